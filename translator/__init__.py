@@ -1,0 +1,1 @@
+"""cs2cu: CUDAfy-style C# and Numba-style Python to CUDA C++."""

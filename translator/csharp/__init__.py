@@ -1,0 +1,1 @@
+"""The C# front end: text to typed IR."""

@@ -1,0 +1,14 @@
+"""The table of built-ins: one row each, read by the front ends, the interpreter, the printer and the manual."""
+
+from __future__ import annotations
+
+from translator.ir.builtins import maths, threads
+from translator.ir.builtins.row import Builtin
+from translator.ir.types import Type
+
+_ROWS = (*maths.ROWS, *threads.ROWS)
+BUILTINS = {(row.name, row.parameters): row for row in _ROWS}
+
+
+def find_builtin(name: str, parameters: tuple[Type, ...]) -> Builtin:
+    return BUILTINS[name, parameters]

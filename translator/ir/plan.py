@@ -1,0 +1,112 @@
+"""Launch plans: plain data that the C++ launcher, the Python runtime and the C# host all follow.
+
+A term is a signed 64-bit integer worked out on the host before a launch. Parameters are numbered as in
+the plain kernel's IR, where an array is one parameter.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeAlias
+
+from translator.ir.symbols import Function
+
+
+@dataclass(frozen=True, slots=True)
+class GridSize:
+    """The caller's grid, along one axis."""
+
+    axis: int
+
+
+@dataclass(frozen=True, slots=True)
+class BlockSize:
+    axis: int
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """The value of an integer parameter."""
+
+    parameter: int
+
+
+@dataclass(frozen=True, slots=True)
+class ArrayExtent:
+    parameter: int
+    axis: int
+
+
+@dataclass(frozen=True, slots=True)
+class Multiprocessors:
+    """How many the device has."""
+
+
+class TermOp(StrEnum):
+    """Divisors are positive and dividends are not negative. Comparisons give 0 or 1."""
+
+    ADD = "+"
+    SUBTRACT = "-"
+    MULTIPLY = "*"
+    DIVIDE = "/"
+    REMAINDER = "%"
+    DIVIDE_UP = "divide_up"
+    MINIMUM = "min"
+    MAXIMUM = "max"
+    EQUAL = "=="
+    LESS_EQUAL = "<="
+
+
+@dataclass(frozen=True, slots=True)
+class Apply:
+    op: TermOp
+    left: Term
+    right: Term
+
+
+Term: TypeAlias = int | GridSize | BlockSize | Argument | ArrayExtent | Multiprocessors | Apply
+
+
+@dataclass(frozen=True, slots=True)
+class Disjoint:
+    """Two array parameters share no byte."""
+
+    first: int
+    second: int
+
+
+@dataclass(frozen=True, slots=True)
+class Aligned:
+    """An array parameter's address is a multiple of `size` bytes."""
+
+    parameter: int
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Holds:
+    """The term is not 0."""
+
+    term: Term
+
+
+Condition: TypeAlias = Disjoint | Aligned | Holds
+
+CALLERS_GRID: tuple[Term, Term, Term] = (GridSize(0), GridSize(1), GridSize(2))
+CALLERS_BLOCK: tuple[Term, Term, Term] = (BlockSize(0), BlockSize(1), BlockSize(2))
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """A tuned kernel that may run in place of a plain one when all its conditions hold, tested in order.
+
+    It takes the plain kernel's parameters and then one int32 for each of `extra_arguments`. Where its
+    conditions hold, its grid and block are a valid launch.
+    """
+
+    function: Function
+    conditions: tuple[Condition, ...]
+    grid: tuple[Term, Term, Term] = CALLERS_GRID
+    block: tuple[Term, Term, Term] = CALLERS_BLOCK
+    extra_arguments: tuple[Term, ...] = ()

@@ -1,0 +1,34 @@
+"""What a front end hands over: each kernel of the input, translated or with the reasons why not."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from translator.diagnostics import Diagnostic
+from translator.ir.source import Span
+from translator.ir.symbols import Function, Global
+
+
+@dataclass(eq=False, slots=True)
+class KernelOutcome:
+    """`name` is the author's bare name and `scope` its qualified class. `function` is None if it is refused."""
+
+    name: str
+    scope: str
+    span: Span
+    function: Function | None
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    """About the kernel and all that it reaches."""
+    file_comment: str = ""
+    """The comment at the head of its file."""
+
+
+@dataclass(eq=False, slots=True)
+class Program:
+    """Kernels are in source order, and their names may repeat."""
+
+    kernels: list[KernelOutcome]
+    globals: list[Global] = field(default_factory=list)
+    """All constant memory that the host may set."""
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    """Those that belong to no one kernel, such as a file that cannot be read."""
