@@ -1,0 +1,1 @@
+"""Running translated kernels: argument checking, launch plans and the back ends."""

@@ -1,0 +1,61 @@
+"""The NumPy dtype of each IR type."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from translator.ir.layout import ADDRESS_SIZE, field_layout, layout_of
+from translator.ir.types import ArrayType, Field, Scalar, StructType, Type, stored_type
+
+
+@lru_cache(maxsize=1024)
+def dtype_of(type: Type) -> np.dtype[Any]:
+    """A pointer is a uint64. An array is a record of its `address` and its `extents`."""
+    match type:
+        case Scalar():
+            return np.dtype(type.dtype)
+        case ArrayType():
+            return _reference_dtype(type, layout_of(type).size)
+        case StructType():
+            layout = layout_of(type)
+            return np.dtype(
+                {
+                    "names": [member.name for member in type.fields],
+                    "formats": [_field_dtype(member) for member in type.fields],
+                    "offsets": list(layout.offsets),
+                    "itemsize": layout.size,
+                }
+            )
+    return np.dtype(np.uint64)
+
+
+def _field_dtype(member: Field) -> np.dtype[Any]:
+    if member.inline_length is not None:
+        return np.dtype((dtype_of(stored_type(member)), (member.inline_length,)))
+    if isinstance(member.type, ArrayType):
+        return _reference_dtype(member.type, field_layout(member).size)
+    return dtype_of(member.type)
+
+
+def _reference_dtype(array: ArrayType, size: int) -> np.dtype[Any]:
+    return np.dtype(
+        {
+            "names": ["address", "extents"],
+            "formats": [np.uint64, (np.int32, (array.rank,))],
+            "offsets": [0, ADDRESS_SIZE],
+            "itemsize": size,
+        }
+    )
+
+
+def complex_dtype(type: Type) -> np.dtype[Any] | None:
+    """The complex dtype that may stand for a struct such as `Complex` or `ComplexF`."""
+    if not isinstance(type, StructType) or "complex" not in type.name.lower() or len(type.fields) != 2:
+        return None
+    real, imaginary = (member.type for member in type.fields)
+    if real is imaginary and isinstance(real, Scalar) and real.is_float and layout_of(type).size == real.bits // 4:
+        return np.dtype(f"complex{2 * real.bits}")
+    return None

@@ -1,0 +1,38 @@
+"""Grids and blocks, and CUDA's limits on them."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any, TypeAlias
+
+from translator.errors import ArgumentError
+
+Dim3: TypeAlias = tuple[int, int, int]
+
+MAX_GRID: Dim3 = (2**31 - 1, 65535, 65535)
+MAX_BLOCK: Dim3 = (1024, 1024, 64)
+MAX_BLOCK_THREADS = 1024
+
+
+def launch_shape(grid: object, block: object, max_threads: int | None = None) -> tuple[Dim3, Dim3]:
+    """Pads a grid and a block to three axes, and refuses what no GPU can launch."""
+    sizes = _dim3("grid", grid, MAX_GRID), _dim3("block", block, MAX_BLOCK)
+    threads, limit = math.prod(sizes[1]), max_threads or MAX_BLOCK_THREADS
+    if threads > limit:
+        raise ArgumentError(f"block {block} has {threads} threads, but at most {limit} fit in a block")
+    return sizes
+
+
+def _dim3(name: str, given: Any, limits: Dim3) -> Dim3:
+    try:
+        sizes = [operator.index(size) for size in (given if isinstance(given, tuple | list) else (given,))]
+    except TypeError:
+        sizes = []
+    if not 1 <= len(sizes) <= 3:
+        raise ArgumentError(f"{name} must be an int or a tuple of one to three ints, not {given!r}")
+    x, y, z = [*sizes, 1, 1][:3]
+    for axis, size, limit in zip("xyz", (x, y, z), limits, strict=True):
+        if not 1 <= size <= limit:
+            raise ArgumentError(f"{name}.{axis} is {size}, but must be from 1 to {limit}")
+    return x, y, z
