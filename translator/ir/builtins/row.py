@@ -22,6 +22,13 @@ class Effect(Enum):
     """Orders this thread's memory accesses, or asks something of the device."""
 
 
+class Fault(NamedTuple):
+    """Arguments for which a row has no meaning. `applies` is called like `evaluate`, and yields bools."""
+
+    applies: Callable[..., Any]
+    message: str
+
+
 class Builtin(NamedTuple):
     """One built-in at one list of parameter types.
 
@@ -43,3 +50,10 @@ class Builtin(NamedTuple):
     helper: str | None = None
     is_exact: bool = True
     """False if the last digits of the result differ from one maths library to another."""
+    fault: Fault | None = None
+    """Checked by the interpreter alone."""
+
+
+def ufunc(name: str) -> Callable[..., Any]:
+    """The `evaluate` of a row that NumPy has under this name."""
+    return lambda np, *operands: getattr(np, name)(*operands)
