@@ -348,10 +348,15 @@ class Print(Expr):
 
 @dataclass(frozen=True, slots=True)
 class Assert(Expr):
-    """Stops the launch, with the message, unless the condition holds."""
+    """Stops the launch, with the message, unless the condition holds.
+
+    One that `is_fault` stands for an exception of the source's runtime: like the other faults, only the
+    interpreter checks it. It is a whole Evaluate statement, and its condition has no effects.
+    """
 
     condition: Expr
     message: str = ""
+    is_fault: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
-from functools import cache
 from typing import Any, TypeVar, cast
 
+from translator.ir import nodes
 from translator.ir.nodes import Node
 
 N = TypeVar("N", bound=Node)
@@ -14,15 +14,17 @@ N = TypeVar("N", bound=Node)
 _NODE_CLASSES = ("Expr", "Stmt", "Block", "Case")
 
 
-@cache
-def _child_fields(kind: type) -> tuple[str, ...]:
-    return tuple(item.name for item in fields(kind) if any(name in str(item.type) for name in _NODE_CLASSES))
+_CHILD_FIELDS = {
+    kind: tuple(item.name for item in fields(kind) if any(name in str(item.type) for name in _NODE_CLASSES))
+    for kind in vars(nodes).values()
+    if isinstance(kind, type) and issubclass(kind, Node)
+}
 
 
 def children(node: Node) -> list[Node]:
     """The nodes directly inside one, in the order of its fields."""
     found: list[Node] = []
-    for name in _child_fields(type(node)):
+    for name in _CHILD_FIELDS[type(node)]:
         child = getattr(node, name)
         if type(child) is tuple:
             found += child
@@ -43,7 +45,7 @@ def walk(root: Node) -> Iterator[Node]:
 def map_children(node: N, change: Callable[[Any], Node]) -> N:
     """The node with `change` applied to each child; the very same node if none changed."""
     changes: dict[str, Any] = {}
-    for name in _child_fields(type(node)):
+    for name in _CHILD_FIELDS[type(node)]:
         old = getattr(node, name)
         if type(old) is tuple:
             parts = [change(part) for part in old]
