@@ -1,0 +1,42 @@
+"""Where parsers, templates and compiled kernels are kept between runs."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+CACHE_VARIABLE = "CS2CU_CACHE_DIR"
+
+
+def cache_directory(topic: str) -> Path:
+    """A folder of this user's that exists and can be written. If the cache cannot be, it lasts for this run only."""
+    with suppress(OSError, RuntimeError):  # Path.home raises RuntimeError for a user with no home.
+        directory = _cache_root() / topic
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if os.access(directory, os.W_OK):
+            return directory
+    return _temporary_directory(topic)
+
+
+def _cache_root() -> Path:
+    if chosen := os.environ.get(CACHE_VARIABLE):
+        return Path(chosen).absolute()
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local") / "cs2cu" / "Cache"
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Caches" / "cs2cu"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cs2cu"
+
+
+@cache
+def _temporary_directory(topic: str) -> Path:
+    import shutil
+    import tempfile
+
+    directory = tempfile.mkdtemp(prefix=f"cs2cu-{topic}-")
+    atexit.register(shutil.rmtree, directory, ignore_errors=True)
+    return Path(directory)
