@@ -110,3 +110,5 @@ class Variant:
     grid: tuple[Term, Term, Term] = CALLERS_GRID
     block: tuple[Term, Term, Term] = CALLERS_BLOCK
     extra_arguments: tuple[Term, ...] = ()
+    restricted: tuple[int, ...] = ()
+    """The array parameters that are `__restrict__`."""

@@ -1,0 +1,20 @@
+"""The diagnostics of the analyses and of the optimiser."""
+
+from enum import StrEnum
+
+
+class Code(StrEnum):
+    OUTLIVES_CALL = "E0501"
+    """An array or object made in device code is returned, or stored where it outlives the call."""
+    REUSED_IN_LOOP = "E0502"
+    """A loop makes an array or object while the one from an earlier round is still in use."""
+    WRITES_CONSTANT = "E0503"
+    """A write may reach constant memory, a static table or a string."""
+    DOUBLE_PRECISION = "W0520"
+    """A kernel on single-precision data computes in double precision. Given by `--explain`."""
+    UNCOALESCED = "W0521"
+    """Neighbouring threads touch memory that lies far apart. Given by `--explain`."""
+    REWRITE_APPLIED = "N0530"
+    """What the optimiser did to a kernel. Given by `--explain`."""
+    REWRITE_SKIPPED = "N0531"
+    """Why the optimiser left a rewrite out. Given by `--explain`."""

@@ -1,0 +1,28 @@
+"""Refuses a write that may reach a Global, whether through an alias or in a callee."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from translator.diagnostics import Diagnostic
+from translator.ir import nodes as ir
+from translator.ir.symbols import Function, Global
+from translator.passes.accesses import Accesses
+from translator.passes.codes import Code
+
+
+def check_constant_writes(function: Function, accesses: Accesses) -> Iterator[Diagnostic]:
+    if not any(isinstance(region, Global) for region in accesses.summary(function).writes):
+        return
+    for node in accesses.nodes[function]:
+        written = accesses.own_effects(node).writes
+        if isinstance(node, ir.Call):
+            written -= accesses.summary(node.function).writes  # Those are reported in the callee.
+        if names := sorted(region.name for region in written if isinstance(region, Global)):
+            writer = f"'{node.function.name}'" if isinstance(node, ir.Call) else "this"
+            yield Diagnostic(
+                Code.WRITES_CONSTANT,
+                f"{writer} may write to '{names[0]}', which device code can only read",
+                node.span,
+                "copy it into a local array first, or pass it to the kernel as a parameter",
+            )

@@ -1,0 +1,35 @@
+"""Copies of code with variables and labels of their own."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TypeVar, cast
+
+from translator.ir import nodes as ir
+from translator.ir.symbols import Variable
+from translator.ir.walk import map_children
+
+N = TypeVar("N", bound=ir.Node)
+
+
+def copy_of(root: N, replacements: dict[Variable, ir.Expr]) -> N:
+    """A copy in which declared variables are new, and other variables are replaced as given."""
+    replacements = dict(replacements)
+    targets: dict[ir.Target, ir.Target] = {}
+
+    def visit(node: ir.Node) -> ir.Node:
+        match node:
+            case ir.Name():
+                new = replacements.get(node.variable, node)
+                return replace(new, span=node.span)
+            case ir.Declare():
+                variable = replace(node.variable)
+                replacements[node.variable] = ir.Name(variable.type, variable)
+                return replace(map_children(node, visit), variable=variable)
+            case ir.Label() | ir.Goto():
+                return replace(node, target=targets.setdefault(node.target, replace(node.target)))
+            case ir.Allocate():
+                return replace(map_children(node, visit))
+        return map_children(node, visit)
+
+    return cast(N, visit(root))

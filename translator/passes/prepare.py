@@ -1,0 +1,40 @@
+"""The passes that every translation needs, between a front end and a back end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from translator.diagnostics import Diagnostic, in_source_order
+from translator.ir.depth import with_deep_stack
+from translator.ir.reach import Reach
+from translator.ir.symbols import Function
+from translator.ir.walk import walk
+from translator.passes.accesses import Accesses
+from translator.passes.constant_writes import check_constant_writes
+from translator.passes.lifetimes import check_lifetimes
+from translator.passes.overflow import mark_overflow
+from translator.passes.warp_masks import fill_warp_masks
+
+
+@with_deep_stack
+def prepare(kernels: Sequence[Function]) -> dict[Function, list[Diagnostic]]:
+    """Rewrites the kernels, and all that they reach, in place. Returns what is wrong with each."""
+    accesses = Accesses(kernels)
+    problems = {
+        function: [
+            *check_lifetimes(function, nodes, accesses.points_to[function]),
+            *check_constant_writes(function, accesses),
+        ]
+        for function, nodes in accesses.nodes.items()
+    }
+    is_clean = not any(problems.values())
+    found = {kernel: [] if is_clean else _reached_problems(kernel, problems) for kernel in kernels}
+    mark_overflow(accesses.nodes)
+    synchronizing = [kernel for kernel in kernels if accesses.summary(kernel).synchronizes]
+    if synchronizing:
+        fill_warp_masks({function: list(walk(function.body)) if function.body else [] for function in accesses.nodes})
+    return found
+
+
+def _reached_problems(kernel: Function, problems: dict[Function, list[Diagnostic]]) -> list[Diagnostic]:
+    return in_source_order(problem for function in Reach([kernel]).functions for problem in problems[function])

@@ -1,0 +1,41 @@
+"""Which of a kernel's arrays may be `__restrict__`, and what the launch must check for that."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import NamedTuple
+
+from translator.ir.plan import Disjoint
+from translator.ir.symbols import Function
+from translator.ir.types import ArrayType, holds_references
+from translator.passes.accesses import Accesses
+from translator.passes.points_to import UNKNOWN, has_deep_memory
+
+
+class Separation(NamedTuple):
+    """Under `conditions`, no array that the kernel writes is reached through another parameter."""
+
+    conditions: tuple[Disjoint, ...]
+    read_only: tuple[int, ...]
+    written: tuple[int, ...]
+
+
+class Inapplicable(Exception):
+    """A rewrite cannot be done. The message completes "not done, because ..."."""
+
+
+def separate_arrays(kernel: Function, accesses: Accesses) -> Separation:
+    summary = accesses.summary(kernel)
+    if summary.is_opaque or UNKNOWN in summary.reads | summary.writes:
+        raise Inapplicable("it reaches memory through hand-written CUDA, a child launch or a computed address")
+    read_only, written = [], []
+    for number, parameter in enumerate(kernel.parameters):
+        is_written = accesses.writes_through(parameter)
+        if not holds_references(parameter.type) or not (is_written or accesses.reads_through(parameter)):
+            continue
+        if not isinstance(parameter.type, ArrayType) or has_deep_memory(parameter):
+            raise Inapplicable(f"a launch cannot check whether the memory that '{parameter.name}' refers to overlaps")
+        (written if is_written else read_only).append(number)
+    pairs = combinations(sorted(read_only + written), 2)
+    conditions = tuple(Disjoint(first, second) for first, second in pairs if first in written or second in written)
+    return Separation(conditions, tuple(read_only), tuple(written))
