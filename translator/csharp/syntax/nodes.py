@@ -7,9 +7,10 @@ the text of the comments that lead or trail a declaration, without comment marks
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar, dataclass_transform
 
+from translator.diagnostics import Diagnostic
 from translator.ir.source import Source, Span
 
 T = TypeVar("T")
@@ -633,6 +634,8 @@ class TypeDeclaration(Declaration):
     parameters: Deferred | None
     bases: list[TypeSyntax]
     members: list[Declaration]
+    skipped: list[Diagnostic] = field(default_factory=list)
+    """The syntax errors of members that were dropped. They matter only if device code needs the type whole."""
 
 
 @node
@@ -663,3 +666,7 @@ class CompilationUnit:
     """The comment at the head of the file, unless it belongs to the first declaration."""
     symbols: frozenset[str]
     """The conditional symbols defined in this file."""
+    errors: list[Diagnostic] = field(default_factory=list)
+    """Syntax errors that cost the outline some device code."""
+    is_reference: bool = False
+    """It belongs to a referenced project: its types may be used, but its kernels were not asked for."""

@@ -1,0 +1,86 @@
+"""Parses what the outline deferred. Each function raises TranslationError at the first syntax error."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, cast
+
+from lark import Lark, UnexpectedToken
+
+from translator.csharp.syntax import errors, limits, nodes
+from translator.csharp.syntax.lexer import END, pair_brackets, tokenize
+from translator.csharp.syntax.postlexer import PostLexer
+from translator.csharp.syntax.preprocessor import Code
+from translator.csharp.syntax.statement_builder import StatementBuilder
+from translator.csharp.syntax.strings import Hole
+from translator.csharp.syntax.weaving import weave_comments
+from translator.ir.depth import MAX_TREE_DEPTH, with_deep_stack
+from translator.parsers import load_parser
+
+GRAMMAR_OPTIONS: dict[str, Any] = {
+    "start": ["block", "value", "parameters", "arguments", "interpolation"],
+    "keep_all_tokens": True,
+}
+_LEVELS_PER_TOKEN = 3
+
+
+@with_deep_stack
+def parse_body(deferred: nodes.Deferred) -> nodes.Block | nodes.Expression:
+    if deferred.span.source.text[deferred.span.start] != "{":
+        return parse_expression(deferred)
+    body: nodes.Block = _parse(deferred, "block")
+    weave_comments(body, cast(Code, deferred.state))
+    return body
+
+
+def parse_expression(deferred: nodes.Deferred) -> nodes.Expression:
+    """The result may be an Initializer."""
+    return cast(nodes.Expression, _parse(deferred, "value"))
+
+
+def parse_parameters(deferred: nodes.Deferred) -> list[nodes.Parameter]:
+    return cast(list[nodes.Parameter], _parse(deferred, "parameters").items)
+
+
+def parse_arguments(deferred: nodes.Deferred) -> list[nodes.Argument]:
+    """Of an attribute, where `Name = 1` is an Assignment, or of `this(...)` or `base(...)`."""
+    span = deferred.span
+    start = span.start if span.text.startswith("(") else span.start + len("this")
+    return cast(
+        list[nodes.Argument], _parse(nodes.Deferred(span._replace(start=start), deferred.state), "arguments").items
+    )
+
+
+@cache
+def _parser() -> tuple[Lark, dict[str, str]]:
+    """The parser, and the grammar's name for each keyword and operator."""
+    parser = load_parser("csharp", lexer="basic", transformer=StatementBuilder(), **GRAMMAR_OPTIONS)
+    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
+
+
+def _parse(deferred: nodes.Deferred, rule: str) -> Any:
+    def parse_hole(hole: Hole) -> nodes.Interpolation:
+        interpolation: nodes.Interpolation = _parse(nodes.Deferred(hole.code, deferred.state), "interpolation")
+        interpolation.format = hole.format
+        return interpolation
+
+    tokens = tokenize(cast(Code, deferred.state), deferred.span.start, deferred.span.end)
+    if bracket := pair_brackets(tokens):
+        raise limits.too_nested("brackets", limits.MAX_NESTING, bracket.span)
+    lark, terminals = _parser()
+    parser, lexer = lark.parse_interactive("", start=rule), PostLexer(tokens, parse_hole)
+    previous = None
+    while True:
+        token = lexer.next(parser.choices())
+        token.type = terminals.get(token.kind, token.kind)
+        try:
+            tree = parser.feed_token(cast(Any, token))
+        except UnexpectedToken:
+            kinds = {name: kind for kind, name in terminals.items()}
+            raise errors.unexpected(token, previous, {kinds.get(name, name) for name in parser.accepts()}) from None
+        if token.kind == END:
+            break
+        previous = token
+    if len(tokens) * _LEVELS_PER_TOKEN > MAX_TREE_DEPTH:
+        limits.check_depth(tree)
+    return tree
