@@ -1,0 +1,60 @@
+namespace System;
+
+// Sorting and binary search use the element's `CompareTo`, and the other searches its `Equals`.
+public static class Array
+{
+    [Inline] public static void Sort<T>(T[] array) => Sorting.ByValue(array.AsSpan());
+    [Inline] public static void Sort<T>(T[] array, int index, int length) =>
+        Sorting.ByValue(array.AsSpan(index, length));
+    [Inline] public static void Sort<K, V>(K[] keys, V[] items) => Sort(keys, items, 0, keys.Length);
+    [Inline] public static void Sort<K, V>(K[] keys, V[] items, int index, int length) =>
+        Sorting.ByKey(keys.AsSpan(index, length), items.AsSpan(index, length));
+
+    [Inline] public static void Reverse<T>(T[] array) => Elements.Reverse(array);
+    [Inline] public static void Reverse<T>(T[] array, int index, int length) =>
+        Elements.Reverse(array.AsSpan(index, length));
+
+    [Inline] public static int IndexOf<T>(T[] array, T value, int startIndex = 0) =>
+        Elements.IndexOf(array, value, startIndex, array.Length);
+    [Inline] public static int IndexOf<T>(T[] array, T value, int startIndex, int count) =>
+        Elements.IndexOf(array, value, startIndex, startIndex + count);
+    [Inline] public static int LastIndexOf<T>(T[] array, T value) => Elements.LastIndexOf(array, value, array.Length);
+    [Inline] public static int LastIndexOf<T>(T[] array, T value, int startIndex) =>
+        Elements.LastIndexOf(array, value, startIndex + 1);
+    [Inline] public static int BinarySearch<T>(T[] array, T value) =>
+        Elements.BinarySearch(array, value, 0, array.Length);
+    [Inline] public static int BinarySearch<T>(T[] array, int index, int length, T value) =>
+        Elements.BinarySearch(array, value, index, length);
+
+    [Inline] public static void Fill<T>(T[] array, T value) => Elements.Fill(array, value);
+    [Inline] public static void Fill<T>(T[] array, T value, int startIndex, int count) =>
+        Elements.Fill(array.AsSpan(startIndex, count), value);
+
+    [Inline] public static void Clear<T>(T[] array) => Elements.Fill(array, default(T));
+    [Inline] public static void Clear<T>(T[] array, int index, int length) => Fill(array, default(T), index, length);
+    [Inline] public static void Clear<T>(T[,] array) => Clear(array, 0, array.Length);
+
+    public static void Clear<T>(T[,] array, int index, int length)
+    {
+        Faults.Unless(length >= 0, "the length to clear is negative");
+        for (int i = index; i < index + length; i++)
+            array[i / array.GetLength(1), i % array.GetLength(1)] = default(T);
+    }
+
+    [Inline] public static void Copy<T>(T[] sourceArray, T[] destinationArray, int length) =>
+        Elements.Copy(sourceArray, 0, destinationArray, 0, length);
+    [Inline] public static void Copy<T>(
+        T[] sourceArray, int sourceIndex, T[] destinationArray, int destinationIndex, int length) =>
+        Elements.Copy(sourceArray, sourceIndex, destinationArray, destinationIndex, length);
+
+    public static void Copy<T>(T[,] sourceArray, T[,] destinationArray, int length)
+    {
+        Faults.Unless(length >= 0, "the length to copy is negative");
+        int from = sourceArray.GetLength(1), to = destinationArray.GetLength(1);
+        for (int i = 0; i < length; i++)
+            destinationArray[i / to, i % to] = sourceArray[i / from, i % from];
+    }
+
+    [Unavailable("a kernel cannot grow an array; allocate the largest size, and keep a count")]
+    public static extern void Resize<T>(ref T[] array, int newSize);
+}

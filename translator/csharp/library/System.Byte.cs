@@ -1,0 +1,18 @@
+namespace System;
+
+public struct Byte
+{
+    public const byte MinValue = 0;
+    public const byte MaxValue = 255;
+
+    [Inline] public static byte Min(byte x, byte y) => Math.Min(x, y);
+    [Inline] public static byte Max(byte x, byte y) => Math.Max(x, y);
+    [Inline] public static byte Clamp(byte value, byte min, byte max) => Numbers.Clamp(value, min, max);
+    [Inline] public static (byte Quotient, byte Remainder) DivRem(byte left, byte right) => Numbers.DivRem(left, right);
+    [Inline] public static int Sign(byte value) => value == 0 ? 0 : 1;
+    [Inline] public static bool IsEvenInteger(byte value) => (value & 1) == 0;
+    [Inline] public static bool IsOddInteger(byte value) => (value & 1) != 0;
+
+    [Inline] public int CompareTo(byte value) => this - value;
+    [Inline] public bool Equals(byte obj) => this == obj;
+}

@@ -1,0 +1,62 @@
+namespace System;
+
+// `T` is an integer type, `char` or an enum. Floats round to the nearest even integer.
+public static class Convert
+{
+    [Inline] public static sbyte ToSByte<T>(T value) => Numbers.Narrow<sbyte, T>(value);
+    [Inline] public static sbyte ToSByte(bool value) => (sbyte)(value ? 1 : 0);
+    [Inline] public static sbyte ToSByte(float value) => Reals.Nearest<sbyte, float>(value);
+    [Inline] public static sbyte ToSByte(double value) => Reals.Nearest<sbyte, double>(value);
+
+    [Inline] public static byte ToByte<T>(T value) => Numbers.Narrow<byte, T>(value);
+    [Inline] public static byte ToByte(bool value) => (byte)(value ? 1 : 0);
+    [Inline] public static byte ToByte(float value) => Reals.Nearest<byte, float>(value);
+    [Inline] public static byte ToByte(double value) => Reals.Nearest<byte, double>(value);
+
+    [Inline] public static short ToInt16<T>(T value) => Numbers.Narrow<short, T>(value);
+    [Inline] public static short ToInt16(bool value) => (short)(value ? 1 : 0);
+    [Inline] public static short ToInt16(float value) => Reals.Nearest<short, float>(value);
+    [Inline] public static short ToInt16(double value) => Reals.Nearest<short, double>(value);
+
+    [Inline] public static ushort ToUInt16<T>(T value) => Numbers.Narrow<ushort, T>(value);
+    [Inline] public static ushort ToUInt16(bool value) => (ushort)(value ? 1 : 0);
+    [Inline] public static ushort ToUInt16(float value) => Reals.Nearest<ushort, float>(value);
+    [Inline] public static ushort ToUInt16(double value) => Reals.Nearest<ushort, double>(value);
+
+    [Inline] public static int ToInt32<T>(T value) => Numbers.Narrow<int, T>(value);
+    [Inline] public static int ToInt32(bool value) => value ? 1 : 0;
+    [Inline] public static int ToInt32(float value) => Reals.Nearest<int, float>(value);
+    [Inline] public static int ToInt32(double value) => Reals.Nearest<int, double>(value);
+
+    [Inline] public static uint ToUInt32<T>(T value) => Numbers.Narrow<uint, T>(value);
+    [Inline] public static uint ToUInt32(bool value) => (uint)(value ? 1 : 0);
+    [Inline] public static uint ToUInt32(float value) => Reals.Nearest<uint, float>(value);
+    [Inline] public static uint ToUInt32(double value) => Reals.Nearest<uint, double>(value);
+
+    [Inline] public static long ToInt64<T>(T value) => Numbers.Narrow<long, T>(value);
+    [Inline] public static long ToInt64(bool value) => (long)(value ? 1 : 0);
+    [Inline] public static long ToInt64(float value) => Reals.Nearest<long, float>(value);
+    [Inline] public static long ToInt64(double value) => Reals.Nearest<long, double>(value);
+
+    [Inline] public static ulong ToUInt64<T>(T value) => Numbers.Narrow<ulong, T>(value);
+    [Inline] public static ulong ToUInt64(bool value) => (ulong)(value ? 1 : 0);
+    [Inline] public static ulong ToUInt64(float value) => Reals.Nearest<ulong, float>(value);
+    [Inline] public static ulong ToUInt64(double value) => Reals.Nearest<ulong, double>(value);
+
+    [Inline] public static float ToSingle<T>(T value) => (float)value;
+    [Inline] public static float ToSingle(bool value) => value ? 1 : 0;
+    [Unavailable(".NET always throws here; use a cast")] public static extern float ToSingle(char value);
+
+    [Inline] public static double ToDouble<T>(T value) => (double)value;
+    [Inline] public static double ToDouble(bool value) => value ? 1 : 0;
+    [Unavailable(".NET always throws here; use a cast")] public static extern double ToDouble(char value);
+
+    [Inline] public static bool ToBoolean<T>(T value) => value != 0;
+    [Inline] public static bool ToBoolean(bool value) => value;
+    [Unavailable(".NET always throws here; use a cast")] public static extern bool ToBoolean(char value);
+
+    [Inline] public static char ToChar<T>(T value) => Numbers.Narrow<char, T>(value);
+    [Unavailable(".NET always throws here; use a cast")] public static extern char ToChar(bool value);
+    [Unavailable(".NET always throws here; use a cast")] public static extern char ToChar(float value);
+    [Unavailable(".NET always throws here; use a cast")] public static extern char ToChar(double value);
+}

@@ -1,0 +1,22 @@
+namespace System;
+
+public struct Int16
+{
+    public const short MinValue = -32768;
+    public const short MaxValue = 32767;
+
+    [Inline] public static short Min(short x, short y) => Math.Min(x, y);
+    [Inline] public static short Max(short x, short y) => Math.Max(x, y);
+    [Inline] public static short Clamp(short value, short min, short max) => Numbers.Clamp(value, min, max);
+    [Inline] public static (short Quotient, short Remainder) DivRem(short left, short right) =>
+        Numbers.DivRem(left, right);
+    [Inline] public static int Sign(short value) => Numbers.Sign(value);
+    [Inline] public static bool IsEvenInteger(short value) => (value & 1) == 0;
+    [Inline] public static bool IsOddInteger(short value) => (value & 1) != 0;
+    [Inline] public static short Abs(short value) => Math.Abs(value);
+    [Inline] public static bool IsNegative(short value) => value < 0;
+    [Inline] public static bool IsPositive(short value) => value >= 0;
+
+    [Inline] public int CompareTo(short value) => this - value;
+    [Inline] public bool Equals(short obj) => this == obj;
+}

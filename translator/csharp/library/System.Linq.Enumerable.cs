@@ -1,0 +1,73 @@
+namespace System.Linq;
+
+// Extension methods on one-dimensional arrays. Those that take a lambda, or make a new sequence, are not supported.
+public static class Enumerable
+{
+    [Inline] public static int Sum(this int[] source) => Numbers.Narrow<int, long>(Total<long, int>(source));
+    [Inline] public static long Sum(this long[] source) => LongTotal(source);
+    [Inline] public static float Sum(this float[] source) => (float)Total<double, float>(source);
+    [Inline] public static double Sum(this double[] source) => Total<double, double>(source);
+
+    [Inline] public static double Average(this int[] source) => Mean(Total<long, int>(source), source.Length);
+    [Inline] public static double Average(this long[] source) => Mean(LongTotal(source), source.Length);
+    [Inline] public static float Average(this float[] source) => (float)RealMean(source);
+    [Inline] public static double Average(this double[] source) => RealMean(source);
+
+    public static T Min<T>(this T[] source)
+    {
+        T least = source[0];
+        for (int i = 1; i < source.Length; i++)
+            if (source[i].CompareTo(least) < 0)
+                least = source[i];
+        return least;
+    }
+
+    public static T Max<T>(this T[] source)
+    {
+        T greatest = source[0];
+        for (int i = 1; i < source.Length; i++)
+            if (source[i].CompareTo(greatest) > 0)
+                greatest = source[i];
+        return greatest;
+    }
+
+    [Inline] public static bool Any<T>(this T[] source) => source.Length > 0;
+    [Inline] public static int Count<T>(this T[] source) => source.Length;
+    [Inline] public static T First<T>(this T[] source) => source[0];
+    [Inline] public static T Last<T>(this T[] source) => source[source.Length - 1];
+    [Inline] public static T ElementAt<T>(this T[] source, int index) => source[index];
+    [Inline] public static bool Contains<T>(this T[] source, T value) => Array.IndexOf(source, value) >= 0;
+    [Inline] public static bool SequenceEqual<T>(this T[] first, T[] second) => Elements.SequenceEqual(first, second);
+
+    [Unavailable("it makes a new sequence; Array.Reverse reverses in place")]
+    public static extern T[] Reverse<T>(this T[] source);
+    [Unavailable("it allocates an array of unknown size; declare one of constant size, and use Array.Copy")]
+    public static extern T[] ToArray<T>(this T[] source);
+
+    static A Total<A, T>(T[] source)
+    {
+        A total = 0;
+        for (int i = 0; i < source.Length; i++)
+            total += source[i];
+        return total;
+    }
+
+    static long LongTotal(long[] source)
+    {
+        long total = 0;
+        for (int i = 0; i < source.Length; i++)
+        {
+            Faults.Unless((total + source[i] < total) == (source[i] < 0), "the sum overflows");
+            total += source[i];
+        }
+        return total;
+    }
+
+    [Inline] static double RealMean<T>(T[] source) => Mean(Total<double, T>(source), source.Length);
+
+    static double Mean(double total, int count)
+    {
+        Faults.Unless(count > 0, "an empty array has no average");
+        return total / count;
+    }
+}

@@ -1,0 +1,10 @@
+namespace System;
+
+public enum MidpointRounding
+{
+    ToEven,
+    AwayFromZero,
+    ToZero,
+    ToNegativeInfinity,
+    ToPositiveInfinity,
+}

@@ -1,0 +1,22 @@
+namespace System;
+
+public struct SByte
+{
+    public const sbyte MinValue = -128;
+    public const sbyte MaxValue = 127;
+
+    [Inline] public static sbyte Min(sbyte x, sbyte y) => Math.Min(x, y);
+    [Inline] public static sbyte Max(sbyte x, sbyte y) => Math.Max(x, y);
+    [Inline] public static sbyte Clamp(sbyte value, sbyte min, sbyte max) => Numbers.Clamp(value, min, max);
+    [Inline] public static (sbyte Quotient, sbyte Remainder) DivRem(sbyte left, sbyte right) =>
+        Numbers.DivRem(left, right);
+    [Inline] public static int Sign(sbyte value) => Numbers.Sign(value);
+    [Inline] public static bool IsEvenInteger(sbyte value) => (value & 1) == 0;
+    [Inline] public static bool IsOddInteger(sbyte value) => (value & 1) != 0;
+    [Inline] public static sbyte Abs(sbyte value) => Math.Abs(value);
+    [Inline] public static bool IsNegative(sbyte value) => value < 0;
+    [Inline] public static bool IsPositive(sbyte value) => value >= 0;
+
+    [Inline] public int CompareTo(sbyte value) => this - value;
+    [Inline] public bool Equals(sbyte obj) => this == obj;
+}

@@ -1,0 +1,19 @@
+namespace System;
+
+public struct UInt16
+{
+    public const ushort MinValue = 0;
+    public const ushort MaxValue = 65535;
+
+    [Inline] public static ushort Min(ushort x, ushort y) => Math.Min(x, y);
+    [Inline] public static ushort Max(ushort x, ushort y) => Math.Max(x, y);
+    [Inline] public static ushort Clamp(ushort value, ushort min, ushort max) => Numbers.Clamp(value, min, max);
+    [Inline] public static (ushort Quotient, ushort Remainder) DivRem(ushort left, ushort right) =>
+        Numbers.DivRem(left, right);
+    [Inline] public static int Sign(ushort value) => value == 0 ? 0 : 1;
+    [Inline] public static bool IsEvenInteger(ushort value) => (value & 1) == 0;
+    [Inline] public static bool IsOddInteger(ushort value) => (value & 1) != 0;
+
+    [Inline] public int CompareTo(ushort value) => this - value;
+    [Inline] public bool Equals(ushort obj) => this == obj;
+}
