@@ -23,6 +23,8 @@ class Backend(ABC):
 
     name: str
     takes_device_arrays = False
+    last_run: Function | None = None
+    """What the launch plan chose last: a kernel or one of its variants."""
 
     @abstractmethod
     def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:

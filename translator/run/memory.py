@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias
@@ -51,7 +51,9 @@ class Arguments:
     values: list[Value]
     regions: list[Region]
     """In order of address. An empty array has a few bytes of its own, so that it is not null."""
-    owners: Sequence[object] = ()
+    streams: Collection[int] = ()
+    """Other libraries' streams, whose queued work may still use the device arrays."""
+    owners: object = None
     """What keeps the memory alive."""
 
 

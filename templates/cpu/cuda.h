@@ -1,0 +1,66 @@
+// CUDA's device side for a host compiler. It includes no system header, whose names could clash with the author's.
+#pragma once
+
+#include "interface.h"
+
+using size_t = cs2cu::Size;
+
+#define __host__
+#define __device__
+#define __global__
+#define __constant__
+#define __shared__ static
+#define __forceinline__ inline
+#define __noinline__ __attribute__((noinline))
+#define __launch_bounds__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+// A host compiler would take it to mean that no other thread writes there during a barrier.
+#define __restrict__
+#define offsetof(type, member) __builtin_offsetof(type, member)
+
+extern "C" {
+cs2cu::Library cs2cu_library;
+}
+
+static const uint3& threadIdx = cs2cu_library.position.thread;
+static const uint3& blockIdx = cs2cu_library.position.block;
+static const dim3& blockDim = cs2cu_library.position.block_size;
+static const dim3& gridDim = cs2cu_library.position.grid_size;
+constexpr int warpSize = 32;
+
+#include "maths.h"
+
+#include "atomics.h"
+#include "launching.h"
+#include "vectors.h"
+#include "warps.h"
+
+// Barriers
+
+inline void __syncthreads() { cs2cu_library.services->barrier(false); }
+inline int __syncthreads_count(int vote) { return cs2cu_library.services->barrier(vote).passed_true; }
+inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
+inline int __syncthreads_and(int vote) { return __syncthreads_count(!vote) == 0; }
+inline void __threadfence_block() { asm volatile("" ::: "memory"); }
+inline void __threadfence() { __threadfence_block(); }
+inline void __threadfence_system() { __threadfence_block(); }
+inline void __nanosleep(unsigned) { cs2cu_library.services->pause(); }
+
+// Printing and stopping
+
+#define printf cs2cu_printf
+inline int cs2cu_printf(const char* format, ...) {
+    __builtin_va_list values;
+    __builtin_va_start(values, format);
+    int length = cs2cu_library.services->print(format, values);
+    __builtin_va_end(values);
+    return length;
+}
+
+[[noreturn]] inline void cs2cu_fail(const char* message) {
+    cs2cu_library.services->fail(message);
+    __builtin_unreachable();
+}
+
+[[noreturn]] inline void __trap() { cs2cu_fail("the kernel stopped itself"); }
+#define assert(condition) ((condition) ? (void)0 : cs2cu_fail("assertion failed: " #condition))

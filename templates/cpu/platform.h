@@ -1,0 +1,23 @@
+// What the scheduler needs of the operating system: fibers, guarded memory, and catching faults.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// These numbers are also in run/cpu/scheduler.py.
+enum Outcome { FINISHED, STOPPED, BAD_ADDRESS, BAD_DIVISION, BAD_OPERATION, STACK_OVERFLOW, INTERRUPTED };
+
+// Address space only: pages are committed as they are touched.
+constexpr size_t STACK_BYTES = 4 << 20;
+constexpr size_t GUARD_BYTES = 16 << 20;
+constexpr size_t PAGE_BYTES = 64 << 10;  // A multiple of any system's page.
+
+static uintptr_t fault_address;
+
+static size_t whole_pages(size_t size) { return (size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES; }
+
+#ifdef _WIN32
+#include "platform_windows.h"
+#else
+#include "platform_posix.h"
+#endif

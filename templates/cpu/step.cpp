@@ -1,0 +1,10 @@
+// The compiler calls this between basic blocks of kernels built with -fsanitize-coverage=trace-pc.
+// It is compiled apart, without that flag, so that it does not call itself.
+
+#include "interface.h"
+
+extern "C" cs2cu::Library cs2cu_library;
+
+extern "C" void __sanitizer_cov_trace_pc() {
+    cs2cu_library.services->step(__builtin_return_address(0), __builtin_frame_address(0));
+}

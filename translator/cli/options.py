@@ -1,0 +1,96 @@
+"""Arguments and options that several commands share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from translator.diagnostics import Diagnostic
+from translator.options import Options
+
+_OPTION_NAMES = {item.name for item in fields(Options)}
+
+# A missing path is refused input, which the front ends report, and not wrong usage.
+paths_argument = click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH...")
+optimize_option = click.option("-O", "--optimize", is_flag=True, help="Add tuned kernels and their launch plans.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def backend_option(*names: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    choices = click.Choice(["auto", *names])
+    return click.option("--backend", type=choices, default="auto", help="auto is the GPU if there is one, else cpu.")
+
+
+class Sizes(click.ParamType):  # type: ignore[type-arg]
+    """A grid or a block, as a tuple."""
+
+    name = "X[,Y[,Z]]"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[int, ...]:
+        if isinstance(value, tuple):
+            return value
+        if not re.fullmatch(r"\d{1,20}( *[,x] *\d{1,20}){0,2}", value):
+            self.fail(f"{value!r} is not one to three whole numbers, such as 256 or 16,16", param, ctx)
+        return tuple(int(size) for size in re.split("[,x]", value))
+
+
+def _split_defines(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    names = [name for text in given for name in re.split(r"[;,\s]+", text) if name]
+    for name in names:
+        if not name.isidentifier():
+            raise click.BadParameter(f"{name!r} is not a name; a C# symbol has no value")
+    return names
+
+
+def _split_signatures(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not given:
+        return {}
+    from translator.python.frontend import split_signature
+
+    return dict(split_signature(text) for text in given)
+
+
+_TRANSLATION_OPTIONS = (
+    click.option(
+        "-D", "--define", "defines", multiple=True, metavar="NAME", callback=_split_defines, help="Define a C# symbol."
+    ),
+    click.option("--class", "classes", multiple=True, metavar="NAME", help="Only the kernels of this class."),
+    click.option("--strict-float", is_flag=True, help="Never fuse a multiplication with an addition."),
+    click.option(
+        "--signature",
+        "signatures",
+        multiple=True,
+        metavar="[NAME:]TYPES",
+        callback=_split_signatures,
+        help="A Python kernel's parameter types.",
+    ),
+    click.option(
+        "--precision", type=click.Choice([32, 64]), default=64, help="32 keeps Python's numbers from widening."
+    ),
+)
+
+
+def translation_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that shape a translation. The command gets them as `options`, together with any of its own
+    that are named after a field of Options, such as `optimize` and `kernels`."""
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        chosen = {name: given.pop(name) for name in _OPTION_NAMES & given.keys()}
+        command(options=Options(**chosen), **given)
+
+    decorated: Callable[..., None] = with_options
+    for option in reversed(_TRANSLATION_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def report(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        click.echo(str(diagnostic), err=True)

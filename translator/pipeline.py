@@ -1,0 +1,181 @@
+"""From paths to CUDA: front end, preparation, naming, tuning, printing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, ParamSpec, TypeAlias, TypeVar
+
+from translator.codes import Code
+from translator.diagnostics import Diagnostic, TranslationError, in_source_order
+from translator.errors import ArgumentError, InternalError, RunError
+from translator.inputs import read_inputs
+from translator.ir.depth import with_deep_stack
+from translator.ir.reach import Reach
+from translator.ir.symbols import Module
+from translator.kernel_names import ends_with_name, qualified_name, renaming_note, unique_names
+from translator.options import Options as Options
+from translator.program import KernelOutcome, Program
+
+if TYPE_CHECKING:
+    from translator.cuda.emit import Emitted
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Paths: TypeAlias = Sequence[str | PathLike[str]]
+
+
+@dataclass(eq=False, frozen=True)
+class Translation:
+    """One .cu file. `cuda`, `kernels` and `diagnostics` are public; the rest is for the back ends."""
+
+    diagnostics: list[Diagnostic]
+    """Warnings and notes."""
+    module: Module = field(repr=False)
+    emitted: Emitted = field(repr=False)
+    options: Options = field(repr=False)
+
+    @property
+    def cuda(self) -> str:
+        return self.emitted.text
+
+    @property
+    def kernels(self) -> list[str]:
+        """The kernels' names, in source order."""
+        return [kernel.name for kernel in self.module.kernels]
+
+    @property
+    def include_folders(self) -> list[Path]:
+        """Where hand-written CUDA is looked for: beside the kernels, and beside what stands in for it."""
+        if all(name.startswith("<") for name in self.emitted.includes):
+            return []
+        reach = with_deep_stack(Reach.of)(self.module)
+        spans = [item.span for item in reach.functions if item.is_kernel or item.external]
+        spans += [struct.span for struct in reach.structs if struct.external]
+        return list(dict.fromkeys(Path(s.source.path).absolute().parent for s in spans if not s.source.is_library))
+
+    @property
+    def included_paths(self) -> list[Path]:
+        names = [name.strip('"') for name in self.emitted.includes if not name.startswith("<")]
+        return [folder / name for folder in self.include_folders for name in names]
+
+
+def _stage(function: Callable[P, R]) -> Callable[P, R]:
+    """Gives a stage room to recurse, and tells its crashes from the user's mistakes."""
+    deep = with_deep_stack(function)
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return deep(*args, **kwargs)
+        except (TranslationError, RunError, InternalError, OSError, MemoryError):
+            raise
+        except Exception as crash:
+            raise InternalError.from_crash(crash) from crash
+
+    return call
+
+
+def translate(paths: Paths, options: Options) -> Translation:
+    return build(read(paths, options), options)
+
+
+@_stage
+def read(paths: Paths, options: Options) -> Program:
+    """The chosen kernels, prepared and uniquely named, refused ones included. Having none is an error in it."""
+    from translator.passes.prepare import prepare
+
+    if not paths:
+        raise ArgumentError("give at least one file, folder or project")
+    files = [Path(path) for path in paths]
+    program = read_inputs(files, options)
+    if not program.kernels:
+        if not any(diagnostic.is_error for diagnostic in program.diagnostics):
+            program.diagnostics.append(_no_kernels(str(files[0])))
+        return program
+
+    if options.classes:
+        _choose(program, options.classes, "class", lambda kernel: kernel.scope, lambda kernel: [kernel.scope])
+    names = unique_names(program.kernels)
+    if options.kernels:
+        _choose(program, options.kernels, "kernel", names.__getitem__, lambda k: [names[k], qualified_name(k)])
+    findings = prepare([kernel.function for kernel in program.kernels if kernel.function])
+    for kernel in program.kernels:
+        if names[kernel] != kernel.name:
+            kernel.diagnostics.append(renaming_note(kernel, names[kernel]))
+            kernel.name = names[kernel]
+        if kernel.function:
+            kernel.function.name = kernel.name
+            kernel.diagnostics += findings.get(kernel.function, [])
+        if any(diagnostic.is_error for diagnostic in kernel.diagnostics):
+            kernel.function = None
+    return program
+
+
+def _no_kernels(path: str) -> Diagnostic:
+    help = "a kernel is a static void method marked [Cudafy], or a Python function marked @cuda.jit"
+    return Diagnostic.about_file(Code.NO_KERNELS, "no kernels found", path, help)
+
+
+def _choose(
+    program: Program,
+    wanted: Sequence[str],
+    kind: str,
+    shown: Callable[[KernelOutcome], str],
+    spellings: Callable[[KernelOutcome], list[str]],
+) -> None:
+    """Keeps the kernels that answer to one of the wanted names."""
+    chosen: set[KernelOutcome] = set()
+    for name in wanted:
+        found = [kernel for kernel in program.kernels if any(ends_with_name(s, name) for s in spellings(kernel))]
+        if not found:
+            help = f"choose from {', '.join(dict.fromkeys(shown(kernel) for kernel in program.kernels))}"
+            path = program.kernels[0].span.source.path
+            problem = Diagnostic.about_file(Code.UNKNOWN_CHOICE, f"there is no {kind} '{name}'", path, help)
+            raise TranslationError(*program.diagnostics, problem)
+        chosen.update(found)
+    program.kernels = [kernel for kernel in program.kernels if kernel in chosen]
+
+
+def all_diagnostics(program: Program) -> list[Diagnostic]:
+    return in_source_order([*program.diagnostics, *(item for kernel in program.kernels for item in kernel.diagnostics)])
+
+
+def raise_errors(diagnostics: list[Diagnostic]) -> None:
+    if any(diagnostic.is_error for diagnostic in diagnostics):
+        raise TranslationError(*diagnostics)
+
+
+@_stage
+def build(program: Program, options: Options) -> Translation:
+    """Tunes and prints a program that `read` gave. Raises TranslationError if it holds an error."""
+    from translator.cuda.emit import emit
+
+    diagnostics = all_diagnostics(program)
+    raise_errors(diagnostics)
+    comments = dict.fromkeys(kernel.file_comment for kernel in program.kernels if kernel.file_comment)
+    functions = [kernel.function for kernel in program.kernels if kernel.function]
+    module = Module(functions, list(program.globals), comment="\n\n".join(comments))
+    if options.optimize:
+        from translator.passes.tuning import tune
+
+        tune(module)
+    emitted = emit(module, line_directives=options.line_directives, strict_float=options.strict_float)
+    diagnostics = in_source_order([*diagnostics, *emitted.diagnostics])
+    raise_errors(diagnostics)
+    return Translation(diagnostics, module, emitted, options)
+
+
+def split_by_class(program: Program) -> dict[str, Program]:
+    """One program for each class, or Python file, by its qualified name."""
+    parts: dict[str, Program] = {}
+    for kernel in program.kernels:
+        name = kernel.scope or Path(kernel.span.source.path).stem
+        if name not in parts:
+            own_globals = [symbol for symbol in program.globals if symbol.scope == kernel.scope]
+            parts[name] = replace(program, kernels=[], globals=own_globals)
+        parts[name].kernels.append(kernel)
+    return parts
