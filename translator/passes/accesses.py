@@ -136,7 +136,7 @@ class Accesses:
                 return Effects(reads, writes, summary.is_ordered)
             case ir.InlineCode() | ir.ChildLaunch():
                 return Effects(_ANYTHING, _ANYTHING, is_ordered=True)
-            case ir.Print() | ir.Assert() | ir.Trap():
+            case ir.Print() | ir.Assert(is_fault=False) | ir.Trap():
                 return Effects(is_ordered=True)
             case ir.Intrinsic() if node.builtin.effect is not Effect.PURE:
                 return Effects(is_ordered=True)

@@ -26,7 +26,7 @@ def mark_overflow(nodes: dict[Function, list[ir.Node]]) -> None:
         if len(remaining) < len(wrapping):
             _clear(function, index_arithmetic.includes)
         if remaining:
-            _clear_proven(function, Ranges(function, results))
+            _clear_proven(function, Ranges(function, results=results))
 
 
 def _wrapping_type(node: _Arithmetic) -> Scalar | None:

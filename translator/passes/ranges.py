@@ -9,6 +9,7 @@ Arithmetic that does not wrap is taken at its word.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -20,7 +21,10 @@ from translator.ir.walk import children, walk
 from translator.passes.intervals import MIRRORED, NEGATED, Interval, exact_result, satisfying
 from translator.passes.operands import aliased_variables, assigned_variables
 
-__all__ = ["Interval", "Ranges"]
+__all__ = ["Interval", "Known", "Ranges"]
+
+Known: TypeAlias = Callable[[ir.Expr, Callable[[ir.Expr], Interval]], Interval | None]
+"""What the caller knows of an integer expression, given a way to ask for the ranges of its operands."""
 
 _Facts: TypeAlias = dict[Variable, Interval]
 _State: TypeAlias = _Facts | None
@@ -46,7 +50,10 @@ class _Exits:
 class Ranges:
     """`results` remembers what callees return, and may be shared between functions."""
 
-    def __init__(self, function: Function, results: dict[Function, Interval | None] | None = None) -> None:
+    def __init__(
+        self, function: Function, known: Known | None = None, results: dict[Function, Interval | None] | None = None
+    ) -> None:
+        self._known = known
         nodes = list(walk(function.body)) if function.body else []
         self._untracked = aliased_variables(nodes)
         self._assigned = assigned_variables(nodes)
@@ -270,8 +277,13 @@ class Ranges:
         value = self._compute(expression)
         if value is None or not _is_integer(expression.type):
             value = _whole(expression.type)
+        if self._known and _is_integer(expression.type) and (known := self._known(expression, self._so_far)):
+            value = value.intersection(known) or value
         _record(self._values, expression, value)
         return value
+
+    def _so_far(self, operand: ir.Expr) -> Interval:
+        return self._values.get(id(operand)) or _whole(operand.type)
 
     def _compute(self, node: ir.Expr) -> Interval | None:
         match node:
@@ -326,7 +338,7 @@ class Ranges:
                 return Interval(choose(value.low for value in operands), choose(value.high for value in operands))
             case ir.Call(_, callee) if _is_integer(node.type):
                 if callee not in self._results:
-                    Ranges(callee, self._results)
+                    Ranges(callee, self._known, self._results)
                 return self._results[callee]
         return None
 

@@ -28,7 +28,8 @@ def separate_arrays(kernel: Function, accesses: Accesses) -> Separation:
     summary = accesses.summary(kernel)
     if summary.is_opaque or UNKNOWN in summary.reads | summary.writes:
         raise Inapplicable("it reaches memory through hand-written CUDA, a child launch or a computed address")
-    read_only, written = [], []
+    read_only: list[int] = []
+    written: list[int] = []
     for number, parameter in enumerate(kernel.parameters):
         is_written = accesses.writes_through(parameter)
         if not holds_references(parameter.type) or not (is_written or accesses.reads_through(parameter)):

@@ -138,7 +138,8 @@ class _Uniformity:
                 return node.variable in self._varying
             case ir.Select(_, test, _, _) | ir.Binary(_, ir.Op.AND_THEN | ir.Op.OR_ELSE, test, _):
                 varies = self._varies(test, apart)
-                return any([self._varies(arm, apart or varies) for arm in _operands(node)[1:]]) or varies
+                arms = [self._varies(arm, apart or varies) for arm in _operands(node)[1:]]
+                return varies or any(arms)
             case ir.Sequence():
                 self._run_all(node.steps, apart)
                 return self._varies(node.value, apart)
