@@ -18,7 +18,7 @@ def grammar_text(name: str) -> str:
 def load_parser(name: str, **options: Any) -> Lark:
     """The parser of grammar/NAME.lark, with Lark's `options`.
 
-    Building the tables takes longer than a whole translation, so they are cached. Lark rebuilds a stale or damaged file.
+    Building the tables takes longer than a whole translation, so they are cached. Lark replaces a damaged file.
     """
     tables = cache_directory("parsers") / f"{name}.{sys.implementation.cache_tag}.tables"
     return Lark(grammar_text(name), parser="lalr", cache=str(tables), **options)

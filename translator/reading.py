@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from translator.diagnostics import Diagnostic, TranslationError
 from translator.input_codes import InputCode
@@ -38,11 +38,18 @@ def read_bytes(path: Path) -> bytes:
 
 def read_source(path: Path) -> SavedSource:
     """The text of a file, with bare line feeds and no byte-order mark. Raises TranslationError."""
-    match = from_bytes(read_bytes(path), cp_isolation=_UNICODE + _CODE_PAGES).best()
+    matches = from_bytes(read_bytes(path), threshold=1, cp_isolation=_UNICODE + _CODE_PAGES, preemptive_behaviour=False)
+    match = min(matches, key=_unlikeliness, default=None)
     if match is None:
         raise _refusal(InputCode.NOT_TEXT, "this file is not text in a known encoding", path, "save it as UTF-8")
     text = str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return SavedSource(str(path), text, match.encoding if match.encoding in _CODE_PAGES else None)
+
+
+def _unlikeliness(match: CharsetMatch) -> tuple[bool, float, bool]:
+    """The library's own order weighs language, which code has little of: it reads Portuguese in UTF-8 as Korean."""
+    is_utf_8 = "utf_8" in match.could_be_from_charset and "\0" not in str(match)
+    return not is_utf_8, match.chaos, "cp1252" not in match.could_be_from_charset
 
 
 def _refusal(code: InputCode, message: str, path: Path, help: str = "") -> TranslationError:

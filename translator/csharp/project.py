@@ -15,8 +15,8 @@ from translator.csharp.syntax.outline import parse_outline
 from translator.csharp.syntax.preprocessor import MARK
 from translator.diagnostics import Diagnostic, TranslationError
 from translator.input_codes import InputCode
-from translator.ir.source import Source
-from translator.reading import read_bytes, read_source
+from translator.ir.source import Source, Span
+from translator.reading import SavedSource, read_bytes, read_source
 
 # A solution may hold CUDAfy's own sources. Our library stands in for them.
 _CUDAFY_ASSEMBLY = re.compile(
@@ -79,13 +79,14 @@ def read_units(paths: Sequence[Path], defines: Sequence[str] = ()) -> tuple[list
     units, diagnostics = [], inputs.diagnostics
     for file in inputs.files:
         try:
-            unit = parse_outline(read_source(file.path), file.symbols | defined)
+            source = read_source(file.path)
+            unit = parse_outline(source, file.symbols | defined)
         except TranslationError as error:
             diagnostics += error.diagnostics if _is_needed(file) else [_skipped(cause) for cause in error.diagnostics]
         else:
             unit.is_reference = file.is_reference
             units.append(unit)
-            diagnostics += unit.errors
+            diagnostics += unit.errors + _guessed_characters(source)
     return units + [parse_outline(source, frozenset()) for source in inputs.usings], diagnostics
 
 
@@ -134,6 +135,15 @@ def _is_needed(file: InputFile) -> bool:
     except TranslationError as error:
         return file.is_named or error.diagnostics[0].code == InputCode.TOO_LARGE
     return re.search(MARK.encode(), data.replace(b"\0", b"")) is not None  # Without its zeros, UTF-16 reads as ASCII.
+
+
+def _guessed_characters(source: SavedSource) -> list[Diagnostic]:
+    """A wrong guess at a code page garbles a comment, but it changes the value of a character."""
+    literal = re.search(r"(?<!\w)'[^\x00-\x7f]'", source.text) if source.code_page else None
+    if literal is None:
+        return []
+    message = f"this file is not Unicode, so {literal[0]} was read by a guess at its code page, {source.code_page}"
+    return [Diagnostic(InputCode.GUESSED_ENCODING, message, Span(source, *literal.span()), "save the file as UTF-8")]
 
 
 def _skipped(cause: Diagnostic) -> Diagnostic:

@@ -68,13 +68,14 @@ def _parse(deferred: nodes.Deferred, rule: str) -> Any:
     if bracket := pair_brackets(tokens):
         raise limits.too_nested("brackets", limits.MAX_NESTING, bracket.span)
     lark, terminals = _parser()
-    parser, lexer = lark.parse_interactive("", start=rule), PostLexer(tokens, parse_hole)
+    parser: Any = lark.parse_interactive("", start=rule)  # Lark has no annotations for it.
+    lexer = PostLexer(tokens, parse_hole)
     previous = None
     while True:
         token = lexer.next(parser.choices())
         token.type = terminals.get(token.kind, token.kind)
         try:
-            tree = parser.feed_token(cast(Any, token))
+            tree = parser.feed_token(token)
         except UnexpectedToken:
             kinds = {name: kind for kind, name in terminals.items()}
             raise errors.unexpected(token, previous, {kinds.get(name, name) for name in parser.accepts()}) from None

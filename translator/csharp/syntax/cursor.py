@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from translator.csharp.syntax import nodes
 from translator.csharp.syntax.codes import SyntaxCode
-from translator.csharp.syntax.lexer import BRACES, END, NAME, Token, pair_brackets, tokenize
+from translator.csharp.syntax.lexer import BRACES, END, NAME, Token, pair_brackets, tokenize, words
 from translator.csharp.syntax.preprocessor import Code
 from translator.csharp.syntax.type_reader import read_arguments_in_expression, read_type
 from translator.diagnostics import TranslationError
 from translator.ir.source import Span
 
 # These never stand inside a declaration's expressions, so they show where a missing `;` belongs.
-_MEMBER_STARTS = frozenset("public private protected internal namespace const enum interface".split())
+_MEMBER_STARTS = words("public private protected internal namespace const enum interface")
 _DESCRIPTIONS = {NAME: "a name", BRACES: "`{`"}
 
 

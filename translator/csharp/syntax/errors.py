@@ -18,7 +18,7 @@ _WANTED = {
     "}": "`,` or `}`",
     NAME: "a name",
     END: "`;`",
-    **{opener: f"`{opener}`" for opener in ("(", "{", "[", ".")},
+    **{opener: f"`{opener}`" for opener in ("(", "{", "[", ".", ",")},
 }
 
 

@@ -1,4 +1,4 @@
-"""Preprocessed text to tokens. It refuses nothing that host code may hold: a bad token is reported when it is parsed."""
+"""Preprocessed text to tokens. A bad token may be host code's, so it is reported only if it is parsed."""
 
 from __future__ import annotations
 
@@ -19,14 +19,17 @@ BRACES = "BRACES"
 BAD = "BAD"
 END = "$END"
 
-TYPE_KEYWORDS = frozenset(
-    "bool byte char decimal double float int long object sbyte short string uint ulong ushort void".split()
-)
-KEYWORDS = TYPE_KEYWORDS | frozenset(
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+TYPE_KEYWORDS = words("bool byte char decimal double float int long object sbyte short string uint ulong ushort void")
+KEYWORDS = TYPE_KEYWORDS | words(
     """abstract as base break case catch checked class const continue default delegate do else enum event explicit
     extern false finally fixed for foreach goto if implicit in interface internal is lock namespace new null operator
     out override params private protected public readonly ref return sealed sizeof stackalloc static struct switch this
-    throw true try typeof unchecked unsafe using virtual volatile while""".split()
+    throw true try typeof unchecked unsafe using virtual volatile while"""
 )
 OPENERS = {"(": ")", "[": "]", "{": "}"}
 CLOSERS = frozenset(OPENERS.values())

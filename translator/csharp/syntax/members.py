@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from translator.csharp.syntax import nodes
 from translator.csharp.syntax.cursor import Cursor
-from translator.csharp.syntax.lexer import BRACES, END, NAME, TYPE_KEYWORDS
+from translator.csharp.syntax.lexer import BRACES, END, NAME, TYPE_KEYWORDS, words
 from translator.csharp.syntax.type_reader import read_name, read_type
 from translator.ir.source import Span
 
-_MODIFIERS = frozenset(
+_MODIFIERS = words(
     """public private protected internal static readonly const volatile unsafe extern new virtual override abstract
-    sealed fixed ref""".split()
+    sealed fixed ref"""
 )
-_CONTEXTUAL_MODIFIERS = frozenset("partial async required file record scoped".split())
+_CONTEXTUAL_MODIFIERS = words("partial async required file record scoped")
 _TYPE_KINDS = ("class", "struct", "interface", "enum", "delegate")
 _LONGEST_OPERATOR = 5  # `checked`, and the four tokens of `>>>=`.
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from translator.csharp.syntax import nodes, unsupported
 from translator.csharp.syntax.codes import SyntaxCode
-from translator.csharp.syntax.lexer import CHAR, END, KEYWORDS, NAME, NUMBER, STRING, TYPE_KEYWORDS, Token
+from translator.csharp.syntax.lexer import CHAR, END, KEYWORDS, NAME, NUMBER, STRING, TYPE_KEYWORDS, Token, words
 from translator.csharp.syntax.limits import MAX_NUMBER_LENGTH
 from translator.csharp.syntax.strings import Hole, character_value, string_pieces
 from translator.csharp.syntax.type_reader import read_arguments_in_expression, read_ranks, read_type
@@ -26,8 +26,8 @@ _VALID_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _CONTEXTUAL_OPERATORS = frozenset(["when", "and", "or", "with"])
-_LOCAL_MODIFIERS = frozenset("const ref readonly static unsafe extern".split())
-_PARAMETER_MODIFIERS = frozenset("this ref out in readonly params".split())
+_LOCAL_MODIFIERS = words("const ref readonly static unsafe extern")
+_PARAMETER_MODIFIERS = words("this ref out in readonly params")
 _OPERAND_STARTS = frozenset([NAME, NUMBER, CHAR, STRING, "(", "~", "!"]) | (KEYWORDS - {"as", "is", "switch", "in"})
 _PATTERN_STARTS = _OPERAND_STARTS | {"<", ">", "<=", "-", "+", "{", "["}
 _AFTER_LOCAL_NAME = frozenset(["=", ";", ",", "in", "(", "<"])
@@ -88,7 +88,7 @@ class PostLexer:
         if "LOCAL" in accepted:
             return self._local()
         if "TYPE" in accepted:
-            return self._type(accepted)
+            return self._type()
         if "PARAMETER" in accepted:
             return self._parameter()
         return self._pattern(token) if "TYPE_PATTERN" in accepted else None
@@ -131,20 +131,19 @@ class PostLexer:
             index = self.tokens[index].partner + 1
         return index
 
-    def _type(self, accepted: Container[str]) -> Token | None:
+    def _type(self) -> Token | None:
         tokens, previous = self.tokens, self.tokens[self.index - 1]
-        if tokens[self.index - 2].kind == "typeof" and previous.kind == "(":
-            read = read_type(tokens, self.index)
-            if read and read.end < previous.partner and tokens[read.end].kind == "<":  # `typeof(List<>)`
-                return self._fold("TYPE", previous.partner, read.type)
         read = read_type(tokens, self.index)
-        if read is None or (
-            "RANKS" in accepted and isinstance(read.type, nodes.TupleType) and tokens[read.end].kind != "["
-        ):
+        if read is None:
             return None
-        if previous.kind == "as" or tokens[self.index].kind == "(" and tokens[read.end - 1].kind in ("*", "?"):
-            # In `x as T ? a : b` and `new(a, b) * c` the last token is an operator.
-            read = read_type(tokens, self.index, suffixes="[") or read
+        if previous.kind == "(" and tokens[read.end].kind == "<" and read.end < previous.partner:  # `typeof(List<>)`
+            return self._fold("TYPE", previous.partner, read.type)
+        if previous.kind == "new" and tokens[self.index].kind == "(":
+            is_array = isinstance(read.type, nodes.ArrayType) or tokens[read.end].kind == "["
+            if not is_array:  # `new(a, b)` has arguments, not a tuple type.
+                return None
+        if previous.kind == "as" and tokens[read.end].kind in _PATTERN_STARTS:
+            read = read_type(tokens, self.index, suffixes="[") or read  # The `?` of `x as T ? a : b` is no suffix.
         return self._fold("TYPE", read.end, read.type)
 
     def _pattern(self, token: Token) -> Token | None:
@@ -177,6 +176,7 @@ class PostLexer:
         if text == "where" and NAME not in accepted and tokens[self.index + 2].kind == ":":
             while tokens[self.index].kind not in ("{", "=>", END):  # A local function's constraints.
                 self.index += 1
+            return self.next(accepted)
         return None
 
     def _open_parenthesis(self, token: Token, accepted: Container[str]) -> Token | None:

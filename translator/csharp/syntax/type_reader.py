@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from translator.csharp.syntax import nodes
-from translator.csharp.syntax.lexer import END, NAME, TYPE_KEYWORDS, Token
+from translator.csharp.syntax.lexer import BRACES, END, NAME, TYPE_KEYWORDS, Token, words
 from translator.csharp.syntax.limits import MAX_TYPE_NESTING
 
 # From the C# specification, "Grammar ambiguities". `{` is for `new List<int> {`.
-_AFTER_TYPE_ARGUMENTS = frozenset([*"( ) ] } : ; , . ? == != | ^ && || & [ { BRACES =>".split(), END])
+_AFTER_TYPE_ARGUMENTS = words("( ) ] } : ; , . ? == != | ^ && || & [ { =>") | {BRACES, END}
 
 
 class ReadType(NamedTuple):
