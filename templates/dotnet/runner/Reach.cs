@@ -1,0 +1,211 @@
+using System.Collections.Generic;
+using System.Linq;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
+using Microsoft.CodeAnalysis.Operations;
+
+namespace Cs2cu;
+
+/// <summary>The declarations that some kernels need, as the C# compiler binds their names.</summary>
+internal sealed class Reach
+{
+    private static readonly SymbolEqualityComparer BySymbol = SymbolEqualityComparer.Default;
+
+    /// <summary>Members that the compiler or the library calls without the source naming them.</summary>
+    private static readonly HashSet<string> ImplicitlyCalled =
+        ["Equals", "GetHashCode", "Deconstruct", "GetEnumerator", "MoveNext", "Current", "GetPinnableReference", "Slice", "Length", "Count"];
+
+    private readonly Compilation compilation;
+    private readonly Dictionary<SyntaxTree, SemanticModel> models = [];
+    private readonly HashSet<ISymbol> reached = new(BySymbol), instantiated = new(BySymbol), setByHost;
+    private readonly Queue<ISymbol> pending = new();
+
+    public Reach(Compilation compilation, IEnumerable<ISymbol> kernels, IEnumerable<ISymbol> setByHost)
+    {
+        this.compilation = compilation;
+        this.setByHost = new(setByHost, BySymbol);
+        foreach (ISymbol kernel in kernels)
+            Add(kernel);
+        while (pending.Count > 0)
+        {
+            while (pending.TryDequeue(out ISymbol? symbol))
+                Follow(symbol);
+            foreach (INamedTypeSymbol type in reached.OfType<INamedTypeSymbol>().ToList())
+                AddUnnamedMembers(type);
+        }
+    }
+
+    public bool Contains(ISymbol? symbol) => symbol is not null && reached.Contains(symbol);
+
+    /// <summary>Whether kernels have values of a type, rather than only using its static members.</summary>
+    public bool IsInstantiated(ISymbol type) => instantiated.Contains(type);
+
+    public bool IsSetByHost(ISymbol field) => setByHost.Contains(field);
+
+    public SemanticModel Model(SyntaxNode node) =>
+        models.TryGetValue(node.SyntaxTree, out SemanticModel? model) ? model
+        : models[node.SyntaxTree] = compilation.GetSemanticModel(node.SyntaxTree);
+
+    /// <summary>Only .NET's own attributes, such as StructLayout, change what code means.</summary>
+    public bool Matters(AttributeSyntax attribute) =>
+        Model(attribute).GetSymbolInfo(attribute).Symbol?.ContainingNamespace.ToDisplayString()
+            is "System" or "System.Diagnostics" or "System.Runtime.InteropServices" or "System.Runtime.CompilerServices";
+
+    private void Add(ISymbol? symbol)
+    {
+        symbol = symbol switch
+        {
+            IMethodSymbol { AssociatedSymbol: { } property } => property,
+            IMethodSymbol { ReducedFrom: { } extension } => extension,
+            IFieldSymbol { AssociatedSymbol: { } property } => property,
+            IMethodSymbol or IFieldSymbol or IPropertySymbol or INamedTypeSymbol => symbol,
+            _ => null,
+        };
+        if (symbol?.OriginalDefinition is { } definition && IsUsers(definition) && reached.Add(definition))
+            pending.Enqueue(definition);
+    }
+
+    private bool IsUsers(ISymbol symbol) =>
+        symbol is not IErrorTypeSymbol && BySymbol.Equals(symbol.ContainingAssembly, compilation.Assembly);
+
+    private void AddValue(ITypeSymbol? type)
+    {
+        switch (type)
+        {
+            case IArrayTypeSymbol array:
+                AddValue(array.ElementType);
+                break;
+            case IPointerTypeSymbol pointer:
+                AddValue(pointer.PointedAtType);
+                break;
+            case INamedTypeSymbol named:
+                foreach (ITypeSymbol argument in named.TypeArguments)
+                    AddValue(argument);
+                if (IsUsers(named) && instantiated.Add(named.OriginalDefinition))
+                    AddParts(named.OriginalDefinition);
+                break;
+        }
+    }
+
+    /// <summary>What a value needs whether or not a kernel names it. Operators must come in pairs.</summary>
+    private void AddParts(INamedTypeSymbol type)
+    {
+        Add(type);
+        AddValue(type.BaseType);
+        foreach (ISymbol member in type.GetMembers())
+        {
+            bool isNeeded = member switch
+            {
+                IFieldSymbol field => !field.IsStatic || type.TypeKind == TypeKind.Enum,
+                IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator } => member.Name is
+                    "op_Equality" or "op_Inequality" or "op_LessThan" or "op_GreaterThan" or "op_LessThanOrEqual"
+                    or "op_GreaterThanOrEqual" or "op_True" or "op_False",
+                _ => !member.IsStatic && ImplicitlyCalled.Contains(member.Name),
+            };
+            if (isNeeded)
+                Add(member);
+        }
+    }
+
+    private void Follow(ISymbol symbol)
+    {
+        Add(symbol.ContainingType);
+        switch (symbol)
+        {
+            case INamedTypeSymbol type:
+                Add(type.BaseType);
+                break;
+            case IMethodSymbol method:
+                Add(method.OverriddenMethod);
+                Add(method.PartialImplementationPart);
+                Add(method.PartialDefinitionPart);
+                AddValue(method.ReturnType);
+                foreach (IParameterSymbol parameter in method.Parameters)
+                    AddValue(parameter.Type);
+                break;
+            case IPropertySymbol property:
+                Add(property.OverriddenProperty);
+                AddValue(property.Type);
+                break;
+            case IFieldSymbol field:
+                AddValue(field.Type);
+                break;
+        }
+        foreach (SyntaxReference declaration in symbol.DeclaringSyntaxReferences)
+            foreach (SyntaxNode part in KeptParts(symbol, declaration.GetSyntax()))
+                Scan(part);
+    }
+
+    private IEnumerable<SyntaxNode> KeptParts(ISymbol symbol, SyntaxNode node) => node switch
+    {
+        BaseTypeDeclarationSyntax type =>
+            type.ChildNodes().Where(child => child is not (MemberDeclarationSyntax or BaseListSyntax)),
+        VariableDeclaratorSyntax { Parent: VariableDeclarationSyntax { Parent: FieldDeclarationSyntax field } list } =>
+            [.. field.AttributeLists, list.Type, .. IsSetByHost(symbol) ? [] : new[] { node }],
+        _ => [node],
+    };
+
+    private void Scan(SyntaxNode root)
+    {
+        SemanticModel model = Model(root);
+        foreach (SyntaxNode node in root.DescendantNodesAndSelf(node => node is not AttributeSyntax attribute || Matters(attribute)))
+        {
+            if (node is SimpleNameSyntax or BaseObjectCreationExpressionSyntax or ConstructorInitializerSyntax)
+            {
+                // Candidates stay too, so that an error in the kernel reads as it would in the whole program.
+                SymbolInfo info = model.GetSymbolInfo(node);
+                foreach (ISymbol? symbol in info.CandidateSymbols.Append(info.Symbol))
+                    Add(symbol);
+            }
+            if (node is BlockSyntax or ArrowExpressionClauseSyntax or EqualsValueClauseSyntax or ConstructorInitializerSyntax
+                && model.GetOperation(node) is { } operation && operation.Parent?.Parent is null)
+                ScanOperations(operation, model);
+        }
+    }
+
+    /// <summary>Finds what has no name in the source: operators, conversions, indexers and the types of values.</summary>
+    private void ScanOperations(IOperation root, SemanticModel model)
+    {
+        foreach (IOperation operation in root.DescendantsAndSelf())
+        {
+            AddValue(operation.Type);
+            foreach (ISymbol? symbol in UnnamedCalls.In(operation, model))
+                Add(symbol);
+        }
+    }
+
+    /// <summary>Members that are needed because of others: overrides, implementations and constructors.</summary>
+    private void AddUnnamedMembers(INamedTypeSymbol type)
+    {
+        foreach (IMethodSymbol constructor in type.StaticConstructors.Where(SetsReachedField))
+            Add(constructor);
+        if (!IsInstantiated(type))
+            return;
+        foreach (ISymbol member in type.GetMembers())
+            if (Contains(((member as IMethodSymbol)?.OverriddenMethod ?? (ISymbol?)(member as IPropertySymbol)?.OverriddenProperty)?.OriginalDefinition))
+                Add(member);
+        if (type.InstanceConstructors.Any(Contains) || type.IsValueType)
+            Add(type.BaseType?.InstanceConstructors.FirstOrDefault(constructor => constructor.Parameters.All(parameter => parameter.IsOptional)));
+        foreach (INamedTypeSymbol contract in type.Interfaces.Where(Keeps).SelectMany(contract => contract.AllInterfaces.Append(contract)))
+        {
+            AddValue(contract);
+            foreach (ISymbol member in contract.GetMembers().Where(member => !IsUsers(member) || Contains(member.OriginalDefinition)))
+                Add(type.FindImplementationForInterfaceMember(member));
+        }
+    }
+
+    /// <summary>An interface stays if a kernel names it, or if sorting or searching would use it.</summary>
+    public bool Keeps(INamedTypeSymbol contract) =>
+        Contains(contract.OriginalDefinition)
+        || (!IsUsers(contract) && contract is { TypeKind: TypeKind.Interface, Name: "IComparable" or "IEquatable" });
+
+    private bool SetsReachedField(IMethodSymbol constructor) =>
+        !Contains(constructor) && constructor.DeclaringSyntaxReferences
+            .SelectMany(declaration => declaration.GetSyntax().DescendantNodes().OfType<IdentifierNameSyntax>())
+            .Select(name => Model(name).GetSymbolInfo(name).Symbol)
+            .Any(symbol => symbol is IFieldSymbol { IsConst: false } or IPropertySymbol && Contains(symbol) && !IsConstantMemory(symbol));
+
+    public static bool IsConstantMemory(ISymbol field) =>
+        field.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == nameof(Cudafy.CudafyAttribute));
+}

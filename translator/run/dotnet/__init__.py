@@ -1,0 +1,1 @@
+"""Runs the original C# kernels on .NET, as a reference that owes nothing to our own front end."""
