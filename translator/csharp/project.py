@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from translator.csharp.folders import files_under, is_csharp
 from translator.csharp.syntax.nodes import CompilationUnit
@@ -18,8 +18,11 @@ from translator.input_codes import InputCode
 from translator.ir.source import Source, Span
 from translator.reading import SavedSource, read_bytes, read_source
 
+if TYPE_CHECKING:
+    from translator.csharp.msbuild.evaluation import Project
+
 # A solution may hold CUDAfy's own sources. Our library stands in for them.
-_CUDAFY_ASSEMBLY = re.compile(
+CUDAFY_ASSEMBLY = re.compile(
     r"cudafy(\.(net|host|math|translator))?|cuda\.net|mono\.cecil|icsharpcode\..*", re.IGNORECASE
 )
 
@@ -39,6 +42,7 @@ class Inputs:
     """Each file once, in the order named. `usings` holds the `global using` directives that projects imply."""
 
     files: list[InputFile] = field(default_factory=list)
+    projects: list[tuple[Path, Project]] = field(default_factory=list)
     usings: list[Source] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
@@ -113,11 +117,12 @@ def _add_project(inputs: Inputs, path: Path) -> None:
         inputs.files += [
             InputFile(source, current.symbols, is_reference=current is not project) for source in current.files
         ]
+        inputs.projects.append((file, current))
         inputs.diagnostics += current.warnings
         if current.usings:
             inputs.usings.append(Source(str(file), "\n".join(current.usings)))
         for reference in current.references:
-            is_wanted = reference.suffix.lower() == ".csproj" and not _CUDAFY_ASSEMBLY.fullmatch(reference.stem)
+            is_wanted = reference.suffix.lower() == ".csproj" and not CUDAFY_ASSEMBLY.fullmatch(reference.stem)
             if is_wanted and os.path.realpath(reference) not in seen:
                 seen.add(os.path.realpath(reference))
                 try:
@@ -125,7 +130,7 @@ def _add_project(inputs: Inputs, path: Path) -> None:
                 except TranslationError as error:
                     inputs.diagnostics += [_skipped(cause) for cause in error.diagnostics]
                 else:
-                    projects += [] if _CUDAFY_ASSEMBLY.fullmatch(referenced.name) else [(reference, referenced)]
+                    projects += [] if CUDAFY_ASSEMBLY.fullmatch(referenced.name) else [(reference, referenced)]
 
 
 def _is_needed(file: InputFile) -> bool:

@@ -36,6 +36,8 @@ class Project:
     usings: list[str]
     references: list[Path]
     warnings: list[Diagnostic]
+    properties: dict[str, str]
+    """By their names in lower case."""
 
 
 class _Placed(NamedTuple):
@@ -76,7 +78,13 @@ class _Evaluation:
             if self._get("ImplicitUsings").lower() in ("true", "enable"):
                 usings = {name: f"global using {name};" for name in sdk.IMPLICIT_USINGS}
         project = Project(
-            self._get("AssemblyName") or self._path.stem, files, frozenset(symbols), [], [], self._warnings
+            self._get("AssemblyName") or self._path.stem,
+            files,
+            frozenset(symbols),
+            [],
+            [],
+            self._warnings,
+            self._properties,
         )
         for group, file in self._item_groups:
             for item in group if self._holds(group, file) else []:
