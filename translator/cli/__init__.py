@@ -18,6 +18,9 @@ COMMANDS = (
     "check",
     "run",
     "golden",
+    "explain",
+    "devices",
+    "bandwidth",
 )
 DEBUG_VARIABLE = "CS2CU_DEBUG"
 

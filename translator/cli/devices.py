@@ -1,0 +1,39 @@
+"""`cs2cu devices`."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+
+import click
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from translator.cli.options import json_option
+from translator.hardware.properties import query_devices
+from translator.run.cpu.compiler import why_no_compiler
+from translator.run.gpu.device import why_no_gpu
+
+
+@click.command("devices")
+@json_option
+def command(as_json: bool) -> None:
+    """Show each GPU's properties, and which back ends work here."""
+    problems = {"gpu": why_no_gpu(), "cpu": why_no_compiler(), "reference": None}
+    devices = [] if problems["gpu"] else query_devices()
+    if as_json:
+        backends = {name: {"available": not problem, "reason": problem} for name, problem in problems.items()}
+        click.echo(json.dumps({"devices": [asdict(device) for device in devices], "backends": backends}, indent=2))
+        return
+
+    for device in devices:
+        table = Table(title=Text(f"GPU {device.index}: {device.name}"), title_justify="left", show_header=False)
+        for row in device.rows():
+            table.add_row(*row)
+        Console().print(table)
+    if not devices:
+        click.echo("No GPU can be used.")
+    click.echo("Back ends:")
+    for name, problem in problems.items():
+        click.echo(f"  {name:<11}{f'no: {problem}' if problem else 'works'}")

@@ -1,0 +1,1 @@
+"""What `<<<grid, block>>>` means, in words and as a diagram."""

@@ -1,0 +1,1 @@
+"""What the machine's GPUs are, and how fast they copy."""
