@@ -18,7 +18,8 @@ T = TypeVar("T")
 
 @dataclass_transform(eq_default=False)
 def node(kind: type[T]) -> type[T]:
-    # No generated comparisons or repr: there are many classes, and each method costs start-up time.
+    # No generated comparisons, repr or docstring: there are many classes, and each of those costs start-up time.
+    kind.__doc__ = kind.__doc__ or kind.__name__
     return dataclass(eq=False, repr=False, slots=True)(kind)
 
 
