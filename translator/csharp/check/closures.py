@@ -1,0 +1,81 @@
+"""Makes local functions free-standing: each variable that one uses from outside becomes a parameter."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.builtins.row import Effect
+from translator.ir.symbols import Function, Variable
+from translator.ir.types import StructType
+from translator.ir.walk import rewrite, walk
+
+
+def captured_variables(local_functions: list[Function]) -> dict[Function, list[Variable]]:
+    """What each uses from outside, itself or through the others, in the order of first use."""
+    nodes = {function: list(walk(function.body)) for function in local_functions if function.body}
+    own = {
+        function: {*function.parameters, *(node.variable for node in found if isinstance(node, ir.Declare))}
+        for function, found in nodes.items()
+    }
+    captured: dict[Function, list[Variable]] = {function: [] for function in nodes}
+    is_growing = True
+    while is_growing:
+        is_growing = False
+        for function, found in nodes.items():
+            used = [node.variable for node in found if isinstance(node, ir.Name)]
+            used += [item for node in found if isinstance(node, ir.Call) for item in captured.get(node.function, ())]
+            outside = [variable for variable in dict.fromkeys(used) if variable not in own[function]]
+            is_growing |= len(outside) > len(captured[function])
+            captured[function] = outside
+    return captured
+
+
+def pass_captured_variables(outermost: Function, captured: dict[Function, list[Variable]]) -> None:
+    shared = _changing_variables(outermost, list(captured))
+    inner: dict[Function, dict[Variable, Variable]] = {
+        function: {
+            item: replace(item, by_reference=item in shared or item.by_reference or isinstance(item.type, StructType))
+            for item in variables
+        }
+        for function, variables in captured.items()
+    }
+    for function in (outermost, *captured):
+        _rewrite_body(function, inner.get(function, {}), captured)
+    for function, parameters in inner.items():
+        function.parameters += parameters.values()
+
+
+def _rewrite_body(function: Function, own: dict[Variable, Variable], captured: dict[Function, list[Variable]]) -> None:
+    def change(node: ir.Node) -> ir.Node:
+        if isinstance(node, ir.Name) and node.variable in own:
+            return replace(node, variable=own[node.variable])
+        if isinstance(node, ir.Call) and node.function in captured:
+            extra = [build.name(own.get(item, item), node.span) for item in captured[node.function]]
+            return replace(node, arguments=(*node.arguments, *extra))
+        return node
+
+    assert function.body
+    function.body = rewrite(function.body, change)
+
+
+def _changing_variables(outermost: Function, local_functions: list[Function]) -> set[Variable]:
+    """Those that may change while a local function runs, so that it cannot be given a copy."""
+    places: list[ir.Expr] = []
+    for function in (outermost, *local_functions):
+        assert function.body
+        for node in walk(function.body):
+            match node:
+                case ir.Assign(_, place) | ir.Update(_, place) if function is not outermost:
+                    places.append(place)
+                case ir.AddressOf(_, place) | ir.Declare(Variable(by_reference=True), ir.Expr() as place):
+                    places.append(place)
+                case ir.Declare(variable, None):
+                    places.append(build.name(variable))
+                case ir.Call():
+                    pairs = zip(node.function.parameters, node.arguments, strict=True)
+                    places += [argument for parameter, argument in pairs if parameter.by_reference]
+                case ir.Intrinsic(_, builtin, arguments) if builtin.effect is Effect.ATOMIC:
+                    places.append(arguments[0])
+    return {place.variable for place in places if isinstance(place, ir.Name)}

@@ -1,0 +1,123 @@
+"""`new` of a struct or a class, object initialisers and `with`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.csharp import types as cs
+from translator.csharp.check import assignments, calls, expressions, names
+from translator.csharp.check.context import Context
+from translator.csharp.check.steps import Steps, is_inert
+from translator.csharp.check.values import NOTHING, Argument, Property, Value, untyped
+from translator.csharp.codes import Code, refusal
+from translator.csharp.methods import CONSTRUCTOR
+from translator.csharp.resolver import Site, member_holder, own_members
+from translator.csharp.syntax import nodes as syntax
+from translator.csharp.syntax.bodies import parse_expression
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.source import Span
+from translator.ir.types import StructType
+
+
+def object_creation(context: Context, node: syntax.ObjectCreation) -> Value:
+    def create(type: cs.CsType) -> Value:
+        context.compilation.lowering.stored(type, node.span)
+        made = construct(context, type, calls.arguments_of(context, node.arguments), node.span)
+        return initialized(context, made, node.initializer, is_copy=False) if node.initializer else made
+
+    return create(context.resolve(node.type)) if node.type else untyped(node.span, lambda _: True, create)
+
+
+def construct(context: Context, type: cs.CsType, arguments: list[Argument], span: Span) -> Value:
+    holder = member_holder(type)
+    members = [member for member in own_members(holder, CONSTRUCTOR) if not member.is_static] if holder else []
+    methods = calls.usable_methods(context, members)
+    if cs.is_object(type):
+        is_default = not methods
+        _require_no_base_constructor(context, type, span)
+    else:
+        # A struct's `new S()` calls only a constructor that has no parameters at all.
+        is_default = all(method.written_parameters for method in methods)
+    if methods and (arguments or not is_default):
+        return calls.call_best(context, methods, None, arguments, span)
+    if arguments:
+        message = f"`{type}` has no constructor that takes arguments in device code"
+        raise refusal(Code.BAD_ARGUMENTS, message, span, "set its fields with an initialiser")
+    if not cs.is_object(type):
+        return expressions.default_value(context, type, span)
+    return Value(type, calls.new_object(initial_state(context, type, span)), span)
+
+
+def _require_no_base_constructor(context: Context, type: cs.Named, span: Span) -> None:
+    for base in context.compilation.resolver.lineage(type)[1:]:
+        if any(not member.is_static for member in own_members(base, CONSTRUCTOR)):
+            message = f"the device cannot make a `{type}`, because its base class `{base}` has a constructor"
+            raise refusal(Code.UNSUPPORTED, message, span, "make it on the host, and pass it to the kernel")
+
+
+def initial_state(context: Context, type: cs.Named, span: Span) -> ir.Expr:
+    """The fields as their initialisers leave them."""
+    lowering = context.compilation.lowering
+    struct, values = lowering.struct(type, span), {}
+    for member in lowering.stored_members(type):
+        if written := getattr(member.declaration, "value", None):
+            inner = Context(context.compilation, Site(member.imports, member.owner), context.instance)
+            value = expressions.typed(inner, parse_expression(written), lowering.member_type(member))
+            values[lowering.field(type, member, span)] = value.expr
+    if not values:
+        return ir.Zero(struct, span=span)
+    return ir.MakeStruct(
+        struct, tuple(values.get(field) or build.zero(field.type) for field in struct.fields), span=span
+    )
+
+
+def initialized(context: Context, start: Value, initializer: syntax.Initializer, *, is_copy: bool) -> Value:
+    if is_copy and cs.is_object(start.type):
+        raise refusal(Code.NO_OPERATOR, "`with` needs a struct", initializer.span, "make a new object")
+    steps = Steps()
+    made = steps.variable(start, "value")
+    _set_members(context, steps, made, initializer)
+    result = replace(made.read(), span=start.span.to(initializer.span))
+    if isinstance(start.expr, ir.Zero) and (direct := _as_one_value(steps.statements[1:], made.expr)):
+        return replace(result, expr=direct)
+    return steps.then(result)
+
+
+def _set_members(context: Context, steps: Steps, made: Value, initializer: syntax.Initializer) -> None:
+    seen = set()
+    for item in initializer.items:
+        if not isinstance(item, syntax.Assignment) or item.op or not isinstance(item.target, syntax.Identifier):
+            raise refusal(Code.BAD_INITIALIZER, "expected `Member = value`", item.span, "name the field to set")
+        name, span = item.target.name, item.target.span
+        if name in seen:
+            raise refusal(Code.DUPLICATE, f"`{name}` is set twice", span, "remove one of them")
+        seen.add(name)
+        member = names.member_of(context, made, name, span, span)
+        target = member if isinstance(member, Property) else expressions.as_value(context, member, span)
+        if isinstance(item.value, syntax.Initializer) and item.value.span.text.startswith("{"):
+            _set_members(context, steps, expressions.as_value(context, target, span), item.value)
+            continue
+        target = assignments.writable(context, target, is_initializing=True)
+        value = expressions.typed(context, item.value, assignments.type_of(context, target))
+        if (store := assignments.store(context, target, value, item.span)) is not NOTHING:
+            steps.statements.append(ir.Evaluate(store, span=item.span))
+
+
+def _as_one_value(stores: list[ir.Stmt], made: ir.Expr) -> ir.Expr | None:
+    """Stores into the fields of a zeroed struct as a MakeStruct, if the change of order cannot show."""
+    struct, values = made.type, {}
+    assert isinstance(struct, StructType)
+    for store in stores:
+        match store:
+            case ir.Evaluate(ir.Assign(_, ir.Member(_, owner, field), value)) if owner is made:
+                values[field] = value
+            case _:
+                return None
+    if list(values) != [field for field in struct.fields if field in values] and not all(
+        map(is_inert, values.values())
+    ):
+        return None
+    return ir.MakeStruct(
+        struct, tuple(values.get(field) or build.zero(field.type) for field in struct.fields), span=made.span
+    )

@@ -1,0 +1,130 @@
+"""Checks the body of one method, with the local functions inside it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from translator.csharp import types as cs
+from translator.csharp.check import calls, closures, creation, flow, statements
+from translator.csharp.check.context import Context, Scope
+from translator.csharp.check.values import NOTHING, Access, Value
+from translator.csharp.codes import Code, refusal
+from translator.csharp.syntax import nodes as syntax
+from translator.csharp.syntax.bodies import parse_arguments
+from translator.diagnostics import Diagnostic
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.symbols import Function, Variable
+from translator.ir.types import PointerType
+from translator.ir.walk import children
+
+if TYPE_CHECKING:
+    from translator.csharp.compilation import Compilation, Instance
+
+
+def check_function(compilation: Compilation, instance: Instance) -> None:
+    outermost = Context(compilation, instance.method.site, instance)
+    contexts = {instance.function: outermost}
+    _check_body(outermost)
+    # A local function is checked last, when every variable that it can see has been declared.
+    pending = [instance]
+    while pending:
+        for callee in pending.pop().callees:
+            if callee.method.enclosing and not callee.is_checked:
+                callee.is_checked = True
+                scope = Scope(callee.method.enclosing, is_function=True)
+                contexts[callee.function] = context = Context(
+                    compilation, callee.method.site, callee, scope, outermost.this
+                )
+                _check_body(context)
+                pending.append(callee)
+    captured = closures.captured_variables(list(contexts)[1:])
+    shared = {variable for variables in captured.values() for variable in variables}
+    refused = " ".join(span.text for context in contexts.values() for span in context.refused)
+    doubted = set(re.findall(r"\w+", refused))
+    for function, context in contexts.items():
+        instance.diagnostics += context.diagnostics
+        instance.diagnostics += flow.check_flow(
+            function, compilation.out_parameters, lambda variable: variable in shared or variable.name in doubted
+        )
+    if captured:
+        instance.diagnostics += _captured_too_early(instance.function, captured)
+        closures.pass_captured_variables(instance.function, captured)
+
+
+def _captured_too_early(outermost: Function, captured: dict[Function, list[Variable]]) -> Iterator[Diagnostic]:
+    assert outermost.body
+    declared = set(outermost.parameters)
+    pending: list[ir.Node] = [outermost.body]
+    while pending:
+        node = pending.pop()
+        pending += reversed(children(node))
+        if isinstance(node, ir.Declare):
+            declared.add(node.variable)
+        elif isinstance(node, ir.Call):
+            for variable in captured.get(node.function, ()):
+                if variable not in declared:
+                    message = f"`{node.function.name}` uses `{variable.name}`, which is not declared yet"
+                    yield Diagnostic(Code.UNASSIGNED, message, node.span, "declare it before this call")
+
+
+def _check_body(context: Context) -> None:
+    assert context.instance
+    instance, method = context.instance, context.instance.method
+    body = method.body
+    if body is None:
+        message = f"`{method.shown_name}` has no body to translate"
+        raise refusal(Code.UNSUPPORTED, message, instance.first_use, "write it in C#, or mark it [CudafyDummy]")
+    for parameter, variable in zip(method.parameters, instance.variables, strict=True):
+        access = Access.READ_ONLY if parameter.passing == "in" else Access.WRITABLE
+        value = Value(parameter.type, build.name(variable) if variable else NOTHING, parameter.span, access=access)
+        context.add_local(parameter.name, value, parameter.span)
+    if instance.receiver:
+        context.this = _this(context, instance.receiver, instance.function.parameters[:1])
+    opening = _start_construction(context) if method.is_constructor else []
+    if isinstance(body, syntax.Expression):
+        has_result = method.result is not cs.VOID and not method.is_constructor
+        only = syntax.Return(body.span, body) if has_result else syntax.ExpressionStatement(body.span, body)
+        body = syntax.Block(body.span, [only])
+    block = statements.block(context, body)
+    closing = (
+        statements.returned(context, None, method.span) if method.is_constructor and flow.can_complete(block) else []
+    )
+    instance.function.body = ir.Block((*opening, *block.statements, *closing), span=block.span)
+
+
+def _this(context: Context, type: cs.CsType, variables: list[Variable]) -> Value:
+    assert context.instance
+    method = context.instance.method
+    if cs.is_thread(type):
+        return Value(type, NOTHING, method.span)
+    self = build.name(variables[0], method.span)
+    if cs.is_object(type):
+        return Value(type, ir.AddressOf(PointerType(self.type), self, span=method.span), method.span)
+    is_read_only = "readonly" in method.declaration.modifiers or method.owner.definition.has_modifier("readonly")
+    return Value(
+        type,
+        self,
+        method.span,
+        access=Access.READ_ONLY if is_read_only and not method.is_constructor else Access.WRITABLE,
+    )
+
+
+def _start_construction(context: Context) -> list[ir.Stmt]:
+    """A constructor becomes a function that declares the new value, fills it in and returns it."""
+    assert context.instance
+    method = context.instance.method
+    assert isinstance(method.declaration, syntax.MethodDeclaration)
+    chained = method.declaration.chained
+    if chained and chained.span.text.startswith("this"):
+        start = creation.construct(
+            context, method.result, calls.arguments_of(context, parse_arguments(chained)), chained.span
+        ).expr
+        start = start.values[0] if isinstance(start, ir.Allocate) else start
+    else:
+        start = creation.initial_state(context, method.owner, method.span)
+    self = Variable("self", context.instance.function.result, is_temporary=True)
+    context.this = _this(context, method.result, [self])
+    return [*context.declared, ir.Declare(self, start, span=method.span)]
