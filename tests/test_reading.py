@@ -39,6 +39,11 @@ def test_a_file_reads_as_it_was_written(tmp_path, encoding, comments, newline):
         assert reading.read_source(tmp_path / "a.cs").text == CODE % comment
 
 
+def test_a_byte_order_mark_on_a_file_in_a_code_page(tmp_path):
+    (tmp_path / "a.cs").write_bytes(b"\xef\xbb\xbf" + (CODE % "café").encode("cp1252"))
+    assert reading.read_source(tmp_path / "a.cs").text == CODE % "café"
+
+
 @pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf", b"\xef\xbb\xbf" * 2])
 def test_an_empty_file(tmp_path, data):
     (tmp_path / "a.cs").write_bytes(data)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -38,7 +39,8 @@ def read_bytes(path: Path) -> bytes:
 
 def read_source(path: Path) -> SavedSource:
     """The text of a file, with bare line feeds and no byte-order mark. Raises TranslationError."""
-    matches = from_bytes(read_bytes(path), threshold=1, cp_isolation=_UNICODE + _CODE_PAGES, preemptive_behaviour=False)
+    data = read_bytes(path).removeprefix(BOM_UTF8)  # It may outlive an edit in a code page, and would read as letters.
+    matches = from_bytes(data, threshold=1, cp_isolation=_UNICODE + _CODE_PAGES, preemptive_behaviour=False)
     match = min(matches, key=_unlikeliness, default=None)
     if match is None:
         raise _refusal(InputCode.NOT_TEXT, "this file is not text in a known encoding", path, "save it as UTF-8")
