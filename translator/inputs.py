@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from translator.csharp.folders import files_under, is_csharp
 from translator.options import Options
 from translator.program import Program
-
-_BUILD_FOLDERS = {"bin", "obj", "__pycache__"}
 
 
 def read_inputs(paths: Sequence[Path], options: Options) -> Program:
     csharp, python = [], []
     for path in paths:
         if path.is_dir():
-            sources = list(sources_in(path))
+            sources = sources_in(path)
             scripts = [source for source in sources if is_python(source)]
             python += scripts
             if not scripts or len(sources) > len(scripts):
@@ -44,15 +42,9 @@ def is_python(path: Path) -> bool:
     return path.suffix.lower() == ".py"
 
 
-def sources_in(folder: Path) -> Iterator[Path]:
-    """The C# files below a folder, and the Python files that use Numba, in the same order on any machine."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if _may_hold_sources(Path(parent, name)))
-        for path in (Path(parent, name) for name in sorted(names)):
-            if path.suffix.lower() == ".cs" or (is_python(path) and b"numba" in path.read_bytes()):
-                yield path
-
-
-def _may_hold_sources(folder: Path) -> bool:
-    is_generated = folder.name.lower() in _BUILD_FOLDERS or (folder / "pyvenv.cfg").exists()
-    return not is_generated and not folder.name.startswith(".")
+def sources_in(folder: Path) -> list[Path]:
+    """The C# files below a folder, and the Python files that use Numba."""
+    files = files_under(folder)
+    environments = {path.parent for path in files if path.name == "pyvenv.cfg"}
+    own = [path for path in files if not environments or environments.isdisjoint(path.parents)]
+    return [path for path in own if is_csharp(path) or (is_python(path) and b"numba" in path.read_bytes())]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
@@ -179,3 +181,15 @@ def split_by_class(program: Program) -> dict[str, Program]:
             parts[name] = replace(program, kernels=[], globals=own_globals)
         parts[name].kernels.append(kernel)
     return parts
+
+
+def file_stems(classes: list[str]) -> list[str]:
+    """Each class's own name, or its qualified name if they clash, even on a disk that ignores case."""
+    short = [name.rpartition(".")[2] for name in classes]
+    uses = Counter(name.casefold() for name in short)
+    stems, seen = [], Counter[str]()
+    for qualified, name in zip(classes, short, strict=True):
+        stem = re.sub(r"[^\w.-]+", "_", name if uses[name.casefold()] == 1 else qualified)
+        seen[stem.casefold()] += 1
+        stems.append(stem if seen[stem.casefold()] == 1 else f"{stem}-{seen[stem.casefold()]}")
+    return stems

@@ -17,6 +17,7 @@ COMMANDS = (
     "translate",
     "check",
     "run",
+    "verify",
     "golden",
     "explain",
     "devices",

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
-from collections import Counter
 from pathlib import Path
 
 import click
@@ -43,7 +41,7 @@ def command(
     if output and _names_folder(output):
         pipeline.raise_errors(pipeline.all_diagnostics(program))
         parts = pipeline.split_by_class(program)
-        files = [Path(output, f"{stem}.{emit}") for stem in _file_stems(list(parts))]
+        files = [Path(output, f"{stem}.{emit}") for stem in pipeline.file_stems(list(parts))]
         translations = [pipeline.build(part, options) for part in parts.values()]
     else:
         files = [] if output in (None, "-") else [Path(output or "")]
@@ -69,18 +67,6 @@ def _names_folder(output: str) -> bool:
     path = Path(output)
     is_new_without_suffix = output != "-" and not path.suffix and not path.exists()
     return path.is_dir() or output.endswith(("/", os.sep)) or is_new_without_suffix
-
-
-def _file_stems(classes: list[str]) -> list[str]:
-    """Each class's own name, or its qualified name if they clash, even on a disk that ignores case."""
-    short = [name.rpartition(".")[2] for name in classes]
-    uses = Counter(name.casefold() for name in short)
-    stems, seen = [], Counter[str]()
-    for qualified, name in zip(classes, short, strict=True):
-        stem = re.sub(r"[^\w.-]+", "_", name if uses[name.casefold()] == 1 else qualified)
-        seen[stem.casefold()] += 1
-        stems.append(stem if seen[stem.casefold()] == 1 else f"{stem}-{seen[stem.casefold()]}")
-    return stems
 
 
 def _product(translation: Translation, emit: str, arch: str | None) -> bytes:

@@ -29,6 +29,10 @@ class Kernel(ABC):
     @abstractmethod
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> None: ...
 
+    @abstractmethod
+    def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
+        """The translation of this kernel that takes these arguments."""
+
     def __getitem__(self, shape: tuple[Any, Any]) -> Callable[..., None]:
         try:
             return self._launchers[shape]
@@ -77,7 +81,9 @@ class TypedKernel(Kernel):
         self._check_constants()
         marshaller = Marshaller(self._backend)
         try:
-            for parameter, value, is_written in zip(self.function.parameters, arguments, self._needs[0], strict=True):
+            for parameter, value, is_written in zip(
+                self.function.parameters, arguments, self.written_parameters, strict=True
+            ):
                 marshaller.add(parameter.type, value, parameter.name, is_written=is_written)
             laid_out = marshaller.arguments()
         except ArgumentError as error:
@@ -86,6 +92,13 @@ class TypedKernel(Kernel):
         read_back(marshaller)
         # Only now, since the shortcut does not ask whether constants are bound.
         self._shortcut = self._shortcut or self._backend.shortcut(self.function)
+
+    def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
+        return self
+
+    @property
+    def written_parameters(self) -> list[bool]:
+        return self._needs.is_written
 
     def _check_count(self, arguments: tuple[Any, ...]) -> None:
         names = [parameter.name for parameter in self.function.parameters]

@@ -13,7 +13,7 @@ from translator.options import Options
 from translator.program import KernelOutcome
 from translator.python.codes import Code
 from translator.run.backend import BackendFactory, backend_factory
-from translator.run.kernel import Kernel
+from translator.run.kernel import Kernel, TypedKernel
 from translator.run.module import LoadedModule
 from translator.run.shape import Dim3
 
@@ -23,12 +23,12 @@ def load_paths(paths: pipeline.Paths, backend: str, options: Options) -> LoadedM
     if backend == "reference":
         options = replace(options, optimize=False)
     program = pipeline.read(paths, options)
-    untyped = {k.name: UntypedKernel(k.name, paths, options, factory) for k in program.kernels if _is_untyped(k)}
+    untyped = {k.name: UntypedKernel(k.name, paths, options, factory) for k in program.kernels if is_untyped(k)}
     program.kernels = [kernel for kernel in program.kernels if kernel.name not in untyped]
     return LoadedModule(pipeline.build(program, options), factory, untyped)
 
 
-def _is_untyped(kernel: KernelOutcome) -> bool:
+def is_untyped(kernel: KernelOutcome) -> bool:
     errors = {diagnostic.code for diagnostic in kernel.diagnostics if diagnostic.is_error}
     if errors:
         return errors == {Code.NEEDS_SIGNATURE}
@@ -46,9 +46,12 @@ class UntypedKernel(Kernel):
         self._paths = [Path(path).absolute() for path in paths]
         self._options = options
         self._factory = factory
-        self._specialized: dict[tuple[Type, ...], Kernel] = {}
+        self._specialized: dict[tuple[Type, ...], TypedKernel] = {}
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> None:
+        self.specialized(arguments).launch(grid, block, arguments)
+
+    def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
         try:
             types = self._types_of(arguments)
         except TypeError as error:
@@ -57,5 +60,5 @@ class UntypedKernel(Kernel):
         if kernel is None:
             options = replace(self._options, kernels=(self.name,), signatures={self.name: types})
             module = LoadedModule(pipeline.translate(self._paths, options), self._factory)
-            kernel = self._specialized[types] = module[self.name]
-        kernel.launch(grid, block, arguments)
+            kernel = self._specialized[types] = module[self.name].specialized(arguments)
+        return kernel

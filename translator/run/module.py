@@ -90,8 +90,7 @@ class LoadedModule:
 
     def set_constant(self, name: str, value: object) -> None:
         """Copies a value into constant memory. A field declared with no size takes that of the array."""
-        symbols = [symbol for symbol in self._reach.globals if symbol.host_writable]
-        symbol = _find("constant", name, [(f"{s.scope}.{s.name}".lstrip("."), s.name, s) for s in symbols])
+        symbol = self._find_constant(name)
         marshaller = Marshaller(self._backend, copy_all=True)
         marshaller.add(symbol.type, value, name, is_written=False)
         arguments = marshaller.arguments()
@@ -100,6 +99,10 @@ class LoadedModule:
             raise ArgumentError(f"'{name}' must have shape {symbol.shape}, not {given.extents}")
         self._backend.set_constant(symbol, arguments)
         self._bound.add(symbol)
+
+    def _find_constant(self, name: str) -> Global:
+        symbols = [symbol for symbol in self._reach.globals if symbol.host_writable]
+        return _find("constant", name, [(f"{s.scope}.{s.name}".lstrip("."), s.name, s) for s in symbols])
 
     @cached_property
     def _reach(self) -> Reach:

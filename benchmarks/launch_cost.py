@@ -1,0 +1,63 @@
+"""What one launch from Python costs on device arrays: cs2cu, Numba and a bare cupy.RawKernel, in one run.
+
+Needs a GPU, CuPy and numba-cuda. The arrays are tiny, so the GPU keeps up and the host's time is what is measured.
+"""
+
+import statistics
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cupy
+import numpy as np
+from numba import cuda
+
+import translator
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "vector_add.cs"
+BLOCKS, THREADS = 4, 256
+LAUNCHES, ROUNDS = 2000, 9
+
+
+@cuda.jit
+def numba_add(a: Any, b: Any, c: Any) -> None:
+    i = cuda.grid(1)
+    if i < c.size:
+        c[i] = a[i] + b[i]
+
+
+def microseconds(launch: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    for _ in range(LAUNCHES):
+        launch()
+    cupy.cuda.Device().synchronize()
+    return (time.perf_counter() - start) / LAUNCHES * 1e6
+
+
+def main() -> None:
+    warnings.filterwarnings("ignore", "Grid size")
+    module = translator.load(SAMPLE, backend="gpu")
+    raw = cupy.RawKernel(translator.translate(SAMPLE).cuda, "Add")
+    size = np.int32(BLOCKS * THREADS)
+    a, b, c = (cupy.ones(size, np.float32) for _ in range(3))
+    x, y, z = (cuda.to_device(array.get()) for array in (a, b, c))
+    launches: dict[str, Callable[[], object]] = {
+        "Numba, its own arrays": lambda: numba_add[BLOCKS, THREADS](x, y, z),
+        "Numba, CuPy arrays": lambda: numba_add[BLOCKS, THREADS](a, b, c),
+        "cs2cu, CuPy arrays": lambda: module["Add"][BLOCKS, THREADS](a, b, c),
+        "cs2cu, Numba's arrays": lambda: module["Add"][BLOCKS, THREADS](x, y, z),
+        "cupy.RawKernel": lambda: raw((BLOCKS,), (THREADS,), (a, size, b, size, c, size)),
+    }
+    for launch in launches.values():
+        launch()
+    rounds = [[microseconds(launch) for launch in launches.values()] for _ in range(ROUNDS)]
+    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
+    print(cupy.cuda.runtime.getDeviceProperties(0)["name"].decode())
+    for name, median in zip(launches, medians, strict=True):
+        print(f"{name:<24}{median:7.1f} us {median / medians[0]:6.2f}x")
+
+
+if __name__ == "__main__":
+    main()

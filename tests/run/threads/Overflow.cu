@@ -1,0 +1,4 @@
+extern "C" __global__ void Overflow(int* o)
+{
+    o[0] += 1;
+}
