@@ -53,11 +53,11 @@ class Case:
                 entry["name"]: self._maker.from_entry(entry, _symbol(symbols, entry["name"]).type, entry["name"])
                 for entry in self.constants
             }
-        return Inputs(self._arguments(kernel), constants)
+        return Inputs(self.arguments(kernel), constants)
 
     def expected(self, kernel: Function) -> dict[str, Any]:
         """Every argument as it should be after the launch: as `expect` has it, or else unchanged."""
-        results = self._arguments(kernel)
+        results = self.arguments(kernel)
         types = {parameter.name: parameter.type for parameter in kernel.parameters}
         with self._reporting():
             check_keys(self.expect or {}, types, "expect")
@@ -101,7 +101,7 @@ class Case:
     def _maker(self) -> Maker:
         return Maker(self._folder, self.seed)
 
-    def _arguments(self, kernel: Function) -> dict[str, Any]:
+    def arguments(self, kernel: Function) -> dict[str, Any]:
         types = {parameter.name: parameter.type for parameter in kernel.parameters}
         given = [entry["name"] for entry in self.args]
         if sorted(given) != sorted(types):

@@ -70,7 +70,7 @@ def innermost(type: Type) -> Type:
 class Maker:
     """Files are found from `folder`. Random data depends only on `seed` and on what it is for."""
 
-    def __init__(self, folder: Path, seed: int) -> None:
+    def __init__(self, folder: Path = Path(), seed: int = 0) -> None:
         self._folder = folder
         self._seed = seed
 

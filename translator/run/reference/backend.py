@@ -79,6 +79,9 @@ class ReferenceBackend(Backend):
             cell = np.array([value.address if isinstance(value, Reference) else value], dtype_of(symbol.type))
             self._bound[symbol] = _in_memory(symbol, cell, arguments)
 
+    def forget_constants(self) -> None:
+        self._bound = {symbol: data for symbol, data in self._bound.items() if not symbol.host_writable}
+
     def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
         self.trace = Trace()
         try:
@@ -204,4 +207,4 @@ def _initial(symbol: Global) -> Any:
 def _in_memory(symbol: Global, data: Any, within: Arguments) -> Arguments:
     """A constant whose bytes are `data`, which may refer to the memory of `within`."""
     region = Region(address_of(data), data.nbytes, symbol.name, False)
-    return Arguments([Reference(region.address, symbol.shape or ())], [region, *within.regions], (data, within))
+    return Arguments([Reference(region.address, symbol.shape or ())], [region, *within.regions], owners=(data, within))

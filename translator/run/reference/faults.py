@@ -14,7 +14,7 @@ class Overrun(NamedTuple):
     array: str
     """The argument, constant, or shared or local array that owns the memory."""
     axis: int
-    index: int
+    furthest: int
     """The index that lies furthest outside."""
     extent: int
 
@@ -22,10 +22,12 @@ class Overrun(NamedTuple):
 class KernelFault(LaunchError):
     """A bug in the kernel or its inputs. The first diagnostic is the error, and any others are notes on it."""
 
-    def __init__(self, *diagnostics: Diagnostic, overrun: Overrun | None = None) -> None:
+    def __init__(self, *diagnostics: Diagnostic, overrun: Overrun | None = None, is_overwrite: bool = False) -> None:
         super().__init__(*diagnostics)
         self.diagnostics = list(diagnostics)
         self.overrun = overrun
+        self.is_overwrite = is_overwrite
+        """A race between two plain stores."""
 
     @property
     def code(self) -> str:

@@ -114,6 +114,9 @@ def element_locator(array: Code, indices: list[Code], item_size: int, span: Span
                 is_outside = wide < 0 or any_of(extent <= wide)
             if is_outside:
                 raise _index_fault(frame, lanes, span, base, index, extents, axis)
+            if frame.batch.settings.measures:
+                highest, key = frame.batch.trace.highest_indices, (frame.batch.memory.owner(pick(base, 0)), axis)
+                highest[key] = max(highest.get(key, 0), int(wide.max()))
             flat = wide if flat is None else flat * extent + wide
         assert flat is not None
         return Location(base, flat * item_size)

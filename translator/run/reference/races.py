@@ -172,4 +172,5 @@ class Shadow:
         return KernelFault(
             Diagnostic(FaultCode.RACE, message, site.span, help),
             Diagnostic(FaultCode.OTHER_ACCESS, f"the other access: {other}", other_site.span),
+            is_overwrite=site.verb == other_site.verb == "writes",
         )

@@ -46,6 +46,7 @@ class Settings:
     """Moves the last digits of inexact functions and of atomic float sums."""
     order: int = 0
     """Reorders atomic operations."""
+    measures: bool = False
 
 
 @dataclass
@@ -59,6 +60,8 @@ class Trace:
     """`Settings.noise` may change the results."""
     used_atomics: bool = False
     steps: int = 0
+    highest_indices: dict[tuple[str, int], int] = field(default_factory=dict)
+    """By array and axis, if `Settings.measures` asks."""
 
 
 class Launch(NamedTuple):

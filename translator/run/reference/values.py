@@ -108,7 +108,7 @@ class Lanes:
         return Lanes(self.index[positions])
 
     def spread(self, leaf: Leaf) -> NDArray[Any]:
-        return leaf if leaf.ndim else np.full(self.size, leaf)  # type: ignore[no-any-return]
+        return leaf if leaf.ndim else np.full(self.size, leaf)
 
 
 class Cell:

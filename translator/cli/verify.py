@@ -1,0 +1,217 @@
+"""`cs2cu verify`."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.progress import Progress
+
+from translator.cli.check import diagnostic_json
+from translator.cli.literals import literal_entry, split_name
+from translator.cli.options import Sizes, backend_option, json_option, paths_argument, report, translation_options
+from translator.errors import ArgumentError
+from translator.ir.depth import with_deep_stack
+from translator.ir.reach import Reach
+from translator.ir.symbols import Function, Global, Variable
+from translator.run.reference.state import Settings
+from translator.run.shape import launch_shape
+from translator.verify.cases import Case, cases_text
+from translator.verify.infer.guess import Given
+from translator.verify.report import KernelReport, Status
+from translator.verify.verifier import Request, Verifier
+
+_EPILOG = """\b
+Inputs come from --case, else from the flags, else from NAME.json beside the source.
+Whatever is not given is inferred. A VALUE is written as for `cs2cu run`:
+  data.npy  3  -2.5  1,2,3  zeros:1024  random:8,8
+"""
+_REFERENCES = {"builtin": "the reference interpreter", "dotnet": ".NET"}
+_QUIET_SECONDS = 10
+
+
+@click.command("verify", epilog=_EPILOG)
+@paths_argument
+@click.option(
+    "--case", "case_file", type=click.Path(path_type=Path), metavar="FILE", help="Take inputs from this file."
+)
+@click.option("--kernel", "kernels", multiple=True, metavar="NAME", help="Only this kernel.")
+@click.option("--grid", type=Sizes(), help="Blocks in the grid.")
+@click.option("--block", type=Sizes(), help="Threads in a block.")
+@click.option("--arg", "texts", multiple=True, metavar="NAME=VALUE", help="An argument, or constant memory.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="For inferred inputs.")
+@click.option("--rtol", type=click.FloatRange(0), help="Allow floats this share of their array's largest magnitude.")
+@click.option(
+    "--step-limit", type=click.IntRange(1), metavar="N", help="When the interpreter takes a loop to be endless."
+)
+@click.option("--reference", type=click.Choice(list(_REFERENCES)), default="builtin", help="What the source is run on.")
+@backend_option("gpu", "cpu")
+@json_option
+@translation_options
+def command(
+    grid: tuple[int, ...] | None,
+    block: tuple[int, ...] | None,
+    texts: tuple[str, ...],
+    step_limit: int | None,
+    as_json: bool,
+    **choices: Any,
+) -> None:
+    """Find a kernel's own bugs, and check that its CUDA computes what the source does."""
+    request = Request(**choices, settings=Settings(step_limit) if step_limit else Settings())
+    if grid or block or texts:
+        if request.case_file:
+            raise click.UsageError("--case gives all the inputs, so it cannot go with --grid, --block or --arg")
+        sizes = launch_shape(grid or 1, block or 1)
+        request.given = partial(_given, Given(sizes[0] if grid else None, sizes[1] if block else None), _named(texts))
+    verifier = Verifier(request)
+    if not as_json:
+        report(verifier.diagnostics)
+    reports = []
+    with _progress() as request.on_progress:
+        for result in verifier.reports():
+            reports.append(result)
+            if not as_json:
+                _print(result, verifier.backend)
+    starters = _save_starters(reports)
+    count = sum(result.status is Status.VERIFIED for result in reports)
+    is_ok = 0 < count == len(reports) and not any(diagnostic.is_error for diagnostic in verifier.diagnostics)
+    if as_json:
+        head = {"version": 1, "ok": is_ok, "backend": verifier.backend, "reference": request.reference}
+        kernels = [_report_json(result, verifier.backend, starters.get(result.span.source.path)) for result in reports]
+        general = [diagnostic_json(diagnostic) for diagnostic in verifier.diagnostics]
+        click.echo(json.dumps({**head, "kernels": kernels, "diagnostics": general}, indent=2))
+    elif reports:
+        for source, starter in starters.items():
+            name = Path(source).with_suffix(".json").name
+            click.echo(f"\nA starter case file is {starter}: edit it, and rename it to {name}.")
+        total = f"{len(reports)} kernel{'s' * (len(reports) > 1)}"
+        click.echo(f"\n{count} of {total} verified on {verifier.backend}, against {_REFERENCES[request.reference]}.")
+    if not is_ok:
+        raise click.exceptions.Exit(1)
+
+
+def _named(texts: tuple[str, ...]) -> dict[str, str]:
+    named = {}
+    for name, value in map(split_name, texts):
+        if name is None or name in named:
+            raise click.BadParameter(
+                f"{value!r} is not NAME=VALUE" if name is None else f"{name} is given twice", param_hint="--arg"
+            )
+        named[name] = value
+    return named
+
+
+def _given(launch: Given, texts: dict[str, str], kernel: Function) -> Given:
+    constants = [symbol for symbol in with_deep_stack(Reach)([kernel]).globals if symbol.host_writable]
+    inputs: list[Global | Variable] = [*constants, *kernel.parameters]
+    types = {each.name: each.type for each in inputs}
+    for name in texts.keys() - types.keys():
+        raise ArgumentError(f"{kernel.name} has no parameter or constant '{name}'; it has {', '.join(types) or 'none'}")
+    return replace(launch, entries={name: literal_entry(text, types[name]) for name, text in texts.items()})
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, float], None]]:
+    """A bar on a terminal. In a log, a line now and then."""
+    console = Console(stderr=True)
+    if console.is_terminal:
+        with Progress(console=console, transient=True, redirect_stdout=Console().is_terminal) as bar:
+            task = bar.add_task("verifying", total=1)
+            yield lambda text, share: bar.update(task, description=text, completed=share)
+        return
+    last = time.monotonic()
+
+    def log(text: str, share: float) -> None:
+        nonlocal last
+        if time.monotonic() - last > _QUIET_SECONDS:
+            last = time.monotonic()
+            click.echo(f"{share:.0%}: {text}", err=True)
+
+    yield log
+
+
+def _print(result: KernelReport, backend: str) -> None:
+    report(result.diagnostics)
+    click.echo(str(result))
+    if result.status is Status.FAILED:
+        click.echo(f"  repeat: {_repeat_command(result, backend)}")
+
+
+def _repeat_command(result: KernelReport, backend: str) -> str:
+    """This run's command line, for one kernel and on the back end that was chosen."""
+    context = click.get_current_context()
+    values = {**context.params, "kernels": (result.name,), "backend": backend, "as_json": False}
+    values["signatures"] = [f"{name}:{types}".lstrip(":") for name, types in values["signatures"].items()]
+    words = ["cs2cu", "verify", *map(str, values["paths"])]
+    for option in context.command.params:
+        value = values[str(option.name)]
+        if not isinstance(option, click.Option) or value is None or value is False or value == option.default:
+            continue
+        for item in value if option.multiple else [value]:
+            text = ",".join(map(str, item)) if isinstance(item, tuple) else str(item)
+            words += [option.opts[-1]] if option.is_flag else [option.opts[-1], text]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _needs_starter(result: KernelReport) -> bool:
+    return result.status is Status.NOT_VERIFIED and result.culprit is not None and result.culprit.path is None
+
+
+def _save_starters(reports: list[KernelReport]) -> dict[str, Path]:
+    """One file beside each source. None is overwritten, since the user may have begun to edit it."""
+    cases: dict[str, list[Case]] = {}
+    for result in filter(_needs_starter, reports):
+        assert result.culprit
+        cases.setdefault(result.span.source.path, []).append(replace(result.culprit, about="A guess, to be edited"))
+    saved = {}
+    for source, group in cases.items():
+        path, text, number = Path(source).with_suffix(".starter.json"), cases_text(group), 1
+        try:
+            while path.exists() and path.read_bytes() != text.encode():
+                number += 1
+                path = Path(source).with_suffix(f".starter{number}.json")
+            path.write_bytes(text.encode())
+            saved[source] = path
+        except OSError as error:
+            click.echo(
+                f"Cannot write the starter case file {path} ({error.strerror}). It would hold:\n{text}", err=True
+            )
+    return saved
+
+
+def _report_json(result: KernelReport, backend: str, starter: Path | None) -> dict[str, object]:
+    mismatches = [
+        {
+            "element": each.element,
+            "index": each.index,
+            "expected": str(each.expected),
+            "actual": str(each.actual),
+            "count": each.count,
+        }
+        for each in result.mismatches
+    ]
+    return {
+        "name": result.name,
+        "file": result.span.source.path,
+        "line": result.span.line,
+        "status": result.status,
+        "inputs": len(result.cases),
+        "builds": result.builds,
+        "remarks": result.remarks,
+        "unreached": result.unreached,
+        "mismatches": mismatches,
+        "diagnostics": [diagnostic_json(diagnostic) for diagnostic in result.diagnostics],
+        "repeat": _repeat_command(result, backend),
+        "starter": str(starter) if starter and _needs_starter(result) else None,
+    }

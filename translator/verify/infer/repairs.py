@@ -1,0 +1,195 @@
+"""Decides whether a fault is the guess's or the kernel's, and how the guess might change."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from translator.ir.types import ArrayType, Scalar, Type
+from translator.run.reference.codes import FaultCode
+from translator.run.reference.faults import KernelFault
+from translator.verify.infer.dependence import Kind, Origin
+from translator.verify.infer.guess import LARGEST_COVERED_CONSTANT, MAX_ELEMENTS, Given, Guess, Layout, candidate_blocks
+from translator.verify.infer.hints import Hints
+
+_TAME = 255
+"""Data from 0 to this may be an index as it is."""
+
+
+class Repair(NamedTuple):
+    guess: Guess
+    assumption: str = ""
+    """What the user must be told that the kernel needs."""
+
+
+def input_path(array: str) -> str:
+    return re.sub(r"\[[\d, ]+\]", "[]", array)
+
+
+class Diagnosis:
+    def __init__(self, hints: Hints, given: Given, guess: Guess, layout: Layout, fault: KernelFault) -> None:
+        self._hints, self._given, self._guess, self._layout, self._fault = hints, given, guess, layout, fault
+        dependence, spans = hints.dependence, [diagnostic.span for diagnostic in fault.diagnostics]
+        self._operands = [operand for span in spans for operand in dependence.operands_at(span)]
+        if fault.code in (FaultCode.THROWS, FaultCode.POINTER, FaultCode.STEP_LIMIT):
+            self._operands += dependence.conditions_round(spans[0])
+        if fault.overrun and len(self._operands) > fault.overrun.axis and fault.code == FaultCode.INDEX:
+            type = dependence.inputs.get(input_path(fault.overrun.array))
+            if isinstance(type, ArrayType) and type.rank == len(self._operands):
+                self._operands = [self._operands[fault.overrun.axis]]
+        self._guards = hints.guards.over(self._operands)
+        self._origins = dependence.origins(self._operands).union(*[guard.origins for guard in self._guards])
+        if fault.code == FaultCode.BARRIER:
+            self._origins = set()
+        free = [origin for origin in self._origins if hints.is_free(origin) and not given.holds(origin.path)]
+        self._free = sorted(free, key=lambda origin: (origin.kind is not Kind.DATA, origin.path))
+        self.extent = self._argument_extent()
+
+    def _argument_extent(self) -> Origin | None:
+        """The extent that is overrun, if the guess chose it."""
+        if not (overrun := self._fault.overrun):
+            return None
+        path, dependence = input_path(overrun.array), self._hints.dependence
+        is_fixed = any(symbol.name == path and symbol.shape for symbol in dependence.constants)
+        is_chosen = isinstance(dependence.inputs.get(path), ArrayType) and not self._given.holds(path)
+        return Origin(Kind.EXTENT, path, overrun.axis) if is_chosen and not is_fixed else None
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether the fault is the kernel's own, if no repair helps: no guessed value or length goes into it."""
+        if self._fault.code == FaultCode.RACE:
+            return not self._fault.is_overwrite or not self._free
+        is_guessed = (
+            self.extent and not self._is_own_length and self._fault.overrun and self._fault.overrun.furthest >= 0
+        )
+        is_long = self._fault.code == FaultCode.STEP_LIMIT and any(
+            isinstance(g.limit, int) and g.limit > _TAME for g in self._guards
+        )
+        return not self._free and not is_guessed and not is_long and self._fault.code != FaultCode.UNSUPPORTED
+
+    @property
+    def _is_own_length(self) -> bool:
+        return any(self.extent in guard.origins for guard in self._guards)
+
+    @property
+    def passes_guard(self) -> bool:
+        """Whether the index is the very counter that a guard limits to the array's length, and yet goes beyond it."""
+        guards, overrun = self._hints.guards, self._fault.overrun
+        if not self.extent or not overrun or len(self._operands) != 1 or self.extent in self._guess.extents:
+            return False
+        counter = guards.counter(guards.plain(self._operands[0]))
+        size = self._hints.sizes.get(self.extent)
+        if not counter or not size or self._hints.sizes.get(counter) is not size or overrun.furthest < 0:
+            return False
+        return any(
+            guard.is_inclusive and guard.limit == overrun.furthest if isinstance(guard.limit, int) else guard.is_exact
+            for guard in guards.of[counter]
+            if guard.limit
+        )
+
+    def growth(self) -> Guess | None:
+        """A longer array, unless the kernel itself checks the length or the index is wild data."""
+        overrun, layout = self._fault.overrun, self._layout
+        if not self.extent or not overrun or overrun.furthest < 0 or self._is_own_length or self.passes_guard:
+            return None
+        for origin in self._free:
+            bounds = (
+                layout.range(origin.path, self._element(origin)) if origin.kind is Kind.DATA else {"low": 0, "high": 0}
+            )
+            if not 0 <= bounds.get("low", -1) <= bounds.get("high", math.inf) <= _TAME:
+                return None
+        shape, length = layout.shape(self.extent.path), max(overrun.furthest + 1, 2 * overrun.extent)
+        others = math.prod(shape) // max(1, shape[overrun.axis])
+        length = min(length, MAX_ELEMENTS // max(1, others))
+        return (
+            replace(self._guess, extents={**self._guess.extents, self.extent: length})
+            if length > overrun.furthest
+            else None
+        )
+
+    def _element(self, origin: Origin) -> Type:
+        type = self._hints.dependence.inputs[origin.path]
+        return type.element if isinstance(type, ArrayType) else type
+
+    def repairs(self) -> Iterator[Repair]:
+        code = self._fault.code
+        if code in (FaultCode.BARRIER, FaultCode.UNSUPPORTED) or self.passes_guard:
+            return
+        if code == FaultCode.RACE:
+            yield from self._race_repairs()
+            return
+        yield from self._data_repairs()
+        is_fixed_array = self._fault.overrun and not self.extent
+        if is_fixed_array or code in (FaultCode.STEP_LIMIT, FaultCode.OVERFLOW):
+            yield from self._size_repairs()
+        if code == FaultCode.UNWRITTEN or (is_fixed_array and any(o.kind is Kind.THREAD for o in self._origins)):
+            yield from self._block_repairs()
+        yield from self._scalar_repairs((1, 0, 2, 8))
+        if code == FaultCode.THROWS:
+            yield from self._size_repairs()
+
+    def _race_repairs(self) -> Iterator[Repair]:
+        """A cell that is read and then written needs an atomic, however its index comes about."""
+        guess, layout = self._guess, self._layout
+        for origin in self._free if self._fault.is_overwrite else ():
+            if origin.kind is Kind.DATA and isinstance(element := self._element(origin), Scalar) and element.is_integer:
+                count = math.prod(layout.shape(origin.path))
+                if count <= min(element.maximum, LARGEST_COVERED_CONSTANT):
+                    bounds = {"low": 0, "high": count - 1, "kind": "distinct"}
+                    yield Repair(
+                        replace(guess, ranges={**guess.ranges, origin.path: bounds}),
+                        f"{origin.path} holds no value twice",
+                    )
+        if not any(origin.kind is Kind.DATA for origin in self._free):
+            # Not 0, which would hide a race such as that of a[i] = a[i + offset].
+            yield from self._scalar_repairs((1, 2, math.prod(layout.block) * math.prod(layout.grid)))
+        if self._hints.strides:
+            yield from self._block_repairs()
+
+    def _data_repairs(self) -> Iterator[Repair]:
+        guess, overrun = self._guess, self._fault.overrun
+        paths = [origin.path for origin in self._free if origin.kind is Kind.DATA]
+        ladder = [(0, max(0, min(overrun.extent - 1, _TAME)))] if overrun else []
+        for low, high in (*ladder, (1, 9), (0, 1), (1, 1), (0, 0)):
+            for chosen in [[path] for path in paths] + [paths] * (len(paths) > 1):
+                ranges = {**guess.ranges, **{path: {"low": low, "high": high} for path in chosen}}
+                yield Repair(replace(guess, ranges=ranges), f"{' and '.join(chosen)} from {low} to {high}")
+
+    def _scalar_repairs(self, values: tuple[int, ...]) -> Iterator[Repair]:
+        guess = self._guess
+        paths = [origin.path for origin in self._free if origin.kind is Kind.SCALAR]
+        for value in values:
+            for chosen in [[path] for path in paths] + [paths] * (len(paths) > 1):
+                if all(value <= getattr(self._hints.dependence.inputs[path], "maximum", 0) for path in chosen):
+                    scalars = {**guess.scalars, **dict.fromkeys(chosen, value)}
+                    yield Repair(replace(guess, scalars=scalars), f"{' = '.join(chosen)} = {value}")
+
+    def _size_repairs(self) -> Iterator[Repair]:
+        guess, overrun, hints = self._guess, self._fault.overrun, self._hints
+        inputs = sorted((origin for origin in self._origins if origin in hints.sizes), key=str)
+        if self._fault.code == FaultCode.STEP_LIMIT:
+            inputs = [member for member, size in hints.sizes.items() if isinstance(member, Origin) and size.is_limit]
+        names = " and ".join(
+            dict.fromkeys(o.path if o.kind is Kind.SCALAR else f"the length of {o.path}" for o in inputs)
+        )
+        for cap in (overrun.extent, 3) if overrun else (16, 3):
+            smaller = {hints.sizes[origin]: cap for origin in inputs if self._layout.size(hints.sizes[origin]) > cap}
+            if smaller:
+                yield Repair(replace(guess, sizes={**guess.sizes, **smaller}), f"{names} at most {cap}")
+        if overrun and not self._given.grid and any(origin.kind is Kind.BLOCK for origin in self._origins):
+            for grid in dict.fromkeys([(min(overrun.extent, self._layout.grid[0]), *self._layout.grid[1:]), (1, 1, 1)]):
+                yield Repair(replace(guess, grid=grid), f"a grid of {grid}")
+
+    def _block_repairs(self) -> Iterator[Repair]:
+        hints, overrun = self._hints, self._fault.overrun
+        blocks = [] if self._given.block else candidate_blocks(hints, self._guess.trial)
+        if blocks and overrun and not hints.shared_sizes and overrun.extent:
+            blocks.append((min(overrun.extent, blocks[0][0]), *blocks[0][1:]))
+        for block in blocks:
+            # A block that the text points to and that faults is news; one that was a mere guess is not.
+            yield Repair(
+                replace(self._guess, block=block), f"blocks of {block}" if hints.tiles or hints.strides else ""
+            )

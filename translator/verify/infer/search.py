@@ -1,0 +1,211 @@
+"""Tries several styles of input on the interpreter, mending each as far as the faults are its own."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from translator.diagnostics import Diagnostic
+from translator.ir.depth import with_deep_stack
+from translator.ir.source import Span
+from translator.ir.symbols import Function
+from translator.pipeline import Translation
+from translator.run.reference.codes import FaultCode
+from translator.run.reference.faults import KernelFault
+from translator.verify.cases import Case
+from translator.verify.codes import VerifyCode
+from translator.verify.infer.dependence import Origin
+from translator.verify.infer.guess import TRIALS, Given, Guess, Layout
+from translator.verify.infer.hints import Hints
+from translator.verify.infer.repairs import Diagnosis, input_path
+from translator.verify.runs import Interpreter, Outcome
+
+_MAX_RUNS_PER_TRIAL = 120
+_EXTRA_TRIALS = 4
+"""More are made while they reach new lines."""
+_PROBE_SHARE = 8
+"""The search runs under this fraction of the step limit, since most guesses that run long are bad ones."""
+
+
+@dataclass
+class Inference:
+    outcomes: list[Outcome] = field(default_factory=list)
+    """The runs that had no fault."""
+    warnings: dict[Span, Diagnostic] = field(default_factory=dict)
+    fault: KernelFault | None = None
+    """One that no repair removed."""
+    faulty_case: Case | None = None
+    is_certain: bool = False
+    """The fault is the kernel's own, and owes nothing to a guess."""
+    doubt: str = ""
+    """Why the fault is probably the kernel's."""
+
+
+def infer_cases(translation: Translation, kernel: Function, seed: int = 0) -> list[Case]:
+    """Small launches on which a kernel runs with no fault; none if it has a bug or needs a case file."""
+    inference = infer(Interpreter(translation, kernel), Given(), seed)
+    return [] if inference.fault else [outcome.case for outcome in inference.outcomes]
+
+
+def infer(interpreter: Interpreter, given: Given, seed: int) -> Inference:
+    return with_deep_stack(lambda: _Search(interpreter, given, seed).run())()
+
+
+class _Search:
+    def __init__(self, interpreter: Interpreter, given: Given, seed: int) -> None:
+        self._interpreter, self._given, self._seed = interpreter, given, seed
+        self._hints = Hints(interpreter.kernel)
+        self._limit = interpreter.settings.step_limit
+        self._probing = replace(interpreter.settings, step_limit=self._limit // _PROBE_SHARE)
+        self._result = Inference()
+        self._runs = 0
+
+    def run(self) -> Inference:
+        result, interpreter = self._result, self._interpreter
+        is_all_given = all(self._given.holds(path) for path in self._hints.dependence.inputs)
+        count = 1 if is_all_given and self._given.grid and self._given.block else len(TRIALS)
+        unreached = None
+        for number in range(count + _EXTRA_TRIALS * (count > 1)):
+            if number >= count:
+                before, unreached = unreached, interpreter.unreached_lines([each.trace for each in result.outcomes])
+                if not unreached or (unreached == before and not self._hints.choices):
+                    break
+            self._try(Guess(number))
+            if result.fault or interpreter.steps > self._limit:
+                break
+        if result.outcomes and not self._given.grid:
+            self._warn_of_missing_guard()
+        return result
+
+    def _layout(self, guess: Guess) -> Layout:
+        return Layout(self._hints, self._given, guess, self._seed)
+
+    def _probe(self, guess: Guess) -> Outcome | KernelFault:
+        self._runs += 1
+        try:
+            return self._interpreter.run(
+                self._layout(guess).case(), replace(self._probing, measures=bool(guess.extents))
+            )
+        except KernelFault as fault:
+            return fault
+
+    def _diagnose(self, guess: Guess, fault: KernelFault) -> Diagnosis:
+        return Diagnosis(self._hints, self._given, guess, self._layout(guess), fault)
+
+    @property
+    def _is_spent(self) -> bool:
+        return self._runs > _MAX_RUNS_PER_TRIAL or self._interpreter.steps > self._limit
+
+    def _try(self, guess: Guess) -> None:
+        self._runs = 0
+        warnings: list[Diagnostic] = []
+        first_overruns: dict[Origin, tuple[Guess, KernelFault]] = {}
+        mended: set[tuple[str, Span]] = set()
+        outcome = self._probe(guess)
+        while isinstance(outcome, KernelFault):
+            fault, diagnosis = outcome, self._diagnose(guess, outcome)
+            if not self._is_spent and diagnosis.extent and (grown := diagnosis.growth()):
+                first_overruns.setdefault(diagnosis.extent, (guess, fault))
+                guess, outcome = grown, self._probe(grown)
+            elif found := self._repair(guess, fault, diagnosis, mended):
+                guess, outcome, assumption = found
+                warnings += [_assumption(fault, f"verified only with {assumption}")] if assumption else []
+            elif longer := self._run_longer(guess, fault):
+                outcome = longer
+            else:
+                self._give_up(
+                    *(first_overruns.get(diagnosis.extent, (guess, fault)) if diagnosis.extent else (guess, fault)),
+                    diagnosis,
+                )
+                return
+        outcome = self._tightened(guess, outcome, first_overruns, warnings)
+        if all(
+            replace(each.case, seed=0) != replace(outcome.case, seed=0) or "random" in str(each.case)
+            for each in self._result.outcomes
+        ):
+            self._result.outcomes.append(outcome)
+        for warning in warnings:
+            self._result.warnings.setdefault(warning.span, warning)
+
+    def _repair(
+        self, guess: Guess, fault: KernelFault, diagnosis: Diagnosis, mended: set[tuple[str, Span]]
+    ) -> tuple[Guess, Outcome | KernelFault, str] | None:
+        """The first change after which the kernel gets past this fault, and past those before it."""
+        mended.add(_identity(fault))
+        case = self._layout(guess).case()
+        for repair in diagnosis.repairs():
+            if self._is_spent:
+                break
+            if self._layout(repair.guess).case() == case:
+                continue
+            outcome = self._probe(repair.guess)
+            if isinstance(outcome, Outcome) or self._diagnose(repair.guess, outcome).growth():
+                return repair.guess, outcome, repair.assumption
+            is_other_block = repair.guess.block != guess.block and outcome.code in (
+                FaultCode.INDEX,
+                FaultCode.UNWRITTEN,
+            )
+            if _identity(outcome) not in mended and not (
+                is_other_block and not self._diagnose(repair.guess, outcome).extent
+            ):
+                return repair.guess, outcome, repair.assumption
+        return None
+
+    def _run_longer(self, guess: Guess, fault: KernelFault) -> Outcome | KernelFault | None:
+        """The same guess under the whole step limit, if nothing has passed yet."""
+        if fault.code != FaultCode.STEP_LIMIT or self._result.outcomes or self._probing.step_limit == self._limit:
+            return None
+        self._probing = self._interpreter.settings
+        return self._probe(guess)
+
+    def _give_up(self, guess: Guess, fault: KernelFault, diagnosis: Diagnosis) -> None:
+        result = self._result
+        if fault.code == FaultCode.STEP_LIMIT and result.outcomes:
+            result.warnings.setdefault(fault.diagnostics[0].span, _assumption(fault, "some inputs were given up"))
+            return
+        result.fault, result.faulty_case, result.is_certain = fault, self._layout(guess).case(), diagnosis.is_certain
+        if diagnosis.passes_guard and diagnosis.extent:
+            result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
+
+    def _tightened(
+        self,
+        guess: Guess,
+        outcome: Outcome,
+        overruns: dict[Origin, tuple[Guess, KernelFault]],
+        warnings: list[Diagnostic],
+    ) -> Outcome:
+        """Cuts grown arrays back to what is used, and warns of those that are a little longer than the guards imply."""
+        extents, layout = dict(guess.extents), self._layout(guess)
+        for extent, (_, fault) in overruns.items():
+            used = [
+                i for (name, axis), i in outcome.trace.highest_indices.items() if (input_path(name), axis) == extent[1:]
+            ]
+            needed, natural = max(used, default=extents[extent] - 1) + 1, layout.natural_extent(extent)
+            if extent not in self._hints.read_extents:
+                extents[extent] = needed
+            if natural and natural < needed < 2 * natural - 1:
+                text = f"verified with {needed} elements in {extent.path}, though the guards suggest {natural}"
+                warnings.append(_assumption(fault, text))
+        if extents == guess.extents or outcome.trace.steps > self._limit // _PROBE_SHARE:
+            return outcome
+        tight = self._probe(replace(guess, extents=extents))
+        return tight if isinstance(tight, Outcome) else outcome
+
+    def _warn_of_missing_guard(self) -> None:
+        for span, path in self._hints.unguarded[:1]:
+            message = (
+                f"nothing checks this index against the length of {path}, so a launch with spare threads overruns it"
+            )
+            help = (
+                "add a guard, or size the launch to the data exactly; the kernel was verified with arrays that fit it"
+            )
+            self._result.warnings.setdefault(span, Diagnostic(VerifyCode.ASSUMPTION, message, span, help))
+
+
+def _identity(fault: KernelFault) -> tuple[str, Span]:
+    return fault.code, fault.diagnostics[0].span
+
+
+def _assumption(fault: KernelFault, text: str) -> Diagnostic:
+    error = fault.diagnostics[0]
+    help = "if such inputs can occur, this is a bug in the kernel"
+    return Diagnostic(VerifyCode.ASSUMPTION, f"{text}; otherwise {error.message}", error.span, help)

@@ -1,0 +1,65 @@
+"""Running one case on one back end."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from typing import Any, NamedTuple
+
+from translator.ir.symbols import Function
+from translator.pipeline import Translation
+from translator.run.backend import BackendFactory
+from translator.run.module import LoadedModule
+from translator.run.reference.backend import ReferenceBackend
+from translator.run.reference.state import Settings, Trace
+from translator.verify.cases import Case
+
+
+def run_case(translation: Translation, factory: BackendFactory, kernel: Function, case: Case) -> dict[str, Any]:
+    """The arguments after the launch. What the kernel prints is dropped."""
+    module = LoadedModule(translation, factory)
+    arguments, constants = case.inputs(kernel, translation.module.globals)
+    for name, value in constants.items():
+        module.set_constant(name, value)
+    with redirect_stdout(io.StringIO()):
+        module[kernel.name][case.grid, case.block](*arguments.values())
+    return arguments
+
+
+class Outcome(NamedTuple):
+    case: Case
+    results: dict[str, Any]
+    trace: Trace
+
+
+class Interpreter:
+    """One kernel on the reference interpreter."""
+
+    def __init__(self, translation: Translation, kernel: Function, settings: Settings | None = None) -> None:
+        self.translation = translation
+        self.kernel = kernel
+        self.settings = settings or Settings()
+        self.on_progress: Callable[[float], None] = lambda share: None
+        self.steps = 0
+        """Of all runs so far."""
+        self._backend = ReferenceBackend(translation, is_quiet=True)
+
+    def run(self, case: Case, settings: Settings | None = None) -> Outcome:
+        """Raises KernelFault."""
+        backend = self._backend
+        backend.forget_constants()
+        backend.settings, backend.on_progress = settings or self.settings, self.on_progress
+        try:
+            return Outcome(case, run_case(self.translation, lambda _: backend, self.kernel, case), backend.trace)
+        finally:
+            self.steps += backend.trace.steps
+
+    def unreached_lines(self, traces: list[Trace]) -> dict[str, list[int]]:
+        """By file, the lines on which some statement never ran."""
+        reached = {block for trace in traces for block in trace.reached}
+        lines: dict[str, set[int]] = {}
+        for span, block in self._backend.statements(self.kernel):
+            if block not in reached:
+                lines.setdefault(span.source.path, set()).add(span.line)
+        return {path: sorted(numbers) for path, numbers in lines.items()}
