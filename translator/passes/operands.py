@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Variable
+from translator.ir.walk import walk
 
 
 def has_effect(node: ir.Node, *effects: Effect) -> bool:
@@ -68,3 +71,7 @@ def aliased_variables(nodes: list[ir.Node]) -> set[Variable]:
 def assigned_variables(nodes: list[ir.Node]) -> set[Variable]:
     """The variables that one of the nodes stores to by name, in whole or in part."""
     return {variable for node in nodes if (variable := variable_of(written_place(node)))}
+
+
+def uses_in(root: ir.Node) -> Counter[Variable]:
+    return Counter([node.variable for node in walk(root) if isinstance(node, ir.Name)])
