@@ -61,7 +61,9 @@ class Lowering:
                 return ir.PointerType(struct) if type.definition.is_reference else struct
         if type is cs.VOID:
             return ir.VOID
-        raise refusal(Code.UNSUPPORTED_TYPE, f"device code cannot hold a `{type}` here", use, _advice(type))
+        raise refusal(
+            Code.UNSUPPORTED_TYPE, f"the type `{type}` cannot be used here in device code", use, _advice(type)
+        )
 
     def stored(self, type: CsType, use: Span) -> ir.Type:
         if type is cs.VOID:

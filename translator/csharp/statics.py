@@ -216,7 +216,7 @@ class Statics:
             message = f"the host can change the static field `{name}`, and the device cannot see it"
             raise refusal(Code.HOST_STATE, message, declaration.span, f"make it `const` or `readonly`; or {_HOST_HELP}")
         if self._static_constructor_uses(member) or (isinstance(type, ArrayType) and self._is_written(member)):
-            message = f"host code changes the static field `{name}` after its initialiser"
+            message = f"the static field `{name}` is changed after its initialiser"
             raise refusal(Code.HOST_STATE, message, declaration.span, _HOST_HELP)
 
     def _static_constructor_uses(self, member: Member) -> bool:

@@ -228,7 +228,9 @@ def describe(value: Value) -> str:
 
 def mismatch(context: Context, value: Value, target: CsType) -> TranslationError:
     if isinstance(target, cs.Placeholder) and target.help:
-        return refusal(Code.UNSUPPORTED_TYPE, f"device code cannot hold a `{target}`", value.span, target.help)
+        return refusal(
+            Code.UNSUPPORTED_TYPE, f"the type `{target}` cannot be used in device code", value.span, target.help
+        )
     if value.type is cs.VOID:
         return refusal(Code.NO_CONVERSION, f"{quoted(value.span)} has no value", value.span, "call it by itself")
     if target is cs.BOOL and cs.is_numeric(value.type):

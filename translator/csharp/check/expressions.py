@@ -18,7 +18,7 @@ from translator.csharp.check import (
     tuples,
 )
 from translator.csharp.check.context import Context
-from translator.csharp.check.values import NOTHING, Bound, MethodGroup, Property, Retyping, Value, untyped
+from translator.csharp.check.values import Bound, MethodGroup, Property, Value, untyped
 from translator.csharp.codes import Code, quoted, refusal
 from translator.csharp.resolver import Namespace
 from translator.csharp.syntax import nodes as syntax
@@ -214,11 +214,11 @@ def _conditional(context: Context, node: syntax.Conditional) -> Value:
         # In `c ? 1 : someByte` each arm converts to the other's type; the types alone decide.
         fitting = [type for arm, type in pairs if conversions.converts(context, conversions.of_type(arm.type), type)]
     natural = fitting[0] if len(set(fitting)) == 1 else None
-    result = as_type(natural) if natural else Value(cs.UNTYPED, NOTHING, node.span)
-    if natural is cs.VOID or (natural and cs.is_thread(natural)):
+    if natural is None:
+        return untyped(node.span, lambda type: all(conversions.converts(context, arm, type) for arm in arms), as_type)
+    if natural is cs.VOID or cs.is_thread(natural):
         raise refusal(Code.NO_TYPE, f"`?:` cannot choose between values of `{natural}`", node.span, "use `if`")
-    result.retyping = Retyping(lambda type: all(conversions.converts(context, arm, type) for arm in arms), as_type)
-    return result
+    return as_type(natural)
 
 
 def bind_null(context: Context, span: Span) -> Value:

@@ -47,7 +47,7 @@ def _for_each(context: Context, node: syntax.ForEach) -> list[ir.Stmt]:
     collection, span = expressions.value(context, node.collection), node.variable.span
     type = collection.type
     if not isinstance(type, cs.ArrayOf) or not isinstance(collection.expr.type, ArrayType):
-        message = f"`foreach` cannot go through a `{type}` in device code"
+        message = f"`foreach` cannot go through `{type}` in device code"
         raise refusal(Code.UNSUPPORTED, message, collection.span, "go through an array, a span or a string")
     # The element is filled in after the body, which decides whether the array can be named directly.
     flat_type = ArrayType(collection.expr.type.element)

@@ -42,7 +42,7 @@ def promoted(context: Context, types: tuple[Primitive, ...], *operands: Value) -
     if operands[0].type is operands[-1].type and operands[0].type in types:
         assert isinstance(operands[0].type, Primitive)
         return operands[0].type
-    # `c ? 1 : 2` is an int here; only with no type of its own does it take the operator's.
+    # A switch expression takes the operator's type only if it has none of its own.
     plain = [o if o.type is cs.UNTYPED else Value(o.type, o.expr, o.span, o.constant) for o in operands]
     for type in types:
         if all(conversions.converts(context, operand, type) for operand in plain):

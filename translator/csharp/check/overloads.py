@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -124,7 +125,7 @@ def _positions(method: Method, arguments: list[Argument], is_expanded: bool) -> 
         if argument.name is None:
             position = min(number, last) if is_expanded else number
             if position > last:
-                return Mismatch(f"takes {len(parameters)} arguments, not {len(arguments)}")
+                return Mismatch(f"is given too many arguments: it takes {len(parameters)}, not {len(arguments)}")
             if any(earlier != min(index, last) for index, earlier in enumerate(positions)):
                 return Mismatch("is given an unnamed argument after a named one out of its place", argument.value.span)
         elif argument.name in names:
@@ -197,11 +198,15 @@ def _tie_breakers(match: Match, arguments: list[Argument]) -> tuple[int, ...]:
     own_type_parameters = [
         name for name, _ in method.site.type_arguments
     ] + method.owner.definition.declaration.type_parameters
+    # A type is more specific the less of it is left to type parameters: `int[]`, then `T[]`, then `T`.
+    type_words = re.findall(r"\w+|\[", " ".join(item.type.span.text for item in method.written_parameters))
+    is_generic = any(word in own_type_parameters for word in type_words)
     return (
         method.is_instantiation,
         match.is_expanded,
         -len(method.parameters) if match.is_expanded else len(method.parameters) > len(arguments),
-        sum(item.type.span.text in own_type_parameters for item in method.written_parameters),
+        sum(word in own_type_parameters for word in type_words),
+        -len(type_words) if is_generic else 0,
         sum(parameter.passing == "in" for parameter in method.parameters),
     )
 

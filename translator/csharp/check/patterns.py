@@ -62,7 +62,7 @@ def _test(context: Context, subject: Value, pattern: syntax.Pattern) -> Value:
     assert isinstance(pattern, syntax.VariablePattern)
     type = pattern.type and context.resolve_unless_var(pattern.type)
     if type and type != subject.type:
-        message = f"a test of whether a `{subject.type}` is a `{type}` is not supported in device code"
+        message = f"testing `{subject.type}` for the type `{type}` is not supported in device code"
         raise refusal(
             Code.UNSUPPORTED, message, span, "types are fixed at translation time; remove the `is` or the case"
         )

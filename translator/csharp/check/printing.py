@@ -130,7 +130,7 @@ def _conversion(context: Context, item: Item) -> tuple[str, ir.Expr]:
     if cs.is_enum(value.type) and (item.printf or item.format in ("D", "d")):
         value = conversions.numeric(context, value, context.compilation.lowering.underlying(value.type))
     if not isinstance(value.type, cs.Primitive) or value.expr is NOTHING:
-        message = f"device code cannot print {quoted(value.span)}, a `{value.type}`"
+        message = f"device code cannot print {quoted(value.span)}, of type `{value.type}`"
         raise refusal(Code.BAD_FORMAT, message, value.span, "print numbers, bools, characters and constant strings")
     scalar = value.type.scalar
     flags, letter = item.printf or _as_printf(item, value.type)
@@ -164,5 +164,5 @@ def _as_printf(item: Item, type: cs.Primitive) -> tuple[str, str]:
         return f"{width}.{precision or (7 if type is cs.FLOAT else 15)}", "G"
     if type.scalar.is_integer and (letter in ("D", "d", "X", "x") or item.format in ("", "G", "g")):
         return width + (f".{precision}" if precision else ""), letter if letter in ("X", "x") else "d"
-    message = f"device code cannot print a `{type}` in the format `{item.format}`"
+    message = f"device code cannot print `{type}` in the format `{item.format}`"
     raise refusal(Code.BAD_FORMAT, message, item.value.span, "use one of D, X, F, E and G, with a precision")

@@ -42,7 +42,8 @@ def announce(context: Context, statements: Iterable[syntax.Statement]) -> None:
         try:
             if isinstance(node, syntax.LocalDeclaration):
                 for declarator in node.declarators:
-                    context.scope.names.setdefault(declarator.name, Undeclared(declarator.span))
+                    if not any(declarator.name in scope.names for scope in context.scope.within_function()):
+                        context.scope.names[declarator.name] = Undeclared(declarator.span)
             elif isinstance(node, syntax.LocalFunction):
                 context.add_local(node.name, _local_function(context, node), node.span)
             elif isinstance(node, syntax.Label):
@@ -67,7 +68,8 @@ def statement_list(context: Context, statements: list[syntax.Statement]) -> list
             lowered = _statement(context, node)
         except TranslationError as error:
             context.report(error, node.span)
-            lowered = [ir.Trap("refused")] if _MAY_LEAVE.search(node.span.text) else []
+            may_leave = isinstance(node, syntax.Return) or _MAY_LEAVE.search(node.span.text)
+            lowered = [ir.Trap("refused")] if may_leave else []
         checked += with_declarations(context.declared, lowered) if context.declared else lowered
         context.declared = outer
     return checked

@@ -88,7 +88,7 @@ def comparison(context: Context, op: str, left: Value, right: Value, span: Span)
     result, *others = [operators.binary(context, op, first, second, span) for first, second in zip(*sides, strict=True)]
     for other in others:
         result = operators.binary(context, "&&" if op == "==" else "||", result, other, span)
-    return steps.then(result)
+    return steps.then(Value(cs.BOOL, result.expr, span))
 
 
 def parts_of(context: Context, steps: Steps, value: Value, count: int, *, undisturbed: bool) -> list[Value]:

@@ -1,0 +1,33 @@
+"""Refused input. A source in refusals/ marks each line that must be reported with the code, in a comment."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from translator.csharp.frontend import read_program
+from translator.diagnostics import in_source_order
+
+FOLDER = Path(__file__).with_name("refusals")
+SOURCES = sorted(path.name for path in FOLDER.glob("*.cs"))
+
+
+@pytest.fixture(params=SOURCES)
+def reported(request, monkeypatch):
+    monkeypatch.chdir(FOLDER)
+    program = read_program([Path(request.param)])
+    assert not any(kernel.function for kernel in program.kernels)
+    return FOLDER / request.param, in_source_order(d for kernel in program.kernels for d in kernel.diagnostics)
+
+
+def test_exactly_the_marked_lines_are_reported(reported):
+    path, diagnostics = reported
+    lines = enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
+    marked = [(number, mark[1]) for number, line in lines if (mark := re.search(r"// (E\d+)$", line))]
+    assert [(diagnostic.line, diagnostic.code) for diagnostic in diagnostics] == marked
+    assert all(diagnostic.help for diagnostic in diagnostics)
+
+
+def test_the_messages(reported, golden):
+    path, diagnostics = reported
+    golden("".join(f"{diagnostic}\n" for diagnostic in diagnostics), path.with_suffix(".txt"))
