@@ -37,7 +37,7 @@ public static class MathF
     [Intrinsic("remainder")] public static extern float IEEERemainder(float x, float y);
     [Intrinsic("fma")] public static extern float FusedMultiplyAdd(float x, float y, float z);
     [Intrinsic("ldexp")] public static extern float ScaleB(float x, int n);
-    [Intrinsic("rsqrt")] public static extern float ReciprocalSqrtEstimate(float x);
+    [Intrinsic("rsqrt_estimate")] public static extern float ReciprocalSqrtEstimate(float x);
 
     [Inline] public static float ReciprocalEstimate(float x) => 1 / x;
     [Inline] public static float Round(float x, MidpointRounding mode) => Reals.Round(x, mode);

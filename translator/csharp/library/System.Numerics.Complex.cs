@@ -132,7 +132,7 @@ public struct Complex
         double x = value.real, y = value.imaginary;
         if (double.IsInfinity(y))
             return new Complex(double.PositiveInfinity, y);
-        if (y == 0)
+        if (y == 0 && !double.IsNaN(x))
             return x < 0 ? new Complex(0, Math.Sqrt(-x)) : new Complex(Math.Sqrt(x), 0);
 
         // The root's larger part is found first, since it suffers no cancellation.

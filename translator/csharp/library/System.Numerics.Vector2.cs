@@ -56,7 +56,8 @@ public struct Vector2
     [Inline] public static Vector2 Divide(Vector2 left, float divisor) => left / divisor;
     [Inline] public static Vector2 Negate(Vector2 value) => -value;
 
-    public static float Dot(Vector2 value1, Vector2 value2) => value1.X * value2.X + value1.Y * value2.Y;
+    // .NET adds a lane of 0, so the result is never -0.
+    public static float Dot(Vector2 value1, Vector2 value2) => value1.X * value2.X + 0 + value1.Y * value2.Y;
     public float LengthSquared() => Dot(this, this);
     public float Length() => MathF.Sqrt(Dot(this, this));
     [Inline] public static float Distance(Vector2 value1, Vector2 value2) => (value1 - value2).Length();

@@ -68,8 +68,9 @@ public struct Vector3
     [Inline] public static Vector3 Divide(Vector3 left, float divisor) => left / divisor;
     [Inline] public static Vector3 Negate(Vector3 value) => -value;
 
+    // .NET adds a lane of 0, so the result is never -0.
     public static float Dot(Vector3 value1, Vector3 value2) =>
-        value1.X * value2.X + value1.Y * value2.Y + value1.Z * value2.Z;
+        value1.X * value2.X + 0 + value1.Y * value2.Y + value1.Z * value2.Z;
     public float LengthSquared() => Dot(this, this);
     public float Length() => MathF.Sqrt(Dot(this, this));
     [Inline] public static float Distance(Vector3 value1, Vector3 value2) => (value1 - value2).Length();
@@ -77,9 +78,9 @@ public struct Vector3
     public static Vector3 Normalize(Vector3 value) => value / value.Length();
     public static Vector3 Cross(Vector3 vector1, Vector3 vector2) =>
         new Vector3(
-            MathF.FusedMultiplyAdd(-vector1.Z, vector2.Y, vector1.Y * vector2.Z),
-            MathF.FusedMultiplyAdd(-vector1.X, vector2.Z, vector1.Z * vector2.X),
-            MathF.FusedMultiplyAdd(-vector1.Y, vector2.X, vector1.X * vector2.Y));
+            vector1.Y * vector2.Z - vector1.Z * vector2.Y,
+            vector1.Z * vector2.X - vector1.X * vector2.Z,
+            vector1.X * vector2.Y - vector1.Y * vector2.X);
     public static Vector3 Reflect(Vector3 vector, Vector3 normal) =>
         FusedMultiplyAdd(new Vector3(-2 * Dot(vector, normal)), normal, vector);
 

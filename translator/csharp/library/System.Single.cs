@@ -58,7 +58,7 @@ public struct Single
     [Intrinsic("remainder")] public static extern float Ieee754Remainder(float left, float right);
     [Intrinsic("fma")] public static extern float FusedMultiplyAdd(float left, float right, float addend);
     [Intrinsic("ldexp")] public static extern float ScaleB(float x, int n);
-    [Intrinsic("rsqrt")] public static extern float ReciprocalSqrtEstimate(float x);
+    [Intrinsic("rsqrt_estimate")] public static extern float ReciprocalSqrtEstimate(float x);
 
     [Inline] public static float ReciprocalEstimate(float x) => 1 / x;
     [Inline] public static float Round(float x, MidpointRounding mode) => Reals.Round(x, mode);

@@ -1,4 +1,4 @@
-"""The `evaluate` of floating-point rows that NumPy lacks. All are exact."""
+"""The `evaluate` of floating-point rows that NumPy lacks."""
 
 from __future__ import annotations
 
@@ -17,6 +17,10 @@ def maximum(np: Any, a: Any, b: Any) -> Any:
 def round_half_away(np: Any, x: Any) -> Any:
     whole = np.trunc(x)
     return np.where(np.abs(x - whole) >= 0.5, whole + np.sign(x), whole)
+
+
+def flushed_reciprocal_root(np: Any, x: Any) -> Any:
+    return 1 / np.sqrt(np.where(np.abs(x) < np.finfo(x.dtype).smallest_normal, x * 0, x))
 
 
 def nearest_remainder(np: Any, x: Any, y: Any) -> Any:

@@ -42,6 +42,8 @@ def _approximate_functions() -> Iterator[Builtin]:
     for name, numpy_name in (("atan2", "arctan2"), ("pow", "power"), ("hypot", "hypot")):
         yield from _c_function(name, 2, ufunc(numpy_name), is_exact=False)
     yield from _c_function("rsqrt", 1, lambda np, x: 1 / np.sqrt(x), is_exact=False)
+    name, doc = "rsqrt_estimate", "1 / sqrt(x) in one instruction. Like x86's estimate, it takes a subnormal as zero."
+    yield Builtin(name, (FLOAT32,), FLOAT32, name, doc, floats.flushed_reciprocal_root, helper=name, is_exact=False)
 
 
 def _orderings() -> Iterator[Builtin]:
