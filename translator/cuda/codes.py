@@ -1,0 +1,12 @@
+"""What writing the .cu can report."""
+
+from enum import StrEnum
+
+
+class Code(StrEnum):
+    ADDRESS_OF_ARRAY = "E0601"
+    """A pointer to an array variable or field. The .cu holds these as a pointer and separate lengths, which
+    have no one address. Pass the array with `ref` instead."""
+    SYMBOL_RENAMED = "N0602"
+    """A kernel or a piece of constant memory has a name that C++, CUDA or their headers use, or one that is not
+    ASCII, so its symbol in the .cu differs. Python and C# hosts still use the name in the source."""

@@ -1,0 +1,98 @@
+"""Turns a module into the text of one .cu file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from translator.cuda.context import Context
+from translator.cuda.data import global_definition
+from translator.cuda.functions import FunctionPrinter
+from translator.cuda.launchers import LauncherPrinter
+from translator.cuda.lines import wrapped
+from translator.cuda.lower.places import is_member_function
+from translator.cuda.statements import StatementPrinter
+from translator.cuda.structs import StructPrinter, commented, enum_definition
+from translator.cuda.text import comment_lines
+from translator.diagnostics import Diagnostic
+from translator.ir.depth import with_deep_stack
+from translator.ir.symbols import Function, Global, Module, Variable
+from translator.templating import render
+
+
+@dataclass(frozen=True, slots=True)
+class Emitted:
+    text: str
+    symbols: dict[Function | Global, str]
+    """The symbol of each kernel, variant and piece of constant memory."""
+    diagnostics: list[Diagnostic]
+    includes: tuple[str, ...] = ()
+    """What the text includes, each with its quotes or angle brackets."""
+    needs_relocatable_code: bool = False
+    """A kernel launches another, which takes `-rdc=true` and the device runtime."""
+
+
+@with_deep_stack
+def emit(module: Module, *, line_directives: bool = False) -> Emitted:
+    """Leaves the module as it is. Raises TranslationError for what the .cu cannot hold."""
+    context = Context(module, line_directives=line_directives)
+    names, reach, symbols = context.names, context.module.reach, context.module.symbols
+    externals = [item.external for item in (*reach.structs, *reach.functions) if item.external]
+    includes = tuple(dict.fromkeys(external.include for external in externals if external.include))
+    data = [symbol for symbol in reach.globals if symbol not in symbols.lengths]
+    structs = StructPrinter(context)
+    host_helpers: set[str] = set()
+    text = render(
+        "cuda/file.cu.j2",
+        comment=comment_lines(module.comment),
+        includes=includes,
+        enums=[enum_definition(context, enum) for enum in reach.enums],
+        constants=_constants(context),
+        forward_structs=[names.own(struct) for struct in structs.forward],
+        structs=structs.definitions,
+        asserts_offsets=structs.asserts_offsets,
+        globals=[global_definition(context, symbol) for symbol in data],
+        prototypes=_prototypes(context),
+        functions=_definitions(context),
+        launchers=[LauncherPrinter(context, k, host_helpers).launcher() for k in module.kernels if not k.external],
+        host_helpers=host_helpers,
+        # Printing the rest decides these, so they come last.
+        array_ranks=sorted(names.array_ranks),
+        helpers=context.helpers.definitions,
+    )
+    exported: dict[Function | Global, str] = {symbol: names.own(symbol) for symbol in data if symbol.host_writable}
+    exported |= {original: names.own(lowered) for original, lowered in symbols.functions.items() if original.is_kernel}
+    launches_kernels = any(mentions.launches_kernels for mentions in context.mentions.values())
+    return Emitted(text.strip("\n") + "\n", exported, names.diagnostics, includes, launches_kernels)
+
+
+def _constants(context: Context) -> list[str]:
+    printer = StatementPrinter(context)
+    lines: list[str] = []
+    for constant in context.constants:
+        lines += commented(
+            constant.comment, wrapped(printer.constant_definition(constant, context.names.own(constant)))
+        )
+    return lines
+
+
+def _prototypes(context: Context) -> list[str]:
+    """Of the functions that are called before they are defined, which only recursion makes necessary."""
+    defined: set[Function] = set()
+    early: dict[Function, None] = {}
+    for function, mentions in context.mentions.items():
+        defined.add(function)
+        for callee in mentions.symbols:
+            if isinstance(callee, Function) and callee not in defined and not is_member_function(callee):
+                early[callee] = None
+    return [line for function in early for line in wrapped(FunctionPrinter(context, function).prototype())]
+
+
+def _definitions(context: Context) -> list[str]:
+    symbols = context.module.symbols
+    restricted: dict[Function, set[Variable]] = {}
+    for variants in context.module.source.variants.values():
+        for variant in variants:
+            pointers = {symbols.parameter(variant.function.parameters[index])[0] for index in variant.restricted}
+            restricted[symbols.function(variant.function)] = pointers
+    functions = [function for function in context.module.reach.functions if function.body]
+    return [FunctionPrinter(context, function, restricted.get(function)).definition() for function in functions]

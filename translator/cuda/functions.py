@@ -1,0 +1,69 @@
+"""Prints the prototypes and definitions of functions."""
+
+from __future__ import annotations
+
+from translator.cuda.context import Context
+from translator.cuda.lines import listed, on_one_line, wrapped
+from translator.cuda.statements import MAYBE_UNUSED, StatementPrinter, line_directive
+from translator.cuda.text import comment_lines
+from translator.ir.symbols import Function, Inlining, Variable
+from translator.ir.types import StructType
+
+_INLINING = {Inlining.AUTO: "", Inlining.ALWAYS: "__forceinline__ ", Inlining.NEVER: "__noinline__ "}
+
+
+class FunctionPrinter(StatementPrinter):
+    """Prints one thing, since it names the locals as it goes."""
+
+    def __init__(self, context: Context, function: Function, restricted: set[Variable] | None = None) -> None:
+        super().__init__(context, function)
+        self._function = function
+        self._restricted = restricted or set()
+        self._owner = self.this.type if self.this and isinstance(self.this.type, StructType) else None
+
+    def prototype(self) -> str:
+        """That of a method is for the body of its struct."""
+        function = self._function
+        self.names.hidden = self.names.members[self._owner] if self._owner else ()
+        return f"{self._head()}{self.names.own(function)}{self._parameters()};"
+
+    def definition(self) -> str:
+        function = self._function
+        assert function.body
+        self.names.hidden = ()
+        head = self._head()
+        if self._owner:
+            head += f"{self.names.own(self._owner)}::"
+            self.names.hidden = self.names.members[self._owner]
+        signature = f"{head}{self.names.own(function)}{self._parameters(is_definition=True)}"
+        self.lines += comment_lines(function.comment)
+        if self.context.line_directives:
+            self.lines += [*line_directive(function.span), on_one_line(signature)]
+        else:
+            self.lines += wrapped(signature)
+        self.braced_block(function.body.statements)
+        self.names.hidden = ()
+        return "\n".join(self.lines)
+
+    def _head(self) -> str:
+        function = self._function
+        if function.is_kernel:
+            bounds = f"__launch_bounds__({function.max_block_threads}) " if function.max_block_threads else ""
+            return f'extern "C" __global__ void {bounds}'
+        # Several of our files may be linked into one program.
+        inlining = _INLINING[function.inlining]
+        if self._owner:
+            inlining += "" if function.inlining is Inlining.ALWAYS else "inline "
+        return f"{'' if self._owner else 'static '}__device__ {inlining}{self.names.type(function.result)} "
+
+    def _parameters(self, *, is_definition: bool = False) -> str:
+        texts: list[str] = []
+        for parameter in self._function.parameters[bool(self.this) :]:
+            text = self.declarator(parameter, "__restrict__ " if parameter in self._restricted else "")
+            if is_definition and self.mentions.is_mentioned(parameter) and not self.mentions.is_read(parameter):
+                text = MAYBE_UNUSED + text
+            if parameter in self.context.module.symbols.lengths:
+                texts[-1] += f", {text}"
+            else:
+                texts.append(text)
+        return f"({listed(texts)}){' const' if self.this and self.context.is_const(self.this) else ''}"

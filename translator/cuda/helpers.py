@@ -1,0 +1,54 @@
+"""The helper definitions that one .cu needs, each once, in order of first use."""
+
+from __future__ import annotations
+
+import re
+
+from translator.cuda.namer import scalar_name
+from translator.ir.builtins.row import Builtin
+from translator.ir.types import FLOAT32, Scalar
+from translator.templating import environment, render
+
+_SPECIAL_BITS = {
+    "infinity": ("0x7F800000u", "0x7FF0000000000000ULL"),
+    "nan": ("0xFFC00000u", "0xFFF8000000000000ULL"),
+    "positive_nan": ("0x7FC00000u", "0x7FF8000000000000ULL"),
+}
+_DEFINED_FUNCTION = re.compile(r"^__device__ [^(\n]*?(\w+)\(", re.MULTILINE)
+
+
+class Helpers:
+    def __init__(self) -> None:
+        environment().filters["ctype"] = scalar_name
+        self._texts: dict[str, None] = {}
+        self._asked: set[tuple[object, ...]] = set()
+
+    @property
+    def definitions(self) -> list[str]:
+        return list(self._texts)
+
+    @property
+    def function_names(self) -> set[str]:
+        return {name for text in self._texts for name in _DEFINED_FUNCTION.findall(text)}
+
+    def add(self, template: str, **values: object) -> str:
+        """Gives the template's name, which is that of what it defines."""
+        if (key := (template, *values.values())) not in self._asked:
+            self._asked.add(key)
+
+            def need(other: str) -> str:
+                self.add(other, **values)
+                return ""
+
+            self._texts[render(f"helpers/{template}.cu.j2", need=need, **values).strip()] = None
+        return template
+
+    def add_builtin(self, row: Builtin) -> None:
+        if row.helper:
+            self.add(row.helper, row=row)
+
+    def special(self, kind: str, type: Scalar) -> str:
+        """The name of an infinity or a NaN. NVRTC has no header that would give one."""
+        name = f"{scalar_name(type)}_{kind}"
+        self.add("special_value", constant=name, type=type, bits=_SPECIAL_BITS[kind][type is not FLOAT32])
+        return name

@@ -1,0 +1,264 @@
+"""Array values as a pointer and lengths.
+
+    a = flag ? b : c;      ->      a = flag ? b : c;
+                                   aLen0 = flag ? bLen0 : cLen0;
+
+Whatever must happen only once goes into `steps`, which the caller runs before it uses the parts.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from functools import reduce
+from math import prod
+
+from translator.cuda.lower.places import after, into_temporary, operands_of, with_operands
+from translator.cuda.lower.storage import shape_of, split_storage
+from translator.cuda.lower.symbols import ArrayParts, Symbols, all_axes, length_name, members, pointer_to_elements
+from translator.cuda.lower.uses import Uses
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.nodes import Op
+from translator.ir.symbols import Variable
+from translator.ir.types import INT32, INT64, ArrayType, Scalar, holds_references
+from translator.ir.walk import walk
+from translator.passes.operands import variable_of
+
+_WORK = (ir.Assign, ir.Update, ir.Call, ir.Intrinsic, ir.Sequence, ir.ChildLaunch)
+_FIXED = (ir.Literal, ir.ConstantName, ir.Zero, ir.Position, ir.GlobalName)
+
+
+class ArraySpreader(ABC):
+    def __init__(self, uses: Uses, symbols: Symbols) -> None:
+        self.uses = uses
+        self.symbols = symbols
+        self.arrays: dict[Variable, ArrayParts] = {}
+        self.storage: set[Variable] = set()
+        """The lowered variables that are C arrays."""
+        self.lasting: list[ir.Stmt] = []
+        """Storage that outlives its block, to be declared at the top of the function."""
+        self.nesting = 0
+        """Above 0 in code whose declarations end before the function does."""
+        self._shaped: set[Variable] = set()
+        self._steady: set[Variable] = set()
+
+    @abstractmethod
+    def expression(self, node: ir.Expr) -> ir.Expr: ...
+
+    @abstractmethod
+    def statements(self, statements: tuple[ir.Stmt, ...]) -> list[ir.Stmt]: ...
+
+    def bind(self, original: Variable, variables: list[Variable]) -> None:
+        pointer, *lengths = [build.name(variable) for variable in variables]
+        self.arrays[original] = ArrayParts(pointer, dict(zip(self.uses.axes(original), lengths, strict=True)))
+        if not original.by_reference and original not in self.uses.reassigned and original not in self.uses.aliased:
+            self._steady.update(variables)
+
+    def parts(self, array: ir.Expr, axes: list[int], steps: list[ir.Stmt], name: str = "") -> ArrayParts:
+        """The pointer, and the lengths of `axes`. `name` is that of a variable which is given the array."""
+        match array:
+            case ir.Name():
+                return self.arrays[array.variable].only(axes)
+            case ir.GlobalName():
+                return self.symbols.global_parts(array.symbol).only(axes)
+            case ir.Zero():
+                return ArrayParts(ir.Zero(pointer_to_elements(array.type)), dict.fromkeys(axes, build.literal(0)))
+            case ir.Member():
+                struct = self._pinned(self.expression(array.struct), steps)
+                if array.field.inline_length is None:
+                    return members(struct, self.symbols.fields(array.field)).only(axes)
+                inline = ir.Member(pointer_to_elements(array.type), struct, array.field, span=array.span)
+                return ArrayParts(inline, dict.fromkeys(axes, build.literal(array.field.inline_length)))
+            case ir.Allocate():
+                storage = Variable(f"{name}Storage" if name else "storage", array.type, is_temporary=True)
+                return self.allocate(array, storage, steps).only(axes)
+            case ir.View():
+                return self._view(array, steps, name).only(axes)
+            case ir.Select():
+                return self._select(array, axes, steps)
+            case ir.Assign():
+                return self.assign(array, steps).only(axes)
+            case ir.Sequence():
+                steps += self.statements(array.steps)
+                return self.parts(array.value, axes, steps, name)
+            case ir.Convert():
+                source = self.parts(array.operand, axes, steps, name)
+                return source._replace(pointer=build.convert(source.pointer, pointer_to_elements(array.type)))
+        return self.symbols.unboxed(self._pinned(self.expression(array), steps)).only(axes)
+
+    def spread(self, array: ir.Expr, axes: list[int]) -> list[ir.Expr]:
+        """The parts, as operands that stand side by side."""
+        steps: list[ir.Stmt] = []
+        pointer, *lengths = self.parts(array, axes, steps).values
+        return [after(steps, pointer), *lengths]
+
+    def element(self, node: ir.Element) -> ir.Element:
+        steps: list[ir.Stmt] = []
+        array = self.parts(node.array, all_axes(node.array.type)[1:], steps)
+        indices = [self.expression(index) for index in node.indices]
+        if len(indices) > 1 and not self._keeps_shape(array.pointer):
+            if not all(self._is_steady(stride) for stride in array.lengths.values()) and _do_work(indices):
+                array = self.frozen(array, steps)
+            indices = [_flat_index(indices, array.lengths)]
+        return ir.Element(node.type, after(steps, array.pointer), tuple(indices), span=node.span)
+
+    def assign(self, node: ir.Assign, steps: list[ir.Stmt]) -> ArrayParts:
+        """Gives the target's parts."""
+        name = ""
+        if isinstance(node.target, ir.Name):
+            target, name = self.arrays[node.target.variable], node.target.variable.name
+        elif isinstance(node.target, ir.Member):
+            struct = self._pinned(self.expression(node.target.struct), steps, against_stores=True)
+            target, name = members(struct, self.symbols.fields(node.target.field)), node.target.field.name
+        else:
+            box = self._pinned(self.expression(node.target), steps, against_stores=True)
+            steps.append(build.assign(box, self.expression(node.value), node.span))
+            return self.symbols.unboxed(box)
+        value = self.parts(node.value, list(target.lengths), steps, name)
+        if self._may_disturb(target, value):
+            value = self.frozen(value, steps)
+        steps += [build.assign(*pair, node.span) for pair in zip(target.values, value.values, strict=True)]
+        return target
+
+    def allocate(self, node: ir.Allocate, named: Variable, steps: list[ir.Stmt]) -> ArrayParts:
+        """Declares a C array called as `named` is, in a place where it lasts long enough."""
+        pointer = pointer_to_elements(node.type)
+        variable = replace(named, type=pointer)
+        extents = [self.expression(extent) for extent in node.extents]
+        values = [self.expression(value) for value in node.values]
+        if not values and node.space is ir.Space.LOCAL:
+            values = [build.zero(pointer.target)]
+        is_lasting = self.must_last(node)
+        if is_lasting and len(values) > 1 and any(not isinstance(value, _FIXED) for value in values):
+            # The values may be read from what the last evaluation left in this very storage.
+            values = [self._held(value, steps) for value in values]
+        if not extents and node.space is ir.Space.LOCAL and not node.alignment:
+            whole = build.name(replace(named, type=pointer.target))
+            self.uses.aliased.add(whole.variable)
+            if is_lasting:
+                self.lasting.append(ir.Declare(whole.variable, span=node.span))
+                steps.append(build.assign(whole, values[0], node.span))
+            else:
+                steps.append(ir.Declare(whole.variable, values[0], span=node.span))
+            return ArrayParts(ir.AddressOf(pointer, whole), {})
+        declared = extents
+        if not extents or not prod(shape_of(node)):
+            declared = [build.literal(1)]
+        elif len(extents) > 1 and named in self.storage and self.uses.is_only_indexed(named):
+            self._shaped.add(variable)
+        else:
+            declared = [reduce(lambda left, right: build.binary(Op.MULTIPLY, left, right, wraps=False), extents)]
+        allocation = replace(node, type=pointer, extents=tuple(declared), values=tuple(values))
+        self.storage.add(variable)
+        self._steady.add(variable)
+        if is_lasting:
+            declaration, stores = split_storage(variable, allocation)
+            self.lasting.append(declaration)
+            steps += stores
+        else:
+            steps.append(ir.Declare(variable, allocation, span=node.span))
+        return ArrayParts(build.name(variable), dict(enumerate(extents)))
+
+    def must_last(self, node: ir.Allocate) -> bool:
+        if node.space is ir.Space.SHARED:
+            return False
+        return self.nesting > 0 and self.uses.escapes(node)
+
+    def frozen(self, array: ArrayParts, steps: list[ir.Stmt], *, always: bool = False) -> ArrayParts:
+        """The parts as they are now. With `always`, each in a new variable."""
+        names = ["array", *[length_name("array", axis) for axis in array.lengths]]
+        hold = into_temporary if always else self._held
+        return array.with_values([hold(part, steps, name) for part, name in zip(array.values, names, strict=True)])
+
+    def _view(self, node: ir.View, steps: list[ir.Stmt], name: str) -> ArrayParts:
+        if isinstance(node.base.type, ArrayType):
+            base = self.parts(node.base, [], steps, name).pointer
+        else:
+            base = self.expression(node.base)
+        values = [base, *[self.expression(part) for part in (node.offset, *node.extents)]]
+        base, offset, *extents = [self._held(value, steps) for value in values] if _do_work(values) else values
+        pointer = build.convert(base, pointer_to_elements(node.type))
+        if not (isinstance(offset, ir.Literal) and offset.value == 0):
+            pointer = ir.PointerOffset(pointer.type, pointer, offset, span=node.span)
+        return ArrayParts(pointer, dict(enumerate(extents)))
+
+    def _select(self, node: ir.Select, axes: list[int], steps: list[ir.Stmt]) -> ArrayParts:
+        condition = self.expression(node.condition)
+        branches: list[list[ir.Stmt]] = [[], []]
+        self.nesting += 1
+        arms = [self.parts(node.if_true, axes, branches[0]), self.parts(node.if_false, axes, branches[1])]
+        self.nesting -= 1
+        if not any(branches):
+            if not isinstance(condition, ir.Name) and (axes or _do_work([condition])):
+                condition = into_temporary(condition, steps)
+            pairs = zip(arms[0].values, arms[1].values, strict=True)
+            return arms[0].with_values([ir.Select(first.type, condition, first, second) for first, second in pairs])
+        names = ["chosen", *[length_name("chosen", axis) for axis in axes]]
+        chosen = [Variable(n, part.type, is_temporary=True) for n, part in zip(names, arms[0].values, strict=True)]
+        results: list[ir.Expr] = [build.name(variable) for variable in chosen]
+        for branch, arm in zip(branches, arms, strict=True):
+            branch += [build.assign(*pair) for pair in zip(results, arm.values, strict=True)]
+        steps += [ir.Declare(variable) for variable in chosen]
+        steps.append(ir.If(condition, ir.Block(tuple(branches[0])), ir.Block(tuple(branches[1])), span=node.span))
+        return arms[0].with_values(results)
+
+    def _pinned(self, place: ir.Expr, steps: list[ir.Stmt], *, against_stores: bool = False) -> ir.Expr:
+        """The same place, or a copy of a value, spelt so that it can be repeated."""
+        operands = operands_of(place)
+        if not against_stores and not _do_work(operands) and ir.is_place(place):
+            return place
+        return with_operands(place, iter([self._held(operand, steps) for operand in operands]))
+
+    def _held(self, value: ir.Expr, steps: list[ir.Stmt], name: str = "") -> ir.Expr:
+        is_zero_struct = isinstance(value, ir.Zero) and holds_references(value.type)
+        return value if self._is_steady(value) and not is_zero_struct else into_temporary(value, steps, name)
+
+    def _is_steady(self, value: ir.Expr) -> bool:
+        return isinstance(value, _FIXED) or (isinstance(value, ir.Name) and value.variable in self._steady)
+
+    def _keeps_shape(self, pointer: ir.Expr) -> bool:
+        if isinstance(pointer, ir.GlobalName):
+            return self.symbols.keeps_shape(pointer.symbol)
+        return isinstance(pointer, ir.Name) and pointer.variable in self._shaped
+
+    def _may_disturb(self, target: ArrayParts, value: ArrayParts) -> bool:
+        """Whether storing one part may change the value of a later one."""
+        stored = variable_of(target.pointer)
+        is_private = isinstance(target.pointer, ir.Name) and stored is not None and not stored.by_reference
+        is_private &= self.symbols.origins.get(stored) not in self.uses.aliased if stored else False
+        for index, length in enumerate(value.lengths.values(), 1):
+            earlier = {variable_of(part) for part in target.values[:index]}
+            for node in walk(length):
+                if isinstance(node, ir.Name) and is_private:
+                    if node.variable in earlier:
+                        return True
+                elif not is_private and isinstance(node, ir.Element | ir.Deref):
+                    return True
+                elif not is_private and index > 1 and isinstance(node, ir.Name | ir.Member):
+                    # Only a transposing view reads the length of an earlier axis.
+                    named = node.variable if isinstance(node, ir.Name) else node.field
+                    if named in self.symbols.lengths and not named.name.endswith(str(list(value.lengths)[index - 1])):
+                        return True
+        return False
+
+
+def _do_work(values: list[ir.Expr]) -> bool:
+    """Whether evaluating them twice, or not at all, would show or would cost."""
+    return any(isinstance(node, _WORK) for value in values for node in walk(value))
+
+
+def _flat_index(indices: list[ir.Expr], strides: dict[int, ir.Expr]) -> ir.Expr:
+    is_wide = any(isinstance(index.type, Scalar) and index.type.bits == 64 for index in indices)
+    type = INT64 if is_wide else INT32
+
+    def fitted(value: ir.Expr) -> ir.Expr:
+        if value.type is type or isinstance(value, ir.Literal):
+            return build.convert(value, type)
+        return ir.Convert(type, value, wraps=False)
+
+    flat = fitted(indices[0])
+    for axis, stride in strides.items():
+        row = build.binary(Op.MULTIPLY, flat, fitted(stride), wraps=False)
+        flat = build.binary(Op.ADD, row, fitted(indices[axis]), wraps=False)
+    return flat

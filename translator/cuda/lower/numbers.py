@@ -1,0 +1,158 @@
+"""Arithmetic that C++ leaves undefined or warns about: shifts, and constants that leave their type."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import TypeVar
+
+from translator.ir import build, fold
+from translator.ir import nodes as ir
+from translator.ir.nodes import Op
+from translator.ir.symbols import Constant, Function, Number
+from translator.ir.types import Scalar, unsigned_of
+from translator.ir.walk import rewrite, walk
+from translator.passes.ranges import Ranges
+
+Operation = TypeVar("Operation", ir.Binary, ir.Update)
+
+_SMALLEST_NORMAL = {32: 2.0**-126, 64: 2.0**-1022}
+_CONSTANT_NODES = (ir.Literal, ir.ConstantName, ir.Unary, ir.Binary, ir.Convert, ir.Select)
+
+
+class Constants:
+    """Keeps a constant expression as written where C++ gives it the same value in silence, else folds it."""
+
+    def __init__(self) -> None:
+        self._values: dict[int, tuple[ir.Expr, Number]] = {}
+        self._lowered: dict[Constant, Constant] = {}
+
+    def value(self, node: ir.Expr) -> Number | None:
+        """Of a literal, a named constant or an expression that `settle` has given."""
+        if isinstance(node, ir.Literal):
+            return node.value
+        if isinstance(node, ir.ConstantName):
+            return node.constant.value
+        known = self._values.get(id(node))
+        return known[1] if known else None
+
+    def named(self, constant: Constant) -> Constant:
+        """The constant, with a definition that a `constexpr` can have."""
+        if constant not in self._lowered:
+            definition = constant.definition
+            if definition and all(isinstance(node, _CONSTANT_NODES) for node in walk(definition)):
+                definition = rewrite(definition, self._settle_definition)
+            if not definition or definition.type is not constant.type or self.value(definition) != constant.value:
+                definition = ir.Literal(constant.type, constant.value)
+            self._lowered[constant] = replace(constant, definition=definition)
+        return self._lowered[constant]
+
+    def _settle_definition(self, node: ir.Node) -> ir.Node:
+        if isinstance(node, ir.ConstantName):
+            return replace(node, constant=self.named(node.constant))
+        assert isinstance(node, ir.Expr)
+        return self.settle(node)
+
+    def settle(self, node: ir.Expr) -> ir.Expr:
+        """Takes an expression whose operands are settled."""
+        type = node.type
+        if not isinstance(type, Scalar):
+            return node
+        match node:
+            case ir.Binary() if (right := self.value(node.right)) is not None:
+                if (left := self.value(node.left)) is not None and (type.is_float or not _divides_by_zero(node, right)):
+                    return self._binary(node, left, right, type)
+                if type.is_float and node.op is Op.DIVIDE and right == 0:
+                    return replace(node, op=Op.MULTIPLY, right=build.literal(math.copysign(math.inf, right), type))
+            case ir.Convert() if (operand := self.value(node.operand)) is not None:
+                if type.is_float:
+                    return self._keep(node, operand, _is_ordinary(operand, type))
+                return self._keep(node, operand, type.minimum <= operand <= type.maximum)
+            case ir.Convert(_, ir.Expr(Scalar(is_float=True))):
+                return node if node.wraps else replace(node, wraps=True)
+            case ir.Unary() if (operand := self.value(node.operand)) is not None:
+                exact = fold.exact_unary(node.op, operand, type)
+                return self._keep(node, exact, not math.isnan(exact) and (not type.is_signed or exact <= type.maximum))
+            case ir.Select():
+                condition, *arms = [self.value(part) for part in (node.condition, node.if_true, node.if_false)]
+                if condition is not None and None not in arms and (chosen := arms[not condition]) is not None:
+                    self._values[id(node)] = node, chosen
+        return node
+
+    def _binary(self, node: ir.Binary, left: Number, right: Number, type: Scalar) -> ir.Expr:
+        assert isinstance(node.left.type, Scalar)
+        exact = fold.exact_binary(node.op, left, right, node.left.type)
+        if type.is_float:
+            vanishes = exact == 0 and left != 0 and right != 0 and node.op in (Op.MULTIPLY, Op.DIVIDE)
+            is_plain = node.op is not Op.REMAINDER and not vanishes and math.isfinite(right) and math.isfinite(left)
+            return self._keep(node, exact, is_plain and _is_ordinary(exact, type))
+        if node.op in ir.SHIFTS:
+            is_signed_left = node.op is Op.SHIFT_LEFT and type.is_signed
+            loses_bits = is_signed_left and (left < 0 or int(exact) >> int(right) % type.bits != left)
+            return self._keep(node, exact, 0 <= right < type.bits and not loses_bits)
+        overflows = node.op is Op.REMAINDER and left == type.minimum and right == -1
+        is_ordered = not (math.isnan(left) or math.isnan(right))
+        fits = not type.is_signed or type.minimum <= exact <= type.maximum
+        return self._keep(node, exact, fits and is_ordered and not overflows)
+
+    def _keep(self, node: ir.Unary | ir.Binary | ir.Convert, exact: Number, is_plain: bool) -> ir.Expr:
+        assert isinstance(node.type, Scalar)
+        value = fold.convert(exact, node.type)
+        if not is_plain:
+            is_bits = isinstance(node, ir.Binary) and node.op in ir.SHIFTS
+            is_bits |= isinstance(node, ir.Convert) and getattr(node.operand, "notation", None) is ir.Notation.HEX
+            notation = ir.Notation.HEX if is_bits and node.type.is_integer else ir.Notation.DECIMAL
+            return ir.Literal(node.type, value, notation, span=node.span)
+        node = replace(node, wraps=False)
+        self._values[id(node)] = node, value
+        return node
+
+
+def _divides_by_zero(node: ir.Binary, right: Number) -> bool:
+    return right == 0 and node.op in (Op.DIVIDE, Op.REMAINDER)
+
+
+def _is_ordinary(value: Number, type: Scalar) -> bool:
+    return value == 0 or _SMALLEST_NORMAL[type.bits] <= abs(fold.convert(value, type)) < math.inf
+
+
+class Shifts:
+    """Masks the counts of one function's shifts, unless their ranges make that needless."""
+
+    def __init__(self, function: Function, constants: Constants) -> None:
+        self._function = function
+        self._constants = constants
+        self._ranges: Ranges | None = None
+
+    def lower(self, original: Operation, lowered: Operation) -> Operation:
+        if isinstance(original, ir.Binary):
+            type, count, source_count = original.type, lowered.right, original.right
+        else:
+            type, count, source_count = original.operation_type, lowered.value, original.value
+        assert isinstance(type, Scalar)
+        if (known := self._constants.value(count)) is not None:
+            most = int(known) % type.bits
+            count = count if most == known else build.literal(most)
+        else:
+            least, most = self._range(source_count)
+            if least < 0 or most >= type.bits:
+                count, most = build.binary(Op.AND, count, build.literal(type.bits - 1)), type.bits - 1
+        wraps = original.op is Op.SHIFT_LEFT and type.is_signed
+        if wraps:
+            if isinstance(original, ir.Binary):
+                low, high = self._range(original.left)
+            else:
+                assert isinstance(original.type, Scalar)
+                low, high = original.type.minimum, original.type.maximum
+            # C++17 defines a shift into the sign bit, but not one beyond it, nor of a negative number.
+            wraps = low < 0 or high << most > unsigned_of(type).maximum
+        if isinstance(lowered, ir.Binary):
+            return replace(lowered, right=count, wraps=wraps)
+        return replace(lowered, value=count, wraps=wraps)
+
+    def _range(self, expression: ir.Expr) -> tuple[int, int]:
+        if isinstance(expression, ir.Literal):
+            return int(expression.value), int(expression.value)
+        self._ranges = self._ranges or Ranges(self._function)
+        interval = self._ranges.of(expression)
+        return interval.low, interval.high

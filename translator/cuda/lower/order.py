@@ -1,0 +1,289 @@
+"""Keeps the IR's left-to-right order in expressions, where C++ leaves it open and it matters.
+
+    y = x + Twice(ref x);      ->      int oldX = x;
+                                       y = oldX + Twice(x);
+
+An operand is moved into a temporary only if it and a later one disturb each other.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from translator.cuda.lower.effects import BUILTIN_EFFECTS, EVERYTHING, OUTSIDE, CallEffects, Masks
+from translator.cuda.lower.places import into_temporary, operands_of, with_operands
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.builtins.row import Effect
+from translator.ir.nodes import Op
+from translator.ir.symbols import Variable
+from translator.ir.types import VOID, EnumType, Scalar
+from translator.ir.walk import children, map_children
+from translator.passes.operands import variable_of
+
+NOTHING = ir.Zero(VOID)
+
+
+@dataclass(slots=True)
+class Part:
+    """An expression with what it reads and writes, and the statements that must run before it with theirs."""
+
+    value: ir.Expr
+    reads: int = 0
+    writes: int = 0
+    steps: list[ir.Stmt] = field(default_factory=list)
+    step_reads: int = 0
+    step_writes: int = 0
+
+    def hold(self, name: str = "") -> None:
+        """Evaluates the value as a last step."""
+        self.value = into_temporary(self.value, self.steps, name)
+        self.count_as_steps()
+
+    def count_as_steps(self) -> None:
+        self.step_reads, self.step_writes = self.step_reads | self.reads, self.step_writes | self.writes
+        self.reads = self.writes = 0
+
+
+def _settle(parts: list[Part]) -> Part:
+    """Holds each part that a later one could overtake. Gives their effects and steps, with no value yet."""
+    reads = writes = 0
+    for part in reversed(parts):
+        if part.writes & (reads | writes) or part.reads & writes:
+            part.hold()
+        reads |= part.reads | part.step_reads
+        writes |= part.writes | part.step_writes
+    whole = Part(NOTHING)
+    for part in parts:
+        whole.reads |= part.reads
+        whole.writes |= part.writes
+        if part.steps:
+            if whole.steps:
+                whole.steps += part.steps
+            else:
+                whole.steps = part.steps
+            whole.step_reads |= part.step_reads
+            whole.step_writes |= part.step_writes
+    return whole
+
+
+class ExpressionOrderer(ABC):
+    def __init__(self, masks: Masks, calls: CallEffects) -> None:
+        self.masks = masks
+        self._calls = calls
+        self._rules: dict[type, Callable[[Any], Part]] = {
+            **dict.fromkeys((ir.Literal, ir.Position, ir.ConstantName, ir.GlobalName, ir.Zero), Part),
+            ir.Name: lambda node: Part(node, masks.of(node)),
+            ir.Element: self._read,
+            ir.Deref: self._read,
+            ir.Member: self._read,
+            ir.AddressOf: self._address,
+            ir.Binary: self._binary,
+            ir.Select: self._select,
+            ir.Assign: self._assign,
+            ir.Update: self._update,
+            ir.Sequence: self._sequence,
+            ir.Call: self._call,
+            ir.Intrinsic: self._intrinsic,
+            ir.InlineCode: Part,
+        }
+
+    @abstractmethod
+    def steps(self, statements: tuple[ir.Stmt, ...]) -> Part:
+        """The statements, ordered, as a part with no value."""
+
+    def part(self, node: ir.Expr) -> Part:
+        return self._rules.get(type(node), self._operation)(node)
+
+    def located(self, place: ir.Expr) -> Part:
+        parts = self._locating(place)
+        whole = _settle(parts)
+        whole.value = _located(place, parts)
+        return whole
+
+    def _locating(self, place: ir.Expr) -> list[Part]:
+        if isinstance(place, ir.Sequence):
+            return [self.steps(place.steps), *self._locating(place.value)]
+        return [self.part(operand) for operand in operands_of(place)]
+
+    def _operation(self, node: ir.Expr) -> Part:
+        parts = [self.part(child) for child in children(node) if isinstance(child, ir.Expr)]
+        if isinstance(node, ir.Assert) and parts[0].writes:
+            parts[0].hold()  # NDEBUG drops the condition.
+        whole = _settle(parts)
+        values = iter(parts)
+        whole.value = map_children(node, lambda _: next(values).value)
+        if isinstance(node, ir.ChildLaunch):
+            whole.writes |= EVERYTHING
+        elif isinstance(node, ir.Print | ir.Assert):
+            whole.writes |= OUTSIDE
+        return whole
+
+    def _read(self, place: ir.Expr) -> Part:
+        part = self.located(place)
+        part.reads |= self.masks.of(place) if ir.is_place(place) else 0
+        return part
+
+    def _address(self, node: ir.AddressOf) -> Part:
+        part = self.located(node.place)
+        part.value = replace(node, place=part.value)
+        return part
+
+    def _binary(self, node: ir.Binary) -> Part:
+        left, right = self.part(node.left), self.part(node.right)
+        if node.op not in ir.SHORT_CIRCUITS:
+            whole = _settle([left, right])
+        elif right.steps:
+            left.hold("condition")
+            needs_right = left.value if node.op is Op.AND_THEN else build.negation(left.value)
+            left.steps.append(ir.If(needs_right, _storing(left.value, right), span=node.span))
+            return _with_branches(left, right)
+        else:
+            whole = replace(left, reads=left.reads | right.reads, writes=left.writes | right.writes)
+        is_same = left.value is node.left and right.value is node.right
+        whole.value = node if is_same else replace(node, left=left.value, right=right.value)
+        return whole
+
+    def _select(self, node: ir.Select) -> Part:
+        whole, first, second = self.part(node.condition), self.part(node.if_true), self.part(node.if_false)
+        if not first.steps and not second.steps:
+            values = iter((whole.value, first.value, second.value))
+            whole.value = map_children(node, lambda _: next(values))
+            whole.reads |= first.reads | second.reads
+            whole.writes |= first.writes | second.writes
+            return whole
+        result: ir.Expr = NOTHING
+        if node.type is not VOID:
+            result = build.name(variable := Variable("chosen", node.type, is_temporary=True))
+            whole.steps.append(ir.Declare(variable, span=node.span))
+        whole.steps.append(ir.If(whole.value, _storing(result, first), _storing(result, second), span=node.span))
+        whole.value = result
+        whole.count_as_steps()
+        return _with_branches(whole, first, second)
+
+    def _sequence(self, node: ir.Sequence) -> Part:
+        steps, value = self.steps(node.steps), self.part(node.value)
+        whole = _settle([steps, value])
+        whole.value = value.value
+        return whole
+
+    def _assign(self, node: ir.Assign) -> Part:
+        parts, value = self._locating(node.target), self.part(node.value)
+        stored = self.masks.of(node.target)
+        if value.writes & stored and variable_of(node.target) and not isinstance(value.value, ir.Call | ir.Assign):
+            value.hold()  # C++17 defines `x = x++`, but compilers still warn.
+        whole = _settle([*parts, value])
+        target = _located(node.target, parts)
+        is_same = target is node.target and value.value is node.value
+        whole.value = node if is_same else replace(node, target=target, value=value.value)
+        whole.writes |= stored
+        return whole
+
+    def _update(self, node: ir.Update) -> Part:
+        parts, value = self._locating(node.target), self.part(node.value)
+        stored = self.masks.of(node.target)
+        if _has_compound_form(node) and not (value.writes | value.step_writes) & stored:
+            whole = _settle([*parts, value])
+            whole.value = replace(node, target=_located(node.target, parts), value=value.value)
+            whole.reads |= stored
+            whole.writes |= stored
+            return whole
+        for part in parts:
+            if part.writes or part.reads & (value.writes | value.step_writes | stored):
+                part.hold()
+        old = _settle(parts)
+        old.value = target = _located(node.target, parts)
+        old.reads |= stored
+        if node.spelling is ir.Spelling.POSTFIX:
+            old.hold()
+        whole = _settle([old, value])
+        operand = build.convert(old.value, node.operation_type)
+        result = build.convert(build.binary(node.op, operand, value.value, wraps=node.wraps), node.type)
+        whole.value = ir.Assign(node.type, target, result, span=node.span)
+        whole.reads |= old.step_reads
+        whole.writes |= stored
+        if node.spelling is ir.Spelling.POSTFIX:
+            whole.steps.append(ir.Evaluate(whole.value, span=node.span))
+            whole.value = old.value
+            whole.count_as_steps()
+        elif value.writes & stored and variable_of(target):
+            whole.steps.append(ir.Declare(new := Variable("value", node.type, is_temporary=True), result))
+            whole.value = ir.Assign(node.type, target, build.name(new), span=node.span)
+            whole.step_reads, whole.step_writes = whole.step_reads | whole.reads, whole.step_writes | value.writes
+        return whole
+
+    def _call(self, node: ir.Call) -> Part:
+        reads, writes, written = self._calls.of(node.function)
+        for parameter, argument in zip(node.function.parameters, node.arguments, strict=True):
+            if parameter.by_reference:
+                reads |= (place := self.masks.of(argument.value if isinstance(argument, ir.Sequence) else argument))
+                writes |= place if parameter in written else 0
+        return self._invocation(node, [parameter.by_reference for parameter in node.function.parameters], reads, writes)
+
+    def _intrinsic(self, node: ir.Intrinsic) -> Part:
+        is_atomic = node.builtin.effect is Effect.ATOMIC
+        writes = self.masks.of(node.arguments[0]) | OUTSIDE if is_atomic else BUILTIN_EFFECTS[node.builtin.effect]
+        return self._invocation(node, [is_atomic and not index for index in range(len(node.arguments))], 0, writes)
+
+    def _invocation(self, node: ir.Call | ir.Intrinsic, are_located: list[bool], reads: int, writes: int) -> Part:
+        pairs = list(zip(node.arguments, are_located, strict=True))
+        groups = [self._locating(argument) if is_located else [self.part(argument)] for argument, is_located in pairs]
+        whole = _settle([part for group in groups for part in group])
+        arguments = [
+            _located(argument, group) if is_located else group[0].value
+            for (argument, is_located), group in zip(pairs, groups, strict=True)
+        ]
+        whole.value = replace(node, arguments=tuple(arguments))
+        whole.reads |= reads
+        whole.writes |= writes
+        return whole
+
+
+def _located(place: ir.Expr, parts: list[Part]) -> ir.Expr:
+    if isinstance(place, ir.Sequence):
+        return _located(place.value, parts[1:])
+    for part, operand in zip(parts, operands_of(place), strict=True):
+        if part.value is not operand:
+            return with_operands(place, iter([part.value for part in parts]))
+    return place
+
+
+def _storing(result: ir.Expr, arm: Part) -> ir.Block:
+    if result is not NOTHING:
+        return ir.Block((*arm.steps, build.assign(result, arm.value, arm.value.span)))
+    return ir.Block((*arm.steps, *as_statement(arm)))
+
+
+def _with_branches(whole: Part, *branches: Part) -> Part:
+    for branch in branches:
+        whole.step_reads |= branch.reads | branch.step_reads
+        whole.step_writes |= branch.writes | branch.step_writes
+    return whole
+
+
+def as_statement(part: Part) -> list[ir.Stmt]:
+    """What is left to do of a part whose value is not wanted."""
+    has_effect = part.writes or isinstance(part.value, ir.Call | ir.InlineCode)
+    return [ir.Evaluate(part.value, span=part.value.span)] if has_effect else []
+
+
+def _has_compound_form(node: ir.Update) -> bool:
+    """Whether C++'s own `op=` means the same."""
+    assert isinstance(node.type, Scalar)
+    if isinstance(node.type, EnumType) or (node.op is Op.SHIFT_LEFT and node.wraps):
+        return False
+    if node.operation_type.is_float:
+        is_widened = node.type.is_float and node.type.bits <= node.operation_type.bits
+        return is_widened and node.op is not Op.REMAINDER
+    if node.op in ir.SHIFTS or node.type.bits >= node.operation_type.bits:
+        return node.operation_type is node.type or (node.type.bits < 32 and node.operation_type.dtype == "int32")
+    return not node.type.is_float
+
+
+def has_step_operator(node: ir.Update) -> bool:
+    """Whether C++'s own `++` or `--` means the same."""
+    assert isinstance(node.type, Scalar)
+    return _has_compound_form(node) and not (node.wraps and node.type.is_signed and node.type.bits >= 32)

@@ -1,0 +1,271 @@
+"""The first rewrite of a function: spreads its arrays, settles its constants and masks its shifts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from translator.cuda.codes import Code
+from translator.cuda.lower.arrays import ArraySpreader
+from translator.cuda.lower.numbers import Constants, Shifts
+from translator.cuda.lower.places import after, into_temporary, is_member_function
+from translator.cuda.lower.symbols import Symbols, all_axes
+from translator.cuda.lower.uses import Uses, is_unchecked
+from translator.diagnostics import Diagnostic, TranslationError
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.nodes import Op
+from translator.ir.symbols import Function, Variable
+from translator.ir.types import BOOL, VOID, ArrayType, PointerType, StructType, holds_references
+from translator.ir.walk import map_children
+
+_SPREAD_ONLY = (ir.Name, ir.GlobalName, ir.Member, ir.Zero, ir.Allocate, ir.View, ir.Select, ir.Assign, ir.Convert)
+
+
+class Spreader(ArraySpreader):
+    def __init__(self, function: Function, uses: Uses, symbols: Symbols, constants: Constants) -> None:
+        super().__init__(uses, symbols)
+        self._function = function
+        self._constants = constants
+        self._shifts = Shifts(function, constants)
+        self._declared: set[Variable] = set()
+        self._renamed: dict[Variable, ir.Expr] = {}
+        self._rules: dict[type, Callable[[Any], ir.Expr]] = {
+            ir.Literal: lambda node: node,
+            ir.Position: lambda node: node,
+            ir.Name: lambda node: self._renamed.get(node.variable, node),
+            ir.ConstantName: lambda node: replace(node, constant=constants.named(node.constant)),
+            ir.Binary: self._binary,
+            ir.Update: self._update,
+            ir.Element: self.element,
+            ir.Extent: self._extent,
+            ir.DataPointer: self._data_pointer,
+            ir.Allocate: self._object,
+            ir.AddressOf: self._address,
+            ir.Member: self._member,
+            ir.MakeStruct: self._make_struct,
+            ir.Select: self._choice,
+            ir.Sequence: self._sequence,
+            ir.Call: self._call,
+            ir.ChildLaunch: self._child_launch,
+            ir.InlineCode: self._inline_code,
+        }
+
+    def body(self) -> ir.Block:
+        for parameter in self._function.parameters:
+            if isinstance(parameter.type, ArrayType):
+                self.bind(parameter, self.symbols.parameter(parameter))
+        body = self.uses.bodies[self._function]
+        # A jump back over a declaration ends that storage's life.
+        self.nesting = any(isinstance(statement, ir.Label) for statement in body.statements)
+        statements = self.statements(body.statements)
+        return ir.Block((*self.lasting, *statements), span=body.span)
+
+    # Statements
+
+    def statements(self, statements: tuple[ir.Stmt, ...]) -> list[ir.Stmt]:
+        steps: list[ir.Stmt] = []
+        for statement in statements:
+            match statement:
+                case ir.Declare():
+                    self._declare(statement, steps)
+                case ir.Evaluate(ir.Expr(ArrayType()) as array):
+                    self._evaluate_array(array, steps)
+                case ir.Evaluate():
+                    if not is_unchecked(statement):
+                        steps.append(ir.Evaluate(self.expression(statement.expression), span=statement.span))
+                case ir.DeclareConstant():
+                    steps.append(replace(statement, constant=self._constants.named(statement.constant)))
+                case _:
+                    self.nesting += 1
+                    steps.append(self._compound(statement))
+                    self.nesting -= 1
+        return steps
+
+    def _evaluate_array(self, array: ir.Expr, steps: list[ir.Stmt]) -> None:
+        if isinstance(array, ir.Assign) and isinstance(array.target, ir.Element | ir.Deref):
+            steps.append(build.assign(self.expression(array.target), self.expression(array.value), array.span))
+        else:
+            self.parts(array, [], steps)
+
+    def _compound(self, node: Any) -> Any:
+        match node:
+            case ir.Expr():
+                return self.expression(node)
+            case ir.Block():
+                return ir.Block(tuple(self.statements(node.statements)), span=node.span)
+            case ir.Case():
+                labels = tuple([self.expression(label) for label in node.labels])
+                return replace(node, labels=labels, statements=tuple(self.statements(node.statements)))
+            case ir.For():
+                setup = tuple(self.statements(node.setup))
+                condition = node.condition and self.expression(node.condition)
+                steps = tuple([self._step(step) for step in node.steps])
+                return ir.For(setup, condition, steps, self._compound(node.body), node.unroll, span=node.span)
+        return map_children(node, self._compound)
+
+    def _step(self, step: ir.Expr) -> ir.Expr:
+        if not isinstance(step.type, ArrayType):
+            return self.expression(step)
+        steps: list[ir.Stmt] = []
+        self._evaluate_array(step, steps)
+        return after(steps, ir.Zero(VOID))
+
+    def _declare(self, node: ir.Declare, steps: list[ir.Stmt]) -> None:
+        variable, value = node.variable, node.value
+        if self._declare_storage(node, steps):
+            return
+        if isinstance(variable.type, ArrayType):
+            variables = self.symbols.variables(variable)
+            self.bind(variable, variables)
+            array = value and self.parts(value, self.uses.axes(variable), steps, variable.name)
+            values = array.values if array else [None] * len(variables)
+            steps += [ir.Declare(*pair, span=node.span) for pair in zip(variables, values, strict=True)]
+            return
+        if variable in self._declared:
+            # Copies of one piece of code may end up in one scope.
+            variable = replace(node.variable)
+            self.symbols.origins[variable] = node.variable
+            self._renamed[node.variable] = build.name(variable)
+        self._declared.add(variable)
+        if isinstance(value, ir.Allocate):
+            value = self._object(value, f"{variable.name}Object")
+        elif value:
+            value = self.expression(value)
+        steps.append(ir.Declare(variable, value, span=node.span))
+
+    def _declare_storage(self, node: ir.Declare, steps: list[ir.Stmt]) -> bool:
+        """Makes the variable itself the C array, if it never refers to anything else."""
+        variable = node.variable
+        allocation = node.value.array if isinstance(node.value, ir.DataPointer) else node.value
+        if not isinstance(allocation, ir.Allocate) or not allocation.extents or variable in self.uses.reassigned:
+            return False
+        if isinstance(variable.type, ArrayType):
+            self.storage.add(variable)
+            self.arrays[variable] = array = self.allocate(allocation, variable, steps)
+            if variable in self.uses.aliased:
+                # The author's own CUDA names it, and may name its lengths.
+                lengths = self.symbols.variables(variable)[1:]
+                steps += [ir.Declare(*pair) for pair in zip(lengths, array.lengths.values(), strict=True)]
+        else:
+            self._renamed[variable] = self.allocate(allocation, variable, steps).pointer
+        return True
+
+    # Expressions
+
+    def expression(self, node: ir.Expr) -> ir.Expr:
+        """An array becomes one struct."""
+        if isinstance(node.type, ArrayType) and isinstance(node, _SPREAD_ONLY):
+            return ir.MakeStruct(node.type, tuple(self.spread(node, all_axes(node.type))), span=node.span)
+        if rule := self._rules.get(type(node)):
+            return rule(node)
+        return self._constants.settle(map_children(node, self.expression))
+
+    def _binary(self, node: ir.Binary) -> ir.Expr:
+        left = self.expression(node.left)
+        right = self._conditional(node.right) if node.op in ir.SHORT_CIRCUITS else self.expression(node.right)
+        lowered = node
+        if left is not node.left or right is not node.right:
+            lowered = ir.Binary(node.type, node.op, left, right, node.wraps, span=node.span)
+        if node.op in ir.SHIFTS:
+            lowered = self._shifts.lower(node, lowered)
+        elif isinstance(right, ir.Zero) and node.op in (Op.EQUAL, Op.NOT_EQUAL) and self._is_never_null(left):
+            return ir.Literal(BOOL, node.op is Op.NOT_EQUAL)
+        return self._constants.settle(lowered)
+
+    def _is_never_null(self, pointer: ir.Expr) -> bool:
+        if isinstance(pointer, ir.GlobalName):
+            return bool(pointer.symbol.shape)
+        return isinstance(pointer, ir.Name) and pointer.variable in self.storage
+
+    def _update(self, node: ir.Update) -> ir.Expr:
+        lowered = map_children(node, self.expression)
+        return self._shifts.lower(node, lowered) if node.op in ir.SHIFTS else lowered
+
+    def _conditional(self, node: ir.Expr) -> ir.Expr:
+        self.nesting += 1
+        lowered = self.expression(node)
+        self.nesting -= 1
+        return lowered
+
+    def _choice(self, node: ir.Select) -> ir.Expr:
+        condition = self.expression(node.condition)
+        arms = self._conditional(node.if_true), self._conditional(node.if_false)
+        return self._constants.settle(ir.Select(node.type, condition, *arms, span=node.span))
+
+    def _sequence(self, node: ir.Sequence) -> ir.Expr:
+        steps = self.statements(node.steps)
+        return after(steps, self.expression(node.value))
+
+    def _extent(self, node: ir.Extent) -> ir.Expr:
+        steps: list[ir.Stmt] = []
+        return after(steps, self.parts(node.array, [node.axis], steps).lengths[node.axis])
+
+    def _data_pointer(self, node: ir.DataPointer) -> ir.Expr:
+        return self.spread(node.array, [])[0]
+
+    def _object(self, node: ir.Allocate, name: str = "object") -> ir.Expr:
+        steps: list[ir.Stmt] = []
+        return after(steps, self.allocate(node, Variable(name, node.type, is_temporary=True), steps).pointer)
+
+    def _address(self, node: ir.AddressOf) -> ir.Expr:
+        if isinstance(node.place.type, ArrayType) and not isinstance(node.place, ir.Element | ir.Deref):
+            message = "cannot keep a reference to an array variable or field"
+            raise TranslationError(Diagnostic(Code.ADDRESS_OF_ARRAY, message, node.span, "pass the array itself"))
+        return map_children(node, self.expression)
+
+    def _member(self, node: ir.Member) -> ir.Expr:
+        return map_children(node, self.expression)
+
+    def _make_struct(self, node: ir.MakeStruct) -> ir.Expr:
+        assert isinstance(node.type, StructType)
+        values: list[ir.Expr] = []
+        for member, value in zip(node.type.fields, node.values, strict=True):
+            if member.inline_length is not None:
+                values.append(ir.Zero(VOID))
+            elif isinstance(value.type, ArrayType):
+                values += self.spread(value, all_axes(value.type))
+            else:
+                values.append(self.expression(value))
+        return replace(node, values=tuple(values))
+
+    def _inline_code(self, node: ir.InlineCode) -> ir.Expr:
+        operands = [
+            self.spread(operand, [])[0] if isinstance(operand.type, ArrayType) else self.expression(operand)
+            for operand in node.operands
+        ]
+        return replace(node, operands=tuple(operands))
+
+    def _call(self, node: ir.Call) -> ir.Expr:
+        arguments = self._arguments(node.function, node.arguments)
+        return ir.Call(node.type, self.symbols.function(node.function), arguments, span=node.span)
+
+    def _child_launch(self, node: ir.ChildLaunch) -> ir.Expr:
+        grid, block = [tuple([self.expression(size) for size in sizes]) for sizes in (node.grid, node.block)]
+        arguments = self._arguments(node.kernel, node.arguments)
+        return ir.ChildLaunch(node.type, self.symbols.function(node.kernel), grid, block, arguments, span=node.span)
+
+    def _arguments(self, function: Function, arguments: tuple[ir.Expr, ...]) -> tuple[ir.Expr, ...]:
+        lowered: list[ir.Expr] = []
+        for parameter, argument in zip(function.parameters, arguments, strict=True):
+            steps: list[ir.Stmt] = []
+            needs_copy = parameter.by_reference and not ir.is_place(argument)
+            if isinstance(argument.type, ArrayType):
+                array = self.parts(argument, [] if function.external else self.uses.axes(parameter), steps)
+                first, *rest = (self.frozen(array, steps, always=True) if needs_copy else array).values
+            else:
+                first, rest = self.expression(argument), []
+                if needs_copy and not (not lowered and _takes_temporary_receiver(function, first)):
+                    first = into_temporary(first, steps, "copy")
+                    self.uses.aliased.update([first.variable] if holds_references(function.result) else [])
+            if function.external and parameter.by_reference:
+                first = ir.AddressOf(PointerType(first.type), first)
+            lowered += [after(steps, first), *rest]
+        return tuple(lowered)
+
+
+def _takes_temporary_receiver(function: Function, receiver: ir.Expr) -> bool:
+    """Whether `Make().Method()` will do."""
+    is_temporary = isinstance(receiver, ir.Call | ir.MakeStruct | ir.Zero)
+    return is_temporary and is_member_function(function) and not holds_references(function.result)

@@ -1,0 +1,41 @@
+"""C arrays that are declared in one place and set in another."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import prod
+
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.fold import constant_value
+from translator.ir.nodes import Op
+from translator.ir.symbols import Variable
+from translator.ir.types import INT32, PointerType
+
+
+def shape_of(allocation: ir.Allocate) -> list[int]:
+    return [int(constant_value(extent) or 0) for extent in allocation.extents]
+
+
+def split_storage(variable: Variable, allocation: ir.Allocate) -> tuple[ir.Declare, list[ir.Stmt]]:
+    """A lowered C array's declaration with no values, and the statements that set it."""
+    assert isinstance(variable.type, PointerType)
+    type, shape = variable.type.target, shape_of(allocation)
+    declaration = ir.Declare(variable, replace(allocation, values=()), span=allocation.span)
+
+    def store(indices: list[ir.Expr], value: ir.Expr) -> ir.Stmt:
+        return build.assign(ir.Element(type, build.name(variable), tuple(indices)), value, allocation.span)
+
+    if not allocation.values or len(allocation.values) == prod(shape):
+        return declaration, [store(_indices(flat, shape), value) for flat, value in enumerate(allocation.values)]
+    counters = [Variable("ijk"[axis % 3], INT32, is_temporary=True) for axis in range(len(shape))]
+    loop = store([build.name(counter) for counter in counters], allocation.values[0])
+    for counter, extent in zip(reversed(counters), reversed(allocation.extents), strict=True):
+        index = build.name(counter)
+        setup = ir.Declare(counter, build.literal(0))
+        loop = ir.For((setup,), build.binary(Op.LESS, index, extent), (build.increment(index),), ir.Block((loop,)))
+    return declaration, [loop]
+
+
+def _indices(flat: int, shape: list[int]) -> list[ir.Expr]:
+    return [build.literal(flat // prod(shape[axis + 1 :]) % shape[axis]) for axis in range(len(shape))]

@@ -1,0 +1,226 @@
+"""Chooses the names outside functions, and spells types. An author's name is kept wherever C++ allows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import count
+
+from translator.cuda.codes import Code
+from translator.cuda.lower.module import LoweredModule
+from translator.cuda.lower.places import is_member_function
+from translator.cuda.lower.symbols import length_name
+from translator.cuda.reserved import identifier, reserved_everywhere, reserved_for_functions, reserved_globally
+from translator.diagnostics import Diagnostic
+from translator.ir.symbols import Constant, Function, Global
+from translator.ir.types import VOID, ArrayType, EnumType, Field, PointerType, Scalar, StructType, Type
+
+_SCALAR_NAMES = {
+    "int8": "signed char",
+    "int16": "short",
+    "int32": "int",
+    "int64": "long long",
+    "uint8": "unsigned char",
+    "uint16": "unsigned short",
+    "uint32": "unsigned int",
+    "uint64": "unsigned long long",
+    "float32": "float",
+    "float64": "double",
+}
+_OPERATORS = {1: {"+", "-", "!", "~"}, 2: {*"+-*/%&|^<>", "<<", ">>", "==", "!=", "<=", ">="}}
+
+Named = Function | Global | Constant | StructType | EnumType | Field
+
+
+def scalar_name(type: Scalar) -> str:
+    return _SCALAR_NAMES.get(type.dtype, type.dtype)
+
+
+def launcher_name(kernel_name: str) -> str:
+    return f"launch_{kernel_name}"
+
+
+def candidates(name: str, is_reserved: bool, scope: str = "", first_number: int = 2) -> Iterator[str]:
+    """The name, and then what to try if it is taken."""
+    yield name
+    if scope and not is_reserved:
+        yield f"{identifier(scope.rpartition('.')[2])}_{name}"
+    stem = name + "_" if is_reserved or name[-1].isdigit() else name
+    yield stem
+    yield from (f"{stem}{number}" for number in count(first_number))
+
+
+class Names:
+    def __init__(self, module: LoweredModule, constants: Iterable[Constant], helper_names: set[str]) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self.everywhere: set[str] = set()
+        """Of types and enumerators, which no local may hide."""
+        self.members: dict[StructType, set[str]] = defaultdict(set)
+        self.hidden: Collection[str] = ()
+        """The members of the struct in whose scope code is being printed."""
+        self.array_ranks: set[int] = set()
+        """Those for which `ArrayND` has been spelt."""
+        self._module = module
+        self._names: dict[Named, str] = {}
+        self._enumerators: dict[EnumType, list[str]] = {}
+        self._by_value: dict[EnumType, dict[int, str]] = {}
+        self._taken: set[str] = set()
+        self._overloads: dict[tuple[StructType | None, str], set[tuple[Type, ...]]] = {}
+        reach = module.reach
+        for item in (*reach.functions, *reach.structs):
+            if item.external:
+                self._set(item, item.external.name)
+        kernels = [module.symbols.function(kernel) for kernel in module.source.kernels]
+        for kernel in kernels + [function for function in reach.functions if function.is_kernel]:
+            self._name_symbol(kernel, lambda name: [launcher_name(name)], is_public=kernel in kernels)
+        self._taken |= helper_names
+        self._name_globals([symbol for symbol in reach.globals if symbol.host_writable])
+        self._name_types(reach.structs, reach.enums)
+        for function in reach.functions:
+            self._name_function(function)
+        self._name_globals(reach.globals)
+        for constant in constants:
+            self._set(constant, self._free(constant.name, constant.scope))
+
+    def own(self, item: Named) -> str:
+        """As it is declared."""
+        return self._names.get(item) or item.name
+
+    def outer(self, name: str) -> str:
+        """A name of the global namespace, as code must spell it."""
+        return f"::{name}" if name in self.hidden else name
+
+    def of(self, item: Named) -> str:
+        return self.outer(self.own(item))
+
+    def type(self, type: Type) -> str:
+        match type:
+            case EnumType() | StructType():
+                return self.of(type)
+            case Scalar():
+                return scalar_name(type)
+            case PointerType():
+                return f"{self.type(type.target)}*"
+            case ArrayType():
+                self.array_ranks.add(type.rank)
+                return f"Array{type.rank}D<{self.type(type.element)}>"
+        assert type is VOID
+        return "void"
+
+    def const(self, type: Type, is_const: bool = True) -> str:
+        if not is_const:
+            return self.type(type)
+        return f"{self.type(type)} const" if isinstance(type, PointerType) else f"const {self.type(type)}"
+
+    def enumerators(self, enum: EnumType) -> list[str]:
+        return self._enumerators[enum]
+
+    def enumerator(self, enum: EnumType, value: int) -> str | None:
+        return self._by_value[enum].get(value)
+
+    def is_operator(self, function: Function) -> bool:
+        return function.operator is not None and self.own(function) == f"operator{function.operator}"
+
+    def is_overloaded(self, function: Function) -> bool:
+        """A hand-written function may be, for all we know."""
+        return bool(function.external) or len(self._overloads.get((_owner(function), self.own(function)), ())) > 1
+
+    def _set(self, item: Named, name: str) -> None:
+        self._names[item] = name
+        self._taken.add(name)
+
+    def _free(self, name: str, scope: str = "", accepts: Callable[[str], bool] | None = None) -> str:
+        name, reserved = identifier(name), reserved_globally()
+        accepts = accepts or self._is_free
+        return next(c for c in candidates(name, name in reserved, scope) if c not in reserved and accepts(c))
+
+    def _is_free(self, name: str) -> bool:
+        return name not in self._taken
+
+    def _name_symbol(self, item: Function | Global, companions: Callable[[str], list[str]], is_public: bool) -> None:
+        """Names something that the host looks up, together with others whose names follow from its own."""
+        if item in self._names:
+            return
+        name = self._free(item.name, item.scope, lambda name: self._taken.isdisjoint([name, *companions(name)]))
+        self._set(item, name)
+        self._taken.update(companions(name))
+        if is_public and name != item.name:
+            message = f"`{item.name}` is `{name}` in the .cu, which cannot use that name"
+            self.diagnostics.append(Diagnostic(Code.SYMBOL_RENAMED, message, item.span))
+
+    def _name_globals(self, symbols: list[Global]) -> None:
+        for symbol in symbols:
+            if symbol not in self._module.symbols.lengths:
+                self._name_global(symbol, self._module.symbols.bound_lengths(symbol))
+
+    def _name_global(self, symbol: Global, lengths: list[Global]) -> None:
+        def length_names(name: str) -> list[str]:
+            return [length_name(name, axis) for axis in range(len(lengths))]
+
+        self._name_symbol(symbol, length_names, is_public=symbol.host_writable)
+        self._names.update(zip(lengths, length_names(self.own(symbol)), strict=True))
+
+    def _name_types(self, structs: list[StructType], enums: list[EnumType]) -> None:
+        types: list[StructType | EnumType] = [*structs, *enums]
+        for type in types:
+            if type not in self._names:
+                scope = type.source_name.partition("<")[0].rpartition(".")[0] if isinstance(type, StructType) else ""
+                self._set(type, self._free(type.name, scope))
+            self.everywhere.add(self.own(type))
+        for struct in structs:
+            self._name_fields(struct)
+        for enum in enums:
+            self._enumerators[enum], self._by_value[enum] = [], {}
+            for member in enum.members:
+                self._taken.add(name := self._free(member.name, self.own(enum)))
+                self._enumerators[enum].append(name)
+                is_prefixed = name.startswith(f"{self.own(enum)}_")
+                self._by_value[enum].setdefault(member.value, name if is_prefixed else f"{self.own(enum)}::{name}")
+                self.everywhere.update([name] if is_prefixed else [])
+
+    def _name_fields(self, struct: StructType) -> None:
+        if struct.external:
+            return
+        symbols, reserved, taken = self._module.symbols, reserved_everywhere(), self.members[struct]
+        for member in sorted(symbols.fields_of(struct), key=lambda member: member in symbols.lengths):
+            wanted = identifier(member.name)
+            options = candidates(wanted, wanted in reserved)
+            name = next(c for c in options if c not in reserved and c not in taken and c != self.own(struct))
+            self._names[member] = name
+            taken.add(name)
+
+    def _name_function(self, function: Function) -> None:
+        if function in self._names:
+            return
+        owner = _owner(function)
+        signature = tuple(parameter.type for parameter in function.parameters)
+        taken = self.members[owner] if owner else self._taken
+
+        def accepts(name: str) -> bool:
+            others = self._overloads.get((owner, name))
+            return name not in taken if others is None else signature not in others
+
+        if not owner and self._can_be_operator(function) and accepts(f"operator{function.operator}"):
+            name = f"operator{function.operator}"
+        elif owner:
+            wanted, reserved = identifier(function.name), reserved_for_functions()
+            options = candidates(wanted, wanted in reserved)
+            name = next(c for c in options if c not in reserved and c != self.own(owner) and accepts(c))
+        else:
+            name = self._free(function.name, function.scope, accepts)
+        self._names[function] = name
+        self._overloads.setdefault((owner, name), set()).add(signature)
+        taken.add(name)
+
+    def _can_be_operator(self, function: Function) -> bool:
+        parameters = self._module.symbols.originals[function].parameters
+        return (
+            function.operator in _OPERATORS.get(len(parameters), ())
+            and any(isinstance(parameter.type, StructType) and not parameter.type.external for parameter in parameters)
+            and all(isinstance(parameter.type, StructType | Scalar) for parameter in parameters)
+        )
+
+
+def _owner(function: Function) -> StructType | None:
+    owner = function.parameters[0].type if is_member_function(function) else None
+    return owner if isinstance(owner, StructType) else None

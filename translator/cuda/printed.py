@@ -1,0 +1,116 @@
+"""A printed expression, with what is needed to set it in a larger one: its precedence and its C++ type."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum, auto
+
+from translator.cuda.lines import space
+from translator.ir import nodes as ir
+from translator.ir.types import INT32, EnumType, Kind, Scalar, Type
+
+CHAR = Scalar("char", Kind.SIGNED, 8)
+CHAR16 = Scalar("char16_t", Kind.UNSIGNED, 16)
+"""These two are the types of C++'s literals. The IR has neither."""
+
+
+class Level(IntEnum):
+    ASSIGNMENT = auto()
+    CONDITIONAL = auto()
+    OR_ELSE = auto()
+    AND_THEN = auto()
+    OR = auto()
+    XOR = auto()
+    AND = auto()
+    EQUALITY = auto()
+    RELATION = auto()
+    SHIFT = auto()
+    SUM = auto()
+    PRODUCT = auto()
+    PREFIX = auto()
+    POSTFIX = auto()
+
+
+LEVELS = {
+    "||": Level.OR_ELSE,
+    "&&": Level.AND_THEN,
+    "|": Level.OR,
+    "^": Level.XOR,
+    "&": Level.AND,
+    **dict.fromkeys(("==", "!="), Level.EQUALITY),
+    **dict.fromkeys(("<", "<=", ">", ">="), Level.RELATION),
+    **dict.fromkeys(("<<", ">>"), Level.SHIFT),
+    **dict.fromkeys("+-", Level.SUM),
+    **dict.fromkeys("*/%", Level.PRODUCT),
+}
+
+# Where C++'s own precedence is one that readers get wrong, and compilers warn about, an operand needs more.
+_CLEAR_FROM = {
+    Level.OR_ELSE: Level.OR,
+    Level.OR: Level.PREFIX,
+    Level.XOR: Level.PREFIX,
+    Level.AND: Level.PREFIX,
+    Level.EQUALITY: Level.SUM,
+    Level.RELATION: Level.SUM,
+    Level.SHIFT: Level.PREFIX,
+}
+_NEVER_CHAINED = (Level.EQUALITY, Level.RELATION, Level.SHIFT)
+
+
+@dataclass(slots=True)
+class Printed:
+    """C++'s implicit conversion from `type` to the IR's type for the node gives the node's value.
+
+    So `threadIdx.x`, which is unsigned, can stand for an int32 until something depends on the sign.
+    """
+
+    text: str
+    level: Level
+    type: Type
+    is_faithful: bool = True
+    """It has the node's value even before that conversion."""
+    is_natural: bool = False
+    """The node's value is known not to be negative."""
+    literal: ir.Literal | None = None
+    """Set where a suffix can change the type."""
+
+    def at(self, level: int) -> str:
+        return self.text if self.level >= level else f"({self.text})"
+
+
+def infix(left: Printed, op: str, right: Printed, type: Type) -> Printed:
+    level = LEVELS[op]
+    needed = _CLEAR_FROM.get(level, level + 1)
+    first = left.text if left.level is level and level not in _NEVER_CHAINED else left.at(needed)
+    if first[0] == "!" and Level.OR <= level <= Level.RELATION and left.level is Level.PREFIX:
+        first = f"({first})"
+    return Printed(f"{first}{space(level)}{op} {right.at(needed)}", level, type)
+
+
+def prefix(op: str, operand: Printed, type: Type) -> Printed:
+    text = operand.at(Level.PREFIX)
+    if op[-1] in "+-&" and text[0] == op[-1]:
+        text = f"({text})"
+    return Printed(op + text, Level.PREFIX, type)
+
+
+def promoted(type: Type) -> Scalar:
+    assert isinstance(type, Scalar)
+    if type.bits < 32:
+        return INT32
+    return type.underlying if isinstance(type, EnumType) else type
+
+
+def common_type(left: Type, right: Type) -> Scalar:
+    """By C++'s usual arithmetic conversions."""
+    first, second = promoted(left), promoted(right)
+    if first is second:
+        return first
+    return max(first, second, key=lambda type: (type.is_float, type.bits, not type.is_signed))
+
+
+def holds_all(target: Scalar, source: Scalar) -> bool:
+    """Whether every value of one type is a value of the other."""
+    if target.is_float:
+        return source.bits <= target.bits if source.is_float else source.bits <= target.bits // 2
+    return not source.is_float and target.minimum <= source.minimum and source.maximum <= target.maximum

@@ -1,0 +1,112 @@
+"""Prints enums and structs, with assertions that their layout is the host's."""
+
+from __future__ import annotations
+
+from translator.cuda.context import Context
+from translator.cuda.functions import FunctionPrinter
+from translator.cuda.lines import INDENT, wrapped
+from translator.cuda.lower.places import is_member_function
+from translator.cuda.namer import candidates, scalar_name
+from translator.cuda.text import comment_lines
+from translator.ir import nodes as ir
+from translator.ir.layout import field_layout, layout_of
+from translator.ir.reach import Reach
+from translator.ir.symbols import Function
+from translator.ir.types import ArrayType, EnumType, Field, PointerType, StructType, Type, stored_type
+
+
+def commented(comment: str, lines: list[str], indent: str = "") -> list[str]:
+    return [indent + line for line in comment_lines(comment)] + lines
+
+
+def enum_definition(context: Context, enum: EnumType) -> str:
+    lines = commented(enum.comment, [f"enum {context.names.own(enum)} : {scalar_name(enum)}", "{"])
+    following = 0
+    for member, name in zip(enum.members, context.names.enumerators(enum), strict=True):
+        value = context.literals.print(ir.Literal(enum.underlying, member.value)).text
+        is_counted = member.value == following and all(m.value == i for i, m in enumerate(enum.members[:8]))
+        lines += commented(member.comment, [f"{INDENT}{name}{'' if is_counted else f' = {value}'},"], INDENT)
+        following = member.value + 1
+    return "\n".join([*lines, "};"])
+
+
+class StructPrinter:
+    def __init__(self, context: Context) -> None:
+        self.forward: dict[StructType, None] = {}
+        """Those that are named before they are defined."""
+        self.definitions: list[str] = []
+        self.asserts_offsets = False
+        self._context = context
+        self._names = context.names
+        self._defined: set[StructType] = set()
+        self._methods: dict[Type, list[Function]] = {}
+        reach = context.module.reach
+        for function in reach.functions:
+            if is_member_function(function):
+                self._methods.setdefault(function.parameters[0].type, []).append(function)
+        signatures = [Function("", function.parameters) for function in reach.functions if function.is_kernel]
+        self._host_structs = set(
+            Reach(signatures, [symbol for symbol in reach.globals if symbol.host_writable]).structs
+        )
+        for struct in reach.structs:
+            self._define(struct)
+
+    def _define(self, struct: StructType) -> None:
+        if struct in self._defined:
+            return
+        for member in struct.fields:
+            if isinstance(inner := stored_type(member), StructType):
+                self._define(inner)
+        self._defined.add(struct)
+        if not struct.external:
+            self.definitions.append("\n".join(self._body(struct) + self._assertions(struct)))
+        elif struct.fields and struct in self._host_structs:
+            self.definitions.append(self._assertions(struct)[0])
+
+    def _body(self, struct: StructType) -> list[str]:
+        members, methods = self._context.module.symbols.fields_of(struct), self._methods.get(struct, [])
+        self._names.hidden = self._names.members[struct]
+        lines = [f"struct {self._names.own(struct)}", "{"]
+        for member in members:
+            self._mention(member.type)
+            lines += commented(member.comment, [f"{INDENT}{self._field(member)};"], INDENT)
+        lines += self._padding(struct)
+        if members and methods:
+            lines.append("")
+        for method in methods:
+            for type in (method.result, *[parameter.type for parameter in method.parameters]):
+                self._mention(type)
+            lines += wrapped(FunctionPrinter(self._context, method).prototype(), INDENT)
+        self._names.hidden = ()
+        lines.append("};")
+        if struct.pack and struct.pack < max([field_layout(member).alignment for member in struct.fields], default=1):
+            lines = [f"#pragma pack(push, {struct.pack})", *lines, "#pragma pack(pop)"]
+        return commented(struct.comment, lines)
+
+    def _field(self, member: Field) -> str:
+        extent = "" if member.inline_length is None else f"[{member.inline_length}]"
+        return f"{self._names.type(stored_type(member))} {self._names.own(member)}{extent}"
+
+    def _padding(self, struct: StructType) -> list[str]:
+        size, alignment, offsets = layout_of(struct)
+        end = offsets[-1] + field_layout(struct.fields[-1]).size if offsets else 0
+        if size - max(end, 1) < alignment:
+            return []
+        name = next(name for name in candidates("padding", False) if name not in self._names.members[struct])
+        return [f"{INDENT}char {name}[{size - end}];"]
+
+    def _assertions(self, struct: StructType) -> list[str]:
+        name, layout = self._names.own(struct), layout_of(struct)
+        lines = [f"static_assert(sizeof({name}) == {layout.size});"]
+        if struct in self._host_structs and not struct.external:
+            for member, offset in list(zip(struct.fields, layout.offsets, strict=True))[1:]:
+                first = self._context.module.symbols.fields(member)[0]
+                lines.append(f"static_assert(offsetof({name}, {self._names.own(first)}) == {offset});")
+                self.asserts_offsets = True
+        return lines
+
+    def _mention(self, type: Type) -> None:
+        while isinstance(type, ArrayType | PointerType):
+            type = type.element if isinstance(type, ArrayType) else type.target
+        if isinstance(type, StructType) and not type.external and type not in self._defined:
+            self.forward[type] = None

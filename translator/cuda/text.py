@@ -1,0 +1,64 @@
+"""The author's comments and strings, spelt so that they stay comments and strings."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_ESCAPES = {0x09: r"\t", 0x0A: r"\n", 0x0D: r"\r", 0x5C: "\\\\"}
+_SURROGATES = range(0xD800, 0xE000)
+_JOINERS = "\u200c\u200d"
+
+
+def comment_lines(text: str) -> list[str]:
+    return [_comment_line(line) for line in text.splitlines()]
+
+
+def _comment_line(line: str) -> str:
+    if not line.isprintable():
+        line = "".join(map(_harmless, line.expandtabs(4)))
+    line = line.rstrip()
+    # A backslash, or its trigraph, would join the next line to the comment.
+    if line.endswith(("\\", "??/")):
+        line += " //"
+    return f"// {line}".rstrip()
+
+
+def _harmless(character: str) -> str:
+    """Controls, and marks that reorder text, would hide code from a reader or upset a compiler."""
+    is_control = unicodedata.category(character) in ("Cc", "Cf", "Cs") and character not in _JOINERS
+    return f"<U+{ord(character):04X}>" if is_control else character
+
+
+def string_literal(text: str) -> str:
+    """In UTF-8, whatever the compiler takes the file's encoding to be."""
+    return _quoted([_escaped(byte, '"') for byte in text.encode("utf-8", "replace")])
+
+
+def utf16_literal(units: Iterable[int]) -> str:
+    """A `\\x` escape has no fixed length, so the literal is closed and opened again after one."""
+    parts = [_utf16_unit(unit, '"') + ('""' if unit in _SURROGATES else "") for unit in units]
+    return "u" + _quoted(parts)
+
+
+def character_literal(unit: int) -> str:
+    text = r"\0" if unit == 0 else _utf16_unit(unit, "'")
+    return f"'{text}'" if unit < 0x80 else f"u'{text}'"
+
+
+def _utf16_unit(unit: int, quote: str) -> str:
+    if unit in _SURROGATES:
+        return f"\\x{unit:X}"
+    return f"\\u{unit:04X}" if unit >= 0xA0 else _escaped(unit, quote)
+
+
+def _escaped(code: int, quote: str) -> str:
+    if code == ord(quote):
+        return "\\" + quote
+    return _ESCAPES.get(code) or (chr(code) if 0x20 <= code < 0x7F else f"\\{code:03o}")
+
+
+def _quoted(parts: list[str]) -> str:
+    without_trigraphs = re.sub(r"(?<=\?)\?(?=[=/'()!<>-])", r"\\?", "".join(parts))
+    return f'"{without_trigraphs}"'
