@@ -37,7 +37,7 @@ def test_choosing_classes_and_kernels(translate_source):
     assert translate_source(source, classes="A").kernels == ["Add", "Sub"]
     assert translate_source(source, classes=["N.B"]).kernels == ["Add"]
     assert translate_source(source, kernels=["B.Add", "Sub"]).kernels == ["Sub", "B_Add"]
-    with pytest.raises(TranslationError, match="there is no class 'C'\n  help: choose from N.A, N.B, N.Broken"):
+    with pytest.raises(TranslationError, match=r"there is no class 'C'\n  help: choose from N\.A, N\.B, N\.Broken"):
         translate_source(source, classes="C")
     with pytest.raises(TranslationError, match="Oops"):
         translate_source(source)

@@ -22,10 +22,10 @@ extern "C" {
 cs2cu::Library cs2cu_library;
 }
 
-static const uint3& threadIdx = cs2cu_library.position.thread;
-static const uint3& blockIdx = cs2cu_library.position.block;
-static const dim3& blockDim = cs2cu_library.position.block_size;
-static const dim3& gridDim = cs2cu_library.position.grid_size;
+static constexpr const uint3& threadIdx = cs2cu_library.position.thread;
+static constexpr const uint3& blockIdx = cs2cu_library.position.block;
+static constexpr const dim3& blockDim = cs2cu_library.position.block_size;
+static constexpr const dim3& gridDim = cs2cu_library.position.grid_size;
 constexpr int warpSize = 32;
 
 #include "maths.h"

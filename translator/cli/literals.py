@@ -45,8 +45,9 @@ def literal_entry(text: str, type: Type) -> Entry:
     value = _json(text)
     if generated := _GENERATED.fullmatch(text):
         is_scalar = isinstance(type, ArrayType | PointerType) and isinstance(element_of(type), Scalar)
-        fills = {"zeros": {"fill": 0 if is_scalar else {}}, "ones": {"fill": 1}, "random": {"random": True}}
-        return {"shape": _shape(generated[2]), **fills[generated[1]]}
+        contents = {"zeros": ("fill", 0 if is_scalar else {}), "ones": ("fill", 1), "random": ("random", True)}
+        key, content = contents[generated[1]]
+        return {"shape": _shape(generated[2]), key: content}
     if type is UINT16 and isinstance(value, str) and len(value) == 1:
         value = ord(value)
     elif isinstance(type, ArrayType) and isinstance(value, int | float):

@@ -56,12 +56,15 @@ def _split_signatures(ctx: click.Context, param: click.Parameter, given: tuple[s
     return dict(split_signature(text) for text in given)
 
 
+define_option = click.option(
+    "-D", "--define", "defines", multiple=True, metavar="NAME", callback=_split_defines, help="Define a C# symbol."
+)
+strict_float_option = click.option("--strict-float", is_flag=True, help="Never fuse a multiplication with an addition.")
+
 _TRANSLATION_OPTIONS = (
-    click.option(
-        "-D", "--define", "defines", multiple=True, metavar="NAME", callback=_split_defines, help="Define a C# symbol."
-    ),
+    define_option,
     click.option("--class", "classes", multiple=True, metavar="NAME", help="Only the kernels of this class."),
-    click.option("--strict-float", is_flag=True, help="Never fuse a multiplication with an addition."),
+    strict_float_option,
     click.option(
         "--signature",
         "signatures",
