@@ -59,6 +59,8 @@ class Code(StrEnum):
     """A format string cannot be printed from the device."""
     UNSET_CONSTANT_MEMORY = "W0301"
     """Constant memory starts as zeros, although host code gives the field a value."""
+    FORMATTER_IGNORED = "W0302"
+    """CUDAfy replaced calls of a method with the text from its `_formatter`; its C# body is translated instead."""
 
 
 class AlreadyReported(TranslationError):

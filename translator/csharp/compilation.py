@@ -55,6 +55,7 @@ class Compilation:
         self.statics = Statics(self)
         self.instances: dict[Function, Instance] = {}
         self.out_parameters: set[Variable] = set()
+        self.initial_values: dict[Variable, ir.Expr] = {}
         self._methods: dict[tuple[Member, syntax.Accessor | None], Method] = {}
         self._by_method: dict[tuple[Method, cs.CsType | None, bool], Instance] = {}
         self._instantiations: Counter[Span] = Counter()
@@ -132,7 +133,7 @@ class Compilation:
     def body_of(self, function: Function) -> ir.Block | None:
         instance = self.instances[function]
         self.check(instance)
-        return None if instance.diagnostics else function.body
+        return None if any(found.is_error for found in instance.diagnostics) else function.body
 
     def diagnostics_from(self, root: Instance) -> list[Diagnostic]:
         """Checks all that `root` reaches. A fault inside the library is shown at the author's call."""

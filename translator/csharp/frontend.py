@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from translator.csharp import attributes
-from translator.csharp import types as cs
 from translator.csharp.catalog import Catalog, Definition, find_attribute
 from translator.csharp.codes import Code, refusal
 from translator.csharp.compilation import Compilation
@@ -65,10 +65,10 @@ def _translate(compilation: Compilation, member: Member) -> KernelOutcome | None
             return None
         instance = compilation.instance(method, None, declaration.span, is_kernel=True)
         outcome.diagnostics = compilation.diagnostics_from(instance)
-        if not outcome.diagnostics:
+        if not any(found.is_error for found in outcome.diagnostics):
             outcome.function = instance.function
             if warnings := compilation.statics.warnings:
-                outcome.diagnostics = [
+                outcome.diagnostics += [
                     warnings[item] for item in Reach([instance.function]).globals if item in warnings
                 ]
     except TranslationError as error:
@@ -102,17 +102,15 @@ def _kernel_method(compilation: Compilation, member: Member, declaration: syntax
     )
     takes_references = any(item.modifiers & {"ref", "out", "in"} for item in method.written_parameters)
     if is_generic or takes_references:
-        if not is_demanded and _is_called(member):
+        if not is_demanded and _is_called(compilation, declaration.name):
             return None
         if is_generic:
             raise refused("is generic", "call it from a kernel with fixed types, marking it eCudafyType.Device")
         raise refused("has a `ref` or `out` parameter", "use an array of one element, or mark it eCudafyType.Device")
-    for parameter in method.parameters:
-        if isinstance(parameter.type, cs.PointerTo) and not isinstance(parameter.type.target, cs.Named):
-            raise refused(f"takes the pointer `{parameter.name}`", "take an array, and use `fixed` inside")
     return method
 
 
-def _is_called(member: Member) -> bool:
-    """Whether its name stands again in its file, so that it may be meant as a helper."""
-    return member.imports.unit.source.text.count(member.declaration.name) > 1
+def _is_called(compilation: Compilation, name: str) -> bool:
+    """Whether the name stands before a parenthesis other than in its declaration, so that it is meant as a helper."""
+    call = re.compile(rf"\b{re.escape(name)}\s*[(<]")
+    return sum(len(call.findall(unit.source.text)) for unit in compilation.resolver.catalog.units) > 1

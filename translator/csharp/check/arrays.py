@@ -6,7 +6,7 @@ import math
 from dataclasses import replace
 
 from translator.csharp import types as cs
-from translator.csharp.check import calls, conversions, expressions, literals, names, operators
+from translator.csharp.check import calls, conversions, expressions, literals, names, operators, sizes
 from translator.csharp.check.context import Context
 from translator.csharp.check.steps import Steps, all_inert
 from translator.csharp.check.values import Access, Property, Retyping, Value, untyped
@@ -168,31 +168,11 @@ def _counted_from_end(context: Context, array: Value, node: syntax.Expression, s
 
 
 def allocation(
-    context: Context, type: ArrayOf, sizes: list[Value], values: list[Value], space: ir.Space, span: Span
+    context: Context, type: ArrayOf, lengths: list[Value], values: list[Value], space: ir.Space, span: Span
 ) -> Value:
-    extents, lowered = [], context.lower(type, span)
-    for size in sizes:
-        extent = build.convert(size.expr, INT32)
-        number = _known_size(size.expr)
-        if number is None:
-            help = "a GPU sets memory aside before the launch; use a `const` upper bound, or pass an array in"
-            raise refusal(Code.NOT_CONSTANT, f"the size {quoted(size.span)} is not a constant", size.span, help)
-        if not (space is ir.Space.SHARED) <= number <= INT32.maximum:
-            raise refusal(
-                Code.BAD_CONSTANT, f"an array cannot have the size {number}", size.span, "use a positive size"
-            )
-        extents.append(extent if fold.constant_value(extent) is not None else build.literal(number, INT32, size.span))
-    return Value(
-        type, ir.Allocate(lowered, space, tuple(extents), tuple(value.expr for value in values), span=span), span
-    )
-
-
-def _known_size(size: ir.Expr) -> int | None:
-    """A constant, or the length of a table."""
-    if isinstance(size, ir.Extent) and isinstance(size.array, ir.GlobalName) and size.array.symbol.shape:
-        return size.array.symbol.shape[size.axis]
-    number = fold.constant_value(size)
-    return None if number is None else int(number)
+    extents = tuple(sizes.extent(context, length, space) for length in lengths)
+    elements = tuple(value.expr for value in values)
+    return Value(type, ir.Allocate(context.lower(type, span), space, extents, elements, span=span), span)
 
 
 def from_values(context: Context, type: CsType, values: list[Value], span: Span) -> Value:
@@ -210,13 +190,13 @@ def bare_initializer(context: Context, node: syntax.Initializer) -> Value:
 
 
 def array_creation(context: Context, node: syntax.ArrayCreation) -> Value:
-    sizes = [Value(cs.INT, _index(context, size), size.span) for size in node.sizes]
+    lengths = [Value(cs.INT, _index(context, size), size.span) for size in node.sizes]
     shape, items = _flattened(context, node.initializer, node.rank) if node.initializer else (None, [])
     element = context.resolve(node.element) if node.element else conversions.best_common_type(context, items)
-    if element is None or (shape is None and not sizes):
+    if element is None or (shape is None and not lengths):
         raise refusal(Code.NO_TYPE, "the new array's type or size is missing", node.span, "write `new T[size]`")
     type = ArrayOf(element, node.rank, Flavour.SPAN if node.is_stackalloc else Flavour.ARRAY)
-    array = _filled(context, type, sizes, shape, items, node.span)
+    array = _filled(context, type, lengths, shape, items, node.span)
     if node.is_stackalloc:
         assert isinstance(array.expr.type, ArrayType)
         address = ir.DataPointer(PointerType(array.expr.type.element), array.expr, span=node.span)
@@ -225,15 +205,15 @@ def array_creation(context: Context, node: syntax.ArrayCreation) -> Value:
 
 
 def _filled(
-    context: Context, type: ArrayOf, sizes: list[Value], shape: list[int] | None, items: list[Value], span: Span
+    context: Context, type: ArrayOf, lengths: list[Value], shape: list[int] | None, items: list[Value], span: Span
 ) -> Value:
     if shape is not None:
-        if sizes and [fold.constant_value(size.expr) for size in sizes] != shape:
+        if lengths and [fold.constant_value(size.expr) for size in lengths] != shape:
             message = f"the initialiser has the size {' by '.join(map(str, shape))}"
             raise refusal(Code.BAD_INITIALIZER, message, span, "give that size, or leave it out")
-        sizes = sizes or [literals.constant(extent, cs.INT, span) for extent in shape]
+        lengths = lengths or [literals.constant(extent, cs.INT, span) for extent in shape]
     values = [conversions.implicit(context, item, type.element) for item in items]
-    return allocation(context, type, sizes, values, ir.Space.LOCAL, span)
+    return allocation(context, type, lengths, values, ir.Space.LOCAL, span)
 
 
 def _flattened(context: Context, initializer: syntax.Initializer, rank: int) -> tuple[list[int], list[Value]]:

@@ -33,7 +33,10 @@ def captured_variables(local_functions: list[Function]) -> dict[Function, list[V
 
 
 def pass_captured_variables(outermost: Function, captured: dict[Function, list[Variable]]) -> None:
-    shared = _changing_variables(outermost, list(captured))
+    assert outermost.body
+    # A copy will do, unless the variable has no value yet or may change while a local function runs.
+    shared = {node.variable for node in walk(outermost.body) if isinstance(node, ir.Declare) and node.value is None}
+    shared = shared.union(changed_variables(outermost, by_assignment=False), *map(changed_variables, captured))
     inner: dict[Function, dict[Variable, Variable]] = {
         function: {
             item: replace(item, by_reference=item in shared or item.by_reference or isinstance(item.type, StructType))
@@ -60,22 +63,19 @@ def _rewrite_body(function: Function, own: dict[Variable, Variable], captured: d
     function.body = rewrite(function.body, change)
 
 
-def _changing_variables(outermost: Function, local_functions: list[Function]) -> set[Variable]:
-    """Those that may change while a local function runs, so that it cannot be given a copy."""
+def changed_variables(function: Function, *, by_assignment: bool = True) -> set[Variable]:
+    """Those that a function takes a reference to, or, unless told otherwise, assigns."""
+    assert function.body
     places: list[ir.Expr] = []
-    for function in (outermost, *local_functions):
-        assert function.body
-        for node in walk(function.body):
-            match node:
-                case ir.Assign(_, place) | ir.Update(_, place) if function is not outermost:
-                    places.append(place)
-                case ir.AddressOf(_, place) | ir.Declare(Variable(by_reference=True), ir.Expr() as place):
-                    places.append(place)
-                case ir.Declare(variable, None):
-                    places.append(build.name(variable))
-                case ir.Call():
-                    pairs = zip(node.function.parameters, node.arguments, strict=True)
-                    places += [argument for parameter, argument in pairs if parameter.by_reference]
-                case ir.Intrinsic(_, builtin, arguments) if builtin.effect is Effect.ATOMIC:
-                    places.append(arguments[0])
+    for node in walk(function.body):
+        match node:
+            case ir.Assign(_, place) | ir.Update(_, place) if by_assignment:
+                places.append(place)
+            case ir.AddressOf(_, place) | ir.Declare(Variable(by_reference=True), ir.Expr() as place):
+                places.append(place)
+            case ir.Call():
+                pairs = zip(node.function.parameters, node.arguments, strict=True)
+                places += [argument for parameter, argument in pairs if parameter.by_reference]
+            case ir.Intrinsic(_, builtin, arguments) if builtin.effect is Effect.ATOMIC:
+                places.append(arguments[0])
     return {place.variable for place in places if isinstance(place, ir.Name)}

@@ -75,6 +75,8 @@ class Context:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     refused: list[Span] = field(default_factory=list)
     """Text that has no IR, so that what it may assign is not reported as unassigned."""
+    sizing_variables: dict[Variable, Span] = field(default_factory=dict)
+    """Locals whose initial values were used in the size of an array."""
 
     def resolve(self, written: syntax.TypeSyntax) -> CsType:
         return self.compilation.resolver.type(written, self.site)
@@ -93,7 +95,8 @@ class Context:
     @contextmanager
     def nested_scope(self) -> Iterator[None]:
         outer = self.scope
-        self.scope = Scope(outer)
+        # Passing over empty scopes keeps look-ups short at the end of a long chain of `else if`.
+        self.scope = Scope(outer if outer.names or outer.labels or outer.is_function else outer.parent)
         try:
             yield
         finally:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from translator.csharp import types as cs
-from translator.csharp.check import calls, closures, creation, flow, statements
+from translator.csharp.check import calls, closures, creation, flow, sizes, statements
 from translator.csharp.check.context import Context, Scope
 from translator.csharp.check.values import NOTHING, Access, Value
 from translator.csharp.codes import Code, refusal
+from translator.csharp.resolver import own_members
 from translator.csharp.syntax import nodes as syntax
 from translator.csharp.syntax.bodies import parse_arguments
 from translator.diagnostics import Diagnostic
@@ -25,7 +26,12 @@ if TYPE_CHECKING:
 
 
 def check_function(compilation: Compilation, instance: Instance) -> None:
-    outermost = Context(compilation, instance.method.site, instance)
+    method = instance.method
+    if own_members(method.owner, f"{method.name}_formatter"):
+        message = f"`{method.name}` is translated from its C# body; `{method.name}_formatter` is not run"
+        help = "if the body is only a placeholder, write the CUDA with `GThread.InsertCode`"
+        instance.diagnostics.append(Diagnostic(Code.FORMATTER_IGNORED, message, method.span, help))
+    outermost = Context(compilation, method.site, instance)
     contexts = {instance.function: outermost}
     _check_body(outermost)
     # A local function is checked last, when every variable that it can see has been declared.
@@ -49,6 +55,7 @@ def check_function(compilation: Compilation, instance: Instance) -> None:
         instance.diagnostics += flow.check_flow(
             function, compilation.out_parameters, lambda variable: variable in shared or variable.name in doubted
         )
+    instance.diagnostics += sizes.changed_sizes(contexts)
     if captured:
         instance.diagnostics += _captured_too_early(instance.function, captured)
         closures.pass_captured_variables(instance.function, captured)

@@ -198,12 +198,15 @@ def declaration(context: Context, node: syntax.LocalDeclaration) -> list[ir.Stmt
     type = context.resolve_unless_var(node.type)
     if type and not cs.is_thread(type):
         context.compilation.lowering.stored(type, node.type.span)
-    statements = []
+    statements: list[ir.Stmt] = []
     for declarator in node.declarators:
         if declarator.value is None and (node.modifier or type is None):
             message = f"`{declarator.name}` needs a value where it is declared"
             raise refusal(Code.NO_TYPE, message, declarator.span, "write `= value`")
         statements += _declarator(context, declarator, type, node.modifier)
+        match statements[-1:]:
+            case [ir.Declare(variable, ir.Expr() as value)] if not variable.by_reference:
+                context.compilation.initial_values[variable] = value
     return statements
 
 

@@ -96,6 +96,8 @@ namespace Outer.Inner
             SetLate();
             r.Add(late); r.Add(Same(2.5f));
             foreach (int v in first) { first = second; r.Add(v); }
+            int rows = 2;
+            r.Add(new long[rows * second.Length].Length);
             int[,] grid = { { 1, 2 }, { 3, 4 } };
             foreach (byte v in grid) r.Add(v + grid.GetUpperBound(one));
             foreach (char c in "é\U0001F600") r.Add(c);

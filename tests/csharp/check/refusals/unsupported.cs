@@ -51,6 +51,8 @@ public class Kernels
         IShape any; // E0302
         Union union;
         int[] scratch = new int[n]; // E0215
+        int count = 4;
+        for (; n > 0; n--) { int[] grown = new int[count]; count++; } // E0215
         var cache = thread.AllocateShared<int>("cache", n); // E0215
         a[0] = a.Sum(v => v * v); // E0301
         a[1] = shape.Sides(); // E0301
