@@ -17,6 +17,9 @@ class Overrun(NamedTuple):
     furthest: int
     """The index that lies furthest outside."""
     extent: int
+    is_shared: bool = False
+    block: int = 0
+    """The number of the first block that does so."""
 
 
 class KernelFault(LaunchError):

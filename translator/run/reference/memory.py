@@ -158,6 +158,9 @@ class Memory:
             return self._shapes[int(address)].name
         return self._piece(int(address)).name if self._starts else ""
 
+    def is_shared(self, address: Any) -> bool:
+        return self._piece(int(address)).segment.space is Space.SHARED
+
     def begin_launch(self) -> None:
         for piece in self._pieces:
             piece.segment.shadow = None

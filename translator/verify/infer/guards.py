@@ -18,6 +18,7 @@ Counter: TypeAlias = Variable | tuple[ir.Register, int]
 """Something that an index is made of, and that changes from one thread or iteration to the next."""
 
 _ORDERINGS = (Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL)
+_CHANGING = (Kind.THREAD, Kind.BLOCK, Kind.DATA)
 _MOVING = (ir.Register.THREAD_INDEX, ir.Register.BLOCK_INDEX)
 
 
@@ -37,6 +38,8 @@ class Guards:
     def __init__(self, dependence: Dependence) -> None:
         self._dependence = dependence
         self.of: defaultdict[Counter, list[Guard]] = defaultdict(list)
+        self.moving_limits: defaultdict[Counter, list[ir.Expr]] = defaultdict(list)
+        """The limits that themselves vary, as in `k < counts[i]`."""
         self._varies: dict[Variable, bool] = {}
         turned = {id(part) for node in dependence.nodes for part in _turned_comparisons(node)}
         for node in dependence.nodes:
@@ -52,6 +55,9 @@ class Guards:
     def _note(self, test: ir.Binary, *, is_turned: bool) -> None:
         is_left = self.varies(test.left)
         if is_left == self.varies(test.right):
+            low, high = (test.left, test.right)[:: 1 if test.op in (Op.LESS, Op.LESS_EQUAL) else -1]
+            if moving := self.counter(self.without_offset(low)):
+                self.moving_limits[moving].append(high)
             return
         value, limit = (test.left, test.right) if is_left else (test.right, test.left)
         origins = frozenset(self._dependence.origins([limit]))
@@ -75,6 +81,8 @@ class Guards:
             if isinstance(node, ir.Position) and node.register in _MOVING:
                 return True
             if isinstance(node, ir.Element | ir.Deref) and not self._dependence.path(node):
+                return True
+            if isinstance(node, ir.Call) and any(o.kind in _CHANGING for o in self._dependence.origins([node])):
                 return True
             if isinstance(node, ir.Name) and not self._dependence.path(node):
                 if node.variable not in self._varies:

@@ -167,6 +167,11 @@ class Layout:
     def size(self, size: Size) -> int:
         if size in self._fixed or size in self._guess.sizes:
             return self._fixed.get(size, self._guess.sizes.get(size, 0))
+        tested = [
+            value for member in size.members if isinstance(member, Origin) for value in self._hints.choices[member]
+        ]
+        if self._guess.number >= len(TRIALS) and tested and self._is_turn_of(size):
+            return min(max(0, tested[self._guess.number % len(tested)]), LARGEST_COVERED_CONSTANT)
         spans = [self.threads(position) for position in size.positions]
         if not size.is_limit:
             if 0 < size.constant <= (LARGEST_COVERED_CONSTANT if spans else MAX_ELEMENTS):
@@ -183,6 +188,15 @@ class Layout:
         paths = [member.path for member in size.members if isinstance(member, Origin) and member.kind is Kind.EXTENT]
         count = min(count, int(_LARGEST_PRODUCT ** (1 / max(map(paths.count, paths), default=1))))
         return max(2, count if fill == 1 else count - 1 | 1)
+
+    def _is_turn_of(self, size: Size) -> bool:
+        """Extra trials give one size at a time a value that the kernel tests it for."""
+        tested = [
+            each
+            for origin, each in self._hints.sizes.items()
+            if isinstance(origin, Origin) and self._hints.choices[origin]
+        ]
+        return tested[self._guess.number % len(tested)] is size
 
     def natural_extent(self, extent: Origin) -> int | None:
         """The extent that the kernel's guards imply, if they do."""

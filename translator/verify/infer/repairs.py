@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from translator.ir import nodes as ir
+from translator.ir.fold import constant_value
+from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType, Scalar, Type
 from translator.run.reference.codes import FaultCode
 from translator.run.reference.faults import KernelFault
@@ -41,7 +44,9 @@ class Diagnosis:
             if isinstance(type, ArrayType) and type.rank == len(self._operands):
                 self._operands = [self._operands[fault.overrun.axis]]
         self._guards = hints.guards.over(self._operands)
-        self._origins = dependence.origins(self._operands).union(*[guard.origins for guard in self._guards])
+        self._counters = hints.guards.counters(self._operands, until_guarded=True)
+        limits = [limit for counter in self._counters for limit in hints.guards.moving_limits[counter]]
+        self._origins = dependence.origins([*self._operands, *limits]).union(*[guard.origins for guard in self._guards])
         if fault.code == FaultCode.BARRIER:
             self._origins = set()
         free = [origin for origin in self._origins if hints.is_free(origin) and not given.holds(origin.path)]
@@ -60,15 +65,24 @@ class Diagnosis:
     @property
     def is_certain(self) -> bool:
         """Whether the fault is the kernel's own, if no repair helps: no guessed value or length goes into it."""
-        if self._fault.code == FaultCode.RACE:
-            return not self._fault.is_overwrite or not self._free
-        is_guessed = (
-            self.extent and not self._is_own_length and self._fault.overrun and self._fault.overrun.furthest >= 0
-        )
-        is_long = self._fault.code == FaultCode.STEP_LIMIT and any(
-            isinstance(g.limit, int) and g.limit > _TAME for g in self._guards
-        )
-        return not self._free and not is_guessed and not is_long and self._fault.code != FaultCode.UNSUPPORTED
+        code, overrun = self._fault.code, self._fault.overrun
+        if code == FaultCode.BARRIER or self._is_lost_update:
+            return True
+        origins = self._hints.dependence.origins(self._operands)
+        if self._free or code == FaultCode.UNSUPPORTED:
+            return False
+        if code == FaultCode.STEP_LIMIT:
+            return not any(isinstance(guard.limit, int) and guard.limit > _TAME for guard in self._guards)
+        if any(origin.kind is Kind.SCALAR and not self._given.holds(origin.path) for origin in origins):
+            return False
+        return not (self.extent and overrun and overrun.furthest >= 0) or self._is_own_length
+
+    @property
+    def _is_lost_update(self) -> bool:
+        """Whether threads read and then write one element, which needs an atomic however its index comes about."""
+        texts = [diagnostic.span.text for diagnostic in self._fault.diagnostics]
+        is_race = self._fault.code == FaultCode.RACE and not self._fault.is_overwrite
+        return is_race and texts[0] == texts[-1] and not any(origin.kind is Kind.SCALAR for origin in self._free)
 
     @property
     def _is_own_length(self) -> bool:
@@ -83,6 +97,8 @@ class Diagnosis:
         counter = guards.counter(guards.plain(self._operands[0]))
         size = self._hints.sizes.get(self.extent)
         if not counter or not size or self._hints.sizes.get(counter) is not size or overrun.furthest < 0:
+            return False
+        if guards.moving_limits[counter] or any(guard.limit is None for guard in guards.of[counter]):
             return False
         return any(
             guard.is_inclusive and guard.limit == overrun.furthest if isinstance(guard.limit, int) else guard.is_exact
@@ -99,7 +115,7 @@ class Diagnosis:
             bounds = (
                 layout.range(origin.path, self._element(origin)) if origin.kind is Kind.DATA else {"low": 0, "high": 0}
             )
-            if not 0 <= bounds.get("low", -1) <= bounds.get("high", math.inf) <= _TAME:
+            if "kind" not in bounds and not 0 <= bounds.get("low", -1) <= bounds.get("high", math.inf) <= _TAME:
                 return None
         shape, length = layout.shape(self.extent.path), max(overrun.furthest + 1, 2 * overrun.extent)
         others = math.prod(shape) // max(1, shape[overrun.axis])
@@ -122,19 +138,21 @@ class Diagnosis:
             yield from self._race_repairs()
             return
         yield from self._data_repairs()
+        yield from self._length_repairs()
         is_fixed_array = self._fault.overrun and not self.extent
         if is_fixed_array or code in (FaultCode.STEP_LIMIT, FaultCode.OVERFLOW):
             yield from self._size_repairs()
-        if code == FaultCode.UNWRITTEN or (is_fixed_array and any(o.kind is Kind.THREAD for o in self._origins)):
+        # A block that is too large overruns a shared array from the start. If only later ones do, it is a bug.
+        overrun = self._fault.overrun
+        if code == FaultCode.UNWRITTEN or (overrun and overrun.is_shared and overrun.block == 0):
             yield from self._block_repairs()
         yield from self._scalar_repairs((1, 0, 2, 8))
         if code == FaultCode.THROWS:
             yield from self._size_repairs()
 
     def _race_repairs(self) -> Iterator[Repair]:
-        """A cell that is read and then written needs an atomic, however its index comes about."""
         guess, layout = self._guess, self._layout
-        for origin in self._free if self._fault.is_overwrite else ():
+        for origin in () if self._is_lost_update else self._free:
             if origin.kind is Kind.DATA and isinstance(element := self._element(origin), Scalar) and element.is_integer:
                 count = math.prod(layout.shape(origin.path))
                 if count <= min(element.maximum, LARGEST_COVERED_CONSTANT):
@@ -158,6 +176,17 @@ class Diagnosis:
                 ranges = {**guess.ranges, **{path: {"low": low, "high": high} for path in chosen}}
                 yield Repair(replace(guess, ranges=ranges), f"{' and '.join(chosen)} from {low} to {high}")
 
+    def _length_repairs(self) -> Iterator[Repair]:
+        """A loop that takes several elements at a time needs a whole number of such groups."""
+        hints, guess = self._hints, self._guess
+        if not self.extent or not self._is_own_length or not (size := hints.sizes.get(self.extent)):
+            return
+        for counter in self._counters:
+            for value in hints.dependence.definitions[counter] if isinstance(counter, Variable) else ():
+                if isinstance(value, ir.Update) and (step := int(constant_value(value.value) or 0)) > 1:
+                    sizes = {**guess.sizes, size: -(-self._layout.size(size) // step) * step}
+                    yield Repair(replace(guess, sizes=sizes), f"a multiple of {step} elements in {self.extent.path}")
+
     def _scalar_repairs(self, values: tuple[int, ...]) -> Iterator[Repair]:
         guess = self._guess
         paths = [origin.path for origin in self._free if origin.kind is Kind.SCALAR]
@@ -179,16 +208,20 @@ class Diagnosis:
             smaller = {hints.sizes[origin]: cap for origin in inputs if self._layout.size(hints.sizes[origin]) > cap}
             if smaller:
                 yield Repair(replace(guess, sizes={**guess.sizes, **smaller}), f"{names} at most {cap}")
-        if overrun and not self._given.grid and any(origin.kind is Kind.BLOCK for origin in self._origins):
-            for grid in dict.fromkeys([(min(overrun.extent, self._layout.grid[0]), *self._layout.grid[1:]), (1, 1, 1)]):
-                yield Repair(replace(guess, grid=grid), f"a grid of {grid}")
+        # A table may well have one entry for each thread or block. A shared array that a block overruns is a bug.
+        kinds = {origin.kind for origin in self._origins}
+        if overrun and overrun.extent and not overrun.is_shared and kinds & {Kind.THREAD, Kind.BLOCK}:
+            grid, block = self._layout.grid, self._layout.block
+            if Kind.THREAD in kinds:
+                block = self._given.block or (min(overrun.extent, block[0]), *block[1:])
+            if Kind.BLOCK in kinds:
+                count = overrun.extent // (block[0] if Kind.THREAD in kinds else 1)
+                grid = self._given.grid or (max(1, min(count, grid[0])), *grid[1:])
+            yield Repair(replace(guess, grid=grid, block=block), f"a grid of {grid} and blocks of {block}")
 
     def _block_repairs(self) -> Iterator[Repair]:
-        hints, overrun = self._hints, self._fault.overrun
-        blocks = [] if self._given.block else candidate_blocks(hints, self._guess.trial)
-        if blocks and overrun and not hints.shared_sizes and overrun.extent:
-            blocks.append((min(overrun.extent, blocks[0][0]), *blocks[0][1:]))
-        for block in blocks:
+        hints = self._hints
+        for block in () if self._given.block else candidate_blocks(hints, self._guess.trial):
             # A block that the text points to and that faults is news; one that was a mere guess is not.
             yield Repair(
                 replace(self._guess, block=block), f"blocks of {block}" if hints.tiles or hints.strides else ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 from translator.diagnostics import Diagnostic
@@ -67,7 +68,7 @@ class _Search:
         for number in range(count + _EXTRA_TRIALS * (count > 1)):
             if number >= count:
                 before, unreached = unreached, interpreter.unreached_lines([each.trace for each in result.outcomes])
-                if not unreached or (unreached == before and not self._hints.choices):
+                if not unreached or (unreached == before and not any(self._hints.choices.values())):
                     break
             self._try(Guess(number))
             if result.fault or interpreter.steps > self._limit:
@@ -99,7 +100,7 @@ class _Search:
         self._runs = 0
         warnings: list[Diagnostic] = []
         first_overruns: dict[Origin, tuple[Guess, KernelFault]] = {}
-        mended: set[tuple[str, Span]] = set()
+        mended: set[Hashable] = set()
         outcome = self._probe(guess)
         while isinstance(outcome, KernelFault):
             fault, diagnosis = outcome, self._diagnose(guess, outcome)
@@ -127,7 +128,7 @@ class _Search:
             self._result.warnings.setdefault(warning.span, warning)
 
     def _repair(
-        self, guess: Guess, fault: KernelFault, diagnosis: Diagnosis, mended: set[tuple[str, Span]]
+        self, guess: Guess, fault: KernelFault, diagnosis: Diagnosis, mended: set[Hashable]
     ) -> tuple[Guess, Outcome | KernelFault, str] | None:
         """The first change after which the kernel gets past this fault, and past those before it."""
         mended.add(_identity(fault))
@@ -201,8 +202,8 @@ class _Search:
             self._result.warnings.setdefault(span, Diagnostic(VerifyCode.ASSUMPTION, message, span, help))
 
 
-def _identity(fault: KernelFault) -> tuple[str, Span]:
-    return fault.code, fault.diagnostics[0].span
+def _identity(fault: KernelFault) -> Hashable:
+    return fault.code, fault.diagnostics[0].span, fault.overrun and fault.overrun.axis
 
 
 def _assumption(fault: KernelFault, text: str) -> Diagnostic:
