@@ -1,0 +1,23 @@
+"""Whole-array operations. Like its neighbours, this file is in the Python dialect: translated, and never run."""
+
+from numba import cuda
+
+
+@cuda.jit(device=True)
+def fill(array, value):
+    for i in range(len(array)):
+        if array.ndim == 1:
+            array[i] = value
+        else:
+            fill(array[i], value)
+
+
+@cuda.jit(device=True)
+def apply(function, source, out):
+    """An axis of length 1 is repeated along the output's."""
+    for i in range(len(out)):
+        item = source[0 if len(source) == 1 else i]
+        if out.ndim == 1:
+            out[i] = function(item)
+        else:
+            apply(function, item, out[i])

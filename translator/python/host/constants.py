@@ -1,0 +1,357 @@
+"""Works out what a name of the host code stands for, without running any of it.
+
+A name counts as constant if every statement that binds it gives it the same value, and nothing changes that
+value in place. Numba would freeze whatever the name held at the first launch; we cannot know that, and refuse.
+"""
+
+from __future__ import annotations
+
+import builtins
+import math
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any
+
+from translator.diagnostics import TranslationError
+from translator.ir.source import Source, Span
+from translator.python.codes import Code
+from translator.python.host import calls
+from translator.python.host.calls import NotConstantError
+from translator.python.host.files import Modules
+from translator.python.host.mutation import find_attribute_store, find_change
+from translator.python.host.outline import Assignment, Binding, Definition, Import, Scope, outline
+from translator.python.host.symbols import (
+    LIBRARIES,
+    TYPES,
+    DeviceArray,
+    Jit,
+    Signature,
+    SourceFunction,
+    Symbol,
+    as_type,
+)
+from translator.python.syntax import nodes as py
+from translator.python.syntax.lexer import Line, Token, read_lines
+from translator.python.syntax.operators import BINARY, COMPARISONS, UNARY, result_bits
+from translator.python.syntax.parser import parse_expression, parse_statement
+
+_MAX_BITS = 4096
+_PASS_IT = "give it one literal value, or pass it to the kernel as a parameter"
+_FAILURES = (ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class HostName:
+    """`definition` is the expression that was assigned to it, in `scope`, where there is just one."""
+
+    name: str
+    value: Any
+    span: Span
+    scope: Scope
+    definition: py.Expression | None = None
+    comment: str = ""
+
+
+class Host:
+    def __init__(self, exported: frozenset[str] = frozenset()) -> None:
+        """`exported` are the symbols, besides types and mathematics, that a `*` import may bring in."""
+        self.modules = Modules()
+        self._exported = exported | TYPES.keys() | calls.DECORATORS.keys() | calls.MATH_CONSTANTS.keys() | {"cuda"}
+        self._names: dict[tuple[Scope, str], HostName] = {}
+        self._open: set[tuple[Scope, str]] = set()
+
+    # Names
+
+    def find(self, scope: Scope, name: str, use: Span) -> HostName:
+        found = self._member(scope.owner(name) or scope.module, name, use)
+        if not found and hasattr(builtins, name):
+            found = HostName(name, Symbol(f"builtins.{name}"), use, scope)
+        if not found:
+            raise Code.UNDEFINED_NAME.at(use, f"the name '{name}' is not defined")
+        return found
+
+    def _member(self, owner: Scope, name: str, use: Span) -> HostName | None:
+        if (key := (owner, name)) in self._names:
+            return self._names[key]
+        if key in self._open:
+            raise Code.NOT_CONSTANT.at(use, f"'{name}' is defined in terms of itself", _PASS_IT)
+        self._open.add(key)
+        try:
+            found = self._bound(owner, name, use) if name in owner.bindings else self._from_star(owner, name, use)
+        finally:
+            self._open.remove(key)
+        if found:
+            self._names[key] = found
+        return found
+
+    def _bound(self, owner: Scope, name: str, use: Span) -> HostName:
+        def refusal(reason: str, place: Span) -> TranslationError:
+            where = f"line {place.line}" + ("" if place.source is use.source else f" of {place.source.path}")
+            return Code.NOT_CONSTANT.at(use, f"'{name}' is not a constant: {reason.format(where)}", _PASS_IT)
+
+        # `except ImportError: cuda = None` is for machines on which the kernel never runs.
+        bindings = [binding for binding in owner.bindings[name] if not _assigns_none(binding)]
+        if not any(isinstance(binding, Import) for binding in bindings):
+            bindings = owner.bindings[name]
+        values: list[HostName] = []
+        for binding in bindings:
+            try:
+                values.append(self._value_of(binding, name))
+            except TranslationError as error:
+                if len(bindings) > 1:
+                    raise refusal("it is assigned again on {}", bindings[max(1, len(values))].span) from None
+                cause = error.diagnostics[0].message.rpartition("a constant: ")[2].replace("{", "{{").replace("}", "}}")
+                raise refusal(cause if " on line " in cause else f"on {{}}, {cause}", binding.span) from None
+            if len(values) > 1 and not _is_same(values[0].value, values[-1].value):
+                raise refusal("it is assigned again on {}", binding.span)
+        is_mutable = isinstance(values[0].value, list) or calls.is_table(values[0].value)
+        if is_mutable and (change := find_change(owner, name)):
+            raise refusal("it is changed on {}", change)
+        return values[0]
+
+    def _value_of(self, binding: Binding, name: str) -> HostName:
+        scope, span = binding.scope, binding.span
+        match binding:
+            case Import():
+                return self._imported(binding, name)
+            case Definition():
+                return HostName(name, binding.inner if binding.inner.is_class else self.function(binding), span, scope)
+            case Assignment() if isinstance(statement := parse_statement(scope.source, binding.line), py.Assign):
+                target = next((target for target in statement.targets if name in py.names_in(target)), None)
+                if target:
+                    value = _unpack(target, self.evaluate(scope, statement.value), name)
+                    definition = statement.value if isinstance(target, py.Name) else None
+                    return HostName(name, value, span, scope, definition, comment_on(binding.line))
+        if name in scope.parameters:
+            raise Code.NOT_CONSTANT.at(span, f"it is a parameter of '{scope.name}'")
+        raise Code.NOT_CONSTANT.at(span, "it gets its value at run time")
+
+    def _imported(self, binding: Import, name: str) -> HostName:
+        module = self._module(binding.scope, binding.module)
+        if binding.member is None:
+            return HostName(name, module, binding.span, binding.scope)
+        is_circular = (module, binding.member) in self._open
+        if (
+            isinstance(module, Scope)
+            and not is_circular
+            and (found := self._member(module, binding.member, binding.span))
+        ):
+            return found
+        joint = "" if binding.module.endswith(".") else "."
+        member = self._module(binding.scope, f"{binding.module}{joint}{binding.member}")
+        return HostName(name, calls.MATH_CONSTANTS.get(repr(member), member), binding.span, binding.scope)
+
+    def _module(self, importer: Scope, name: str) -> Scope | Symbol:
+        is_library = name.partition(".")[0] in LIBRARIES or importer.source.is_library
+        return (None if is_library else self.modules.beside(importer, name)) or Symbol.spelled(name)
+
+    def _from_star(self, owner: Scope, name: str, use: Span) -> HostName | None:
+        for star in reversed(owner.star_imports):
+            module = self._module(owner, star.module)
+            if isinstance(module, Scope):
+                if (module, name) not in self._open and (found := self._member(module, name, use)):
+                    return found
+            elif (symbol := Symbol.spelled(f"{module.name}.{name}")).name in self._exported:
+                return HostName(name, calls.MATH_CONSTANTS.get(symbol.name, symbol), use, owner)
+        return None
+
+    def attribute(self, scope: Scope, owner: object, name: str, span: Span) -> HostName:
+        """A member of a module or a class, or an attribute of a constant."""
+        if isinstance(owner, Scope):
+            if store := find_attribute_store(scope.module, name):
+                raise Code.NOT_CONSTANT.at(
+                    span, f"'{name}' is not a constant: it is set on line {store.line}", _PASS_IT
+                )
+            if found := self._member(owner, name, span):
+                return found
+        elif isinstance(owner, Symbol):
+            symbol = Symbol.spelled(f"{owner.name}.{name}")
+            return HostName(name, calls.MATH_CONSTANTS.get(symbol.name, symbol), span, scope)
+        elif name == "value" and isinstance(owner, int):
+            return HostName(name, owner, span, scope)
+        elif name == "size" and isinstance(owner, DeviceArray):
+            return HostName(name, math.prod(owner.shape), span, scope)
+        elif name in calls.ATTRIBUTES | calls.METHODS and hasattr(owner, name):
+            return HostName(name, getattr(owner, name), span, scope)
+        raise Code.UNDEFINED_NAME.at(span, f"we know of no attribute '{name}' here")
+
+    # Functions
+
+    def function(self, definition: Definition) -> SourceFunction:
+        """A decorator other than `jit` is passed over: it can wrap the launch, but not change the device code."""
+        scope = definition.scope
+        for line in reversed(definition.decorators):
+            if self.callee(scope, line.tokens[1:]):
+                return SourceFunction(
+                    definition, _as_jit(self.evaluate(scope, parse_expression(scope.source, line.tokens[1:])))
+                )
+        return SourceFunction(definition)
+
+    def callee(self, scope: Scope, tokens: list[Token]) -> Jit | None:
+        """The decorator that the tokens name or call, if it is one that compiles."""
+        end = next((index for index, token in enumerate(tokens) if token.text == "("), len(tokens))
+        try:
+            return _as_jit(self.evaluate(scope, parse_expression(scope.source, tokens[:end])))
+        except TranslationError:
+            return None
+
+    def _call_jit(self, scope: Scope, jit: Jit, call: py.Call) -> Jit | SourceFunction:
+        function = None
+        for argument in call.arguments:
+            option = argument.keyword or "signature"
+            if option not in ("signature", "func_or_sig", "device", "inline", "forceinline", "debug", "fastmath"):
+                continue
+            value = self.evaluate(scope, argument.value)
+            if isinstance(value, SourceFunction):
+                function = value
+            elif option in ("signature", "func_or_sig") and value is not None:
+                given = value if isinstance(value, list) else [value]
+                jit = replace(jit, signatures=tuple(self.signature(item, argument.span) for item in given))
+            elif option in ("inline", "forceinline"):
+                jit = replace(jit, inline=jit.inline or value in (True, "always"))
+            elif option == "device":
+                jit = replace(jit, is_device=bool(value))
+            elif option == "debug":
+                jit = replace(jit, is_debug=bool(value))
+            elif option == "fastmath":
+                jit = replace(jit, is_fast_math=bool(value))
+        return replace(function, jit=jit) if function else jit
+
+    def signature(self, given: object, span: Span) -> Signature:
+        help = "a signature looks like 'void(float32[:], int32[:, :], int64)'"
+        if isinstance(given, str):
+            try:
+                given = self.type_text(given)
+            except TranslationError as error:
+                message = f"cannot read the signature '{given}': {error.diagnostics[0].message}"
+                raise Code.BAD_SIGNATURE.at(span, message, help) from None
+        if isinstance(given, Signature):
+            return given
+        if (parameters := calls.types_in(given if isinstance(given, tuple) else (given,))) is None:
+            raise Code.BAD_SIGNATURE.at(span, "this is not a signature", help)
+        return Signature(parameters)
+
+    def type_text(self, text: str) -> object:
+        """Reads a string in which Numba's types need no prefix."""
+        source = Source("", text.strip())
+        tokens = [token for line in read_lines(source) for token in line.tokens]
+        return self.evaluate(_TYPE_SCOPE, parse_expression(source, tokens))
+
+    # Expressions
+
+    def evaluate(self, scope: Scope, node: py.Expression) -> Any:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return self._evaluate(scope, node)
+        except NotConstantError as error:
+            raise Code.NOT_CONSTANT.at(node.span, str(error), _PASS_IT) from None
+        except _FAILURES as error:
+            raise Code.NOT_CONSTANT.at(node.span, f"working it out gives {type(error).__name__}: {error}") from None
+
+    def _evaluate(self, scope: Scope, node: py.Expression) -> Any:
+        match node:
+            case py.Literal():
+                return node.value
+            case py.Name():
+                return self.find(scope, node.name, node.span).value
+            case py.Tuple():
+                items = [self._evaluate(scope, item) for item in node.items]
+                return items if node.is_list else tuple(items)
+            case py.Attribute():
+                return self.attribute(scope, self._evaluate(scope, node.owner), node.name, node.span).value
+            case py.Slice():
+                return slice(*[part and self._evaluate(scope, part) for part in (node.start, node.stop, node.step)])
+            case py.Subscript():
+                owner, index = self._evaluate(scope, node.owner), self._evaluate(scope, node.index)
+                return calls.array_of(element, index) if (element := as_type(owner)) else owner[index]
+            case py.Unary():
+                return UNARY[node.operator](_known(self._evaluate(scope, node.operand)))
+            case py.Binary():
+                return _operate(node.operator, self._evaluate(scope, node.left), self._evaluate(scope, node.right))
+            case py.Logical():
+                left = _known(self._evaluate(scope, node.left))
+                return left if bool(left) == (node.operator == "or") else self._evaluate(scope, node.right)
+            case py.Comparison(_, [left_node, right_node], [symbol]) if symbol in COMPARISONS:
+                return _operate(symbol, self._evaluate(scope, left_node), self._evaluate(scope, right_node))
+            case py.Conditional():
+                holds = _known(self._evaluate(scope, node.condition))
+                return self._evaluate(scope, node.if_true if holds else node.if_false)
+            case py.Call():
+                return self._call(scope, node)
+        raise NotConstantError("we do not work out this kind of expression")
+
+    def _call(self, scope: Scope, call: py.Call) -> object:
+        function = self._evaluate(scope, call.function)
+        if jit := _as_jit(function):
+            return self._call_jit(scope, jit, call)
+        arguments: list[Any] = []
+        keywords = {}
+        for argument in call.arguments:
+            value = _known(self._evaluate(scope, argument.value), may_be_type=True)
+            if argument.keyword:
+                keywords[argument.keyword] = value
+            else:
+                arguments += value if argument.is_starred else [value]
+        return calls.call(function, arguments, keywords)
+
+
+def comment_on(line: Line, *, with_trailing: bool = True) -> str:
+    """The comments right above a statement, and the one at its end."""
+    above = line.before[max((at + 1 for at, token in enumerate(line.before) if token.kind == "BLANK"), default=0) :]
+    trailing = [token for token in line.after if with_trailing and token.kind == "TRAILING"]
+    return "\n".join(token.text for token in above + trailing)
+
+
+def _known(value: Any, *, may_be_type: bool = False) -> Any:
+    """Refuses a symbol such as `sys.maxsize`, which stands for a value that we do not have."""
+    for item in value if isinstance(value, tuple | list) else (value,):
+        if isinstance(item, tuple | list):
+            _known(item, may_be_type=may_be_type)
+        elif isinstance(item, Symbol) and not (may_be_type and as_type(item)):
+            raise NotConstantError(f"we do not know the value of {item!r}")
+    return value
+
+
+def _operate(symbol: str, left: Any, right: Any) -> Any:
+    sequences = [side for side in (_known(left), _known(right)) if isinstance(side, tuple | list | str)]
+    if result_bits(symbol, left, right) > _MAX_BITS:
+        raise NotConstantError("the number is too large")
+    if symbol == "%" and isinstance(left, str):
+        raise NotConstantError("we do not format strings")
+    if calls.is_numpy(left) and calls.is_numpy(right) and left.shape != right.shape:
+        calls.check_size(left.size * right.size)
+    elif sequences and isinstance(count := right if left is sequences[0] else left, int):
+        calls.check_size(len(sequences[0]) * count)
+    result = (BINARY | COMPARISONS)[symbol](left, right)
+    calls.check_size(len(result) if sequences and isinstance(result, tuple | list | str) else 0)
+    return result
+
+
+def _unpack(target: py.Expression, value: Any, name: str) -> Any:
+    if not isinstance(target, py.Tuple):
+        return value
+    if not (isinstance(value, tuple | list | range) or calls.is_table(value)) or len(value) != len(target.items):
+        raise Code.NOT_CONSTANT.at(target.span, "the value does not unpack into these names")
+    item, part = [pair for pair in zip(target.items, value, strict=True) if name in py.names_in(pair[0])][-1]
+    return _unpack(item, part, name)
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    if calls.is_numpy(first) and calls.is_numpy(second) and hasattr(first, "tobytes"):
+        return (first.dtype, first.shape, first.tobytes()) == (second.dtype, second.shape, second.tobytes())
+    if isinstance(first, SourceFunction | Scope):
+        return first is second
+    return type(first) is type(second) and repr(first) == repr(second)
+
+
+def _assigns_none(binding: Binding) -> bool:
+    return isinstance(binding, Assignment) and [token.text for token in binding.line.tokens[-2:]] == ["=", "None"]
+
+
+def _as_jit(value: object) -> Jit | None:
+    if isinstance(value, Symbol):
+        return calls.DECORATORS.get(value.name)
+    return value if isinstance(value, Jit) else None
+
+
+_TYPE_SCOPE = outline(Source("", "from numba import *\nfrom numba import Array, CPointer, Tuple, UniTuple, types"))

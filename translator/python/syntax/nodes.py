@@ -1,0 +1,243 @@
+"""The syntax tree of the dialect. Nodes compare by identity."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from inspect import cleandoc
+from typing import TypeAlias
+
+from translator.ir.nodes import Notation
+from translator.ir.source import Span
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    span: Span
+
+
+class Expression(Node):
+    __slots__ = ()
+
+
+class Statement(Node):
+    __slots__ = ()
+
+
+Block: TypeAlias = list[Statement]
+
+
+@dataclass(eq=False, slots=True)
+class Name(Expression):
+    name: str
+
+
+@dataclass(eq=False, slots=True)
+class Literal(Expression):
+    """A number, a string, None or `...`. Python works out arithmetic on literals itself; `folded` is such a sum."""
+
+    value: object
+    notation: Notation = Notation.DECIMAL
+    folded: Expression | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Tuple(Expression):
+    items: list[Expression]
+    is_list: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Attribute(Expression):
+    owner: Expression
+    name: str
+
+
+@dataclass(eq=False, slots=True)
+class Subscript(Expression):
+    owner: Expression
+    index: Expression
+
+
+@dataclass(eq=False, slots=True)
+class Slice(Expression):
+    start: Expression | None
+    stop: Expression | None
+    step: Expression | None
+
+
+@dataclass(eq=False, slots=True)
+class Argument(Node):
+    value: Expression
+    keyword: str | None = None
+    is_starred: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Call(Expression):
+    function: Expression
+    arguments: list[Argument]
+
+
+@dataclass(eq=False, slots=True)
+class Unary(Expression):
+    operator: str
+    operand: Expression
+
+
+@dataclass(eq=False, slots=True)
+class Binary(Expression):
+    left: Expression
+    operator: str
+    right: Expression
+
+
+@dataclass(eq=False, slots=True)
+class Logical(Expression):
+    """`and` or `or`."""
+
+    left: Expression
+    operator: str
+    right: Expression
+
+
+@dataclass(eq=False, slots=True)
+class Comparison(Expression):
+    """A chain, with one operator fewer than operands."""
+
+    operands: list[Expression]
+    operators: list[str]
+
+
+@dataclass(eq=False, slots=True)
+class Conditional(Expression):
+    if_true: Expression
+    condition: Expression
+    if_false: Expression
+
+
+@dataclass(eq=False, slots=True)
+class Assign(Statement):
+    targets: list[Expression]
+    value: Expression
+
+
+@dataclass(eq=False, slots=True)
+class Update(Statement):
+    """`target += value` and its kin; `operator` is without the `=`."""
+
+    target: Expression
+    operator: str
+    value: Expression
+
+
+@dataclass(eq=False, slots=True)
+class Evaluate(Statement):
+    value: Expression
+
+
+@dataclass(eq=False, slots=True)
+class If(Statement):
+    condition: Expression
+    then: Block
+    otherwise: Block
+
+
+@dataclass(eq=False, slots=True)
+class While(Statement):
+    condition: Expression
+    body: Block
+    otherwise: Block
+
+
+@dataclass(eq=False, slots=True)
+class For(Statement):
+    target: Expression
+    iterable: Expression
+    body: Block
+    otherwise: Block
+
+
+@dataclass(eq=False, slots=True)
+class Return(Statement):
+    value: Expression | None
+
+
+@dataclass(eq=False, slots=True)
+class Raise(Statement):
+    """Raises always, or, as an `assert`, `unless` a condition holds."""
+
+    unless: Expression | None
+
+
+class Break(Statement):
+    __slots__ = ()
+
+
+class Continue(Statement):
+    __slots__ = ()
+
+
+class Pass(Statement):
+    __slots__ = ()
+
+
+@dataclass(eq=False, slots=True)
+class Comment(Statement):
+    text: str
+    is_trailing: bool = False
+
+
+class BlankLine(Statement):
+    __slots__ = ()
+
+
+@dataclass(eq=False, slots=True)
+class Parameter(Node):
+    name: str
+    annotation: Expression | None
+    default: Expression | None
+
+
+@dataclass(eq=False, slots=True)
+class Function(Node):
+    name: str
+    parameters: list[Parameter]
+    body: Block
+
+
+def statements_in(block: Block) -> list[Statement]:
+    """The statements of a block and of all the blocks inside it."""
+    found = list(block)
+    for statement in found:
+        if isinstance(statement, If):
+            found += statement.then + statement.otherwise
+        elif isinstance(statement, While | For):
+            found += statement.body + statement.otherwise
+    return found
+
+
+def assigned_names(block: Block) -> list[str]:
+    targets: list[Expression] = []
+    for statement in statements_in(block):
+        if isinstance(statement, Assign):
+            targets += statement.targets
+        elif isinstance(statement, Update | For):
+            targets.append(statement.target)
+    return list(dict.fromkeys(name for target in targets for name in names_in(target)))
+
+
+def names_in(target: Expression) -> list[str]:
+    """The names that an assignment to `target` binds."""
+    if isinstance(target, Tuple):
+        return [name for item in target.items for name in names_in(item)]
+    return [target.name] if isinstance(target, Name) else []
+
+
+def clean_docstring(text: str) -> str:
+    # An escape can put any character in a string, and the output must stay text.
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in cleandoc(text)).strip()
+
+
+def returns_value(tree: Function) -> bool:
+    returned = [statement.value for statement in statements_in(tree.body) if isinstance(statement, Return)]
+    return any(value and not (isinstance(value, Literal) and value.value is None) for value in returned)

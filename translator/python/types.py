@@ -1,0 +1,180 @@
+"""Numba's types, and its rules for converting, unifying and choosing among them.
+
+Numbers, records, pointers and contiguous arrays are the IR's own types. The others exist only here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from itertools import pairwise, product
+
+from translator.ir.types import (
+    BOOL,
+    FLOAT32,
+    FLOAT64,
+    INT8,
+    INT16,
+    INT32,
+    INT64,
+    UINT8,
+    UINT16,
+    UINT32,
+    UINT64,
+    ArrayType,
+    Field,
+    Scalar,
+    StructType,
+    Type,
+)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class TupleType(Type):
+    items: tuple[Type, ...]
+
+    def __repr__(self) -> str:
+        return f"({', '.join([repr(item) for item in self.items])})"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class StridedType(Type):
+    """A view whose elements need not be neighbours, such as a column."""
+
+    element: Type
+    rank: int
+
+    def __repr__(self) -> str:
+        return f"{ArrayType(self.element, self.rank)!r} view"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class StaticType(Type):
+    """The type of one thing that takes no storage: None, a string, a function, a module or a type."""
+
+    value: object
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+def _complex_of(part: Scalar) -> StructType:
+    name = f"complex{2 * part.bits}"
+    return StructType(name.title(), name, [Field("real", part), Field("imag", part)])
+
+
+NONE = StaticType(None)
+COMPLEX64 = _complex_of(FLOAT32)
+COMPLEX128 = _complex_of(FLOAT64)
+PARTS: dict[Type, Scalar] = {COMPLEX64: FLOAT32, COMPLEX128: FLOAT64}
+
+SIGNED = (INT8, INT16, INT32, INT64)
+UNSIGNED = (UINT8, UINT16, UINT32, UINT64)
+FLOATS = (FLOAT32, FLOAT64)
+COMPLEXES = (COMPLEX64, COMPLEX128)
+NUMBERS: tuple[Type, ...] = (BOOL, INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64, *FLOATS, *COMPLEXES)
+"""From the narrowest to the widest."""
+
+
+def type_name(type: Type) -> str:
+    """As a signature spells it."""
+    if isinstance(type, ArrayType | StridedType):
+        return f"{type_name(type.element)}[{', '.join(':' * type.rank)}]"
+    if isinstance(type, TupleType):
+        return f"({', '.join([type_name(item) for item in type.items])})"
+    return type.source_name if isinstance(type, StructType) else repr(type)
+
+
+BY_DTYPE = {type_name(type): type for type in NUMBERS}
+
+
+def is_integer(type: Type) -> bool:
+    return isinstance(type, Scalar) and type.is_integer
+
+
+@cache
+def record_type(fields: tuple[tuple[str, Type, int | None], ...], is_packed: bool) -> StructType:
+    """The one struct with these fields: a name, a type and, for an array inside it, a length each."""
+    members = [Field(name, ArrayType(type) if length else type, length) for name, type, length in fields]
+    name = "Xoroshiro128p" if fields == RANDOM_STATE_FIELDS else "Record"
+    return StructType(name, name, members, pack=1 if is_packed else None)
+
+
+RANDOM_STATE_FIELDS = (("s0", UINT64, None), ("s1", UINT64, None))
+
+
+class Conversion(IntEnum):
+    EXACT = 0
+    PROMOTION = 1
+    SAFE = 2
+    UNSAFE = 3
+
+
+@cache
+def _conversions() -> dict[tuple[Type, Type], Conversion]:
+    """A chain of conversions is as bad as its worst link."""
+    families: tuple[Sequence[Type], ...] = (SIGNED, UNSIGNED, FLOATS, COMPLEXES)
+    safe: list[tuple[Type, Type]] = [(BOOL, INT8), (BOOL, UINT8), *zip(UNSIGNED, SIGNED[1:], strict=False)]
+    safe += [(INT16, FLOAT32), (INT64, FLOAT64), (UINT64, FLOAT64), *zip(FLOATS, COMPLEXES, strict=True)]
+    table = dict.fromkeys(product(NUMBERS, NUMBERS), Conversion.UNSAFE)
+    table |= dict.fromkeys(safe, Conversion.SAFE)
+    table |= {pair: Conversion.PROMOTION for family in families for pair in pairwise(family)}
+    table |= {(type, type): Conversion.EXACT for type in NUMBERS}
+    for middle, source, target in product(NUMBERS, repeat=3):
+        table[source, target] = min(table[source, target], max(table[source, middle], table[middle, target]))
+    return {pair: kind for pair, kind in table.items() if pair[0] not in PARTS or pair[1] in PARTS}
+
+
+def conversion(source: Type, target: Type) -> Conversion | None:
+    if source == target:
+        return Conversion.EXACT
+    if isinstance(source, TupleType) and isinstance(target, TupleType) and len(source.items) == len(target.items):
+        kinds = [conversion(*pair) for pair in zip(source.items, target.items, strict=True)]
+        return None if None in kinds else max(kind for kind in kinds if kind is not None)
+    if isinstance(source, ArrayType) and target == StridedType(source.element, source.rank):
+        return Conversion.SAFE
+    return _conversions().get((source, target))
+
+
+def _is_safe(source: Type, target: Type) -> bool:
+    return conversion(source, target) not in (None, Conversion.UNSAFE)
+
+
+def unify(first: Type, second: Type, precision: int = 64) -> Type | None:
+    """The type of a value that may come from either."""
+    if first == second:
+        return first
+    if isinstance(first, TupleType) and isinstance(second, TupleType) and len(first.items) == len(second.items):
+        items = [unify(a, b, precision) for a, b in zip(first.items, second.items, strict=True)]
+        return None if None in items else TupleType(tuple(item for item in items if item))
+    if precision == 32 and is_integer(first) != is_integer(second) and BOOL not in (first, second):
+        other = second if is_integer(first) else first
+        return other if other in NUMBERS else None
+    candidates = NUMBERS if first in NUMBERS else (first, second)
+    return next((type for type in candidates if _is_safe(first, type) and _is_safe(second, type)), None)
+
+
+Overload = tuple[Type, ...]
+"""The types of the parameters, and then of the result."""
+
+
+def choose(overloads: Sequence[Overload], arguments: Sequence[Type], *, unsafe: bool = True) -> Overload | None:
+    """The first overload with the fewest unsafe conversions, then safe ones, then promotions."""
+    best, best_rating = None, None
+    for overload in overloads:
+        if len(overload) != len(arguments) + 1:
+            continue
+        kinds = [conversion(*pair) for pair in zip(arguments, overload, strict=False)]
+        if None in kinds or (not unsafe and Conversion.UNSAFE in kinds):
+            continue
+        rating = [kinds.count(kind) for kind in (Conversion.UNSAFE, Conversion.SAFE, Conversion.PROMOTION)]
+        if best_rating is None or rating < best_rating:
+            best, best_rating = overload, rating
+    return best
+
+
+def uniform(types: Sequence[Type], arity: int, result: Type | None = None) -> list[Overload]:
+    """Overloads whose parameters all have one of `types`, as does the result unless it is given."""
+    return [(*(type,) * arity, result or type) for type in types]
