@@ -4,7 +4,8 @@ from lark.lexer import Lexer
 
 from tests.csharp.syntax.trees import body, expression, members, refusal, shape
 from translator.csharp.syntax import nodes
-from translator.csharp.syntax.bodies import GRAMMAR_OPTIONS, parse_arguments, parse_expression, parse_parameters
+from translator.csharp.syntax.bodies import parse_arguments, parse_expression, parse_parameters
+from translator.csharp.syntax.tables import GRAMMAR_OPTIONS
 from translator.parsers import grammar_text
 
 EXPRESSIONS = {
@@ -173,7 +174,7 @@ def test_the_grammar_has_no_conflicts():
         def __init__(self, configuration): ...
         def lex(self, text): ...
 
-    assert Lark(grammar_text("csharp"), parser="lalr", strict=True, lexer=NoLexer, **GRAMMAR_OPTIONS).rules
+    assert Lark(grammar_text("csharp"), strict=True, lexer=NoLexer, **GRAMMAR_OPTIONS).rules
 
 
 @pytest.mark.parametrize("text", EXPRESSIONS)

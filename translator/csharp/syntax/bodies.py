@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Any, cast
 
-from lark import Lark, UnexpectedToken
-
-from translator.csharp.syntax import errors, limits, nodes
-from translator.csharp.syntax.lexer import END, pair_brackets, tokenize
+from translator.csharp.syntax import limits, nodes
+from translator.csharp.syntax.driver import driver
+from translator.csharp.syntax.lexer import pair_brackets, tokenize
 from translator.csharp.syntax.postlexer import PostLexer
 from translator.csharp.syntax.preprocessor import Code
-from translator.csharp.syntax.statement_builder import StatementBuilder
 from translator.csharp.syntax.strings import Hole
 from translator.csharp.syntax.weaving import weave_comments
 from translator.ir.depth import MAX_TREE_DEPTH, with_deep_stack
-from translator.parsers import load_parser
 
-GRAMMAR_OPTIONS: dict[str, Any] = {
-    "start": ["block", "value", "parameters", "arguments", "interpolation"],
-    "keep_all_tokens": True,
-}
 _LEVELS_PER_TOKEN = 3
 
 
@@ -51,13 +43,6 @@ def parse_arguments(deferred: nodes.Deferred) -> list[nodes.Argument]:
     )
 
 
-@cache
-def _parser() -> tuple[Lark, dict[str, str]]:
-    """The parser, and the grammar's name for each keyword and operator."""
-    parser = load_parser("csharp", lexer="basic", transformer=StatementBuilder(), **GRAMMAR_OPTIONS)
-    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
-
-
 def _parse(deferred: nodes.Deferred, rule: str) -> Any:
     def parse_hole(hole: Hole) -> nodes.Interpolation:
         interpolation: nodes.Interpolation = _parse(nodes.Deferred(hole.code, deferred.state), "interpolation")
@@ -67,21 +52,7 @@ def _parse(deferred: nodes.Deferred, rule: str) -> Any:
     tokens = tokenize(cast(Code, deferred.state), deferred.span.start, deferred.span.end)
     if bracket := pair_brackets(tokens):
         raise limits.too_nested("brackets", limits.MAX_NESTING, bracket.span)
-    lark, terminals = _parser()
-    parser: Any = lark.parse_interactive("", start=rule)  # Lark has no annotations for it.
-    lexer = PostLexer(tokens, parse_hole)
-    previous = None
-    while True:
-        token = lexer.next(parser.choices())
-        token.type = terminals.get(token.kind, token.kind)
-        try:
-            tree = parser.feed_token(token)
-        except UnexpectedToken:
-            kinds = {name: kind for kind, name in terminals.items()}
-            raise errors.unexpected(token, previous, {kinds.get(name, name) for name in parser.accepts()}) from None
-        if token.kind == END:
-            break
-        previous = token
+    tree = driver().parse(PostLexer(tokens, parse_hole), rule)
     if len(tokens) * _LEVELS_PER_TOKEN > MAX_TREE_DEPTH:
         limits.check_depth(tree)
     return tree

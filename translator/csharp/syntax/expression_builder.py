@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, TypeVar
 
-from lark import Transformer, v_args
-
 from translator.csharp.syntax import nodes
 from translator.csharp.syntax.codes import SyntaxCode
 from translator.csharp.syntax.lexer import Token
@@ -20,8 +18,7 @@ class Bracketed(NamedTuple):
     items: list[Any]
 
 
-@v_args(inline=True)
-class ExpressionBuilder(Transformer[Any, Any]):
+class ExpressionBuilder:
     def first_item(self, item: T) -> list[T]:
         return [item]
 

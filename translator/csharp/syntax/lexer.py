@@ -55,11 +55,10 @@ _TOKEN = re.compile(
 class Token:
     """The `kind` of a keyword or operator is its text. A name's `value` is decoded; its `text` is as written.
 
-    `type` is the grammar's terminal. `partner` is the index of the closer of a bracket, or of the end if it has none.
+    `partner` is the index of the closer of a bracket, or of the end if it has none.
     """
 
-    __slots__ = ("kind", "partner", "span", "text", "type", "value")
-    type: str
+    __slots__ = ("kind", "partner", "span", "text", "value")
     partner: int
 
     def __init__(self, kind: str, text: str, span: Span, value: Any = None) -> None:

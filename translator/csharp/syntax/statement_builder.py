@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from lark import v_args
-
 from translator.csharp.syntax import nodes
 from translator.csharp.syntax.codes import SyntaxCode
 from translator.csharp.syntax.expression_builder import (
@@ -29,7 +27,6 @@ class _Empty(Statement):
     __slots__ = ()
 
 
-@v_args(inline=True)
 class StatementBuilder(ExpressionBuilder):
     def no_items(self) -> list[object]:
         return []
