@@ -19,7 +19,7 @@ from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.source import Span
 from translator.ir.symbols import Variable
-from translator.ir.types import Type
+from translator.ir.types import Scalar, Type
 
 if TYPE_CHECKING:
     from translator.csharp.check.switches import SwitchJumps
@@ -87,6 +87,10 @@ class Context:
 
     def lower(self, type: CsType, use: Span) -> Type:
         return self.compilation.lowering.type(type, use)
+
+    def forbids_overflow(self, type: Scalar) -> bool:
+        """The library says `unchecked` where its signed arithmetic must wrap, so the rest can stay plain."""
+        return self.is_checked if self.is_checked is not None else type.is_signed and self.site.source.is_library
 
     def report(self, error: TranslationError, skipped: Span) -> None:
         self.diagnostics += error.diagnostics

@@ -90,7 +90,7 @@ def _operate(context: Context, op: Op, left: Value, right: Value, span: Span) ->
     if op in (Op.DIVIDE, Op.REMAINDER) and scalar.is_integer and right.constant == 0:
         raise refusal(Code.BAD_CONSTANT, "division by the constant zero", span, "check the divisor")
     is_constant = left.constant is not None and right.constant is not None
-    wraps = not (op in ir.OVERFLOWING and scalar.is_integer and (is_constant or context.is_checked))
+    wraps = not (op in ir.OVERFLOWING and scalar.is_integer and (is_constant or context.forbids_overflow(scalar)))
     expression = build.binary(op, left.expr, right.expr, wraps=wraps, span=span)
     if left.constant is None or right.constant is None:
         return Value(type, expression, span)

@@ -37,8 +37,35 @@ public struct Pair<T> where T : struct
 public class Animal { protected int legs = 4; public int Legs() { return legs; } }
 public class Bird : Animal { public Bird Friend; public Bird() { legs = 2; } public void Grow() { legs++; } }
 
+public struct Digits
+{
+    public int[] Items;
+    public Digits(int first) { Items = new int[3]; Items[0] = first; }
+    public static Digits operator +(Digits a, Digits b) => new Digits(a.Items[0] + b.Items[0]);
+}
+
 public static class StructKernels
 {
+    static float[,] Rotation(float c, float s) => new[,] { { c, -s }, { s, c } };
+    static float[,] Either(bool first) { if (first) return Rotation(1, 2); return Rotation(3, 4); }
+    static Bird Hatch(out int[] marks) { marks = new int[2]; marks[1]++; return new Bird(); }
+
+    [Cudafy]
+    public static void Returned(double[] o, int one)
+    {
+        var r = new Recorder(o);
+        float[,] first = Either(one == 1), second = Either(one == 2);
+        r.Add(first[0, 1]); r.Add(second[1, 0] + second.Length);
+        for (int k = 0; k < 2; k++)
+        {
+            Bird bird = Hatch(out var marks), other = Hatch(out _);
+            bird.Grow();
+            r.Add(bird.Legs() * 10 + other.Legs() + marks[1]++);
+        }
+        Digits a = new Digits(one), b = new Digits(5), sum = a + b + a;
+        r.Add(a.Items[0] * 100 + b.Items[0] * 10 + sum.Items[0] + sum.Items[2]);
+    }
+
     static readonly Tally Start = new Tally { Count = 3 };
     static readonly Square[] Squares = { new Square { Side = 2 }, new Square { Side = MathF.Sqrt(9) } };
     static readonly int[] Cubes = MakeCubes(4);
