@@ -1,6 +1,6 @@
 """Refuses code for which one piece of storage for each Allocate would differ from a fresh object.
 
-float[] Make() { return new float[3]; }                  The array is gone once Make returns.
+for (...) rows[k] = new float[3];                        Every row would be one array.
 for (...) { old = now; now = new int[9]; Use(old); }     `old` and `now` would be one array.
 """
 
@@ -26,7 +26,14 @@ def check_lifetimes(function: Function, nodes: list[ir.Node], points_to: PointsT
     return found
 
 
-def _escapes(function: Function, nodes: list[ir.Node], points_to: PointsTo) -> Iterator[Diagnostic]:
+def escaping_allocations(nodes: list[ir.Node], points_to: PointsTo) -> list[ir.Allocate]:
+    return [
+        region.node for _, lost, _ in _escaping(nodes, points_to) for region in lost if isinstance(region, Allocation)
+    ]
+
+
+def _escaping(nodes: list[ir.Node], points_to: PointsTo) -> Iterator[tuple[ir.Node, list[Region], str]]:
+    """Each node that lets a reference to the function's own storage out, with that storage and the way."""
     for node in nodes:
         if isinstance(node, ir.Return) and node.value:
             escaping, how = points_to.targets(node.value), "returned"
@@ -37,13 +44,18 @@ def _escapes(function: Function, nodes: list[ir.Node], points_to: PointsTo) -> I
             escaping, how = NONE.union(*[points_to.targets(given) for given in node.arguments]), "passed to a launch"
         else:
             continue
-        if lost := sorted(_describe(region) for region in points_to.closure(escaping) if is_private(region)):
-            yield Diagnostic(
-                Code.OUTLIVES_CALL,
-                f"{lost[0]} lasts only while '{function.name}' runs, so it cannot be {how}",
-                node.span,
-                "device code has no heap: let the caller make it and pass it in, or use a struct",
-            )
+        if lost := [region for region in points_to.closure(escaping) if is_private(region)]:
+            yield node, lost, how
+
+
+def _escapes(function: Function, nodes: list[ir.Node], points_to: PointsTo) -> Iterator[Diagnostic]:
+    for node, lost, how in _escaping(nodes, points_to):
+        yield Diagnostic(
+            Code.OUTLIVES_CALL,
+            f"{min(map(_describe, lost))} lasts only while '{function.name}' runs, so it cannot be {how}",
+            node.span,
+            "device code has no heap: let the caller make it and pass it in, or use a struct",
+        )
 
 
 def _describe(region: Region) -> str:

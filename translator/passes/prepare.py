@@ -9,7 +9,7 @@ from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function
 from translator.ir.walk import walk
-from translator.passes.accesses import Accesses
+from translator.passes.caller_storage import supply_storage
 from translator.passes.constant_writes import check_constant_writes
 from translator.passes.lifetimes import check_lifetimes
 from translator.passes.overflow import mark_overflow
@@ -19,7 +19,7 @@ from translator.passes.warp_masks import fill_warp_masks
 @with_deep_stack
 def prepare(kernels: Sequence[Function]) -> dict[Function, list[Diagnostic]]:
     """Rewrites the kernels, and all that they reach, in place. Returns what is wrong with each."""
-    accesses = Accesses(kernels)
+    accesses = supply_storage(kernels)
     problems = {
         function: [
             *check_lifetimes(function, nodes, accesses.points_to[function]),
