@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from translator.cuda.context import Context
-from translator.cuda.lines import listed, space
+from translator.cuda.lines import AFTER_EQUALS, listed, space
 from translator.cuda.literals import SUFFIXES, integer
 from translator.cuda.lower.order import has_step_operator
 from translator.cuda.printed import Level, Printed, common_type, holds_all, infix, prefix, promoted
@@ -37,7 +37,7 @@ def call(name: str, arguments: list[str], type: Type) -> Printed:
 
 
 def assignment(target: Printed, op: str, value: Printed, type: Type) -> Printed:
-    return Printed(f"{target.text} {op}= {value.text}", Level.ASSIGNMENT, type)
+    return Printed(f"{target.text} {op}={AFTER_EQUALS}{value.text}", Level.ASSIGNMENT, type)
 
 
 class ArithmeticPrinter(ABC):
@@ -74,7 +74,8 @@ class ArithmeticPrinter(ABC):
             name = _SATURATING[promoted(target)]
             self.context.helpers.add("saturate", function=name, source=source, target=promoted(target))
             return self.cast(call(name, [self.exact(node.operand).text], promoted(target)), target)
-        operand = self.print(node.operand)
+        operand = self._without_enum(node.operand)
+        source = source.underlying if isinstance(source, EnumType) and operand.type is not source else source
         keeps_low_bits = source.is_integer and target.is_integer and target.bits <= source.bits
         if not operand.is_faithful and not keeps_low_bits:
             operand = self.cast(operand, source)
@@ -90,7 +91,9 @@ class ArithmeticPrinter(ABC):
             return Printed(operand.text, operand.level, target, True, is_natural)
         if is_implicit:
             is_faithful = operand.is_faithful and (fits or holds_all(target, operand.type))
-            if is_faithful or self.constant(node) is None:
+            known = self.constant(node)
+            is_faithful |= known is not None and known == self.constant(node.operand) and operand.is_faithful
+            if is_faithful or known is None:
                 return Printed(operand.text, operand.level, operand.type, is_faithful, is_natural)
         result = prefix(f"({self.names.type(target)})", operand, target)
         result.is_natural = is_natural
@@ -111,18 +114,17 @@ class ArithmeticPrinter(ABC):
         return _typed(prefix(node.op, operand, promoted(operand.type)), type, is_natural=False)
 
     def binary(self, node: ir.Binary) -> Printed:
-        left, right, op, type = self.print(node.left), self.print(node.right), node.op, node.left.type
+        left, right, op, type = self._without_enum(node.left), self._without_enum(node.right), node.op, node.left.type
         if op in ir.SHORT_CIRCUITS or not isinstance(type, Scalar):
             return infix(left, op, right, BOOL)
         if type is BOOL:
             return infix(self._truth(left), op, self._truth(right), BOOL if op in ir.COMPARISONS else INT32)
         if op in ir.COMPARISONS:
-            return self._comparison(node, left, right, type)
+            return self._comparison(node, left, right, type.underlying if isinstance(type, EnumType) else type)
         if op in ir.SHIFTS:
             return self._shift(node, left, right, type)
-        if type.is_float and op is Op.REMAINDER:
-            arguments = [self.cast(left, type).text, self.cast(right, type).text]
-            return call(self.names.outer("fmodf" if type is FLOAT32 else "fmod"), arguments, type)
+        if function := self._float_function(node, type):
+            return call(function, [self.cast(left, type).text, self.cast(right, type).text], type)
         wraps = op in ir.OVERFLOWING and node.wraps and type.is_signed
         both_natural = left.is_natural and right.is_natural
         # Unsigned arithmetic gives the same bits, and for natural numbers the same quotient too.
@@ -164,8 +166,9 @@ class ArithmeticPrinter(ABC):
                 return prefix(node.op * 2, target, node.type)
             return Printed(target.at(Level.POSTFIX) + node.op * 2, Level.POSTFIX, node.type)
         if node.spelling is ir.Spelling.POSTFIX:
-            step = "1" if node.op is Op.ADD else "-1"
-            return call(self.context.helpers.add("wrapping_postfix"), [target.text, step], node.type)
+            name = "post_increment" if node.op is Op.ADD else "post_decrement"
+            self.context.helpers.add("wrapping_postfix", function=name, op=node.op)
+            return call(name, [target.text], node.type)
         value, known = self.print(node.value), self.constant(node.value)
         if node.op in ir.SHIFTS:
             return assignment(target, node.op, value, node.type)
@@ -179,6 +182,25 @@ class ArithmeticPrinter(ABC):
             if common is not type and not (keeps_bits and common is unsigned_of(type)):
                 value = self.cast(value, type)
         return assignment(target, node.op, value, node.type)
+
+    def _float_function(self, node: ir.Binary, type: Scalar) -> str | None:
+        if not type.is_float:
+            return None
+        if node.op is Op.REMAINDER:
+            return "fmodf" if type is FLOAT32 else "fmod"
+        if node.op is Op.MULTIPLY and self.context.strict_float and self.constant(node) is None:
+            return "__fmul_rn" if type is FLOAT32 else "__dmul_rn"
+        return None
+
+    def _without_enum(self, node: ir.Expr) -> Printed:
+        """An operand that is about to be used as a number need not be made an enum first."""
+        if (
+            isinstance(node, ir.Convert)
+            and isinstance(node.type, EnumType)
+            and node.operand.type is node.type.underlying
+        ):
+            return self.print(node.operand)
+        return self.print(node)
 
     def _truth(self, printed: Printed) -> Printed:
         """As 0 or 1."""
@@ -209,8 +231,8 @@ class ArithmeticPrinter(ABC):
             return printed
         if promoted(printed.type) is not type:
             printed = self.cast(printed, type)
-        name = self.context.helpers.add("wrapping", type=type, unsigned=unsigned_of(type))
-        return replace(call(name, [printed.text], unsigned_of(type)), is_faithful=False)
+        self.context.helpers.add("wrapping", type=type, unsigned=unsigned_of(type))
+        return replace(call("wrapping", [printed.text], unsigned_of(type)), is_faithful=False)
 
     def _wrapping_pair(self, node: ir.Binary, left: Printed, right: Printed, type: Scalar) -> tuple[Printed, Printed]:
         first, second = self.constant(node.left), self.constant(node.right)
@@ -251,9 +273,9 @@ class ArithmeticPrinter(ABC):
             # The author compared an unsigned number with 0, which compilers would warn about.
             wider = FLOAT64 if type.bits == 64 else INT64 if type.bits == 32 else INT32
             if _is_pointless(left, node.op, second, False):
-                left, right = self.cast(left, wider), self.print(node.right) if right.literal else right
+                left = self.cast(left, wider)
             elif _is_pointless(right, node.op, first, True):
-                left, right = self.print(node.left) if left.literal else left, self.cast(right, wider)
+                right = self.cast(right, wider)
         return infix(left, node.op, right, BOOL)
 
 

@@ -13,20 +13,25 @@ from translator.ir.walk import walk
 
 
 class Context:
-    def __init__(self, module: Module, *, line_directives: bool) -> None:
-        self.module = LoweredModule(module)
+    def __init__(self, module: Module, *, line_directives: bool, strict_float: bool) -> None:
+        self.module = LoweredModule(module, strict_float=strict_float)
         self.line_directives = line_directives
+        self.strict_float = strict_float
         self.mentions = {function: Mentions(function) for function in self.module.reach.functions}
+        self.inline_words = {word for mentions in self.mentions.values() for word in mentions.inline_words}
         self.helpers = Helpers()
         for mentions in self.mentions.values():
             for row in mentions.builtins:
                 self.helpers.add_builtin(row)
         self.constants = self._file_constants()
-        self.names = Names(self.module, self.constants, self.helpers.function_names)
+        self.names = Names(self.module, self.constants, self.helpers.function_names, self._local_names())
         self.literals = Literals(self.names, self.helpers)
 
     def is_const(self, item: Variable | Global) -> bool:
         return item in self.module.const and not (isinstance(item, Global) and item.host_writable)
+
+    def _local_names(self) -> set[str]:
+        return {local.name for mentions in self.mentions.values() for local in mentions.locals}
 
     def _file_constants(self) -> dict[Constant, None]:
         """Those used by a function that does not declare them, each after what it is defined by."""

@@ -6,6 +6,7 @@ from math import prod
 
 from translator.cuda.context import Context
 from translator.cuda.lines import INDENT, WIDTH, listed, on_one_line, wrapped
+from translator.cuda.lower.symbols import length_name
 from translator.cuda.statements import nested_braces
 from translator.cuda.structs import commented
 from translator.cuda.text import utf16_literal
@@ -17,7 +18,12 @@ _TEXT_UNITS_A_LINE = 96
 
 
 def global_definition(context: Context, symbol: Global) -> str:
-    return "\n".join(commented(symbol.comment, _definition(context, symbol)))
+    lengths = [
+        f"constexpr int {name} = {extent};"
+        for axis, extent in enumerate(symbol.shape or ())
+        if (name := length_name(context.names.own(symbol), axis)) in context.inline_words
+    ]
+    return "\n".join(commented(symbol.comment, _definition(context, symbol) + lengths))
 
 
 def _definition(context: Context, symbol: Global) -> list[str]:

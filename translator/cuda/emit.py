@@ -32,9 +32,12 @@ class Emitted:
 
 
 @with_deep_stack
-def emit(module: Module, *, line_directives: bool = False) -> Emitted:
-    """Leaves the module as it is. Raises TranslationError for what the .cu cannot hold."""
-    context = Context(module, line_directives=line_directives)
+def emit(module: Module, *, line_directives: bool = False, strict_float: bool = False) -> Emitted:
+    """Leaves the module as it is. Raises TranslationError for what the .cu cannot hold.
+
+    With `strict_float`, no compiler can fuse a multiplication with an addition.
+    """
+    context = Context(module, line_directives=line_directives, strict_float=strict_float)
     names, reach, symbols = context.names, context.module.reach, context.module.symbols
     externals = [item.external for item in (*reach.structs, *reach.functions) if item.external]
     includes = tuple(dict.fromkeys(external.include for external in externals if external.include))

@@ -25,13 +25,13 @@ class FunctionPrinter(StatementPrinter):
         """That of a method is for the body of its struct."""
         function = self._function
         self.names.hidden = self.names.members[self._owner] if self._owner else ()
-        return f"{self._head()}{self.names.own(function)}{self._parameters()};"
+        return f"{self._head(is_definition=False)}{self.names.own(function)}{self._parameters()};"
 
     def definition(self) -> str:
         function = self._function
         assert function.body
         self.names.hidden = ()
-        head = self._head()
+        head = self._head(is_definition=True)
         if self._owner:
             head += f"{self.names.own(self._owner)}::"
             self.names.hidden = self.names.members[self._owner]
@@ -45,15 +45,15 @@ class FunctionPrinter(StatementPrinter):
         self.names.hidden = ()
         return "\n".join(self.lines)
 
-    def _head(self) -> str:
+    def _head(self, *, is_definition: bool) -> str:
         function = self._function
         if function.is_kernel:
             bounds = f"__launch_bounds__({function.max_block_threads}) " if function.max_block_threads else ""
             return f'extern "C" __global__ void {bounds}'
         # Several of our files may be linked into one program.
         inlining = _INLINING[function.inlining]
-        if self._owner:
-            inlining += "" if function.inlining is Inlining.ALWAYS else "inline "
+        if self._owner and is_definition and function.inlining is not Inlining.ALWAYS:
+            inlining += "inline "
         return f"{'' if self._owner else 'static '}__device__ {inlining}{self.names.type(function.result)} "
 
     def _parameters(self, *, is_definition: bool = False) -> str:

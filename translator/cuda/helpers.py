@@ -25,14 +25,22 @@ class Helpers:
 
     @property
     def definitions(self) -> list[str]:
-        return list(self._texts)
+        """Overloads stand together under the comment that they share."""
+        groups: dict[str, list[str]] = {}
+        for text in self._texts:
+            comment, _, code = text.partition("\n") if text.startswith("//") else ("", "", text)
+            groups.setdefault(comment, []).append(code)
+        joined = {
+            comment: ("\n\n" if any("\n" in code for code in codes) else "\n").join(codes)
+            for comment, codes in groups.items()
+        }
+        return [f"{comment}\n{code}".strip() for comment, code in joined.items()]
 
     @property
     def function_names(self) -> set[str]:
         return {name for text in self._texts for name in _DEFINED_FUNCTION.findall(text)}
 
-    def add(self, template: str, **values: object) -> str:
-        """Gives the template's name, which is that of what it defines."""
+    def add(self, template: str, **values: object) -> None:
         if (key := (template, *values.values())) not in self._asked:
             self._asked.add(key)
 
@@ -41,7 +49,6 @@ class Helpers:
                 return ""
 
             self._texts[render(f"helpers/{template}.cu.j2", need=need, **values).strip()] = None
-        return template
 
     def add_builtin(self, row: Builtin) -> None:
         if row.helper:

@@ -19,6 +19,9 @@ _BRACKET_OR_BREAK = re.compile(r"[(\[{]|[)\]}]|" + _BREAK.pattern)
 _AS_SPACES = dict.fromkeys(range(_FIRST_BREAK, _FIRST_BREAK + _LEVELS), " ")
 _MOST_INDENTS = 4
 
+AFTER_EQUALS = chr(_FIRST_BREAK + 1)
+"""Breaks only if the whole value then fits on the next line."""
+
 
 def space(precedence: int) -> str:
     return chr(_FIRST_BREAK + precedence)
@@ -35,7 +38,14 @@ def on_one_line(text: str) -> str:
 def wrapped(text: str, indent: str = "") -> list[str]:
     if len(indent) + len(text) <= WIDTH:
         return [indent + on_one_line(text)]
-    return _broken(text, indent, indent + INDENT, _MOST_INDENTS)
+    target, _, value = text.partition(AFTER_EQUALS)
+    if (
+        value
+        and max(len(target), len(INDENT + value)) <= WIDTH - len(indent)
+        and target.count("(") == target.count(")")
+    ):
+        return [indent + on_one_line(target), indent + INDENT + on_one_line(value)]
+    return _broken(text.replace(AFTER_EQUALS, " "), indent, indent + INDENT, _MOST_INDENTS)
 
 
 def _broken(text: str, first_indent: str, indent: str, indents_left: int) -> list[str]:
@@ -44,7 +54,8 @@ def _broken(text: str, first_indent: str, indent: str, indents_left: int) -> lis
     is_open = False
     for piece in pieces:
         start = indent if lines else first_indent
-        if is_open and len(lines[-1]) + 1 + len(piece) <= WIDTH:
+        is_arm = piece.startswith(("? ", ": "))
+        if is_open and not is_arm and len(lines[-1]) + 1 + len(piece) <= WIDTH:
             lines[-1] += " " + on_one_line(piece)
         elif len(start) + len(piece) <= WIDTH or not _BREAK.search(piece):
             lines.append(start + on_one_line(piece))

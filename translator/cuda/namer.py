@@ -44,14 +44,17 @@ def candidates(name: str, is_reserved: bool, scope: str = "", first_number: int 
     """The name, and then what to try if it is taken."""
     yield name
     if scope and not is_reserved:
-        yield f"{identifier(scope.rpartition('.')[2])}_{name}"
+        prefix = identifier(scope.rpartition(".")[2]) + "_"
+        yield name if name.startswith(prefix) else prefix + name
     stem = name + "_" if is_reserved or name[-1].isdigit() else name
     yield stem
     yield from (f"{stem}{number}" for number in count(first_number))
 
 
 class Names:
-    def __init__(self, module: LoweredModule, constants: Iterable[Constant], helper_names: set[str]) -> None:
+    def __init__(
+        self, module: LoweredModule, constants: Iterable[Constant], helper_names: set[str], local_names: set[str]
+    ) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.everywhere: set[str] = set()
         """Of types and enumerators, which no local may hide."""
@@ -78,9 +81,12 @@ class Names:
         self._name_types(reach.structs, reach.enums)
         for function in reach.functions:
             self._name_function(function)
-        self._name_globals(reach.globals)
+        self._name_globals([symbol for symbol in reach.globals if not symbol.is_text])
         for constant in constants:
             self._set(constant, self._free(constant.name, constant.scope))
+        # Most strings have no name of the author's, so they yield to locals.
+        self._taken |= local_names
+        self._name_globals(reach.globals)
 
     def own(self, item: Named) -> str:
         """As it is declared."""

@@ -54,6 +54,7 @@ _CLEAR_FROM = {
     Level.RELATION: Level.SUM,
     Level.SHIFT: Level.PREFIX,
 }
+_ASSOCIATIVE = (Level.OR_ELSE, Level.AND_THEN)
 _NEVER_CHAINED = (Level.EQUALITY, Level.RELATION, Level.SHIFT)
 
 
@@ -84,7 +85,8 @@ def infix(left: Printed, op: str, right: Printed, type: Type) -> Printed:
     first = left.text if left.level is level and level not in _NEVER_CHAINED else left.at(needed)
     if first[0] == "!" and Level.OR <= level <= Level.RELATION and left.level is Level.PREFIX:
         first = f"({first})"
-    return Printed(f"{first}{space(level)}{op} {right.at(needed)}", level, type)
+    second = right.text if right.level is level and level in _ASSOCIATIVE else right.at(needed)
+    return Printed(f"{first}{space(level)}{op} {second}", level, type)
 
 
 def prefix(op: str, operand: Printed, type: Type) -> Printed:

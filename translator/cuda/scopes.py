@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from translator.cuda.lower.uses import words_of
+from translator.cuda.lower.uses import LENGTH_SUFFIX, words_of
 from translator.cuda.namer import Names, candidates
 from translator.cuda.reserved import identifier, reserved_everywhere
 from translator.ir import nodes as ir
@@ -100,6 +100,8 @@ class Scopes:
         self._outer = {names.own(item) for item in outer} | {row.cuda for row in mentions.builtins} | set(also_taken)
         self._everywhere = names.everywhere
         self._authors = {identifier(local.name) for local in own if not _is_ours(local)}
+        # The author's own CUDA may use an array's hidden lengths, and may declare names of its own.
+        self._authors |= {word for word in mentions.inline_words if not LENGTH_SUFFIX.search(word)}
         self._declared: list[tuple[str, str]] = []
         self._numbers: Counter[str] = Counter()
 

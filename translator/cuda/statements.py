@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from translator.cuda.context import Context
 from translator.cuda.expressions import ExpressionPrinter
-from translator.cuda.lines import INDENT, listed, on_one_line, space, wrapped
+from translator.cuda.lines import AFTER_EQUALS, INDENT, listed, on_one_line, space, wrapped
 from translator.cuda.lower.storage import shape_of
 from translator.cuda.namer import candidates
 from translator.cuda.printed import Level
@@ -164,7 +164,7 @@ class StatementPrinter(ExpressionPrinter):
             is_empty = isinstance(variable.type, StructType) and not variable.type.fields
             text = self.declarator(variable) + (" = {}" if is_empty else "")
         else:
-            text = f"{self.declarator(variable)} = "
+            text = f"{self.declarator(variable)} ={AFTER_EQUALS}"
             text += self.referent(value).text if variable.by_reference else self.initialiser(value)
         return text if self.mentions.is_read(variable) else MAYBE_UNUSED + text
 

@@ -21,11 +21,12 @@ from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
-from translator.ir.types import INT32, INT64, ArrayType, Scalar, holds_references
+from translator.ir.types import INT32, INT64, ArrayType, Scalar
 from translator.ir.walk import walk
 from translator.passes.operands import variable_of
 
 _WORK = (ir.Assign, ir.Update, ir.Call, ir.Intrinsic, ir.Sequence, ir.ChildLaunch)
+_WHOLE_ARRAYS = (ir.Name, ir.GlobalName, ir.Member, ir.Zero, ir.Allocate, ir.Call)
 _FIXED = (ir.Literal, ir.ConstantName, ir.Zero, ir.Position, ir.GlobalName)
 
 
@@ -65,7 +66,7 @@ class ArraySpreader(ABC):
             case ir.Zero():
                 return ArrayParts(ir.Zero(pointer_to_elements(array.type)), dict.fromkeys(axes, build.literal(0)))
             case ir.Member():
-                struct = self._pinned(self.expression(array.struct), steps)
+                struct = self.pinned(self.expression(array.struct), steps)
                 if array.field.inline_length is None:
                     return members(struct, self.symbols.fields(array.field)).only(axes)
                 inline = ir.Member(pointer_to_elements(array.type), struct, array.field, span=array.span)
@@ -85,7 +86,7 @@ class ArraySpreader(ABC):
             case ir.Convert():
                 source = self.parts(array.operand, axes, steps, name)
                 return source._replace(pointer=build.convert(source.pointer, pointer_to_elements(array.type)))
-        return self.symbols.unboxed(self._pinned(self.expression(array), steps)).only(axes)
+        return self.symbols.unboxed(self.pinned(self.expression(array), steps)).only(axes)
 
     def spread(self, array: ir.Expr, axes: list[int]) -> list[ir.Expr]:
         """The parts, as operands that stand side by side."""
@@ -109,19 +110,19 @@ class ArraySpreader(ABC):
         if isinstance(node.target, ir.Name):
             target, name = self.arrays[node.target.variable], node.target.variable.name
         elif isinstance(node.target, ir.Member):
-            struct = self._pinned(self.expression(node.target.struct), steps, against_stores=True)
+            struct = self.pinned(self.expression(node.target.struct), steps, against_stores=True)
             target, name = members(struct, self.symbols.fields(node.target.field)), node.target.field.name
         else:
-            box = self._pinned(self.expression(node.target), steps, against_stores=True)
+            box = self.pinned(self.expression(node.target), steps, against_stores=True)
             steps.append(build.assign(box, self.expression(node.value), node.span))
             return self.symbols.unboxed(box)
         value = self.parts(node.value, list(target.lengths), steps, name)
-        if self._may_disturb(target, value):
+        if self._may_disturb(target, node.value, value):
             value = self.frozen(value, steps)
         steps += [build.assign(*pair, node.span) for pair in zip(target.values, value.values, strict=True)]
         return target
 
-    def allocate(self, node: ir.Allocate, named: Variable, steps: list[ir.Stmt]) -> ArrayParts:
+    def allocate(self, node: ir.Allocate, named: Variable, steps: list[ir.Stmt], *, shaped: bool = False) -> ArrayParts:
         """Declares a C array called as `named` is, in a place where it lasts long enough."""
         pointer = pointer_to_elements(node.type)
         variable = replace(named, type=pointer)
@@ -129,10 +130,10 @@ class ArraySpreader(ABC):
         values = [self.expression(value) for value in node.values]
         if not values and node.space is ir.Space.LOCAL:
             values = [build.zero(pointer.target)]
-        is_lasting = self.must_last(node)
+        is_lasting = node.space is ir.Space.LOCAL and self.nesting > 0 and self.uses.escapes(node)
         if is_lasting and len(values) > 1 and any(not isinstance(value, _FIXED) for value in values):
             # The values may be read from what the last evaluation left in this very storage.
-            values = [self._held(value, steps) for value in values]
+            values = [self.held(value, steps) for value in values]
         if not extents and node.space is ir.Space.LOCAL and not node.alignment:
             whole = build.name(replace(named, type=pointer.target))
             self.uses.aliased.add(whole.variable)
@@ -145,7 +146,7 @@ class ArraySpreader(ABC):
         declared = extents
         if not extents or not prod(shape_of(node)):
             declared = [build.literal(1)]
-        elif len(extents) > 1 and named in self.storage and self.uses.is_only_indexed(named):
+        elif shaped:
             self._shaped.add(variable)
         else:
             declared = [reduce(lambda left, right: build.binary(Op.MULTIPLY, left, right, wraps=False), extents)]
@@ -160,15 +161,10 @@ class ArraySpreader(ABC):
             steps.append(ir.Declare(variable, allocation, span=node.span))
         return ArrayParts(build.name(variable), dict(enumerate(extents)))
 
-    def must_last(self, node: ir.Allocate) -> bool:
-        if node.space is ir.Space.SHARED:
-            return False
-        return self.nesting > 0 and self.uses.escapes(node)
-
     def frozen(self, array: ArrayParts, steps: list[ir.Stmt], *, always: bool = False) -> ArrayParts:
         """The parts as they are now. With `always`, each in a new variable."""
         names = ["array", *[length_name("array", axis) for axis in array.lengths]]
-        hold = into_temporary if always else self._held
+        hold = into_temporary if always else self.held
         return array.with_values([hold(part, steps, name) for part, name in zip(array.values, names, strict=True)])
 
     def _view(self, node: ir.View, steps: list[ir.Stmt], name: str) -> ArrayParts:
@@ -177,7 +173,7 @@ class ArraySpreader(ABC):
         else:
             base = self.expression(node.base)
         values = [base, *[self.expression(part) for part in (node.offset, *node.extents)]]
-        base, offset, *extents = [self._held(value, steps) for value in values] if _do_work(values) else values
+        base, offset, *extents = [self.held(value, steps) for value in values] if _do_work(values) else values
         pointer = build.convert(base, pointer_to_elements(node.type))
         if not (isinstance(offset, ir.Literal) and offset.value == 0):
             pointer = ir.PointerOffset(pointer.type, pointer, offset, span=node.span)
@@ -203,16 +199,17 @@ class ArraySpreader(ABC):
         steps.append(ir.If(condition, ir.Block(tuple(branches[0])), ir.Block(tuple(branches[1])), span=node.span))
         return arms[0].with_values(results)
 
-    def _pinned(self, place: ir.Expr, steps: list[ir.Stmt], *, against_stores: bool = False) -> ir.Expr:
+    def pinned(self, place: ir.Expr, steps: list[ir.Stmt], *, against_stores: bool = False) -> ir.Expr:
         """The same place, or a copy of a value, spelt so that it can be repeated."""
         operands = operands_of(place)
-        if not against_stores and not _do_work(operands) and ir.is_place(place):
-            return place
-        return with_operands(place, iter([self._held(operand, steps) for operand in operands]))
+        if not ir.is_place(place):
+            return with_operands(place, iter([into_temporary(operands[0], steps)]))
+        if against_stores or _do_work(operands):
+            return with_operands(place, iter([self.held(operand, steps) for operand in operands]))
+        return place
 
-    def _held(self, value: ir.Expr, steps: list[ir.Stmt], name: str = "") -> ir.Expr:
-        is_zero_struct = isinstance(value, ir.Zero) and holds_references(value.type)
-        return value if self._is_steady(value) and not is_zero_struct else into_temporary(value, steps, name)
+    def held(self, value: ir.Expr, steps: list[ir.Stmt], name: str = "") -> ir.Expr:
+        return value if self._is_steady(value) else into_temporary(value, steps, name)
 
     def _is_steady(self, value: ir.Expr) -> bool:
         return isinstance(value, _FIXED) or (isinstance(value, ir.Name) and value.variable in self._steady)
@@ -222,24 +219,20 @@ class ArraySpreader(ABC):
             return self.symbols.keeps_shape(pointer.symbol)
         return isinstance(pointer, ir.Name) and pointer.variable in self._shaped
 
-    def _may_disturb(self, target: ArrayParts, value: ArrayParts) -> bool:
+    def _may_disturb(self, target: ArrayParts, source: ir.Expr, value: ArrayParts) -> bool:
         """Whether storing one part may change the value of a later one."""
-        stored = variable_of(target.pointer)
-        is_private = isinstance(target.pointer, ir.Name) and stored is not None and not stored.by_reference
-        is_private &= self.symbols.origins.get(stored) not in self.uses.aliased if stored else False
+        variable = target.pointer.variable if isinstance(target.pointer, ir.Name) else None
+        is_private = variable and not variable.by_reference and self.symbols.origins[variable] not in self.uses.aliased
         for index, length in enumerate(value.lengths.values(), 1):
-            earlier = {variable_of(part) for part in target.values[:index]}
-            for node in walk(length):
-                if isinstance(node, ir.Name) and is_private:
-                    if node.variable in earlier:
-                        return True
-                elif not is_private and isinstance(node, ir.Element | ir.Deref):
+            nodes = list(walk(length))
+            if is_private:
+                stored = {variable_of(part) for part in target.values[:index]}
+                if any(isinstance(node, ir.Name) and node.variable in stored for node in nodes):
                     return True
-                elif not is_private and index > 1 and isinstance(node, ir.Name | ir.Member):
-                    # Only a transposing view reads the length of an earlier axis.
-                    named = node.variable if isinstance(node, ir.Name) else node.field
-                    if named in self.symbols.lengths and not named.name.endswith(str(list(value.lengths)[index - 1])):
-                        return True
+            elif not isinstance(source, _WHOLE_ARRAYS) or any(
+                isinstance(node, ir.Element | ir.Deref) for node in nodes
+            ):
+                return True
         return False
 
 

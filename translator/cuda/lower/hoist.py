@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
+from translator.cuda.lower.effects import MEMORY
 from translator.cuda.lower.order import NOTHING, ExpressionOrderer, Part, as_statement, has_step_operator
 from translator.ir import build
 from translator.ir import nodes as ir
+from translator.ir.symbols import Variable
 from translator.ir.types import BOOL
-from translator.ir.walk import map_children, walk
+from translator.ir.walk import map_children, rewrite, walk
 
 
 class Hoister(ExpressionOrderer):
@@ -45,7 +48,8 @@ class Hoister(ExpressionOrderer):
                 whole.steps += [replace(rest, span=statement.span) for rest in as_statement(part)]
                 return
             case ir.Declare(_, ir.Expr()):
-                statement = self._declare(statement, whole)
+                self._declare(statement, whole)
+                return
             case ir.Return(ir.Expr() as value):
                 statement = ir.Return(self._value(self.part(value), whole), span=statement.span)
             case ir.Block():
@@ -65,13 +69,28 @@ class Hoister(ExpressionOrderer):
                 statement = self._for(statement, whole)
         whole.steps.append(statement)
 
-    def _declare(self, node: ir.Declare, whole: Part) -> ir.Stmt:
+    def _declare(self, node: ir.Declare, whole: Part) -> None:
         assert node.value
-        part = self.located(node.value) if node.variable.by_reference else self.part(node.value)
-        if not node.variable.by_reference and _mentions_itself(node, part):
+        variable = node.variable
+        part = self.located(node.value) if variable.by_reference else self.part(node.value)
+        if _mentions(part.steps, variable):
             whole.steps.append(replace(node, value=None))
-            return build.assign(build.name(node.variable), self._value(part, whole), node.span)
-        return ir.Declare(node.variable, self._value(part, whole), span=node.span)
+            value = self._value(part, whole)
+            whole.steps.append(build.assign(build.name(variable), value, node.span))
+        elif not variable.by_reference and (temporary := self._own_temporary(part)):
+            part.steps = [rewrite(step, partial(_renamed, old=temporary, new=variable)) for step in part.steps]
+            self._value(part, whole)
+        else:
+            value = self._value(part, whole)
+            whole.steps.append(ir.Declare(variable, value, span=node.span))
+
+    def _own_temporary(self, part: Part) -> Variable | None:
+        """The temporary in which the steps build the value, if the declared variable can serve as well."""
+        if not isinstance(part.value, ir.Name) or self.masks.of(part.value) & MEMORY:
+            return None
+        variable = part.value.variable
+        values = [step.value for step in part.steps if isinstance(step, ir.Declare) and step.variable is variable]
+        return variable if variable.is_temporary and values and not isinstance(values[0], ir.Allocate) else None
 
     def _while(self, loop: ir.While | ir.DoWhile, whole: Part) -> ir.Stmt:
         test, body = self.part(loop.condition), self._block(loop.body, whole)
@@ -106,9 +125,12 @@ def _without_value(node: ir.Expr) -> ir.Expr:
     return node
 
 
-def _mentions_itself(node: ir.Declare, part: Part) -> bool:
-    nodes = [inner for step in part.steps for inner in walk(step)]
-    return any(isinstance(inner, ir.Name) and inner.variable is node.variable for inner in nodes)
+def _mentions(steps: list[ir.Stmt], variable: Variable) -> bool:
+    return any(isinstance(node, ir.Name) and node.variable is variable for step in steps for node in walk(step))
+
+
+def _renamed(node: ir.Node, old: Variable, new: Variable) -> ir.Node:
+    return replace(node, variable=new) if isinstance(node, ir.Name | ir.Declare) and node.variable is old else node
 
 
 def _leaving_unless(test: Part) -> list[ir.Stmt]:

@@ -19,7 +19,7 @@ _DECLARATIONS = (ir.Declare, ir.DeclareConstant)
 
 def clear_jumps(body: ir.Block) -> ir.Block:
     clearer = _Clearer()
-    body = clearer.block(map_children(body, clearer.visit))
+    body = clearer.block(body)
     return rewrite(body, clearer.through_pointer) if clearer.pointers else body
 
 
@@ -28,15 +28,20 @@ class _Clearer:
         self.pointers: dict[Variable, ir.Name] = {}
         """A reference cannot be bound after its declaration, so it becomes a pointer."""
 
-    def visit(self, node: ir.Node) -> ir.Node:
+    def _visit(self, node: ir.Node) -> ir.Node:
         if isinstance(node, ir.Expr | ir.Evaluate | ir.Declare):
             return node
-        node = map_children(node, self.visit)
-        if isinstance(node, ir.Switch):
-            return self._switch(node)
-        if isinstance(node, ir.Block):
-            return self.block(node)
-        return node
+        if isinstance(node, ir.Case):
+            return replace(node, statements=self._statements(node.statements))
+        return self.block(node) if isinstance(node, ir.Block) else map_children(node, self._visit)
+
+    def _statements(self, statements: tuple[ir.Stmt, ...]) -> tuple[ir.Stmt, ...]:
+        cleared: list[ir.Stmt] = []
+        for statement in statements:
+            visited = self._visit(statement)
+            assert isinstance(visited, ir.Stmt)
+            cleared += self._switch(visited) if isinstance(visited, ir.Switch) else [visited]
+        return tuple(cleared)
 
     def through_pointer(self, node: ir.Node) -> ir.Node:
         if isinstance(node, ir.Name) and node.variable in self.pointers:
@@ -44,10 +49,10 @@ class _Clearer:
         return node
 
     def block(self, block: ir.Block) -> ir.Block:
-        statements = block.statements
+        statements = self._statements(block.statements)
         labels = {item.target: index for index, item in enumerate(statements) if isinstance(item, ir.Label)}
         if not labels:
-            return block
+            return ir.Block(statements, span=block.span)
         early: list[ir.Stmt] = []
         rest: list[ir.Stmt] = []
         first, passed_up_to = len(statements), 0
@@ -59,13 +64,12 @@ class _Clearer:
             for target in _gotos(statement):
                 if labels.get(target, 0) > index:
                     first, passed_up_to = min(first, index), max(passed_up_to, labels[target])
-        while first and isinstance(rest[first - 1], ir.Comment) and not getattr(rest[first - 1], "trailing", False):
+        first = min(first, *labels.values())
+        while first and isinstance(above := rest[first - 1], ir.Comment) and not above.trailing:
             first -= 1
-        if early:
-            first = min(first, *labels.values())
         return replace(block, statements=(*rest[:first], *early, *rest[first:]))
 
-    def _switch(self, switch: ir.Switch) -> ir.Stmt:
+    def _switch(self, switch: ir.Switch) -> list[ir.Stmt]:
         owners = {
             _declared(statement): case
             for case in switch.cases
@@ -73,7 +77,7 @@ class _Clearer:
             if isinstance(statement, _DECLARATIONS)
         }
         if not owners:
-            return switch
+            return [switch]
         shared = {
             id(owner)
             for case in switch.cases
@@ -90,8 +94,7 @@ class _Clearer:
             elif any(isinstance(statement, _DECLARATIONS) for statement in rest):
                 rest = (ir.Block(rest),)
             cases.append(replace(case, statements=head + rest))
-        switch = replace(switch, cases=tuple(cases))
-        return ir.Block((*early, switch)) if early else switch
+        return [*early, replace(switch, cases=tuple(cases))]
 
     def _split(self, statement: ir.Stmt, early: list[ir.Stmt]) -> list[ir.Stmt]:
         """Moves a declaration to `early`, and gives what stays behind."""

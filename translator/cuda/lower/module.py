@@ -17,7 +17,7 @@ from translator.passes.constness import const_variables
 class LoweredModule:
     """The module that it is made from stays as it was."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, *, strict_float: bool) -> None:
         kernels: list[Function] = []
         for kernel in module.kernels:
             kernels += [kernel, *[variant.function for variant in module.variants.get(kernel, ())]]
@@ -27,8 +27,8 @@ class LoweredModule:
         self.constants = Constants()
         calls = CallEffects(uses, self.symbols)
         for function in uses.bodies:
-            body = Spreader(function, uses, self.symbols, self.constants).body()
-            body = Hoister(Masks(uses, self.symbols), calls).block(body)
+            body = Spreader(function, uses, self.symbols, self.constants, calls).body()
+            body = Hoister(Masks(uses, self.symbols), calls, strict_float=strict_float).block(body)
             self.symbols.function(function).body = clear_jumps(body)
         self.reach = Reach([self.symbols.function(kernel) for kernel in kernels], module.globals)
         self.const = const_variables(self.reach.functions)

@@ -20,8 +20,8 @@ from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
-from translator.ir.types import VOID, EnumType, Scalar
-from translator.ir.walk import children, map_children
+from translator.ir.types import VOID, EnumType, Field, Scalar
+from translator.ir.walk import children, map_children, walk
 from translator.passes.operands import variable_of
 
 NOTHING = ir.Zero(VOID)
@@ -37,10 +37,13 @@ class Part:
     steps: list[ir.Stmt] = field(default_factory=list)
     step_reads: int = 0
     step_writes: int = 0
+    name: str = ""
+    """For a temporary that holds the value, where its role suggests one."""
 
-    def hold(self, name: str = "") -> None:
+    def hold(self) -> None:
         """Evaluates the value as a last step."""
-        self.value = into_temporary(self.value, self.steps, name)
+        self.value = into_temporary(self.value, self.steps, self.name)
+        self.name = ""
         self.count_as_steps()
 
     def count_as_steps(self) -> None:
@@ -71,9 +74,10 @@ def _settle(parts: list[Part]) -> Part:
 
 
 class ExpressionOrderer(ABC):
-    def __init__(self, masks: Masks, calls: CallEffects) -> None:
+    def __init__(self, masks: Masks, calls: CallEffects, *, strict_float: bool) -> None:
         self.masks = masks
         self._calls = calls
+        self._strict_float = strict_float
         self._rules: dict[type, Callable[[Any], Part]] = {
             **dict.fromkeys((ir.Literal, ir.Position, ir.ConstantName, ir.GlobalName, ir.Zero), Part),
             ir.Name: lambda node: Part(node, masks.of(node)),
@@ -107,7 +111,10 @@ class ExpressionOrderer(ABC):
     def _locating(self, place: ir.Expr) -> list[Part]:
         if isinstance(place, ir.Sequence):
             return [self.steps(place.steps), *self._locating(place.value)]
-        return [self.part(operand) for operand in operands_of(place)]
+        parts = [self.part(operand) for operand in operands_of(place)]
+        for index in parts[1:]:
+            index.name = "index"
+        return parts
 
     def _operation(self, node: ir.Expr) -> Part:
         parts = [self.part(child) for child in children(node) if isinstance(child, ir.Expr)]
@@ -137,7 +144,8 @@ class ExpressionOrderer(ABC):
         if node.op not in ir.SHORT_CIRCUITS:
             whole = _settle([left, right])
         elif right.steps:
-            left.hold("condition")
+            left.name = "condition"
+            left.hold()
             needs_right = left.value if node.op is Op.AND_THEN else build.negation(left.value)
             left.steps.append(ir.If(needs_right, _storing(left.value, right), span=node.span))
             return _with_branches(left, right)
@@ -173,8 +181,8 @@ class ExpressionOrderer(ABC):
     def _assign(self, node: ir.Assign) -> Part:
         parts, value = self._locating(node.target), self.part(node.value)
         stored = self.masks.of(node.target)
-        if value.writes & stored and variable_of(node.target) and not isinstance(value.value, ir.Call | ir.Assign):
-            value.hold()  # C++17 defines `x = x++`, but compilers still warn.
+        if _stores_twice(node.target, value, stored):
+            value.hold()
         whole = _settle([*parts, value])
         target = _located(node.target, parts)
         is_same = target is node.target and value.value is node.value
@@ -185,7 +193,8 @@ class ExpressionOrderer(ABC):
     def _update(self, node: ir.Update) -> Part:
         parts, value = self._locating(node.target), self.part(node.value)
         stored = self.masks.of(node.target)
-        if _has_compound_form(node) and not (value.writes | value.step_writes) & stored:
+        could_fuse = self._strict_float and node.op is Op.MULTIPLY and node.operation_type.is_float
+        if _has_compound_form(node) and not could_fuse and not (value.writes | value.step_writes) & stored:
             whole = _settle([*parts, value])
             whole.value = replace(node, target=_located(node.target, parts), value=value.value)
             whole.reads |= stored
@@ -199,6 +208,8 @@ class ExpressionOrderer(ABC):
         old.reads |= stored
         if node.spelling is ir.Spelling.POSTFIX:
             old.hold()
+        if _stores_twice(node.target, value, stored):
+            value.hold()
         whole = _settle([old, value])
         operand = build.convert(old.value, node.operation_type)
         result = build.convert(build.binary(node.op, operand, value.value, wraps=node.wraps), node.type)
@@ -209,10 +220,6 @@ class ExpressionOrderer(ABC):
             whole.steps.append(ir.Evaluate(whole.value, span=node.span))
             whole.value = old.value
             whole.count_as_steps()
-        elif value.writes & stored and variable_of(target):
-            whole.steps.append(ir.Declare(new := Variable("value", node.type, is_temporary=True), result))
-            whole.value = ir.Assign(node.type, target, build.name(new), span=node.span)
-            whole.step_reads, whole.step_writes = whole.step_reads | whole.reads, whole.step_writes | value.writes
         return whole
 
     def _call(self, node: ir.Call) -> Part:
@@ -240,6 +247,19 @@ class ExpressionOrderer(ABC):
         whole.reads |= reads
         whole.writes |= writes
         return whole
+
+
+def _stores_twice(target: ir.Expr, value: Part, stored: int) -> bool:
+    """C++17 defines `x = x++`, but compilers still warn about it."""
+    if not value.writes & stored:
+        return False
+    variable = variable_of(target)
+    places = [node.target for node in walk(value.value) if isinstance(node, ir.Assign | ir.Update)] if variable else []
+    return any(variable_of(place) is variable and _last_field(place) is _last_field(target) for place in places)
+
+
+def _last_field(place: ir.Expr) -> Field | None:
+    return place.field if isinstance(place, ir.Member) else None
 
 
 def _located(place: ir.Expr, parts: list[Part]) -> ir.Expr:

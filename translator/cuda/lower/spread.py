@@ -8,8 +8,10 @@ from typing import Any
 
 from translator.cuda.codes import Code
 from translator.cuda.lower.arrays import ArraySpreader
+from translator.cuda.lower.effects import MEMORY, CallEffects
 from translator.cuda.lower.numbers import Constants, Shifts
-from translator.cuda.lower.places import after, into_temporary, is_member_function
+from translator.cuda.lower.packing import is_misaligned, require_aligned
+from translator.cuda.lower.places import after, into_temporary, is_member_function, may_keep_references
 from translator.cuda.lower.symbols import Symbols, all_axes
 from translator.cuda.lower.uses import Uses, is_unchecked
 from translator.diagnostics import Diagnostic, TranslationError
@@ -19,15 +21,19 @@ from translator.ir.nodes import Op
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import BOOL, VOID, ArrayType, PointerType, StructType, holds_references
 from translator.ir.walk import map_children
+from translator.passes.operands import referenced_places, written_place
 
 _SPREAD_ONLY = (ir.Name, ir.GlobalName, ir.Member, ir.Zero, ir.Allocate, ir.View, ir.Select, ir.Assign, ir.Convert)
 
 
 class Spreader(ArraySpreader):
-    def __init__(self, function: Function, uses: Uses, symbols: Symbols, constants: Constants) -> None:
+    def __init__(
+        self, function: Function, uses: Uses, symbols: Symbols, constants: Constants, calls: CallEffects
+    ) -> None:
         super().__init__(uses, symbols)
         self._function = function
         self._constants = constants
+        self._calls = calls
         self._shifts = Shifts(function, constants)
         self._declared: set[Variable] = set()
         self._renamed: dict[Variable, ir.Expr] = {}
@@ -43,7 +49,7 @@ class Spreader(ArraySpreader):
             ir.DataPointer: self._data_pointer,
             ir.Allocate: self._object,
             ir.AddressOf: self._address,
-            ir.Member: self._member,
+            ir.Intrinsic: self._intrinsic,
             ir.MakeStruct: self._make_struct,
             ir.Select: self._choice,
             ir.Sequence: self._sequence,
@@ -114,6 +120,8 @@ class Spreader(ArraySpreader):
 
     def _declare(self, node: ir.Declare, steps: list[ir.Stmt]) -> None:
         variable, value = node.variable, node.value
+        if variable.by_reference and value:
+            require_aligned(value)
         if self._declare_storage(node, steps):
             return
         if isinstance(variable.type, ArrayType):
@@ -142,8 +150,8 @@ class Spreader(ArraySpreader):
         if not isinstance(allocation, ir.Allocate) or not allocation.extents or variable in self.uses.reassigned:
             return False
         if isinstance(variable.type, ArrayType):
-            self.storage.add(variable)
-            self.arrays[variable] = array = self.allocate(allocation, variable, steps)
+            array = self.allocate(allocation, variable, steps, shaped=self.uses.is_only_indexed(variable))
+            self.arrays[variable] = array
             if variable in self.uses.aliased:
                 # The author's own CUDA names it, and may name its lengths.
                 lengths = self.symbols.variables(variable)[1:]
@@ -213,9 +221,12 @@ class Spreader(ArraySpreader):
         if isinstance(node.place.type, ArrayType) and not isinstance(node.place, ir.Element | ir.Deref):
             message = "cannot keep a reference to an array variable or field"
             raise TranslationError(Diagnostic(Code.ADDRESS_OF_ARRAY, message, node.span, "pass the array itself"))
+        require_aligned(node.place)
         return map_children(node, self.expression)
 
-    def _member(self, node: ir.Member) -> ir.Expr:
+    def _intrinsic(self, node: ir.Intrinsic) -> ir.Expr:
+        if place := written_place(node):
+            require_aligned(place)
         return map_children(node, self.expression)
 
     def _make_struct(self, node: ir.MakeStruct) -> ir.Expr:
@@ -239,7 +250,36 @@ class Spreader(ArraySpreader):
 
     def _call(self, node: ir.Call) -> ir.Expr:
         arguments = self._arguments(node.function, node.arguments)
-        return ir.Call(node.type, self.symbols.function(node.function), arguments, span=node.span)
+        call = ir.Call(node.type, self.symbols.function(node.function), arguments, span=node.span)
+        places = referenced_places(node)
+        if misaligned := [place for place in places if is_misaligned(place)]:
+            return self._call_on_copy(call, misaligned[0], is_only_reference=len(places) == 1)
+        return call
+
+    def _call_on_copy(self, call: ir.Call, place: ir.Expr, is_only_reference: bool) -> ir.Expr:
+        """Gives the call an aligned copy of a packed field, if it cannot tell the difference."""
+        reads, writes, written = self._calls.of(call.function)
+        can_tell = (writes | (reads if written else 0)) & MEMORY or may_keep_references(call.function)
+        if can_tell or not is_only_reference or isinstance(place.type, ArrayType):
+            require_aligned(place)
+        steps: list[ir.Stmt] = []
+        arguments: list[ir.Expr] = []
+        for parameter, argument in zip(call.function.parameters, call.arguments, strict=True):
+            if parameter.by_reference and is_misaligned(argument):
+                field, index = self.pinned(argument, steps, against_stores=True), len(arguments)
+                arguments.append(field)
+            else:
+                arguments.append(self.held(argument, steps))
+        arguments[index] = copy = into_temporary(field, steps, "aligned")
+        call = replace(call, arguments=tuple(arguments))
+        if not written:
+            return after(steps, call)
+        result: ir.Expr = ir.Zero(VOID)
+        if call.type is VOID:
+            steps.append(ir.Evaluate(call, span=call.span))
+        else:
+            result = into_temporary(call, steps)
+        return after([*steps, build.assign(field, copy, call.span)], result)
 
     def _child_launch(self, node: ir.ChildLaunch) -> ir.Expr:
         grid, block = [tuple([self.expression(size) for size in sizes]) for sizes in (node.grid, node.block)]

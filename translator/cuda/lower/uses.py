@@ -14,6 +14,8 @@ from translator.ir.types import ArrayType, PointerType
 from translator.ir.walk import children
 from translator.passes.operands import outermost, referenced_places, variable_of
 
+LENGTH_SUFFIX = re.compile(r"Len\d+$")
+
 _AS_POINTER = 1
 _ESCAPES = 2
 _FIRST_AXIS = 4
@@ -72,7 +74,7 @@ class Uses:
             if variable.by_reference or (function.is_kernel and variable in function.parameters):
                 self._demands[variable] = _EVERYTHING
         if self._inline_words:
-            stems = {re.sub(r"Len\d+$", "", word) for word in self._inline_words}
+            stems = {LENGTH_SUFFIX.sub("", word) for word in self._inline_words}
             for variable in self._variables:
                 if variable.name in stems:
                     self._demands[variable] = _EVERYTHING
