@@ -13,6 +13,7 @@ from translator.run.module import LoadedModule
 
 FOLDER = Path(__file__).with_name("meaning")
 RECORD = FOLDER / "recorded.json"
+RECORDED = json.loads(RECORD.read_text(encoding="utf-8"))
 UNWRITTEN = -12345.0
 
 
@@ -24,7 +25,7 @@ def run(module, kernel):
 
 @cache
 def loaded(backend):
-    return translator.load(FOLDER, backend=backend, strict_float=True)
+    return translator.load(FOLDER, backend=backend)
 
 
 @pytest.mark.dotnet
@@ -36,11 +37,9 @@ def test_the_record_is_what_dotnet_computes(golden):
     golden(json.dumps({kernel: run(module, kernel) for kernel in translation.kernels}, indent=1) + "\n", RECORD)
 
 
-@pytest.mark.parametrize(
-    ("kernel", "expected"), json.loads(RECORD.read_text(encoding="utf-8")).items(), ids=lambda text: text[:12]
-)
-def test_kernel_computes_what_dotnet_does(backend, kernel, expected):
-    assert run(loaded(backend), kernel).split() == expected.split()
+@pytest.mark.parametrize("kernel", RECORDED)
+def test_kernel_computes_what_dotnet_does(backend, kernel):
+    assert run(loaded(backend), kernel).split() == RECORDED[kernel].split()
 
 
 def test_the_ir_is_valid():

@@ -46,7 +46,7 @@ def require_writable(value: Value) -> None:
     if isinstance(root, ir.GlobalName):
         message = f"device code cannot write to `{root.symbol.name}`, which is static"
         raise refusal(Code.HOST_STATE, message, value.span, "write to an array that is a parameter of the kernel")
-    if value.access is Access.READ_ONLY:
+    if value.access in (Access.READ_ONLY, Access.ITERATED):
         raise refusal(Code.NOT_ASSIGNABLE, f"{quoted(value.span)} is read-only", value.span, "copy it to a local first")
     if value.access is Access.VALUE:
         help = "only a variable, a field or an array element can be assigned or passed by reference"

@@ -151,8 +151,9 @@ def apply(context: Context, match: Match, receiver: Value | None, arguments: lis
     for index, (argument, position) in enumerate(zip(arguments, match.positions, strict=True)):
         if method.parameters[position].passing and argument.value.type == given[index].type:
             given[index] = argument.value
-    if match.positions != sorted(match.positions) and not all_inert(given):
-        # Named arguments are evaluated in the order written.
+    # Named arguments are evaluated in the order written, and the `x` of `x.CompareTo(x++)` is read after them.
+    is_read_late = receiver is not None and isinstance(receiver.type, cs.Primitive)
+    if (is_read_late or match.positions != sorted(match.positions)) and not all_inert(given):
         receiver = receiver and hold_receiver(steps, receiver)
         for index, position in enumerate(match.positions):
             parameter = method.parameters[position]
@@ -173,8 +174,8 @@ def apply(context: Context, match: Match, receiver: Value | None, arguments: lis
 
 
 def hold_receiver(steps: Steps, receiver: Value, *, undisturbed: bool = False) -> Value:
-    """A struct is worked on where it lies; anything else is a reference, which is read once."""
-    is_in_place = isinstance(receiver.type, cs.Named) and not cs.is_object(receiver.type)
+    """A value in a variable is worked on where it lies; a reference is read once."""
+    is_in_place = receiver.access is not Access.VALUE and not cs.is_nullable(receiver.type)
     return (steps.locate if is_in_place else steps.hold)(receiver, "target", undisturbed=undisturbed)
 
 
@@ -234,5 +235,5 @@ def _receiver_operand(method: Method, receiver: Value) -> ir.Expr:
         return names.dereference(receiver.expr)
     is_struct = isinstance(receiver.type, cs.Named)
     is_harmless = "readonly" in method.declaration.modifiers or method.owner.definition.has_modifier("readonly")
-    needs_copy = is_struct and receiver.access is not Access.WRITABLE and not is_harmless
+    needs_copy = is_struct and receiver.access in (Access.VALUE, Access.READ_ONLY) and not is_harmless
     return _unshared(receiver).expr if needs_copy else receiver.expr

@@ -75,10 +75,9 @@ def _nearest_float32(digits: str, nearest_double: float) -> float:
 
 def negated_minimum(operand: syntax.Expression, span: Span) -> Value | None:
     """`-2147483648` is an int, although `2147483648` is not."""
-    if isinstance(operand, syntax.NumberLiteral):
-        text = operand.text.lower().replace("_", "")
-        if text == str(-cs.INT.scalar.minimum):
-            return constant(cs.INT.scalar.minimum, cs.INT, span)
-        if text.removesuffix("l") == str(-cs.LONG.scalar.minimum):
-            return constant(cs.LONG.scalar.minimum, cs.LONG, span)
+    if isinstance(operand, syntax.NumberLiteral) and "u" not in operand.text.lower():
+        magnitude = number(operand)
+        for unsigned, signed in ((cs.UINT, cs.INT), (cs.ULONG, cs.LONG)):
+            if magnitude.type is unsigned and magnitude.constant == -signed.scalar.minimum:
+                return constant(signed.scalar.minimum, signed, span)
     return None

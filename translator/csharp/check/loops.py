@@ -87,7 +87,7 @@ def _bind_element(context: Context, node: syntax.ForEach, element: Value) -> lis
     type = context.resolve_unless_var(written.type) or element.type
     if node.modifier and (type != element.type or (node.modifier == "ref" and element.access is not Access.WRITABLE)):
         raise refusal(Code.NOT_ASSIGNABLE, "`foreach (ref ...)` needs a Span of this type", written.span, "use `for`")
-    access = Access.WRITABLE if node.modifier == "ref" else Access.READ_ONLY
+    access = {"": Access.ITERATED, "ref": Access.WRITABLE}.get(node.modifier, Access.READ_ONLY)
     variable = context.declare(written.name, type, written.span, access, by_reference=bool(node.modifier))
     assert variable
     return [ir.Declare(variable, conversions.explicit(context, element, type).expr, span=written.span)]

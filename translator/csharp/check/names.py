@@ -158,7 +158,7 @@ def stored_member(context: Context, member: Member, receiver: Value, span: Span)
                 cs.PointerTo(type), ir.DataPointer(context.lower(cs.PointerTo(type), span), buffer, span=span), span
             )
         return Value(type, buffer, span)
-    if "readonly" in declaration.modifiers and access is Access.WRITABLE and not is_constructing(context, receiver):
+    if "readonly" in declaration.modifiers and access is not Access.VALUE and not is_constructing(context, receiver):
         access = Access.READ_ONLY
     return Value(type, select_field(struct, field, span), span, access=access)
 

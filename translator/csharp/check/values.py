@@ -22,6 +22,8 @@ NOTHING = ir.Zero(VOID)
 class Access(Enum):
     VALUE = auto()
     READ_ONLY = auto()
+    ITERATED = auto()
+    """A `foreach` variable: it cannot be assigned, yet its methods work on it and not on a copy."""
     WRITABLE = auto()
 
 
