@@ -75,3 +75,14 @@ def assigned_variables(nodes: list[ir.Node]) -> set[Variable]:
 
 def uses_in(root: ir.Node) -> Counter[Variable]:
     return Counter([node.variable for node in walk(root) if isinstance(node, ir.Name)])
+
+
+def is_plain_arithmetic(expression: ir.Expr, unstable: set[Variable]) -> bool:
+    """Whether it has the same value wherever it stands: it reads no memory and none of the `unstable` variables."""
+    for node in walk(expression):
+        if isinstance(node, ir.Name):
+            if node.variable in unstable:
+                return False
+        elif not isinstance(node, ir.Literal | ir.ConstantName | ir.Position | ir.Extent | ir.Binary | ir.Convert):
+            return False
+    return True

@@ -17,7 +17,7 @@ from translator.ir.types import UINT32, ArrayType, PointerType
 from translator.ir.walk import children, map_children, walk
 from translator.passes.operands import aliased_variables, assigned_variables, variable_of, written_place
 
-_FULL_MASK = ir.Literal(UINT32, 0xFFFFFFFF, ir.Notation.HEX)
+FULL_MASK = ir.Literal(UINT32, 0xFFFFFFFF, ir.Notation.HEX)
 _SAME_FOR_ALL = ("vote_any", "vote_all", "ballot", "barrier_count", "barrier_and", "barrier_or")
 
 
@@ -29,7 +29,7 @@ def fill_warp_masks(nodes: dict[Function, list[ir.Node]]) -> None:
     def visit(node: ir.Node) -> ir.Node:
         new = map_children(node, visit)
         if isinstance(new, ir.Intrinsic) and _has_active_mask(node) and id(node) not in divergent:
-            return replace(new, arguments=(_FULL_MASK, *new.arguments[1:]))
+            return replace(new, arguments=(FULL_MASK, *new.arguments[1:]))
         return new
 
     for function in nodes:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from translator.ir.builtins import bits, maths, numba, simd, threads
+from translator.ir.builtins import bits, maths, numba, simd, threads, unfused
 from translator.ir.builtins.row import Builtin
 from translator.ir.types import Type
 
-_ROWS = (*bits.ROWS, *maths.ROWS, *numba.ROWS, *simd.ROWS, *threads.ROWS)
+_ROWS = (*bits.ROWS, *maths.ROWS, *numba.ROWS, *simd.ROWS, *threads.ROWS, *unfused.ROWS)
 BUILTINS = {(row.name, row.parameters): row for row in _ROWS}
 
 

@@ -1,0 +1,128 @@
+"""Times cs2cu's tuned kernels beside line-for-line CUDA, hand-tuned CUDA and Numba, on the GPU, in one run.
+
+    python benchmarks/speed/run.py [RESULTS.json]
+
+Every version's result is checked against the first one's before it is timed.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import statistics
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cases
+import cupy as cp
+import numpy as np
+
+import translator
+from translator.hardware.copies import device_copy_rate
+from translator.hardware.timing import seconds_per_call
+
+HERE = Path(__file__).parent
+Launches = dict[str, Callable[[], object]]
+Row = dict[str, Any]
+
+
+def measure(case: cases.Case, launches: Launches) -> Row:
+    """Milliseconds for each version."""
+    output = case.arguments[case.output]
+    numbers = output.view("f4") if output.dtype.names else output
+    start, expected = numbers.copy(), None
+    row: Row = {"kernel": case.name, "bytes": case.traffic}
+    for version, launch in launches.items():
+        numbers[...] = start
+        launch()
+        result = numbers.astype("f8")
+        expected = result if expected is None else expected
+        if not cp.linalg.norm(result - expected) <= tolerance(case) * cp.linalg.norm(expected):
+            raise SystemExit(f"{case.name}: the result of '{version}' differs")
+        row[version] = 1000 * seconds_per_call(launch)
+    return row
+
+
+def tolerance(case: cases.Case) -> float:
+    """Compilers may fuse different multiply-adds, and float atomics have no fixed order."""
+    if case.name in ("Mandelbrot", "Dot"):
+        return 2e-3
+    return 0 if case.arguments[case.output].dtype.kind in "iu" else 1e-5
+
+
+def ours(module: Any, name: str, case: cases.Case) -> Callable[[], object]:
+    return partial(module[name][case.grid, case.block], *case.arguments)
+
+
+def standard_rows() -> list[Row]:
+    np.row_stack = np.vstack  # numba-cuda 0.30 still needs this name, which NumPy 2.5 dropped.
+    import numba_kernels
+    from numba import cuda
+
+    source = (HERE / "anchors.cu").read_text(encoding="utf-8")
+    literal, by_hand = cp.RawModule(code=source), cp.RawModule(code=source, options=("-DRESTRICT",))
+    plain = translator.load(HERE / "kernels.cs", backend="gpu", optimize=False)
+    tuned, python = (translator.load(HERE / name, backend="gpu") for name in ("kernels.cs", "numba_kernels.py"))
+    rows = []
+    for case in cases.standard():
+        name = re.sub(r"(?<=.)(?=[A-Z])", "_", case.name).lower().replace("mat_", "mat").replace("n_body", "nbody")
+        case.arguments[-1] = np.int32(case.arguments[-1])
+        views = [cuda.as_cuda_array(array, sync=False) for array in case.arguments[:-1]]
+        launches: Launches = {
+            "literal": partial(literal.get_function(name), case.grid, case.block, tuple(case.arguments)),
+            "numba": partial(getattr(numba_kernels, name)[case.grid, case.block], *views, case.arguments[-1]),
+            "plain": ours(plain, case.name, case),
+            "tuned": ours(tuned, case.name, case),
+            "python": ours(python, name, case),
+        }
+        if case.hand_grid:
+            function = by_hand.get_function(f"{name}_tuned")
+            launches["hand"] = partial(function, case.hand_grid, case.block, tuple(case.arguments))
+        rows.append(measure(case, launches))
+    return rows
+
+
+def further_rows() -> list[Row]:
+    plain, tuned = (translator.load(HERE / "further.cs", backend="gpu", optimize=on) for on in (False, True))
+    return [
+        measure(case, {"plain": ours(plain, case.name, case), "tuned": ours(tuned, case.name, case)})
+        for case in cases.further()
+    ]
+
+
+def print_table(rows: list[Row], times: dict[str, str], ratios: dict[str, tuple[str, str]], copy_rate: float) -> None:
+    def line(*cells: str) -> None:
+        print(f"| {' | '.join(cells)} |")
+
+    line("Kernel", *times, *ratios, "Of copy rate")
+    line("---", *["---:"] * (len(times) + len(ratios) + 1))
+    for row in rows:
+        share = f"{row['bytes'] / row['tuned'] * 1000 / copy_rate:.0%}" if row["bytes"] else ""
+        milliseconds = [f"{row[version]:.3f}" if version in row else "" for version in times.values()]
+        line(row["kernel"], *milliseconds, *(f"{row[slow] / row[fast]:.2f}" for slow, fast in ratios.values()), share)
+    means = [statistics.geometric_mean(row[slow] / row[fast] for row in rows) for slow, fast in ratios.values()]
+    line("Geometric mean", *[""] * len(times), *(f"{mean:.2f}" for mean in means), "")
+    print()
+
+
+def main() -> None:
+    device = cp.cuda.runtime.getDeviceProperties(0)["name"].decode()
+    copy_rate = device_copy_rate(512 << 20)
+    print(f"{device}; a copy moves {copy_rate / 1e9:,.0f} GB/s, read plus written. Times are in milliseconds.\n")
+    standard = standard_rows()
+    times = {"Literal": "literal", "Numba": "numba", "By hand": "hand"}
+    times |= {"Plain C#": "plain", "Tuned C#": "tuned", "Tuned Python": "python"}
+    ratios = {"C# over literal": ("literal", "tuned"), "C# over Numba": ("numba", "tuned")}
+    print_table(standard, times, {**ratios, "Python over Numba": ("numba", "python")}, copy_rate)
+    further = further_rows()
+    print_table(further, {"Plain": "plain", "Tuned": "tuned"}, {"Tuned over plain": ("plain", "tuned")}, copy_rate)
+    if len(sys.argv) > 1:
+        results = {"device": device, "copy_rate": copy_rate, "standard": standard, "further": further}
+        Path(sys.argv[1]).write_text(json.dumps(results, indent=1), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

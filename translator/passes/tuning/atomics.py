@@ -1,0 +1,191 @@
+"""Combines atomics whose results are unused, so that few of them reach global memory.
+
+Those on one element are gathered in a register and then across the warp. Those on a small table go
+to the block's own copy in shared memory. Cells that nothing changed are never touched.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from translator.ir import build, plan
+from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
+from translator.ir.nodes import Op, Register
+from translator.ir.symbols import Variable
+from translator.ir.types import INT32, ArrayType, Scalar
+from translator.ir.walk import map_children
+from translator.passes.copying import copy_of
+from translator.passes.tuning import code, terms
+from translator.passes.tuning.independence import are_distinct, operation_of
+from translator.passes.tuning.references import Reference, References
+from translator.passes.tuning.space import Space
+from translator.passes.warp_masks import FULL_MASK
+
+SHARED_BYTES = 32 << 10
+"""For all of a block's tables. It leaves room for several blocks on a multiprocessor."""
+
+_WARP = 32
+_OPERATORS = {"add": Op.ADD, "and": Op.AND, "or": Op.OR, "xor": Op.XOR}
+
+
+class Combining:
+    """The new `space` runs between `before` and `after`, in whole warps that all reach both."""
+
+    def __init__(self, space: Space) -> None:
+        self.in_registers: list[str] = []
+        self.in_shared_memory: list[str] = []
+        self.left_alone: list[str] = []
+        self._symbolic = space.symbolic()
+        self._conditions: list[plan.Condition] = []
+        self._replacements: dict[int, ir.Expr] = {}
+        self._partials: list[tuple[Variable, Reference]] = []
+        self._tables: list[tuple[Variable, int, Reference]] = []
+        references = References(self._symbolic, space.body)
+        tables = []
+        for array in space.subject.kernel.parameters:
+            uses = [use for use in references.to(array) if use.atomic]
+            if uses and _would_reorder_floats(uses):
+                self.left_alone.append(array.name)
+            elif uses and all(self._is_one_element(use, uses) for use in uses):
+                self._use_registers(uses)
+            elif len({operation_of(use) for use in uses}) == 1 and self._may_collide(uses):
+                tables.append(uses)
+        for uses in tables:
+            self._use_shared_memory(uses, SHARED_BYTES // len(tables))
+        body = copy_of(map_children(code.block(space.body), self._visit), {})
+        conditions = space.conditions + self._symbolic.conditions + self._conditions
+        self.space = replace(space, body=list(body.statements), conditions=conditions)
+
+    def __bool__(self) -> bool:
+        return bool(self._replacements)
+
+    def _visit(self, node: ir.Node) -> ir.Node:
+        return self._replacements.get(id(node)) or map_children(node, self._visit)
+
+    def _is_one_element(self, use: Reference, uses: list[Reference]) -> bool:
+        if not use.indices or any(index.unknowns for index in use.indices):
+            return False
+        return all(other.indices == use.indices or are_distinct(use, other) for other in uses) or _is_integer(use)
+
+    def _may_collide(self, uses: list[Reference]) -> bool:
+        return not all(use.mentions(axis) for use in uses for axis in self._symbolic.axes)
+
+    def _use_registers(self, uses: list[Reference]) -> None:
+        self.in_registers.append(uses[0].array.name)
+        partials: dict[object, Variable] = {}
+        for use in uses:
+            if use.indices not in partials:
+                partials[use.indices] = code.temporary(f"{use.array.name}Part", use.node.type)
+                self._partials.append((partials[use.indices], use))
+            self._replacements[id(use.atomic)] = _gather(use, partials[use.indices], _operand(use))
+
+    def _use_shared_memory(self, uses: list[Reference], room: int) -> None:
+        array, element = uses[0].array, uses[0].node.type
+        self.in_shared_memory.append(array.name)
+        capacity = room // layout_of(element).size
+        needed = max(self._symbolic.ranges.of(use.node.indices[0]).high for use in uses) + 1
+        if len(uses[0].node.indices) == 1 and 0 < needed <= capacity:
+            capacity = needed
+        else:
+            length = self._symbolic.of(build.length(code.value(array)))
+            assert length
+            self._conditions += terms.at_most(length.as_term(), capacity)
+        table = code.temporary(f"{array.name}Part", ArrayType(element))
+        self._tables.append((table, capacity, uses[0]))
+        for use in uses:
+            flat = build.convert(use.node.indices[0], INT32)
+            for axis, index in enumerate(use.node.indices[1:], 1):
+                flat = code.plus(code.times(flat, ir.Extent(INT32, use.node.array, axis)), build.convert(index, INT32))
+            self._replacements[id(use.atomic)] = _atomic(use, build.element(code.value(table), flat), _operand(use))
+
+    def before(self, block: tuple[int, ...]) -> list[ir.Stmt]:
+        statements: list[ir.Stmt] = [ir.Declare(partial, _neutral(use)) for partial, use in self._partials]
+        for table, capacity, use in self._tables:
+            storage = ir.Allocate(table.type, ir.Space.SHARED, (build.literal(capacity),))
+            cell = code.temporary("cell")
+            clear = build.assign(build.element(code.value(table), code.value(cell)), _neutral(use))
+            statements += [ir.Declare(table, storage), _for_cells(cell, use.array, capacity, block, clear)]
+        return statements + self._barrier()
+
+    def after(self, block: tuple[int, ...]) -> list[ir.Stmt]:
+        statements = self._barrier()
+        for table, capacity, use in self._tables:
+            cell, whole = code.temporary("cell"), code.value(use.array)
+            if whole.type != table.type:
+                whole = ir.View(table.type, whole, build.literal(0), (build.length(whole),))
+            own, common = (build.element(array, code.value(cell)) for array in (code.value(table), whole))
+            statements.append(_for_cells(cell, use.array, capacity, block, _publish(use, common, own, [])))
+        for partial, use in self._partials:
+            place = replace(use.node, indices=tuple(self._symbolic.closed(index, {}) for index in use.node.indices))
+            is_first = build.binary(Op.EQUAL, code.arithmetic(Op.REMAINDER, _rank(block), _WARP), build.literal(0))
+            statements += [_across_warp(use, partial), _publish(use, place, code.value(partial), [is_first])]
+        return statements
+
+    def _barrier(self) -> list[ir.Stmt]:
+        return [ir.Evaluate(build.intrinsic("barrier"))] if self._tables else []
+
+
+def _is_integer(use: Reference) -> bool:
+    return code.is_integer(use.node.type)
+
+
+def _would_reorder_floats(uses: list[Reference]) -> bool:
+    sums = [use for use in uses if operation_of(use) == "add" and not _is_integer(use)]
+    return any(use.loops or any(other is not use and not are_distinct(use, other) for other in sums) for use in sums)
+
+
+def _operand(use: Reference) -> ir.Expr:
+    assert use.atomic
+    operand = use.atomic.arguments[1]
+    if use.atomic.builtin.name == "atomic_inc":
+        return code.value(1, operand.type)
+    if use.atomic.builtin.name == "atomic_sub":
+        return build.binary(Op.SUBTRACT, build.zero(operand.type), operand)
+    return operand
+
+
+def _neutral(use: Reference) -> ir.Expr:
+    type = use.node.type
+    assert isinstance(type, Scalar)
+    lowest, highest = (-math.inf, math.inf) if type.is_float else (type.minimum, type.maximum)
+    return build.literal({"min": highest, "max": lowest, "and": -1}.get(operation_of(use) or "", 0), type)
+
+
+def _gather(use: Reference, partial: Variable, operand: ir.Expr) -> ir.Expr:
+    operation, target, type = operation_of(use), code.value(partial), partial.type
+    assert operation and isinstance(type, Scalar)
+    if type.is_float:
+        # An atomic's addition never fuses with a multiplication, so this one must not.
+        operation = "add_unfused" if operation == "add" else f"f{operation}"
+    if operation in _OPERATORS:
+        return ir.Update(type, target, _OPERATORS[operation], operand, type)
+    return ir.Assign(type, target, build.intrinsic(operation, target, operand))
+
+
+def _atomic(use: Reference, place: ir.Expr, operand: ir.Expr) -> ir.Expr:
+    return build.intrinsic(f"atomic_{operation_of(use)}", place, operand)
+
+
+def _publish(use: Reference, place: ir.Expr, part: ir.Expr, conditions: list[ir.Expr]) -> ir.Stmt:
+    is_changed = build.binary(Op.NOT_EQUAL, part, _neutral(use))
+    return code.guarded([*conditions, is_changed], [ir.Evaluate(_atomic(use, place, part))])[0]
+
+
+def _across_warp(use: Reference, partial: Variable) -> ir.Stmt:
+    distance = code.temporary("distance")
+    arguments = (FULL_MASK, code.value(partial), code.value(distance), build.literal(_WARP))
+    body = code.block([ir.Evaluate(_gather(use, partial, build.intrinsic("shuffle_xor", *arguments)))])
+    halve = ir.Update(INT32, code.value(distance), Op.DIVIDE, build.literal(2), INT32)
+    return ir.For((ir.Declare(distance, build.literal(_WARP // 2)),), code.less(0, distance), (halve,), body)
+
+
+def _rank(block: tuple[int, ...]) -> ir.Expr:
+    x, y = (ir.Position(INT32, Register.THREAD_INDEX, axis) for axis in (0, 1))
+    return code.plus(code.times(y, block[0]), x) if math.prod(block) > block[0] else x
+
+
+def _for_cells(cell: Variable, array: Variable, capacity: int, block: tuple[int, ...], body: ir.Stmt) -> ir.Stmt:
+    count = build.intrinsic("min", build.length(code.value(array)), build.literal(capacity))
+    return code.loop(cell, _rank(block), count, math.prod(block), [body])

@@ -1,0 +1,59 @@
+"""Brings the many spellings of a kernel to one: helpers written out, guards nested, loops counted."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.ir import nodes as ir
+from translator.ir.walk import rewrite, walk
+from translator.passes.copying import copy_of
+from translator.passes.restrict import Inapplicable
+from translator.passes.tuning import code
+from translator.passes.tuning.exits import without_exits
+from translator.passes.tuning.inlining import Inliner
+from translator.passes.tuning.loops import with_for_loops
+from translator.passes.tuning.symbolic import Subject
+from translator.passes.tuning.tidying import with_late_declarations
+
+LARGEST_KERNEL = 4000
+"""In nodes. Rewrites copy the body several times."""
+
+
+def normalised(subject: Subject) -> tuple[list[ir.Stmt], bool]:
+    """Returns the body without its barriers, and whether there were any but at its very end."""
+    assert subject.kernel.body
+    check_size(subject.kernel.body)
+    body = Inliner(subject).body_of(subject.kernel)
+    assert body
+    check_size(body)
+    statements = list(body.statements)
+    while (at := code.last_real(statements)) >= 0 and _is_barrier(statements[at]):
+        del statements[at:]
+    has_barriers = any(_is_barrier(node) for node in walk(code.block(statements)))
+    body = rewrite(code.block(statements), _structured)
+    body = code.block(without_exits(body.statements, ir.Return))
+    body = with_for_loops(with_late_declarations(body))
+    return list(copy_of(body, {}).statements), has_barriers
+
+
+def check_size(body: ir.Block) -> None:
+    for count, node in enumerate(walk(body)):
+        if count > LARGEST_KERNEL:
+            raise Inapplicable("it is too long to be copied")
+        if isinstance(node, ir.Label):
+            raise Inapplicable("it uses goto")
+
+
+def _is_barrier(node: ir.Node) -> bool:
+    match node:
+        case ir.Evaluate(ir.Intrinsic(_, builtin)):
+            return builtin.name == "barrier"
+    return False
+
+
+def _structured(node: ir.Node) -> ir.Node:
+    if isinstance(node, ir.Block):
+        return code.block([statement for statement in node.statements if not _is_barrier(statement)])
+    if isinstance(node, ir.For | ir.While):
+        return replace(node, body=code.block(without_exits(node.body.statements, ir.Continue)))
+    return node

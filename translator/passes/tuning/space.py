@@ -1,0 +1,170 @@
+"""Sees a kernel as one body that runs, in any order, for each point of a box of logical threads.
+
+int i = blockIdx.x * blockDim.x + threadIdx.x;
+while (i < n) {                                        for each i below n:
+    c[i] = a[i] + b[i];                          ->        c[i] = a[i] + b[i];
+    i += blockDim.x * gridDim.x;
+}
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from translator.ir import nodes as ir
+from translator.ir import plan
+from translator.ir.builtins.row import Effect
+from translator.ir.reach import Reach
+from translator.ir.symbols import Variable
+from translator.ir.walk import rewrite, walk
+from translator.passes.copying import copy_of
+from translator.passes.operands import has_effect, uses_in
+from translator.passes.restrict import Inapplicable
+from translator.passes.tuning import code, terms
+from translator.passes.tuning.loops import CountedLoop, counted_loop
+from translator.passes.tuning.normalising import normalised
+from translator.passes.tuning.polynomial import Polynomial
+from translator.passes.tuning.positions import Axis, with_axes
+from translator.passes.tuning.symbolic import MOST_THREADS, Subject, Symbolic
+from translator.passes.tuning.tidying import without_dead_code
+
+
+@dataclass
+class Space:
+    """Under `conditions`. A block or grid size in `body` is the caller's."""
+
+    subject: Subject
+    axes: list[Axis]
+    body: list[ir.Stmt]
+    conditions: list[plan.Condition]
+    had_barriers: bool
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [axis.variable for axis in self.axes]
+
+    def symbolic(self, body: Sequence[ir.Stmt] | None = None) -> Symbolic:
+        return Symbolic(self.subject, self.body if body is None else body, self.variables)
+
+
+def find_space(subject: Subject) -> Space:
+    body, had_barriers = normalised(subject)
+    _check_solitary(subject, body)
+    positioned = with_axes(subject, body)
+    space = Space(subject, positioned.axes, positioned.body, positioned.conditions, had_barriers)
+    if not 1 <= len(space.axes) <= 3:
+        raise Inapplicable("its threads do not form a line, a plane or a box")
+    peeler = _Peeler(space)
+    space.body = without_dead_code(subject, peeler.peel(space.body, may_carry=False))
+    if any(uses_in(code.block(space.body))[thread] for thread in peeler.replaced):
+        raise Inapplicable("the rounds of its grid-stride loop depend on which thread runs them")
+    space.conditions += peeler.symbolic.conditions
+    for axis in space.axes:
+        space.conditions += terms.at_most(axis.count, MOST_THREADS)
+    _adopt_names(space)
+    return space
+
+
+def _check_solitary(subject: Subject, body: list[ir.Stmt]) -> None:
+    """Threads that work together, or whose order shows, must stay as the caller launches them."""
+    nodes = list(walk(code.block(body)))
+    if any(isinstance(node, ir.Return) for node in nodes):
+        raise Inapplicable("it returns from inside a loop or a nested branch")
+    callees = Reach([node.function for node in nodes if isinstance(node, ir.Call)]).functions
+    called = [node for function in callees for node in subject.accesses.nodes[function]]
+    for node in nodes + called:
+        if isinstance(node, ir.Allocate) and node.space is ir.Space.SHARED:
+            raise Inapplicable("its threads work together through shared memory")
+        if has_effect(node, Effect.BARRIER, Effect.WARP, Effect.FENCE):
+            raise Inapplicable("its threads work together through barriers, fences or warp operations")
+        if isinstance(node, ir.Print | ir.Trap) or (isinstance(node, ir.Assert) and not node.is_fault):
+            raise Inapplicable("it prints, asserts or throws")
+    if any(isinstance(node, ir.Position) or has_effect(node, Effect.ATOMIC) for node in called):
+        raise Inapplicable("a helper that cannot be written out uses atomics or the thread's position")
+    unused = {id(node.expression) for node in nodes if isinstance(node, ir.Evaluate)}
+    if any(has_effect(node, Effect.ATOMIC) and id(node) not in unused for node in nodes):
+        raise Inapplicable("it uses the result of an atomic")
+
+
+class _Peeler:
+    """Moves the guards and grid-stride loops that hold all of the work into the limits of the axes."""
+
+    def __init__(self, space: Space) -> None:
+        self.symbolic = space.symbolic()
+        self.replaced: list[Variable] = []
+        """The thread positions whose axes now count a loop's rounds."""
+        self._axes = {axis.variable: axis for axis in space.axes}
+
+    def peel(self, statements: Sequence[ir.Stmt], may_carry: bool) -> list[ir.Stmt]:
+        """`may_carry` is whether something declared so far could pass from one round of a loop to the next."""
+        at = code.last_real(statements)
+        before = list(statements[: max(at, 0)])
+        for statement in before:
+            if isinstance(statement, ir.Declare) and self.symbolic.subject.is_pure(statement):
+                definition = self.symbolic.definitions.get(statement.variable)
+                may_carry |= not definition or not self.symbolic.is_fixed(definition)
+            elif not code.is_remark(statement) and not isinstance(statement, ir.DeclareConstant):
+                return list(statements)
+        last = statements[at] if at >= 0 else None
+        if isinstance(last, ir.If) and not last.otherwise and self.symbolic.subject.is_pure(last.condition):
+            remaining = [part for part in code.conjuncts(last.condition) if not self._limit(part)]
+            may_carry |= not all(self.symbolic.is_fixed(part) for part in remaining)
+            return before + code.guarded(remaining, self.peel(last.then.statements, may_carry))
+        if last and not may_carry and (loop := counted_loop(last)) and (rounds := self._dissolve(loop)):
+            return before + rounds
+        return list(statements)
+
+    def _limit(self, condition: ir.Expr) -> bool:
+        margin = self.symbolic.margin(condition)
+        match margin.unknowns if margin else []:
+            case [Variable() as variable] if margin and variable in self._axes:
+                if margin.coefficient(variable).constant == -1:
+                    self._axes[variable].limits.append(margin.without([variable]) + 1)
+                    return True
+        return False
+
+    def _dissolve(self, loop: CountedLoop) -> list[ir.Stmt] | None:
+        start, span, step = self.symbolic.of(loop.start), self.symbolic.span(loop), self.symbolic.of(loop.step)
+        if not start or not span or len(start.unknowns) != 1 or span.unknowns != start.unknowns:
+            return None
+        thread = start.unknowns[0]
+        axis = self._axes.get(thread) if isinstance(thread, Variable) else None
+        if not axis or axis.was_loop or step not in axis.launched or start.coefficient(thread).constant != 1:
+            return None
+        limit = span + Polynomial.of(thread)
+        if limit.unknowns or any(other != limit for other in axis.limits[1:]):
+            return None
+        if self._changes_parameters(loop):
+            return None
+        del self._axes[axis.variable]
+        self.replaced.append(axis.variable)
+        axis.variable, axis.limits, axis.was_loop = replace(axis.variable), [limit], True
+        first = self.symbolic.closed(loop.start, {self.replaced[-1]: code.value(axis.variable)})
+        # Guards further in name the counter, which now runs along the axis.
+        offset = start - Polynomial.of(thread)
+        self.symbolic.assume(loop.counter, Polynomial.of(axis.variable) + offset)
+        self._axes[axis.variable] = axis
+        return [ir.Declare(loop.counter, first), *self.peel(loop.loop.body.statements, may_carry=False)]
+
+    def _changes_parameters(self, loop: CountedLoop) -> bool:
+        changing = self.symbolic.unstable.intersection(self.symbolic.subject.kernel.parameters)
+        return not changing.isdisjoint(uses_in(loop.loop))
+
+
+def _adopt_names(space: Space) -> None:
+    """`int i = x;` goes, and the axis takes the author's name."""
+    symbolic = space.symbolic()
+    aliases: dict[Variable, ir.Expr] = {}
+    for variable, definition in symbolic.definitions.items():
+        for axis in space.variables:
+            if variable.type is axis.type and symbolic.of(definition) == Polynomial.of(axis):
+                aliases[variable] = code.value(axis)
+                if axis.is_temporary:
+                    axis.name, axis.is_temporary = variable.name, variable.is_temporary
+
+    def resolve(node: ir.Node) -> ir.Node:
+        return aliases.get(node.variable, node) if isinstance(node, ir.Name) else node
+
+    body = copy_of(rewrite(code.block(space.body), resolve), {})
+    space.body = without_dead_code(space.subject, body.statements)

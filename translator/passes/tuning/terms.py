@@ -1,0 +1,49 @@
+"""Makes the terms and conditions of launch plans, leaving out what is plain at once."""
+
+from __future__ import annotations
+
+from translator.ir.plan import Apply, Condition, Holds, Term, TermOp
+
+
+def add(left: Term, right: Term) -> Term:
+    if isinstance(left, int) and isinstance(right, int):
+        return left + right
+    return right if left == 0 else left if right == 0 else Apply(TermOp.ADD, left, right)
+
+
+def subtract(left: Term, right: Term) -> Term:
+    if isinstance(left, int) and isinstance(right, int):
+        return left - right
+    return left if right == 0 else Apply(TermOp.SUBTRACT, left, right)
+
+
+def multiply(left: Term, right: Term) -> Term:
+    if isinstance(left, int) and isinstance(right, int):
+        return left * right
+    return right if left == 1 else left if right == 1 else Apply(TermOp.MULTIPLY, left, right)
+
+
+def divide_up(left: Term, right: Term) -> Term:
+    return left if right == 1 else Apply(TermOp.DIVIDE_UP, left, right)
+
+
+def minimum(left: Term, right: Term) -> Term:
+    if isinstance(left, int) and isinstance(right, int):
+        return min(left, right)
+    return left if left == right else Apply(TermOp.MINIMUM, left, right)
+
+
+def at_most(left: Term, right: Term) -> list[Condition]:
+    is_plain = left == right or (isinstance(left, int) and isinstance(right, int) and left <= right)
+    return [] if is_plain else [Holds(Apply(TermOp.LESS_EQUAL, left, right))]
+
+
+def equal(left: Term, right: Term) -> list[Condition]:
+    return [] if left == right else [Holds(Apply(TermOp.EQUAL, left, right))]
+
+
+def multiple_of(value: Term, divisor: int) -> list[Condition]:
+    """Whether a remainder is 0 does not depend on how a language rounds, so `value` may be negative."""
+    if divisor == 1 or (isinstance(value, int) and value % divisor == 0):
+        return []
+    return equal(Apply(TermOp.REMAINDER, value, divisor), 0)

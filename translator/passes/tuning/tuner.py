@@ -1,0 +1,171 @@
+"""Makes one kernel's variants, best first, and says what was and was not done."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
+
+from translator.ir import nodes as ir
+from translator.ir import plan
+from translator.ir.layout import layout_of
+from translator.ir.symbols import Function, Variable
+from translator.passes.accesses import Accesses
+from translator.passes.copying import copy_of
+from translator.passes.narrowing import assume_small
+from translator.passes.restrict import Inapplicable, separate_arrays
+from translator.passes.tuning import code
+from translator.passes.tuning.atomics import Combining
+from translator.passes.tuning.independence import check_independence
+from translator.passes.tuning.interior import Interior
+from translator.passes.tuning.mapping import Mapping
+from translator.passes.tuning.normalising import check_size
+from translator.passes.tuning.space import Space, find_space
+from translator.passes.tuning.stride_loops import UNROLL, with_unrolled_strides
+from translator.passes.tuning.symbolic import Subject
+from translator.passes.tuning.tilings import Shape, Tiling
+
+_COMMENT_WIDTH = 110
+
+
+class Tuner:
+    def __init__(self, kernel: Function) -> None:
+        self.variants: list[plan.Variant] = []
+        self.applied: list[list[str]] = []
+        """For each variant, what was done."""
+        self.skipped: list[str] = []
+        self.is_coalescing = False
+        """Some variant lays the lanes along another axis than the caller's launch does."""
+        self.subject: Subject | None = None
+        self._kernel = kernel
+        if not kernel.body:
+            return
+        small, self._small_conditions = assume_small(kernel)
+        accesses = Accesses([small])
+        try:
+            self._arrays = separate_arrays(small, accesses)
+        except Inapplicable as reason:
+            self.skipped.append(f"not tuned, because {reason}")
+            return
+        written = frozenset(small.parameters[number] for number in self._arrays.written)
+        self.subject = subject = Subject(small, accesses, written)
+        try:
+            self._map_threads(find_space(subject))
+        except Inapplicable as reason:
+            self.skipped.append(f"threads are not merged or rearranged, because {reason}")
+        self._keep_launch(subject)
+
+    def _map_threads(self, space: Space) -> None:
+        owned = check_independence(space)
+        combining = Combining(space)
+        self.skipped += [
+            f"atomics on '{name}' are not combined, because a thread's floating-point additions keep their order"
+            for name in combining.left_alone
+        ]
+        space = combining.space
+        shape = Shape(space, Interior(space).body)
+        general = _general_changes(space, shape, combining)
+        for tiling in shape.tilings():
+            mapping = Mapping(space, shape.axes, owned, tiling, combining)
+            changes = _tile_changes(mapping)
+            if tiling.is_packed and not _packs_well(mapping):
+                self.skipped.append("no wide accesses, because too few are to neighbours and certain to happen")
+            elif general or mapping.tile or tiling.is_packed:
+                self._add_mapping(mapping, tiling, general + changes)
+                self.is_coalescing |= not shape.axes[0].is_lanes
+        if shape.is_irregular:
+            self.skipped.append("threads are not merged, because each has loops of its own length or local arrays")
+
+    def _add_mapping(self, mapping: Mapping, tiling: Tiling, changes: list[str]) -> None:
+        is_packed = any(window.pack for window in mapping.jam.windows)
+        occasion = "the arrays do not overlap" + ", their rows are aligned" * is_packed + " and there is enough work"
+        function = self._function(tiling.name, mapping.body, list(mapping.extras), changes, occasion)
+        function.max_block_threads = tiling.block[0] * tiling.block[1]
+        restricted = tuple(sorted(self._arrays.read_only + self._arrays.written))
+        conditions, extras = self._conditions(mapping.conditions), tuple(mapping.extras.values())
+        self.variants.append(plan.Variant(function, conditions, mapping.grid, mapping.block, extras, restricted))
+
+    def _keep_launch(self, subject: Subject) -> None:
+        """The last resort before the plain kernel: the same threads in the same places."""
+        kernel, arrays = subject.kernel, self._arrays
+        assert kernel.body
+        # Threads may talk through a written array, which must then not be cached across a barrier or a fence.
+        is_solitary = not subject.accesses.summary(kernel).is_ordered
+        restricted = tuple(sorted(arrays.read_only + arrays.written * is_solitary))
+        changes = ["its arrays are __restrict__"] if arrays.conditions and restricted else []
+        if self._small_conditions:
+            changes.append("its indices have 32 bits")
+        body = kernel.body
+        try:
+            check_size(body)
+            if unrolled := with_unrolled_strides(subject, body):
+                body = unrolled
+                changes.append(f"its strided loops are counted ahead and unrolled {UNROLL} times")
+        except Inapplicable:
+            pass
+        if changes:
+            occasions = ["the arrays do not overlap"] * bool(arrays.conditions)
+            occasions += ["the sizes fit 32 bits"] * bool(self._small_conditions)
+            function = self._function("restrict", body.statements, [], changes, " and ".join(occasions) or "possible")
+            self.variants.append(plan.Variant(function, self._conditions([]), restricted=restricted))
+
+    def _conditions(self, own: Sequence[plan.Condition]) -> tuple[plan.Condition, ...]:
+        return tuple(dict.fromkeys([*self._small_conditions, *own, *self._arrays.conditions]))
+
+    def _function(
+        self, suffix: str, body: Sequence[ir.Stmt], extras: list[Variable], changes: list[str], occasion: str
+    ) -> Function:
+        self.applied.append(changes)
+        kernel = self._kernel
+        parameters = {old: replace(old) for old in (*kernel.parameters, *extras)}
+        text = f"{kernel.name}, tuned: {'; '.join(changes)}."
+        return replace(
+            kernel,
+            name=f"{kernel.name}_{suffix}",
+            parameters=list(parameters.values()),
+            body=copy_of(code.block(body), {old: code.value(new) for old, new in parameters.items()}),
+            comment="\n".join([*textwrap.wrap(text, _COMMENT_WIDTH), f"Used when {occasion}."]),
+        )
+
+
+def _general_changes(space: Space, shape: Shape, combining: Combining) -> list[str]:
+    changes = []
+    if loops := [axis.variable.name for axis in space.axes if axis.was_loop]:
+        changes.append(f"the rounds of the grid-stride loop over {_listed(loops)} run side by side")
+    if not shape.axes[0].is_lanes:
+        changes.append(f"neighbouring lanes take neighbouring values of {shape.axes[0].variable.name}")
+    if combining.in_registers:
+        changes.append(f"atomics on {_listed(combining.in_registers)} are combined in registers")
+    if combining.in_shared_memory:
+        changes.append(f"atomics on {_listed(combining.in_shared_memory)} go to a block's own table first")
+    return changes
+
+
+def _tile_changes(mapping: Mapping) -> list[str]:
+    changes = []
+    if mapping.tile:
+        taken = _listed([f"{lanes.size} values of {lanes.variable.name}" for lanes in mapping.tile])
+        changes.append(f"each thread takes {taken}" + ", which share their loops" * mapping.jam.has_long_loops)
+    widths: dict[int, list[str]] = {}
+    for window in mapping.jam.windows:
+        width = window.pack * layout_of(window.references[0].node.type).size
+        if width or any(use.loops for use in window.references):
+            widths.setdefault(width, []).append(window.group.array.name)
+    for width, names in widths.items():
+        how = f"moved {width} bytes at a time" if width else "kept in registers"
+        changes.append(f"elements of {_listed(names)} are {how}")
+    return changes
+
+
+def _packs_well(mapping: Mapping) -> bool:
+    """Neighbours in one thread make single accesses uncoalesced, so most, and all stores, must be in packs."""
+    packed = {id(use) for window in mapping.jam.windows if window.pack for use in window.references}
+    moving = [use for use in mapping.jam.references.all for lanes in mapping.tile[:1] if use.mentions(lanes.variable)]
+    moving = [use for use in moving if not use.atomic]
+    single = [use for use in moving if id(use) not in packed]
+    return bool(packed) and 2 * len(single) <= len(moving) and not any(use.writes for use in single)
+
+
+def _listed(words: Sequence[str]) -> str:
+    *rest, last = dict.fromkeys(words)
+    return f"{', '.join(rest)} and {last}" if rest else last
