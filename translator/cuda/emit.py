@@ -39,7 +39,7 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
     """
     context = Context(module, line_directives=line_directives, strict_float=strict_float)
     names, reach, symbols = context.names, context.module.reach, context.module.symbols
-    externals = [item.external for item in (*reach.structs, *reach.functions) if item.external]
+    externals = context.module.externals.values()
     includes = tuple(dict.fromkeys(external.include for external in externals if external.include))
     data = [symbol for symbol in reach.globals if symbol not in symbols.lengths]
     structs = StructPrinter(context)
@@ -55,7 +55,7 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
         asserts_offsets=structs.asserts_offsets,
         globals=[global_definition(context, symbol) for symbol in data],
         prototypes=_prototypes(context),
-        functions=_definitions(context),
+        functions=_definitions(context, structs.defined_inside),
         launchers=[LauncherPrinter(context, k, host_helpers).launcher() for k in module.kernels if not k.external],
         host_helpers=host_helpers,
         # Printing the rest decides these, so they come last.
@@ -90,12 +90,12 @@ def _prototypes(context: Context) -> list[str]:
     return [line for function in early for line in wrapped(FunctionPrinter(context, function).prototype())]
 
 
-def _definitions(context: Context) -> list[str]:
+def _definitions(context: Context, done: set[Function]) -> list[str]:
     symbols = context.module.symbols
     restricted: dict[Function, set[Variable]] = {}
     for variants in context.module.source.variants.values():
         for variant in variants:
             pointers = {symbols.parameter(variant.function.parameters[index])[0] for index in variant.restricted}
             restricted[symbols.function(variant.function)] = pointers
-    functions = [function for function in context.module.reach.functions if function.body]
+    functions = [function for function in context.module.reach.functions if function.body and function not in done]
     return [FunctionPrinter(context, function, restricted.get(function)).definition() for function in functions]

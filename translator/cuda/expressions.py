@@ -65,7 +65,7 @@ class ExpressionPrinter(ArithmeticPrinter):
         """Where the type has just been named."""
         if isinstance(node, ir.MakeStruct):
             return self.braced(node.values)
-        return "{}" if isinstance(node, ir.Zero) and not isinstance(node.type, PointerType) else self.value(node)
+        return "{}" if isinstance(node, ir.Zero) and not isinstance(node.type, PointerType) else self.print(node).text
 
     def braced(self, values: tuple[ir.Expr, ...]) -> str:
         return f"{{{listed([self.in_braces(value) for value in values])}}}"
@@ -135,6 +135,8 @@ class ExpressionPrinter(ArithmeticPrinter):
     def _access(self, struct: ir.Expr, member: str) -> str:
         if isinstance(struct, ir.Name) and struct.variable is self.this:
             return f"this->{member}" if member in self.scopes.visible else member
+        if isinstance(struct, ir.Deref) and isinstance(struct.pointer, ir.AddressOf):
+            return self._access(struct.pointer.place, member)
         if isinstance(struct, ir.Deref) and not isinstance(struct.pointer, ir.PointerOffset):
             return f"{self.exact(struct.pointer).at(Level.POSTFIX)}->{member}"
         return f"{self.print(struct).at(Level.POSTFIX)}.{member}"
@@ -142,6 +144,8 @@ class ExpressionPrinter(ArithmeticPrinter):
     # Pointers
 
     def _deref(self, node: ir.Deref) -> Printed:
+        if isinstance(node.pointer, ir.AddressOf):
+            return self.print(node.pointer.place)
         if isinstance(node.pointer, ir.PointerOffset):
             base = self.exact(node.pointer.pointer).at(Level.POSTFIX)
             return self._place(f"{base}[{self.faithful(node.pointer.count).at(Level.CONDITIONAL)}]", node.type)
@@ -247,7 +251,7 @@ class ExpressionPrinter(ArithmeticPrinter):
         return call("assert", [f"({test.text})" if "{" in test.text else test.at(Level.CONDITIONAL)], VOID)
 
     def _launch(self, node: ir.ChildLaunch) -> str:
-        shape = listed([self._dim3(node.grid), self._dim3(node.block)])
+        shape = f"{self._dim3(node.grid)}, {self._dim3(node.block)}"
         return call(
             f"{self.names.of(node.kernel)}<<<{shape}>>>", self._arguments(node.kernel, node.arguments), VOID
         ).text

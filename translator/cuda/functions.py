@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from translator.cuda.context import Context
-from translator.cuda.lines import listed, on_one_line, wrapped
+from translator.cuda.lines import INDENT, WIDTH, listed, on_one_line, wrapped
 from translator.cuda.statements import MAYBE_UNUSED, StatementPrinter, line_directive
 from translator.cuda.text import comment_lines
 from translator.ir.symbols import Function, Inlining, Variable
@@ -27,6 +27,16 @@ class FunctionPrinter(StatementPrinter):
         self.names.hidden = self.names.members[self._owner] if self._owner else ()
         return f"{self._head(is_definition=False)}{self.names.own(function)}{self._parameters()};"
 
+    def one_line_definition(self) -> str | None:
+        """Of a method, for the body of its struct, if it is short enough."""
+        assert self._function.body
+        text = self.prototype().removesuffix(";")
+        self.braced_block(self._function.body.statements)
+        if len(self.lines) != 3 or "//" in self.lines[1] or self.mentions.inline_words:
+            return None
+        text = f"{INDENT}{on_one_line(text)} {{ {self.lines[1].strip()} }}"
+        return text if len(text) <= WIDTH and self.lines[0] == "{" and self.lines[2] == "}" else None
+
     def definition(self) -> str:
         function = self._function
         assert function.body
@@ -35,7 +45,7 @@ class FunctionPrinter(StatementPrinter):
         if self._owner:
             head += f"{self.names.own(self._owner)}::"
             self.names.hidden = self.names.members[self._owner]
-        signature = f"{head}{self.names.own(function)}{self._parameters(is_definition=True)}"
+        signature = f"{head}{self.names.own(function)}{self._parameters()}"
         self.lines += comment_lines(function.comment)
         if self.context.line_directives:
             self.lines += [*line_directive(function.span), on_one_line(signature)]
@@ -56,11 +66,11 @@ class FunctionPrinter(StatementPrinter):
             inlining += "inline "
         return f"{'' if self._owner else 'static '}__device__ {inlining}{self.names.type(function.result)} "
 
-    def _parameters(self, *, is_definition: bool = False) -> str:
+    def _parameters(self) -> str:
         texts: list[str] = []
         for parameter in self._function.parameters[bool(self.this) :]:
             text = self.declarator(parameter, "__restrict__ " if parameter in self._restricted else "")
-            if is_definition and self.mentions.is_mentioned(parameter) and not self.mentions.is_read(parameter):
+            if self.mentions.is_mentioned(parameter) and not self.mentions.is_read(parameter):
                 text = MAYBE_UNUSED + text
             if parameter in self.context.module.symbols.lengths:
                 texts[-1] += f", {text}"

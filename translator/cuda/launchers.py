@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import NamedTuple
 
 from translator.cuda.context import Context
-from translator.cuda.lines import INDENT, listed, wrapped
+from translator.cuda.lines import AFTER_EQUALS, INDENT, listed, wrapped
 from translator.cuda.namer import launcher_name
 from translator.cuda.printed import Level, Printed, infix
 from translator.cuda.scopes import Mentions, Scopes
@@ -19,14 +20,15 @@ _TERM_HELPERS = {TermOp.DIVIDE_UP: "divide_up", TermOp.MINIMUM: "smaller", TermO
 
 
 class Branch(NamedTuple):
-    """`test` is empty for the launch that is made when no other applies."""
+    """Indented lines. `head` is empty if there is no other branch."""
 
-    test: str
-    launch: str
+    head: list[str]
+    body: list[str]
 
 
 class Launcher(NamedTuple):
-    signature: str
+    signature: list[str]
+    terms: list[str]
     branches: list[Branch]
 
 
@@ -41,39 +43,56 @@ class LauncherPrinter(StatementPrinter):
         self.scopes = Scopes(Mentions(Function("", self._lowered.parameters)), self.names)
         own = [Variable(name, INT32, is_temporary=True) for name in ("grid", "block", "stream")]
         self._grid, self._block, self._stream = [self.scopes.declare(variable) for variable in own]
+        self._named: dict[Term, str] = {}
 
     def launcher(self) -> Launcher:
-        symbols = self.context.module.symbols
-        groups = [symbols.parameter(parameter) for parameter in self._kernel.parameters]
+        groups = [self._parts(index) for index in range(len(self._kernel.parameters))]
         parameters = [f"dim3 {self._grid}", f"dim3 {self._block}", f"cudaStream_t {self._stream}"]
         parameters += [", ".join([self.declarator(part) for part in group]) for group in groups]
         signature = f'extern "C" cudaError_t {launcher_name(self.names.own(self._lowered))}({listed(parameters)})'
+        variants = self.context.module.source.variants.get(self._kernel, [])
+        terms = [line for variant in variants for line in self._name_terms(variant)]
         branches: list[Branch] = []
-        for variant in [*self.context.module.source.variants.get(self._kernel, ()), plan.Variant(self._kernel, ())]:
-            keyword = "else " if branches else ""
-            if not variant.conditions:
-                branches.append(self._branch(keyword.strip(), variant))
+        for variant in [*variants, plan.Variant(self._kernel, ())]:
+            tests = [self._condition(condition) for condition in variant.conditions]
+            head = ["else"] if branches else []
+            if tests:
+                head.append(f"if ({reduce(lambda left, right: infix(left, '&&', right, BOOL), tests).text})")
+            with self.scopes.nested():
+                steps = self._steps(variant)
+            lines = [line for step in steps for line in wrapped(step, INDENT * (2 if head else 1))]
+            branches.append(Branch(wrapped(" ".join(head), INDENT) if head else [], lines))
+            if not tests:
                 break
-            test = self._condition(variant.conditions[0])
-            for condition in variant.conditions[1:]:
-                test = infix(test, "&&", self._condition(condition), BOOL)
-            branches.append(self._branch(f"{keyword}if ({test.text})", variant))
-        return Launcher("\n".join(wrapped(signature)), branches)
+        return Launcher(wrapped(signature), terms, branches)
 
-    def _branch(self, test: str, variant: plan.Variant) -> Branch:
+    def _name_terms(self, variant: plan.Variant) -> list[str]:
+        """Works out an extra argument once, since the conditions and the geometry are made of it too."""
+        lines: list[str] = []
+        parameters = variant.function.parameters[len(self._kernel.parameters) :]
+        for parameter, term in zip(parameters, variant.extra_arguments, strict=True):
+            if isinstance(term, plan.Apply) and term not in self._named and _needs_no_guard(term):
+                value = self._term(term).text
+                self._named[term] = name = self._new_name(parameter.name)
+                lines += wrapped(f"long long {name} ={AFTER_EQUALS}{value};", INDENT)
+        return lines
+
+    def _new_name(self, wanted: str) -> str:
+        return self.scopes.declare(Variable(wanted, INT64, is_temporary=True))
+
+    def _steps(self, variant: plan.Variant) -> list[str]:
         symbols = self.context.module.symbols
-        name = self.names.own(symbols.function(variant.function))
+        steps: list[str] = []
+        grid = self._grid if variant.grid == plan.CALLERS_GRID else self._shape("tunedGrid", variant.grid, steps)
+        block = self._block if variant.block == plan.CALLERS_BLOCK else self._shape("tunedBlock", variant.block, steps)
         arguments = [
             ", ".join(self._argument(index, symbols.parameter(theirs)[0]))
             for index, theirs in enumerate(variant.function.parameters[: len(self._kernel.parameters)])
         ]
         arguments += [self._narrowed(term, INT32) for term in variant.extra_arguments]
-        grid = self._grid if variant.grid == plan.CALLERS_GRID else self._dim3_of(variant.grid)
-        block = self._block if variant.block == plan.CALLERS_BLOCK else self._dim3_of(variant.block)
-        shape = listed([grid, block, f"0, {self._stream}"])
-        launch = f"{'::' * (name in self.scopes.visible)}{name}<<<{shape}>>>({listed(arguments)});"
-        lines = wrapped(launch, INDENT * (2 if test else 1))
-        return Branch("\n".join(wrapped(test, INDENT)) if test else "", "\n".join(lines))
+        name = self.names.own(symbols.function(variant.function))
+        name = f"::{name}" if name in self.scopes.visible else name
+        return [*steps, f"{name}<<<{grid}, {block}, 0, {self._stream}>>>({listed(arguments)});"]
 
     def _parts(self, parameter: int) -> list[Variable]:
         return self.context.module.symbols.parameter(self._kernel.parameters[parameter])
@@ -100,10 +119,12 @@ class LauncherPrinter(StatementPrinter):
             arrays.append(f"{pointer}, {' * '.join(lengths)}")
         return self._helper("disjoint", arrays, BOOL)
 
-    def _dim3_of(self, terms: tuple[Term, ...]) -> str:
+    def _shape(self, wanted: str, terms: tuple[Term, ...], steps: list[str]) -> str:
         while len(terms) > 1 and terms[-1] == 1:
             terms = terms[:-1]
-        return f"dim3({listed([self._narrowed(term, UINT32) for term in terms])})"
+        name = self._new_name(wanted)
+        steps.append(f"dim3 {name}({listed([self._narrowed(term, UINT32) for term in terms])});")
+        return name
 
     def _narrowed(self, term: Term, type: Scalar) -> str:
         printed = self._term(term)
@@ -119,12 +140,13 @@ class LauncherPrinter(StatementPrinter):
                 return Printed(f"{shape}.{'xyz'[axis]}", Level.POSTFIX, UINT32)
             case plan.Argument():
                 variable = self._parts(term.parameter)[0]
-                return Printed(self.scopes.names[variable], Level.POSTFIX, variable.type)
+                printed = Printed(self.scopes.names[variable], Level.POSTFIX, variable.type)
+                return printed if variable.type is INT32 else self.cast(printed, INT64)
             case plan.ArrayExtent():
                 return Printed(self.scopes.names[self._parts(term.parameter)[1 + term.axis]], Level.POSTFIX, INT32)
             case plan.Multiprocessors():
                 return self._helper("multiprocessors", [], INT64)
-        return self._applied(term)
+        return Printed(self._named[term], Level.POSTFIX, INT64) if term in self._named else self._applied(term)
 
     def _applied(self, term: plan.Apply) -> Printed:
         left, right = self._term(term.left), self._term(term.right)
@@ -133,12 +155,21 @@ class LauncherPrinter(StatementPrinter):
         is_comparison = term.op in (TermOp.EQUAL, TermOp.LESS_EQUAL)
         types = {left.type, right.type}
         if is_comparison or term.op in (TermOp.DIVIDE, TermOp.REMAINDER):
-            has_literal = (left.is_natural and term.left != 0) or right.is_natural
-            needs_width = len(types) > 1 and not has_literal
+            # An unsigned size and an int mix safely only if the int is a literal, and not in `0 <= size`.
+            needs_width = len(types) > 1 and not ((left.is_natural and term.left != 0) or right.is_natural)
         else:
             needs_width = True
-        if (needs_width and INT64 not in types) or any(isinstance(t, Scalar) and t.dtype == "uint64" for t in types):
+        if needs_width and INT64 not in types:
             left = self.cast(left, INT64)
-            right = self.cast(right, INT64) if isinstance(right.type, Scalar) and right.type.bits == 64 else right
         type = BOOL if is_comparison else INT64 if INT64 in (left.type, right.type) else left.type
+        if term.op is TermOp.LESS_EQUAL and (isinstance(term.left, int) or term.right in self._named):
+            return infix(right, ">=", left, type)
         return infix(left, term.op, right, type)
+
+
+def _needs_no_guard(term: Term) -> bool:
+    """Whether it can be worked out before the conditions that keep its divisors from being 0."""
+    if not isinstance(term, plan.Apply):
+        return True
+    divides = term.op in (TermOp.DIVIDE, TermOp.REMAINDER, TermOp.DIVIDE_UP)
+    return (isinstance(term.right, int) or not divides) and _needs_no_guard(term.left) and _needs_no_guard(term.right)

@@ -70,9 +70,8 @@ class Names:
         self._taken: set[str] = set()
         self._overloads: dict[tuple[StructType | None, str], set[tuple[Type, ...]]] = {}
         reach = module.reach
-        for item in (*reach.functions, *reach.structs):
-            if item.external:
-                self._set(item, item.external.name)
+        for item, external in module.externals.items():
+            self._set(item, external.name)
         kernels = [module.symbols.function(kernel) for kernel in module.source.kernels]
         for kernel in kernels + [function for function in reach.functions if function.is_kernel]:
             self._name_symbol(kernel, lambda name: [launcher_name(name)], is_public=kernel in kernels)

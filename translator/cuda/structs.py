@@ -35,6 +35,7 @@ class StructPrinter:
         self.forward: dict[StructType, None] = {}
         """Those that are named before they are defined."""
         self.definitions: list[str] = []
+        self.defined_inside: set[Function] = set()
         self.asserts_offsets = False
         self._context = context
         self._names = context.names
@@ -76,12 +77,23 @@ class StructPrinter:
         for method in methods:
             for type in (method.result, *[parameter.type for parameter in method.parameters]):
                 self._mention(type)
-            lines += wrapped(FunctionPrinter(self._context, method).prototype(), INDENT)
+            lines += self._method(method)
         self._names.hidden = ()
         lines.append("};")
         if struct.pack and struct.pack < max([field_layout(member).alignment for member in struct.fields], default=1):
             lines = [f"#pragma pack(push, {struct.pack})", *lines, "#pragma pack(pop)"]
         return commented(struct.comment, lines)
+
+    def _method(self, method: Function) -> list[str]:
+        """One that is short, and needs nothing which comes later in the file, is defined in place."""
+        assert method.body
+        owner, mentions = method.parameters[0].type, self._context.mentions[method]
+        if len(method.body.statements) == 1 and all(symbol in self._methods[owner] for symbol in mentions.symbols):
+            is_ready = self._defined.issuperset(Reach([method]).structs)
+            if is_ready and (line := FunctionPrinter(self._context, method).one_line_definition()):
+                self.defined_inside.add(method)
+                return commented(method.comment, [line], INDENT)
+        return wrapped(FunctionPrinter(self._context, method).prototype(), INDENT)
 
     def _field(self, member: Field) -> str:
         extent = "" if member.inline_length is None else f"[{member.inline_length}]"

@@ -99,7 +99,7 @@ class ArraySpreader(ABC):
         array = self.parts(node.array, all_axes(node.array.type)[1:], steps)
         indices = [self.expression(index) for index in node.indices]
         if len(indices) > 1 and not self._keeps_shape(array.pointer):
-            if not all(self._is_steady(stride) for stride in array.lengths.values()) and _do_work(indices):
+            if not all(self._is_steady(stride) for stride in array.lengths.values()) and do_work(indices):
                 array = self.frozen(array, steps)
             indices = [_flat_index(indices, array.lengths)]
         return ir.Element(node.type, after(steps, array.pointer), tuple(indices), span=node.span)
@@ -173,7 +173,7 @@ class ArraySpreader(ABC):
         else:
             base = self.expression(node.base)
         values = [base, *[self.expression(part) for part in (node.offset, *node.extents)]]
-        base, offset, *extents = [self.held(value, steps) for value in values] if _do_work(values) else values
+        base, offset, *extents = [self.held(value, steps) for value in values] if do_work(values) else values
         pointer = build.convert(base, pointer_to_elements(node.type))
         if not (isinstance(offset, ir.Literal) and offset.value == 0):
             pointer = ir.PointerOffset(pointer.type, pointer, offset, span=node.span)
@@ -186,7 +186,7 @@ class ArraySpreader(ABC):
         arms = [self.parts(node.if_true, axes, branches[0]), self.parts(node.if_false, axes, branches[1])]
         self.nesting -= 1
         if not any(branches):
-            if not isinstance(condition, ir.Name) and (axes or _do_work([condition])):
+            if not isinstance(condition, ir.Name) and (axes or do_work([condition])):
                 condition = into_temporary(condition, steps)
             pairs = zip(arms[0].values, arms[1].values, strict=True)
             return arms[0].with_values([ir.Select(first.type, condition, first, second) for first, second in pairs])
@@ -204,7 +204,7 @@ class ArraySpreader(ABC):
         operands = operands_of(place)
         if not ir.is_place(place):
             return with_operands(place, iter([into_temporary(operands[0], steps)]))
-        if against_stores or _do_work(operands):
+        if against_stores or do_work(operands):
             return with_operands(place, iter([self.held(operand, steps) for operand in operands]))
         return place
 
@@ -236,7 +236,7 @@ class ArraySpreader(ABC):
         return False
 
 
-def _do_work(values: list[ir.Expr]) -> bool:
+def do_work(values: list[ir.Expr]) -> bool:
     """Whether evaluating them twice, or not at all, would show or would cost."""
     return any(isinstance(node, _WORK) for value in values for node in walk(value))
 

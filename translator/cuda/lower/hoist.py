@@ -105,7 +105,7 @@ class Hoister(ExpressionOrderer):
 
     def _for(self, loop: ir.For, whole: Part) -> ir.Stmt:
         setup = self._nested(loop.setup, whole)
-        test = loop.condition and self.part(loop.condition)
+        test = self.part(loop.condition) if loop.condition else None
         body = self._block(loop.body, whole)
         steps = self._nested(tuple([ir.Evaluate(step, span=step.span) for step in loop.steps]), whole)
         if not all(isinstance(step, ir.Evaluate) for step in steps):
@@ -115,7 +115,7 @@ class Hoister(ExpressionOrderer):
             if test.steps:
                 body, test = ir.Block((*_leaving_unless(test), *body.statements)), None
         expressions = tuple([step.expression for step in steps if isinstance(step, ir.Evaluate)])
-        return ir.For(setup, test and test.value, expressions, body, loop.unroll, span=loop.span)
+        return ir.For(setup, test.value if test else None, expressions, body, loop.unroll, span=loop.span)
 
 
 def _without_value(node: ir.Expr) -> ir.Expr:

@@ -11,6 +11,7 @@ from translator.cuda.lower.symbols import Symbols
 from translator.cuda.lower.uses import Uses
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module
+from translator.ir.types import StructType
 from translator.passes.constness import const_variables
 
 
@@ -31,4 +32,6 @@ class LoweredModule:
             body = Hoister(Masks(uses, self.symbols), calls, strict_float=strict_float).block(body)
             self.symbols.function(function).body = clear_jumps(body)
         self.reach = Reach([self.symbols.function(kernel) for kernel in kernels], module.globals)
+        items: list[StructType | Function] = [*self.reach.structs, *self.reach.functions]
+        self.externals = {item: item.external for item in items if item.external}
         self.const = const_variables(self.reach.functions)

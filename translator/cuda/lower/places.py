@@ -42,12 +42,11 @@ def may_keep_references(function: Function) -> bool:
     if function.external or holds_references(function.result):
         return True
     for parameter in function.parameters:
-        match parameter.type:
-            case ArrayType(stored) | PointerType(stored) if not parameter.by_reference:
-                if holds_references(stored):
-                    return True
-            case stored if holds_references(stored):
-                return True
+        stored = parameter.type
+        if isinstance(stored, ArrayType | PointerType) and not parameter.by_reference:
+            stored = stored.element if isinstance(stored, ArrayType) else stored.target
+        if holds_references(stored):
+            return True
     return False
 
 

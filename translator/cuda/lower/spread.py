@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from translator.cuda.codes import Code
-from translator.cuda.lower.arrays import ArraySpreader
+from translator.cuda.lower.arrays import ArraySpreader, do_work
 from translator.cuda.lower.effects import MEMORY, CallEffects
 from translator.cuda.lower.numbers import Constants, Shifts
 from translator.cuda.lower.packing import is_misaligned, require_aligned
@@ -288,8 +288,10 @@ class Spreader(ArraySpreader):
 
     def _arguments(self, function: Function, arguments: tuple[ir.Expr, ...]) -> tuple[ir.Expr, ...]:
         lowered: list[ir.Expr] = []
-        for parameter, argument in zip(function.parameters, arguments, strict=True):
+        for index, (parameter, argument) in enumerate(zip(function.parameters, arguments, strict=True)):
             steps: list[ir.Stmt] = []
+            if parameter.by_reference:
+                argument = self._without_needless_copy(function, argument, arguments[index + 1 :])
             needs_copy = parameter.by_reference and not ir.is_place(argument)
             if isinstance(argument.type, ArrayType):
                 array = self.parts(argument, [] if function.external else self.uses.axes(parameter), steps)
@@ -303,6 +305,14 @@ class Spreader(ArraySpreader):
                 first = ir.AddressOf(PointerType(first.type), first)
             lowered += [after(steps, first), *rest]
         return tuple(lowered)
+
+    def _without_needless_copy(self, function: Function, argument: ir.Expr, later: tuple[ir.Expr, ...]) -> ir.Expr:
+        """A copy protects a struct from the call, which is needless if nothing can change either."""
+        if not isinstance(argument, ir.Convert) or argument.operand.type is not argument.type:
+            return argument
+        _, writes, written = self._calls.of(self.symbols.function(function))
+        can_tell = writes & MEMORY or written or may_keep_references(function) or do_work(list(later))
+        return argument if can_tell or is_misaligned(argument.operand) else argument.operand
 
 
 def _takes_temporary_receiver(function: Function, receiver: ir.Expr) -> bool:

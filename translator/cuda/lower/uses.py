@@ -6,11 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 
+from translator.cuda.lower.packing import is_misaligned, require_aligned
 from translator.cuda.lower.places import may_keep_references
 from translator.cuda.lower.reachable import reachable_body
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Global, Variable
-from translator.ir.types import ArrayType, PointerType
+from translator.ir.types import ArrayType, PointerType, stored_type
 from translator.ir.walk import children
 from translator.passes.operands import outermost, referenced_places, variable_of
 
@@ -117,6 +118,9 @@ class Uses:
                 self._visit(value, _ADDRESS, ((variable, _EVERYTHING),))
             case ir.Extent():
                 self._visit(node.array, _FIRST_AXIS << node.axis)
+            case ir.Deref(_, ir.Convert(_, ir.AddressOf(_, ir.Element() as element))) if not is_misaligned(element):
+                # One access under another type, after which the address is gone.
+                self._visit(element)
             case ir.Deref():
                 self._visit(node.pointer, _AS_POINTER)
             case ir.View(_, base) | ir.DataPointer(_, base) | ir.PointerOffset(_, base):
@@ -147,6 +151,8 @@ class Uses:
                     self._inline_words.update(words_of(node))
                 elif isinstance(node, ir.Member | ir.AddressOf):
                     self._note_references(node)
+                if isinstance(node, ir.Member) and node.field.inline_length and (into or demand & _ESCAPES):
+                    require_aligned(node, stored_type(node.field))
                 self._visit_all(children(node))
 
     def _visit_all(self, nodes: list[ir.Node] | tuple[ir.Node, ...]) -> None:
