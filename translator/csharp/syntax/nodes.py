@@ -7,23 +7,15 @@ the text of the comments that lead or trail a declaration, without comment marks
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TypeAlias, TypeVar, dataclass_transform
+from dataclasses import field
+from typing import TypeAlias
 
 from translator.diagnostics import Diagnostic
+from translator.ir.records import record
 from translator.ir.source import Source, Span
 
-T = TypeVar("T")
 
-
-@dataclass_transform(eq_default=False)
-def node(kind: type[T]) -> type[T]:
-    # No generated comparisons, repr or docstring: there are many classes, and each of those costs start-up time.
-    kind.__doc__ = kind.__doc__ or kind.__name__
-    return dataclass(eq=False, repr=False, slots=True)(kind)
-
-
-@node
+@record
 class Node:
     span: Span
 
@@ -47,14 +39,14 @@ class Statement(Node):
 # Types
 
 
-@node
+@record
 class KeywordType(TypeSyntax):
     """`int`, `void`, `string`, `object`, `decimal` and the like."""
 
     keyword: str
 
 
-@node
+@record
 class NamedType(TypeSyntax):
     """`A.B<C>`. `var`, `dynamic` and `nint` are names too. `global::A` has a qualifier named `global::`."""
 
@@ -63,7 +55,7 @@ class NamedType(TypeSyntax):
     arguments: list[TypeSyntax]
 
 
-@node
+@record
 class ArrayType(TypeSyntax):
     """`int[][,]` is an array of rank 1 whose element is `int[,]`."""
 
@@ -71,17 +63,17 @@ class ArrayType(TypeSyntax):
     rank: int
 
 
-@node
+@record
 class PointerType(TypeSyntax):
     target: TypeSyntax
 
 
-@node
+@record
 class NullableType(TypeSyntax):
     inner: TypeSyntax
 
 
-@node
+@record
 class TupleType(TypeSyntax):
     elements: list[TypeSyntax]
     names: list[str | None]
@@ -90,45 +82,45 @@ class TupleType(TypeSyntax):
 # Expressions
 
 
-@node
+@record
 class NumberLiteral(Expression):
     """The token as written, with its prefix, separators and suffix."""
 
     text: str
 
 
-@node
+@record
 class CharLiteral(Expression):
     value: int
 
 
-@node
+@record
 class StringLiteral(Expression):
     """Regular, verbatim or raw; decoded."""
 
     value: str
 
 
-@node
+@record
 class Interpolation(Node):
     value: Expression
     alignment: Expression | None
     format: str
 
 
-@node
+@record
 class InterpolatedString(Expression):
     parts: list[str | Interpolation]
 
 
-@node
+@record
 class KeywordExpression(Expression):
     """`true`, `false`, `null`, `this`, `base`, or `default` with no type."""
 
     keyword: str
 
 
-@node
+@record
 class Identifier(Expression):
     """`global::A` is a MemberAccess on the identifier `global::`."""
 
@@ -136,14 +128,14 @@ class Identifier(Expression):
     type_arguments: list[TypeSyntax]
 
 
-@node
+@record
 class TypeExpression(Expression):
     """The `int` of `int.MaxValue`."""
 
     type: TypeSyntax
 
 
-@node
+@record
 class MemberAccess(Expression):
     """`p->x` is `(*p).x`."""
 
@@ -153,7 +145,7 @@ class MemberAccess(Expression):
     name_span: Span
 
 
-@node
+@record
 class Argument(Node):
     """`modifier` is '', `ref`, `out` or `in`."""
 
@@ -162,7 +154,7 @@ class Argument(Node):
     modifier: str
 
 
-@node
+@record
 class Invocation(Expression):
     """`nameof(x)` is one too."""
 
@@ -170,18 +162,18 @@ class Invocation(Expression):
     arguments: list[Argument]
 
 
-@node
+@record
 class ElementAccess(Expression):
     target: Expression
     arguments: list[Argument]
 
 
-@node
+@record
 class Parenthesized(Expression):
     inner: Expression
 
 
-@node
+@record
 class Unary(Expression):
     """A prefix operator: `+ - ! ~ * & ^ ++ --`, or `ref`."""
 
@@ -189,7 +181,7 @@ class Unary(Expression):
     operand: Expression
 
 
-@node
+@record
 class Postfix(Expression):
     """`++` or `--`. The null-forgiving `!` is dropped."""
 
@@ -197,7 +189,7 @@ class Postfix(Expression):
     operand: Expression
 
 
-@node
+@record
 class Binary(Expression):
     """Arithmetic, shifts with `>>>`, comparisons, logic and `??`."""
 
@@ -206,13 +198,13 @@ class Binary(Expression):
     right: Expression
 
 
-@node
+@record
 class Range(Expression):
     start: Expression | None
     end: Expression | None
 
 
-@node
+@record
 class Assignment(Expression):
     """`op` is '' for `=`, and `+` for `+=`."""
 
@@ -221,20 +213,20 @@ class Assignment(Expression):
     value: Expression
 
 
-@node
+@record
 class Conditional(Expression):
     condition: Expression
     if_true: Expression
     if_false: Expression
 
 
-@node
+@record
 class Cast(Expression):
     type: TypeSyntax
     operand: Expression
 
 
-@node
+@record
 class TypeOperator(Expression):
     """`default(T)`, `sizeof(T)` or `typeof(T)`."""
 
@@ -242,20 +234,20 @@ class TypeOperator(Expression):
     type: TypeSyntax
 
 
-@node
+@record
 class CheckedExpression(Expression):
     is_checked: bool
     inner: Expression
 
 
-@node
+@record
 class Initializer(Expression):
     """`{ a, b }`, or a collection expression `[a, b]`. In an object initialiser the items are Assignments."""
 
     items: list[Expression]
 
 
-@node
+@record
 class ObjectCreation(Expression):
     """`type` is None in `new(...)`."""
 
@@ -264,7 +256,7 @@ class ObjectCreation(Expression):
     initializer: Initializer | None
 
 
-@node
+@record
 class ArrayCreation(Expression):
     """`new` or `stackalloc`. `element` is None in `new[] {...}`, and `int[]` in `new int[3][]`."""
 
@@ -275,14 +267,14 @@ class ArrayCreation(Expression):
     is_stackalloc: bool
 
 
-@node
+@record
 class TupleExpression(Expression):
     """`var (a, b)` is `(var a, var b)`."""
 
     items: list[Argument]
 
 
-@node
+@record
 class DeclarationExpression(Expression):
     """`out int x`, or `int x` in a tuple."""
 
@@ -290,37 +282,37 @@ class DeclarationExpression(Expression):
     name: str
 
 
-@node
+@record
 class IsExpression(Expression):
     operand: Expression
     pattern: Pattern
 
 
-@node
+@record
 class SwitchArm(Node):
     pattern: Pattern
     guard: Expression | None
     value: Expression
 
 
-@node
+@record
 class SwitchExpression(Expression):
     operand: Expression
     arms: list[SwitchArm]
 
 
-@node
+@record
 class WithExpression(Expression):
     operand: Expression
     initializer: Initializer
 
 
-@node
+@record
 class ThrowExpression(Expression):
     value: Expression | None
 
 
-@node
+@record
 class UnsupportedExpression(Expression):
     """Valid C# that no GPU runs. `what` names it, in the author's keyword if it has one: "a lambda", "`as`"."""
 
@@ -330,7 +322,7 @@ class UnsupportedExpression(Expression):
 # Patterns
 
 
-@node
+@record
 class ComparisonPattern(Pattern):
     """`< 5`. A constant pattern has the operator `==`."""
 
@@ -338,7 +330,7 @@ class ComparisonPattern(Pattern):
     value: Expression
 
 
-@node
+@record
 class VariablePattern(Pattern):
     """`var x` or `int x`. The discard `_` has no type and the name `_`; so does a bare `int`, with a type."""
 
@@ -346,12 +338,12 @@ class VariablePattern(Pattern):
     name: str
 
 
-@node
+@record
 class NotPattern(Pattern):
     inner: Pattern
 
 
-@node
+@record
 class BinaryPattern(Pattern):
     """`op` is `and` or `or`."""
 
@@ -360,12 +352,12 @@ class BinaryPattern(Pattern):
     right: Pattern
 
 
-@node
+@record
 class TuplePattern(Pattern):
     items: list[Pattern]
 
 
-@node
+@record
 class PropertyPattern(Pattern):
     """`{ X: > 0, Y: 1 }`."""
 
@@ -375,12 +367,12 @@ class PropertyPattern(Pattern):
 # Statements. Every embedded statement is wrapped in a Block, and an empty statement is dropped.
 
 
-@node
+@record
 class Block(Statement):
     statements: list[Statement]
 
 
-@node
+@record
 class Comment(Statement):
     """Comments and blank lines are statements, and stand wherever they can be kept nearest their place.
 
@@ -395,7 +387,7 @@ class BlankLine(Statement):
     __slots__ = ()
 
 
-@node
+@record
 class Declarator(Node):
     """The span is the name's."""
 
@@ -403,7 +395,7 @@ class Declarator(Node):
     value: Expression | None
 
 
-@node
+@record
 class LocalDeclaration(Statement):
     """`modifier` is '', `const`, `ref` or `ref readonly`."""
 
@@ -412,7 +404,7 @@ class LocalDeclaration(Statement):
     declarators: list[Declarator]
 
 
-@node
+@record
 class LocalFunction(Statement):
     """An expression body is an Expression."""
 
@@ -424,33 +416,33 @@ class LocalFunction(Statement):
     body: Block | Expression
 
 
-@node
+@record
 class ExpressionStatement(Statement):
     """`throw x;` is one too."""
 
     expression: Expression
 
 
-@node
+@record
 class If(Statement):
     condition: Expression
     then: Block
     otherwise: Block | None
 
 
-@node
+@record
 class While(Statement):
     condition: Expression
     body: Block
 
 
-@node
+@record
 class DoWhile(Statement):
     body: Block
     condition: Expression
 
 
-@node
+@record
 class For(Statement):
     setup: list[Statement]
     condition: Expression | None
@@ -458,7 +450,7 @@ class For(Statement):
     body: Block
 
 
-@node
+@record
 class ForEach(Statement):
     """`variable` is a DeclarationExpression or a TupleExpression. `modifier` is as in LocalDeclaration."""
 
@@ -468,7 +460,7 @@ class ForEach(Statement):
     body: Block
 
 
-@node
+@record
 class SwitchLabel(Node):
     """`default:` has no pattern."""
 
@@ -476,13 +468,13 @@ class SwitchLabel(Node):
     guard: Expression | None
 
 
-@node
+@record
 class SwitchSection(Node):
     labels: list[SwitchLabel]
     statements: list[Statement]
 
 
-@node
+@record
 class Switch(Statement):
     value: Expression
     sections: list[SwitchSection]
@@ -496,31 +488,31 @@ class Continue(Statement):
     __slots__ = ()
 
 
-@node
+@record
 class Return(Statement):
     value: Expression | None
 
 
-@node
+@record
 class Label(Statement):
     """`name:`. The statement it labels comes next in the same list."""
 
     name: str
 
 
-@node
+@record
 class Goto(Statement):
     label: str
 
 
-@node
+@record
 class GotoCase(Statement):
     """`goto default` has no value."""
 
     value: Expression | None
 
 
-@node
+@record
 class KeywordBlock(Statement):
     """`checked`, `unchecked` or `unsafe`."""
 
@@ -528,13 +520,13 @@ class KeywordBlock(Statement):
     body: Block
 
 
-@node
+@record
 class Fixed(Statement):
     declaration: LocalDeclaration
     body: Block
 
 
-@node
+@record
 class UnsupportedStatement(Statement):
     """`try`, `lock`, `using`, `yield` or `await`. The span is the keyword's."""
 
@@ -544,14 +536,14 @@ class UnsupportedStatement(Statement):
 # Declarations. The span of each is its name's.
 
 
-@node
+@record
 class Deferred(Node):
     """Text that the outline skipped. `state` is what the lexer needs to take it up again."""
 
     state: object
 
 
-@node
+@record
 class Attribute(Node):
     """`name` is the last part as written: `Cudafy` or `CudafyAttribute`. `arguments` includes the parentheses."""
 
@@ -559,7 +551,7 @@ class Attribute(Node):
     arguments: Deferred | None
 
 
-@node
+@record
 class Parameter(Node):
     """`modifiers` holds any of `this ref out in readonly params scoped`."""
 
@@ -569,7 +561,7 @@ class Parameter(Node):
     default: Expression | None
 
 
-@node
+@record
 class Declaration(Node):
     name: str
     modifiers: frozenset[str]
@@ -577,7 +569,7 @@ class Declaration(Node):
     comment: str
 
 
-@node
+@record
 class FieldDeclaration(Declaration):
     """One for each declarator. `const` and `fixed` are modifiers. `buffer_size` is the inside of `[...]`."""
 
@@ -586,12 +578,12 @@ class FieldDeclaration(Declaration):
     buffer_size: Deferred | None
 
 
-@node
+@record
 class EnumMemberDeclaration(Declaration):
     value: Deferred | None
 
 
-@node
+@record
 class MethodDeclaration(Declaration):
     """A method, or one of these, by `name`: `.ctor` (no result), `operator +`, `operator implicit`,
     `operator explicit`. Returning by reference is the modifier `ref`. `chained` is `this(...)` or `base(...)`.
@@ -604,7 +596,7 @@ class MethodDeclaration(Declaration):
     body: Deferred | None
 
 
-@node
+@record
 class Accessor(Node):
     """`keyword` is `get`, `set` or `init`. An automatic accessor has no body."""
 
@@ -613,7 +605,7 @@ class Accessor(Node):
     body: Deferred | None
 
 
-@node
+@record
 class PropertyDeclaration(Declaration):
     """An indexer is named `this[]` and has parameters. `=> x;` is a lone getter."""
 
@@ -623,7 +615,7 @@ class PropertyDeclaration(Declaration):
     value: Deferred | None
 
 
-@node
+@record
 class TypeDeclaration(Declaration):
     """`kind` is `class`, `struct`, `enum`, `interface` or `delegate`; `record` is a modifier.
 
@@ -639,7 +631,7 @@ class TypeDeclaration(Declaration):
     """The syntax errors of members that were dropped. They matter only if device code needs the type whole."""
 
 
-@node
+@record
 class Using(Node):
     target: TypeSyntax
     alias: str | None
@@ -647,7 +639,7 @@ class Using(Node):
     is_global: bool
 
 
-@node
+@record
 class Namespace(Node):
     """`names` are the parts of its dotted name; a whole file is a namespace with none."""
 
@@ -659,7 +651,7 @@ class Namespace(Node):
 NamespaceMember: TypeAlias = Namespace | TypeDeclaration
 
 
-@dataclass(eq=False, slots=True)
+@record
 class CompilationUnit:
     source: Source
     root: Namespace
