@@ -30,6 +30,8 @@ inline float fmaf(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
 inline double fma(double x, double y, double z) { return __builtin_fma(x, y, z); }
 inline float __fadd_rn(float x, float y) { return x + y; }
 inline double __dadd_rn(double x, double y) { return x + y; }
+inline float __fmul_rn(float x, float y) { return x * y; }
+inline double __dmul_rn(double x, double y) { return x * y; }
 inline float ldexpf(float x, int exponent) { return __builtin_ldexpf(x, exponent); }
 inline double ldexp(double x, int exponent) { return __builtin_ldexp(x, exponent); }
 inline float frexpf(float x, int* exponent) { return __builtin_frexpf(x, exponent); }

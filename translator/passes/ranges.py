@@ -279,6 +279,9 @@ class Ranges:
             value = _whole(expression.type)
         if self._known and _is_integer(expression.type) and (known := self._known(expression, self._so_far)):
             value = value.intersection(known) or value
+            exact = self._exact.get(id(expression))
+            if exact and exact.fits(_scalar(expression.type)):
+                self._exact[id(expression)] = exact.intersection(known) or exact
         _record(self._values, expression, value)
         return value
 

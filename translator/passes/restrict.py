@@ -5,11 +5,13 @@ from __future__ import annotations
 from itertools import combinations
 from typing import NamedTuple
 
+from translator.ir import nodes as ir
 from translator.ir.plan import Disjoint
+from translator.ir.reach import Reach
 from translator.ir.symbols import Function
 from translator.ir.types import ArrayType, holds_references
 from translator.passes.accesses import Accesses
-from translator.passes.points_to import UNKNOWN, has_deep_memory
+from translator.passes.points_to import UNKNOWN, Behind, has_deep_memory
 
 
 class Separation(NamedTuple):
@@ -40,3 +42,21 @@ def separate_arrays(kernel: Function, accesses: Accesses) -> Separation:
     pairs = combinations(sorted(read_only + written), 2)
     conditions = tuple(Disjoint(first, second) for first, second in pairs if first in written or second in written)
     return Separation(conditions, tuple(read_only), tuple(written))
+
+
+def may_restrict_written(kernel: Function, accesses: Accesses) -> bool:
+    """Read-only arrays always may be restricted. Written ones may not in two cases.
+
+    Threads may talk through one, which must then not be cached across a barrier, a fence or an atomic. And
+    NVIDIA's compiler loses track of a restricted pointer that is selected, swapped or stored, and then
+    reorders accesses to one and the same element.
+    """
+    if accesses.summary(kernel).is_ordered:
+        return False
+    return not any(
+        isinstance(region, Behind)
+        for function in Reach([kernel]).functions
+        for node in accesses.nodes[function]
+        if isinstance(node, ir.Select | ir.Assign | ir.MakeStruct | ir.Call | ir.Allocate)
+        for region in accesses.points_to[function].closure(accesses.points_to[function].targets(node))
+    )

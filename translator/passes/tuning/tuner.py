@@ -13,7 +13,7 @@ from translator.ir.symbols import Function, Variable
 from translator.passes.accesses import Accesses
 from translator.passes.copying import copy_of
 from translator.passes.narrowing import assume_small
-from translator.passes.restrict import Inapplicable, separate_arrays
+from translator.passes.restrict import Inapplicable, may_restrict_written, separate_arrays
 from translator.passes.tuning import code
 from translator.passes.tuning.atomics import Combining
 from translator.passes.tuning.independence import check_independence
@@ -89,9 +89,7 @@ class Tuner:
         """The last resort before the plain kernel: the same threads in the same places."""
         kernel, arrays = subject.kernel, self._arrays
         assert kernel.body
-        # Threads may talk through a written array, which must then not be cached across a barrier or a fence.
-        is_solitary = not subject.accesses.summary(kernel).is_ordered
-        restricted = tuple(sorted(arrays.read_only + arrays.written * is_solitary))
+        restricted = tuple(sorted(arrays.read_only + arrays.written * may_restrict_written(kernel, subject.accesses)))
         changes = ["its arrays are __restrict__"] if arrays.conditions and restricted else []
         if self._small_conditions:
             changes.append("its indices have 32 bits")
