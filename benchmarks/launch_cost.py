@@ -12,20 +12,12 @@ from typing import Any
 
 import cupy
 import numpy as np
-from numba import cuda
 
 import translator
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "vector_add.cs"
 BLOCKS, THREADS = 4, 256
 LAUNCHES, ROUNDS = 2000, 9
-
-
-@cuda.jit
-def numba_add(a: Any, b: Any, c: Any) -> None:
-    i = cuda.grid(1)
-    if i < c.size:
-        c[i] = a[i] + b[i]
 
 
 def microseconds(launch: Callable[[], object]) -> float:
@@ -37,7 +29,16 @@ def microseconds(launch: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    warnings.filterwarnings("ignore", "Grid size")
+    vars(np).setdefault("row_stack", np.vstack)  # numba-cuda 0.30 needs this name, which NumPy 2.5 dropped.
+    from numba import cuda
+
+    @cuda.jit
+    def numba_add(a: Any, b: Any, c: Any) -> None:
+        i = cuda.grid(1)
+        if i < c.size:
+            c[i] = a[i] + b[i]
+
+    warnings.filterwarnings("ignore", ".*Grid size")
     module = translator.load(SAMPLE, backend="gpu")
     raw = cupy.RawKernel(translator.translate(SAMPLE).cuda, "Add")
     size = np.int32(BLOCKS * THREADS)

@@ -1,5 +1,5 @@
 """`python -m translator` is `cs2cu`."""
 
-from translator.cli import main
+from translator.cli import console
 
-main(prog_name="cs2cu")
+console()

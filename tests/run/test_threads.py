@@ -59,9 +59,9 @@ def test_shuffles(module):
     ]
 
 
-def test_lanes_part_and_meet_again():
+def test_lanes_part_and_meet_again(module):
     results = zeros(3, 8)
-    load("cpu").Diverge[1, 8](results)
+    module.Diverge[1, 8](results)
     assert results.tolist() == [[0x55, 0] * 4, [0, 0xEE, 0xCC, 0x88] * 2, [0xFF] * 8]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -19,6 +20,7 @@ COMMANDS = (
     "run",
     "verify",
     "golden",
+    "migrate",
     "explain",
     "devices",
     "bandwidth",
@@ -66,3 +68,12 @@ def main() -> None:
     # A console in a legacy code page cannot show every name in a source file.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def console() -> None:
+    """The entry of a process of its own. Translating makes many lasting objects and little garbage."""
+    gc.set_threshold(200_000)
+    try:
+        main(prog_name="cs2cu")
+    finally:
+        gc.freeze()  # Spares the collection at exit.

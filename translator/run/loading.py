@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from translator import pipeline
+from translator.diagnostics import TranslationError
 from translator.errors import ArgumentError
 from translator.ir.types import Type
 from translator.options import Options
@@ -58,7 +59,16 @@ class UntypedKernel(Kernel):
             raise ArgumentError(f"{self.name}: {error}") from None
         kernel = self._specialized.get(types)
         if kernel is None:
-            options = replace(self._options, kernels=(self.name,), signatures={self.name: types})
-            module = LoadedModule(pipeline.translate(self._paths, options), self._factory)
+            module = LoadedModule(self._translate(types), self._factory)
             kernel = self._specialized[types] = module[self.name].specialized(arguments)
         return kernel
+
+    def _translate(self, types: tuple[Type, ...]) -> pipeline.Translation:
+        options = replace(self._options, kernels=(self.name,), signatures={self.name: types})
+        try:
+            return pipeline.translate(self._paths, options)
+        except TranslationError as error:
+            # This signature was made from the arguments, so the fault lies with them.
+            if misfit := next((each for each in error.diagnostics if each.code == Code.BAD_SIGNATURE), None):
+                raise ArgumentError(misfit.message) from None
+            raise

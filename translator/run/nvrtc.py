@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from translator.errors import BackendError
+from translator.run import clamp_bug
 from translator.run.compiled import first_error
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class Compiled(NamedTuple):
     code: bytes
     log: str
     """The compiler's warnings."""
+    faster_ptx: bytes | None = None
+    """If `code` had to be left unoptimised: PTX from which a driver can do better."""
 
 
 @cache
@@ -61,7 +64,7 @@ def architectures() -> list[int]:
 
 def compile_ptx(translation: Translation, architecture: int | str | None = None) -> str:
     """`architecture` is like 75 or "sm_75". By default it is the oldest, whose PTX every later GPU can load."""
-    return compile_translation(translation, "PTX", architecture).code.rstrip(b"\0").decode()
+    return compile_translation(translation, "PTX", architecture).code.decode()
 
 
 def compile_cubin(translation: Translation, architecture: int | str | None = None) -> bytes:
@@ -71,9 +74,22 @@ def compile_cubin(translation: Translation, architecture: int | str | None = Non
 def compile_translation(
     translation: Translation, product: Literal["PTX", "CUBIN"], architecture: int | str | None = None
 ) -> Compiled:
+    number = _architecture_number(architecture)
+    options = [f"--gpu-architecture={'compute' if product == 'PTX' else 'sm'}_{number}", *compiler_options(translation)]
+    ptx, cubin, log = _compile(translation.cuda, options)
+    mended = clamp_bug.mend(ptx)
+    if product == "PTX":
+        return Compiled(mended.encode(), log)
+    if mended == ptx or number < clamp_bug.FIRST_ARCHITECTURE or version() >= clamp_bug.FIXED_IN:
+        return Compiled(cubin, log)
+    # NVRTC cannot assemble the mended text, but it can leave out the optimisation that goes wrong.
+    _, cubin, _ = _compile(translation.cuda, [*options, "--ptxas-options=-O0"])
+    return Compiled(cubin, log, mended.encode())
+
+
+def _compile(source: str, options: list[str]) -> tuple[str, bytes, str]:
+    """The PTX, the machine code if the target is a real GPU, and the log."""
     library, program = _library(), c_void_p()
-    target = f"--gpu-architecture={'compute' if product == 'PTX' else 'sm'}_{_architecture_number(architecture)}"
-    options = [os.fsencode(option) for option in (target, *compiler_options(translation))]
 
     def fetch(what: str) -> bytes:
         size = c_size_t()
@@ -82,16 +98,17 @@ def compile_translation(
         getattr(library, f"nvrtcGet{what}")(program, buffer)
         return buffer.raw
 
-    if library.nvrtcCreateProgram(byref(program), translation.cuda.encode(), b"kernels.cu", 0, None, None):
+    if library.nvrtcCreateProgram(byref(program), source.encode(), b"kernels.cu", 0, None, None):
         raise BackendError("NVRTC cannot start a compilation")
     try:
-        failed = library.nvrtcCompileProgram(program, len(options), (c_char_p * len(options))(*options))
+        encoded = (c_char_p * len(options))(*map(os.fsencode, options))
+        failed = library.nvrtcCompileProgram(program, len(options), encoded)
         log = fetch("ProgramLog").rstrip(b"\0").decode(errors="replace")
         if failed:
             error = BackendError(f"NVRTC cannot compile these kernels: {first_error(log)}")
             error.add_note(log)
             raise error
-        return Compiled(fetch(product), log)
+        return fetch("PTX").rstrip(b"\0").decode(), fetch("CUBIN"), log
     finally:
         library.nvrtcDestroyProgram(byref(program))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,6 +51,9 @@ class Image:
             self._kernels = {each: self._module.get_function(self._symbols[each]).kernel for each in functions}
         except cupy.cuda.driver.CUDADriverError as error:
             raise BackendError(f"the driver cannot load these kernels: {error}") from None
+        # CuPy keeps a module until exit anyway. Unloading it then, after a kernel's fault, prints a traceback.
+        for kernel in list(self._kernels.values())[:1]:
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(kernel.module))
 
     def handle(self, function: Function) -> int:
         return int(self._kernels[function].ptr)
@@ -71,19 +75,23 @@ class Image:
 
 
 def _compiled(translation: Translation, capability: int) -> tuple[bytes, bool]:
-    """Machine code, or PTX for a GPU newer than NVRTC. Not through CuPy, which flushes subnormal floats to zero."""
+    """The code, and whether it is PTX. Not built through CuPy, which flushes subnormal floats to zero."""
     known = nvrtc.architectures()
     if capability < known[0]:
         raise BackendError(f"this GPU (sm_{capability}) is too old for this NVRTC; the cuda12 extra goes back to sm_60")
     architecture = max(number for number in known if number <= capability)
-    is_ptx = architecture != capability
+    major, minor = nvrtc.version()
+    driver_reads_ptx = import_cupy().cuda.runtime.driverGetVersion() >= 1000 * major + 10 * minor
 
     def build(path: Path) -> None:
-        path.write_bytes(nvrtc.compile_translation(translation, "PTX" if is_ptx else "CUBIN", architecture).code)
+        compiled = nvrtc.compile_translation(
+            translation, "CUBIN" if architecture == capability else "PTX", architecture
+        )
+        path.write_bytes(compiled.faster_ptx if compiled.faster_ptx and driver_reads_ptx else compiled.code)
 
-    toolchain = nvrtc.version(), architecture, nvrtc.compiler_options(translation)
-    inputs = translation.cuda, included_files(translation), toolchain
-    return cached_build("gpu", ".ptx" if is_ptx else ".cubin", inputs, build).read_bytes(), is_ptx
+    toolchain = major, minor, capability, driver_reads_ptx, nvrtc.compiler_options(translation)
+    code = cached_build("gpu", ".bin", (translation.cuda, included_files(translation), toolchain), build).read_bytes()
+    return code, not code.startswith(b"\x7fELF")
 
 
 def _link_device_runtime(cupy: Any, code: bytes, is_ptx: bool) -> bytes:

@@ -1,9 +1,10 @@
-"""The quick launch, on CuPy arrays and plain numbers. Anything else, right or wrong, takes the general path."""
+"""The quick launch, on device arrays and plain numbers. Anything else, right or wrong, takes the general path."""
 
 from __future__ import annotations
 
 import struct
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from translator.ir.symbols import Function
 from translator.ir.types import BOOL, ArrayType, Scalar, Type, holds_references
 from translator.run.abi import passed_types
-from translator.run.arrays import MAX_ELEMENTS, accepted_dtypes, alignment_of
+from translator.run.arrays import MAX_ELEMENTS, accepted_dtypes, alignment_of, from_interface
 from translator.run.backend import Shortcut
 from translator.run.dtypes import dtype_of
 from translator.run.gpu.device import import_cupy
@@ -65,11 +66,15 @@ def _array_flattener(parameter: ArrayType) -> _Flattener:
     dtypes, alignment = accepted_dtypes(parameter.element), alignment_of(parameter.element)
 
     def flatten(array: Any) -> tuple[Any, ...] | None:
-        # `flags` builds an object on each call, which `_c_contiguous` does not.
-        if type(array) is ndarray and array.dtype in dtypes and array._c_contiguous and 0 < array.size <= MAX_ELEMENTS:
-            address, shape = array.data.ptr, array.shape
-            if len(shape) == rank and not address % alignment:
-                return address, *shape
-        return None
+        if type(array) is ndarray:
+            # `flags` builds an object on each call, which `_c_contiguous` does not.
+            address, shape, dtype, is_usable = array.data.ptr, array.shape, array.dtype, array._c_contiguous
+        elif interface := getattr(array, "__cuda_array_interface__", None):
+            address, shape, dtype, is_contiguous, is_writable, stream, _ = from_interface(array, interface)
+            is_usable = is_contiguous and is_writable and not stream
+        else:
+            return None
+        fits = dtype in dtypes and len(shape) == rank and 0 < prod(shape) <= MAX_ELEMENTS
+        return (address, *shape) if fits and is_usable and not address % alignment else None
 
     return flatten

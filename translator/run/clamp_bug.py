@@ -1,0 +1,37 @@
+"""Steers round a bug in CUDA's assembler before 13.4.
+
+For sm_90 and sm_100 it fuses `max(min(x, k), 0) == k` into one instruction, whose answer is wrong. The driver's own
+assembler does the same, so PTX is mended whatever it was made for.
+"""
+
+from __future__ import annotations
+
+import re
+
+FIXED_IN = (13, 4)
+FIRST_ARCHITECTURE = 90
+
+_EXTREME = re.compile(r"\b(?:min|max)\.s32\s+(%\w+),")
+_EQUALITY = re.compile(r"\bsetp\.(?:eq|ne)\.[sub]32\s+%\w+, ([^,;]+), ([^,;]+);")
+_AT_LEAST_ZERO = re.compile(r"^\tmax\.s32\s+(%\w+), (%\w+), 0;", re.MULTILINE)
+_FUNCTION_END = "\n}\n"
+
+
+def mend(ptx: str) -> str:
+    """Spells the `max` at risk with a sign mask, which the assembler does not fuse."""
+    return _FUNCTION_END.join(_mend_function(text) for text in ptx.split(_FUNCTION_END))
+
+
+def _mend_function(text: str) -> str:
+    extremes = set(_EXTREME.findall(text))
+    compared = {operand for operands in _EQUALITY.findall(text) for operand in operands}
+
+    def respell(match: re.Match[str]) -> str:
+        result, value = match.groups()
+        if result not in compared or value not in extremes:
+            return match[0]
+        return (
+            f"\t{{ .reg .b32 keep; shr.s32 keep, {value}, 31; not.b32 keep, keep; and.b32 {result}, {value}, keep; }}"
+        )
+
+    return _AT_LEAST_ZERO.sub(respell, text)
