@@ -86,6 +86,8 @@ STATEMENTS = {
     ),
     "var (a, b) = t;": "Assignment(Tuple([Declaration(var a) Declaration(var b)]) t)",
     "(a, b) = (b * a, a);": "Assignment(Tuple([a b]) Tuple([(b * a) a]))",
+    "(a[(b * c)], d) = t;": "Assignment(Tuple([ElementAccess(a [Parenthesized((b * c))]) d]) t)",
+    "*(p + (a * b)) = 1;": "Assignment(Unary(* Parenthesized((p + Parenthesized((a * b))))) 1)",
     "x = c ? a : b * d;": "Assignment(x Conditional(c a (b * d)))",
     "if (a) if (b) x(); else ;": "If(a {If(b {Invocation(x)} {})})",
     "if (a) while (b) if (c) break; else continue;": "If(a {While(b {If(c {Break()} {Continue()})})})",

@@ -81,9 +81,7 @@ class PostLexer:
         if "FUNCTION" in accepted:
             if token.kind in unsupported.FUNCTION_STARTS and (found := unsupported.function(self.tokens, self.index)):
                 return self._fold(*found)
-            if "VARIABLE" in accepted and (
-                self.index < self._deconstruction_end or self.tokens[self.index - 1].kind == "out"
-            ):
+            if "VARIABLE" in accepted and self._may_declare():
                 return self._declared("VARIABLE", self.index, frozenset(), (",", ")"))
         if "LOCAL" in accepted:
             return self._local()
@@ -92,6 +90,12 @@ class PostLexer:
         if "PARAMETER" in accepted:
             return self._parameter()
         return self._pattern(token) if "TYPE_PATTERN" in accepted else None
+
+    def _may_declare(self) -> bool:
+        """After `out`, or in the target of a deconstruction. A tuple holds no pointer, so there `a * b` multiplies."""
+        if self.index < self._deconstruction_end and (read := read_type(self.tokens, self.index)):
+            return not isinstance(read.type, nodes.PointerType) or self.tokens[self.index - 1].kind == "out"
+        return self.tokens[self.index - 1].kind == "out"
 
     def _modifiers(self, index: int, keywords: frozenset[str]) -> tuple[frozenset[str], int]:
         tokens, first = self.tokens, index
