@@ -66,7 +66,7 @@ def command(
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise click.BadParameter("the chart's name must end in .png, .svg or .pdf", param_hint="--plot")
     if plot and not find_spec("matplotlib"):
-        raise BackendError('--plot needs matplotlib: pip install "cs2cu[plot]"')
+        raise BackendError("--plot needs matplotlib: pip install matplotlib")
     title = f"{_use_device(device, 2 * sizes[-1])}, {memory} host memory"
 
     from translator.hardware.copies import measure_copy

@@ -68,11 +68,11 @@ def _shape_warnings(launch: Launch) -> Iterator[str]:
         )
     if launch.threads >= _MANY_THREADS:
         if launch.block_threads < _SMALLEST_FULL_BLOCK:
-            yield "blocks this small cannot fill a multiprocessor, which holds at most 32 of them; try 128 or 256 threads"
+            yield "blocks this small cannot fill a multiprocessor, which holds 32 at most; try 128 or 256 threads"
         elif launch.blocks < _MANY_BLOCKS:
             yield f"{counted(launch.blocks, 'block')} can keep only that many multiprocessors busy; use smaller blocks"
     if launch.block[0] < _SECTOR_FLOATS and launch.block[0] < max(launch.block):
-        yield f"a block is only {launch.block[0]} wide in x, so a warp's accesses are scattered; make x its longest side"
+        yield f"a block is only {launch.block[0]} wide in x, which scatters a warp's accesses; make x its longest side"
     for axis, extent in zip(AXES, launch.extent, strict=True):
         if extent - 1 > INT32.maximum:
             yield f"the global index in {axis} reaches {extent - 1:,}, which overflows an int"
