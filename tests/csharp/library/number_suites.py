@@ -81,7 +81,7 @@ def _reals(element, maths):
     for integer, name in INTEGERS.items():
         fits = f"Math.Round(x) >= {integer}.MinValue && Math.Round(x) < {integer}.MaxValue + 1.0"
         exact.append(f"{fits} ? (double)Convert.To{name}(x) : 7")
-    close += [*own_close, f"{element}.Hypot(x, y)", *each(f"{element}.#(x)", "Exp2 Exp10 LogP1")]
+    close += [*own_close, f"{element}.Hypot(x / 2, y / 2)", *each(f"{element}.#(x)", "Exp2 Exp10 LogP1")]
     close.append(f"{element}.ExpM1(x) + 2")
     if element == "float":
         exact += [

@@ -38,7 +38,7 @@ def _complex():
     close = each("Complex.#(a)", "Sqrt Exp Log Log10 Sin Cos Tan Sinh Cosh Tanh Asin Acos Atan")
     close += ["Complex.Pow(a, b)", "Complex.Pow(a, x)", "Complex.Log(a, x)", "Complex.FromPolarCoordinates(x, v[i, 0])"]
     # Adding 1 makes the comparison absolute near zero, where a part is what rounding leaves over.
-    close = [f"{part} + (Math.Abs({part}) < 0.5 ? 1 : 0)" for part in _parts(close, "Real Imaginary")]
+    close = [f"{part} + (Math.Abs({part}) < 0.43 ? 1 : 0)" for part in _parts(close, "Real Imaginary")]
     close += ["a.Magnitude", "a.Phase", "Complex.Abs(a)"]
     setup = "Complex a = new Complex(v[i, 0], v[i, 1]), b = new Complex(v[i, 2], v[i, 3]); double x = v[i, 4];"
     return Suite("Complexes", "double", _mixed_inputs("double", 5, [1e308, 1e-200]), setup, exact, close)
@@ -172,16 +172,26 @@ def _miscellany():
         "int[,] m = { { 1, 2, 3 }, { 4, 5, 6 } }, t = new int[3, 2]; Array.Copy(m, t, y & 3); t[1, 0] + t[0, 1]",
     ]
     cell = "ref v[i, 0]"
-    steps = [f"Increment({cell})", f"Decrement({cell})", *each(f"#({cell}, y)", "Add And Or Exchange")]
-    steps += [f"CompareExchange({cell}, 9, y)"]
-    probes += [f"v[i, 0] = x; long old = Interlocked.{step}; old * 100 + v[i, 0]" for step in steps]
     steps = [*each(f"#({cell}, y)", "Add Sub Exch Min Max And Or Xor"), f"CAS({cell}, y, 9)"]
     probes += [f"v[i, 0] = x; long old = thread.atomic{step}; old * 100 + v[i, 0]" for step in steps]
+    probes.append(
+        "var (p, q, r) = Tuple.Create(x, 1L, 2f); Tuple.Create(p, q, r).Equals(Tuple.Create(y, q, r)) ? 1 : 0"
+    )
     probes.append("Interlocked.MemoryBarrier(); v[i, 1]")
     setup = """int x = v[i, 0], y = v[i, 1]; char c = (char)('a' + (x & 7));
         string text = "abacab", other = y == 0 ? "" : y == 1 ? "abacab" : y == 2 ? "aca" : "bb";"""
     inputs = np.array(draws([0, 1, 2, 3, -1, -6, 2**31 - 1], 32, 2), np.int32)
     return Suite("Miscellany", "int", inputs, setup, probes, result="long")
+
+
+def _interlocked(element):
+    steps = [*each("#(ref v[i, 0])", "Increment Decrement"), *each("#(ref v[i, 0], y)", "Add And Or Exchange")]
+    steps.append("CompareExchange(ref v[i, 0], 9, y)")
+    probes = [f"v[i, 0] = x; var old = Interlocked.{step}; old * 100 + v[i, 0]" for step in steps]
+    info = np.iinfo(DTYPES[element])
+    inputs = np.array(draws([0, 1, 6, info.min, info.max], 16, 2), DTYPES[element])
+    setup = f"{element} x = v[i, 0], y = v[i, 1];"
+    return Suite(f"Interlocked{element.title()}", element, inputs, setup, probes, result="long")
 
 
 def _warps():
@@ -203,5 +213,6 @@ SUITES = [
     *(_arrays(element) for element in ("int", "float", "double", "long", "byte")),
     _random(),
     _miscellany(),
+    *(_interlocked(element) for element in ("int", "uint", "long", "ulong")),
     _warps(),
 ]

@@ -3,21 +3,31 @@ namespace System.Linq;
 // Extension methods on one-dimensional arrays. Those that take a lambda, or make a new sequence, are not supported.
 public static class Enumerable
 {
-    [Inline] public static int Sum(this int[] source) => Numbers.Narrow<int, long>(Total<long, int>(source));
-    [Inline] public static long Sum(this long[] source) => LongTotal(source);
-    [Inline] public static float Sum(this float[] source) => (float)Total<double, float>(source);
-    [Inline] public static double Sum(this double[] source) => Total<double, double>(source);
+    public static int Sum(this int[] source) => Numbers.Narrow<int, long>(Total<long, int>(source));
+    public static float Sum(this float[] source) => (float)Total<double, float>(source);
+    public static double Sum(this double[] source) => Total<double, double>(source);
 
-    [Inline] public static double Average(this int[] source) => Mean(Total<long, int>(source), source.Length);
-    [Inline] public static double Average(this long[] source) => Mean(LongTotal(source), source.Length);
-    [Inline] public static float Average(this float[] source) => (float)RealMean(source);
-    [Inline] public static double Average(this double[] source) => RealMean(source);
+    public static long Sum(this long[] source)
+    {
+        long total = 0;
+        for (int i = 0; i < source.Length; i++)
+        {
+            Faults.Unless(unchecked(total + source[i]) < total == source[i] < 0, "the sum overflows");
+            total += source[i];
+        }
+        return total;
+    }
+
+    public static double Average(this int[] source) => Mean(Total<long, int>(source), source.Length);
+    public static double Average(this long[] source) => Mean(Sum(source), source.Length);
+    public static float Average(this float[] source) => (float)RealMean(source);
+    public static double Average(this double[] source) => RealMean(source);
 
     public static T Min<T>(this T[] source)
     {
         T least = source[0];
         for (int i = 1; i < source.Length; i++)
-            if (source[i].CompareTo(least) < 0)
+            if (Numbers.IsBelow(source[i], least))
                 least = source[i];
         return least;
     }
@@ -26,7 +36,7 @@ public static class Enumerable
     {
         T greatest = source[0];
         for (int i = 1; i < source.Length; i++)
-            if (source[i].CompareTo(greatest) > 0)
+            if (Numbers.IsBelow(greatest, source[i]))
                 greatest = source[i];
         return greatest;
     }
@@ -49,17 +59,6 @@ public static class Enumerable
         A total = 0;
         for (int i = 0; i < source.Length; i++)
             total += source[i];
-        return total;
-    }
-
-    static long LongTotal(long[] source)
-    {
-        long total = 0;
-        for (int i = 0; i < source.Length; i++)
-        {
-            Faults.Unless((total + source[i] < total) == (source[i] < 0), "the sum overflows");
-            total += source[i];
-        }
         return total;
     }
 

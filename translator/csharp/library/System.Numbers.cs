@@ -5,6 +5,12 @@ internal static class Numbers
 {
     public static int Compare<T>(T a, T b) => a < b ? -1 : a > b ? 1 : 0;
 
+    // In the order of `CompareTo`.
+    [Inline] public static bool IsBelow<T>(T a, T b) => a.CompareTo(b) < 0;
+    [Inline] public static bool IsBelow(int a, int b) => a < b;
+    [Inline] public static bool IsBelow(uint a, uint b) => a < b;
+    [Inline] public static bool IsBelow(long a, long b) => a < b;
+
     public static int Sign<T>(T value)
     {
         Faults.Unless(!double.IsNaN(value), "NaN has no sign");
@@ -33,7 +39,7 @@ internal static class Numbers
 
     public static T BigMul<T>(T a, T b, out T low)
     {
-        low = a * b;
+        low = unchecked(a * b);
         return MultiplyHigh(a, b);
     }
 

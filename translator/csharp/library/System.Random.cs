@@ -98,7 +98,11 @@ public unsafe class Random
             Elements.Swap(values, i, Next(i, values.Length));
     }
 
-    static int Difference(int a, int b) => a - b < 0 ? a - b + int.MaxValue : a - b;
+    static int Difference(int a, int b)
+    {
+        int difference = unchecked(a - b);
+        return difference < 0 ? difference + int.MaxValue : difference;
+    }
 
     // From 0 to 1 in 32 bits, where NextDouble has 31.
     double NextWideSample()

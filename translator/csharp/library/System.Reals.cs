@@ -66,7 +66,7 @@ internal static class Reals
         return Math.Abs(value) < wholeFrom ? Round(value * scale, mode) / scale : value;
     }
 
-    public static R Nearest<R, T>(T value)
+    public static R RoundToInteger<R, T>(T value)
     {
         T whole = HalfToEven(value);
         Faults.Unless(Fits<R, T>(whole), "the value does not fit in the result's type");

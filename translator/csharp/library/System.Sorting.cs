@@ -13,8 +13,8 @@ internal static class Sorting
     [Inline] public static void ByKey<K, V>(Span<K> keys, Span<V> items) =>
         Sort(new SortPairs<K, V> { keys = keys, items = items }, keys);
 
-    [Inline] public static bool Precedes<K>(K a, K b) => a.CompareTo(b) < 0;
-    [Inline] public static bool Precedes(int a, int b) => a < b;
+    // NaNs are set aside first, so floats need only `<`.
+    [Inline] public static bool Precedes<K>(K a, K b) => Numbers.IsBelow(a, b);
     [Inline] public static bool Precedes(float a, float b) => a < b;
     [Inline] public static bool Precedes(double a, double b) => a < b;
 

@@ -14,7 +14,7 @@ public struct String
     [Inline] public int LastIndexOf(char value) => Elements.LastIndexOf(this, value, this.Length);
     [Inline] public bool StartsWith(char value) => this.Length > 0 && this[0] == value;
     [Inline] public bool EndsWith(char value) => this.Length > 0 && this[this.Length - 1] == value;
-    [Inline] public bool Equals(string value) => Elements.SequenceEqual(this, value);
+    [Inline] public bool Equals(string value) => value != null && Elements.SequenceEqual(this, value);
 
     [Unavailable("it depends on the culture; use AsSpan().IndexOf(value), which compares code units")]
     public extern int IndexOf(string value);

@@ -1,6 +1,6 @@
 namespace System;
 
-// Held by value, so a tuple is never null and is not compared with `==`.
+// Held by value, so a tuple is never null and is compared with `Equals`, not `==`.
 public static class Tuple
 {
     [Inline] public static Tuple<T1> Create<T1>(T1 item1) =>
@@ -32,6 +32,9 @@ public class Tuple<T1>
     {
         Item1 = item1;
     }
+
+    public bool Equals(Tuple<T1> other) =>
+        Item1.Equals(other.Item1);
 }
 
 [Immutable]
@@ -51,6 +54,9 @@ public class Tuple<T1, T2>
         item1 = Item1;
         item2 = Item2;
     }
+
+    public bool Equals(Tuple<T1, T2> other) =>
+        Item1.Equals(other.Item1) && Item2.Equals(other.Item2);
 }
 
 [Immutable]
@@ -73,6 +79,9 @@ public class Tuple<T1, T2, T3>
         item2 = Item2;
         item3 = Item3;
     }
+
+    public bool Equals(Tuple<T1, T2, T3> other) =>
+        Item1.Equals(other.Item1) && Item2.Equals(other.Item2) && Item3.Equals(other.Item3);
 }
 
 [Immutable]
@@ -98,6 +107,10 @@ public class Tuple<T1, T2, T3, T4>
         item3 = Item3;
         item4 = Item4;
     }
+
+    public bool Equals(Tuple<T1, T2, T3, T4> other) =>
+        Item1.Equals(other.Item1) && Item2.Equals(other.Item2) && Item3.Equals(other.Item3) &&
+        Item4.Equals(other.Item4);
 }
 
 [Immutable]
@@ -126,6 +139,10 @@ public class Tuple<T1, T2, T3, T4, T5>
         item4 = Item4;
         item5 = Item5;
     }
+
+    public bool Equals(Tuple<T1, T2, T3, T4, T5> other) =>
+        Item1.Equals(other.Item1) && Item2.Equals(other.Item2) && Item3.Equals(other.Item3) &&
+        Item4.Equals(other.Item4) && Item5.Equals(other.Item5);
 }
 
 [Immutable]
@@ -157,6 +174,10 @@ public class Tuple<T1, T2, T3, T4, T5, T6>
         item5 = Item5;
         item6 = Item6;
     }
+
+    public bool Equals(Tuple<T1, T2, T3, T4, T5, T6> other) =>
+        Item1.Equals(other.Item1) && Item2.Equals(other.Item2) && Item3.Equals(other.Item3) &&
+        Item4.Equals(other.Item4) && Item5.Equals(other.Item5) && Item6.Equals(other.Item6);
 }
 
 [Immutable]
@@ -192,4 +213,9 @@ public class Tuple<T1, T2, T3, T4, T5, T6, T7>
         item6 = Item6;
         item7 = Item7;
     }
+
+    public bool Equals(Tuple<T1, T2, T3, T4, T5, T6, T7> other) =>
+        Item1.Equals(other.Item1) && Item2.Equals(other.Item2) && Item3.Equals(other.Item3) &&
+        Item4.Equals(other.Item4) && Item5.Equals(other.Item5) && Item6.Equals(other.Item6) &&
+        Item7.Equals(other.Item7);
 }
