@@ -16,6 +16,7 @@ from translator.cuda.text import comment_lines
 from translator.diagnostics import Diagnostic
 from translator.ir.depth import with_deep_stack
 from translator.ir.symbols import Function, Global, Module, Variable
+from translator.ir.types import StructType
 from translator.templating import render
 
 
@@ -41,13 +42,18 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
     names, reach, symbols = context.names, context.module.reach, context.module.symbols
     externals = context.module.externals.values()
     includes = tuple(dict.fromkeys(external.include for external in externals if external.include))
+    # Hand-written functions come after the structs and the constant memory, so that they can use them.
+    early = {external.include for item, external in context.module.externals.items() if isinstance(item, StructType)}
+    late_includes = [include for include in includes if include.startswith('"') and include not in early]
     data = [symbol for symbol in reach.globals if symbol not in symbols.lengths]
     structs = StructPrinter(context)
     host_helpers: set[str] = set()
     text = render(
         "cuda/file.cu.j2",
         comment=comment_lines(module.comment),
-        includes=includes,
+        includes=[include for include in includes if include not in late_includes],
+        late_includes=late_includes,
+        c_headers=sorted({header for mentions in context.mentions.values() for header in mentions.headers}),
         enums=[enum_definition(context, enum) for enum in reach.enums],
         constants=_constants(context),
         forward_structs=[names.own(struct) for struct in structs.forward],

@@ -6,17 +6,21 @@ from collections.abc import Callable
 from typing import Any
 
 from translator.cuda.arithmetic import ArithmeticPrinter, assignment, call
+from translator.cuda.codes import Code
 from translator.cuda.context import Context
 from translator.cuda.lines import listed, on_one_line
 from translator.cuda.lower.places import is_member_function
 from translator.cuda.printed import CHAR16, Level, Printed, holds_all, infix, prefix
 from translator.cuda.scopes import Mentions, Scopes
 from translator.cuda.text import string_literal
+from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import BOOL, INT32, UINT32, VOID, EnumType, PointerType, Scalar, Type
 from translator.passes.constness import sources
+
+_MOST_PRINTED_VALUES = 32
 
 
 class ExpressionPrinter(ArithmeticPrinter):
@@ -124,7 +128,7 @@ class ExpressionPrinter(ArithmeticPrinter):
         return Printed(text, Level.POSTFIX, type, is_natural=is_unsigned or item in self.context.module.symbols.lengths)
 
     def _element(self, node: ir.Element) -> Printed:
-        indices = "".join([f"[{self.value(index)}]" for index in node.indices])
+        indices = "".join([f"[{self.print(index).text}]" for index in node.indices])
         if isinstance(node.array, ir.GlobalName) and node.array.symbol.is_text:
             return self._place(self.names.of(node.array.symbol) + indices, CHAR16)
         return self._place(self.exact(node.array).at(Level.POSTFIX) + indices, node.type)
@@ -235,6 +239,11 @@ class ExpressionPrinter(ArithmeticPrinter):
         return printed
 
     def _printf(self, node: ir.Print) -> Printed:
+        if len(node.arguments) > _MOST_PRINTED_VALUES:
+            message = f"CUDA prints at most {_MOST_PRINTED_VALUES} values at a time, and this has {len(node.arguments)}"
+            raise TranslationError(
+                Diagnostic(Code.TOO_MUCH_TO_PRINT, message, node.span, "print them in several calls")
+            )
         arguments = [
             f'{self.print(argument).at(Level.OR_ELSE)} ? "True" : "False"'
             if argument.type is BOOL

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from translator.cuda.context import Context
 from translator.cuda.lines import INDENT, WIDTH, listed, on_one_line, wrapped
-from translator.cuda.statements import MAYBE_UNUSED, StatementPrinter, line_directive
+from translator.cuda.statements import StatementPrinter, line_directive
 from translator.cuda.text import comment_lines
+from translator.ir import build
+from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Inlining, Variable
-from translator.ir.types import StructType
+from translator.ir.types import PointerType, StructType
 
 _INLINING = {Inlining.AUTO: "", Inlining.ALWAYS: "__forceinline__ ", Inlining.NEVER: "__noinline__ "}
 
@@ -29,9 +31,8 @@ class FunctionPrinter(StatementPrinter):
 
     def one_line_definition(self) -> str | None:
         """Of a method, for the body of its struct, if it is short enough."""
-        assert self._function.body
         text = self.prototype().removesuffix(";")
-        self.braced_block(self._function.body.statements)
+        self._print_body()
         if len(self.lines) != 3 or "//" in self.lines[1] or self.mentions.inline_words:
             return None
         text = f"{INDENT}{on_one_line(text)} {{ {self.lines[1].strip()} }}"
@@ -39,7 +40,6 @@ class FunctionPrinter(StatementPrinter):
 
     def definition(self) -> str:
         function = self._function
-        assert function.body
         self.names.hidden = ()
         head = self._head(is_definition=True)
         if self._owner:
@@ -51,9 +51,19 @@ class FunctionPrinter(StatementPrinter):
             self.lines += [*line_directive(function.span), on_one_line(signature)]
         else:
             self.lines += wrapped(signature)
-        self.braced_block(function.body.statements)
+        self._print_body()
         self.names.hidden = ()
         return "\n".join(self.lines)
+
+    def _print_body(self) -> None:
+        assert self._function.body
+        # nvcc warns of a parameter that is only ever set, even one marked maybe_unused or cast to void.
+        uses = [
+            ir.Evaluate(ir.AddressOf(PointerType(parameter.type), build.name(parameter)))
+            for parameter in self._function.parameters
+            if self.mentions.is_mentioned(parameter) and not self.mentions.is_read(parameter)
+        ]
+        self.braced_block((*uses, *self._function.body.statements))
 
     def _head(self, *, is_definition: bool) -> str:
         function = self._function
@@ -70,8 +80,6 @@ class FunctionPrinter(StatementPrinter):
         texts: list[str] = []
         for parameter in self._function.parameters[bool(self.this) :]:
             text = self.declarator(parameter, "__restrict__ " if parameter in self._restricted else "")
-            if self.mentions.is_mentioned(parameter) and not self.mentions.is_read(parameter):
-                text = MAYBE_UNUSED + text
             if parameter in self.context.module.symbols.lengths:
                 texts[-1] += f", {text}"
             else:

@@ -68,6 +68,7 @@ class Names:
         self._enumerators: dict[EnumType, list[str]] = {}
         self._by_value: dict[EnumType, dict[int, str]] = {}
         self._taken: set[str] = set()
+        self._numbers: dict[str, int] = {}
         self._overloads: dict[tuple[StructType | None, str], set[tuple[Type, ...]]] = {}
         reach = module.reach
         for item, external in module.externals.items():
@@ -137,7 +138,11 @@ class Names:
     def _free(self, name: str, scope: str = "", accepts: Callable[[str], bool] | None = None) -> str:
         name, reserved = identifier(name), reserved_globally()
         accepts = accepts or self._is_free
-        return next(c for c in candidates(name, name in reserved, scope) if c not in reserved and accepts(c))
+        options = candidates(name, name in reserved, scope, self._numbers.get(name, 2))
+        chosen = next(option for option in options if option not in reserved and accepts(option))
+        if chosen != name and chosen[-1].isdigit():
+            self._numbers[name] = self._numbers.get(name, 2) + 1
+        return chosen
 
     def _is_free(self, name: str) -> bool:
         return name not in self._taken

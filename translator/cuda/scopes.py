@@ -16,6 +16,8 @@ from translator.ir.walk import walk
 
 Local = Variable | Constant
 
+_HEADERS = {"printf": "stdio.h", "assert": "assert.h"}
+
 
 class Mentions:
     """Dictionaries stand for sets where the order reaches the output."""
@@ -28,6 +30,8 @@ class Mentions:
         self.builtins: dict[Builtin, None] = {}
         self.inline_words: set[str] = set()
         self.launches_kernels = False
+        self.headers: set[str] = set()
+        """Of the C library. NVRTC needs none, and has none."""
         self._names: Counter[Variable] = Counter()
         self._stores: Counter[Variable] = Counter()
         if function.body:
@@ -69,7 +73,12 @@ class Mentions:
                     self.symbols[symbol] = None
                     self.launches_kernels |= isinstance(node, ir.ChildLaunch)
                 case ir.InlineCode():
-                    self.inline_words.update(words_of(node))
+                    self.inline_words.update(words := words_of(node))
+                    self.headers.update(_HEADERS[word] for word in words if word in _HEADERS)
+                case ir.Print():
+                    self.headers.add(_HEADERS["printf"])
+                case ir.Assert() | ir.Trap() if isinstance(node, ir.Assert) or node.message:
+                    self.headers.add(_HEADERS["assert"])
 
     def _add_store(self, place: ir.Expr) -> None:
         """Counts a store into a variable's own bytes, which is no use of it."""
@@ -92,12 +101,12 @@ class Mentions:
 class Scopes:
     """No local hides another, or anything that the function uses. Our own variables yield to the author's."""
 
-    def __init__(self, mentions: Mentions, names: Names, also_taken: tuple[str, ...] = ()) -> None:
+    def __init__(self, mentions: Mentions, names: Names) -> None:
         self.names: dict[Local, str] = {}
         self.visible: set[str] = set()
         own = set(mentions.locals)
         outer = [*mentions.symbols, *[constant for constant in mentions.constants if constant not in own]]
-        self._outer = {names.own(item) for item in outer} | {row.cuda for row in mentions.builtins} | set(also_taken)
+        self._outer = {names.own(item) for item in outer} | {row.cuda for row in mentions.builtins}
         self._everywhere = names.everywhere
         self._authors = {identifier(local.name) for local in own if not _is_ours(local)}
         # The author's own CUDA may use an array's hidden lengths, and may declare names of its own.

@@ -17,7 +17,7 @@ from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Constant, Function, Variable
 from translator.ir.types import BOOL, INT32, EnumType, PointerType, Scalar, StructType
 
-MAYBE_UNUSED = "[[maybe_unused]] "
+_MAYBE_UNUSED = "[[maybe_unused]] "
 
 _SIMPLE = (ir.Evaluate, ir.Return, ir.Break, ir.Continue, ir.Goto)
 
@@ -130,7 +130,7 @@ class StatementPrinter(ExpressionPrinter):
                 self._line("__trap();", node.span)
             case ir.DeclareConstant(constant) if constant not in self.context.constants:
                 text = self.constant_definition(constant, self.scopes.declare(constant))
-                self._line(text if self.mentions.is_read(constant) else MAYBE_UNUSED + text, node.span)
+                self._line(text if self.mentions.is_read(constant) else _MAYBE_UNUSED + text, node.span)
 
     def _comment(self, comment: ir.Comment) -> None:
         lines = comment_lines(comment.text) or ["//"]
@@ -166,7 +166,7 @@ class StatementPrinter(ExpressionPrinter):
         else:
             text = f"{self.declarator(variable)} ={AFTER_EQUALS}"
             text += self.referent(value).text if variable.by_reference else self.initialiser(value)
-        return text if self.mentions.is_read(variable) else MAYBE_UNUSED + text
+        return text if self.mentions.is_read(variable) else _MAYBE_UNUSED + text
 
     def _storage(self, variable: Variable, node: ir.Allocate) -> str:
         assert isinstance(variable.type, PointerType)

@@ -21,12 +21,10 @@ def commented(comment: str, lines: list[str], indent: str = "") -> list[str]:
 
 def enum_definition(context: Context, enum: EnumType) -> str:
     lines = commented(enum.comment, [f"enum {context.names.own(enum)} : {scalar_name(enum)}", "{"])
-    following = 0
+    is_counted = all(member.value == index for index, member in enumerate(enum.members))
     for member, name in zip(enum.members, context.names.enumerators(enum), strict=True):
-        value = context.literals.print(ir.Literal(enum.underlying, member.value)).text
-        is_counted = member.value == following and all(m.value == i for i, m in enumerate(enum.members[:8]))
-        lines += commented(member.comment, [f"{INDENT}{name}{'' if is_counted else f' = {value}'},"], INDENT)
-        following = member.value + 1
+        value = "" if is_counted else f" = {context.literals.print(ir.Literal(enum.underlying, member.value)).text}"
+        lines += commented(member.comment, [f"{INDENT}{name}{value},"], INDENT)
     return "\n".join([*lines, "};"])
 
 

@@ -38,7 +38,7 @@ def string_literal(text: str) -> str:
 
 def utf16_literal(units: Iterable[int]) -> str:
     """A `\\x` escape has no fixed length, so the literal is closed and opened again after one."""
-    parts = [_utf16_unit(unit, '"') + ('""' if unit in _SURROGATES else "") for unit in units]
+    parts = [_utf16_unit(unit, '"') + ('" u"' if unit in _SURROGATES else "") for unit in units]
     return "u" + _quoted(parts)
 
 

@@ -41,6 +41,8 @@ class ArraySpreader(ABC):
         """Storage that outlives its block, to be declared at the top of the function."""
         self.nesting = 0
         """Above 0 in code whose declarations end before the function does."""
+        self.loops = 0
+        """Above 0 in code that may run more than once."""
         self._shaped: set[Variable] = set()
         self._steady: set[Variable] = set()
 
@@ -131,7 +133,7 @@ class ArraySpreader(ABC):
         if not values and node.space is ir.Space.LOCAL:
             values = [build.zero(pointer.target)]
         is_lasting = node.space is ir.Space.LOCAL and self.nesting > 0 and self.uses.escapes(node)
-        if is_lasting and len(values) > 1 and any(not isinstance(value, _FIXED) for value in values):
+        if is_lasting and self.loops and len(values) > 1:
             # The values may be read from what the last evaluation left in this very storage.
             values = [self.held(value, steps) for value in values]
         if not extents and node.space is ir.Space.LOCAL and not node.alignment:

@@ -63,7 +63,10 @@ class Constants:
                 if (left := self.value(node.left)) is not None and (type.is_float or not _divides_by_zero(node, right)):
                     return self._binary(node, left, right, type)
                 if type.is_float and node.op is Op.DIVIDE and right == 0:
-                    return replace(node, op=Op.MULTIPLY, right=build.literal(math.copysign(math.inf, right), type))
+                    return replace(node, op=Op.MULTIPLY, right=_reciprocal_of_zero(right, type))
+            case ir.Update() if (right := self.value(node.value)) is not None:
+                if node.operation_type.is_float and node.op is Op.DIVIDE and right == 0:
+                    return replace(node, op=Op.MULTIPLY, value=_reciprocal_of_zero(right, node.operation_type))
             case ir.Convert() if (operand := self.value(node.operand)) is not None:
                 if type.is_float:
                     return self._keep(node, operand, _is_ordinary(operand, type))
@@ -110,6 +113,11 @@ class Constants:
 
 def _divides_by_zero(node: ir.Binary, right: Number) -> bool:
     return right == 0 and node.op in (Op.DIVIDE, Op.REMAINDER)
+
+
+def _reciprocal_of_zero(zero: Number, type: Scalar) -> ir.Literal:
+    """Multiplying by this gives what dividing by the zero does, with no warning."""
+    return build.literal(math.copysign(math.inf, zero), type)
 
 
 def _is_ordinary(value: Number, type: Scalar) -> bool:

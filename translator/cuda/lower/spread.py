@@ -64,7 +64,7 @@ class Spreader(ArraySpreader):
                 self.bind(parameter, self.symbols.parameter(parameter))
         body = self.uses.bodies[self._function]
         # A jump back over a declaration ends that storage's life.
-        self.nesting = any(isinstance(statement, ir.Label) for statement in body.statements)
+        self.nesting = self.loops = _has_label(body.statements)
         statements = self.statements(body.statements)
         return ir.Block((*self.lasting, *statements), span=body.span)
 
@@ -84,9 +84,10 @@ class Spreader(ArraySpreader):
                 case ir.DeclareConstant():
                     steps.append(replace(statement, constant=self._constants.named(statement.constant)))
                 case _:
-                    self.nesting += 1
+                    repeats = isinstance(statement, ir.While | ir.DoWhile | ir.For | ir.Switch)
+                    self.nesting, self.loops = self.nesting + 1, self.loops + repeats
                     steps.append(self._compound(statement))
-                    self.nesting -= 1
+                    self.nesting, self.loops = self.nesting - 1, self.loops - repeats
         return steps
 
     def _evaluate_array(self, array: ir.Expr, steps: list[ir.Stmt]) -> None:
@@ -100,7 +101,10 @@ class Spreader(ArraySpreader):
             case ir.Expr():
                 return self.expression(node)
             case ir.Block():
-                return ir.Block(tuple(self.statements(node.statements)), span=node.span)
+                self.loops += (repeats := _has_label(node.statements))
+                statements = self.statements(node.statements)
+                self.loops -= repeats
+                return ir.Block(tuple(statements), span=node.span)
             case ir.Case():
                 labels = tuple([self.expression(label) for label in node.labels])
                 return replace(node, labels=labels, statements=tuple(self.statements(node.statements)))
@@ -189,7 +193,7 @@ class Spreader(ArraySpreader):
 
     def _update(self, node: ir.Update) -> ir.Expr:
         lowered = map_children(node, self.expression)
-        return self._shifts.lower(node, lowered) if node.op in ir.SHIFTS else lowered
+        return self._shifts.lower(node, lowered) if node.op in ir.SHIFTS else self._constants.settle(lowered)
 
     def _conditional(self, node: ir.Expr) -> ir.Expr:
         self.nesting += 1
@@ -313,6 +317,10 @@ class Spreader(ArraySpreader):
         _, writes, written = self._calls.of(self.symbols.function(function))
         can_tell = writes & MEMORY or written or may_keep_references(function) or do_work(list(later))
         return argument if can_tell or is_misaligned(argument.operand) else argument.operand
+
+
+def _has_label(statements: tuple[ir.Stmt, ...]) -> bool:
+    return any(isinstance(statement, ir.Label) for statement in statements)
 
 
 def _takes_temporary_receiver(function: Function, receiver: ir.Expr) -> bool:

@@ -71,9 +71,10 @@ class Uses:
         self.bodies[function] = body = reachable_body(function)
         self._variables, self._inline_words = list(function.parameters), set()
         self._visit(body)
-        for variable in self._variables:
-            if variable.by_reference or (function.is_kernel and variable in function.parameters):
-                self._demands[variable] = _EVERYTHING
+        references = [variable for variable in self._variables if variable.by_reference]
+        self._demands.update(
+            dict.fromkeys(references + (function.parameters if function.is_kernel else []), _EVERYTHING)
+        )
         if self._inline_words:
             stems = {LENGTH_SUFFIX.sub("", word) for word in self._inline_words}
             for variable in self._variables:
@@ -176,7 +177,7 @@ class Uses:
         for place in places:
             if variable := variable_of(place):
                 self.reassigned.add(variable)
-                if is_kept:
+                if is_kept and not (isinstance(node, ir.Call) and isinstance(variable.type, ArrayType)):
                     self.aliased.add(variable)
             elif is_kept and isinstance(whole := outermost(place), ir.Element | ir.Deref):
                 self._visit_reference(children(whole)[0])
