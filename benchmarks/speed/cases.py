@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import cupy as cp
+import numpy as np
 
 LINE, TILE = (256,), (16, 16)
 RESIDENT = (132 * 8,)
-PARTICLE = [(name, "f4") for name in ("X", "Y", "Z", "Mass", "SpeedX", "SpeedY", "SpeedZ", "Age")]
+PARTICLE = np.dtype([(name, "f4") for name in ("X", "Y", "Z", "Mass", "SpeedX", "SpeedY", "SpeedZ", "Age")])
 
 
 class Case(NamedTuple):

@@ -19,8 +19,8 @@ class Lanes:
     variable: Variable
     size: int
     spacing: int = 1
-    last: ir.Expr | None = None
-    """Lanes that would lie beyond this repeat it instead."""
+    limit: Variable | None = None
+    """Lanes that would not lie below this repeat the first. No other thread's will do: it may have finished."""
 
     def __post_init__(self) -> None:
         self.first = code.temporary(f"{self.variable.name}0", self.variable.type)
@@ -28,7 +28,9 @@ class Lanes:
 
     def at(self, lane: Variable | int) -> ir.Expr:
         place = code.plus(self.first, build.convert(code.times(lane, self.spacing), self.variable.type))
-        return build.intrinsic("min", place, self.last) if self.last else place
+        return (
+            ir.Select(place.type, code.less(place, self.limit), place, code.value(self.first)) if self.limit else place
+        )
 
 
 def for_each(dimensions: Sequence[Lanes], statements: Sequence[ir.Stmt]) -> list[ir.Stmt]:

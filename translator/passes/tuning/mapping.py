@@ -126,7 +126,7 @@ class Mapping:
         return lanes.at(is_last * (lanes.size - 1)) if lanes else code.value(variable)
 
     def _may_repeat(self, owned: set[Variable]) -> bool:
-        """Whether lanes beyond the edge can harmlessly redo the last one, which is far quicker than a loop for each."""
+        """Whether lanes beyond the edge can harmlessly redo the first, which is far quicker than a loop for each."""
         held = {id(use) for window in self.jam.windows for use in window.references}
         writes = [use for use in self.jam.references.all if use.writes]
         is_harmless = all(id(use) in held and use.array in owned for use in writes) and not self._combining
@@ -138,7 +138,7 @@ class Mapping:
                 if any(window.along is dimension.lanes for window in self.jam.windows):
                     self.conditions += terms.multiple_of(dimension.axis.count, dimension.lanes.size)
                 else:
-                    dimension.lanes.last = code.plus(dimension.count, -1)
+                    dimension.lanes.limit = dimension.count
             return self.jam.statements()
         inside = [code.less(self._end_of(item.axis.variable, True), item.count) for item in self._tiled]
         edge = self._space.body

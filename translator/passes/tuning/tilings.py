@@ -70,23 +70,26 @@ class Shape:
         return size * len((loop and self._symbolic.values_of(loop.counter)) or [1])
 
     def tilings(self) -> list[Tiling]:
-        """Best first. Each later one asks less of a launch."""
-        is_flat = self._slow is None
-        single = Tiling("mapped", (1, 1), (64, 1) if is_flat else (32, 4), 64)
+        """Best first. Each later one asks less of a launch. The sizes are the best of those tried on Hopper."""
+        single = Tiling("mapped", (1, 1), (128, 1) if self._slow is None else (32, 4), 128)
         if self.is_irregular or 4 * self._size > _MOST_NODES:
             return [single]
         if not self._long_loops:
             return [*self._packed(), self._spread(least_threads=32)]
         if self._slow and self._is_shared(self._fast) and self._is_shared(self._slow):
-            rows = self._affordable(8, lanes=4)
-            return [Tiling("packed", (4, rows), (16, 16), 128, is_packed=True), Tiling("tiled", (4, 4), (16, 8), 32)]
-        singles = [replace(single, name="packed", is_packed=True), single]
-        gains = self._is_shared(self._slow or self._fast) and not self._walks_rows()
-        return [self._spread(least_threads=1024), *singles] if gains else singles
+            tile = (4, self._affordable(4, lanes=4))
+            return [Tiling("packed", tile, (16, 8), 64, is_packed=True), Tiling("tiled", tile, (16, 8), 64), single]
+        if self._walks_rows():
+            return [Tiling("packed", (1, 1), (32, 1), 16, is_packed=True), single]
+        spread = [self._spread(least_threads=1024)] if self._is_shared(self._slow or self._fast) else []
+        # Packs that every lane shares gain little, so they only come with sums that are kept in registers.
+        accumulates = any(use.writes and use.loops for use in self._references)
+        return [*spread, *[replace(single, name="packed", is_packed=True)] * accumulates, single]
 
     def _spread(self, least_threads: int) -> Tiling:
         if self._slow is None:
-            return Tiling("tiled", (4, 1), (256, 1), least_threads)
+            is_narrow = bool(self._along(self._fast)) and self._pack_lanes(self._fast) > 4 and not self._long_loops
+            return Tiling("tiled", (self._affordable(8 if is_narrow else 4, lanes=1), 1), (256, 1), least_threads)
         return Tiling("tiled", (1, 4), (8, 32) if self._along(self._slow) else (32, 8), least_threads)
 
     def _packed(self) -> list[Tiling]:
@@ -94,12 +97,14 @@ class Shape:
             return []
         width = self._affordable(self._pack_lanes(self._fast), lanes=1)
         if self._slow is None:
-            return [Tiling("packed", (width, 1), (256, 1), 256, is_packed=True)]
-        if self._along(self._slow):
-            tile = (min(width, 4), self._affordable(min(self._pack_lanes(self._slow), 4), min(width, 4)))
-            return [Tiling("packed", tile, (16, 16), 256, is_packed=True)]
-        rows = self._affordable(4 if self._rereads_rows() else 1, width)
-        return [Tiling("packed", (width, rows), (32, 8), 256, is_packed=True)]
+            tile, block = (width, 1), (256, 1)
+        elif self._along(self._slow):
+            tile, block = (min(width, 4), self._affordable(min(self._pack_lanes(self._slow), 4), 4)), (8, 16)
+        elif self._rereads_rows():
+            tile, block = (min(width, 8), self._affordable(2, min(width, 8))), (16, 8)
+        else:
+            tile, block = (width, 1), (16, 8)
+        return [Tiling("packed", tile, block, 256, is_packed=True)]
 
     def _along(self, axis: Variable) -> list[Reference]:
         return [use for use in self._references if 0 < (use.stride(axis) or 0) <= LONGEST_STRIDE and not use.atomic]
