@@ -101,7 +101,7 @@ class Host:
                 if len(bindings) > 1:
                     raise refusal("it is assigned again on {}", bindings[max(1, len(values))].span) from None
                 cause = error.diagnostics[0].message.rpartition("a constant: ")[2].replace("{", "{{").replace("}", "}}")
-                raise refusal(cause if " on line " in cause else f"on {{}}, {cause}", binding.span) from None
+                raise refusal(cause if "on line " in cause else f"on {{}}, {cause}", binding.span) from None
             if len(values) > 1 and not _is_same(values[0].value, values[-1].value):
                 raise refusal("it is assigned again on {}", binding.span)
         is_mutable = isinstance(values[0].value, list) or calls.is_table(values[0].value)
@@ -284,6 +284,8 @@ class Host:
         function = self._evaluate(scope, call.function)
         if jit := _as_jit(function):
             return self._call_jit(scope, jit, call)
+        if function == Symbol("cuda.declare_device"):
+            raise NotConstantError("it is declared as foreign code, which we cannot link")
         arguments: list[Any] = []
         keywords = {}
         for argument in call.arguments:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,8 +14,6 @@ from translator.python.host.symbols import SourceFunction
 from translator.python.syntax import nodes as py
 from translator.python.syntax.lexer import Line
 from translator.python.syntax.parser import parse_expression
-
-_EDITOR_LINE = re.compile(r"^!|coding[:=]|^(-\*-|vim?:|noqa|ruff:|type:|pylint:|%%)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +84,7 @@ def file_comment(module: Scope) -> str:
     comments = first.before
     if first.tokens[0].text in ("@", "def") or text_at(first.tokens, 1) == "=":
         comments = comments[: max((at for at, token in enumerate(comments) if token.kind == "BLANK"), default=0)]
-    parts = ["\n".join(token.text for token in comments if not _EDITOR_LINE.search(token.text)).strip("\n")]
+    parts = ["\n".join(token.text for token in comments).strip("\n")]
     if all(token.kind == "STRING" for token in first.tokens):
         with suppress(TranslationError):
             if isinstance(docstring := parse_expression(module.source, first.tokens), py.Literal):

@@ -16,8 +16,8 @@ _RESPELLINGS = [
     for pattern, replacement in (
         (r"^numba_cuda_mlir\b", "numba"),
         (r"^cupy\.(?!cuda\b)", "numpy."),
-        (r"^(numba\.(core\.)?|cuda\.)types\.", "numba."),
         (r"^numba\.cuda\b", "cuda"),
+        (r"^(numba\.(core\.)?|cuda\.)types\.", "numba."),
         (r"^(numba|cuda)\.(core\.)?extending\.", "numba."),
         (r"^numpy\.math\b", "math"),
     )

@@ -26,6 +26,7 @@ from translator.python.lowering.values import (
     Tuple,
     Value,
     assemble,
+    cast,
     counting,
     is_none,
     narrow,
@@ -89,7 +90,9 @@ def _index_array(frame: Frame, array: Array | Strided, indices: list[Value]) -> 
         raise frame.refusal(Code.WRONG_TYPE, f"{type_name(array.type)} cannot take {len(indices)} indices")
     while indices and _is_whole_axis(indices[-1]):
         indices.pop()
-    array = frame.reusable(array, "view")
+    array = (
+        Array(frame.once(array.whole, "view"), array.row) if isinstance(array, Array) else frame.reusable(array, "view")
+    )
     fixed = next((at for at, index in enumerate(indices) if _is_slice(index)), len(indices))
     row = tuple([_position(frame, *pair) for pair in zip(indices[:fixed], array.extents, strict=False)])
     if isinstance(array, Array):
@@ -112,7 +115,7 @@ def _slice_array(frame: Frame, array: Array | Strided, indices: list[Value]) -> 
     for index, extent, stride in zip(padded, view.extents, view.strides, strict=True):
         if isinstance(index, Fleeting) and _is_slice(index):
             start, count, step = _bounds(frame, index.parts, wide(extent))
-            extents.append(narrow(count))
+            extents.append(frame.once(narrow(count), "length"))
             strides.append(counting(Op.MULTIPLY, stride, step))
         else:
             start = _position(frame, index, extent)
@@ -137,6 +140,8 @@ def _bounds(frame: Frame, parts: Sequence[Value], length: ir.Expr) -> tuple[ir.E
 
     start = frame.once(bound(parts[0], frame.select(ascends, lowest, highest)), "start")
     stop = bound(parts[1], frame.select(ascends, highest, lowest))
+    if step is _ONE and (is_none(parts[0]) or is_none(parts[1])):
+        return start, counting(Op.SUBTRACT, stop, start), step
     return start, step_count(frame, start, stop, step), step
 
 
@@ -183,7 +188,13 @@ def item_at(frame: Frame, owner: Tuple, position: ir.Expr) -> Value:
 
     def pick(column: Sequence[ir.Expr]) -> ir.Expr:
         if _are_known([column]):
-            return build.element(frame.compiler.table(owner.name or "table", column), position, span=frame.span)
+            type = column[0].type
+            assert isinstance(type, Scalar)
+            is_small = type is INT64 and all(abs(constant_value(leaf) or 0) <= INT32.maximum for leaf in column)
+            table = frame.compiler.table(
+                owner.name or "table", [cast(leaf, INT32 if is_small else type) for leaf in column]
+            )
+            return cast(build.element(table, position, span=frame.span), type)
 
         def choose(rest: ir.Expr, at: int) -> ir.Expr:
             return frame.select(frame.binary(Op.EQUAL, position, build.literal(at, INT64)), column[at], rest)

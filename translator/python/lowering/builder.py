@@ -14,11 +14,14 @@ from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Op
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Variable
-from translator.ir.walk import children
+from translator.ir.walk import children, walk
 from translator.python.codes import Code
 from translator.python.lowering.values import Value
 
 V = TypeVar("V", bound=Value)
+
+
+_IN_A_SIZE = ir.Name | ir.GlobalName | ir.Literal | ir.ConstantName | ir.Extent | ir.Binary | ir.Convert
 
 
 class Purity(IntEnum):
@@ -60,6 +63,8 @@ def is_trivial(node: ir.Node) -> bool:
     match node:
         case ir.Convert(_, inner) | ir.Extent(_, inner) | ir.Member(_, inner) | ir.AddressOf(_, ir.Deref(_, inner)):
             return is_trivial(inner)
+        case ir.View(_, base, ir.Literal(), extents):
+            return is_trivial(base) and all(isinstance(part, _IN_A_SIZE) for extent in extents for part in walk(extent))
         case ir.Intrinsic() if node.builtin.name == "wrap_index":
             return is_trivial(node.arguments[0])
     return isinstance(node, ir.Name | ir.Literal | ir.ConstantName | ir.GlobalName | ir.Position)

@@ -78,6 +78,8 @@ def make_complex(frame: Frame, type: Type, real: Value, imag: Value) -> ir.Expr:
 def truth(frame: Frame, value: Value) -> ir.Expr:
     if isinstance(value, Plain) and value.literal is not None:
         return value.expr if value.type is BOOL else build.literal(bool(value.literal), BOOL)
+    if isinstance(value, Plain) and isinstance(value.expr, ir.Convert) and value.expr.operand.type is BOOL:
+        return value.expr.operand
     if isinstance(value, Plain) and value.type in PARTS:
         return frame.binary(Op.OR_ELSE, *[truth(frame, frame.reusable(part)) for part in parts_of(frame, value)])
     if isinstance(value, Plain) and value.type in NUMBERS:

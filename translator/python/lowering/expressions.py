@@ -16,7 +16,7 @@ from translator.python.lowering import arithmetic, arrays
 from translator.python.lowering.builder import Purity, after
 from translator.python.lowering.builtins import FUNCTIONS, find_method, symbol_value
 from translator.python.lowering.conversions import convert, parts_of, truth, unify
-from translator.python.lowering.frame import Frame
+from translator.python.lowering.frame import AlreadyReportedError, Frame
 from translator.python.lowering.host_values import host_value, literal_value
 from translator.python.lowering.packing import pack, unpack
 from translator.python.lowering.values import Array, Fleeting, Plain, Record, Static, Strided, Tuple, Value
@@ -95,7 +95,13 @@ def _lower(frame: Frame, node: py.Expression) -> Value:
             test = known_or_tested(frame, node.condition)
             if isinstance(test, bool):
                 return lower(frame, node.if_true if test else node.if_false)
-            return _either(frame, node, test, lambda: lower(frame, node.if_true), lambda: lower(frame, node.if_false))
+            return _either(
+                frame,
+                node,
+                test,
+                lambda: _lower_or_skip(frame, node.if_true),
+                lambda: _lower_or_skip(frame, node.if_false),
+            )
         case py.Slice():
             parts = [part or py.Literal(node.span, None) for part in (node.start, node.stop, node.step)]
             return Fleeting("slice", tuple(lower_all(frame, parts, node)))
@@ -210,7 +216,7 @@ def _logical(frame: Frame, node: py.Logical) -> Value:
     """`and` and `or` yield one of their operands."""
     left = lower(frame, node.left)
     with frame.apart() as steps:
-        right = lower(frame, node.right)
+        right = _lower_or_skip(frame, node.right) or left
     frame.span = node.span
     if isinstance(left, Plain) and isinstance(right, Plain) and left.type is right.type is BOOL:
         return Plain(_short_circuit(frame, node.operator, left.expr, steps, right.expr))
@@ -224,12 +230,27 @@ def _logical(frame: Frame, node: py.Logical) -> Value:
     return _either(frame, node, truth(frame, kept), *arms)
 
 
-def _either(frame: Frame, node: py.Node, test: ir.Expr, *arms: Callable[[], Value]) -> Value:
+def _lower_or_skip(frame: Frame, node: py.Expression) -> Value | None:
+    """In the first pass over a recursive function, only the arm that does not recurse has a type."""
+    depth = frame.depth
+    try:
+        return lower(frame, node)
+    except AlreadyReportedError as error:
+        frame.report(error)
+        frame.depth = depth
+        return None
+
+
+def _either(frame: Frame, node: py.Node, test: ir.Expr, *arms: Callable[[], Value | None]) -> Value:
     steps, values = [], []
     for arm in arms:
         with frame.apart() as own:
-            values.append(arm())
+            values += [value] if (value := arm()) else []
         steps.append(own)
+    if not values:
+        raise AlreadyReportedError
+    if len(values) == 1:
+        return values[0]
     frame.span = node.span
     frame.check_storable(Tuple(tuple(values)))
     type = unify(frame, values, "this value")

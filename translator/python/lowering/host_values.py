@@ -41,7 +41,12 @@ def host_value(frame: Frame, host: HostName) -> Value:
     value = constant(frame, host.value, host.name)
     if isinstance(value, Tuple):
         frame.compiler.tuples[host] = value
-    elif isinstance(value, Plain) and isinstance(value.expr, ir.Literal) and math.isfinite(value.expr.value):
+    elif (
+        host.name
+        and isinstance(value, Plain)
+        and isinstance(value.expr, ir.Literal)
+        and math.isfinite(value.expr.value)
+    ):
         named = _named(frame, host, value.expr)
         assert isinstance(value.type, Scalar)
         return Plain(cast(ir.ConstantName(named.type, named, span=frame.span), value.type), value.literal)

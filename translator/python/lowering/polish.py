@@ -21,9 +21,8 @@ _HOLE = ir.Node()
 
 def polish(kernels: Sequence[Function]) -> None:
     functions = Reach(kernels).functions
-    for function in functions:
-        mark_plain_sums(function)
     mark_overflow({function: list(walk(function.body)) for function in functions if function.body})
+    mark_plain_sums(functions)
     narrow(functions)
     for function in functions:
         reuse_variables(function)

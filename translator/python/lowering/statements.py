@@ -196,7 +196,7 @@ def _lower_loop(frame: Frame, node: py.While | py.For) -> None:
     lower_statements(frame, node.otherwise)
     if loop.breaks:
         paths = joins.leave(frame) + loop.breaks
-        frame.statements.append(ir.Label(loop.end))
+        frame.statements.append(ir.Label(loop.end, span=node.span))
         frame.span = node.span
         joins.join(frame, paths, renewed=targets)
 

@@ -138,7 +138,7 @@ class _Coalescer:
         for statement in statements:
             if isinstance(statement, ir.Comment) and was_dropped:
                 statement = replace(statement, trailing=False)
-            elif isinstance(statement, ir.Label) and isinstance(result[-1], ir.While | ir.For):
+            elif isinstance(statement, ir.Label) and _ends(result[-1], statement):
                 self._plain_breaks.add(statement.target)
                 continue
             replacements = self._statement(statement)
@@ -171,6 +171,11 @@ class _Coalescer:
         if isinstance(node, ir.Goto) and node.target in self._plain_breaks:
             return ir.Break(span=node.span)
         return node if isinstance(node, ir.Expr) else map_children(node, self._restore_breaks)
+
+
+def _ends(loop: ir.Stmt, label: ir.Label) -> bool:
+    """A label has the span of its own loop, which tells that from a loop at the end of its `else`."""
+    return isinstance(loop, ir.While | ir.For) and loop.span == label.span
 
 
 def is_self_assignment(statement: ir.Node) -> bool:

@@ -1,12 +1,13 @@
 """Decides which sums of int64s wrap round.
 
 Numba takes none to overflow, yet hashes rely on it, and get away with it. So a sum wraps if both its terms may be
-huge, as products and 64-bit data may, and is plain if one is a count, a position or a narrower number.
+huge, as 64-bit data and unbounded products may, and is plain if one is a count, a position or a narrower number.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from translator.ir import nodes as ir
@@ -15,35 +16,39 @@ from translator.ir.nodes import Op
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import INT32, INT64, UINT64
 from translator.ir.walk import children, map_children, walk
+from translator.passes.narrower import is_wide
 
 _HUGE = 1 << 48
 _NO_LARGER_THAN_ARGUMENTS = ("wrap_index", "floor_div", "floor_mod", "min", "max", "wrapping_abs", "shift_right")
 
+_Holder = Variable | Function
+"""A function holds its result."""
 
-def mark_plain_sums(function: Function) -> None:
-    huge = _huge_variables(function)
 
-    def visit(node: ir.Node) -> tuple[ir.Node, bool]:
+def mark_plain_sums(functions: Sequence[Function]) -> None:
+    huge = _huge_holders(functions)
+
+    def visit(node: ir.Node, siblings: list[bool]) -> ir.Node:
+        """Adds to `siblings` whether the node may be huge."""
         operands: list[bool] = []
+        new = map_children(node, lambda child: visit(child, operands))
+        is_own = _is_source(node) or _holder(node) in huge
+        siblings.append(_is_wide(node) and (is_own or (any(operands) and not isinstance(node, ir.Call))))
+        match new:
+            case ir.Unary() | ir.Binary(_, Op.ADD | Op.SUBTRACT) if new.type is INT64 and not all(operands):
+                return replace(new, wraps=False)
+        return new
 
-        def visit_child(child: ir.Node) -> ir.Node:
-            new, is_huge = visit(child)
-            operands.append(is_huge)
-            return new
-
-        new = map_children(node, visit_child)
-        is_sum = isinstance(new, ir.Unary) or (isinstance(new, ir.Binary) and new.op in (Op.ADD, Op.SUBTRACT))
-        if is_sum and isinstance(new, ir.Unary | ir.Binary) and new.type is INT64 and not all(operands):
-            new = replace(new, wraps=False)
-        is_named_huge = isinstance(node, ir.Name) and node.variable in huge
-        return new, _is_wide(node) and (is_named_huge or _is_source(node) or any(operands))
-
-    if function.body:
-        function.body = map_children(function.body, lambda statement: visit(statement)[0])
+    for function in functions:
+        function.body = function.body and map_children(function.body, lambda statement: visit(statement, []))
 
 
 def _is_wide(node: ir.Node) -> bool:
-    return isinstance(node, ir.Expr) and node.type in (INT64, UINT64)
+    return isinstance(node, ir.Expr) and is_wide(node.type)
+
+
+def _holder(node: ir.Node) -> _Holder | None:
+    return node.variable if isinstance(node, ir.Name) else node.function if isinstance(node, ir.Call) else None
 
 
 def _is_source(node: ir.Node) -> bool:
@@ -57,26 +62,35 @@ def _is_source(node: ir.Node) -> bool:
             return node.builtin.name not in _NO_LARGER_THAN_ARGUMENTS
         case ir.Convert():
             return node.type is UINT64 and node.operand.type is INT32
-    return isinstance(node, ir.Element | ir.Member | ir.Deref | ir.Call)
+    return isinstance(node, ir.Element | ir.Member | ir.Deref)
 
 
-def _huge_variables(function: Function) -> set[Variable]:
-    pending = [] if function.is_kernel else list(function.parameters)
-    takers: dict[Variable, list[Variable]] = defaultdict(list)
+def _flows(function: Function) -> Iterator[tuple[_Holder, ir.Expr]]:
     for node in walk(function.body) if function.body else ():
         match node:
             case ir.Declare(variable, ir.Expr() as value) | ir.Assign(_, ir.Name(_, variable), value):
-                parts: list[ir.Node] = [value]
-                for part in parts:
-                    if _is_wide(part) and _is_source(part):
-                        pending.append(variable)
-                    elif _is_wide(part) and isinstance(part, ir.Name):
-                        takers[part.variable].append(variable)
-                    elif _is_wide(part):
-                        parts += children(part)
-    huge: set[Variable] = set()
+                yield variable, value
+            case ir.Return(ir.Expr() as value):
+                yield function, value
+            case ir.Call():
+                yield from zip(node.function.parameters, node.arguments, strict=True)
+
+
+def _huge_holders(functions: Sequence[Function]) -> set[_Holder]:
+    pending: list[_Holder] = []
+    takers: dict[_Holder, list[_Holder]] = defaultdict(list)
+    for taker, value in [flow for function in functions for flow in _flows(function)]:
+        parts: list[ir.Node] = [value]
+        for part in filter(_is_wide, parts):
+            if _is_source(part):
+                pending.append(taker)
+            elif holder := _holder(part):
+                takers[holder].append(taker)
+            else:
+                parts += children(part)
+    huge: set[_Holder] = set()
     while pending:
-        if (variable := pending.pop()) not in huge:
-            huge.add(variable)
-            pending += takers[variable]
+        if (holder := pending.pop()) not in huge:
+            huge.add(holder)
+            pending += takers[holder]
     return huge

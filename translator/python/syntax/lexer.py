@@ -35,6 +35,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_FOR_TOOLS = re.compile(r"#(!/|\s*((-\*- *)?(en)?coding[:=]|noqa\b|(vim?|ruff|fmt|pylint|pyright):|type: ignore|%%$))")
 _IN_STRING = re.compile(r"""\\N\{[^}'"\n]*\}|\\[^{}]|\{\{|["'{\n]""")
 _IN_FIELD = re.compile(r"""(?i:\b[rbuft]{1,2})?(?:\"\"\"|'''|"|')|\#[^\n]*|[][(){}:]""")
 _IN_FORMAT = re.compile("[{}]")
@@ -134,6 +135,8 @@ def _logical_lines(source: Source) -> Iterator[Line]:
                 break
             line_start = line_start if brackets else position
         elif kind == "COMMENT":
+            if _FOR_TOOLS.match(word):
+                continue
             is_trailing = bool(line.tokens) and not brackets
             comment = Token("TRAILING" if is_trailing else kind, word[1:].removeprefix(" ").rstrip(), start, position)
             (line.after if is_trailing else line.before).append(comment)
