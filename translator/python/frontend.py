@@ -11,11 +11,13 @@ from typing import TypeAlias
 
 from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir.depth import with_deep_stack
+from translator.ir.source import Source
 from translator.ir.types import ArrayType, PointerType, Scalar, StructType, Type
 from translator.kernel_names import ends_with_name, qualified_name, unique_names
 from translator.program import KernelOutcome, Program
 from translator.python import types
 from translator.python.codes import Code
+from translator.python.host.files import Modules
 from translator.python.host.kernels import FoundKernel, file_comment, find_kernels, uses_of
 from translator.python.host.symbols import Signature, SourceFunction, as_type
 from translator.python.lowering.compiler import Compiler
@@ -35,10 +37,16 @@ def split_signature(text: str) -> tuple[str, str]:
 
 @with_deep_stack
 def read_program(
-    paths: Sequence[Path], signatures: Mapping[str, GivenTypes] | None = None, precision: int = 64
+    paths: Sequence[Path],
+    signatures: Mapping[str, GivenTypes] | None = None,
+    precision: int = 64,
+    sources: dict[Path, Source] | None = None,
 ) -> Program:
-    """`signatures` are by kernel name; the one under "" is for every kernel that declares none."""
-    compiler, program = Compiler(precision), Program([])
+    """`signatures` are by kernel name; the one under "" is for every kernel that declares none.
+
+    `sources` keeps the text of each file, so that a later call sees what this one saw.
+    """
+    compiler, program = Compiler(Modules({} if sources is None else sources), precision), Program([])
     found: dict[KernelOutcome, FoundKernel] = {}
     for path in paths:
         try:

@@ -53,9 +53,9 @@ class HostName:
 
 
 class Host:
-    def __init__(self, exported: frozenset[str] = frozenset()) -> None:
+    def __init__(self, modules: Modules, exported: frozenset[str]) -> None:
         """`exported` are the symbols, besides types and mathematics, that a `*` import may bring in."""
-        self.modules = Modules()
+        self.modules = modules
         self._exported = exported | TYPES.keys() | calls.DECORATORS.keys() | calls.MATH_CONSTANTS.keys() | {"cuda"}
         self._names: dict[tuple[Scope, str], HostName] = {}
         self._open: set[tuple[Scope, str]] = set()

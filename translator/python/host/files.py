@@ -26,14 +26,17 @@ def read_source(path: Path) -> Source:
 
 
 class Modules:
-    """Each file is outlined once."""
+    """Each file is outlined once. `sources` holds the files read so far, by resolved path, and gains the others."""
 
-    def __init__(self) -> None:
+    def __init__(self, sources: dict[Path, Source]) -> None:
+        self._sources = sources
         self._outlines: dict[Path, Scope] = {}
 
     def read(self, path: Path) -> Scope:
         if (key := path.resolve()) not in self._outlines:
-            self._outlines[key] = outline(read_source(path))
+            if key not in self._sources:
+                self._sources[key] = read_source(path)
+            self._outlines[key] = outline(self._sources[key])
         return self._outlines[key]
 
     def beside(self, importer: Scope, name: str) -> Scope | None:
@@ -46,6 +49,6 @@ class Modules:
         for root in roots:
             stem = root.joinpath(*name[level:].split("."))
             for path in (stem / "__init__.py", Path(f"{stem}.py")):
-                if path.is_file():
+                if path.resolve() in self._sources or path.is_file():
                     return self.read(path)
         return None

@@ -15,6 +15,7 @@ from translator.ir.symbols import Constant, Function, Global, Inlining, Variable
 from translator.ir.types import ArrayType, StructType, Type
 from translator.python.codes import Code
 from translator.python.host.constants import Host, HostName, comment_on
+from translator.python.host.files import Modules
 from translator.python.host.outline import Definition, Scope, outline
 from translator.python.host.symbols import Jit, SourceFunction
 from translator.python.lowering.builder import Purities
@@ -42,8 +43,8 @@ class _Specialisation:
 
 
 class Compiler:
-    def __init__(self, precision: int) -> None:
-        self.host = Host(EXPORTED)
+    def __init__(self, modules: Modules, precision: int) -> None:
+        self.host = Host(modules, EXPORTED)
         self.purities = Purities()
         self.constants: dict[object, Constant] = {}
         self.globals: dict[object, Global] = {}
