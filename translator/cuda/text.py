@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 _ESCAPES = {0x09: r"\t", 0x0A: r"\n", 0x0D: r"\r", 0x5C: "\\\\"}
 _SURROGATES = range(0xD800, 0xE000)
+_TRIGRAPH = re.compile(r"(?<=\?)\?(?=[=/'()!<>-])")
 _JOINERS = "\u200c\u200d"
 
 
@@ -18,9 +19,9 @@ def comment_lines(text: str) -> list[str]:
 def _comment_line(line: str) -> str:
     if not line.isprintable():
         line = "".join(map(_harmless, line.expandtabs(4)))
-    line = line.rstrip()
-    # A backslash, or its trigraph, would join the next line to the comment.
-    if line.endswith(("\\", "??/")):
+    line = _TRIGRAPH.sub(" ?", line).rstrip()
+    # A backslash would join the next line to the comment.
+    if line.endswith("\\"):
         line += " //"
     return f"// {line}".rstrip()
 
@@ -60,5 +61,5 @@ def _escaped(code: int, quote: str) -> str:
 
 
 def _quoted(parts: list[str]) -> str:
-    without_trigraphs = re.sub(r"(?<=\?)\?(?=[=/'()!<>-])", r"\\?", "".join(parts))
-    return f'"{without_trigraphs}"'
+    text = _TRIGRAPH.sub(r"\\?", "".join(parts))
+    return f'"{text}"'
