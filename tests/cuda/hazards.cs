@@ -296,6 +296,9 @@ static class Hazards
         o[2] = packed[1].Pair.Sum() * 100 + packed[1].Pair.A * 10 + packed[1].Wide;
         var padded = new Padded[] { new Padded { Value = 3 }, default };
         o[3] = padded[a[0] & 2 >> 2].Value;
+        var pairs = new[] { a[0] > 0 ? new Pair { A = a[1] } : new Pair { B = a[2] } };
+        var nested = (a[0] > 5 ? (a[1], 5) : (a[2], 1), (a[0] > 0 ? (a[3], 1) : (a[4], 2)).Item1);
+        o[4] = pairs[0].A + nested.Item1.Item1 + nested.Item2;
     }
 
     [Cudafy]

@@ -20,7 +20,7 @@ from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
-from translator.ir.types import VOID, EnumType, Field, Scalar
+from translator.ir.types import VOID, EnumType, Field, PointerType, Scalar
 from translator.ir.walk import children, map_children, walk
 from translator.passes.operands import variable_of
 
@@ -120,6 +120,10 @@ class ExpressionOrderer(ABC):
         parts = [self.part(child) for child in children(node) if isinstance(child, ir.Expr)]
         if isinstance(node, ir.Assert) and parts[0].writes:
             parts[0].hold()  # NDEBUG drops the condition.
+        elif isinstance(node, ir.MakeStruct | ir.Allocate):
+            for part in parts:
+                if _chooses_struct(part.value):
+                    part.hold()
         whole = _settle(parts)
         values = iter(parts)
         whole.value = map_children(node, lambda _: next(values).value)
@@ -247,6 +251,13 @@ class ExpressionOrderer(ABC):
         whole.reads |= reads
         whole.writes |= writes
         return whole
+
+
+def _chooses_struct(value: ir.Expr) -> bool:
+    """nvcc and NVRTC 13.0 crash on `T{flag ? S{1, 2} : s}`."""
+    while isinstance(value, ir.Member | ir.Convert):
+        value = value.struct if isinstance(value, ir.Member) else value.operand
+    return isinstance(value, ir.Select) and not isinstance(value.type, Scalar | PointerType)
 
 
 def _stores_twice(target: ir.Expr, value: Part, stored: int) -> bool:
