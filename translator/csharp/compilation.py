@@ -57,7 +57,7 @@ class Compilation:
         self.out_parameters: set[Variable] = set()
         self.initial_values: dict[Variable, ir.Expr] = {}
         self._methods: dict[tuple[Member, syntax.Accessor | None], Method] = {}
-        self._by_method: dict[tuple[Method, cs.CsType | None, bool], Instance] = {}
+        self._by_method: dict[tuple[object, cs.CsType | None, bool], Instance] = {}
         self._instantiations: Counter[Span] = Counter()
 
     def method(self, member: Member, accessor: syntax.Accessor | None = None) -> Method:
@@ -70,7 +70,7 @@ class Compilation:
 
     def instance(self, method: Method, receiver: cs.CsType | None, use: Span, *, is_kernel: bool = False) -> Instance:
         """Its signature only; `check` does the body."""
-        key = (method, receiver, is_kernel)
+        key = (_identity(method), receiver, is_kernel)
         if key not in self._by_method:
             self._instantiations[method.span] += 1
             if self._instantiations[method.span] > _MAX_INSTANTIATIONS:
@@ -151,6 +151,15 @@ class Compilation:
                     reached.add(callee)
                     pending.append((callee, call if callee.first_use.source.is_library else callee.first_use))
         return diagnostics
+
+
+def _identity(method: Method) -> object:
+    """A generic method of the library is the same function for an array as for a span."""
+    if not method.is_library or not method.is_instantiation or method.enclosing:
+        return method
+    types = [type for _, type in method.site.type_arguments]
+    plain = [replace(type, flavour=cs.Flavour.ARRAY) if isinstance(type, cs.ArrayOf) else type for type in types]
+    return method.declaration, method.owner, *plain
 
 
 def _function_name(method: Method) -> str:

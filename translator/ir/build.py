@@ -10,7 +10,7 @@ from translator.ir.builtins import find_builtin
 from translator.ir.nodes import Op
 from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Number, Variable
-from translator.ir.types import BOOL, INT32, ArrayType, Scalar, Type
+from translator.ir.types import BOOL, INT32, ArrayType, EnumType, Scalar, Type
 
 
 def literal(value: Number, type: Scalar = INT32, span: Span = NOWHERE) -> ir.Literal:
@@ -26,10 +26,10 @@ def name(variable: Variable, span: Span = NOWHERE) -> ir.Name:
 
 
 def convert(value: ir.Expr, type: Type) -> ir.Expr:
-    """`value` as `type`. A literal is converted at once."""
+    """`value` as `type`. A literal is converted at once, unless it would lose its name in an enum."""
     if value.type == type:
         return value
-    if isinstance(value, ir.Literal) and isinstance(type, Scalar):
+    if isinstance(value, ir.Literal) and isinstance(type, Scalar) and not isinstance(value.type, EnumType):
         notation = value.notation if type.is_integer else ir.Notation.DECIMAL
         return ir.Literal(type, fold.convert(value.value, type), notation, span=value.span)
     return ir.Convert(type, value, span=value.span)

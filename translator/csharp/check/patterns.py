@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from translator.csharp import types as cs
 from translator.csharp.check import conversions, expressions, literals, names, operators, tuples
@@ -44,7 +45,10 @@ def _test(context: Context, subject: Value, pattern: syntax.Pattern) -> Value:
         case syntax.ComparisonPattern():
             return _comparison(context, subject, pattern)
         case syntax.NotPattern():
-            return Value(cs.BOOL, build.negation(_test(context, subject, pattern.inner).expr), span)
+            denied = _test(context, subject, pattern.inner).expr
+            if isinstance(denied, ir.Binary) and denied.op is ir.Op.EQUAL:
+                return Value(cs.BOOL, replace(denied, op=ir.Op.NOT_EQUAL), span)
+            return Value(cs.BOOL, build.negation(denied), span)
         case syntax.BinaryPattern():
             left, right = _test(context, subject, pattern.left), _test(context, subject, pattern.right)
             return operators.binary(context, "&&" if pattern.op == "and" else "||", left, right, span)

@@ -133,9 +133,10 @@ def deconstruct(context: Context, written: syntax.TupleExpression, source: Value
     steps = Steps()
     targets = {leaf: assignments.located(steps, target, undisturbed=is_quiet) for leaf, target in targets.items()}
     stores = []
+    is_safe = not targets or (_is_own_variable(source) and all(map(_is_apart_from_locals, targets.values())))
 
     def take(target_tuple: syntax.TupleExpression, value: Value) -> None:
-        parts = parts_of(context, steps, value, len(target_tuple.items), undisturbed=is_quiet and not targets)
+        parts = parts_of(context, steps, value, len(target_tuple.items), undisturbed=is_quiet and is_safe)
         for item, part in zip(target_tuple.items, parts, strict=True):
             leaf = item.value
             if isinstance(leaf, syntax.TupleExpression):
@@ -164,6 +165,15 @@ def _declare(context: Context, steps: Steps, leaf: syntax.Expression, part: Valu
         steps.statements.append(
             build.assign(context.declare_in_expression(name, part.type, leaf.span).expr, part.expr, leaf.span)
         )
+
+
+def _is_own_variable(value: assignments.Target) -> bool:
+    return isinstance(value, Value) and isinstance(value.expr, ir.Name) and not value.expr.variable.by_reference
+
+
+def _is_apart_from_locals(target: assignments.Target) -> bool:
+    """Whether storing there cannot change a part of another variable."""
+    return _is_own_variable(target) or (isinstance(target, Value) and isinstance(target.expr, ir.Element))
 
 
 def _leaves(written: syntax.Expression) -> list[syntax.Expression]:

@@ -52,6 +52,8 @@ namespace Outer.Inner
             var t = (p: 1, q: 2);
             (t.q, t.p) = t;
             r.Add(t.p * 10 + t.q);
+            (i, a[1]) = t;
+            r.Add(i * 10 + a[1]);
             t = (t.q, t.p);
             r.Add(t.p * 10 + t.q);
             foreach (var (low, high) in new[] { Bounds(1), Bounds(5) }) r.Add(low * high);
