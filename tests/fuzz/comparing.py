@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.fuzz.programs import BLOCK, GRID, HEADER
+from tests.fuzz.programs import BLOCK, HEADER
 from translator import LaunchError, TranslationError, pipeline
 from translator.run.backend import backend_factory
 from translator.run.dotnet.backend import DotnetBackend
@@ -93,7 +93,7 @@ def _isolated(batch, attempt, way):
 def _launch(kernel, program):
     arguments = program.arguments()
     try:
-        kernel[GRID, BLOCK](*arguments.values())
+        kernel[program.grid, BLOCK](*arguments.values())
     except (LaunchError, TranslationError) as error:
         return Outcome(error=re.sub(r"^\S+:\d+: ", "", str(error)))
     digest = hashlib.sha256()

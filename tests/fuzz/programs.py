@@ -10,7 +10,9 @@ from tests.fuzz.expressions import ENUM, SLOTS, Place, Scope
 from tests.fuzz.fragments import Code, block, indented, statement, text
 from tests.fuzz.statements import Statements
 
-GRID, BLOCK, THREADS = 3, 16, 43
+BLOCK, THREADS = 16, 43
+TUNABLE_THREADS = 4_500
+"""Enough for a tuned kernel to have both whole tiles and a ragged one."""
 HEADER = "using System;\nusing Cudafy;\n"
 
 _POSITION = "thread.blockIdx.x * thread.blockDim.x + thread.threadIdx.x"
@@ -29,28 +31,40 @@ class Program:
     code: Code
     parameters: list
     is_aliased: bool
+    threads: int
+
+    @property
+    def grid(self):
+        return -(-self.threads // BLOCK)
 
     def source(self, name):
         """A class that holds the kernel `name`."""
         return indented(str(self.code)).replace("$kernel", name)
 
     def arguments(self):
-        chance, made = random.Random(self.seed), {"n": np.int32(THREADS)}
+        chance, made = random.Random(self.seed), {"n": np.int32(self.threads)}
         for name, type, length in self.parameters:
             if name in ("whole", "real"):
                 made[name] = np.full(length, 77, primitives.DTYPES[type])
+            elif length:
+                made[name] = np.resize(primitives.array(chance, type, length // self.threads * THREADS), length)
             else:
-                made[name] = primitives.array(chance, type, length) if length else primitives.array(chance, type, 9)[0]
+                made[name] = primitives.array(chance, type, 9)[0]
         if self.is_aliased:
             made["d1"] = made["d0"]
         return made
 
 
-def generate(seed):
-    return _Generator(random.Random(seed)).program(seed)
+def generate(seed, is_tunable=False):
+    """A tunable program leaves out what stops the optimiser, such as `goto` and references to elements."""
+    return _Generator(random.Random(seed), is_tunable).program(seed)
 
 
 class _Generator(Statements):
+    @property
+    def threads(self):
+        return TUNABLE_THREADS if self.is_tunable else THREADS
+
     def program(self, seed):
         members = ["static T Same<T>(T x) => x;\n", self.enum(), self.constant(), self.constant(), self.table()]
         first, second = self.pick(self.scalars), self.pick(self.scalars)
@@ -62,7 +76,9 @@ class _Generator(Statements):
             self.scope.methods.append(method)
         kernel, parameters = self.kernel()
         is_aliased = parameters[0][1:] == parameters[1][1:] and self.chance.random() < 0.5
-        return Program(seed, text("public class Of$kernel ", block(*members, kernel), "\n"), parameters, is_aliased)
+        return Program(
+            seed, text("public class Of$kernel ", block(*members, kernel), "\n"), parameters, is_aliased, self.threads
+        )
 
     def enum(self):
         low, high = sorted(self.chance.sample(range(1, 9), 2))
@@ -110,25 +126,24 @@ class _Generator(Statements):
     def kernel(self):
         parameters = []
         for number, type in enumerate([self.scalars[0], self.pick(self.scalars[:2]), *self.scalars[2:]]):
-            is_wide = self.chance.random() < 0.4
-            parameters.append((f"d{number}", type, THREADS * SLOTS if is_wide else THREADS))
-            self.declare(
-                f"d{number}[i * {SLOTS} + ?]" if is_wide else f"d{number}[i]", type, self.chance.random() < 0.7
-            )
+            is_wide = self.chance.random() < 0.4 and not self.is_tunable
+            parameters.append((f"d{number}", type, self.threads * (SLOTS if is_wide else 1)))
+            path = f"d{number}[i * {SLOTS} + ?]" if is_wide else f"d{number}[i]"
+            self.scope.places.append(Place(path, type, self.chance.random() < 0.7, not self.is_tunable))
         for number in range(2):
             parameters.append((f"s{number}", self.pick(self.scalars), None))
             self.declare(*parameters[-1][:2], is_writable=self.chance.random() < 0.3)
         self.declare("i", "int", is_writable=False)
         first = len(self.scope.places)
         lines = [self.local(0, type) for type in [*self.chance.sample(self.scalars, 3), None, None]]
-        if self.chance.random() < 0.25:
+        if self.chance.random() < 0.25 and not self.is_tunable:
             code, method = self.function(self.scope.inner(), "Local", depth=0)
             lines.append(code)
             self.scope.methods.append(method)
         lines += [self.statements(2), self.statements(1, 4)]
         shown = [place for place in self.scope.places[first:] if place.is_variable and place.type not in self.members]
         lines += [self.report(place, f"[i * {len(shown)} + {number}]") for number, place in enumerate(shown)]
-        parameters += [("whole", "long", THREADS * len(shown)), ("real", "double", THREADS * len(shown))]
+        parameters += [("whole", "long", self.threads * len(shown)), ("real", "double", self.threads * len(shown))]
         written = ", ".join(f"{type}{'[]' if length else ''} {name}" for name, type, length in parameters)
         head = f"[Cudafy] public static void $kernel(GThread thread, int n, {written}) "
         return text(head, block(self.pick(_FRAMES), block(*lines), "\n"), "\n"), parameters

@@ -12,8 +12,9 @@ _AWKWARD_NAMES = ["signed", "register", "template", "min", "fmodf", "blockIdx", 
 
 
 class Statements(Expressions):
-    def __init__(self, chance):
+    def __init__(self, chance, is_tunable):
         super().__init__(chance)
+        self.is_tunable = is_tunable
         self._numbers = count()
         self._awkward = chance.sample(_AWKWARD_NAMES, 2)
 
@@ -41,6 +42,9 @@ class Statements(Expressions):
             self.alias,
         ]
         compound = [self.branch, self.branch, self.loop, self.loop, self.switch, self.skip] * 2 if depth else []
+        if self.is_tunable:
+            simple = [make for make in simple if make not in (self.local_array, self.alias)]
+            compound = [self.branch, self.switch, self.uniform_loop] if depth else []
         length = self.chance.randint(1, most)
         return text(*[self.pick(simple + compound)(depth - 1) or self.action(0) for _ in range(length)])
 
@@ -130,6 +134,13 @@ class Statements(Expressions):
                 )
         return statement(f"for ({start}; {counter} < {limit}", test, f"; {counter}++", steps, ") ", body)
 
+    def uniform_loop(self, depth):
+        """Every thread goes round it equally often."""
+        counter = self.name("k")
+        with self.within(self.scope.inner()):
+            self.declare(counter, "int", is_writable=False)
+            return statement(f"for (int {counter} = 0; {counter} < {self.size()}; {counter}++) ", self.body(depth))
+
     def switch(self, depth):
         type = self.pick([ENUM, *[type for type in self.scalars if type in INTEGERS and type != "char"]])
         selector = text("(", self.varying(type, 2), ")", "" if type == ENUM else " & 7")
@@ -142,7 +153,7 @@ class Statements(Expressions):
                 sections.append(f"{label}:\n")
                 continue
             with self.within(self.scope.inner("break")):
-                ending = self.pick(["break", "break", *later[:1], *self.scope.jumps])
+                ending = self.pick(["break", "break", *later[: not self.is_tunable], *self.scope.jumps])
                 sections += [f"{label}:\n", self.statements(depth, 2), f"{ending};\n"]
         return statement("switch (", selector, ") ", block(*sections))
 

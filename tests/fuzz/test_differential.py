@@ -20,7 +20,10 @@ def why_not(way):
 
 @pytest.fixture(scope="module")
 def outcomes():
-    return comparing.run([generate(seed) for seed in SEEDS], [way for way in comparing.WAYS if not why_not(way)])
+    return comparing.run(
+        [generate(seed, is_tunable=seed % 4 == 0) for seed in SEEDS],
+        [way for way in comparing.WAYS if not why_not(way)],
+    )
 
 
 @pytest.mark.parametrize("way", [way for way in comparing.WAYS if way != "reference"])
