@@ -63,6 +63,8 @@ static class Hazards
     static int Kind(ref int a) => 3;
     static int Kind(int a) => 4;
     static int Kind(long a) => 5;
+    static int First(int[] a, int i) => a[i];
+    static int First(int[] a, float x) => a[0] = (int)x;
     static int Never(int x) { if (Always) return x; for (int i = 0; i < x; i++) x--; return Unreached(x); }
     static int Unreached(int x) => -x;
     static int ByConstant() { switch (1) { case 1: return 7; } }
@@ -83,6 +85,7 @@ static class Hazards
         o[k++] = x;
         o[k] = k = 9;
         b[0] = b[0]++ + b[0]++;
+        b[2] = (b[2] += 3) * 2;
         o[10] = new Pair { A = Next(ref x), B = x + Next(ref x) }.Sum();
         ref int alias = ref x;
         o[11] = x + (alias = 2) + x;
@@ -147,6 +150,7 @@ static class Hazards
         o[5] = stack.Pop() - stack.Pop();
         var table = new Stack { Items = Primes };
         o[6] = table.Items[3] + Kind(a) + Kind(m) * 10 + Kind(ref n) * 100 + Kind(n) * 1000 + Kind(o[6]) * 10000;
+        o[8] = First(a, 1) + First(b, 2f);
         o[7] = new int[0].Length + Grid[a.Length & 1, 2L] + Primes[(uint)n];
     }
 
@@ -244,6 +248,7 @@ static class Hazards
         wide *= wide;
         wide <<= 15;
         o[4] = wide;
+        o[9] = wide >>= 23;
         o[5] = huge * 4 + huge + huge;
         o[6] = (b[2] << a[0] + 30) + (1 << b[2]) + (b[2] >> 33) + (1L << b[2]);
         least <<= 35;

@@ -69,7 +69,7 @@ class Names:
         self._by_value: dict[EnumType, dict[int, str]] = {}
         self._taken: set[str] = set()
         self._numbers: dict[str, int] = {}
-        self._overloads: dict[tuple[StructType | None, str], set[tuple[Type, ...]]] = {}
+        self._overloads: dict[tuple[StructType | None, str], list[Function]] = {}
         reach = module.reach
         for item, external in module.externals.items():
             self._set(item, external.name)
@@ -203,12 +203,15 @@ class Names:
         if function in self._names:
             return
         owner = _owner(function)
-        signature = tuple(parameter.type for parameter in function.parameters)
         taken = self.members[owner] if owner else self._taken
 
         def accepts(name: str) -> bool:
             others = self._overloads.get((owner, name))
-            return name not in taken if others is None else signature not in others
+            return (
+                name not in taken
+                if others is None
+                else not any(self._could_confuse(function, other) for other in others)
+            )
 
         if not owner and self._can_be_operator(function) and accepts(f"operator{function.operator}"):
             name = f"operator{function.operator}"
@@ -219,8 +222,20 @@ class Names:
         else:
             name = self._free(function.name, function.scope, accepts)
         self._names[function] = name
-        self._overloads.setdefault((owner, name), set()).add(signature)
+        self._overloads.setdefault((owner, name), []).append(function)
         taken.add(name)
+
+    def _could_confuse(self, first: Function, second: Function) -> bool:
+        """Whether, as overloads, a call with exactly typed arguments could be ambiguous."""
+        if len(first.parameters) != len(second.parameters):
+            return False
+        alike = [(a, b) for a, b in zip(first.parameters, second.parameters, strict=True) if a.type == b.type]
+        # Not adding `const` counts as a better match, which can outweigh another argument's type.
+        const = self._module.const
+        return len(alike) == len(first.parameters) or any(
+            (a in const) != (b in const) and (isinstance(a.type, PointerType) or (a.by_reference and b.by_reference))
+            for a, b in alike
+        )
 
     def _can_be_operator(self, function: Function) -> bool:
         parameters = self._module.symbols.originals[function].parameters

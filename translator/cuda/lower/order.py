@@ -18,9 +18,10 @@ from translator.cuda.lower.places import into_temporary, operands_of, with_opera
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
+from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
-from translator.ir.types import VOID, EnumType, Field, PointerType, Scalar
+from translator.ir.types import VOID, EnumType, PointerType, Scalar
 from translator.ir.walk import children, map_children, walk
 from translator.passes.operands import variable_of
 
@@ -264,13 +265,21 @@ def _stores_twice(target: ir.Expr, value: Part, stored: int) -> bool:
     """C++17 defines `x = x++`, but compilers still warn about it."""
     if not value.writes & stored:
         return False
-    variable = variable_of(target)
-    places = [node.target for node in walk(value.value) if isinstance(node, ir.Assign | ir.Update)] if variable else []
-    return any(variable_of(place) is variable and _last_field(place) is _last_field(target) for place in places)
+    rest, storage = value.value, _storage_of(target)
+    # `a[0] = a[1] = 0` is in no doubt.
+    while isinstance(rest, ir.Assign) and not variable_of(target):
+        rest = rest.value
+    return any(isinstance(node, ir.Assign | ir.Update) and _storage_of(node.target) == storage for node in walk(rest))
 
 
-def _last_field(place: ir.Expr) -> Field | None:
-    return place.field if isinstance(place, ir.Member) else None
+def _storage_of(place: ir.Expr) -> tuple[object, ...]:
+    """The variable, fields and subscripts that lead to a place, without the values of the subscripts."""
+    match place:
+        case ir.Member():
+            return (*_storage_of(place.struct), place.field)
+        case ir.Element(_, pointer) | ir.Deref(_, pointer):
+            return (*_storage_of(pointer), None)
+    return (variable_of(place),)
 
 
 def _located(place: ir.Expr, parts: list[Part]) -> ir.Expr:
@@ -309,6 +318,8 @@ def _has_compound_form(node: ir.Update) -> bool:
     if node.operation_type.is_float:
         is_widened = node.type.is_float and node.type.bits <= node.operation_type.bits
         return is_widened and node.op is not Op.REMAINDER
+    if node.op in ir.SHIFTS and (constant_value(node.value) or 0) >= node.type.bits:
+        return False  # Defined, since a byte or a short is widened first, but nvcc warns.
     if node.op in ir.SHIFTS or node.type.bits >= node.operation_type.bits:
         return node.operation_type is node.type or (node.type.bits < 32 and node.operation_type.dtype == "int32")
     return not node.type.is_float
