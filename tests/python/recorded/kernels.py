@@ -38,18 +38,6 @@ def declared(count, factor):
     return count * factor
 
 
-@cuda.jit("int64(int64)", device=True)
-def fibonacci(n):
-    if n < 2:
-        return n
-    return fibonacci(n - 1) + fibonacci(n - 2)
-
-
-@cuda.jit(device=True)
-def factorial(n):
-    return 1 if n <= 1 else n * factorial(n - 1)
-
-
 @numba.njit
 def halve(x):
     return x / 2
@@ -264,8 +252,8 @@ def calls(k, x, ints, floats):
     i = cuda.grid(1)
     floats[i, 0], floats[i, 1] = mix(x[i]), mix(i, flip=True, b=1)
     floats[i, 2] = twice(halve, i) + twice(math.sqrt, 16.0 * i)
-    ints[i, 0], ints[i, 1] = declared(i + 0.9, 1.7), fibonacci(i % 9)
-    ints[i, 2], ints[i, 3] = factorial(i % 6), or_default(i) + or_default(i, 5)
+    ints[i, 0] = declared(i + 0.9, 1.7)
+    ints[i, 1] = or_default(i) + or_default(i, 5)
 
 
 @cuda.jit

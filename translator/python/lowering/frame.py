@@ -41,17 +41,10 @@ Names: TypeAlias = dict[str, Value | Unusable]
 Copies: TypeAlias = list[tuple[Variable, ir.Expr]]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Edge(ir.Stmt):
-    """Stands where control leaves for a join, until it is known which of its copies are needed."""
-
-    copies: Copies = field(default_factory=list)
-
-
 @dataclass(frozen=True, slots=True)
 class Path:
     names: Names
-    edge: Edge
+    copies: Copies
 
 
 @dataclass(slots=True)
@@ -94,6 +87,8 @@ class Frame(Builder):
         self.needs_another_pass = False
         self.has_relied_on_result = False
         self.has_skipped = False
+        self.edges: dict[ir.Target, Copies] = {}
+        """A Label stands where control leaves for a join, until it is known which of its copies are needed."""
         self.counters: set[Variable] = set()
         self._owners: dict[Variable, str] = {}
         self._labels: dict[tuple[str, str], str] = {}

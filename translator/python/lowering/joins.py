@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from translator.ir import build
+from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.ir.types import Type
 from translator.python import types
 from translator.python.lowering.conversions import convert
-from translator.python.lowering.frame import Edge, Frame, Path, Unusable, read
+from translator.python.lowering.frame import Frame, Path, Unusable, read
 from translator.python.lowering.values import Value
 from translator.python.syntax import nodes as py
 from translator.python.types import type_name
@@ -19,8 +20,9 @@ def leave(frame: Frame) -> list[Path]:
     """Marks the end of the present path, if control can get here."""
     if not frame.is_reachable:
         return []
-    frame.statements.append(edge := Edge())
-    return [Path(dict(frame.names), edge)]
+    edge = ir.Target("edge")
+    frame.statements.append(ir.Label(edge))
+    return [Path(dict(frame.names), frame.edges.setdefault(edge, []))]
 
 
 def join(frame: Frame, paths: Sequence[Path], renewed: Collection[str] = ()) -> None:
@@ -98,4 +100,4 @@ def _copy(frame: Frame, paths: Sequence[Path], name: str, type: Type, variables:
             if isinstance(value, Value)
             else [build.zero(v.type) for v in variables]
         )
-        path.edge.copies.extend(zip(variables, leaves, strict=True))
+        path.copies.extend(zip(variables, leaves, strict=True))

@@ -16,7 +16,7 @@ from translator.passes.overflow import mark_overflow
 from translator.python.lowering.variables import reuse_variables
 from translator.python.lowering.wrapping import mark_plain_sums
 
-_HOLE = ir.Node()
+_HOLE = ir.BlankLine()
 
 
 def polish(kernels: Sequence[Function]) -> None:

@@ -20,7 +20,7 @@ from translator.ir.symbols import Function, Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import children, map_children, walk
 from translator.python.lowering.builder import Purity
-from translator.python.lowering.frame import Edge, Frame
+from translator.python.lowering.frame import Frame
 from translator.python.lowering.values import cast
 
 
@@ -54,8 +54,8 @@ class _Coalescer:
         needed: list[Variable] = []
 
         def scan(node: ir.Node, reads: list[Variable]) -> None:
-            if isinstance(node, Edge):
-                for variable, value in node.copies:
+            if isinstance(node, ir.Label):
+                for variable, value in self._frame.edges.get(node.target, ()):
                     self._copied[variable].append(value)
             elif isinstance(node, ir.Name):
                 reads.append(node.variable)
@@ -138,7 +138,7 @@ class _Coalescer:
         for statement in statements:
             if isinstance(statement, ir.Comment) and was_dropped:
                 statement = replace(statement, trailing=False)
-            elif isinstance(statement, ir.Label) and _ends(result[-1], statement):
+            elif isinstance(statement, ir.Label) and result and _ends(result[-1], statement):
                 self._plain_breaks.add(statement.target)
                 continue
             replacements = self._statement(statement)
@@ -147,8 +147,9 @@ class _Coalescer:
         return tuple(result)
 
     def _statement(self, statement: ir.Stmt) -> list[ir.Stmt]:
-        if isinstance(statement, Edge):
-            copies = [self._store(variable, value) for variable, value in statement.copies if variable in self._live]
+        if isinstance(statement, ir.Label) and statement.target in self._frame.edges:
+            edge = self._frame.edges[statement.target]
+            copies = [self._store(variable, value) for variable, value in edge if variable in self._live]
             return [copy for copy in copies if not is_self_assignment(copy)]
         if definition := _definition(statement):
             variable, value = definition
