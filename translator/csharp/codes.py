@@ -71,6 +71,14 @@ def refusal(code: Code, message: str, span: Span, help: str = "") -> Translation
     return TranslationError(Diagnostic(code, message, span, help))
 
 
+def at_call(found: Diagnostic, call: Span) -> Diagnostic:
+    """Moves a fault inside the library, which the author cannot see, out to the author's call."""
+    if not found.span.source.is_library or call.source.is_library:
+        return found
+    help = "the library needs this of the types that it is given here"
+    return Diagnostic(found.code, f"in {quoted(call)}: {found.message}", call, help)
+
+
 def quoted(span: Span) -> str:
     """The author's text, short enough for a message."""
     text = " ".join(span.source.text[span.start : min(span.end, span.start + 200)].split())

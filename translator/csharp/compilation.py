@@ -9,7 +9,7 @@ from translator.csharp import attributes
 from translator.csharp import types as cs
 from translator.csharp.catalog import Catalog
 from translator.csharp.check import functions
-from translator.csharp.codes import Code, refusal
+from translator.csharp.codes import Code, at_call, refusal
 from translator.csharp.lowering import Lowering
 from translator.csharp.methods import Method
 from translator.csharp.resolver import Member, Resolver, built_in_or
@@ -44,7 +44,8 @@ class Instance:
     variables: list[Variable | None]
     first_use: Span
     is_checked: bool = False
-    callees: list[Instance] = field(default_factory=list)
+    callees: dict[Instance, Span] = field(default_factory=dict)
+    """Each with a call of it."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
@@ -142,14 +143,11 @@ class Compilation:
         while pending:
             instance, call = pending.pop()
             self.check(instance)
-            for found in instance.diagnostics:
-                if found.span.source.is_library:
-                    found = replace(found, span=call, message=f"in `{instance.method.shown_name}`: {found.message}")
-                diagnostics.append(found)
-            for callee in instance.callees:
+            diagnostics += [at_call(found, call) for found in instance.diagnostics]
+            for callee, use in instance.callees.items():
                 if callee not in reached:
                     reached.add(callee)
-                    pending.append((callee, call if callee.first_use.source.is_library else callee.first_use))
+                    pending.append((callee, call if use.source.is_library else use))
         return diagnostics
 
 

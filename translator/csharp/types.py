@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, TypeGuard
 
 from translator.ir import types as ir
+from translator.ir.records import value_record
 
 if TYPE_CHECKING:
     from translator.csharp.catalog import Definition
@@ -44,7 +45,7 @@ class Flavour(Enum):
     STRING = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class ArrayOf(CsType):
     """Anything that is elements and a length."""
 
@@ -62,7 +63,7 @@ class ArrayOf(CsType):
         return "string" if self.flavour is Flavour.STRING else f"{self.element}[{',' * (self.rank - 1)}]"
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class PointerTo(CsType):
     target: CsType
 
@@ -70,7 +71,7 @@ class PointerTo(CsType):
         return f"{self.target}*"
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class TupleOf(CsType):
     elements: tuple[CsType, ...]
     names: tuple[str | None, ...] = field(default=(), compare=False)
@@ -79,7 +80,7 @@ class TupleOf(CsType):
         return f"({', '.join(map(str, self.elements))})"
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Named(CsType):
     """A declared type with its type arguments, inside `outer` if it is nested."""
 

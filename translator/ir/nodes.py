@@ -20,6 +20,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING
 
+from translator.ir.records import value_record
 from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Constant, Function, Global, Number, Variable
 from translator.ir.types import Field, Scalar, Type
@@ -28,17 +29,17 @@ if TYPE_CHECKING:
     from translator.ir.builtins.row import Builtin
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Node:
     span: Span = field(default=NOWHERE, kw_only=True, compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Expr(Node):
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Stmt(Node):
     pass
 
@@ -53,7 +54,7 @@ class Notation(Enum):
     CHARACTER = auto()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@value_record
 class Literal(Expr):
     """A scalar. `notation` is how the author wrote an integer."""
 
@@ -68,12 +69,12 @@ class Literal(Expr):
         return hash((self.type, repr(self.value)))
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Zero(Expr):
     """A struct of zeros, a null pointer, or a null array with extents of 0."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class ConstantName(Expr):
     constant: Constant
 
@@ -85,7 +86,7 @@ class Register(StrEnum):
     GRID_SIZE = "gridDim"
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Position(Expr):
     """One component of the thread's position or of the launch's shape, as an int32. Axis 0 is x."""
 
@@ -93,7 +94,7 @@ class Position(Expr):
     axis: int
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class MakeStruct(Expr):
     """A struct from one value for each field. The value for an inline array is Zero."""
 
@@ -103,17 +104,17 @@ class MakeStruct(Expr):
 # Places
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Name(Expr):
     variable: Variable
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class GlobalName(Expr):
     symbol: Global
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Element(Expr):
     """One element. There is a 32- or 64-bit index for each axis, from 0 to below its extent."""
 
@@ -121,13 +122,13 @@ class Element(Expr):
     indices: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Member(Expr):
     struct: Expr
     field: Field
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Deref(Expr):
     pointer: Expr
 
@@ -142,7 +143,7 @@ class Space(Enum):
     """One for each block, valid for the whole launch."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Allocate(Expr):
     """An array of constant int32 `extents`, or, with none, a pointer to one object.
 
@@ -157,7 +158,7 @@ class Allocate(Expr):
     """In bytes, where more than the element's own is needed."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Extent(Expr):
     """The int32 length of one axis."""
 
@@ -165,7 +166,7 @@ class Extent(Expr):
     axis: int
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class View(Expr):
     """An array of int32 `extents` over the elements of `base`, an array or a pointer, from flat `offset`."""
 
@@ -174,19 +175,19 @@ class View(Expr):
     extents: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class DataPointer(Expr):
     """The address of an array's elements. It is null for a null array, and only then."""
 
     array: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class AddressOf(Expr):
     place: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class PointerOffset(Expr):
     """The address `count` elements further on. `count` is a 32- or 64-bit integer."""
 
@@ -234,7 +235,7 @@ SHORT_CIRCUITS = frozenset({Op.AND_THEN, Op.OR_ELSE})
 OVERFLOWING = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY})
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Unary(Expr):
     """NOT takes a bool; the others a number of 32 or 64 bits. `wraps` is as in Binary."""
 
@@ -243,7 +244,7 @@ class Unary(Expr):
     wraps: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Binary(Expr):
     """Both operands have one type, except in a shift.
 
@@ -258,7 +259,7 @@ class Binary(Expr):
     wraps: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Convert(Expr):
     """The operand's value as another type; never a place, so converting a struct to its own type copies it.
 
@@ -271,7 +272,7 @@ class Convert(Expr):
     wraps: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Select(Expr):
     """Yields one arm and leaves the other unevaluated. Both arms have `type`."""
 
@@ -280,7 +281,7 @@ class Select(Expr):
     if_false: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Assign(Expr):
     """Locates `target`, evaluates `value`, stores it and yields it."""
 
@@ -294,7 +295,7 @@ class Spelling(Enum):
     POSTFIX = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Update(Expr):
     """Locates and reads the scalar `target`, evaluates `value`, and stores `target op value`.
 
@@ -310,7 +311,7 @@ class Update(Expr):
     wraps: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Sequence(Expr):
     """Runs `steps`, each a Declare or an Evaluate, and yields `value`. Their variables are its own."""
 
@@ -318,7 +319,7 @@ class Sequence(Expr):
     value: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Call(Expr):
     """A by-reference parameter that is given a value, not a place, refers to a copy of its own."""
 
@@ -326,7 +327,7 @@ class Call(Expr):
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Intrinsic(Expr):
     """A call of a row of the table of built-ins."""
 
@@ -337,7 +338,7 @@ class Intrinsic(Expr):
 # Effects. All but ChildLaunch have the type VOID.
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Print(Expr):
     """C's printf. Each conversion matches its argument, a number of 32 or 64 bits; `%s` takes a bool,
     and prints `True` or `False`."""
@@ -346,7 +347,7 @@ class Print(Expr):
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Assert(Expr):
     """Stops the launch, with the message, unless the condition holds.
 
@@ -359,7 +360,7 @@ class Assert(Expr):
     is_fault: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class InlineCode(Expr):
     """The author's own CUDA: `text[0]`, `operands[0]`, `text[1]` and so on, pasted as a line by itself.
 
@@ -370,7 +371,7 @@ class InlineCode(Expr):
     operands: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class ChildLaunch(Expr):
     """Queues a kernel from the device, on three int32 sizes each. Yields an int32 error code, 0 if none."""
 
@@ -383,14 +384,14 @@ class ChildLaunch(Expr):
 # Statements
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Block(Stmt):
     """A scope."""
 
     statements: tuple[Stmt, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Comment(Stmt):
     """The author's words, without comment marks. A `trailing` one stood at the end of the line before."""
 
@@ -398,12 +399,12 @@ class Comment(Stmt):
     trailing: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class BlankLine(Stmt):
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Declare(Stmt):
     """Brings a variable into scope for the rest of its block, even for a jump that passes it.
 
@@ -414,17 +415,17 @@ class Declare(Stmt):
     value: Expr | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class DeclareConstant(Stmt):
     constant: Constant
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Evaluate(Stmt):
     expression: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class If(Stmt):
     """`else if` is an `otherwise` that holds only an If."""
 
@@ -433,19 +434,19 @@ class If(Stmt):
     otherwise: Block | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class While(Stmt):
     condition: Expr
     body: Block
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class DoWhile(Stmt):
     body: Block
     condition: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class For(Stmt):
     """C's loop. `setup` holds Declare and Evaluate statements. `unroll` asks for that many copies, 0 for all."""
 
@@ -456,7 +457,7 @@ class For(Stmt):
     unroll: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Case(Node):
     """`labels` are constants of the switch's type. Control never runs off the end of `statements`."""
 
@@ -465,7 +466,7 @@ class Case(Node):
     statements: tuple[Stmt, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Switch(Stmt):
     """Branches on an integer or an enum. All its cases share one scope."""
 
@@ -473,22 +474,22 @@ class Switch(Stmt):
     cases: tuple[Case, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Break(Stmt):
     """Leaves the innermost loop or Switch."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Continue(Stmt):
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Return(Stmt):
     value: Expr | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Trap(Stmt):
     """Stops the launch: the source throws here."""
 
@@ -502,12 +503,12 @@ class Target:
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Label(Stmt):
     target: Target
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Goto(Stmt):
     """Jumps to a Label that stands directly in an enclosing Block, or in any Case of an enclosing Switch."""
 

@@ -216,7 +216,7 @@ def _dispatch(context: Context, method: Method, receiver: Value | None, values: 
         this = receiver.type if cs.is_object(receiver.type) else built_in_or(method.owner)
     instance = context.compilation.instance(method, this, span)
     if context.instance:
-        context.instance.callees.append(instance)
+        context.instance.callees.setdefault(instance, span)
     expression: ir.Expr = ir.Call(instance.function.result, instance.function, tuple(operands), span=span)
     if method.returns_reference:
         access = Access.READ_ONLY if "readonly" in declaration.modifiers else Access.WRITABLE

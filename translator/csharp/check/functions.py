@@ -37,7 +37,7 @@ def check_function(compilation: Compilation, instance: Instance) -> None:
     # A local function is checked last, when every variable that it can see has been declared.
     pending = [instance]
     while pending:
-        for callee in pending.pop().callees:
+        for callee in list(pending.pop().callees):
             if callee.method.enclosing and not callee.is_checked:
                 callee.is_checked = True
                 scope = Scope(callee.method.enclosing, is_function=True)

@@ -10,6 +10,7 @@ from translator.csharp.check import expressions
 from translator.csharp.check.context import Context
 from translator.csharp.check.steps import Steps, is_cheap, is_inert
 from translator.csharp.check.values import NOTHING, Access, Value
+from translator.csharp.codes import at_call
 from translator.csharp.methods import Method
 from translator.csharp.syntax import nodes as syntax
 from translator.diagnostics import TranslationError
@@ -27,7 +28,7 @@ def inline(context: Context, method: Method, receiver: Value | None, values: lis
         return _plain_construction(context, method, values, span)
     if attributes.library_mark(method.declaration, "Inline") is None or not isinstance(method.body, syntax.Expression):
         return None
-    inner = Context(context.compilation, method.site, context.instance)
+    inner = Context(context.compilation, method.site)
     arguments: dict[Variable, Value] = {}
 
     def stand_in(value: Value, name: str, by_reference: bool) -> Value:
@@ -48,10 +49,12 @@ def inline(context: Context, method: Method, receiver: Value | None, values: lis
         else:
             body = expressions.typed(inner, method.body, method.result).expr
     except TranslationError as error:
-        name = method.shown_name
-        raise TranslationError(
-            *[replace(d, span=span, message=f"in `{name}`: {d.message}") for d in error.diagnostics]
-        ) from None
+        raise TranslationError(*[at_call(found, span) for found in error.diagnostics]) from None
+    if context.instance:
+        callees = context.instance.callees
+        for node in walk(body):
+            if isinstance(node, ir.Call):
+                callees[context.compilation.instances[node.function]] = span
     steps = Steps()
     if not _can_substitute(body, arguments):
         for variable, value in arguments.items():

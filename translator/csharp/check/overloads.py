@@ -180,7 +180,12 @@ def _infer(
     ):
         unify(pattern, argument.value.type, bool(argument.passing))
     found = [exact[item][0] if exact[item] else conversions.best_common_type(context, loose[item]) for item in unknowns]
-    return None if None in found else tuple(filter(None, found))
+    for unknown, type in zip(unknowns, found, strict=True):
+        # By type alone: the constant in `Array.Fill(bytes, 3)` does not make T a byte.
+        bounds = [bound for bound in loose[unknown] if bound.type is not cs.UNTYPED]
+        if type is None or not all(conversions.converts(context, bound, type) for bound in bounds):
+            return None
+    return tuple(filter(None, found))
 
 
 def _is_better(context: Context, first: Match, second: Match, arguments: list[Argument]) -> bool:

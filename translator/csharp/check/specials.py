@@ -135,7 +135,7 @@ def _child_launch(context: Context, node: syntax.Invocation) -> Value:
     ]
     instance = context.compilation.instance(kernels[0], None, span, is_kernel=True)
     if context.instance:
-        context.instance.callees.append(instance)
+        context.instance.callees.setdefault(instance, span)
     return steps.then(
         Value(cs.INT, ir.ChildLaunch(INT32, instance.function, grid, block, tuple(arguments), span=span), span)
     )

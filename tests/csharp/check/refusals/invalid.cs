@@ -65,6 +65,7 @@ public class Kernels
         Twice(1L); // E0212
         Set(a[0], true); // E0212
         Math.Max(1, true); // E0212
+        Array.Fill(new byte[2], 3); // E0212
         Both(1, 1); // E0202
         Set(out a.Length, true); // E0214
         p.Sum = 1; // E0214

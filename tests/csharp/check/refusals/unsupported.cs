@@ -57,6 +57,7 @@ public class Kernels
         a[0] = a.Sum(v => v * v); // E0301
         a[1] = shape.Sides(); // E0301
         a[2] = KindOf(n);
+        Array.Sort(new Shape[2]); // E0201
         thread.SynchronizeDevice(); // E0301
         Console.WriteLine("{0:N2}", n); // E0305
         Console.WriteLine("{1}", n); // E0305
