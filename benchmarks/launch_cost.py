@@ -8,7 +8,6 @@ import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import cupy
 import numpy as np
@@ -30,16 +29,12 @@ def microseconds(launch: Callable[[], object]) -> float:
 
 def main() -> None:
     vars(np).setdefault("row_stack", np.vstack)  # numba-cuda 0.30 needs this name, which NumPy 2.5 dropped.
+    from launch_cost_kernel import numba_add
     from numba import cuda
-
-    @cuda.jit
-    def numba_add(a: Any, b: Any, c: Any) -> None:
-        i = cuda.grid(1)
-        if i < c.size:
-            c[i] = a[i] + b[i]
 
     warnings.filterwarnings("ignore", ".*Grid size")
     module = translator.load(SAMPLE, backend="gpu")
+    untyped = translator.load(Path(__file__).with_name("launch_cost_kernel.py"), backend="gpu")
     raw = cupy.RawKernel(translator.translate(SAMPLE).cuda, "Add")
     size = np.int32(BLOCKS * THREADS)
     a, b, c = (cupy.ones(size, np.float32) for _ in range(3))
@@ -49,6 +44,7 @@ def main() -> None:
         "Numba, CuPy arrays": lambda: numba_add[BLOCKS, THREADS](a, b, c),
         "cs2cu, CuPy arrays": lambda: module["Add"][BLOCKS, THREADS](a, b, c),
         "cs2cu, Numba's arrays": lambda: module["Add"][BLOCKS, THREADS](x, y, z),
+        "cs2cu, untyped Python": lambda: untyped["numba_add"][BLOCKS, THREADS](a, b, c),
         "cupy.RawKernel": lambda: raw((BLOCKS,), (THREADS,), (a, size, b, size, c, size)),
     }
     for launch in launches.values():

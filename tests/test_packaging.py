@@ -13,8 +13,8 @@ def test_the_wheel_holds_every_file(tmp_path):
     for folder, installed in INSTALLED_AS.items():
         copy = shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__", ".*"))
         expected |= {f"{installed}/{path.relative_to(copy).as_posix()}" for path in copy.rglob("*") if path.is_file()}
-    for name in ("pyproject.toml", "setup.py", "README.md"):
-        shutil.copy(ROOT / name, tmp_path)
+    for path in (ROOT / "pyproject.toml", ROOT / "setup.py", *ROOT.glob("README*")):
+        shutil.copy(path, tmp_path)
     build = [sys.executable, "-c", "from setuptools.build_meta import build_wheel; build_wheel('dist')"]
     subprocess.run(build, cwd=tmp_path, check=True, capture_output=True)
     [wheel] = (tmp_path / "dist").iterdir()

@@ -78,6 +78,14 @@ def test_a_python_kernel_takes_its_types_from_the_arguments(load_source, backend
         module.scale[1, 2](values)
 
 
+def test_a_python_kernel_is_the_one_that_was_loaded(source_file):
+    source, values = source_file(PYTHON, "scale.py"), np.float32([3])
+    module = translator.load(source, backend="reference")
+    source.unlink()
+    module.scale[1, 1](values, 2)
+    assert values[0] == 6
+
+
 def test_translating_imports_nothing_heavy(source_file):
     script = "import sys; from translator.cli import main; main(standalone_mode=False); print(*sys.modules)"
     command = [sys.executable, "-c", script, "translate", "-O", source_file(in_class("A", "Add"))]

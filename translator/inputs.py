@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from translator.csharp.folders import files_under, is_csharp
+from translator.ir.source import Source
 from translator.options import Options
 from translator.program import Program
 
 
-def read_inputs(paths: Sequence[Path], options: Options) -> Program:
+def read_inputs(paths: Sequence[Path], options: Options, python_sources: dict[Path, Source] | None) -> Program:
     csharp, python = [], []
     for path in paths:
         if path.is_dir():
@@ -30,7 +31,7 @@ def read_inputs(paths: Sequence[Path], options: Options) -> Program:
     if python:
         from translator.python.frontend import read_program as read_python
 
-        programs.append(read_python(python, options.signatures, options.precision))
+        programs.append(read_python(python, options.signatures, options.precision, python_sources))
     return Program(
         [kernel for program in programs for kernel in program.kernels],
         [symbol for program in programs for symbol in program.globals],

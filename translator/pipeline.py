@@ -17,7 +17,8 @@ from translator.errors import ArgumentError, InternalError, RunError
 from translator.inputs import read_inputs
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
-from translator.ir.symbols import Module
+from translator.ir.source import Source
+from translator.ir.symbols import Function, Module
 from translator.kernel_names import ends_with_name, qualified_name, renaming_note, unique_names
 from translator.options import Options as Options
 from translator.program import KernelOutcome, Program
@@ -39,6 +40,8 @@ class Translation:
     module: Module = field(repr=False)
     emitted: Emitted = field(repr=False)
     options: Options = field(repr=False)
+    sources: dict[Function, Function] = field(default_factory=dict, repr=False)
+    """For each kernel whose parameters `soa` has split, the kernel as its source has it."""
 
     @property
     def cuda(self) -> str:
@@ -86,14 +89,17 @@ def translate(paths: Paths, options: Options) -> Translation:
 
 
 @_stage
-def read(paths: Paths, options: Options) -> Program:
-    """The chosen kernels, prepared and uniquely named, refused ones included. Having none is an error in it."""
+def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | None = None) -> Program:
+    """The chosen kernels, prepared and uniquely named, refused ones included. Having none is an error in it.
+
+    `python_sources` keeps the Python files as first read, for a caller that reads them again.
+    """
     from translator.passes.prepare import prepare
 
-    if not paths:
-        raise ArgumentError("give at least one file, folder or project")
+    if not paths or not all(isinstance(path, str | PathLike) for path in paths):
+        raise ArgumentError("give one or more files, folders or projects, each as an argument of its own")
     files = [Path(path) for path in paths]
-    program = read_inputs(files, options)
+    program = read_inputs(files, options, python_sources)
     if not program.kernels:
         if not any(diagnostic.is_error for diagnostic in program.diagnostics):
             program.diagnostics.append(_no_kernels(str(files[0])))
@@ -114,6 +120,11 @@ def read(paths: Paths, options: Options) -> Program:
             kernel.diagnostics += findings.get(kernel.function, [])
         if any(diagnostic.is_error for diagnostic in kernel.diagnostics):
             kernel.function = None
+    functions = [kernel.function for kernel in program.kernels if kernel.function]
+    if options.soa and len(functions) == len(program.kernels):
+        from translator.passes.soa import unknown_structs
+
+        program.diagnostics += unknown_structs(functions, options.soa, str(files[0]))
     return program
 
 
@@ -160,6 +171,12 @@ def build(program: Program, options: Options) -> Translation:
     raise_errors(diagnostics)
     comments = dict.fromkeys(kernel.file_comment for kernel in program.kernels if kernel.file_comment)
     functions = [kernel.function for kernel in program.kernels if kernel.function]
+    sources = {}
+    if options.soa:
+        from translator.passes.soa import split_structs
+
+        split = split_structs(functions, options.soa)
+        functions, sources = list(split), {new: old for new, old in split.items() if new is not old}
     module = Module(functions, list(program.globals), comment="\n\n".join(comments))
     if options.optimize:
         from translator.passes.tuning import tune
@@ -168,7 +185,7 @@ def build(program: Program, options: Options) -> Translation:
     emitted = emit(module, line_directives=options.line_directives, strict_float=options.strict_float)
     diagnostics = in_source_order([*diagnostics, *emitted.diagnostics])
     raise_errors(diagnostics)
-    return Translation(diagnostics, module, emitted, options)
+    return Translation(diagnostics, module, emitted, options, sources)
 
 
 def split_by_class(program: Program) -> dict[str, Program]:

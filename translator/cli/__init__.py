@@ -20,6 +20,7 @@ COMMANDS = (
     "run",
     "verify",
     "golden",
+    "bench",
     "migrate",
     "explain",
     "devices",

@@ -19,6 +19,9 @@ _OPTION_NAMES = {item.name for item in fields(Options)}
 # A missing path is refused input, which the front ends report, and not wrong usage.
 paths_argument = click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH...")
 optimize_option = click.option("-O", "--optimize", is_flag=True, help="Add tuned kernels and their launch plans.")
+soa_option = click.option(
+    "--soa", multiple=True, metavar="TYPE", help="Pass arrays of this struct as one array for each field."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

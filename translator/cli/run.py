@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from translator.cli.literals import is_array_file, parse_literal, split_name
-from translator.cli.options import Sizes, backend_option, report, translation_options
+from translator.cli.options import Sizes, backend_option, report, soa_option, translation_options
 from translator.errors import ArgumentError, RunError
 from translator.options import Options
 from translator.run.kernel import TypedKernel
@@ -42,6 +42,7 @@ An ARGUMENT is VALUE, in the parameters' order, or NAME=VALUE. A VALUE is one of
 @click.option("--constant", "constants", multiple=True, metavar="NAME=VALUE", help="Set constant memory.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Save to a folder, a .npz or a .npy file.")
 @click.option("--optimize/--plain", "-O", default=True, help="Whether a tuned kernel may run.")
+@soa_option
 @backend_option("gpu", "cpu", "reference")
 @translation_options
 def command(

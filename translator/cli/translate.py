@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from translator import pipeline
-from translator.cli.options import optimize_option, paths_argument, report, translation_options
+from translator.cli.options import optimize_option, paths_argument, report, soa_option, translation_options
 from translator.diagnostics import in_source_order
 from translator.ir.depth import with_deep_stack
 from translator.options import Options
@@ -21,6 +21,7 @@ from translator.writing import refuse_to_overwrite_source, write_files
 @paths_argument
 @click.option("-o", "--output", metavar="OUT", help="A file, or a folder to get one file for each class.")
 @optimize_option
+@soa_option
 @click.option("--emit", type=click.Choice(["cu", "ir", "ptx", "cubin"]), default="cu", help="What to write.")
 @click.option("--arch", metavar="sm_XY", help="The GPU that ptx or cubin is for.")
 @click.option("--kernel", "kernels", multiple=True, metavar="NAME", help="Only this kernel.")

@@ -46,6 +46,7 @@ class Kernel(ABC):
         def launcher(*arguments: Any) -> None:
             launch(grid, block, arguments)
 
+        launcher.__qualname__ = self.name  # For Python's own complaint about a keyword argument.
         if len(self._launchers) >= _REMEMBERED_SHAPES:
             self._launchers.clear()
         if all(isinstance(size, int | tuple) for size in shape):

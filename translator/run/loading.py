@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from translator import pipeline
-from translator.diagnostics import TranslationError
 from translator.errors import ArgumentError
+from translator.ir.source import Source
 from translator.ir.types import Type
 from translator.options import Options
 from translator.program import KernelOutcome
 from translator.python.codes import Code
-from translator.run.backend import BackendFactory, backend_factory
+from translator.run.backend import backend_factory
 from translator.run.kernel import Kernel, TypedKernel
 from translator.run.module import LoadedModule
 from translator.run.shape import Dim3
@@ -23,8 +24,20 @@ def load_paths(paths: pipeline.Paths, backend: str, options: Options) -> LoadedM
     factory = backend_factory(backend)
     if backend == "reference":
         options = replace(options, optimize=False)
-    program = pipeline.read(paths, options)
-    untyped = {k.name: UntypedKernel(k.name, paths, options, factory) for k in program.kernels if is_untyped(k)}
+    sources: dict[Path, Source] = {}
+    program = pipeline.read(paths, options, sources)
+    absolute_paths = [Path(path).absolute() for path in paths]
+
+    def specialize(name: str, types: tuple[Type, ...]) -> Kernel:
+        own = replace(options, kernels=(name,), signatures={name: types})
+        typed = pipeline.read(absolute_paths, own, sources)
+        for diagnostic in pipeline.all_diagnostics(typed):
+            # This signature was made from the arguments, so the fault lies with them.
+            if diagnostic.code == Code.BAD_SIGNATURE:
+                raise ArgumentError(diagnostic.message)
+        return LoadedModule(pipeline.build(typed, own), factory)[name]
+
+    untyped = {kernel.name: UntypedKernel(kernel.name, specialize) for kernel in program.kernels if is_untyped(kernel)}
     program.kernels = [kernel for kernel in program.kernels if kernel.name not in untyped]
     return LoadedModule(pipeline.build(program, options), factory, untyped)
 
@@ -39,36 +52,29 @@ def is_untyped(kernel: KernelOutcome) -> bool:
 class UntypedKernel(Kernel):
     """Has one translation for each list of argument types that it meets."""
 
-    def __init__(self, name: str, paths: pipeline.Paths, options: Options, factory: BackendFactory) -> None:
-        from translator.python.arguments import argument_types
+    def __init__(self, name: str, specialize: Callable[[str, tuple[Type, ...]], Kernel]) -> None:
+        from translator.python.arguments import type_of
 
         super().__init__(name)
-        self._types_of = argument_types
-        self._paths = [Path(path).absolute() for path in paths]
-        self._options = options
-        self._factory = factory
-        self._specialized: dict[tuple[Type, ...], TypedKernel] = {}
+        self._type_of = type_of
+        self._specialize = specialize
+        self._by_types: dict[tuple[Type, ...], TypedKernel] = {}
+        self._by_looks: dict[object, TypedKernel] = {}
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> None:
         self.specialized(arguments).launch(grid, block, arguments)
 
     def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
         try:
-            types = self._types_of(arguments)
-        except TypeError as error:
+            # A dtype and a rank decide an array's type, and are much quicker to look up.
+            looks = tuple(
+                [(each.dtype, each.ndim) if hasattr(each, "ndim") else self._type_of(each) for each in arguments]
+            )
+            if kernel := self._by_looks.get(looks):
+                return kernel
+            types = tuple([self._type_of(argument) for argument in arguments])
+        except (TypeError, AttributeError) as error:
             raise ArgumentError(f"{self.name}: {error}") from None
-        kernel = self._specialized.get(types)
-        if kernel is None:
-            module = LoadedModule(self._translate(types), self._factory)
-            kernel = self._specialized[types] = module[self.name].specialized(arguments)
-        return kernel
-
-    def _translate(self, types: tuple[Type, ...]) -> pipeline.Translation:
-        options = replace(self._options, kernels=(self.name,), signatures={self.name: types})
-        try:
-            return pipeline.translate(self._paths, options)
-        except TranslationError as error:
-            # This signature was made from the arguments, so the fault lies with them.
-            if misfit := next((each for each in error.diagnostics if each.code == Code.BAD_SIGNATURE), None):
-                raise ArgumentError(misfit.message) from None
-            raise
+        if types not in self._by_types:
+            self._by_types[types] = self._specialize(self.name, types).specialized(arguments)
+        return self._by_looks.setdefault(looks, self._by_types[types])

@@ -20,6 +20,7 @@ from translator.run.dtypes import dtype_of
 from translator.run.kernel import Kernel, TypedKernel
 from translator.run.marshal import Marshaller
 from translator.run.memory import Reference
+from translator.run.soa import SplitKernel
 
 if TYPE_CHECKING:
     from translator.pipeline import Translation
@@ -39,6 +40,8 @@ class LoadedModule:
         self._kernels: dict[str, Kernel] = {
             kernel.name: TypedKernel(kernel, self._backend, self._bound) for kernel in translation.module.kernels
         }
+        for split, source in translation.sources.items():
+            self._kernels[split.name] = SplitKernel(source, split, translation.options.soa, self._backend, self._bound)
         self._kernels.update(untyped or {})
 
     @property
@@ -106,7 +109,8 @@ class LoadedModule:
 
     @cached_property
     def _reach(self) -> Reach:
-        return with_deep_stack(Reach.of)(self._translation.module)
+        module = self._translation.module
+        return with_deep_stack(Reach)([*module.kernels, *self._translation.sources.values()], module.globals)
 
 
 def _find(kind: str, name: str, candidates: list[tuple[str, str, T]]) -> T:

@@ -18,7 +18,7 @@ from translator.run.abi import ParameterBuffer, passed_types
 from translator.run.backend import Backend
 from translator.run.compiled import candidates, included_files
 from translator.run.cpu import scheduler
-from translator.run.cpu.compiler import build_library, build_object, header_text
+from translator.run.cpu.compiler import build_library, stepping_flags
 from translator.run.cpu.scheduler import GUARD_BYTES, GuardedMemory, Outcome, Result
 from translator.run.memory import Arguments
 from translator.run.mirror import Mirror
@@ -86,8 +86,7 @@ class CpuBackend(Backend):
         if translation.emitted.needs_relocatable_code:
             cuda = _TEXT_OR_CHILD_LAUNCH.sub(lambda m: f"cs2cu::child({m[1]}, {m[2]})" if m[1] else m[0], cuda)
         if self._lanes_in_step:
-            # Unoptimised code keeps the source's order, by which the scheduler tells which lanes are behind.
-            flags = ["-O0", "-fsanitize-coverage=trace-pc", str(build_object(header_text("step.cpp"), ["-O2"]))]
+            flags = stepping_flags()
         else:
             flags = ["-O0" if sanitize else "-O2"]
         flags += _SANITIZER_FLAGS if sanitize else ()

@@ -35,22 +35,24 @@ _LINK_FLAGS = {"linux": ("-Wl,--no-undefined",), "win32": ("-static",)}.get(sys.
 _LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 
 
-def find_compiler() -> list[str] | None:
+def find_compiler() -> list[str]:
     """The command that CXX names, or else g++ or clang++."""
     chosen = os.environ.get("CXX", "")
     words = [chosen] if shutil.which(chosen) else shlex.split(chosen)
     for name, *flags in [words] if words else [["g++"], ["clang++"]]:
         if path := shutil.which(name):
             return [path, *flags]
-    return None
+    if words:
+        raise BackendError(f"the cpu back end cannot find {chosen}, which CXX names: install it, or unset CXX")
+    raise BackendError("the cpu back end needs a C++ compiler: install g++ or clang++, or use the reference back end")
 
 
 def why_no_compiler() -> str | None:
-    if find_compiler():
-        return None
-    if chosen := os.environ.get("CXX"):
-        return f"the cpu back end cannot find {chosen}, the C++ compiler that CXX names; install it, or unset CXX"
-    return "the cpu back end needs a C++ compiler: install g++ or clang++, or use the reference back end"
+    try:
+        find_compiler()
+    except BackendError as error:
+        return str(error)
+    return None
 
 
 def header_text(name: str) -> str:
@@ -61,14 +63,17 @@ def build_library(source: str, flags: Sequence[str], also_depends_on: object = N
     return _build(source, [*flags, "-shared", *_LINK_FLAGS], _LIBRARY_SUFFIX, also_depends_on)
 
 
-def build_object(source: str, flags: Sequence[str]) -> Path:
-    return _build(source, [*flags, "-c"], ".o", None)
+def stepping_flags() -> list[str]:
+    """Builds kernels that call the scheduler in every basic block. Unoptimised, the blocks lie in the source's
+    order, by which it tells which lanes are behind."""
+    hook = _build(header_text("step.cpp"), ["-O2", "-c"], ".o", None)
+    version = subprocess.run([*find_compiler(), "--version"], capture_output=True, check=False).stdout
+    points = "bb,no-prune,trace-pc" if b"clang" in version else "trace-pc"
+    return ["-O0", f"-fsanitize-coverage={points}", str(hook)]
 
 
 def _build(source: str, flags: list[str], suffix: str, also_depends_on: object) -> Path:
     compiler = find_compiler()
-    if compiler is None:
-        raise BackendError(why_no_compiler())
 
     def compile(output: Path) -> None:
         unit = output.with_name("unit.cpp")

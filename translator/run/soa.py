@@ -1,0 +1,115 @@
+"""Launches a kernel whose arrays of structs are passed as one array for each field."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from translator.errors import ArgumentError
+from translator.ir.symbols import Function, Global, Variable
+from translator.ir.types import ArrayType, StructType
+from translator.passes.soa import is_chosen, struct_of
+from translator.run import arrays
+from translator.run.backend import Backend
+from translator.run.dtypes import dtype_of
+from translator.run.gpu.device import import_cupy
+from translator.run.kernel import TypedKernel
+from translator.run.records import field_values
+from translator.run.shape import Dim3
+
+
+class SplitKernel(TypedKernel):
+    """Takes the source's parameters. A structured array is taken apart for the launch and put together after
+    it; a dict of one array for each field is used as it is."""
+
+    def __init__(
+        self, source: Function, split: Function, structs: Sequence[str], backend: Backend, bound: set[Global]
+    ) -> None:
+        super().__init__(source, backend, bound)
+        self._parts = TypedKernel(split, backend, bound)
+        self._structs = [struct_of(each.type) if is_chosen(each, structs) else None for each in source.parameters]
+
+    def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> None:
+        self._check_count(arguments)
+        flat: list[Any] = []
+        converted: dict[tuple[object, ...], _Converted] = {}
+        try:
+            for parameter, struct, value in zip(self.function.parameters, self._structs, arguments, strict=True):
+                if not struct:
+                    flat.append(value)
+                elif isinstance(value, Mapping):
+                    flat += _given_parts(struct, value, parameter.name)
+                else:
+                    new = _Converted(parameter, struct, value)
+                    whole = converted.setdefault(new.identity, new)
+                    whole.note_written(self._parts.written_parameters[len(flat) :])
+                    flat += whole.parts
+            for first, second in combinations(converted.values(), 2):
+                first.check_apart(second)
+        except ArgumentError as error:
+            raise ArgumentError(f"{self.name}: {error}") from None
+        self._parts.launch(grid, block, tuple(flat))
+        for whole in converted.values():
+            whole.put_together()
+
+
+def _given_parts(struct: StructType, value: Mapping[str, Any], name: str) -> list[Any]:
+    parts = list(field_values(struct, value, name))
+    if len({tuple(getattr(part, "shape", ())) for part in parts}) > 1:
+        raise ArgumentError(f"the arrays for the fields of '{name}' must all have one shape")
+    return parts
+
+
+class _Converted:
+    def __init__(self, parameter: Variable, struct: StructType, value: Any) -> None:
+        assert isinstance(parameter.type, ArrayType)
+        self._name, self._written = parameter.name, set[int]()
+        dtype = dtype_of(struct)
+        fields = [(dtype.fields or {})[field.name][:2] for field in struct.fields]
+        if isinstance(value, np.ndarray):
+            arrays.check_array(parameter.type, value.dtype, value.shape, self._name)
+            self._whole: Any = value
+            self._is_writable = value.flags.writeable
+            self.identity: tuple[object, ...] = (value.ctypes.data, value.shape, value.strides, struct)
+            self._columns = [value.view(dtype)[field.name] for field in struct.fields]
+            self.parts = [column.copy() for column in self._columns]
+        elif arrays.is_device_array(value):
+            array, cupy = arrays.as_device_array(value), import_cupy()
+            arrays.check_array(parameter.type, array.dtype, array.shape, self._name)
+            if not array.is_contiguous:
+                raise ArgumentError(f"'{self._name}' is a device array that is not contiguous; pass a copy of it")
+            if array.stream:
+                cupy.cuda.runtime.streamSynchronize(array.stream)
+            count = math.prod(array.shape)
+            memory = cupy.cuda.UnownedMemory(array.address, count * dtype.itemsize, array.owner)
+            self._whole = cupy.ndarray((count, dtype.itemsize), np.uint8, cupy.cuda.MemoryPointer(memory, 0))
+            self._is_writable, self.identity = array.is_writable, (array.address, array.shape, struct)
+            self._columns = [self._whole[:, offset : offset + type.itemsize] for type, offset in fields]
+            self.parts = [
+                column.copy().view(type).reshape(array.shape)
+                for column, (type, _) in zip(self._columns, fields, strict=True)
+            ]
+        else:
+            expected = f"an array of {arrays.describe_element(struct)}, or a dict of one array for each field"
+            raise ArgumentError(f"'{self._name}' must be {expected}, not {type(value).__name__}")
+
+    def note_written(self, is_written: list[bool]) -> None:
+        self._written.update(number for number in range(len(self.parts)) if is_written[number])
+        if self._written and not self._is_writable:
+            raise ArgumentError(f"'{self._name}' is read-only, but the kernel writes to it")
+
+    def check_apart(self, other: _Converted) -> None:
+        is_host = isinstance(self._whole, np.ndarray)
+        if (self._written or other._written) and is_host == isinstance(other._whole, np.ndarray):
+            overlap = np.shares_memory if is_host else import_cupy().may_share_memory
+            if overlap(self._whole, other._whole):
+                raise ArgumentError(f"'{self._name}' and '{other._name}' overlap in part, which soa cannot express")
+
+    def put_together(self) -> None:
+        for number in self._written:
+            column, part = self._columns[number], self.parts[number]
+            column[...] = part if isinstance(part, np.ndarray) else part.view(np.uint8).reshape(column.shape)
