@@ -87,10 +87,26 @@ def standard_rows() -> list[Row]:
 
 def further_rows() -> list[Row]:
     plain, tuned = (translator.load(HERE / "further.cs", backend="gpu", optimize=on) for on in (False, True))
-    return [
-        measure(case, {"plain": ours(plain, case.name, case), "tuned": ours(tuned, case.name, case)})
-        for case in cases.further()
-    ]
+    rows = []
+    for case in cases.further():
+        rows.append(measure(case, {"plain": ours(plain, case.name, case), "tuned": ours(tuned, case.name, case)}))
+        if case.name == "Drift":
+            rows.append({**rows[-1], "kernel": "Drift, `--soa`", "tuned": drift_by_fields(plain, case)})
+    return rows
+
+
+def drift_by_fields(plain: Any, case: cases.Case) -> float:
+    """Milliseconds on particles that are kept as one array for each field."""
+    particles, seconds = case.arguments
+    columns = particles.view("f4").reshape(particles.size, -1)
+    fields = {name: columns[:, number].copy() for number, name in enumerate(particles.dtype.names)}
+    split = translator.load(HERE / "further.cs", backend="gpu", kernels="Drift", soa="Particle")
+    launch = partial(split.Drift[case.grid, case.block], fields, seconds)
+    launch()
+    ours(plain, "Drift", case)()
+    if not cp.allclose(fields["X"], columns[:, 0], rtol=1e-6):
+        raise SystemExit("Drift: the result with --soa differs")
+    return 1000 * seconds_per_call(launch)
 
 
 def print_table(rows: list[Row], times: dict[str, str], ratios: dict[str, tuple[str, str]], copy_rate: float) -> None:
@@ -103,7 +119,8 @@ def print_table(rows: list[Row], times: dict[str, str], ratios: dict[str, tuple[
         share = f"{row['bytes'] / row['tuned'] * 1000 / copy_rate:.0%}" if row["bytes"] else ""
         milliseconds = [f"{row[version]:.3f}" if version in row else "" for version in times.values()]
         line(row["kernel"], *milliseconds, *(f"{row[slow] / row[fast]:.2f}" for slow, fast in ratios.values()), share)
-    means = [statistics.geometric_mean(row[slow] / row[fast] for row in rows) for slow, fast in ratios.values()]
+    kernels = [row for row in rows if row["kernel"].isidentifier()]
+    means = [statistics.geometric_mean(row[slow] / row[fast] for row in kernels) for slow, fast in ratios.values()]
     line("Geometric mean", *[""] * len(times), *(f"{mean:.2f}" for mean in means), "")
     print()
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from translator.errors import ArgumentError
+from translator.ir.layout import layout_of
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import ArrayType, StructType
 from translator.passes.soa import is_chosen, struct_of
@@ -69,7 +70,6 @@ class _Converted:
         assert isinstance(parameter.type, ArrayType)
         self._name, self._written = parameter.name, set[int]()
         dtype = dtype_of(struct)
-        fields = [(dtype.fields or {})[field.name][:2] for field in struct.fields]
         if isinstance(value, np.ndarray):
             arrays.check_array(parameter.type, value.dtype, value.shape, self._name)
             self._whole: Any = value
@@ -85,6 +85,7 @@ class _Converted:
             if array.stream:
                 cupy.cuda.runtime.streamSynchronize(array.stream)
             count = math.prod(array.shape)
+            fields = [(dtype[number], offset) for number, offset in enumerate(layout_of(struct).offsets)]
             memory = cupy.cuda.UnownedMemory(array.address, count * dtype.itemsize, array.owner)
             self._whole = cupy.ndarray((count, dtype.itemsize), np.uint8, cupy.cuda.MemoryPointer(memory, 0))
             self._is_writable, self.identity = array.is_writable, (array.address, array.shape, struct)

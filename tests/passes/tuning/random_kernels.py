@@ -201,7 +201,7 @@ def source_of(kernels):
 class Launch:
     """All arrays are views of one buffer, so that a stray write shows. `scale` multiplies the amount of work."""
 
-    def __init__(self, kernel, seed, *, scale=1, is_exact=False, may_overlap=True):
+    def __init__(self, kernel, seed, scale=1):
         rng = random.Random(seed)
         self.kernel = kernel
         is_tidy = seed % 3 == 0
@@ -215,12 +215,11 @@ class Launch:
         self.count = self.w * self.h * kernel.channels
         room = (self.count + 63) // 64 * 64 + 64
         self.starts = [64 + room * number + (not is_tidy and rng.random() < 0.2) for number in range(3)]
-        if may_overlap and not is_tidy and rng.random() < 0.2:
+        self.overlaps = not is_tidy and rng.random() < 0.2
+        if self.overlaps:
             self.starts[2] = self.starts[0] + rng.choice([0, 1, 16])
         numbers = np.random.default_rng(seed)
         self.buffer = (numbers.random(3 * room + 128) * 9).astype(DTYPES[kernel.element])
-        if is_exact:
-            self.buffer = np.floor(self.buffer).astype(self.buffer.dtype)
         self.table = numbers.integers(0, 3, rng.choice([16, 100, 9000])).astype(DTYPES[kernel.table_element])
 
     def _choose_shape(self, rng, is_tidy):

@@ -5,7 +5,7 @@ CS2CU_SEEDS=100:200 tries other kernels.
 
 import os
 from collections import Counter
-from functools import partial
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -18,6 +18,7 @@ from translator.run.module import LoadedModule
 SEEDS = range(*map(int, os.environ.get("CS2CU_SEEDS", "0:24").split(":")))
 LAUNCHES = 6
 GPU_SCALE = 48
+"""A launch must fill the device before a variant takes it."""
 
 
 @pytest.fixture(scope="module")
@@ -30,20 +31,30 @@ def translation(kernels, translate_source):
     return translate_source(source_of(kernels), optimize=True, strict_float=True)
 
 
+@pytest.fixture
+def exact_allocations(compiled_backend):
+    """Without CuPy's pool, compute-sanitizer sees where each array ends."""
+    with pytest.importorskip("cupy").cuda.using_allocator(None) if compiled_backend == "gpu" else nullcontext():
+        yield
+
+
+@pytest.mark.usefixtures("exact_allocations")
 def test_tuned_equals_plain(kernels, translation, load_source, compiled_backend):
     validate(translation.module)
     plain = load_source(source_of(kernels), compiled_backend, optimize=False, strict_float=True)
     backend = backend_factory(compiled_backend)(translation)
     tuned = LoadedModule(translation, lambda _: backend)
-    # On a GPU, threads race where arrays overlap, and a launch must be larger before a variant takes it.
-    make = partial(Launch, scale=GPU_SCALE, may_overlap=False) if compiled_backend == "gpu" else Launch
+    scale = GPU_SCALE if compiled_backend == "gpu" else 1
     ran = Counter()
     for seed, kernel in zip(SEEDS, kernels, strict=True):
         for number in range(LAUNCHES):
-            launch = make(kernel, seed * LAUNCHES + number)
-            for expected, actual in zip(launch.run(plain), launch.run(tuned), strict=True):
-                assert np.array_equal(expected, actual, equal_nan=True), f"{backend.last_run}\n{kernel.text}"
-            ran[backend.last_run.name.partition("_")[2] or "plain"] += 1
+            launch = Launch(kernel, seed * LAUNCHES + number, scale)
+            results = launch.run(tuned)
+            ran[kind := backend.last_run.name.partition("_")[2] or "plain"] += 1
+            # Where a kernel writes what it reads its threads may race, but then no variant may take it.
+            if kind != "plain" or not launch.overlaps:
+                for expected, actual in zip(launch.run(plain), results, strict=True):
+                    assert np.array_equal(expected, actual, equal_nan=True), f"{backend.last_run}\n{kernel.text}"
     print(ran)
     assert min(ran[kind] for kind in ("packed", "tiled", "restrict")) >= len(SEEDS) // 3
 

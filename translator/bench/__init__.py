@@ -1,0 +1,1 @@
+"""Times a user's plain kernels against their tuned variants."""

@@ -1,0 +1,105 @@
+"""`cs2cu bench`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from translator.cli.options import json_option, paths_argument, report, soa_option, translation_options
+from translator.diagnostics import TranslationError
+from translator.errors import BackendError, RunError
+from translator.options import Options
+
+if TYPE_CHECKING:
+    from translator.bench.measuring import Timing
+    from translator.verify.subjects import Subject
+
+_EPILOG = "Inputs come from --case, else from NAME.json beside the source, else they are inferred and scaled up."
+_COLUMNS = "{:<24} {:>10} {:>10} {:>8} {:>8} {:>8}  {}"
+
+
+@click.command("bench", epilog=_EPILOG)
+@paths_argument
+@click.option(
+    "--case", "case_file", type=click.Path(path_type=Path), metavar="FILE", help="Take inputs from this file."
+)
+@click.option("--kernel", "kernels", multiple=True, metavar="NAME", help="Only this kernel.")
+@soa_option
+@json_option
+@translation_options
+def command(paths: tuple[Path, ...], case_file: Path | None, as_json: bool, options: Options) -> None:
+    """Time plain against tuned kernels on the GPU, after checking that their results agree."""
+    from translator.pipeline import raise_errors
+    from translator.run.gpu.device import import_cupy, why_no_gpu
+    from translator.verify.subjects import find_subjects
+
+    subjects, diagnostics = find_subjects(paths, options, case_file, uses_files=True)
+    raise_errors(diagnostics)
+    if reason := why_no_gpu():
+        raise BackendError(reason)
+    from translator.hardware.copies import device_copy_rate
+
+    cuda = import_cupy().cuda
+    properties = cuda.runtime.getDeviceProperties(cuda.Device().id)
+    device, copy_rate = properties["name"].decode(), device_copy_rate()
+    if not as_json:
+        click.echo(f"{device}: a copy moves {copy_rate / 1e9:,.0f} GB/s, read plus written.\n")
+        click.echo(_COLUMNS.format("kernel", "plain ms", "tuned ms", "speed-up", "GB/s", "of copy", "launch"))
+    rows = []
+    for subject in subjects:
+        for timing in _timings(subject):
+            rows.append(row := _row(timing, copy_rate, properties["l2CacheSize"]))
+            if not as_json:
+                click.echo(_line(row))
+    is_ok = not any("problem" in row for row in rows)
+    if as_json:
+        head = {"version": 1, "ok": is_ok, "device": device, "copy_gb_per_s": copy_rate / 1e9}
+        click.echo(json.dumps({**head, "kernels": rows}, indent=2))
+    if not is_ok:
+        raise click.exceptions.Exit(1)
+
+
+def _timings(subject: Subject) -> Iterator[Timing]:
+    """What stops one kernel does not stop the rest."""
+    from translator.bench.measuring import Bench, Timing
+
+    try:
+        yield from Bench(subject).timings()
+    except TranslationError as error:
+        report(error.diagnostics)
+        yield Timing(subject.kernel.name, problem="it, or its case, is refused")
+    except RunError as error:
+        yield Timing(subject.kernel.name, problem=str(error))
+
+
+def _row(timing: Timing, copy_rate: float, cache_size: int) -> dict[str, Any]:
+    if timing.problem or not timing.case:
+        return {"name": timing.kernel, "problem": timing.problem}
+    rate = timing.traffic / timing.tuned_seconds
+    remarks = [timing.remark, "its arrays fit in the cache" * (timing.footprint <= cache_size)]
+    return {
+        "name": timing.kernel,
+        "variant": timing.variant,
+        "grid": timing.case.grid,
+        "block": timing.case.block,
+        "plain_ms": 1000 * timing.plain_seconds,
+        "tuned_ms": 1000 * timing.tuned_seconds,
+        "speed_up": timing.plain_seconds / timing.tuned_seconds,
+        "gb_per_s": rate / 1e9,
+        "share_of_copy": rate / copy_rate,
+        "remarks": [remark for remark in remarks if remark],
+    }
+
+
+def _line(row: dict[str, Any]) -> str:
+    if "problem" in row:
+        return f"{row['name']:<24} not timed: {row['problem']}"
+    grid, block = (",".join(map(str, row[key])).removesuffix(",1").removesuffix(",1") for key in ("grid", "block"))
+    launch = "; ".join([f"{grid} x {block}, ran {row['variant']}", *row["remarks"]])
+    times = [f"{row[key]:.4f}" for key in ("plain_ms", "tuned_ms")]
+    rates = [f"{row['speed_up']:.2f}x", f"{row['gb_per_s']:,.0f}", f"{row['share_of_copy']:.0%}"]
+    return _COLUMNS.format(row["name"], *times, *rates, launch)
