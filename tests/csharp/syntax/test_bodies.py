@@ -155,6 +155,7 @@ ERRORS = {
     "x = a +\n;": ("E0101", "expected an expression after `+`, found `;`", 2),
     "x = a > > b;": ("E0101", "expected an expression after `>`, found `>`", 1),
     "x = a ? b;": ("E0101", "expected `:` after `b`, found `;`", 1),
+    "a ! = b;": ("E0101", "`=` cannot follow `!`", 1),
     "if a { }": ("E0101", "expected `(` after `if`, found `a`", 1),
     "if (a); { } else { }": ("E0101", "expected a statement after `}`, found `else`", 1),
     "int out = 1;": ("E0101", "expected a name after `int`, found `out`", 1),

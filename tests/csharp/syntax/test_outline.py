@@ -112,6 +112,7 @@ def test_an_error_in_host_code_costs_no_kernel(broken):
         ("class K { void F() {\n[Cudafy] void G() { } } }", "E0108", 2),
         ("class K { }\n[Cudafy] static void G() { }", "E0108", 2),
         (f"clas K {{\n{KERNEL} }}", "E0108", 2),
+        ("class K { [Cudafy] void F() {\n# a = 1;\n} }", "E0105", 2),
         (f"class K {{\n#error Not yet\n{KERNEL} }}", "E0106", 2),
     ],
 )

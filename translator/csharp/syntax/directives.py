@@ -12,6 +12,7 @@ from translator.ir.source import Span
 
 _DIRECTIVE = re.compile(r"#\s*([a-z]*)(.*)")
 _CONDITION_TOKEN = re.compile(r"\w+|&&|\|\||[=!]=|\S")
+_HARMLESS = ("region", "endregion", "pragma", "nullable", "line", "warning")
 _OPERATORS = [("||",), ("&&",), ("==", "!=")]
 
 
@@ -30,7 +31,7 @@ class Directives:
     def __init__(self, symbols: frozenset[str]) -> None:
         self.symbols = set(symbols)
         self.errors: list[Diagnostic] = []
-        """One for each active `#error`."""
+        """One for each active `#error` or unknown directive."""
         self._open: list[_Conditional] = []
 
     @property
@@ -56,6 +57,8 @@ class Directives:
             self.errors.append(Diagnostic(SyntaxCode.ERROR_DIRECTIVE, f"#error: {rest.strip()}", span, help))
         elif name in ("ifdef", "ifndef", "elseif"):
             raise SyntaxCode.BAD_DIRECTIVE.error(f"C# has no `#{name}`", span, "use `#if` and `#elif`")
+        elif self.is_active and name not in _HARMLESS and not span.text.startswith(("#!", "#:")):
+            self.errors.append(Diagnostic(SyntaxCode.BAD_DIRECTIVE, "C# has no such directive", span))
 
     def finish(self) -> None:
         if self._open:

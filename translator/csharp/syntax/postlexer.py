@@ -235,6 +235,11 @@ class PostLexer:
             return self._fold("NULL_CONDITIONAL", self.index + 1, f"`?{following.kind}`")
         return None
 
+    def _bang(self, token: Token, accepted: Container[str]) -> Token | None:
+        if self.tokens[self.index + 1].kind == "=":
+            raise SyntaxCode.EXPECTED.error("`=` cannot follow `!`", token.span, "write `!=` with no space in it")
+        return None
+
     def _keyword_type(self, token: Token, accepted: Container[str]) -> Token | None:
         return self._fold("KEYWORD_TYPE", self.index + 1, nodes.KeywordType(token.span, token.kind))
 
@@ -261,6 +266,7 @@ _SPECIAL_CASES: dict[str, Callable[[PostLexer, Token, Container[str]], Token | N
     "<": PostLexer._less,
     ">": PostLexer._greater,
     "?": PostLexer._question,
+    "!": PostLexer._bang,
     CHAR: PostLexer._character,
     STRING: PostLexer._string,
     **dict.fromkeys(TYPE_KEYWORDS, PostLexer._keyword_type),
