@@ -10,6 +10,7 @@ TOO_MANY = 5_000
 def test_generated_code_is_within_the_limits():
     assert expression(" + ".join(["a[1]"] * 2_000)).op == "+"
     assert len(expression(f"new[] {{ {'-1, ' * 5_000} }}").initializer.items) == 5_000
+    assert len(expression(f"new[] {{ {'a < b, ' * 100} }}").initializer.items) == 100
     assert len(body("if (a) b(); // c\n else " * 1_000 + ";").statements) == 1
     assert expression("(" * (MAX_NESTING - 1) + "a" + ")" * (MAX_NESTING - 1)).inner
 
@@ -23,9 +24,11 @@ def test_generated_code_is_within_the_limits():
         (expression, "!" * MAX_TREE_DEPTH + "a"),
         (expression, "9" * TOO_MANY),
         (body, "{" * TOO_MANY + "}" * TOO_MANY),
+        (body, "A<" * TOO_MANY + "int" + ">" * TOO_MANY + " a;"),
+        (body, "int" + "[]" * TOO_MANY + " a;"),
         (outline, "#if " + "(" * TOO_MANY),
     ],
-    ids=["parentheses", "strings", "sum", "negations", "digits", "blocks", "condition"],
+    ids=["parentheses", "strings", "sum", "negations", "digits", "blocks", "generics", "arrays", "condition"],
 )
 def test_past_a_limit_the_refusal_says_so(parse, text):
     assert refusal(parse, text).code == "E0107"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from translator.csharp.syntax import nodes
 from translator.csharp.syntax.lexer import BRACES, END, NAME, TYPE_KEYWORDS, Token, words
-from translator.csharp.syntax.limits import MAX_TYPE_NESTING
+from translator.csharp.syntax.limits import MAX_TYPE_NESTING, too_nested
 
 # From the C# specification, "Grammar ambiguities". `{` is for `new List<int> {`.
 _AFTER_TYPE_ARGUMENTS = words("( ) ] } : ; , . ? == != | ^ && || & [ { =>") | {BRACES, END}
@@ -48,12 +48,14 @@ def read_type(tokens: list[Token], index: int, depth: int = 0, *, suffixes: str 
 def read_ranks(tokens: list[Token], index: int) -> tuple[list[int], int]:
     """`[][,]` gives 1 and 2, and the index after it."""
     ranks: list[int] = []
-    while tokens[index].kind == "[" and len(ranks) <= MAX_TYPE_NESTING:
+    while tokens[index].kind == "[":
         end = index + 1
         while tokens[end].kind == ",":
             end += 1
         if tokens[end].kind != "]":
             break
+        if len(ranks) == MAX_TYPE_NESTING:
+            raise too_nested("array types", MAX_TYPE_NESTING, tokens[index].span)
         ranks.append(end - index)
         index = end + 1
     return ranks, index
@@ -95,6 +97,8 @@ def _read_core(tokens: list[Token], index: int, depth: int) -> tuple[nodes.TypeS
 def _read_arguments(tokens: list[Token], index: int, depth: int) -> ReadArguments | None:
     if tokens[index].kind != "<":
         return None
+    if depth >= MAX_TYPE_NESTING and tokens[index - 2].kind == "<":  # `a < b, c < d, ...` may yet be comparisons.
+        raise too_nested("type arguments", MAX_TYPE_NESTING, tokens[index].span)
     types = []
     while read := read_type(tokens, index + 1, depth + 1):
         types.append(read.type)
