@@ -38,7 +38,7 @@ extern "C" __global__ void mandelbrot(unsigned char* image, int imageLen0, int i
     int height = imageLen0;
     int width = imageLen1;
     if (x < width && y < height)
-        image[(long long)y * imageLen1 + x] =
+        image[y * imageLen1 + x] =
             (unsigned char)escape_time(Complex128{(double)(3 * x) / width - 2.0, (double)(3 * y) / height - 1.5});
 }
 

@@ -21,8 +21,7 @@ extern "C" __global__ void matrix_multiply(const float* a, int aLen0, int aLen1,
         // Zeros stand in for what lies beyond the matrices' edges.
         int start = tile * TILE;
         left[ty][tx] = row < height && (long long)start + tx < depth ? a[row * aLen1 + (start + tx)] : 0.0f;
-        right[ty][tx] =
-            (long long)start + ty < depth && column < width ? b[(long long)(start + ty) * bLen1 + column] : 0.0f;
+        right[ty][tx] = (long long)start + ty < depth && column < width ? b[(start + ty) * bLen1 + column] : 0.0f;
         __syncthreads();
 
         for (int k = 0; k < TILE; k++)
@@ -31,7 +30,7 @@ extern "C" __global__ void matrix_multiply(const float* a, int aLen0, int aLen1,
     }
 
     if (row < height && column < width)
-        c[(long long)row * cLen1 + column] = total;
+        c[row * cLen1 + column] = total;
 }
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)

@@ -11,7 +11,7 @@ from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Op, UnaryOp
 from translator.ir.symbols import Function, Variable
-from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, Scalar, Type
+from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, EnumType, Scalar, Type
 from translator.ir.walk import map_children, walk
 from translator.passes.intervals import NEGATED, Interval, satisfying
 from translator.passes.ranges import Ranges
@@ -25,7 +25,8 @@ _EXACT_IN_A_DOUBLE = Interval(-(1 << 53), 1 << 53)
 
 
 def is_integer(type: Type) -> bool:
-    return isinstance(type, Scalar) and type.is_integer
+    """An enum is left as it is."""
+    return isinstance(type, Scalar) and type.is_integer and not isinstance(type, EnumType)
 
 
 def is_wide(type: Type) -> bool:
@@ -77,7 +78,7 @@ class Narrower:
         match node:
             case ir.Expr() if is_integer(node.type):
                 new: ir.Node = _as(self._lean(node), node.type)
-            case ir.Evaluate(ir.Expr(Scalar() as type) as expression) if type.is_integer:
+            case ir.Evaluate(expression) if is_integer(expression.type):
                 new = replace(node, expression=self._lean(expression))
             case ir.Declare(variable, value):
                 variable = self._variables.get(variable, variable)
@@ -191,6 +192,8 @@ class Narrower:
             return replace(node, type=operand.type, operand=operand, wraps=node.wraps and operand.type is node.type)
         if node.op in ir.SHIFTS:
             return self._shift(node, node.op, node.left, node.right) or map_children(node, self.rewrite)
+        if node.op is Op.REMAINDER and self._ranges.of(node.right).low < 0:
+            return map_children(node, self.rewrite)  # The lowest int32 has no remainder by -1.
         lowest = min(self._ranges.of(node.left).low, self._ranges.of(node.right).low)
         parts_fit = (
             fits and lowest >= {Op.ADD: 0, Op.MULTIPLY: 1}.get(node.op, INT64.maximum) and not self._may_wrap(node)
@@ -315,8 +318,8 @@ def _is_widening(value: ir.Expr) -> bool:
         return source is FLOAT32 and value.type is FLOAT64
     return (
         isinstance(value.type, Scalar)
-        and value.type.is_integer
-        and source.is_integer
+        and is_integer(value.type)
+        and is_integer(source)
         and (not value.wraps or Interval.of_type(source).fits(value.type))
     )
 

@@ -35,6 +35,8 @@ class Code(StrEnum):
     """A decorator lists several signatures, and the first was taken."""
     IGNORED_OPTION = "N0413"
     """An option of `cuda.jit` changes Numba's results, and has no effect here."""
+    UNUSED_SIGNATURE = "W0414"
+    """A signature is given for a kernel that the input does not have."""
 
     def at(self, span: Span, message: str, help: str = "") -> TranslationError:
         return TranslationError(Diagnostic(self, message, span, help))

@@ -58,8 +58,10 @@ def read_program(
             found |= _outcomes(kernels, file_comment(module))
     program.kernels = list(found)
     given, names = dict(signatures or {}), unique_names(program.kernels)
+    unused = given.keys() - {""}
     for outcome, kernel in found.items():
         keys = [key for key in given if key and (key == names[outcome] or ends_with_name(qualified_name(outcome), key))]
+        unused -= set(keys)
         try:
             if isinstance(kernel.function, TranslationError):
                 raise kernel.function
@@ -69,6 +71,12 @@ def read_program(
             outcome.diagnostics += _ignored_options(kernel.function)
         except TranslationError as error:
             outcome.diagnostics += error.diagnostics
+    for key in sorted(unused) if found else ():
+        message, help = (
+            f"a signature is given for '{key}', which is no kernel",
+            f"the Python kernels are {', '.join(names.values())}",
+        )
+        program.diagnostics.append(Diagnostic.about_file(Code.UNUSED_SIGNATURE, message, str(paths[0]), help))
     polish([outcome.function for outcome in program.kernels if outcome.function])
     return program
 

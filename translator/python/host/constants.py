@@ -105,7 +105,7 @@ class Host:
             if len(values) > 1 and not _is_same(values[0].value, values[-1].value):
                 raise refusal("it is assigned again on {}", binding.span)
         is_mutable = isinstance(values[0].value, list) or calls.is_table(values[0].value)
-        if is_mutable and (change := find_change(owner, name)):
+        if is_mutable and (change := find_change(owner, name, getattr(values[0].value, "ndim", 2))):
             raise refusal("it is changed on {}", change)
         return values[0]
 

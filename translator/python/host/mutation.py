@@ -16,17 +16,30 @@ _CHANGE_FIRST_ARGUMENT = frozenset(
 _VIEWS = frozenset({"reshape", "ravel", "view", "T", "transpose", "flat", "squeeze", "real", "imag"})
 
 
-def find_change(owner: Scope, name: str, seen: frozenset[tuple[Scope, str]] = frozenset()) -> Span | None:
+def find_change(owner: Scope, name: str, rank: int) -> Span | None:
     """A place that changes the object that `name` holds in `owner`, directly or under another name."""
-    if (owner, name) in seen:
-        return None
-    seen |= {(owner, name)}
-    for scope, tokens, index in owner.module.mentions.get(name, ()):
-        if text_at(tokens, index - 1) == "." or scope.owner(name) is not owner:
-            continue
-        if _changes(tokens, index) or any(find_change(*other, seen) for other in _aliases(scope, tokens, index)):
-            return scope.span(tokens[index])
+    holders = [(owner, name, rank)]
+    for owner, name, rank in holders:
+        for scope, tokens, index in owner.module.mentions.get(name, ()):
+            # Compiled code cannot write to a constant, though it can to a parameter.
+            is_read_only = scope.is_compiled and scope is not owner
+            if text_at(tokens, index - 1) == "." or scope.owner(name) is not owner or is_read_only:
+                continue
+            if _changes(tokens, index):
+                return scope.span(tokens[index])
+            if (left := _rank_after(tokens, index, rank)) > 0:
+                holders += [new for alias in _aliases(scope, tokens, index) if (new := (*alias, left)) not in holders]
     return None
+
+
+def _rank_after(tokens: list[Token], index: int, rank: int) -> int:
+    """How many axes are left by the subscripts that follow a name, and by a loop over it. With none it is a copy."""
+    own = [
+        token.text for token in tokens[index : _trailers(tokens, index)[1]] if token.depth <= tokens[index].depth + 1
+    ]
+    if "." in own or ":" in own or "..." in own:
+        return rank
+    return rank - own.count("[") - own.count(",") - (text_at(tokens, index - 1) == "in")
 
 
 def find_attribute_store(module: Scope, name: str) -> Span | None:

@@ -49,6 +49,8 @@ class Scope:
     source: Source
     parent: Scope | None = None
     is_class: bool = False
+    is_compiled: bool = False
+    """It is a function whose decorator looks like a `jit`."""
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     parameters: list[str] = field(default_factory=list)
     star_imports: list[Import] = field(default_factory=list)
@@ -147,6 +149,7 @@ def _read_block(scope: Scope, lines: list[Line], *, are_cases: bool = False) -> 
 def _read_definition(scope: Scope, line: Line, tokens: list[Token], decorators: list[Line]) -> None:
     name = tokens[1].text
     inner = Scope(f"{scope.name}.{name}".lstrip("."), scope.source, scope, is_class=tokens[0].text == "class")
+    inner.is_compiled = any("jit" in token.text for decorator in decorators for token in decorator.tokens)
     scope.children.append(inner)
     _bind(scope, name, Definition(scope.span(tokens[1]), scope, line, decorators, inner))
     for index, token in enumerate([] if inner.is_class else tokens):

@@ -20,7 +20,7 @@ def convert(frame: Frame, value: Value, type: Type) -> Value:
     if value.type == type:
         return value
     if types.conversion(value.type, type) is None:
-        raise frame.refusal(Code.WRONG_TYPE, f"cannot convert {type_name(value.type)} to {type_name(type)}")
+        raise _inconvertible(frame, value, type)
     if isinstance(value, Tuple) and isinstance(type, TupleType):
         return Tuple(tuple([convert(frame, *pair) for pair in zip(value.items, type.items, strict=True)]))
     return frame.reusable(value).strided() if isinstance(value, Array) else Plain(number_as(frame, value, type))
@@ -28,8 +28,7 @@ def convert(frame: Frame, value: Value, type: Type) -> Value:
 
 def number_as(frame: Frame, value: Value, type: Type) -> ir.Expr:
     if not isinstance(value, Plain) or types.conversion(value.type, type) is None:
-        help = "take its .real or .imag, or abs()" if value.type in PARTS else ""
-        raise frame.refusal(Code.WRONG_TYPE, f"cannot convert {type_name(value.type)} to {type_name(type)}", help)
+        raise _inconvertible(frame, value, type)
     source = value.type
     if source is type:
         return value.expr
@@ -46,6 +45,11 @@ def number_as(frame: Frame, value: Value, type: Type) -> ir.Expr:
             return cast(cast(value.expr, INT16 if type.is_signed else UINT16), type)
         return cast(frame.intrinsic("to_short" if type.is_signed else "to_ushort", value.expr), type)
     return cast(value.expr, type)
+
+
+def _inconvertible(frame: Frame, value: Value, type: Type) -> TranslationError:
+    help = "take its .real or .imag, or abs()" if value.type in PARTS else ""
+    return frame.refusal(Code.WRONG_TYPE, f"cannot convert {type_name(value.type)} to {type_name(type)}", help)
 
 
 def integer(frame: Frame, value: Value, role: str) -> ir.Expr:

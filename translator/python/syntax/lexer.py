@@ -74,6 +74,8 @@ def read_lines(source: Source) -> list[Line]:
             closed = open_lines.pop()
             if closed.indent > line.indent:
                 closed.after += _take_comments(source, line.before, closed.indent)
+        if not line.tokens:
+            break
         if len(open_lines) > _MAX_INDENTS:
             raise Code.TOO_DEEP.at(line.span(source), f"more than {_MAX_INDENTS} levels of indentation")
         parent = open_lines[-1]
@@ -116,6 +118,7 @@ def _header_colon(tokens: list[Token]) -> int:
 
 
 def _logical_lines(source: Source) -> Iterator[Line]:
+    """The last has no tokens, and holds the comments at the end of the file."""
     text = source.text
     line = Line([], 0)
     brackets: list[Token] = []
@@ -155,6 +158,7 @@ def _logical_lines(source: Source) -> Iterator[Line]:
                     raise Code.TOO_DEEP.at(Span(source, start, position), f"more than {_MAX_BRACKETS} nested brackets")
     if brackets:
         raise Code.SYNTAX.at(Span(source, brackets[-1].start, brackets[-1].end), "this bracket is never closed")
+    yield line
 
 
 def _string_end(source: Source, start: int, opening: str) -> int:
