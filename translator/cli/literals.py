@@ -45,6 +45,7 @@ def literal_entry(text: str, type: Type) -> Entry:
     value = _json(text)
     if generated := _GENERATED.fullmatch(text):
         is_scalar = isinstance(type, ArrayType | PointerType) and isinstance(element_of(type), Scalar)
+        contents: dict[str, tuple[str, object]]
         contents = {"zeros": ("fill", 0 if is_scalar else {}), "ones": ("fill", 1), "random": ("random", True)}
         key, content = contents[generated[1]]
         return {"shape": _shape(generated[2]), key: content}

@@ -85,10 +85,7 @@ class CpuBackend(Backend):
         cuda = translation.cuda
         if translation.emitted.needs_relocatable_code:
             cuda = _TEXT_OR_CHILD_LAUNCH.sub(lambda m: f"cs2cu::child({m[1]}, {m[2]})" if m[1] else m[0], cuda)
-        if self._lanes_in_step:
-            flags = stepping_flags()
-        else:
-            flags = ["-O0" if sanitize else "-O2"]
+        flags = stepping_flags() if self._lanes_in_step else ["-O0" if sanitize else "-O2"]
         flags += _SANITIZER_FLAGS if sanitize else ()
         flags += [f"-iquote{folder}" for folder in translation.include_folders]
         source = render("cpu/kernels.cpp.j2", cuda=cuda, kernels=kernels, constants=constants)
