@@ -34,6 +34,9 @@ struct Pair { public int A, B; public int Sum() => A + B; public void Swap() { (
 [StructLayout(LayoutKind.Sequential, Pack = 1)]
 struct Packed { public byte Tag; public Pair Pair; public long Wide; }
 
+[StructLayout(LayoutKind.Sequential, Pack = 1)]
+struct Even { public int Tag; public Pair Pair; }
+
 [StructLayout(LayoutKind.Sequential, Size = 24)]
 struct Padded { public short Value; }
 
@@ -295,10 +298,15 @@ static class Hazards
         o[1] = Paint.min + Paint.Bump() * Paint.min;
         var packed = new Packed[2];
         packed[1].Pair = new Pair { A = 1, B = a[0] };
-        packed[1].Wide = 5;
-        packed[a[0] & 1].Pair.Swap();
-        Grow(ref packed[1].Wide);
-        o[2] = packed[1].Pair.Sum() * 100 + packed[1].Pair.A * 10 + packed[1].Wide;
+        Packed one = packed[1];
+        one.Wide = 5;
+        one.Pair.Swap();
+        Grow(ref one.Wide);
+        o[2] = packed[a[0] & 1].Pair.Sum() * 100 + one.Pair.A * 10 + one.Wide;
+        var even = new Even[2];
+        even[1].Pair.B = 6;
+        even[a[0] & 1].Pair.Swap();
+        o[5] = even[1].Pair.A;
         var padded = new Padded[] { new Padded { Value = 3 }, default };
         o[3] = padded[a[0] & 2 >> 2].Value;
         var pairs = new[] { a[0] > 0 ? new Pair { A = a[1] } : new Pair { B = a[2] } };

@@ -39,12 +39,10 @@ def wrapped(text: str, indent: str = "") -> list[str]:
     if len(indent) + len(text) <= WIDTH:
         return [indent + on_one_line(text)]
     target, _, value = text.partition(AFTER_EQUALS)
-    if (
-        value
-        and max(len(target), len(INDENT + value)) <= WIDTH - len(indent)
-        and target.count("(") == target.count(")")
-    ):
-        return [indent + on_one_line(target), indent + INDENT + on_one_line(value)]
+    if value and len(indent + target) <= WIDTH and target.count("(") == target.count(")"):
+        if len(indent + INDENT + value) <= WIDTH:
+            return [indent + on_one_line(target), indent + INDENT + on_one_line(value)]
+        text = f"{on_one_line(target)} {value}"
     return _broken(text.replace(AFTER_EQUALS, " "), indent, indent + INDENT, _MOST_INDENTS)
 
 

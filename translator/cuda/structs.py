@@ -75,11 +75,13 @@ class StructPrinter:
         for method in methods:
             for type in (method.result, *[parameter.type for parameter in method.parameters]):
                 self._mention(type)
-            lines += self._method(method)
+            declaration = self._method(method)
+            is_commented = method.comment and method in self.defined_inside
+            lines += ["", *declaration] if is_commented and lines[-1] not in ("", "{") else declaration
         self._names.hidden = ()
         lines.append("};")
-        if struct.pack and struct.pack < max([field_layout(member).alignment for member in struct.fields], default=1):
-            lines = [f"#pragma pack(push, {struct.pack})", *lines, "#pragma pack(pop)"]
+        if pack := self._context.module.packing.of(struct):
+            lines = [f"#pragma pack(push, {pack})", *lines, "#pragma pack(pop)"]
         return commented(struct.comment, lines)
 
     def _method(self, method: Function) -> list[str]:
@@ -100,7 +102,7 @@ class StructPrinter:
     def _padding(self, struct: StructType) -> list[str]:
         size, alignment, offsets = layout_of(struct)
         end = offsets[-1] + field_layout(struct.fields[-1]).size if offsets else 0
-        if size - max(end, 1) < alignment:
+        if not struct.minimum_size or size - max(end, 1) < alignment:
             return []
         name = next(name for name in candidates("padding", False) if name not in self._names.members[struct])
         return [f"{INDENT}char {name}[{size - end}];"]

@@ -244,16 +244,24 @@ def do_work(values: list[ir.Expr]) -> bool:
 
 
 def _flat_index(indices: list[ir.Expr], strides: dict[int, ir.Expr]) -> ir.Expr:
-    is_wide = any(isinstance(index.type, Scalar) and index.type.bits == 64 for index in indices)
-    type = INT64 if is_wide else INT32
-
-    def fitted(value: ir.Expr) -> ir.Expr:
-        if value.type is type or isinstance(value, ir.Literal):
-            return build.convert(value, type)
-        return ir.Convert(type, value, wraps=False)
-
-    flat = fitted(indices[0])
+    """An array has fewer than 2**31 elements, so only an index that is itself 64 bits wide makes this so."""
+    flat = _narrowest(indices[0])
     for axis, stride in strides.items():
-        row = build.binary(Op.MULTIPLY, flat, fitted(stride), wraps=False)
-        flat = build.binary(Op.ADD, row, fitted(indices[axis]), wraps=False)
+        flat = _within_array(Op.ADD, _within_array(Op.MULTIPLY, flat, stride), _narrowest(indices[axis]))
     return flat
+
+
+def _narrowest(index: ir.Expr) -> ir.Expr:
+    return index.operand if isinstance(index, ir.Convert) and index.operand.type is INT32 else index
+
+
+def _within_array(op: Op, *operands: ir.Expr) -> ir.Expr:
+    is_wide = any(isinstance(operand.type, Scalar) and operand.type.bits == 64 for operand in operands)
+    type = INT64 if is_wide else INT32
+    left, right = [
+        build.convert(operand, type)
+        if operand.type is type or isinstance(operand, ir.Literal)
+        else ir.Convert(type, operand, wraps=False)
+        for operand in operands
+    ]
+    return build.binary(op, left, right, wraps=False)

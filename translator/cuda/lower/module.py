@@ -6,6 +6,7 @@ from translator.cuda.lower.effects import CallEffects, Masks
 from translator.cuda.lower.hoist import Hoister
 from translator.cuda.lower.jumps import clear_jumps
 from translator.cuda.lower.numbers import Constants
+from translator.cuda.lower.packing import Packing
 from translator.cuda.lower.spread import Spreader
 from translator.cuda.lower.symbols import Symbols
 from translator.cuda.lower.uses import Uses
@@ -22,7 +23,8 @@ class LoweredModule:
         kernels: list[Function] = []
         for kernel in module.kernels:
             kernels += [kernel, *[variant.function for variant in module.variants.get(kernel, ())]]
-        uses = Uses(kernels)
+        self.packing = Packing(module)
+        uses = Uses(kernels, self.packing)
         self.source = module
         self.symbols = Symbols(uses)
         self.constants = Constants()

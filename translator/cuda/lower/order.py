@@ -186,7 +186,10 @@ class ExpressionOrderer(ABC):
     def _assign(self, node: ir.Assign) -> Part:
         parts, value = self._locating(node.target), self.part(node.value)
         stored = self.masks.of(node.target)
-        if _stores_twice(node.target, value, stored):
+        rest = value.value
+        while isinstance(rest, ir.Assign) and not variable_of(node.target):
+            rest = rest.value  # `a[0] = a[1] = 0` is in no doubt.
+        if value.writes & stored and _stores_to(node.target, rest):
             value.hold()
         whole = _settle([*parts, value])
         target = _located(node.target, parts)
@@ -213,7 +216,7 @@ class ExpressionOrderer(ABC):
         old.reads |= stored
         if node.spelling is ir.Spelling.POSTFIX:
             old.hold()
-        if _stores_twice(node.target, value, stored):
+        if value.writes & stored and _stores_to(node.target, value.value):
             value.hold()
         whole = _settle([old, value])
         operand = build.convert(old.value, node.operation_type)
@@ -261,15 +264,10 @@ def _chooses_struct(value: ir.Expr) -> bool:
     return isinstance(value, ir.Select) and not isinstance(value.type, Scalar | PointerType)
 
 
-def _stores_twice(target: ir.Expr, value: Part, stored: int) -> bool:
+def _stores_to(target: ir.Expr, value: ir.Expr) -> bool:
     """C++17 defines `x = x++`, but compilers still warn about it."""
-    if not value.writes & stored:
-        return False
-    rest, storage = value.value, _storage_of(target)
-    # `a[0] = a[1] = 0` is in no doubt.
-    while isinstance(rest, ir.Assign) and not variable_of(target):
-        rest = rest.value
-    return any(isinstance(node, ir.Assign | ir.Update) and _storage_of(node.target) == storage for node in walk(rest))
+    storage = _storage_of(target)
+    return any(isinstance(node, ir.Assign | ir.Update) and _storage_of(node.target) == storage for node in walk(value))
 
 
 def _storage_of(place: ir.Expr) -> tuple[object, ...]:

@@ -10,7 +10,6 @@ from translator.cuda.codes import Code
 from translator.cuda.lower.arrays import ArraySpreader, do_work
 from translator.cuda.lower.effects import MEMORY, CallEffects
 from translator.cuda.lower.numbers import Constants, Shifts
-from translator.cuda.lower.packing import is_misaligned, require_aligned
 from translator.cuda.lower.places import after, into_temporary, is_member_function, may_keep_references
 from translator.cuda.lower.symbols import Symbols, all_axes
 from translator.cuda.lower.uses import Uses, is_unchecked
@@ -21,7 +20,7 @@ from translator.ir.nodes import Op
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import BOOL, VOID, ArrayType, PointerType, StructType, holds_references
 from translator.ir.walk import map_children
-from translator.passes.operands import referenced_places, written_place
+from translator.passes.operands import referenced_places, variable_of, written_place
 
 _SPREAD_ONLY = (ir.Name, ir.GlobalName, ir.Member, ir.Zero, ir.Allocate, ir.View, ir.Select, ir.Assign, ir.Convert)
 
@@ -34,6 +33,7 @@ class Spreader(ArraySpreader):
         self._function = function
         self._constants = constants
         self._calls = calls
+        self._packing = uses.packing
         self._shifts = Shifts(function, constants)
         self._declared: set[Variable] = set()
         self._renamed: dict[Variable, ir.Expr] = {}
@@ -125,7 +125,7 @@ class Spreader(ArraySpreader):
     def _declare(self, node: ir.Declare, steps: list[ir.Stmt]) -> None:
         variable, value = node.variable, node.value
         if variable.by_reference and value:
-            require_aligned(value)
+            self._packing.require_aligned(value)
         if self._declare_storage(node, steps):
             return
         if isinstance(variable.type, ArrayType):
@@ -225,12 +225,12 @@ class Spreader(ArraySpreader):
         if isinstance(node.place.type, ArrayType) and not isinstance(node.place, ir.Element | ir.Deref):
             message = "cannot keep a reference to an array variable or field"
             raise TranslationError(Diagnostic(Code.ADDRESS_OF_ARRAY, message, node.span, "pass the array itself"))
-        require_aligned(node.place)
+        self._packing.require_aligned(node.place)
         return map_children(node, self.expression)
 
     def _intrinsic(self, node: ir.Intrinsic) -> ir.Expr:
         if place := written_place(node):
-            require_aligned(place)
+            self._packing.require_aligned(place)
         return map_children(node, self.expression)
 
     def _make_struct(self, node: ir.MakeStruct) -> ir.Expr:
@@ -256,20 +256,22 @@ class Spreader(ArraySpreader):
         arguments = self._arguments(node.function, node.arguments)
         call = ir.Call(node.type, self.symbols.function(node.function), arguments, span=node.span)
         places = referenced_places(node)
-        if misaligned := [place for place in places if is_misaligned(place)]:
+        if misaligned := [place for place in places if self._packing.is_misaligned(place)]:
             return self._call_on_copy(call, misaligned[0], is_only_reference=len(places) == 1)
         return call
 
     def _call_on_copy(self, call: ir.Call, place: ir.Expr, is_only_reference: bool) -> ir.Expr:
         """Gives the call an aligned copy of a packed field, if it cannot tell the difference."""
         reads, writes, written = self._calls.of(call.function)
-        can_tell = (writes | (reads if written else 0)) & MEMORY or may_keep_references(call.function)
+        # Copying back could undo what another thread wrote meanwhile.
+        is_private = (variable := variable_of(place)) is not None and not variable.by_reference
+        can_tell = writes or (written and (reads or not is_private)) or may_keep_references(call.function)
         if can_tell or not is_only_reference or isinstance(place.type, ArrayType):
-            require_aligned(place)
+            self._packing.require_aligned(place)
         steps: list[ir.Stmt] = []
         arguments: list[ir.Expr] = []
         for parameter, argument in zip(call.function.parameters, call.arguments, strict=True):
-            if parameter.by_reference and is_misaligned(argument):
+            if parameter.by_reference and self._packing.is_misaligned(argument):
                 field, index = self.pinned(argument, steps, against_stores=True), len(arguments)
                 arguments.append(field)
             else:
@@ -316,7 +318,7 @@ class Spreader(ArraySpreader):
             return argument
         _, writes, written = self._calls.of(self.symbols.function(function))
         can_tell = writes & MEMORY or written or may_keep_references(function) or do_work(list(later))
-        return argument if can_tell or is_misaligned(argument.operand) else argument.operand
+        return argument if can_tell or self._packing.is_misaligned(argument.operand) else argument.operand
 
 
 def _has_label(statements: tuple[ir.Stmt, ...]) -> bool:

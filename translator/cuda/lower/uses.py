@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 
-from translator.cuda.lower.packing import is_misaligned, require_aligned
+from translator.cuda.lower.packing import Packing
 from translator.cuda.lower.places import may_keep_references
 from translator.cuda.lower.reachable import reachable_body
 from translator.ir import nodes as ir
@@ -39,7 +39,8 @@ def words_of(code: ir.InlineCode) -> list[str]:
 class Uses:
     """Covers the given kernels and all that their reachable statements call."""
 
-    def __init__(self, kernels: list[Function]) -> None:
+    def __init__(self, kernels: list[Function], packing: Packing) -> None:
+        self.packing = packing
         self.bodies: dict[Function, ir.Block] = {}
         self.reassigned: set[Variable] = set()
         """The array and pointer variables that may change after their declaration."""
@@ -119,8 +120,9 @@ class Uses:
                 self._visit(value, _ADDRESS, ((variable, _EVERYTHING),))
             case ir.Extent():
                 self._visit(node.array, _FIRST_AXIS << node.axis)
-            case ir.Deref(_, ir.Convert(_, ir.AddressOf(_, ir.Element() as element))) if not is_misaligned(element):
+            case ir.Deref(_, ir.Convert(_, ir.AddressOf(_, ir.Element() as element))):
                 # One access under another type, after which the address is gone.
+                self.packing.require_aligned(element, node.type)
                 self._visit(element)
             case ir.Deref():
                 self._visit(node.pointer, _AS_POINTER)
@@ -153,7 +155,7 @@ class Uses:
                 elif isinstance(node, ir.Member | ir.AddressOf):
                     self._note_references(node)
                 if isinstance(node, ir.Member) and node.field.inline_length and (into or demand & _ESCAPES):
-                    require_aligned(node, stored_type(node.field))
+                    self.packing.require_aligned(node, stored_type(node.field))
                 self._visit_all(children(node))
 
     def _visit_all(self, nodes: list[ir.Node] | tuple[ir.Node, ...]) -> None:
