@@ -53,7 +53,11 @@ EXPRESSIONS = {
     "new P<int> { X = { Y = 1 } }": (
         "ObjectCreation(NamedType(P [int]) Initializer([Assignment(X Initializer([Assignment(Y 1)]))]))"
     ),
-    "c ? [1] : []": "Conditional(c Initializer([1]) Initializer())",
+    "[..a ?? b, 1]": "Initializer([Range((a ?? b)) 1])",
+    "x is (_, _) { }": (
+        "Is(x BinaryPattern(and TuplePattern([VariablePattern(_) VariablePattern(_)]) PropertyPattern()))"
+    ),
+    "c ?[1] : []": "Conditional(c Initializer([1]) Initializer())",
     "default(int) + default": "(TypeOperator(default int) + Keyword(default))",
     "x is int ? a : b": "Conditional(Is(x VariablePattern(int _)) a b)",
     "x is 1 | y": "(Is(x ComparisonPattern(== 1)) | y)",

@@ -65,6 +65,9 @@ class ExpressionBuilder:
     def range(self, start: Expression | None, dots: Token, end: Expression | None) -> Expression:
         return nodes.Range((start or dots).span.to((end or dots).span), start, end)
 
+    def spread(self, dots: Token, items: Expression) -> Expression:
+        return nodes.Range(dots.span.to(items.span), None, items)
+
     def throw(self, keyword: Token, value: Expression) -> Expression:
         return nodes.ThrowExpression(keyword.span.to(value.span), value)
 
@@ -219,6 +222,9 @@ class ExpressionBuilder:
 
     def positions(self, opener: Token, items: list[Pattern], closer: Token) -> Pattern:
         return nodes.TuplePattern(opener.span.to(closer.span), items) if len(items) > 1 else items[0]
+
+    def both_patterns(self, positions: Pattern, properties: Pattern) -> Pattern:
+        return nodes.BinaryPattern(positions.span.to(properties.span), "and", positions, properties)
 
     def position(self, _: Token | None, __: Token | None, pattern: Pattern) -> Pattern:
         return pattern

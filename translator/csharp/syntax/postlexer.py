@@ -228,12 +228,14 @@ class PostLexer:
 
     def _question(self, token: Token, accepted: Container[str]) -> Token | None:
         following = self.tokens[self.index + 1]
-        is_index = following.kind == "[" and (
-            self.tokens[following.partner + 1].kind != ":" or following.span.start == token.span.end
-        )
+        is_attached = self.tokens[self.index - 1].span.end + 1 == following.span.start
+        is_index = following.kind == "[" and (is_attached or self.tokens[following.partner + 1].kind != ":")
         if following.kind == "." or is_index:
             return self._fold("NULL_CONDITIONAL", self.index + 1, f"`?{following.kind}`")
         return None
+
+    def _dots(self, token: Token, accepted: Container[str]) -> Token | None:
+        return self._fold("SPREAD", self.index + 1) if "SPREAD" in accepted else None
 
     def _bang(self, token: Token, accepted: Container[str]) -> Token | None:
         if self.tokens[self.index + 1].kind == "=":
@@ -266,6 +268,7 @@ _SPECIAL_CASES: dict[str, Callable[[PostLexer, Token, Container[str]], Token | N
     "<": PostLexer._less,
     ">": PostLexer._greater,
     "?": PostLexer._question,
+    "..": PostLexer._dots,
     "!": PostLexer._bang,
     CHAR: PostLexer._character,
     STRING: PostLexer._string,
