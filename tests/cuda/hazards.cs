@@ -303,6 +303,10 @@ static class Hazards
         one.Pair.Swap();
         Grow(ref one.Wide);
         o[2] = packed[a[0] & 1].Pair.Sum() * 100 + one.Pair.A * 10 + one.Wide;
+        packed[0].Wide = long.MaxValue;
+        o[6] = packed[a[0] & 4].Wide++ - 1;
+        packed[0].Wide++;
+        o[7] = packed[0].Wide;
         var even = new Even[2];
         even[1].Pair.B = 6;
         even[a[0] & 1].Pair.Swap();

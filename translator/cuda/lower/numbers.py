@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import TypeVar
 
 from translator.ir import build, fold
 from translator.ir import nodes as ir
@@ -13,8 +12,6 @@ from translator.ir.symbols import Constant, Function, Number
 from translator.ir.types import Scalar, unsigned_of
 from translator.ir.walk import rewrite, walk
 from translator.passes.ranges import Ranges
-
-Operation = TypeVar("Operation", ir.Binary, ir.Update)
 
 _SMALLEST_NORMAL = {32: 2.0**-126, 64: 2.0**-1022}
 _CONSTANT_NODES = (ir.Literal, ir.ConstantName, ir.Unary, ir.Binary, ir.Convert, ir.Select)
@@ -91,7 +88,7 @@ class Constants:
             return self._keep(node, exact, is_plain and _is_ordinary(exact, type))
         if node.op in ir.SHIFTS:
             is_signed_left = node.op is Op.SHIFT_LEFT and type.is_signed
-            loses_bits = is_signed_left and (left < 0 or int(exact) >> int(right) % type.bits != left)
+            loses_bits = is_signed_left and _is_undefined(int(left), int(left), int(right) % type.bits, type)
             return self._keep(node, exact, 0 <= right < type.bits and not loses_bits)
         overflows = node.op is Op.REMAINDER and left == type.minimum and right == -1
         is_ordered = not (math.isnan(left) or math.isnan(right))
@@ -124,6 +121,11 @@ def _is_ordinary(value: Number, type: Scalar) -> bool:
     return value == 0 or _SMALLEST_NORMAL[type.bits] <= abs(fold.convert(value, type)) < math.inf
 
 
+def _is_undefined(low: int, high: int, count: int, type: Scalar) -> bool:
+    """C++17 defines a shift into the sign bit, but not one beyond it, nor of a negative number."""
+    return low < 0 or high << count > unsigned_of(type).maximum
+
+
 class Shifts:
     """Masks the counts of one function's shifts, unless their ranges make that needless."""
 
@@ -132,31 +134,30 @@ class Shifts:
         self._constants = constants
         self._ranges: Ranges | None = None
 
-    def lower(self, original: Operation, lowered: Operation) -> Operation:
-        if isinstance(original, ir.Binary):
-            type, count, source_count = original.type, lowered.right, original.right
-        else:
-            type, count, source_count = original.operation_type, lowered.value, original.value
-        assert isinstance(type, Scalar)
-        if (known := self._constants.value(count)) is not None:
-            most = int(known) % type.bits
-            count = count if most == known else build.literal(most)
-        else:
-            least, most = self._range(source_count)
-            if least < 0 or most >= type.bits:
-                count, most = build.binary(Op.AND, count, build.literal(type.bits - 1)), type.bits - 1
-        wraps = original.op is Op.SHIFT_LEFT and type.is_signed
-        if wraps:
-            if isinstance(original, ir.Binary):
-                low, high = self._range(original.left)
-            else:
-                assert isinstance(original.type, Scalar)
-                low, high = original.type.minimum, original.type.maximum
-            # C++17 defines a shift into the sign bit, but not one beyond it, nor of a negative number.
-            wraps = low < 0 or high << most > unsigned_of(type).maximum
-        if isinstance(lowered, ir.Binary):
-            return replace(lowered, right=count, wraps=wraps)
+    def binary(self, original: ir.Binary, lowered: ir.Binary) -> ir.Binary:
+        assert isinstance(original.type, Scalar)
+        count, most = self._count(original.right, lowered.right, original.type)
+        is_signed_left = original.op is Op.SHIFT_LEFT and original.type.is_signed
+        wraps = is_signed_left and _is_undefined(*self._range(original.left), most, original.type)
+        return replace(lowered, right=count, wraps=wraps)
+
+    def update(self, original: ir.Update, lowered: ir.Update) -> ir.Update:
+        target, type = original.type, original.operation_type
+        assert isinstance(target, Scalar)
+        count, most = self._count(original.value, lowered.value, type)
+        is_signed_left = original.op is Op.SHIFT_LEFT and type.is_signed
+        wraps = is_signed_left and _is_undefined(target.minimum, target.maximum, most, type)
         return replace(lowered, value=count, wraps=wraps)
+
+    def _count(self, original: ir.Expr, lowered: ir.Expr, type: Scalar) -> tuple[ir.Expr, int]:
+        """A count that is in range, and the most that it can be."""
+        if (known := self._constants.value(lowered)) is not None:
+            most = int(known) % type.bits
+            return lowered if most == known else build.literal(most), most
+        least, most = self._range(original)
+        if least >= 0 and most < type.bits:
+            return lowered, most
+        return build.binary(Op.AND, lowered, build.literal(type.bits - 1)), type.bits - 1
 
     def _range(self, expression: ir.Expr) -> tuple[int, int]:
         if isinstance(expression, ir.Literal):

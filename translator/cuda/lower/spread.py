@@ -10,6 +10,7 @@ from translator.cuda.codes import Code
 from translator.cuda.lower.arrays import ArraySpreader, do_work
 from translator.cuda.lower.effects import MEMORY, CallEffects
 from translator.cuda.lower.numbers import Constants, Shifts
+from translator.cuda.lower.order import has_step_operator
 from translator.cuda.lower.places import after, into_temporary, is_member_function, may_keep_references
 from translator.cuda.lower.symbols import Symbols, all_axes
 from translator.cuda.lower.uses import Uses, is_unchecked
@@ -181,7 +182,7 @@ class Spreader(ArraySpreader):
         if left is not node.left or right is not node.right:
             lowered = ir.Binary(node.type, node.op, left, right, node.wraps, span=node.span)
         if node.op in ir.SHIFTS:
-            lowered = self._shifts.lower(node, lowered)
+            lowered = self._shifts.binary(node, lowered)
         elif isinstance(right, ir.Zero) and node.op in (Op.EQUAL, Op.NOT_EQUAL) and self._is_never_null(left):
             return ir.Literal(BOOL, node.op is Op.NOT_EQUAL)
         return self._constants.settle(lowered)
@@ -193,7 +194,16 @@ class Spreader(ArraySpreader):
 
     def _update(self, node: ir.Update) -> ir.Expr:
         lowered = map_children(node, self.expression)
-        return self._shifts.lower(node, lowered) if node.op in ir.SHIFTS else self._constants.settle(lowered)
+        if (
+            node.spelling is ir.Spelling.POSTFIX
+            and not has_step_operator(node)
+            and self._packing.is_misaligned(node.target)
+        ):
+            # Its helper would take a reference.
+            steps: list[ir.Stmt] = []
+            old = into_temporary(target := self.pinned(lowered.target, steps), steps)
+            return after([*steps, ir.Evaluate(replace(lowered, target=target), span=node.span)], old)
+        return self._shifts.update(node, lowered) if node.op in ir.SHIFTS else self._constants.settle(lowered)
 
     def _conditional(self, node: ir.Expr) -> ir.Expr:
         self.nesting += 1
