@@ -16,6 +16,7 @@ public struct Body
 public static class NBody
 {
     const int TileSize = 256;
+    const int RunLength = 8;
 
     // Moves each body along its velocity.
     [Cudafy]
@@ -43,16 +44,18 @@ public static class NBody
                 tile[k] = Load(bodies, start + k);
             thread.SyncThreads();
 
-            for (int k = 0; k < TileSize; k++)
-            {
-                Body other = tile[k];
-                Real dx = other.x - own.x, dy = other.y - own.y, dz = other.z - own.z;
-                Real closeness = Real.ReciprocalSqrtEstimate(softening * softening + dx * dx + dy * dy + dz * dz);
-                Real pull = other.mass * closeness * closeness * closeness;
-                ax += dx * pull;
-                ay += dy * pull;
-                az += dz * pull;
-            }
+            // In runs short enough for the CUDA compiler to unroll whole.
+            for (int run = 0; run < TileSize; run += RunLength)
+                for (int k = 0; k < RunLength; k++)
+                {
+                    Body other = tile[run + k];
+                    Real dx = other.x - own.x, dy = other.y - own.y, dz = other.z - own.z;
+                    Real closeness = Real.ReciprocalSqrtEstimate(softening * softening + dx * dx + dy * dy + dz * dz);
+                    Real pull = other.mass * closeness * closeness * closeness;
+                    ax += dx * pull;
+                    ay += dy * pull;
+                    az += dz * pull;
+                }
             thread.SyncThreads();
         }
 

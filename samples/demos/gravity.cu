@@ -12,6 +12,7 @@ __device__ inline float rsqrt_estimate(float x)
 }
 
 constexpr int TileSize = 256;
+constexpr int RunLength = 8;
 
 struct Body
 {
@@ -61,17 +62,21 @@ extern "C" __global__ void Kick(const float* bodies, int bodiesLen0, int bodiesL
             tile[k] = Load(bodies, bodiesLen0, bodiesLen1, start + k);
         __syncthreads();
 
-        for (int k = 0; k < TileSize; k++)
+        // In runs short enough for the CUDA compiler to unroll whole.
+        for (int run = 0; run < TileSize; run += RunLength)
         {
-            Body other = tile[k];
-            float dx = other.x - own.x;
-            float dy = other.y - own.y;
-            float dz = other.z - own.z;
-            float closeness = rsqrt_estimate(softening * softening + dx * dx + dy * dy + dz * dz);
-            float pull = other.mass * closeness * closeness * closeness;
-            ax += dx * pull;
-            ay += dy * pull;
-            az += dz * pull;
+            for (int k = 0; k < RunLength; k++)
+            {
+                Body other = tile[run + k];
+                float dx = other.x - own.x;
+                float dy = other.y - own.y;
+                float dz = other.z - own.z;
+                float closeness = rsqrt_estimate(softening * softening + dx * dx + dy * dy + dz * dz);
+                float pull = other.mass * closeness * closeness * closeness;
+                ax += dx * pull;
+                ay += dy * pull;
+                az += dz * pull;
+            }
         }
         __syncthreads();
     }

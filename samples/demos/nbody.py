@@ -113,7 +113,7 @@ def draw(figure: Figure, bodies: Array, width: int = 960, height: int = 540) -> 
         light += np.fft.irfft2(np.fft.rfft2(counts) * glow)[..., None] * colour
     exposure = np.maximum(light, 0) * 3000 / len(bodies) ** 0.7
     exposure += 0.005 * exposure.sum(axis=2, keepdims=True) ** 2  # The brightest parts burn out to white.
-    fill_with_image(figure, np.minimum(np.log1p(2 * exposure) / 4.4, 1) ** 0.7)
+    fill_with_image(figure, np.minimum(np.log1p(2 * exposure) / 3.2, 1) ** 0.7)
 
 
 def frames(simulation: Simulation, count: int) -> Iterator[Array]:
