@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from translator.cuda.lower.effects import MEMORY
-from translator.cuda.lower.order import NOTHING, ExpressionOrderer, Part, as_statement, has_step_operator
+from translator.cuda.lower.order import NOTHING, ExpressionOrderer, Part, as_statement
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
@@ -44,7 +44,7 @@ class Hoister(ExpressionOrderer):
     def _add(self, statement: ir.Stmt, whole: Part) -> None:
         match statement:
             case ir.Evaluate():
-                self._value(part := self.part(_without_value(statement.expression)), whole)
+                self._value(part := self.part(statement.expression), whole)
                 whole.steps += [replace(rest, span=statement.span) for rest in as_statement(part)]
                 return
             case ir.Declare(_, ir.Expr()):
@@ -116,13 +116,6 @@ class Hoister(ExpressionOrderer):
                 body, test = ir.Block((*_leaving_unless(test), *body.statements)), None
         expressions = tuple([step.expression for step in steps if isinstance(step, ir.Evaluate)])
         return ir.For(setup, test.value if test else None, expressions, body, loop.unroll, span=loop.span)
-
-
-def _without_value(node: ir.Expr) -> ir.Expr:
-    """`x++` needs no old value as a statement. C++ has no such operator for an enum, or one that wraps."""
-    if isinstance(node, ir.Update) and node.spelling is ir.Spelling.POSTFIX and not has_step_operator(node):
-        return replace(node, spelling=ir.Spelling.COMPOUND)
-    return node
 
 
 def _mentions(steps: list[ir.Stmt], variable: Variable) -> bool:

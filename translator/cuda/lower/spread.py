@@ -81,7 +81,9 @@ class Spreader(ArraySpreader):
                     self._evaluate_array(array, steps)
                 case ir.Evaluate():
                     if not is_unchecked(statement):
-                        steps.append(ir.Evaluate(self.expression(statement.expression), span=statement.span))
+                        steps.append(
+                            ir.Evaluate(self.expression(_without_value(statement.expression)), span=statement.span)
+                        )
                 case ir.DeclareConstant():
                     steps.append(replace(statement, constant=self._constants.named(statement.constant)))
                 case _:
@@ -118,7 +120,7 @@ class Spreader(ArraySpreader):
 
     def _step(self, step: ir.Expr) -> ir.Expr:
         if not isinstance(step.type, ArrayType):
-            return self.expression(step)
+            return self.expression(_without_value(step))
         steps: list[ir.Stmt] = []
         self._evaluate_array(step, steps)
         return after(steps, ir.Zero(VOID))
@@ -202,7 +204,7 @@ class Spreader(ArraySpreader):
             # Its helper would take a reference.
             steps: list[ir.Stmt] = []
             old = into_temporary(target := self.pinned(lowered.target, steps), steps)
-            return after([*steps, ir.Evaluate(replace(lowered, target=target), span=node.span)], old)
+            return after([*steps, ir.Evaluate(_without_value(replace(lowered, target=target)), span=node.span)], old)
         return self._shifts.update(node, lowered) if node.op in ir.SHIFTS else self._constants.settle(lowered)
 
     def _conditional(self, node: ir.Expr) -> ir.Expr:
@@ -329,6 +331,13 @@ class Spreader(ArraySpreader):
         _, writes, written = self._calls.of(self.symbols.function(function))
         can_tell = writes & MEMORY or written or may_keep_references(function) or do_work(list(later))
         return argument if can_tell or self._packing.is_misaligned(argument.operand) else argument.operand
+
+
+def _without_value(node: ir.Expr) -> ir.Expr:
+    """`x++` needs no old value as a statement. C++ has no such operator for an enum, or one that wraps."""
+    if isinstance(node, ir.Update) and node.spelling is ir.Spelling.POSTFIX and not has_step_operator(node):
+        return replace(node, spelling=ir.Spelling.COMPOUND)
+    return node
 
 
 def _has_label(statements: tuple[ir.Stmt, ...]) -> bool:
