@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from translator.errors import RunError
 from translator.ir.symbols import Function
 from translator.pipeline import Translation
 from translator.run.shape import MAX_GRID, Dim3
 from translator.verify.cases import Case
+from translator.verify.compare import compare
 from translator.verify.infer.guess import TRIALS, Given
 from translator.verify.infer.search import infer
 from translator.verify.runs import Interpreter
@@ -18,6 +20,7 @@ _FULL_TRIAL = next(number for number, trial in enumerate(TRIALS) if trial.fill =
 """The one in which every thread has an element, so that sizes are exact multiples of the grid's."""
 
 _LARGEST_INDEX = 1 << 30
+_SUM_TOLERANCE = 1e-4
 _USUAL_SIDES = ((), (256,), (16, 16), (8, 8, 4))
 
 
@@ -26,29 +29,29 @@ class _NoPattern(Exception):
 
 
 def growing_cases(translation: Translation, kernel: Function) -> Iterator[Case]:
-    """Each has twice the blocks of the last along every axis in use. There are none if no input is safe.
+    """Each has twice the threads of the last along every axis in use. There are none if no input is safe.
 
-    The first three have run on the interpreter. Later ones continue the pattern of those, if there is one.
+    The first has run on the interpreter. Later ones continue the pattern of three that have, if there is one.
     """
     interpreter = Interpreter(translation, kernel)
-    if not (small := _inferred(interpreter, Given())):
+    if not (first := _inferred(interpreter, Given())):
         return
-    cases = [_inferred(interpreter, Given(small.grid, _usual(small.block))) or small]
-    yield cases[0]
+    # In a square launch, a size that bounds two axes is covered along both.
+    cases = [_inferred(interpreter, Given(_square(first.grid), _square(first.block))) or first]
     while len(cases) < 3:
         case = _inferred(interpreter, Given(_doubled(cases[-1].grid), cases[-1].block))
-        if not case or case.args == cases[-1].args:
+        if not case or case.seed != cases[-1].seed or case.args == cases[-1].args:
+            yield cases[-1]
             return
         cases.append(case)
-        yield case
-    while True:
+    may_regroup = _is_same_regrouped(interpreter, cases[-1])
+    while all(size <= most for size, most in zip(cases[-1].grid, MAX_GRID, strict=True)):
+        yield _regrouped(cases[-1]) if may_regroup else cases[-1]
         try:
-            cases = [*cases[1:], replace(cases[2], grid=_doubled(cases[2].grid), args=_next(*[c.args for c in cases]))]
+            arguments = _next(*[case.args for case in cases[-3:]])
         except _NoPattern:
             return
-        if any(size > most for size, most in zip(cases[2].grid, MAX_GRID, strict=True)):
-            return
-        yield cases[2]
+        cases.append(replace(cases[-1], grid=_doubled(cases[-1].grid), args=arguments))
 
 
 def _inferred(interpreter: Interpreter, given: Given) -> Case | None:
@@ -57,10 +60,25 @@ def _inferred(interpreter: Interpreter, given: Given) -> Case | None:
     return min(found, key=lambda case: case.seed != _FULL_TRIAL, default=None)
 
 
-def _usual(block: Dim3) -> Dim3:
-    """The inferred blocks are tiny, which would be unfair to the plain kernel."""
-    sides = iter(_USUAL_SIDES[sum(size > 1 for size in block)])
-    x, y, z = (next(sides) if size > 1 else 1 for size in block)
+def _regrouped(case: Case) -> Case:
+    """The same threads in blocks of a usual size. The inferred ones are tiny, which is unfair to the plain kernel."""
+    sides = iter(_USUAL_SIDES[sum(size > 1 for size in case.block)])
+    grid, block = list(case.grid), list(case.block)
+    for axis in range(3):
+        if block[axis] > 1 and not (threads := grid[axis] * block[axis]) % (side := next(sides)):
+            grid[axis], block[axis] = threads // side, side
+    return replace(case, grid=(grid[0], grid[1], grid[2]), block=(block[0], block[1], block[2]))
+
+
+def _is_same_regrouped(interpreter: Interpreter, case: Case) -> bool:
+    try:
+        return not compare(interpreter.run(case).results, interpreter.run(_regrouped(case)).results, _SUM_TOLERANCE)
+    except RunError:
+        return False
+
+
+def _square(sizes: Dim3) -> Dim3:
+    x, y, z = (max(sizes) if size > 1 else 1 for size in sizes)
     return x, y, z
 
 

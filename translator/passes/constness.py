@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Global, Variable
-from translator.ir.types import ArrayType, PointerType
+from translator.ir.types import ArrayType, PointerType, Scalar
 from translator.ir.walk import walk
 from translator.passes.operands import outermost, written_place
 
@@ -64,7 +64,7 @@ class _Flows:
             case ir.MakeStruct(_, values) | ir.Allocate(_, _, _, values):
                 for value in values:
                     self.needs[None] += sources(value)
-            case ir.AddressOf(_, place) if _refers(place):
+            case ir.AddressOf(_, place) | ir.Convert(Scalar(), place) if _refers(place):
                 self.needs[None] += sources(place)
 
     def _bind(self, variable: Variable, value: ir.Expr) -> None:

@@ -29,7 +29,7 @@ class _Web:
     """The assignments that give a variable one of its meanings, where it is used for several in turn."""
 
     definitions: list[ir.Expr] = field(default_factory=list)
-    is_read: bool = False
+    reads: int = 0
 
 
 class IndexArithmetic:
@@ -83,10 +83,11 @@ class IndexArithmetic:
         match node:
             case ir.Name():
                 self._webs[id(node)] = web = self._current[node.variable]
-                web.is_read = True
+                web.reads += 1
             case ir.Declare(variable, ir.Expr() as value) | ir.Assign(_, ir.Name(_, variable), value):
+                earlier_reads = self._current[variable].reads
                 self._weave(value)
-                if self._current[variable].is_read and variable not in _variables(value):
+                if 0 < earlier_reads == self._current[variable].reads:
                     self._current[variable] = _Web()
                 self._current[variable].definitions.append(value)
             case _:

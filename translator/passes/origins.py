@@ -81,7 +81,7 @@ class Origins:
                 case ir.Declare(variable, ir.Expr() as value):
                     self._definitions.append((variable, value))
                 case ir.Assign() | ir.Update() if target := variable_of(node.target):
-                    self._definitions.append((target, node))
+                    self._definitions.append((target, node.value if isinstance(node, ir.Assign) else node))
                 case ir.Return(ir.Expr() as value):
                     self._definitions.append((function, value))
                 case ir.Call():
@@ -116,6 +116,8 @@ class Origins:
                 return fact
             case ir.Select():
                 return self._fact(node.if_true) | self._fact(node.if_false)
+            case ir.Assign(_, target) if variable_of(target):
+                return self._fact(target)
             case ir.Assign() | ir.Sequence():
                 return self._fact(node.value)
             case ir.Intrinsic() if node.builtin.effect is not Effect.PURE:

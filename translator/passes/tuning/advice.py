@@ -13,7 +13,6 @@ from translator.ir.symbols import Function
 from translator.ir.types import FLOAT32, FLOAT64, INT32, ArrayType
 from translator.ir.walk import children, walk
 from translator.passes.codes import Code
-from translator.passes.restrict import Inapplicable
 from translator.passes.tuning.normalising import normalised
 from translator.passes.tuning.references import References
 from translator.passes.tuning.symbolic import Subject, Symbolic
@@ -65,10 +64,7 @@ def _is_widened(node: ir.Node) -> bool:
 
 
 def _uncoalesced(subject: Subject, is_coalescing: bool) -> Iterator[Diagnostic]:
-    try:
-        body, _ = normalised(subject)
-    except Inapplicable:
-        return
+    body, _ = normalised(subject.kernel)
     symbolic = Symbolic(subject, body)
     for loop in symbolic.loops.values():
         if (start := symbolic.of(loop.start)) is not None:

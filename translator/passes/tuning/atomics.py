@@ -45,7 +45,7 @@ class Combining:
         references = References(self._symbolic, space.body)
         tables = []
         for array in space.subject.kernel.parameters:
-            uses = [use for use in references.to(array) if use.atomic]
+            uses = [use for use in references.to(array) if use.atomic and isinstance(use.node.type, Scalar)]
             if uses and _would_reorder_floats(uses):
                 self.left_alone.append(array.name)
             elif uses and all(self._is_one_element(use, uses) for use in uses):

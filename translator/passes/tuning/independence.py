@@ -49,7 +49,7 @@ def operation_of(use: Reference) -> str | None:
     if not use.atomic:
         return None
     name = use.atomic.builtin.name.removeprefix("atomic_")
-    if name == "inc" and constant_value(use.atomic.arguments[1]) == UINT32.maximum:
+    if name == "inc" and use.atomic.type is UINT32 and constant_value(use.atomic.arguments[1]) == UINT32.maximum:
         return "add"
     return name.replace("sub", "add") if name in _COMMUTING else None
 
@@ -65,7 +65,7 @@ def _check_atomics(array: Variable, uses: list[Reference], had_order: bool) -> N
         operation = operation_of(first)
         if not operation or any(operation_of(other) != operation and not are_distinct(first, other) for other in uses):
             raise Inapplicable(f"the result in '{array.name}' depends on the order of its atomics")
-        if had_order and operation == "add" and not code.is_integer(first.node.type):
+        if had_order and operation == "add" and first.atomic and not code.is_integer(first.atomic.type):
             raise Inapplicable(f"a thread's floating-point additions to '{array.name}' must keep their order")
 
 

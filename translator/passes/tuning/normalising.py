@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from translator.ir import nodes as ir
+from translator.ir.symbols import Function
 from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
+from translator.passes.operands import aliased_variables, assigned_variables
 from translator.passes.restrict import Inapplicable
 from translator.passes.tuning import code
 from translator.passes.tuning.exits import without_exits
@@ -19,14 +21,19 @@ LARGEST_KERNEL = 4000
 """In nodes. Rewrites copy the body several times."""
 
 
-def normalised(subject: Subject) -> tuple[list[ir.Stmt], bool]:
-    """Returns the body without its barriers, and whether there were any but at its very end."""
+def inlined(subject: Subject) -> ir.Block:
     assert subject.kernel.body
     check_size(subject.kernel.body)
     body = Inliner(subject).body_of(subject.kernel)
     assert body
     check_size(body)
-    statements = list(body.statements)
+    return body
+
+
+def normalised(kernel: Function) -> tuple[list[ir.Stmt], bool]:
+    """Returns an inlined body without its barriers, and whether there were any but at its very end."""
+    assert kernel.body
+    statements = _with_own_parameters(kernel, kernel.body)
     while (at := code.last_real(statements)) >= 0 and _is_barrier(statements[at]):
         del statements[at:]
     has_barriers = any(_is_barrier(node) for node in walk(code.block(statements)))
@@ -34,6 +41,15 @@ def normalised(subject: Subject) -> tuple[list[ir.Stmt], bool]:
     body = code.block(without_exits(body.statements, ir.Return))
     body = with_for_loops(with_late_declarations(body))
     return list(copy_of(body, {}).statements), has_barriers
+
+
+def _with_own_parameters(kernel: Function, body: ir.Block) -> list[ir.Stmt]:
+    """A parameter that the body may change becomes a local, since logical threads come to share the parameters."""
+    nodes = list(walk(body))
+    changing = assigned_variables(nodes) | aliased_variables(nodes)
+    copies = {parameter: replace(parameter) for parameter in kernel.parameters if parameter in changing}
+    body = copy_of(body, {parameter: code.value(copy) for parameter, copy in copies.items()})
+    return [*(ir.Declare(copy, code.value(parameter)) for parameter, copy in copies.items()), *body.statements]
 
 
 def check_size(body: ir.Block) -> None:

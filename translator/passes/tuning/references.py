@@ -119,7 +119,7 @@ class References:
 
     def _locate(self, element: ir.Element, path: Path) -> Reference | None:
         array = element.array.variable if isinstance(element.array, ir.Name) else None
-        if array not in self._arrays or array is None or array in self._symbolic.unstable:
+        if array is None or array not in self._arrays:
             return None
         for index in element.indices:
             self._visit(index, path)

@@ -49,7 +49,7 @@ class Space:
 
 
 def find_space(subject: Subject) -> Space:
-    body, had_barriers = normalised(subject)
+    body, had_barriers = normalised(subject.kernel)
     _check_solitary(subject, body)
     positioned = with_axes(subject, body)
     space = Space(subject, positioned.axes, positioned.body, positioned.conditions, had_barriers)
@@ -135,8 +135,6 @@ class _Peeler:
         limit = span + Polynomial.of(thread)
         if limit.unknowns or any(other != limit for other in axis.limits[1:]):
             return None
-        if self._changes_parameters(loop):
-            return None
         del self._axes[axis.variable]
         self.replaced.append(axis.variable)
         axis.variable, axis.limits, axis.was_loop = replace(axis.variable), [limit], True
@@ -146,10 +144,6 @@ class _Peeler:
         self.symbolic.assume(loop.counter, Polynomial.of(axis.variable) + offset)
         self._axes[axis.variable] = axis
         return [ir.Declare(loop.counter, first), *self.peel(loop.loop.body.statements, may_carry=False)]
-
-    def _changes_parameters(self, loop: CountedLoop) -> bool:
-        changing = self.symbolic.unstable.intersection(self.symbolic.subject.kernel.parameters)
-        return not changing.isdisjoint(uses_in(loop.loop))
 
 
 def _adopt_names(space: Space) -> None:

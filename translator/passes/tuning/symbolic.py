@@ -56,7 +56,7 @@ class Symbolic:
         self.subject = subject
         self.axes = frozenset(axes)
         self.conditions: list[plan.Condition] = []
-        """What must hold before the terms that have been made can be worked out."""
+        """What must hold for the terms that have been made to equal the kernel's values."""
         root = code.block(body)
         self.nodes = list(walk(root))
         self.loops = {loop.counter: loop for node in self.nodes if (loop := counted_loop(node))}
@@ -108,7 +108,8 @@ class Symbolic:
                 return Polynomial.of(variable) if defined is None else defined
             case ir.Extent(_, ir.Name(_, array), axis) if array in self._parameters and array not in self.unstable:
                 return Polynomial.of(plan.ArrayExtent(self._parameters[array], axis))
-            case ir.Convert() if self._is_exact(node):
+            # A short that holds a thread's place in its block would not hold its place in the grid.
+            case ir.Convert(Scalar(bits=32 | 64)) if self._is_exact(node):
                 return self.of(node.operand)
             case ir.Unary(_, ir.UnaryOp.NEGATE, operand) if self._is_exact(node):
                 return None if (inner := self.of(operand)) is None else inner * -1
@@ -127,7 +128,7 @@ class Symbolic:
         if left.constant is not None and right.constant and left.offset >= 0 and right.offset > 0:
             return Polynomial.of(left.offset // right.offset)
         self.conditions += terms.at_most(0, left.as_term()) + terms.at_most(1, right.as_term())
-        return Polynomial.of(plan.Apply(plan.TermOp.DIVIDE, left.as_term(), right.as_term()))
+        return Polynomial.of(terms.quotient(left.as_term(), right.as_term()))
 
     def _shift(self, node: ir.Binary, left: Polynomial, factor: int) -> Polynomial | None:
         low, high = self.ranges.of(node.left)

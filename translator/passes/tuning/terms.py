@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from translator.ir.plan import Apply, Condition, Holds, Term, TermOp
+from translator.ir.plan import Apply, ArrayExtent, Condition, Holds, Term, TermOp
 
 
 def add(left: Term, right: Term) -> Term:
@@ -25,6 +25,17 @@ def multiply(left: Term, right: Term) -> Term:
 
 def divide_up(left: Term, right: Term) -> Term:
     return left if right == 1 else Apply(TermOp.DIVIDE_UP, left, right)
+
+
+def quotient(left: Term, right: Term) -> Term:
+    """Safe to work out for any operands, and right where `left` is not negative and `right` is positive."""
+    return Apply(TermOp.DIVIDE, _at_least(0, left), _at_least(1, right))
+
+
+def _at_least(low: int, term: Term) -> Term:
+    if isinstance(term, int):
+        return max(low, term)
+    return term if low == 0 and isinstance(term, ArrayExtent) else Apply(TermOp.MAXIMUM, term, low)
 
 
 def minimum(left: Term, right: Term) -> Term:

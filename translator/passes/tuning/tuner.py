@@ -19,7 +19,7 @@ from translator.passes.tuning.atomics import Combining
 from translator.passes.tuning.independence import check_independence
 from translator.passes.tuning.interior import Interior
 from translator.passes.tuning.mapping import Mapping
-from translator.passes.tuning.normalising import check_size
+from translator.passes.tuning.normalising import check_size, inlined
 from translator.passes.tuning.space import Space, find_space
 from translator.passes.tuning.stride_loops import UNROLL, with_unrolled_strides
 from translator.passes.tuning.symbolic import Subject
@@ -40,17 +40,20 @@ class Tuner:
         self._kernel = kernel
         if not kernel.body:
             return
-        small, self._small_conditions = assume_small(kernel)
-        accesses = Accesses([small])
+        accesses = Accesses([kernel])
         try:
-            self._arrays = separate_arrays(small, accesses)
+            self._arrays = separate_arrays(kernel, accesses)
         except Inapplicable as reason:
             self.skipped.append(f"not tuned, because {reason}")
             return
-        written = frozenset(small.parameters[number] for number in self._arrays.written)
-        self.subject = subject = Subject(small, accesses, written)
+        subject = Subject(kernel, accesses, frozenset(kernel.parameters[number] for number in self._arrays.written))
         try:
-            self._map_threads(find_space(subject))
+            # Helpers first, so that the indices they work out are narrowed too.
+            small, conditions = assume_small(replace(kernel, body=inlined(subject)))
+            self.subject = replace(subject, kernel=small)
+            space = find_space(self.subject)
+            space.conditions[:0] = conditions
+            self._map_threads(space)
         except Inapplicable as reason:
             self.skipped.append(f"threads are not merged or rearranged, because {reason}")
         self._keep_launch(subject)
@@ -87,28 +90,29 @@ class Tuner:
 
     def _keep_launch(self, subject: Subject) -> None:
         """The last resort before the plain kernel: the same threads in the same places."""
-        kernel, arrays = subject.kernel, self._arrays
+        arrays, is_safe = self._arrays, may_restrict_written(subject.kernel, subject.accesses)
+        restricted = tuple(sorted(arrays.read_only + arrays.written * is_safe))
+        kernel, small_conditions = assume_small(subject.kernel)
         assert kernel.body
-        restricted = tuple(sorted(arrays.read_only + arrays.written * may_restrict_written(kernel, subject.accesses)))
         changes = ["its arrays are __restrict__"] if arrays.conditions and restricted else []
-        if self._small_conditions:
+        if small_conditions:
             changes.append("its indices have 32 bits")
         body = kernel.body
         try:
             check_size(body)
-            if unrolled := with_unrolled_strides(subject, body):
+            if unrolled := with_unrolled_strides(replace(subject, kernel=kernel), body):
                 body = unrolled
                 changes.append(f"its strided loops are counted ahead and unrolled {UNROLL} times")
         except Inapplicable:
             pass
         if changes:
             occasions = ["the arrays do not overlap"] * bool(arrays.conditions)
-            occasions += ["the sizes fit 32 bits"] * bool(self._small_conditions)
+            occasions += ["the sizes fit 32 bits"] * bool(small_conditions)
             function = self._function("restrict", body.statements, [], changes, " and ".join(occasions) or "possible")
-            self.variants.append(plan.Variant(function, self._conditions([]), restricted=restricted))
+            self.variants.append(plan.Variant(function, self._conditions(small_conditions), restricted=restricted))
 
     def _conditions(self, own: Sequence[plan.Condition]) -> tuple[plan.Condition, ...]:
-        return tuple(dict.fromkeys([*self._small_conditions, *own, *self._arrays.conditions]))
+        return tuple(dict.fromkeys([*own, *self._arrays.conditions]))
 
     def _function(
         self, suffix: str, body: Sequence[ir.Stmt], extras: list[Variable], changes: list[str], occasion: str

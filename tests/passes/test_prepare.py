@@ -1,0 +1,112 @@
+"""Lifetimes, writes to constants, overflow marks and warp masks, from C# source."""
+
+import pytest
+
+import translator
+from translator.ir import nodes as ir
+from translator.ir.reach import Reach
+from translator.ir.walk import walk
+
+
+def source(body, members=""):
+    head = "using System; using Cudafy; using Cudafy.WarpShuffleFunctions;"
+    kernel = (
+        f"[Cudafy] static void Run(GThread t, int[] a, int[][] rows, int n) {{ int i = t.get_global_id(0); {body} }}"
+    )
+    return f"{head} class K {{ {members} {kernel} }}"
+
+
+def codes(translate_source, body, members):
+    try:
+        translate_source(source(body, members))
+    except translator.TranslationError as error:
+        return [diagnostic.code for diagnostic in error.diagnostics]
+    return []
+
+
+TABLE = "static readonly int[] Table = { 1, 2 }; static void Clear(int[] some) { some[0] = 0; }"
+HOLDER = "struct Holder { public int[] Items; }"
+
+
+@pytest.mark.parametrize(
+    ("body", "members", "code"),
+    [
+        ("rows[0] = new int[2];", "", "E0501"),
+        ("a[0] = Make(n)[0];", "static int[] Make(int k) => k > 0 ? Make(k - 1) : new int[2];", "E0501"),
+        ("int[] old = a; while (n-- > 0) { int[] now = new int[2]; now[0] = old[0] + 1; old = now; }", "", "E0502"),
+        ("var all = new int[2][]; for (int k = 0; k < 2; k++) all[k] = new int[2]; a[0] = all[0][0];", "", "E0502"),
+        (
+            "int[] old = a; again: int[] now = new int[2]; a[0] = old[0]; old = now; if (n-- > 0) goto again;",
+            "",
+            "E0502",
+        ),
+        ("int[] some = n > 0 ? a : Table; some[0] = 1;", TABLE, "E0503"),
+        ("int[] some = Table; Clear(some);", TABLE, "E0503"),
+        ("for (int k = 0; k < n; k++) { int[] own = new int[2]; own[0] = k; a[k] = own[0]; }", "", None),
+        ("int[] own = null; while (n-- > 0) { own = new int[2]; own[0] = n; } a[0] = own[0];", "", None),
+        ("int[] own = null; while (n-- > 0) { if (own == null) own = new int[2]; a[0] = own[0]++; }", "", None),
+        ("Holder h = default; while (n-- > 0) { h.Items = new int[2]; a[n] = h.Items[0]; }", HOLDER, None),
+        ("while (n-- > 0) { var all = new int[1][]; all[0] = new int[2]; a[n] = all[0][0]; }", "", None),
+        ("Clear(a); a[1] = Table[1];", TABLE, None),
+    ],
+)
+def test_refuses_only_what_one_piece_of_storage_would_get_wrong(translate_source, body, members, code):
+    assert codes(translate_source, body, members) == ([code] if code else [])
+
+
+def nodes_of(translate_source, body, members):
+    functions = Reach(translate_source(source(body, members)).module.kernels).functions
+    return [node for function in functions for node in walk(function.body)]
+
+
+FLAT = "static int Flat(int y, int x, int w) => y * w + x;"
+
+
+@pytest.mark.parametrize(
+    ("body", "members", "wrapping"),
+    [
+        ("if (i + 1 < n - 1) a[i * n + 1] = 0;", "", []),
+        ("for (int k = i; k < n * n; k += n) a[(k + n - 1) % n] = 0;", "", []),
+        ("a[Flat(i, 1, n)] = 0;", FLAT, []),
+        ("a[Flat(i, 1, n)] = Flat(i, i, n);", FLAT, ["y * w + x", "y * w"]),
+        ("a[a[0] + i * n] = 0;", "", ["a[0] + i * n"]),
+        ("a[0] = i * n;", "", ["i * n"]),
+        ("a[i * n & 7] = 0;", "", ["i * n"]),
+        ("a[(i + n) & 255] = 0;", "", ["i + n"]),
+        ("int h = i * 40503; a[h] = 0;", "", ["i * 40503"]),
+        ("int v = i * n; a[v] = 0; v = n * n; a[0] = v;", "", ["n * n"]),
+        ("a[i] = i + n > i ? 1 : 0;", "", ["i + n"]),
+        ("for (int bit = 1; bit != 0; bit *= 2) a[0] |= bit;", "", ["bit *= 2"]),
+        ("int p = 1, q = 1; while (n-- > 0) { int s = p + q; p = q; q = s; a[s & 7] = 0; }", "", ["n--", "p + q"]),
+        ("a[0] = (a[1] & 255) * 3 - (short)a[2];", "", []),
+        ("int x = a[0]; if (x < 100) a[1] = x + 1; else a[1] = x + 2;", "", ["x + 2"]),
+    ],
+)
+def test_only_index_arithmetic_and_proven_ranges_do_not_wrap(translate_source, body, members, wrapping):
+    operations = [node for node in nodes_of(translate_source, body, members) if isinstance(node, ir.Binary | ir.Update)]
+    assert [node.span.text for node in operations if node.op in ir.OVERFLOWING and node.wraps] == wrapping
+
+
+SHUFFLE = "a[i] = t.ShuffleDown(a[i], 1u);"
+SUM = "static int Sum(GThread t, int x) { for (uint d = 16; d > 0; d /= 2) x += t.ShuffleDown(x, d); return x; }"
+
+
+@pytest.mark.parametrize(
+    ("body", "members", "is_full"),
+    [
+        (SHUFFLE, "", True),
+        (f"if (i >= n) return; {SHUFFLE}", "", True),
+        (f"if (i < n) {{ {SHUFFLE} }}", "", True),
+        (f"if (i % 2 == 0) a[i] = 1; if (n > t.blockIdx.x) {{ {SHUFFLE} }} a[i]++;", "", True),
+        ("a[i] = Sum(t, a[i]);", SUM, True),
+        ("while (t.Any(a[i] > 0)) a[i]--; a[i]++;", "", True),
+        (f"if (i < n) {{ {SHUFFLE} }} t.SyncThreads();", "", False),
+        (f"for (int k = 0; k < 4; k++) {{ {SHUFFLE} if (a[i] > k) break; }}", "", False),
+        (f"int k = 0; if (i > 3) k = 1; if (k > 0) {{ {SHUFFLE} }} a[i]++;", "", False),
+        ("a[i] = i > 3 ? Sum(t, a[i]) : 0;", SUM, False),
+        ("a[i] = F(t, i);", "static int F(GThread t, int x) { if (x > 3) return 0; return t.Shuffle(x, 0); }", False),
+    ],
+)
+def test_masks_are_full_where_all_lanes_arrive_together(translate_source, body, members, is_full):
+    names = [node.builtin.name for node in nodes_of(translate_source, body, members) if isinstance(node, ir.Intrinsic)]
+    assert ("active_mask" not in names) == is_full
