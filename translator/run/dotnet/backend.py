@@ -75,7 +75,9 @@ class DotnetBackend(Backend):
             diagnostic = self._diagnostic(DotnetCode.EXCEPTION, problem, kernel.span)
             if reply["IsFault"]:
                 raise KernelFault(diagnostic)
-            raise BackendError(f"{diagnostic.file}:{diagnostic.line}: .NET cannot run {kernel.name}: {diagnostic.message}")
+            raise BackendError(
+                f"{diagnostic.file}:{diagnostic.line}: .NET cannot run {kernel.name}: {diagnostic.message}"
+            )
 
     def set_constant(self, symbol: Global, arguments: Arguments) -> None:
         self._constants[symbol] = arguments

@@ -40,7 +40,9 @@ def runner_program() -> Path:
     program = cached_build("dotnet", ".dll", (sdk, sources), build)
     if not (settings := program.with_suffix(".runtimeconfig.json")).exists():
         framework = {"name": "Microsoft.NETCore.App", "version": f"{sdk.major}.0.0-0"}
-        write_files({settings: json.dumps({"runtimeOptions": {"framework": framework, "configProperties": _SETTINGS}}).encode()})
+        write_files(
+            {settings: json.dumps({"runtimeOptions": {"framework": framework, "configProperties": _SETTINGS}}).encode()}
+        )
     return program
 
 
@@ -56,7 +58,9 @@ def _compile(sdk: Sdk, sources: dict[str, str], program: Path) -> None:
     command = [sdk.command, sdk.compiler_folder / "csc.dll", "-noconfig", "@options.rsp"]
     result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     if result.returncode:
-        error = BackendError(f"the .NET SDK cannot build the kernel runner: {first_error(result.stdout + result.stderr)}")
+        error = BackendError(
+            f"the .NET SDK cannot build the kernel runner: {first_error(result.stdout + result.stderr)}"
+        )
         error.add_note(result.stdout)
         raise error
 
@@ -78,7 +82,9 @@ class Runner:
             except (OSError, EOFError):
                 self.stop()
                 self._log.seek(0)
-                raise LaunchError(f".NET stopped: {first_error(self._log.read().decode(errors='replace')[:300])}") from None
+                raise LaunchError(
+                    f".NET stopped: {first_error(self._log.read().decode(errors='replace')[:300])}"
+                ) from None
             except BaseException:
                 self.stop()  # It is in the middle of a reply, or of an endless loop.
                 raise

@@ -1,0 +1,80 @@
+using System;
+using System.Linq;
+using System.Reflection;
+using Cudafy;
+using Cudafy.Host;
+
+namespace Cs2cu;
+
+/// <summary>A checked launch, with its arguments in device layout. Launch plans put their questions to it.</summary>
+internal sealed unsafe class KernelCall : IReferences
+{
+    private readonly DeviceMemory memory;
+    private readonly GPGPUProperties limits;
+    private readonly object?[] values;
+    private string parameterName = "";
+
+    public KernelCall(Kernel kernel, dim3 grid, dim3 block, object?[] values, DeviceMemory memory, GPGPUProperties limits)
+    {
+        (Kernel, Grid, Block) = (kernel, grid, block);
+        (this.values, this.memory, this.limits) = (values, memory, limits);
+        CheckSize("grid", grid, limits.MaxGridSize);
+        CheckSize("block", block, limits.MaxThreadsSize);
+        if (block.x * block.y * block.z > limits.MaxThreadsPerBlock)
+            throw Refusal($"a block of {block} has more than {limits.MaxThreadsPerBlock} threads");
+        Arguments = new byte[values.Length][];
+        ParameterInfo[] parameters = EmulatedGrid.DataParameters(kernel.Method);
+        for (int index = 0; index < values.Length; index++)
+        {
+            parameterName = parameters[index].Name!;
+            Shape shape = values[index] is char[] ? Shape.Of(typeof(char[])) : kernel.Shapes[index];
+            fixed (byte* target = Arguments[index] = new byte[shape.Size])
+                shape.Write(values[index], target, this);
+        }
+    }
+
+    public Kernel Kernel { get; }
+
+    public dim3 Grid { get; }
+
+    public dim3 Block { get; }
+
+    public byte[][] Arguments { get; }
+
+    public long Multiprocessors => limits.MultiProcessorCount;
+
+    public long Value(int parameter) => values[parameter] is Enum member && Enum.GetUnderlyingType(member.GetType()) == typeof(ulong)
+        || values[parameter] is ulong ? BitConverter.ToInt64(Arguments[parameter]) : Convert.ToInt64(values[parameter]);
+
+    public long Extent(int parameter, int axis) => BitConverter.ToInt32(Arguments[parameter], sizeof(ulong) + sizeof(int) * axis);
+
+    public bool Aligned(int parameter, uint size) => Address(parameter) % size == 0;
+
+    public bool Disjoint(int first, int second) => End(first) <= Address(second) || End(second) <= Address(first);
+
+    public static long DivideUp(long dividend, long divisor) => (dividend + divisor - 1) / divisor;
+
+    Place IReferences.PlaceOf(object value, ReferenceShape shape) =>
+        value is string text ? memory.Text(text).Place
+        : memory.Find(value)?.Place ?? throw Refusal($"'{parameterName}' {DeviceMemory.WhyNotOnDevice(value)}");
+
+    object IReferences.ObjectAt(Place place, ReferenceShape shape) => throw new NotSupportedException("Arguments are only written.");
+
+    private ulong Address(int parameter) => BitConverter.ToUInt64(Arguments[parameter]);
+
+    private ulong End(int parameter)
+    {
+        var shape = (ReferenceShape)Kernel.Shapes[parameter];
+        int[] extents = [.. Enumerable.Range(0, shape.Rank).Select(axis => (int)Extent(parameter, axis))];
+        return Address(parameter) + (ulong)shape.BytesAt(new Place(0, extents));
+    }
+
+    private void CheckSize(string name, dim3 size, dim3 limit)
+    {
+        for (int axis = 0; axis < 3; axis++)
+            if (size[axis] < 1 || size[axis] > limit[axis])
+                throw Refusal($"the {name}'s {"xyz"[axis]} is {size[axis]}, but must be from 1 to {limit[axis]}");
+    }
+
+    private CudafyHostException Refusal(string reason) => new($"Cannot launch {Kernel}: {reason}.");
+}

@@ -1,0 +1,66 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Reflection;
+using Cudafy.Host;
+
+namespace Cs2cu;
+
+/// <summary>Matches the arguments of a launch, which arrive as objects, with a kernel's parameters.</summary>
+internal static class Overloads
+{
+    /// <summary>The kernel that takes these arguments, and their values as its parameters' types.</summary>
+    public static (Kernel Kernel, object?[] Values) Choose(IReadOnlyList<Kernel> candidates, object?[] arguments)
+    {
+        var attempts = candidates.Select(kernel => (Kernel: kernel, Problem: Match(kernel, arguments, out object?[] values), Values: values)).ToList();
+        var matches = attempts.FindAll(attempt => attempt.Problem is null);
+        if (matches.Count > 1)
+            matches.RemoveAll(match => !match.Values.SequenceEqual(arguments, ReferenceEqualityComparer.Instance));
+        if (matches is [var only])
+            return (only.Kernel, only.Values);
+        string reason = attempts.TrueForAll(attempt => attempt.Problem is not null)
+            ? string.Join("; or ", attempts.Select(attempt => attempt.Problem))
+            : "the arguments suit several overloads";
+        throw new CudafyHostException($"Cannot launch {candidates[0]}: {reason}.");
+    }
+
+    /// <summary>What is wrong with the arguments, or null.</summary>
+    private static string? Match(Kernel kernel, object?[] arguments, out object?[] values)
+    {
+        ParameterInfo[] parameters = EmulatedGrid.DataParameters(kernel.Method);
+        values = [.. arguments, .. parameters.Skip(arguments.Length).TakeWhile(rest => rest.HasDefaultValue).Select(rest => rest.DefaultValue)];
+        if (values.Length != parameters.Length)
+            return $"it takes {parameters.Length} arguments ({string.Join(", ", parameters.Select(parameter => parameter.Name))}), not {arguments.Length}";
+        for (int index = 0; index < arguments.Length; index++)
+            if (!TryConvert(ref values[index], parameters[index].ParameterType))
+                return $"'{parameters[index].Name}' has the type {parameters[index].ParameterType.Name}, but was given {Describe(arguments[index])}";
+        return null;
+    }
+
+    /// <summary>Only an int or a narrower integer changes its type, as a literal does, and only if it keeps its value.</summary>
+    private static bool TryConvert(ref object? value, Type type)
+    {
+        if (value is null)
+            return !type.IsValueType;
+        if (value.GetType() == type || (value is char[] && type == typeof(string)))
+            return true;
+        if (Type.GetTypeCode(value.GetType()) is < TypeCode.SByte or > TypeCode.UInt32 || Type.GetTypeCode(type) is < TypeCode.SByte or > TypeCode.UInt64)
+            return false;
+        try
+        {
+            value = Convert.ChangeType(value, type.IsEnum ? Enum.GetUnderlyingType(type) : type);
+            return true;
+        }
+        catch (OverflowException)
+        {
+            return false;
+        }
+    }
+
+    private static string Describe(object? value) => value switch
+    {
+        null => "null",
+        IConvertible => $"the {value.GetType().Name} {value}",
+        _ => $"a {value.GetType().Name}",
+    };
+}

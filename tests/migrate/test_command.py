@@ -1,0 +1,143 @@
+"""What `cs2cu migrate` writes and refuses. None of this needs .NET."""
+
+from pathlib import Path
+from xml.etree.ElementTree import parse
+
+import pytest
+
+pytestmark = pytest.mark.nvrtc
+
+KERNEL = "using Cudafy;\npublic class K { [Cudafy] public static void One(int[] o) { o[0] = 1; } }\n"
+MAIN = "class Program { static void Main() { new K(); new Maths(); } }"
+
+
+def project(*items, kind="Exe"):
+    settings = f"<PropertyGroup><OutputType>{kind}</OutputType></PropertyGroup>"
+    return "\n".join(["<Project>", settings, "<ItemGroup>", *items, "</ItemGroup>", "</Project>"])
+
+
+def compiled(*names):
+    return f'<Compile Include="{";".join(names)}" />'
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(files):
+        for name, text in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text, encoding="utf-8")
+
+    return write
+
+
+def contents(root):
+    return {path: path.read_bytes() for path in Path(root).rglob("*") if path.is_file()}
+
+
+def items(csproj, kind):
+    return {item.get("Include"): item.get("Condition") for item in parse(csproj).iter(kind)}
+
+
+def test_the_report_names_each_gap_with_its_line(cs2cu, folder, golden):
+    maths = """using Cudafy; using Cudafy.Host;
+using Cudafy.Maths.BLAS;
+using MathNet.Numerics;
+class Maths
+{
+    void Run(GPGPU gpu)
+    {
+        var device = CudafyHost.GetDevice(eGPUType.OpenCL);
+        GPGPUBLAS blas = GPGPUBLAS.Create(gpu);
+        blas.AXPY(1f, null, null); // gpu.InComment() and "gpu.InText()" are not calls.
+        device.GetStream(1);
+        gpu.Synchronize();
+        if (CudafyModes.Target == eGPUType.OpenCL) gpu.Helper();
+    }
+
+    [Cudafy] static void Bad(int[] o) { lock (o) { } }
+    [Cudafy] static void Pasted(int[] o) { GThread.InsertCode("not CUDA;"); }
+    [Cudafy] static void Good(int[] o) { o[0] = 1; }
+}
+static class Extensions { public static void Helper(this GPGPU gpu) { } }
+"""
+    references = [
+        '<Reference Include="Cudafy.NET" />',
+        '<Reference Include="MathNet.Numerics, Version=3" />',
+        '<PackageReference Include="NLog" />',
+    ]
+    folder(
+        {
+            "app/App.csproj": project(
+                compiled("K.cs", "Maths.cs", "Main.cs", "View.cs", "Spare.cs", "Lost.cs"), *references
+            ),
+            "app/K.cs": KERNEL,
+            "app/Maths.cs": maths,
+            "app/Main.cs": MAIN,
+            "app/View.cs": "using System.Windows.Forms;\nclass View : Form { }",
+            "app/Spare.cs": "using Cudafy.Maths.FFT;\nclass Spare { GPGPUFFT fft; }",
+        }
+    )
+    before = contents("app")
+    result = cs2cu("migrate", "app", "-o", "new")
+    assert (result.exit_code, contents("app")) == (0, before)
+    assert "Translated 2 of 4 kernels" in result.stdout and "Maths.cs:16:" in result.stderr
+    golden(Path("new/report.md").read_text(encoding="utf-8"), Path(__file__).with_name("report.md"))
+    assert ".entry Good" in Path("new/kernels/Maths.ptx").read_text(encoding="utf-8")
+    linked = items("new/App.csproj", "Compile")
+    assert not {"../app/Spare.cs", "../app/Lost.cs"} & linked.keys() and linked["../app/Maths.cs"] is None
+    assert "Windows_NT" in linked["../app/View.cs"]
+
+
+def test_referenced_projects_libraries_and_data_files_are_carried_over(cs2cu, folder):
+    data = '<Content Include="data\\in.txt"><CopyToOutputDirectory>Always</CopyToOutputDirectory></Content>'
+    library = '<Reference Include="Helper"><HintPath>..\\Helper.dll</HintPath></Reference>'
+    folder(
+        {
+            "all/app/App.csproj": project(
+                compiled("Main.cs"), '<ProjectReference Include="..\\lib\\Lib.csproj" />', data, library
+            ),
+            "all/app/Main.cs": MAIN,
+            "all/app/data/in.txt": "",
+            "all/Helper.dll": "",
+            "all/lib/Lib.csproj": project(compiled("K.cs", "Info.cs"), kind="Library"),
+            "all/lib/K.cs": KERNEL,
+            "all/lib/Info.cs": '[assembly: System.Reflection.AssemblyTitle("Lib")]',
+        }
+    )
+    assert "Translated 1 of 1" in cs2cu("migrate", "all", "-o", "new").stdout
+    assert list(items("new/App.csproj", "Compile")) == ["Cudafy/Imports.cs", "../all/app/Main.cs", "../all/lib/K.cs"]
+    assert list(items("new/App.csproj", "Reference")) == ["../all/Helper.dll"]
+    assert list(items("new/App.csproj", "None")) == ["../all/app/data/in.txt"]
+
+
+def test_a_folder_is_overwritten_only_when_asked(cs2cu, folder):
+    folder({"app/K.cs": KERNEL, "app/new/Extra.props": "mine"})
+    result = cs2cu("migrate", "app", "-o", "app/new")
+    assert (result.exit_code, "--force" in result.stderr, len(contents("app/new"))) == (1, True, 1)
+    assert cs2cu("migrate", "app", "-o", "app/new", "--force").exit_code == 0
+    first = contents("app/new")
+    assert cs2cu("migrate", "app", "-o", "app/new", "--force").exit_code == 0
+    assert contents("app/new") == first and first[Path("app/new/Extra.props")] == b"mine"
+
+
+@pytest.mark.parametrize(
+    ("files", "source", "output", "words"),
+    [
+        ({}, "app", "app", "the program's own"),
+        ({}, "app", ".", "the program's own"),
+        ({"file": ""}, "app", "file", "is a file"),
+        ({}, "missing.csproj", "new", "cannot read"),
+        ({"k.py": ""}, "k.py", "new", "not a C# project"),
+        ({"app/K.cs": "class K { }"}, "app", "new", "no kernels"),
+        ({"app/K.cs": KERNEL.replace("= 1", "= nothing")}, "app", "new", "K.cs:2:"),
+        ({"app/A.csproj": project(), "app/B.csproj": project()}, "app", "new", "several projects"),
+    ],
+)
+def test_a_refusal_writes_nothing(cs2cu, folder, files, source, output, words):
+    folder({"app/K.cs": KERNEL, **files})
+    before = contents(".")
+    result = cs2cu("migrate", source, "-o", output, "--force")
+    assert (result.exit_code, contents(".")) == (1, before)
+    assert words in result.stderr

@@ -1,0 +1,7 @@
+namespace Tour
+{
+    public static class Numbers
+    {
+        public const int Answer = 41;
+    }
+}

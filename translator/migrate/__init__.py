@@ -1,0 +1,1 @@
+"""`cs2cu migrate`: a project that runs an old CUDAfy program, unedited, on today's .NET and GPUs."""
