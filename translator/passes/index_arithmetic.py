@@ -123,7 +123,7 @@ class IndexArithmetic:
             case ir.Assign() | ir.Sequence():
                 return [node.value]
             case ir.Intrinsic():
-                is_clamp = node.builtin.name in ("min", "max")
+                is_clamp = node.builtin.name in ("min", "max", "wrap_index")
                 return self._unless_hashed(list(node.arguments), Origin.PRODUCT if is_clamp else Origin.SUM)
             case ir.Call():
                 self._unwanted_calls[node.function] -= 1
