@@ -256,6 +256,7 @@ static class Hazards
         o[6] = (b[2] << a[0] + 30) + (1 << b[2]) + (b[2] >> 33) + (1L << b[2]);
         least <<= 35;
         o[7] = least + Wrapped + HighBit + (3 << 31) + (-1 << 4);
+        o[10] = System.Numerics.BitOperations.LeadingZeroCount(uint.MaxValue);
         o[8] = ++big + --least;
     }
 
@@ -269,6 +270,7 @@ static class Hazards
         o[3] = (byte)(big * 4) + (short)(-big * 4);
         for (int i = 1; i < Odd.Length; i++) o[3 + i] = BitConverter.SingleToInt32Bits(Odd[i]);
         o[8] = float.IsNaN(Odd[0]) ? 1 : 0;
+        o[11] = (float.IsNegative(-big) == true ? 1 : 0) + (double.IsNegative(-big) & a[0] > 0 ? 2 : 0);
         float x = -7.5f;
         x %= 2;
         x /= -0f;

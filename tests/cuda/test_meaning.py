@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -10,6 +11,10 @@ import numpy as np
 import pytest
 
 import translator
+from translator.cuda.namer import scalar_name
+from translator.ir.builtins import BUILTINS
+from translator.ir.builtins.row import Effect
+from translator.ir.types import BOOL, VOID
 from translator.run import nvrtc
 from translator.run.backend import backend_factory
 from translator.run.cpu.backend import CpuBackend
@@ -47,6 +52,24 @@ def test_agrees_with_the_interpreter(kernel, compiled_backend):
 @pytest.mark.nvrtc
 def test_nvrtc_is_silent():
     assert nvrtc.compile_translation(translation(), "PTX").log == ""
+
+
+@pytest.mark.nvrtc
+def test_builtins_give_the_types_that_their_rows_say():
+    """Casts are left out on the strength of these. A bool may come back as an int."""
+    lines = [
+        "template <class A, class B> constexpr bool same = false;",
+        "template <class A> constexpr bool same<A, A> = true;",
+    ]
+    for row in BUILTINS.values():
+        if not row.helper and row.result not in (VOID, BOOL):
+            arguments = [f"({scalar_name(type)})0" for type in row.parameters]
+            if row.effect is Effect.ATOMIC:
+                arguments[0] = arguments[0].replace(")", "*)")
+            call = f"{row.cuda}({', '.join(arguments)})"
+            lines.append(f"static_assert(same<decltype({call}), {scalar_name(row.result)}>);")
+    checks = replace(translation(), emitted=replace(translation().emitted, text="\n".join(lines)))
+    assert nvrtc.compile_translation(checks, "PTX").log == ""
 
 
 def compiler_output(folder, *command):

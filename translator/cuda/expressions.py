@@ -17,10 +17,17 @@ from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Function, Variable
-from translator.ir.types import BOOL, INT32, UINT32, VOID, EnumType, PointerType, Scalar, Type
+from translator.ir.types import BOOL, INT32, INT64, UINT32, UINT64, VOID, EnumType, PointerType, Scalar, Type
 from translator.passes.constness import sources
 
 _MOST_PRINTED_VALUES = 32
+_BIT_COUNTERS = {
+    **dict.fromkeys(("__clz", "__ffs"), INT32),
+    **dict.fromkeys(("__clzll", "__ffsll"), INT64),
+    "__popc": UINT32,
+    "__popcll": UINT64,
+}
+"""What these really take. They serve both signs, but nvcc warns when a constant changes its sign unasked."""
 
 
 class ExpressionPrinter(ArithmeticPrinter):
@@ -230,11 +237,14 @@ class ExpressionPrinter(ArithmeticPrinter):
             self._address(argument) if row.effect is Effect.ATOMIC and not index else self.exact(argument)
             for index, argument in enumerate(node.arguments)
         ]
+        taken = _BIT_COUNTERS.get(row.cuda)
+        if taken and not taken.minimum <= (self.constant(node.arguments[0]) or 0) <= taken.maximum:
+            arguments = [prefix(f"({self.names.type(taken)})", arguments[0], taken)]
         printed = call(
             self.names.outer(row.cuda), [argument.at(Level.CONDITIONAL) for argument in arguments], node.type
         )
-        if node.type is BOOL and row.cuda.startswith("__"):
-            # CUDA's votes give an int that is promised only not to be 0.
+        if node.type is BOOL and not row.helper:
+            # CUDA's votes, and NVRTC's `isnan` and its kin, give an int that is promised only not to be 0.
             printed.type, printed.is_faithful = INT32, False
         return printed
 
