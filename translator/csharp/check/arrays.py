@@ -109,6 +109,8 @@ def element_access(context: Context, node: syntax.ElementAccess) -> Value | Prop
         raise refusal(
             Code.BAD_INDEX, f"{message}, not {len(node.arguments)}", span, "give one index for each dimension"
         )
+    if odd := next((item for item in node.arguments if item.modifier or item.name), None):
+        raise refusal(Code.BAD_INDEX, "an index takes no name and no `ref` or `out`", odd.span, "write just the value")
     first = node.arguments[0].value
     if (
         isinstance(type, ArrayOf)

@@ -88,6 +88,11 @@ class Context:
     def lower(self, type: CsType, use: Span) -> Type:
         return self.compilation.lowering.type(type, use)
 
+    @property
+    def constants_must_fit(self) -> bool:
+        """A library member's parameter is no constant in C#, even where its argument is."""
+        return self.is_checked is not False and not self.site.source.is_library
+
     def forbids_overflow(self, type: Scalar) -> bool:
         """The library says `unchecked` where its signed arithmetic must wrap, so the rest can stay plain."""
         return self.is_checked if self.is_checked is not None else type.is_signed and self.site.source.is_library

@@ -130,7 +130,7 @@ def numeric(context: Context, value: Value, target: CsType) -> Value:
     # .NET saturates a float to an int, and then keeps the low bits.
     path = [INT32, scalar] if source.is_float and scalar.is_integer and scalar.bits < 32 else [scalar]
     number, expression = value.constant, value.expr
-    must_fit = scalar.is_integer and context.is_checked is not False
+    must_fit = scalar.is_integer and context.constants_must_fit
     if (
         must_fit
         and number is not None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from translator.csharp import types as cs
@@ -79,7 +80,7 @@ def initialized(context: Context, start: Value, initializer: syntax.Initializer,
     made = steps.variable(start, "value")
     _set_members(context, steps, made, initializer)
     result = replace(made.read(), span=start.span.to(initializer.span))
-    if isinstance(start.expr, ir.Zero) and (direct := _as_one_value(steps.statements[1:], made.expr)):
+    if isinstance(start.expr, ir.Zero) and (direct := as_one_value(steps.statements[1:], made.expr)):
         return replace(result, expr=direct)
     return steps.then(result)
 
@@ -104,13 +105,13 @@ def _set_members(context: Context, steps: Steps, made: Value, initializer: synta
             steps.statements.append(ir.Evaluate(store, span=item.span))
 
 
-def _as_one_value(stores: list[ir.Stmt], made: ir.Expr) -> ir.Expr | None:
+def as_one_value(stores: Iterable[ir.Stmt], made: ir.Expr) -> ir.Expr | None:
     """Stores into the fields of a zeroed struct as a MakeStruct, if the change of order cannot show."""
     struct, values = made.type, {}
     assert isinstance(struct, StructType)
     for store in stores:
         match store:
-            case ir.Evaluate(ir.Assign(_, ir.Member(_, owner, field), value)) if owner is made:
+            case ir.Evaluate(ir.Assign(_, ir.Member(_, owner, field), value)) if owner is made and field not in values:
                 values[field] = value
             case _:
                 return None

@@ -19,7 +19,7 @@ from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import PointerType
-from translator.ir.walk import children
+from translator.ir.walk import children, walk
 
 if TYPE_CHECKING:
     from translator.csharp.compilation import Compilation, Instance
@@ -99,7 +99,18 @@ def _check_body(context: Context) -> None:
     closing = (
         statements.returned(context, None, method.span) if method.is_constructor and flow.can_complete(block) else []
     )
-    instance.function.body = ir.Block((*opening, *block.statements, *closing), span=block.span)
+    body_statements = _as_one_return(opening, block) or (*opening, *block.statements, *closing)
+    instance.function.body = ir.Block(body_statements, span=block.span)
+
+
+def _as_one_return(opening: list[ir.Stmt], block: ir.Block) -> tuple[ir.Stmt, ...]:
+    """A constructor that only gives each field a value, as `return {x, y};`."""
+    match opening, block.statements:
+        case [ir.Declare(self, ir.Zero())], [ir.Evaluate(ir.Assign(_, ir.Member(_, ir.Name() as made))), *_]:
+            value = creation.as_one_value(block.statements, made) if made.variable is self else None
+            if value and not any(isinstance(node, ir.Name) and node.variable is self for node in walk(value)):
+                return (ir.Return(value, span=block.span),)
+    return ()
 
 
 def _this(context: Context, type: cs.CsType, variables: list[Variable]) -> Value:

@@ -102,7 +102,7 @@ def _folded(context: Context, type: CsType, expression: ir.Expr, exact: Number) 
     assert isinstance(scalar, Scalar)
     number = fold.convert(exact, scalar)
     if scalar.is_integer and number != exact:
-        if context.is_checked is not False:
+        if context.constants_must_fit:
             help = "use a wider type, or write `unchecked(...)` to let it wrap"
             raise refusal(Code.BAD_CONSTANT, f"this constant expression overflows `{type}`", span, help)
         expression = build.literal(number, scalar, span)

@@ -37,6 +37,7 @@ public class Kernels
         big = 99999999999999999999; // E0216
         var nothing = null; // E0217
         a[0.5f] = 1; // E0213
+        a[ref n] = 1; // E0213
         a[0, 1] = 1; // E0213
     }
 
