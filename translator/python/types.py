@@ -152,6 +152,9 @@ def unify(first: Type, second: Type, precision: int = 64) -> Type | None:
     if precision == 32 and is_integer(first) != is_integer(second) and BOOL not in (first, second):
         other = second if is_integer(first) else first
         return other if other in NUMBERS else None
+    if UINT16 in (first, second) and (single := {first, second} & {FLOAT32, COMPLEX64}):
+        # Unifying follows NumPy, to which this conversion is safe, though to an operator it is not.
+        return single.pop()
     candidates = NUMBERS if first in NUMBERS else (first, second)
     return next((type for type in candidates if _is_safe(first, type) and _is_safe(second, type)), None)
 

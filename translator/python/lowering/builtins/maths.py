@@ -16,7 +16,7 @@ from translator.python.lowering.builtins.table import Table
 from translator.python.lowering.conversions import adapt, arguments_for, convert, number_as, resolve
 from translator.python.lowering.frame import Frame
 from translator.python.lowering.values import Array, Plain, Static, Strided, Tuple, Value, cast
-from translator.python.types import COMPLEX64, COMPLEX128, FLOATS, PARTS, TupleType, uniform
+from translator.python.types import COMPLEX128, COMPLEXES, FLOATS, PARTS, TupleType, uniform
 
 FUNCTIONS = Table()
 
@@ -68,14 +68,14 @@ def _ldexp(frame: Frame, x: Value, i: Value) -> Value:
 
 
 def _split(name: str, frame: Frame, x: Value) -> Value:
-    type = _real_type(frame, name, [x], takes_integers=False)
+    type = resolve(frame, f"{name}()", uniform(FLOATS if name == "frexp" else FLOATS[::-1], 1), [x])[0]
     parts = frame.compiler.call_library(frame, "maths", f"split_{name}", [convert(frame, x, type)])
     return convert(frame, parts, TupleType((type, INT32 if name == "frexp" else type)))
 
 
 def _of_complex(name: str, frame: Frame, z: Value) -> Value:
     """Computed in double precision, and rounded to the argument's."""
-    type = COMPLEX64 if z.type in (COMPLEX64, FLOAT32) else COMPLEX128
+    type = resolve(frame, f"{name}()", uniform(COMPLEXES, 1), [z])[0]
     result = frame.compiler.call_library(frame, "complex", f"complex_{name}", [convert(frame, z, COMPLEX128)])
     if isinstance(result, Tuple):
         return convert(frame, result, TupleType((PARTS[type],) * 2))

@@ -7,7 +7,7 @@ from functools import reduce
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
-from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT64, VOID, Scalar, Type, unsigned_of
+from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT8, INT32, INT64, UINT64, VOID, Scalar, Type, unsigned_of
 from translator.python.codes import Code
 from translator.python.host.symbols import as_type
 from translator.python.lowering import arithmetic, arrays
@@ -83,6 +83,8 @@ def _len(frame: Frame, x: Value) -> Value:
 
 @FUNCTIONS.define("builtins.abs")
 def _abs(frame: Frame, x: Value) -> Value:
+    if x.type is BOOL:
+        return _cast(INT8, frame, x)
     if x.type in PARTS and isinstance(x, Plain):
         return Plain(frame.intrinsic("hypot", *[part.expr for part in parts_of(frame, x)]))
     if not isinstance(x, Plain) or not isinstance(type := x.type, Scalar):
@@ -129,6 +131,9 @@ def _round(frame: Frame, number: Value, ndigits: Value | None = None) -> Value:
 
 @FUNCTIONS.define("builtins.divmod")
 def _divmod(frame: Frame, x: Value, y: Value) -> Value:
+    if frame.precision == 64:
+        type = resolve(frame, "divmod()", uniform((INT64, UINT64, *FLOATS), 2), (x, y))[0]
+        x, y = convert(frame, x, type), convert(frame, y, type)
     x, y = frame.reusable(x), frame.reusable(y)
     return Tuple((arithmetic.binary(frame, "//", x, y), arithmetic.binary(frame, "%", x, y)))
 
