@@ -18,7 +18,7 @@ import numpy as np
 import translator
 
 BLOCK = 256
-COMPARED_THREADS = 16_384
+COMPARED_THREADS = 4096
 MANY_THREADS = 1 << 20
 
 CSHARP = """

@@ -4,7 +4,7 @@ using Cudafy;
 using Cudafy.Atomics;
 
 public struct Particle { public float X, Speed; public int Kind; }
-public struct Image { public int Width, Height; public byte[] Pixels; }
+public struct Image { public int Width, Rows; public byte[] Pixels; public int Height => Rows; }
 public enum Mode { Copy, Negate, Square }
 
 public static class Styles

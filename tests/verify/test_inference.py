@@ -99,7 +99,7 @@ def test_a_bug_is_not_searched_away(translate_source, body, code):
         ("b[i] = a[i];", "nothing checks this index"),
         ("if (i < n) b[i] = a[i + 1] - a[i];", "though the guards suggest"),
         ("if (i < n) b[i] = 100 / a[i];", "a from 1 to 9; otherwise division by zero"),
-        ("if (i < n) b[a[i]] = i;", "a holds no value twice"),
+        ("if (i < n) b[a[i]] = i;", "no value twice in a"),
         ("int[] four = new int[4]; if (i < n) b[i] = four[a[i]];", "a from 0 to 3"),
         ("if (i == 0) for (int k = 0; k < a.Length; k += 3) b[0] += a[k + 2];", "a multiple of 3 elements in a"),
     ],
@@ -108,3 +108,8 @@ def test_what_the_inputs_had_to_avoid_is_a_warning(translate_source, body, words
     inference = inferred(translate_source(KERNEL.format(body)), "Run")
     assert inference.fault is None
     assert words in "\n".join(warning.message for warning in inference.warnings.values())
+
+
+def test_a_fault_that_needs_spare_threads_is_said_to(translate_source):
+    assert inferred(translate_source(KERNEL.format("if (i <= b.Length) b[i] = 1;")), "Run").is_ragged
+    assert not inferred(translate_source(KERNEL.format("if (i < b.Length) b[i + 1] = 1;")), "Run").is_ragged

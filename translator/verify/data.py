@@ -207,7 +207,7 @@ def _random_scalars(
         low, high = (min(max(bound, type.minimum), type.maximum) for bound in (math.ceil(low), math.floor(high)))
         high = max(low, high)
         wide = np.int64 if type.is_signed else np.uint64
-        if kind != "distinct":
+        if kind != "distinct" or count > type.maximum - type.minimum + 1:
             values = generator.integers(low, high, count, wide, endpoint=True)
         elif count <= high - low + 1:
             values = generator.choice(min(high - low + 1, 2**62), count, replace=False).astype(wide) + wide(low)

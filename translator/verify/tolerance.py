@@ -91,7 +91,8 @@ class Tolerance:
                 wrong = wrong & differs(varied, actual)
                 distance = _distance(varied, own)
                 spread = np.maximum(spread, np.where(np.isfinite(distance), distance, 0))
-            allowed = spread * _MARGIN if expected.dtype.kind == "f" else spread
+            # An integer that only flips between two neighbours must be one of those, which are accepted above.
+            allowed = spread * _MARGIN if expected.dtype.kind == "f" else spread * (spread > 1)
             return np.asarray(wrong & ~((_distance(actual, expected) <= allowed) & (spread > 0)))
 
     def _judge_order(self, name: str, actual: NDArray[Any], judgement: Judgement) -> bool:

@@ -110,6 +110,8 @@ class Verifier:
             return inference.outcomes
         report.diagnostics += inference.fault.diagnostics
         report.culprit = inference.faulty_case
+        if inference.is_ragged:
+            report.remarks.append("a run on data that fills the launch exactly had no fault")
         if inference.is_certain and not inference.doubt:
             report.status = Status.FAILED
         elif inference.fault.code != FaultCode.UNSUPPORTED:

@@ -97,10 +97,13 @@ class Dependence:
             table[target.variable].append(value)
 
     def sole_definition(self, node: ir.Expr) -> ir.Expr | None:
-        """What a variable that is set once is set to."""
-        if not isinstance(node, ir.Name) or node.variable in self.kernel.parameters:
+        """What a variable that is set once is set to, or what a property returns."""
+        if isinstance(node, ir.Call) and node.function.is_method and len(node.arguments) == 1:
+            values = self.definitions[node.function]
+        elif isinstance(node, ir.Name) and node.variable not in self.kernel.parameters:
+            values = self.definitions[node.variable]
+        else:
             return None
-        values = self.definitions[node.variable]
         return values[0] if len(values) == 1 and not isinstance(values[0], ir.Update) else None
 
     def path(self, node: ir.Expr) -> str | None:
@@ -122,6 +125,8 @@ class Dependence:
                 return self.path(node.pointer)
             case ir.Convert():
                 return self.path(node.operand)
+            case ir.Call() if isinstance(result := self.sole_definition(node), ir.Member):
+                return self.path(result) if isinstance(result.struct, ir.Name | ir.Deref) else None
         return None
 
     def origins(self, nodes: Iterable[ir.Node]) -> set[Origin]:
@@ -152,6 +157,8 @@ class Dependence:
                 origins.add(Origin(_POSITIONS[node.register], axis=node.axis))
             elif isinstance(node, ir.Element):
                 pending.append(node.array)
+            elif isinstance(node, ir.Call) and self.sole_definition(node):
+                sources.add(node.function)
             else:
                 if isinstance(node, ir.Call) and not node.function.span.source.is_library:
                     sources.add(node.function)

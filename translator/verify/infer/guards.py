@@ -82,8 +82,10 @@ class Guards:
                 return True
             if isinstance(node, ir.Element | ir.Deref) and not self._dependence.path(node):
                 return True
-            if isinstance(node, ir.Call) and any(o.kind in _CHANGING for o in self._dependence.origins([node])):
-                return True
+            if isinstance(node, ir.Call):
+                results = self._dependence.origins(self._dependence.definitions[node.function])
+                if any(origin.kind in _CHANGING for origin in results):
+                    return True
             if isinstance(node, ir.Name) and not self._dependence.path(node):
                 if node.variable not in self._varies:
                     self._varies[node.variable] = True

@@ -153,13 +153,13 @@ class Diagnosis:
     def _race_repairs(self) -> Iterator[Repair]:
         guess, layout = self._guess, self._layout
         for origin in () if self._is_lost_update else self._free:
-            if origin.kind is Kind.DATA and isinstance(element := self._element(origin), Scalar) and element.is_integer:
+            if origin.kind is Kind.DATA and getattr(element := self._element(origin), "is_integer", True):
                 count = math.prod(layout.shape(origin.path))
-                if count <= min(element.maximum, LARGEST_COVERED_CONSTANT):
+                if count <= min(getattr(element, "maximum", count), LARGEST_COVERED_CONSTANT):
                     bounds = {"low": 0, "high": count - 1, "kind": "distinct"}
                     yield Repair(
                         replace(guess, ranges={**guess.ranges, origin.path: bounds}),
-                        f"{origin.path} holds no value twice",
+                        f"no value twice in {origin.path}",
                     )
         if not any(origin.kind is Kind.DATA for origin in self._free):
             # Not 0, which would hide a race such as that of a[i] = a[i + offset].

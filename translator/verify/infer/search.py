@@ -39,6 +39,8 @@ class Inference:
     """The fault is the kernel's own, and owes nothing to a guess."""
     doubt: str = ""
     """Why the fault is probably the kernel's."""
+    is_ragged: bool = False
+    """The fault goes away when the data fills the launch exactly."""
 
 
 def infer_cases(translation: Translation, kernel: Function, seed: int = 0) -> list[Case]:
@@ -164,6 +166,9 @@ class _Search:
             result.warnings.setdefault(fault.diagnostics[0].span, _assumption(fault, "some inputs were given up"))
             return
         result.fault, result.faulty_case, result.is_certain = fault, self._layout(guess).case(), diagnosis.is_certain
+        if guess.trial.fill != 1 and fault.code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.BARRIER):
+            exact = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)
+            result.is_ragged = not self._given.entries and isinstance(self._probe(Guess(exact)), Outcome)
         if diagnosis.passes_guard and diagnosis.extent:
             result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
 
