@@ -54,13 +54,15 @@ class Translation:
 
     @property
     def include_folders(self) -> list[Path]:
-        """Where hand-written CUDA is looked for: beside the kernels, and beside what stands in for it."""
+        """Where hand-written CUDA is looked for: beside the source files, and then beside their projects."""
         if all(name.startswith("<") for name in self.emitted.includes):
             return []
         reach = with_deep_stack(Reach.of)(self.module)
         spans = [item.span for item in reach.functions if item.is_kernel or item.external]
         spans += [struct.span for struct in reach.structs if struct.external]
-        return list(dict.fromkeys(Path(s.source.path).absolute().parent for s in spans if not s.source.is_library))
+        folders = dict.fromkeys(Path(span.source.path).resolve().parent for span in spans if not span.source.is_library)
+        projects = [next((p for p in (f, *f.parents) if any(p.glob("*.csproj"))), f) for f in folders]
+        return list(dict.fromkeys([*folders, *projects]))
 
     @property
     def included_paths(self) -> list[Path]:

@@ -374,15 +374,15 @@ class TestDeviceArrays:
 
     def test_every_protocol_is_used_in_place(self, cupy):
         class Interface:
-            def __init__(self, values):
-                self.__cuda_array_interface__ = values.__cuda_array_interface__
+            def __init__(self, values, stream=None):
+                self.__cuda_array_interface__ = {**values.__cuda_array_interface__, "stream": stream}
 
         class Tensor:
             def __init__(self, values):
                 self.__dlpack__, self.__dlpack_device__ = values.__dlpack__, values.__dlpack_device__
 
         module, data = load("gpu"), cupy.zeros(5, np.int32)
-        for count, wrap in enumerate((cupy.asarray, cupy.asarray, Interface, Tensor), 1):
+        for count, wrap in enumerate((cupy.asarray, Interface, lambda values: Interface(values, 2), Tensor), 1):
             module.Chain[1, 1](wrap(data), wrap(data))
             assert data.get().tolist() == [count] * 5
         module.Chain[1, 1](data[:-1], data[1:])

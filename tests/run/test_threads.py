@@ -178,6 +178,17 @@ def test_editing_hand_written_cuda_rebuilds(source_file):
         assert result[0] == value
 
 
+def test_hand_written_cuda_may_lie_beside_the_project(source_file):
+    folder = source_file('extern "C" __global__ void Set(int* o) { *o = 4; }', "Set.cu").parent
+    (folder / "App.csproj").touch()
+    source = folder / "Kernels" / "A.cs"
+    source.parent.mkdir()
+    source.write_text("using Cudafy; class A { [CudafyDummy] static void Set(int[] o) { } }", "utf-8")
+    result = zeros(1)
+    translator.load(source, backend="cpu").Set[1, 1](result)
+    assert result[0] == 4
+
+
 def test_builds_may_race(tmp_path, monkeypatch):
     monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path))
     with ThreadPoolExecutor(3) as pool:

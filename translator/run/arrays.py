@@ -55,10 +55,7 @@ def as_device_array(value: Any) -> DeviceArray:
         from translator.run.gpu.device import import_cupy
 
         value = import_cupy().from_dlpack(value)
-    return from_interface(value, value.__cuda_array_interface__)
-
-
-def from_interface(value: object, interface: dict[str, Any]) -> DeviceArray:
+    interface = value.__cuda_array_interface__
     # The interface cannot describe a struct's padding as well as the array's own dtype does.
     dtype = getattr(value, "dtype", None)
     if not isinstance(dtype, np.dtype):

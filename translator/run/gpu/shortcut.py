@@ -12,7 +12,7 @@ import numpy as np
 from translator.ir.symbols import Function
 from translator.ir.types import BOOL, ArrayType, Scalar, Type, holds_references
 from translator.run.abi import passed_types
-from translator.run.arrays import MAX_ELEMENTS, accepted_dtypes, alignment_of, from_interface
+from translator.run.arrays import MAX_ELEMENTS, accepted_dtypes, alignment_of
 from translator.run.backend import Shortcut
 from translator.run.dtypes import dtype_of
 from translator.run.gpu.device import import_cupy
@@ -64,17 +64,19 @@ def _flattener(parameter: Type) -> _Flattener:
 def _array_flattener(parameter: ArrayType) -> _Flattener:
     ndarray, rank = import_cupy().ndarray, parameter.rank
     dtypes, alignment = accepted_dtypes(parameter.element), alignment_of(parameter.element)
+    by_typestr = {dtype.str: dtype for dtype in dtypes if dtype.names is None}
 
     def flatten(array: Any) -> tuple[Any, ...] | None:
         if type(array) is ndarray:
             # `flags` builds an object on each call, which `_c_contiguous` does not.
             address, shape, dtype, is_usable = array.data.ptr, array.shape, array.dtype, array._c_contiguous
         elif interface := getattr(array, "__cuda_array_interface__", None):
-            address, shape, dtype, is_contiguous, is_writable, stream, _ = from_interface(array, interface)
-            is_usable = is_contiguous and is_writable and not stream
+            (address, is_read_only), shape = interface["data"], interface["shape"]
+            dtype = by_typestr.get(interface["typestr"])
+            is_usable = dtype is not None and not (is_read_only or interface.get("strides") or interface.get("stream"))
         else:
             return None
-        fits = dtype in dtypes and len(shape) == rank and 0 < prod(shape) <= MAX_ELEMENTS
-        return (address, *shape) if fits and is_usable and not address % alignment else None
+        fits = is_usable and dtype in dtypes and len(shape) == rank and 0 < prod(shape) <= MAX_ELEMENTS
+        return (address, *shape) if fits and not address % alignment else None
 
     return flatten
