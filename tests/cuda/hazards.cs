@@ -332,6 +332,19 @@ static class Hazards
         o[14] = Length("") + Length("four") + '\'' + '\u00e9' + '\ud800' + "xyz"[a[0] - 1];
     }
 
+    struct tm { public int errno, stdin; public int assert() => errno + stdin; }
+    const int gamma = 2, M_PI = 3;
+    static int index(int NULL, int unix) => NULL - unix;
+    static int wrapping(int größe) => größe + 1;
+
+    [Cudafy]
+    static void HeaderNames(int[] a, int[] b, long[] o)
+    {
+        int INT_MAX = a[0], linux = a[1], y1 = a[2], aLen0 = a.Length, __CUDACC__ = 1, min = Math.Min(y1, linux);
+        var time = new tm { errno = INT_MAX, stdin = gamma * M_PI };
+        o[0] = index(time.assert(), min) + wrapping(aLen0) + __CUDACC__;
+    }
+
     [Cudafy]
     static void Reports(int[] a, int[] b, long[] o)
     {

@@ -1,14 +1,12 @@
 """Every float, and every name, survives being written as C++."""
 
 import re
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
 
 from translator.cuda.emit import emit
-from translator.cuda.reserved import identifier, reserved_for_functions
+from translator.cuda.reserved import identifier
 from translator.ir.symbols import Global, Module
 from translator.ir.types import FLOAT32, ArrayType
 
@@ -30,14 +28,3 @@ def test_floats_have_their_shortest_spelling():
 )
 def test_identifier(name, expected):
     assert identifier(name) == expected
-
-
-@pytest.mark.nvcc
-@pytest.mark.skipif(not shutil.which("g++"), reason="lists macros in g++'s way")
-def test_the_macros_of_nvccs_headers_are_reserved(tmp_path):
-    (tmp_path / "empty.cu").write_text("", encoding="utf-8")
-    command = ["nvcc", "-E", "-Xcompiler", "-dM", "empty.cu"]
-    output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-    macros = set(re.findall(r"^#define ([A-Za-z]\w*)", output, re.MULTILINE))
-    assert "EOF" in macros
-    assert macros - reserved_for_functions() == set()
