@@ -17,7 +17,7 @@ from translator.hardware.timing import seconds_per_call
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.depth import with_deep_stack
-from translator.ir.symbols import Variable
+from translator.ir.symbols import Function, Variable
 from translator.ir.types import FLOAT32, ArrayType, holds_references
 from translator.passes.accesses import Accesses
 from translator.passes.operands import has_effect
@@ -32,7 +32,7 @@ from translator.verify.subjects import Subject
 
 _ENOUGH_BYTES = 256 << 20
 """Several times any GPU's cache."""
-_ENOUGH_SECONDS = 0.002
+_ENOUGH_SECONDS = 0.02
 _FUSING_TOLERANCE = 1e-4
 
 
@@ -50,6 +50,7 @@ class Timing:
     traffic: int = 0
     """The bytes of the arrays that it reads, and of those that it writes."""
     footprint: int = 0
+    """The same, with each array counted once."""
 
 
 class Bench:
@@ -58,10 +59,11 @@ class Bench:
         self._translation = translate([subject], replace(subject.options, optimize=False, soa=()))
         self._kernel = self._translation.module.kernels[0]
         tuned = translate([subject], replace(subject.options, optimize=True))
+        self._tuned_kernel = tuned.module.kernels[0]
         self._backend = GpuBackend(tuned)
         self._plain = LoadedModule(self._translation, GpuBackend)
         self._tuned = LoadedModule(tuned, lambda _: self._backend)
-        self._accesses = with_deep_stack(Accesses)([self._kernel])
+        self._accesses = with_deep_stack(Accesses)([self._kernel, self._tuned_kernel])
         self._nodes = [node for nodes in self._accesses.nodes.values() for node in nodes]
 
     def timings(self) -> Iterator[Timing]:
@@ -93,14 +95,21 @@ class Bench:
                 if not self._compare(case, expected, self._results(self._plain, case, inputs)):
                     return replace(timing, problem=f"the tuned result differs: {mismatches[0]}")
                 timing.remark = "not checked: the plain kernel's results vary from run to run"
-            timing.plain_seconds = self._seconds(self._plain, case, inputs, soa=False)
-            timing.tuned_seconds = self._seconds(self._tuned, case, inputs, soa=True)
+            split = self._in_parts(inputs)
+            timing.plain_seconds = self._seconds(self._plain, case, inputs, self._kernel)
+            timing.tuned_seconds = self._seconds(self._tuned, case, split, self._tuned_kernel)
         timing.variant = self._backend.last_run.name if self._backend.last_run else ""
-        for parameter in self._kernel.parameters:
-            size = inputs[parameter.name].nbytes if holds_references(parameter.type) else 0
-            timing.footprint += size
-            timing.traffic += size * self._passes(parameter)
+        values = [part for value in split.values() for part in (value.values() if isinstance(value, dict) else [value])]
+        for parameter, value in zip(self._tuned_kernel.parameters, values, strict=True):
+            if isinstance(value, np.ndarray) and (passes := self._passes(parameter)):
+                timing.footprint += value.nbytes
+                timing.traffic += value.nbytes * passes
         return timing
+
+    def _in_parts(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        """With `soa`, what is timed is the kernel on data that is kept as one array for each field."""
+        chosen = [each.name for each in self._kernel.parameters if is_chosen(each, self._subject.options.soa)]
+        return inputs | {name: {field: inputs[name][field] for field in inputs[name].dtype.names} for name in chosen}
 
     def _passes(self, parameter: Variable) -> int:
         return self._accesses.reads_through(parameter) + self._accesses.writes_through(parameter)
@@ -122,26 +131,27 @@ class Bench:
             tolerance += math.prod(case.grid + case.block) * float(np.finfo(np.float32).eps)
         return compare(expected, actual, tolerance if case.rtol is None else case.rtol)
 
-    def _seconds(self, module: LoadedModule, case: Case, inputs: dict[str, Any], soa: bool) -> float:
+    def _seconds(self, module: LoadedModule, case: Case, inputs: dict[str, Any], kernel: Function) -> float:
         """An array that is both read and written is put back before each launch, and that time is taken off."""
-        arguments: list[Any] = []
+        cupy, parameters = import_cupy(), iter(kernel.parameters)
         restores: list[Callable[[], object]] = []
 
-        def on_device(array: Any, is_changing: bool) -> Any:
-            cupy = import_cupy()
-            raw = cupy.asarray(np.ascontiguousarray(array).reshape(-1).view(np.uint8))
-            if is_changing:
+        def on_device(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {field: on_device(part) for field, part in value.items()}
+            parameter = next(parameters)
+            if not isinstance(value, np.ndarray):
+                return value
+            raw = cupy.asarray(np.ascontiguousarray(value).reshape(-1).view(np.uint8))
+            if self._passes(parameter) == 2:
                 restores.append(partial(cupy.copyto, raw, raw.copy()))
-            return cupy.ndarray(array.shape, array.dtype, raw.data)
+            return cupy.ndarray(value.shape, value.dtype, raw.data)
 
-        for parameter, value in zip(self._kernel.parameters, inputs.values(), strict=True):
-            is_changing = self._passes(parameter) == 2
-            if soa and is_chosen(parameter, self._subject.options.soa):
-                value = {field: on_device(value[field], is_changing) for field in value.dtype.names}
-            elif holds_references(parameter.type):
-                value = on_device(value, is_changing)
-            arguments.append(value)
-        actions = [*restores, partial(module[self._kernel.name][case.grid, case.block], *arguments)]
+        arguments = [on_device(value) for value in inputs.values()]
+        actions: list[Callable[[], object]] = [
+            *restores,
+            partial(module[self._kernel.name][case.grid, case.block], *arguments),
+        ]
         both = seconds_per_call(lambda: [action() for action in actions])
         return max(both - seconds_per_call(lambda: [action() for action in restores]), 1e-7) if restores else both
 

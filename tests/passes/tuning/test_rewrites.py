@@ -45,7 +45,8 @@ APPLIED = {
     f"{ID} if (i < a.Length / (n % 5 + 1) && i < a.Length / n * n) b[i] = a[i];": "each thread takes",
     f"{ID} if (i < n) t.atomicAdd(ref b[0], a[i] * a[i]);": "combined in registers",
     f"{STRIDES} t.atomicMax(ref counts[(int)a[i]], i);": "a block's own table",
-    f"float sum = 0; {STRIDES} sum += a[i]; t.atomicAdd(ref b[0], sum);": "unrolled 8 times",
+    f"float sum = 0; {STRIDES} sum += a[i]; t.atomicAdd(ref b[0], sum);": "registers; its strided loops",
+    f"float sum = 0; {STRIDES} sum += a[i]; b[t.get_global_id(0)] = sum;": "unrolled 8 times",
 }
 SKIPPED = {
     f"{STRIDES} b[0] = a[i];": "may touch an element of 'b'",
@@ -97,7 +98,7 @@ def test_each_spelling_gives_the_plain_result(translate_source, load_source, com
         elif "int j" in body:
             n = int(count**0.5) // 4 * 4 + 32
             launch = (n, 32) if "j +=" in body else ((n // 4,) * 2, (4, 4))
-        elif "i = t.threadIdx.x" in body:
+        elif "i = t.threadIdx.x" in body or "] = sum" in body:
             launch = 1, 64
         results = []
         for module in modules:
@@ -127,7 +128,7 @@ def test_written_arrays_are_not_restricted_where_the_compiler_could_reorder(tran
 
 def test_a_combined_float_sum_never_fuses(translate_source):
     cuda = translate_source(source(f"{ID} t.atomicAdd(ref b[0], a[i] * a[i]);"), optimize=True).cuda
-    assert "bPart = __fadd_rn(bPart, " in cuda and "bPart +=" not in cuda
+    assert "bOfThread = __fadd_rn(bOfThread, " in cuda and "bOfThread +=" not in cuda
 
 
 def test_variants_do_not_take_a_kernels_name(translate_source):

@@ -1,7 +1,7 @@
 """Combines atomics whose results are unused, so that few of them reach global memory.
 
-Those on one element are gathered in a register and then across the warp. Those on a small table go
-to the block's own copy in shared memory. Cells that nothing changed are never touched.
+Those on a small table go to the block's own copy in shared memory. Those on one element are first
+gathered in a register and across the warp. Cells that nothing changed are never touched.
 """
 
 from __future__ import annotations
@@ -30,6 +30,22 @@ _WARP = 32
 _OPERATORS = {"add": Op.ADD, "and": Op.AND, "or": Op.OR, "xor": Op.XOR}
 
 
+class _Table:
+    """A block's own copy of an array, or of one element that each thread first gathers in `partial`."""
+
+    def __init__(self, use: Reference, capacity: int, partial: Variable | None = None) -> None:
+        self.use, self.capacity, self.partial = use, capacity, partial
+        self.variable = code.temporary(f"{use.array.name}OfBlock", ArrayType(use.node.type))
+        self.cell = code.temporary("cell")
+        self.own = build.element(code.value(self.variable), code.value(0 if partial else self.cell))
+
+    def for_cells(self, block: tuple[int, ...], statement: ir.Stmt) -> ir.Stmt:
+        if self.partial:
+            return code.guarded([build.binary(Op.EQUAL, _rank(block), build.literal(0))], [statement])[0]
+        count = build.intrinsic("min", build.length(code.value(self.use.array)), build.literal(self.capacity))
+        return code.loop(self.cell, _rank(block), count, math.prod(block), [statement])
+
+
 class Combining:
     """The new `space` runs between `before` and `after`, in whole warps that all reach both."""
 
@@ -40,8 +56,7 @@ class Combining:
         self._symbolic = space.symbolic()
         self._conditions: list[plan.Condition] = []
         self._replacements: dict[int, ir.Expr] = {}
-        self._partials: list[tuple[Variable, Reference]] = []
-        self._tables: list[tuple[Variable, int, Reference]] = []
+        self._tables: list[_Table] = []
         references = References(self._symbolic, space.body)
         tables = []
         for array in space.subject.kernel.parameters:
@@ -77,8 +92,8 @@ class Combining:
         partials: dict[object, Variable] = {}
         for use in uses:
             if use.indices not in partials:
-                partials[use.indices] = code.temporary(f"{use.array.name}Part", use.node.type)
-                self._partials.append((partials[use.indices], use))
+                partials[use.indices] = code.temporary(f"{use.array.name}OfThread", use.node.type)
+                self._tables.append(_Table(use, 1, partials[use.indices]))
             self._replacements[id(use.atomic)] = _gather(use, partials[use.indices], _operand(use))
 
     def _use_shared_memory(self, uses: list[Reference], room: int) -> None:
@@ -92,39 +107,45 @@ class Combining:
             length = self._symbolic.of(build.length(code.value(array)))
             assert length
             self._conditions += terms.at_most(length.as_term(), capacity)
-        table = code.temporary(f"{array.name}Part", ArrayType(element))
-        self._tables.append((table, capacity, uses[0]))
+        self._tables.append(table := _Table(uses[0], capacity))
         for use in uses:
             flat = build.convert(use.node.indices[0], INT32)
             for axis, index in enumerate(use.node.indices[1:], 1):
                 flat = code.plus(code.times(flat, ir.Extent(INT32, use.node.array, axis)), build.convert(index, INT32))
-            self._replacements[id(use.atomic)] = _atomic(use, build.element(code.value(table), flat), _operand(use))
+            self._replacements[id(use.atomic)] = _atomic(
+                use, build.element(code.value(table.variable), flat), _operand(use)
+            )
 
     def before(self, block: tuple[int, ...]) -> list[ir.Stmt]:
-        statements: list[ir.Stmt] = [ir.Declare(partial, _neutral(use)) for partial, use in self._partials]
-        for table, capacity, use in self._tables:
-            storage = ir.Allocate(table.type, ir.Space.SHARED, (build.literal(capacity),))
-            cell = code.temporary("cell")
-            clear = build.assign(build.element(code.value(table), code.value(cell)), _neutral(use))
-            statements += [ir.Declare(table, storage), _for_cells(cell, use.array, capacity, block, clear)]
-        return statements + self._barrier()
+        statements: list[ir.Stmt] = [
+            ir.Declare(table.partial, _neutral(table.use)) for table in self._tables if table.partial
+        ]
+        for table in self._tables:
+            storage = ir.Allocate(table.variable.type, ir.Space.SHARED, (build.literal(table.capacity),))
+            clear = build.assign(table.own, _neutral(table.use))
+            statements += [ir.Declare(table.variable, storage), table.for_cells(block, clear)]
+        return [*statements, ir.Evaluate(build.intrinsic("barrier"))]
 
     def after(self, block: tuple[int, ...]) -> list[ir.Stmt]:
-        statements = self._barrier()
-        for table, capacity, use in self._tables:
-            cell, whole = code.temporary("cell"), code.value(use.array)
-            if whole.type != table.type:
-                whole = ir.View(table.type, whole, build.literal(0), (build.length(whole),))
-            own, common = (build.element(array, code.value(cell)) for array in (code.value(table), whole))
-            statements.append(_for_cells(cell, use.array, capacity, block, _publish(use, common, own, [])))
-        for partial, use in self._partials:
-            place = replace(use.node, indices=tuple(self._symbolic.closed(index, {}) for index in use.node.indices))
-            is_first = build.binary(Op.EQUAL, code.arithmetic(Op.REMAINDER, _rank(block), _WARP), build.literal(0))
-            statements += [_across_warp(use, partial), _publish(use, place, code.value(partial), [is_first])]
+        statements: list[ir.Stmt] = []
+        is_first = build.binary(Op.EQUAL, code.arithmetic(Op.REMAINDER, _rank(block), _WARP), build.literal(0))
+        for table in self._tables:
+            if table.partial:
+                gathered = _publish(table.use, table.own, code.value(table.partial), [is_first])
+                statements += [_across_warp(table.use, table.partial), gathered]
+        statements.append(ir.Evaluate(build.intrinsic("barrier")))
+        for table in self._tables:
+            statements.append(table.for_cells(block, _publish(table.use, self._common(table), table.own, [])))
         return statements
 
-    def _barrier(self) -> list[ir.Stmt]:
-        return [ir.Evaluate(build.intrinsic("barrier"))] if self._tables else []
+    def _common(self, table: _Table) -> ir.Expr:
+        """The element in global memory for which the table's cell stands."""
+        node, whole = table.use.node, code.value(table.use.array)
+        if table.partial:
+            return replace(node, indices=tuple(self._symbolic.closed(index, {}) for index in node.indices))
+        if whole.type != table.variable.type:
+            whole = ir.View(table.variable.type, whole, build.literal(0), (build.length(whole),))
+        return build.element(whole, code.value(table.cell))
 
 
 def _is_integer(use: Reference) -> bool:
@@ -184,8 +205,3 @@ def _across_warp(use: Reference, partial: Variable) -> ir.Stmt:
 def _rank(block: tuple[int, ...]) -> ir.Expr:
     x, y = (ir.Position(INT32, Register.THREAD_INDEX, axis) for axis in (0, 1))
     return code.plus(code.times(y, block[0]), x) if math.prod(block) > block[0] else x
-
-
-def _for_cells(cell: Variable, array: Variable, capacity: int, block: tuple[int, ...], body: ir.Stmt) -> ir.Stmt:
-    count = build.intrinsic("min", build.length(code.value(array)), build.literal(capacity))
-    return code.loop(cell, _rank(block), count, math.prod(block), [body])

@@ -17,16 +17,16 @@ from translator.passes.tuning.loops import with_for_loops
 from translator.passes.tuning.symbolic import Subject
 from translator.passes.tuning.tidying import with_late_declarations
 
-LARGEST_KERNEL = 4000
+_LARGEST_KERNEL = 4000
 """In nodes. Rewrites copy the body several times."""
 
 
 def inlined(subject: Subject) -> ir.Block:
     assert subject.kernel.body
-    check_size(subject.kernel.body)
+    _check_size(subject.kernel.body)
     body = Inliner(subject).body_of(subject.kernel)
     assert body
-    check_size(body)
+    _check_size(body)
     return body
 
 
@@ -52,9 +52,9 @@ def _with_own_parameters(kernel: Function, body: ir.Block) -> list[ir.Stmt]:
     return [*(ir.Declare(copy, code.value(parameter)) for parameter, copy in copies.items()), *body.statements]
 
 
-def check_size(body: ir.Block) -> None:
+def _check_size(body: ir.Block) -> None:
     for count, node in enumerate(walk(body)):
-        if count > LARGEST_KERNEL:
+        if count > _LARGEST_KERNEL:
             raise Inapplicable("it is too long to be copied")
         if isinstance(node, ir.Label):
             raise Inapplicable("it uses goto")

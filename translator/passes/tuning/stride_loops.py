@@ -8,28 +8,34 @@ Each thread keeps its own rounds in their order, so this suits loops that carry 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from translator.ir import build, plan
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Op
+from translator.ir.symbols import Variable
 from translator.ir.walk import map_children, walk
 from translator.passes.operands import has_effect
-from translator.passes.tuning import code
+from translator.passes.tuning import code, terms
 from translator.passes.tuning.loops import CountedLoop, with_for_loops
 from translator.passes.tuning.references import References
 from translator.passes.tuning.symbolic import Subject, Symbolic
 from translator.passes.tuning.tidying import without_dead_code
 
 UNROLL = 8
+_FEWEST_ROUNDS = 4
+"""With fewer, counting them costs more than it saves."""
 _LARGEST_BODY = 80
 
 
-def with_unrolled_strides(subject: Subject, body: ir.Block) -> ir.Block | None:
-    """None if no loop gains by it."""
+def with_unrolled_strides(
+    subject: Subject, body: ir.Block, axes: Sequence[Variable] = ()
+) -> tuple[ir.Block, list[plan.Condition]] | None:
+    """With the conditions under which that pays. None if no loop gains by it."""
     body = with_for_loops(body)
-    symbolic = Symbolic(subject, body.statements)
+    symbolic = Symbolic(subject, body.statements, axes)
     chosen = {id(loop.loop): loop for loop in symbolic.loops.values() if _gains(symbolic, loop)}
 
     def visit(node: ir.Node) -> ir.Node:
@@ -40,7 +46,14 @@ def with_unrolled_strides(subject: Subject, body: ir.Block) -> ir.Block | None:
 
     result = visit(body)
     assert isinstance(result, ir.Block)
-    return code.block(without_dead_code(subject, result.statements)) if chosen else None
+    if not chosen:
+        return None
+    conditions: list[plan.Condition] = []
+    for loop in chosen.values():
+        bound, step = symbolic.of(loop.bound), symbolic.of(loop.step)
+        if bound and step and not bound.unknowns:
+            conditions += terms.at_most((step * _FEWEST_ROUNDS).as_term(), bound.as_term())
+    return code.block(without_dead_code(subject, result.statements)), conditions
 
 
 def _gains(symbolic: Symbolic, loop: CountedLoop) -> bool:

@@ -75,10 +75,10 @@ class Shape:
         if self.is_irregular or 4 * self._size > _MOST_NODES:
             return [single]
         if not self._long_loops:
-            return [*self._packed(), self._spread(least_threads=32)]
+            return [*self._packed(), single if self._is_sparse() else self._spread(least_threads=32)]
         if self._slow and self._is_shared(self._fast) and self._is_shared(self._slow):
             tile = (4, self._affordable(4, lanes=4))
-            return [Tiling("packed", tile, (16, 8), 64, is_packed=True), Tiling("tiled", tile, (16, 8), 64), single]
+            return [Tiling("packed", tile, (16, 8), 96, is_packed=True), Tiling("tiled", tile, (16, 8), 256), single]
         if self._walks_rows():
             return [Tiling("packed", (1, 1), (32, 1), 16, is_packed=True), single]
         spread = [self._spread(least_threads=1024)] if self._is_shared(self._slow or self._fast) else []
@@ -143,6 +143,15 @@ class Shape:
             for use in self._references
             for loop in self._long_loops
         )
+
+    def _is_sparse(self) -> bool:
+        """Whether lanes leave gaps between their elements. More of those in flight would only crowd the cache."""
+        for use in self._references:
+            if use.mentions(self._fast) and not (self._slow and use.stride(self._slow)):
+                stride = use.stride(self._fast)
+                if not stride or abs(stride) * layout_of(use.node.type).size >= WIDEST:
+                    return True
+        return False
 
     def _walks_rows(self) -> bool:
         """Whether each lane reads along a row of its own, so that more rows in a thread would only crowd the cache."""

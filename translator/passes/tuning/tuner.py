@@ -19,13 +19,14 @@ from translator.passes.tuning.atomics import Combining
 from translator.passes.tuning.independence import check_independence
 from translator.passes.tuning.interior import Interior
 from translator.passes.tuning.mapping import Mapping
-from translator.passes.tuning.normalising import check_size, inlined
+from translator.passes.tuning.normalising import inlined
 from translator.passes.tuning.space import Space, find_space
 from translator.passes.tuning.stride_loops import UNROLL, with_unrolled_strides
 from translator.passes.tuning.symbolic import Subject
 from translator.passes.tuning.tilings import Shape, Tiling
 
 _COMMENT_WIDTH = 110
+_UNROLLED = f"its strided loops are counted ahead and unrolled {UNROLL} times"
 
 
 class Tuner:
@@ -37,7 +38,9 @@ class Tuner:
         self.is_coalescing = False
         """Some variant lays the lanes along another axis than the caller's launch does."""
         self.subject: Subject | None = None
+        """The kernel with its helpers written out, unless it is too long or tangled to be rewritten."""
         self._kernel = kernel
+        self._splits_loops = False
         if not kernel.body:
             return
         accesses = Accesses([kernel])
@@ -68,6 +71,9 @@ class Tuner:
         space = combining.space
         shape = Shape(space, Interior(space).body)
         general = _general_changes(space, shape, combining)
+        if general and (unrolled := with_unrolled_strides(space.subject, code.block(space.body), space.variables)):
+            space = replace(space, body=list(unrolled[0].statements))
+            general.append(_UNROLLED)
         for tiling in shape.tilings():
             mapping = Mapping(space, shape.axes, owned, tiling, combining)
             changes = _tile_changes(mapping)
@@ -75,6 +81,7 @@ class Tuner:
                 self.skipped.append("no wide accesses, because too few are to neighbours and certain to happen")
             elif general or mapping.tile or tiling.is_packed:
                 self._add_mapping(mapping, tiling, general + changes)
+                self._splits_loops = any(axis.was_loop for axis in space.axes)
                 self.is_coalescing |= not shape.axes[0].is_lanes
         if shape.is_irregular:
             self.skipped.append("threads are not merged, because each has loops of its own length or local arrays")
@@ -89,27 +96,27 @@ class Tuner:
         self.variants.append(plan.Variant(function, conditions, mapping.grid, mapping.block, extras, restricted))
 
     def _keep_launch(self, subject: Subject) -> None:
-        """The last resort before the plain kernel: the same threads in the same places."""
+        """The last resorts before the plain kernel: the same threads in the same places."""
         arrays, is_safe = self._arrays, may_restrict_written(subject.kernel, subject.accesses)
         restricted = tuple(sorted(arrays.read_only + arrays.written * is_safe))
         kernel, small_conditions = assume_small(subject.kernel)
         assert kernel.body
-        changes = ["its arrays are __restrict__"] if arrays.conditions and restricted else []
-        if small_conditions:
-            changes.append("its indices have 32 bits")
-        body = kernel.body
-        try:
-            check_size(body)
-            if unrolled := with_unrolled_strides(replace(subject, kernel=kernel), body):
-                body = unrolled
-                changes.append(f"its strided loops are counted ahead and unrolled {UNROLL} times")
-        except Inapplicable:
-            pass
+        changes = ["its arrays are __restrict__"] * bool(arrays.conditions and restricted)
+        changes += ["its indices have 32 bits"] * bool(small_conditions)
+        occasions = ["the arrays do not overlap"] * bool(arrays.conditions)
+        occasions += ["the sizes fit 32 bits"] * bool(small_conditions)
+
+        def add(suffix: str, body: ir.Block, own: list[plan.Condition], done: list[str], when: list[str]) -> None:
+            function = self._function(suffix, body.statements, [], done, _listed(when))
+            conditions = self._conditions([*small_conditions, *own])
+            self.variants.append(plan.Variant(function, conditions, restricted=restricted))
+
+        # Where a loop's rounds could run side by side, the launches that get here are small.
+        is_wanted = self.subject and not self._splits_loops
+        if is_wanted and (unrolled := with_unrolled_strides(replace(subject, kernel=kernel), kernel.body)):
+            add("unrolled", *unrolled, [*changes, _UNROLLED], [*occasions, "the loops are long"])
         if changes:
-            occasions = ["the arrays do not overlap"] * bool(arrays.conditions)
-            occasions += ["the sizes fit 32 bits"] * bool(small_conditions)
-            function = self._function("restrict", body.statements, [], changes, " and ".join(occasions) or "possible")
-            self.variants.append(plan.Variant(function, self._conditions(small_conditions), restricted=restricted))
+            add("restrict", kernel.body, [], changes, occasions)
 
     def _conditions(self, own: Sequence[plan.Condition]) -> tuple[plan.Condition, ...]:
         return tuple(dict.fromkeys([*own, *self._arrays.conditions]))
