@@ -24,6 +24,8 @@ from tests.fuzz import numba_kernels
 from tests.fuzz.numba_kernels import OUTPUTS, SIGNATURE, THREADS
 
 RECORDED = Path(__file__).with_name("numba_results.json")
+UNDEFINED = {312}
+"""Seeds in which Numba infers a float for an integer, which is then too large for its cast."""
 BLOCK = 16
 WAYS = {"plain": ("gpu", False), "tuned": ("gpu", True), "reference": ("reference", False)}
 
@@ -87,8 +89,9 @@ def main():
     parser.add_argument("--record", type=Path, nargs="?", const=RECORDED)
     options = parser.parse_args()
     deadline, counts, digests = time.monotonic() + options.seconds, Counter(), {}
+    seeds = [seed for seed in range(options.first, options.first + options.count) if seed not in UNDEFINED]
     with multiprocessing.get_context("spawn").Pool(options.processes) as pool:
-        for seed, outcome, detail in pool.imap_unordered(compare, range(options.first, options.first + options.count)):
+        for seed, outcome, detail in pool.imap_unordered(compare, seeds):
             counts[outcome] += 1
             if outcome == "agrees":
                 digests[seed] = detail

@@ -112,9 +112,23 @@ def test_recursion(load_source, backend):
         def halvings(x):
             return 0 if x < 1 else 0.5 + halvings(x / 2)
     """
-    source, out = kernel_source("out[0], out[1] = fibonacci(10), halvings(9)", before=before), np.zeros(2)
+    source, out = (
+        kernel_source("out[0], out[1] = fibonacci(10), halvings(9) + halvings(0.5)", before=before),
+        np.zeros(2),
+    )
     load_source(source, backend, "kernels.py").k[1, 1](out)
     assert out.tolist() == [55, 2]
+
+
+def test_a_constant_argument_can_be_a_shape(load_source):
+    before = """
+        @cuda.jit(device=True)
+        def size_of(shape, dtype=float32):
+            return cuda.local.array(shape, dtype).size
+    """
+    source, out = kernel_source("out[0], out[1] = size_of(3), size_of((2, 4), uint8)", before=before), np.zeros(2)
+    load_source(source, "reference", "kernels.py").k[1, 1](out)
+    assert out.tolist() == [3, 8]
 
 
 def test_a_numpy_function_fills_its_output(load_source):

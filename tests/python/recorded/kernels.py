@@ -76,7 +76,7 @@ def integer_edges(k, x, ints, floats):
     ints[i, 0], ints[i, 1] = divmod(a, b)
     ints[i, 2] = a + b
     ints[i, 3] = -a
-    ints[i, 4] = abs(a)
+    ints[i, 4] = abs(a) // 7
     ints[i, 5] = ~uint8(a)
     ints[i, 6] = uint32(a) - uint32(b)
     ints[i, 7] = uint64(a) // 2
@@ -134,7 +134,7 @@ def rounding_and_extremes(k, x, ints, floats):
     floats[i, 5], floats[i, 6] = math.modf(a)
     floats[i, 7], ints[i, 0] = math.frexp(a)
     if math.isfinite(a):
-        ints[i, 1], ints[i, 2], ints[i, 3] = round(a), int(a), uint8(a * 100)
+        ints[i, 1], ints[i, 2], ints[i, 3] = round(a), int(a), uint8(abs(a) * 2)
         ints[i, 4], ints[i, 5], ints[i, 6] = int16(a * 1000), uint16(a * 1000), int8(a * 10)
     ints[i, 7] = math.isnan(a) + 2 * math.isinf(a)
 

@@ -28,7 +28,7 @@ _LARGEST_SLOW_ARGUMENT = 1000
 _FROM_A_SHAPE = frozenset({"zeros", "ones", "full"})
 _NUMPY_FUNCTIONS = _FROM_A_SHAPE | {"array", "asarray", "ascontiguousarray", "arange", "linspace", "finfo", "iinfo"}
 _NUMPY_FUNCTIONS |= {"sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tan", "abs", "floor", "ceil", "sum", "prod"}
-_NUMPY_FUNCTIONS |= {"radians", "degrees", "deg2rad", "rad2deg", "dtype"}
+_NUMPY_FUNCTIONS |= {"radians", "degrees", "deg2rad", "rad2deg", "dtype", "asfortranarray"}
 METHODS = frozenset({"astype", "reshape", "ravel", "flatten", "copy", "transpose", "sum", "min", "max", "bit_length"})
 ATTRIBUTES = frozenset({"shape", "size", "ndim", "T", "dtype", "real", "imag", "eps", "tiny"})
 

@@ -37,6 +37,8 @@ from translator.python.syntax.parser import parse_expression, parse_statement
 
 _MAX_BITS = 4096
 _PASS_IT = "give it one literal value, or pass it to the kernel as a parameter"
+_HINTS = ("inline", "forceinline", "debug", "fastmath")
+"""Options that change no result here, and so need not be known."""
 _FAILURES = (ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError)
 
 
@@ -199,9 +201,14 @@ class Host:
         function = None
         for argument in call.arguments:
             option = argument.keyword or "signature"
-            if option not in ("signature", "func_or_sig", "device", "inline", "forceinline", "debug", "fastmath"):
+            if option not in ("signature", "func_or_sig", "device", *_HINTS):
                 continue
-            value = self.evaluate(scope, argument.value)
+            try:
+                value = self.evaluate(scope, argument.value)
+            except TranslationError:
+                if option in _HINTS:
+                    continue
+                raise
             if isinstance(value, SourceFunction):
                 function = value
             elif option in ("signature", "func_or_sig") and value is not None:

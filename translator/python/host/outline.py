@@ -59,6 +59,9 @@ class Scope:
     homes: dict[str, Scope] = field(default_factory=dict)
     """Where the names that it declares `global` or `nonlocal` live."""
 
+    def __repr__(self) -> str:
+        return self.name or self.source.path
+
     @property
     def module(self) -> Scope:
         return self.parent.module if self.parent else self

@@ -18,7 +18,7 @@ _RESPELLINGS = [
         (r"^cupy\.(?!cuda\b)", "numpy."),
         (r"^numba\.cuda\b", "cuda"),
         (r"^(numba\.(core\.)?|cuda\.)types\.", "numba."),
-        (r"^(numba|cuda)\.(core\.)?extending\.", "numba."),
+        (r"^(numba|cuda)\.((core\.)?extending|np\.numpy_support)\.", "numba."),
         (r"^numpy\.math\b", "math"),
     )
 ]

@@ -143,6 +143,9 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
             as_type(side.value) or side.type if isinstance(side, Static) else None for side in (left, right)
         ]
         return known_truth((first_kind == second_kind) == (symbol != "!="))
+    if symbol == "is" and (left.type is BOOL) != (right.type is BOOL):
+        frame.discard(Tuple((left, right)))
+        return known_truth(False)
     if symbol == "is":
         raise frame.refusal(Code.UNSUPPORTED, "`is` compares only with None, True or False", "use `==`")
     if symbol in ("==", "!=") and isinstance(left, Tuple) and isinstance(right, Tuple):

@@ -54,6 +54,7 @@ class Purities:
             case ir.Intrinsic():
                 return Purity.STABLE if node.builtin.effect is Effect.PURE else Purity.ACTS
             case ir.Call(_, Function(body=ir.Block() as body)):
+                self._known[id(node)] = node, Purity.ACTS  # The answer if this very call is in that body.
                 return self.of(body)
         return Purity.ACTS if isinstance(node, ir.Call | ir.Print | ir.Trap) else Purity.STABLE
 

@@ -23,13 +23,14 @@ from translator.python.lowering.builtins import EXPORTED
 from translator.python.lowering.conversions import convert, resolve
 from translator.python.lowering.expressions import from_host
 from translator.python.lowering.frame import AlreadyReportedError, Frame, Inference, read
+from translator.python.lowering.host_values import constant
 from translator.python.lowering.packing import packed_type, unpack
 from translator.python.lowering.statements import lower_return, lower_statements
-from translator.python.lowering.values import NOTHING, Tuple, Value, value_at
+from translator.python.lowering.values import NOTHING, Plain, Static, Tuple, Value, value_at
 from translator.python.lowering.variables import settle_variables
 from translator.python.syntax import nodes as py
 from translator.python.syntax.parser import parse_function
-from translator.python.types import NONE, TupleType
+from translator.python.types import NONE, StaticType, TupleType, is_integer
 
 # A type grows a few times at most, unless it is a tuple that a loop keeps wrapping in another.
 _MAX_PASSES = 200
@@ -40,6 +41,19 @@ _MAX_NESTED_SPECIALISATIONS = 8
 class _Specialisation:
     inference: Inference
     errors: Sequence[Diagnostic] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Known:
+    integers: object
+
+
+def _integers(value: Value) -> object:
+    """The integer, or the tuple of them, that a value is known to be."""
+    if isinstance(value, Tuple):
+        items = tuple([_integers(item) for item in value.items])
+        return None if None in items else items
+    return value.literal if isinstance(value, Plain) and is_integer(value.type) else None
 
 
 class Compiler:
@@ -77,8 +91,14 @@ class Compiler:
             chosen = signatures[overloads.index(resolve(frame, f"the signature of '{callee}'", overloads, arguments))]
             arguments = [convert(frame, *pair) for pair in zip(arguments, chosen.parameters, strict=True)]
             result = chosen.result
-        parameters = tuple([argument.type for argument in arguments])
-        inference = self._callee(frame, callee, parameters, result)
+        try:
+            inference = self._callee(frame, callee, arguments, result)
+        except TranslationError as error:
+            if signatures or all(diagnostic.code != Code.NOT_CONSTANT for diagnostic in error.diagnostics):
+                raise
+            # An argument may be the shape of an array. Only then is a function made for its very value.
+            arguments = [Static(_Known(known)) if (known := _integers(item)) else item for item in arguments]
+            inference = self._callee(frame, callee, arguments, result)
         leaves = tuple([leaf for argument in arguments for leaf in argument.leaves()])
         call = ir.Call(packed_type(inference.result or NONE), inference.function, leaves, span=frame.span)
         return unpack(frame, inference.result or NONE, call)
@@ -133,8 +153,9 @@ class Compiler:
         return from_host(frame, HostName("", self.host.evaluate(scope, default), default.span, scope))
 
     def _callee(
-        self, frame: Frame, callee: SourceFunction, parameters: tuple[Type, ...], result: Type | None
+        self, frame: Frame, callee: SourceFunction, arguments: Sequence[Value], result: Type | None
     ) -> Inference:
+        parameters = tuple([argument.type for argument in arguments])
         known = self._specialisations.get((callee.definition, parameters, False))
         nesting = [open for open in self._open if open.inference.scope is callee.definition.inner]
         if known in self._open[:-1] or len(nesting) > _MAX_NESTED_SPECIALISATIONS:
@@ -205,6 +226,9 @@ def _declare(frame: Frame, parameter: py.Parameter, type: Type) -> list[Variable
         value = build.name(whole, parameter.span)
         frame.names[parameter.name] = unpack(frame, type, value) if isinstance(type, TupleType) else value_at(value)
         return [whole]
+    if isinstance(type, StaticType) and isinstance(type.value, _Known):
+        frame.names[parameter.name] = constant(frame, type.value.integers)
+        return []
     variables = frame.variables_for(parameter.name, type)
     frame.names[parameter.name] = read(type, variables)
     return variables
