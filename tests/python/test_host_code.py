@@ -170,6 +170,18 @@ def test_modules_beside_the_file_are_read_and_not_run(tmp_path):
     assert not list(tmp_path.rglob("ran"))
 
 
+def test_a_later_star_import_may_change_a_constant(tmp_path):
+    (tmp_path / "sizes.py").write_text("N = 4", encoding="utf-8")
+    (tmp_path / "main.py").write_text(kernel_source("x = N", before="N = 1\nfrom sizes import *"), encoding="utf-8")
+    with pytest.raises(translator.TranslationError, match="imported again on line 5"):
+        translator.translate(tmp_path / "main.py")
+
+
+def test_a_decorator_that_runs_before_jit_is_refused(translate_source):
+    [error] = errors_of(translate_source, f"{IMPORTS}@cuda.jit\n@rewrite\ndef k{BODY}")
+    assert (error.code, error.span.text) == ("E0403", "@rewrite")
+
+
 SAVED = kernel_source("größe = 2  # Maß\nif größe:\n    out[0] = größe")
 
 

@@ -79,7 +79,11 @@ class Host:
             raise Code.NOT_CONSTANT.at(use, f"'{name}' is defined in terms of itself", _PASS_IT)
         self._open.add(key)
         try:
-            found = self._bound(owner, name, use) if name in owner.bindings else self._from_star(owner, name, use)
+            found = (
+                self._bound(owner, name, use)
+                if name in owner.bindings
+                else self._from_star(owner, owner.star_imports, name, use)
+            )
         finally:
             self._open.remove(key)
         if found:
@@ -106,6 +110,10 @@ class Host:
                 raise refusal(cause if "on line " in cause else f"on {{}}, {cause}", binding.span) from None
             if len(values) > 1 and not _is_same(values[0].value, values[-1].value):
                 raise refusal("it is assigned again on {}", binding.span)
+        later = [star for star in owner.star_imports if star.span.start > bindings[0].span.start]
+        for star in [star for star in later if isinstance(self._module(owner, star.module), Scope)]:
+            if (other := self._from_star(owner, [star], name, use)) and not _is_same(values[0].value, other.value):
+                raise refusal("it is imported again on {}", star.span)
         is_mutable = isinstance(values[0].value, list) or calls.is_table(values[0].value)
         if is_mutable and (change := find_change(owner, name, getattr(values[0].value, "ndim", 2))):
             raise refusal("it is changed on {}", change)
@@ -147,8 +155,8 @@ class Host:
         is_library = name.partition(".")[0] in LIBRARIES or importer.source.is_library
         return (None if is_library else self.modules.beside(importer, name)) or Symbol.spelled(name)
 
-    def _from_star(self, owner: Scope, name: str, use: Span) -> HostName | None:
-        for star in reversed(owner.star_imports):
+    def _from_star(self, owner: Scope, stars: list[Import], name: str, use: Span) -> HostName | None:
+        for star in reversed(stars):
             module = self._module(owner, star.module)
             if isinstance(module, Scope):
                 if (module, name) not in self._open and (found := self._member(module, name, use)):
@@ -180,14 +188,17 @@ class Host:
     # Functions
 
     def function(self, definition: Definition) -> SourceFunction:
-        """A decorator other than `jit` is passed over: it can wrap the launch, but not change the device code."""
-        scope = definition.scope
-        for line in reversed(definition.decorators):
-            if self.callee(scope, line.tokens[1:]):
-                return SourceFunction(
-                    definition, _as_jit(self.evaluate(scope, parse_expression(scope.source, line.tokens[1:])))
-                )
-        return SourceFunction(definition)
+        """A decorator above `jit` is passed over: it can wrap the launch, but not change the device code."""
+        scope, decorators = definition.scope, definition.decorators
+        if not any(self.callee(scope, line.tokens[1:]) for line in decorators):
+            return SourceFunction(definition)
+        innermost = decorators[-1]
+        if not self.callee(scope, innermost.tokens[1:]):
+            message = "a decorator below `jit` may change what is compiled"
+            raise Code.UNSUPPORTED.at(innermost.span(scope.source), message, "remove it, or move it above")
+        return SourceFunction(
+            definition, _as_jit(self.evaluate(scope, parse_expression(scope.source, innermost.tokens[1:])))
+        )
 
     def callee(self, scope: Scope, tokens: list[Token]) -> Jit | None:
         """The decorator that the tokens name or call, if it is one that compiles."""
@@ -201,6 +212,8 @@ class Host:
         function = None
         for argument in call.arguments:
             option = argument.keyword or "signature"
+            if option == "locals":
+                raise NotConstantError("the option `locals` is not supported; cast the values where they are assigned")
             if option not in ("signature", "func_or_sig", "device", *_HINTS):
                 continue
             try:

@@ -45,7 +45,8 @@ def _rank_after(tokens: list[Token], index: int, rank: int) -> int:
 def find_attribute_store(module: Scope, name: str) -> Span | None:
     """A place that assigns `something.name`."""
     for scope, tokens, index in module.mentions.get(name, ()):
-        if text_at(tokens, index - 1) == "." and index < targets_end(tokens) and not tokens[index].depth:
+        is_attribute = text_at(tokens, index - 1) == "." and text_at(tokens, index - 2) != "self"
+        if is_attribute and index < targets_end(tokens) and not tokens[index].depth:
             return scope.span(tokens[index])
     return None
 
