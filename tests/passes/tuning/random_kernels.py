@@ -41,8 +41,8 @@ class _Writer:
         self.element = rng.choice(["float", "float", "byte", *DTYPES])
         self.wide = {"byte": "int", "short": "int"}.get(self.element, self.element)
         self.table_element = rng.choice(["int", "int", "float"])
-        self.is_flat = self.rank == 1 or rng.random() < 0.5
-        self.channels = rng.choice([1, 1, 1, 2, 3, 4]) if self.is_flat else 1
+        self.is_flat = rng.random() < 0.5
+        self.channels = rng.choice([1, 1, 1, 2, 3, 4])
         self.is_transposed = self.rank == 2 and rng.random() < 0.15
         self.is_by_block = rng.random() < 0.15
         self.hardware = dict(zip(self.axes, rng.sample("xy", 2) if self.rank == 2 else "x", strict=True))
@@ -67,7 +67,8 @@ class _Writer:
 
     def at(self, array, x="x", y="y", channel=0, width="w"):
         if not self.is_flat:
-            return f"{array}[{y}, {x}]"
+            y = y if self.rank == 2 else 0
+            return f"{array}[{y}, {x}, {channel}]" if self.channels > 1 else f"{array}[{y}, {x}]"
         flat = self.random.choice([f"({y}) * {width} + ({x})", f"Flat({y}, {x}, {width})"]) if self.rank == 2 else x
         return f"{array}[({flat}) * {self.channels} + {channel}]" if self.channels > 1 else f"{array}[{flat}]"
 
@@ -185,7 +186,7 @@ class _Writer:
 
 def random_kernel(seed):
     writer = _Writer(seed)
-    array = f"{writer.element}[{'' if writer.is_flat else ','}]"
+    array = f"{writer.element}[{'' if writer.is_flat else ',' * min(writer.channels, 2)}]"
     parameters = f"{array} a, {array} b, {array} c, {writer.table_element}[] table, int w, int h, int r"
     body = (writer.strided if writer.is_strided else writer.guarded)(writer.body())
     text = f"    [Cudafy] public static void K{seed}(GThread thread, {parameters})\n    {{ {body} }}\n"
@@ -239,8 +240,9 @@ class Launch:
             (self.h, self.w),
             (self.w, self.h) if self.kernel.is_transposed else (self.h, self.w),
         ]
+        channels = [self.kernel.channels] * (self.kernel.channels > 1)
         arrays = [
-            buffer[start : start + self.count].reshape(-1 if self.kernel.is_flat else shape)
+            buffer[start : start + self.count].reshape(-1 if self.kernel.is_flat else (*shape, *channels))
             for start, shape in zip(self.starts, shapes, strict=True)
         ]
         module[self.kernel.name][self.grid, self.block](*arrays, table, self.w, self.h, self.r)

@@ -72,6 +72,9 @@ class Jam:
         certain = group.certain(self._taken_for(group))
         if not certain:
             return
+        # A few weights that all threads read are not worth a condition on their alignment.
+        is_busy = group.scope and not self._symbolic.values_of(group.scope.counter)
+        may_pack &= bool(is_busy) or any(group.mentions(axis) for axis in self._symbolic.axes)
         window = Window(self._symbolic, group, certain, self._tile, may_pack)
         if group.array in self._symbolic.subject.written:
             uses = self.references.to(group.array)

@@ -18,6 +18,7 @@ from translator.passes.tuning.interior import Interior
 from translator.passes.tuning.jam import Jam
 from translator.passes.tuning.lanes import Lanes
 from translator.passes.tuning.positions import Axis
+from translator.passes.tuning.references import MOST_CHANNELS
 from translator.passes.tuning.space import Space
 from translator.passes.tuning.tidying import without_dead_code
 from translator.passes.tuning.tilings import Tiling
@@ -89,6 +90,10 @@ class Mapping:
         body = interior.body if interior else space.body
         symbolic = space.symbolic(body)
         self.jam = Jam(symbolic, body, self.tile, owned, tiling.is_packed)
+        for use in self.jam.references.all if self.tile else ():
+            if use.indices and use.channels > 1:
+                last = plan.ArrayExtent(space.subject.kernel.parameters.index(use.array), len(use.indices))
+                self.conditions += terms.at_most(last, MOST_CHANNELS)
         tests = interior.tests(self._end_of) if interior else []
         self._repeats_edges = not tests and self._may_repeat(owned)
         self.body = self._whole(self._tile_code(tests))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from translator.ir import build, plan
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
-from translator.ir.symbols import Variable
-from translator.ir.types import FLOAT32, FLOAT64, UINT32, ArrayType, External, PointerType, Scalar, StructType, Type
+from translator.ir.types import FLOAT32, FLOAT64, UINT32, External, PointerType, Scalar, StructType, Type
 from translator.passes.tuning import terms
 from translator.passes.tuning.polynomial import Polynomial
+from translator.passes.tuning.references import Reference
 
 WIDEST = 16
 """In bytes."""
@@ -44,14 +44,17 @@ def copy_pack(target: ir.Expr, source: ir.Expr, length: int) -> ir.Stmt:
     return build.assign(packed(target), packed(source))
 
 
-def alignment_conditions(array: Variable, number: int, index: Polynomial, length: int) -> list[plan.Condition] | None:
+def alignment_conditions(use: Reference, number: int, index: Polynomial, length: int) -> list[plan.Condition] | None:
     """What makes a last index start a pack, whatever its unknowns are. None if nothing can."""
-    assert isinstance(array.type, ArrayType)
+    assert use.indices
     if not index.is_linear:
         return None
-    conditions: list[plan.Condition] = [plan.Aligned(number, length * layout_of(array.type.element).size)]
-    if array.type.rank > 1:
-        conditions += terms.multiple_of(plan.ArrayExtent(number, array.type.rank - 1), length)
+    conditions: list[plan.Condition] = [plan.Aligned(number, length * layout_of(use.node.type).size)]
+    if use.channels > 1:
+        conditions += terms.equal(plan.ArrayExtent(number, len(use.indices)), use.channels)
+    if len(use.indices) > 1:
+        row = terms.multiply(plan.ArrayExtent(number, len(use.indices) - 1), use.channels)
+        conditions += terms.multiple_of(row, length)
     for part in (index.without(index.unknowns), *(index.coefficient(unknown) for unknown in index.unknowns)):
         rest = Polynomial({monomial: factor for monomial, factor in part.parts.items() if factor % length})
         if rest.constant:

@@ -15,6 +15,10 @@ from translator.passes.tuning.polynomial import Atom, Polynomial
 from translator.passes.tuning.symbolic import Symbolic
 
 
+MOST_CHANNELS = 4
+"""Of a pixel or a point, and so the longest step between the elements of neighbouring lanes in a pack."""
+
+
 class Turn(NamedTuple):
     """One way into a construct, which is known by its identity. A loop has one way; a choice has two."""
 
@@ -34,9 +38,13 @@ class Reference:
     path: Path
     loops: tuple[ir.Stmt, ...]
     """Those around it, outermost first."""
+    follows: frozenset[Variable]
+    """The axes along which it moves by arithmetic of any kind. One at a loaded index follows none."""
     reads: bool = True
     writes: bool = False
     atomic: ir.Intrinsic | None = None
+    channels: int = 1
+    """If more than 1, the last two indices count as one: `image[y, x, 2]` has the indices `y` and `x * 3 + 2`."""
 
     def mentions(self, atom: Atom) -> bool:
         return any(atom in index.atoms for index in self.indices or ())
@@ -60,6 +68,18 @@ class References:
         self._loops: tuple[ir.Stmt, ...] = ()
         for statement in body:
             self._visit(statement, ())
+        for array in self._arrays:
+            self._merge_channels(self.to(array))
+
+    def _merge_channels(self, uses: list[Reference]) -> None:
+        """Distinct elements stay distinct. That they are neighbours is a guess, which a launch must check."""
+        known = [use.indices for use in uses if use.indices and len(use.indices) > 1]
+        splits = [self._symbolic.split_offsets(indices[-1]) for indices in known]
+        if not uses or len(known) < len(uses) or any(base or offsets[0] < 0 for base, offsets in splits):
+            return
+        if 1 < (channels := 1 + max(offsets[-1] for _, offsets in splits)) <= MOST_CHANNELS:
+            for use, (*rows, pixel, channel) in zip(uses, known, strict=True):
+                use.indices, use.channels = (*rows, pixel * channels + channel), channels
 
     def to(self, array: Variable) -> list[Reference]:
         return [reference for reference in self.all if reference.array is array]
@@ -124,9 +144,9 @@ class References:
         for index in element.indices:
             self._visit(index, path)
         known = [value for index in element.indices if (value := self._symbolic.of(index)) is not None]
-        return Reference(
-            element, array, tuple(known) if len(known) == len(element.indices) else None, path, self._loops
-        )
+        indices = tuple(known) if len(known) == len(element.indices) else None
+        follows = [self._symbolic.depends_on(index) for index in element.indices if not self._symbolic.is_loaded(index)]
+        return Reference(element, array, indices, path, self._loops, frozenset().union(*follows))
 
 
 def is_certain(paths: Sequence[Path], taken: Collection[int]) -> bool:

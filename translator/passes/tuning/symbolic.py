@@ -221,6 +221,19 @@ class Symbolic:
             return self.axes
         return self.depends_on(definition)
 
+    def is_loaded(self, expression: ir.Expr) -> bool:
+        """Whether it is worked out from an array's contents."""
+        seen: set[Variable] = set()
+        pending = [expression]
+        while pending:
+            for node in walk(pending.pop()):
+                if isinstance(node, ir.Element):
+                    return True
+                if isinstance(node, ir.Name) and node.variable in self.definitions and node.variable not in seen:
+                    seen.add(node.variable)
+                    pending.append(self.definitions[node.variable])
+        return False
+
     def is_fixed(self, expression: ir.Expr) -> bool:
         """Whether evaluating it earlier, later or again makes no difference."""
         pending: list[ir.Node] = [expression]

@@ -13,9 +13,8 @@ from translator.ir.walk import children
 from translator.passes.tuning.jam import common_loops
 from translator.passes.tuning.packs import WIDEST
 from translator.passes.tuning.positions import Axis
-from translator.passes.tuning.references import Reference, References
+from translator.passes.tuning.references import MOST_CHANNELS, Reference, References
 from translator.passes.tuning.space import Space
-from translator.passes.tuning.windows import LONGEST_STRIDE
 
 _MOST_NODES = 8000
 """In a thread's code once its lanes and short loops are unrolled."""
@@ -76,7 +75,7 @@ class Shape:
             return [single]
         if not self._long_loops:
             return [*self._packed(), single if self._is_sparse() else self._spread(least_threads=32)]
-        if self._slow and self._is_shared(self._fast) and self._is_shared(self._slow):
+        if self._slow and self._is_shared(self._fast, self._slow) and self._is_shared(self._slow, self._fast):
             tile = (4, self._affordable(4, lanes=4))
             return [Tiling("packed", tile, (16, 8), 96, is_packed=True), Tiling("tiled", tile, (16, 8), 256), single]
         if self._walks_rows():
@@ -107,7 +106,7 @@ class Shape:
         return [Tiling("packed", tile, block, 256, is_packed=True)]
 
     def _along(self, axis: Variable) -> list[Reference]:
-        return [use for use in self._references if 0 < (use.stride(axis) or 0) <= LONGEST_STRIDE and not use.atomic]
+        return [use for use in self._references if 0 < (use.stride(axis) or 0) <= MOST_CHANNELS and not use.atomic]
 
     def _pack_lanes(self, axis: Variable) -> int:
         """Enough for the narrowest array to fill the widest access."""
@@ -136,11 +135,12 @@ class Shape:
     def _counters(self, use: Reference) -> list[Variable]:
         return [counter for counter in self._symbolic.loops if use.mentions(counter)]
 
-    def _is_shared(self, axis: Variable) -> bool:
-        """Whether neighbours along the axis load the same element in each round of a long loop."""
+    def _is_shared(self, axis: Variable, other: Variable | None = None) -> bool:
+        """Whether neighbours along the axis load the same element in each round of a long loop, moving with `other`."""
         return any(
-            use.mentions(loop.counter) and not use.mentions(axis) and not use.writes
+            use.mentions(loop.counter) and axis not in use.follows and not use.writes
             for use in self._references
+            if other is None or other in use.follows
             for loop in self._long_loops
         )
 

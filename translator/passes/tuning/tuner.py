@@ -167,12 +167,11 @@ def _tile_changes(mapping: Mapping) -> list[str]:
 
 
 def _packs_well(mapping: Mapping) -> bool:
-    """Neighbours in one thread make single accesses uncoalesced, so most, and all stores, must be in packs."""
+    """Neighbours in one thread make single accesses uncoalesced, so stores, loops and most else need packs."""
     packed = {id(use) for window in mapping.jam.windows if window.pack for use in window.references}
-    moving = [use for use in mapping.jam.references.all for lanes in mapping.tile[:1] if use.mentions(lanes.variable)]
-    moving = [use for use in moving if not use.atomic]
-    single = [use for use in moving if id(use) not in packed]
-    return bool(packed) and 2 * len(single) <= len(moving) and not any(use.writes for use in single)
+    moving = [use for use in mapping.jam.references.all for lanes in mapping.tile[:1] if lanes.variable in use.follows]
+    single = [use for use in moving if id(use) not in packed and not use.atomic]
+    return bool(packed) and 2 * len(single) <= len(moving) and not any(use.writes or use.loops for use in single)
 
 
 def _listed(words: Sequence[str]) -> str:

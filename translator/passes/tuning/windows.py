@@ -24,11 +24,8 @@ from translator.passes.tuning.lanes import Lanes, Registers, for_each
 from translator.passes.tuning.loops import CountedLoop
 from translator.passes.tuning.packs import alignment_conditions, copy_pack, pack_lengths
 from translator.passes.tuning.polynomial import Polynomial
-from translator.passes.tuning.references import Reference, is_certain
+from translator.passes.tuning.references import MOST_CHANNELS, Reference, is_certain
 from translator.passes.tuning.symbolic import Symbolic
-
-LONGEST_STRIDE = 4
-"""Between the elements of neighbouring lanes, as of the channels of a pixel."""
 
 _NEIGHBOURHOOD = 64
 
@@ -49,7 +46,7 @@ class Group:
 
     def stride(self, variable: Variable) -> int | None:
         stride = next(iter(self.offsets)).stride(variable)
-        return stride if stride and 0 < stride <= LONGEST_STRIDE else None
+        return stride if stride and 0 < stride <= MOST_CHANNELS else None
 
     def certain(self, taken: Collection[int], among: Sequence[Reference] | None = None) -> set[int]:
         """The offsets that are touched on every path."""
@@ -118,7 +115,7 @@ class Window:
         number = self._symbolic.subject.kernel.parameters.index(group.array)
         # A row of a few fields in one thread is worth a condition only if it fills the widest access.
         for length in pack_lengths(self._element)[: None if along else 1]:
-            conditions = alignment_conditions(group.array, number, start, length)
+            conditions = alignment_conditions(next(iter(group.offsets)), number, start, length)
             if conditions is not None and size * stride % length == 0 and _pack_starts(span, length):
                 self.along, self.pack, self.conditions = along, length, conditions
                 self._stride, self._span = stride, span
@@ -178,6 +175,9 @@ class Window:
             values[counter] = code.value(first, counter.type)
             offset = offset.substitute(counter, Polynomial.of(first))
         *rows, last = [self._symbolic.closed(index, values) for index in sample.node.indices]
+        if (channels := sample.channels) > 1:
+            rows[-1] = code.plus(rows[-1], position // channels - offset.offset // channels)
+            return replace(sample.node, indices=(*rows, code.value(position % channels)))
         return replace(sample.node, indices=(*rows, code.plus(last, position - offset.offset)))
 
 
