@@ -10,12 +10,17 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import translator
+
+cuda: Any = None
+"""A global, since the simulator swaps it for its own while a kernel runs."""
 
 BLOCK = 256
 COMPARED_THREADS = 4096
@@ -52,9 +57,8 @@ static class Kernels
 
 def simulated_kernels() -> dict[str, Any]:
     os.environ["NUMBA_ENABLE_CUDASIM"] = "1"
-    # The simulator swaps this global for its own while a kernel runs.
     global cuda
-    from numba import cuda
+    cuda = import_module("numba.cuda")
 
     def add(a: Any, b: Any, c: Any) -> None:
         i = cuda.grid(1)
@@ -112,7 +116,7 @@ def main() -> None:
             min(checked_launch(k, name, COMPARED_THREADS) for _ in range(2)) for k in (simulated, module[name])
         )
         large = checked_launch(module[name], name, MANY_THREADS)
-        peak = peak_megabytes(lambda name=name: checked_launch(module[name], name, MANY_THREADS))  # type: ignore[misc]
+        peak = peak_megabytes(partial(checked_launch, module[name], name, MANY_THREADS))
         print(
             f"| {name} | {theirs:.2f} s | {ours * 1e3:.1f} ms | {theirs / ours:,.0f}x | {large:.2f} s | {peak:.0f} MB |"
         )

@@ -70,6 +70,7 @@ def test_flags_replace_the_case_file_and_the_rest_is_inferred(verify, source_fil
     result = verify(path, "--grid", "1", "--block", "8", "--arg", "a=1,2,3", "--arg", "n=4")
     assert (result.exit_code, result.stdout.split()[0]) == (1, "failed")
     assert f"{path}:5:20: error[E0701]: index 3 is out of range for a, whose length is 3, in thread 3" in result.stderr
+    assert "error[E0750]: n: 1.5 is not a value of int32" in verify(path, "--arg", "n=1.5").stderr
     assert "no parameter or constant 'm'" in verify(path, "--arg", "m=4").stderr
     assert verify(path, "--arg", "4").exit_code == verify(path, "--grid", "1", "--case", "x.json").exit_code == 2
 

@@ -113,3 +113,12 @@ def test_what_the_inputs_had_to_avoid_is_a_warning(translate_source, body, words
 def test_a_fault_that_needs_spare_threads_is_said_to(translate_source):
     assert inferred(translate_source(KERNEL.format("if (i <= b.Length) b[i] = 1;")), "Run").is_ragged
     assert not inferred(translate_source(KERNEL.format("if (i < b.Length) b[i + 1] = 1;")), "Run").is_ragged
+
+
+@pytest.mark.parametrize(
+    ("work", "is_bug"), [("a[y, x] = 1;", True), ("if (x < y) { a[x, y] = a[y, x]; a[y, x] = 0; }", False)]
+)
+def test_a_square_array_is_chosen_only_for_a_kernel_that_needs_one(translate_source, work, is_bug):
+    body = f"int y = t.threadIdx.y; if (x < a.GetLength(0) && y < a.GetLength(1)) {work}"
+    source = KERNEL.format(body).replace("int[] a", "int[,] a").replace(", i = t.blockIdx.x * t.blockDim.x + x", "")
+    assert inferred(translate_source(source), "Run").is_certain == is_bug

@@ -11,6 +11,7 @@ from translator import pipeline
 from translator.diagnostics import Diagnostic, TranslationError, in_source_order
 from translator.errors import ArgumentError, BackendError, LaunchError
 from translator.ir.symbols import Function
+from translator.kernel_names import qualified_name
 from translator.options import Options
 from translator.run.backend import BackendFactory, backend_factory, choose_backend
 from translator.run.reference.codes import FaultCode
@@ -19,6 +20,7 @@ from translator.run.reference.state import Settings
 from translator.verify.builds import Builds, translate
 from translator.verify.codes import VerifyCode
 from translator.verify.comparison import Comparison, Failure
+from translator.verify.data import BadEntry
 from translator.verify.infer.guess import Given
 from translator.verify.infer.search import infer
 from translator.verify.report import KernelReport, Status
@@ -67,7 +69,7 @@ class Verifier:
                 if found := self._interpret(subject, report, number):
                     waiting.append((subject, report, *found))
                     continue
-            yield report
+            yield self._finished(subject, report)
         subjects = [subject for subject, *_ in waiting]
         builds = Builds(subjects, backend_factory(self.backend)) if waiting else None
         references = Builds(subjects, self._reference) if self._reference else None
@@ -78,7 +80,15 @@ class Verifier:
             with self._reporting(report):
                 comparison = Comparison(subject, report, builds, references, self._request.rtol, self.backend)
                 comparison.run(interpreter, outcomes)
-            yield report
+            yield self._finished(subject, report)
+
+    def _finished(self, subject: Subject, report: KernelReport) -> KernelReport:
+        """A kernel's unique name depends on the files read with it, so a starter case uses the author's."""
+        name = qualified_name(subject.kernel)
+        if report.culprit and report.name != subject.kernel.name:
+            is_overloaded = sum(qualified_name(kernel) == name for kernel in subject.program.kernels) > 1
+            report.culprit = report.culprit if is_overloaded else replace(report.culprit, kernel=name)
+        return report
 
     def _interpret(
         self, subject: Subject, report: KernelReport, number: int
@@ -112,7 +122,7 @@ class Verifier:
         report.culprit = inference.faulty_case
         if inference.is_ragged:
             report.remarks.append("a run on data that fills the launch exactly had no fault")
-        if inference.is_certain and not inference.doubt:
+        if inference.is_certain:
             report.status = Status.FAILED
         elif inference.fault.code != FaultCode.UNSUPPORTED:
             reason = inference.doubt or "no input was found on which it runs without this fault"
@@ -133,6 +143,8 @@ class Verifier:
             report.status = Status.FAILED if is_shown else Status.NOT_VERIFIED
         except TranslationError as error:
             report.diagnostics += [item for item in error.diagnostics if item not in report.diagnostics]
+        except BadEntry as error:
+            report.diagnostics.append(Diagnostic(VerifyCode.BAD_CASE, str(error), report.span))
         except (ArgumentError, BackendError, LaunchError) as error:
             report.diagnostics.append(Diagnostic(VerifyCode.RUN_FAILED, str(error), report.span))
             report.status = Status.FAILED if isinstance(error, LaunchError) else Status.NOT_VERIFIED

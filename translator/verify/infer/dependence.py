@@ -181,6 +181,8 @@ class Dependence:
             match node:
                 case ir.Element():
                     return list(node.indices)
+                case ir.Deref(pointer=ir.PointerOffset() as offset):
+                    return [offset.count]
                 case ir.View():
                     return [node.offset, *node.extents]
                 case ir.Binary(op=ir.Op.DIVIDE | ir.Op.REMAINDER):

@@ -61,9 +61,14 @@ class Hints:
         effects = {node.builtin.effect for node in dependence.nodes if isinstance(node, ir.Intrinsic)}
         self.uses_warps = Effect.WARP in effects
         self.uses_barriers = Effect.BARRIER in effects
+        self._indexings: dict[tuple[Counter, Origin], None] = {}
         self._note_guards()
-        for node in dependence.nodes:
+        for node in reversed(dependence.nodes):  # Operands first.
             self._note(node)
+        self.unguarded.reverse()
+        for counter, extent in self._indexings:
+            if not self._is_wrong_axis(counter, extent):
+                self._join(counter, extent)
         for size in dict.fromkeys(self.sizes.values()):
             size.positions += [found for member in size.members if (found := self._position(member))]
 
@@ -102,6 +107,13 @@ class Hints:
                         size.positions.append(position)
                         size.is_limit, size.factors = True, max(size.factors, len(inputs))
 
+    def _is_wrong_axis(self, counter: Counter, extent: Origin) -> bool:
+        """Whether a counter is checked against one axis of an array and used on another. A square would hide that."""
+        limits = [guard.limit for guard in self.guards.of[counter] if isinstance(guard.limit, Origin)]
+        others = [limit for limit in limits if limit.kind is Kind.EXTENT and limit.path == extent.path]
+        is_used_there = any((counter, limit) in self._indexings for limit in others)
+        return bool(others) and not is_used_there and extent in self.read_extents
+
     def _is_integer(self, origin: Origin) -> bool:
         return origin.kind is Kind.EXTENT or getattr(self.dependence.inputs[origin.path], "is_integer", False)
 
@@ -122,7 +134,9 @@ class Hints:
         guards = self.guards
         match node:
             case ir.Element():
-                self._note_element(node)
+                self._note_element(node, node.array, node.indices)
+            case ir.Deref(pointer=ir.PointerOffset() as offset):
+                self._note_element(node, offset.pointer, (offset.count,))
             case ir.View():
                 self.steering |= self.dependence.origins([node.offset])
             case ir.PointerOffset():
@@ -160,14 +174,14 @@ class Hints:
                 if constants and ir.Position(right.type, Register.BLOCK_INDEX, right.axis) in factors:
                     self.strides.setdefault(right.axis, constants[0])
 
-    def _note_element(self, node: ir.Element) -> None:
-        guards, path = self.guards, self.dependence.path(node.array)
-        allocation = guards.plain(node.array)
-        for axis, index in enumerate(node.indices):
+    def _note_element(self, node: ir.Expr, array: ir.Expr, indices: tuple[ir.Expr, ...]) -> None:
+        guards, path = self.guards, self.dependence.path(array)
+        allocation = guards.plain(array)
+        for axis, index in enumerate(indices):
             origins = self.dependence.origins([index])
             self.steering |= origins
             counter = guards.counter(guards.without_offset(index))
-            if isinstance(allocation, ir.Allocate) and allocation.space is ir.Space.SHARED:
+            if isinstance(allocation, ir.Allocate) and allocation.space is ir.Space.SHARED and allocation.extents:
                 if counter and [origin.kind for origin in origins] == [Kind.THREAD]:
                     along, extent = origins.pop().axis, int(constant_value(allocation.extents[axis]) or 1)
                     self.tiles[along] = min(extent, self.tiles.get(along, extent))
@@ -175,15 +189,15 @@ class Hints:
                 self._note_argument_index(node, Origin(Kind.EXTENT, path, axis), index, counter, origins)
 
     def _note_argument_index(
-        self, node: ir.Element, extent: Origin, index: ir.Expr, counter: Counter | None, origins: set[Origin]
+        self, node: ir.Expr, extent: Origin, index: ir.Expr, counter: Counter | None, origins: set[Origin]
     ) -> None:
         kinds = {origin.kind for origin in origins}
         if Kind.DATA in kinds:
             return
         guarded = [each for each in self.guards.counters([index], until_guarded=True) if self.guards.of[each]]
         if counter and (guarded == [counter] or not (guarded or kinds - set(_POSITION_KINDS))):
-            self._join(counter, extent)
-        elif guarded:
+            self._indexings[counter, extent] = None
+        elif guarded and not any(self.is_free(origin) and origin in self.pitches for origin in origins):
             self.products[extent].append(guarded)
         is_limited = any(guard.origins or guard.limit for each in guarded for guard in self.guards.of[each])
         if not is_limited and kinds.issuperset(_POSITION_KINDS) and Kind.EXTENT not in kinds:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.symbols import Variable
-from translator.ir.types import ArrayType, Scalar, Type
+from translator.ir.types import ArrayType, Type
 from translator.run.reference.codes import FaultCode
 from translator.run.reference.faults import KernelFault
 from translator.verify.infer.dependence import Kind, Origin
@@ -66,7 +66,7 @@ class Diagnosis:
     def is_certain(self) -> bool:
         """Whether the fault is the kernel's own, if no repair helps: no guessed value or length goes into it."""
         code, overrun = self._fault.code, self._fault.overrun
-        if code == FaultCode.BARRIER or self._is_lost_update:
+        if code == FaultCode.BARRIER or self._is_lost_update or self._includes_a_length:
             return True
         origins = self._hints.dependence.origins(self._operands)
         if self._free or code == FaultCode.UNSUPPORTED:
@@ -86,7 +86,16 @@ class Diagnosis:
 
     @property
     def _is_own_length(self) -> bool:
-        return any(self.extent in guard.origins for guard in self._guards)
+        if not (extent := self.extent):
+            return False
+        limits = [o for guard in self._guards for o in guard.origins if o.kind is Kind.EXTENT and o.path == extent.path]
+        return extent in limits or (bool(limits) and extent in self._hints.read_extents)
+
+    @property
+    def _includes_a_length(self) -> bool:
+        """Whether a guard lets the index be an array's length, as `i <= a.Length` does."""
+        exact = [guard.limit for guard in self._guards if guard.is_exact and guard.is_inclusive]
+        return self.passes_guard and any(isinstance(limit, Origin) and limit.kind is Kind.EXTENT for limit in exact)
 
     @property
     def passes_guard(self) -> bool:
@@ -146,7 +155,7 @@ class Diagnosis:
         overrun = self._fault.overrun
         if code == FaultCode.UNWRITTEN or (overrun and overrun.is_shared and overrun.block == 0):
             yield from self._block_repairs()
-        yield from self._scalar_repairs((1, 0, 2, 8))
+        yield from self._scalar_repairs((1, 0, 2, 8, self._layout.block[0]))
         if code == FaultCode.THROWS:
             yield from self._size_repairs()
 

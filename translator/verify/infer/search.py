@@ -169,7 +169,7 @@ class _Search:
         if guess.trial.fill != 1 and fault.code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.BARRIER):
             exact = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)
             result.is_ragged = not self._given.entries and isinstance(self._probe(Guess(exact)), Outcome)
-        if diagnosis.passes_guard and diagnosis.extent:
+        if diagnosis.passes_guard and diagnosis.extent and not result.is_certain:
             result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
 
     def _tightened(
