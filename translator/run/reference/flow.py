@@ -18,7 +18,6 @@ from translator.run.reference.state import STEP_LIMIT_VARIABLE, Batch, Code, Fra
 from translator.run.reference.values import Cell, Lanes, Leaf, Value
 
 _MAX_CALL_DEPTH = 2000
-_LANES_PER_STEP_SHIFT = 11
 
 
 @dataclass(eq=False, slots=True)
@@ -38,6 +37,8 @@ class BasicBlock:
     """The number of the last block that jumps back here."""
     is_lock: bool = False
     """The loop only waits for another thread to change a cell."""
+    is_endless: bool = False
+    """Lanes that go round once will do so for ever."""
 
 
 @dataclass(eq=False)
@@ -74,13 +75,16 @@ class Routine:
             parts = waiting.pop(block.number)
             lanes = parts[0] if len(parts) == 1 else _joined(parts, entered)
             reached.add(block)
-            batch.steps += block.cost * (1 + (lanes.size >> _LANES_PER_STEP_SHIFT))
+            batch.charge(block.cost, lanes.size)
             for step in block.steps:
                 step(frame, lanes)
             for target, group in _successors(frame, block, lanes):
                 if target.number > block.number:
                     if target.loop_end >= 0:
                         frame.loop_entries[target] = batch.steps
+                elif target.is_endless:
+                    message = "this loop would pass any step limit: nothing in it changes its condition"
+                    raise frame.fault(FaultCode.STEP_LIMIT, target.loop, group.index[0], message)
                 elif batch.steps > batch.settings.step_limit:
                     raise _limit_fault(frame, group)
                 elif target.is_lock:

@@ -11,7 +11,7 @@ from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.fold import constant_value
 from translator.ir.source import NOWHERE, Span
-from translator.ir.symbols import Function
+from translator.ir.symbols import Function, Variable
 from translator.ir.types import VOID
 from translator.ir.walk import walk
 from translator.run.reference.codes import FaultCode
@@ -22,6 +22,7 @@ from translator.run.reference.state import Code, Frame
 from translator.run.reference.values import Lanes, slots_of
 
 _UNCOUNTED = (ir.Block, ir.Comment, ir.BlankLine, ir.DeclareConstant, ir.Label, ir.Break)
+_STEADY = (ir.Name, ir.Literal, ir.ConstantName, ir.Position, ir.Extent, ir.Unary, ir.Binary, ir.Convert)
 _LARGEST_LOCK_LOOP = 40
 
 
@@ -127,6 +128,7 @@ class _Lowering:
     def _loop(self, node: ir.Stmt, condition: ir.Expr | None, steps: tuple[ir.Expr, ...], body: ir.Block) -> None:
         compiler, span = self._compiler, self._compiler.span(node)
         head, latch, end = BasicBlock(loop=span, is_lock=_is_lock(node)), BasicBlock(), BasicBlock()
+        head.is_endless = _is_endless(node, condition, compiler.addressed)
         self._enter(head)
         if condition and not isinstance(node, ir.DoWhile):
             inside = BasicBlock()
@@ -187,6 +189,24 @@ def _retirement(span: Span) -> Code:
 
 def _returns(block: ir.Block) -> bool:
     return any(isinstance(statement, ir.Return) for statement in block.statements)
+
+
+def _is_endless(loop: ir.Stmt, condition: ir.Expr | None, addressed: set[Variable]) -> bool:
+    """Whether a loop has no other exit, and never assigns the plain variables that its condition is made of."""
+    parts = list(walk(condition)) if condition else []
+    tested = {part.variable for part in parts if isinstance(part, ir.Name)}
+    if not all(isinstance(part, _STEADY) for part in parts) or any(v.by_reference or v in addressed for v in tested):
+        return False
+    for node in walk(loop):
+        if isinstance(node, ir.Break | ir.Return | ir.Goto | ir.Trap):
+            return False
+        if (
+            isinstance(node, ir.Assign | ir.Update)
+            and isinstance(node.target, ir.Name)
+            and node.target.variable in tested
+        ):
+            return False
+    return True
 
 
 def _is_lock(loop: ir.Stmt) -> bool:

@@ -29,6 +29,7 @@ from translator.run.reference.values import Lanes, Leaf, Slots, any_of, pick
 _OWN_ADDRESSES = 1 << 62
 _OWN_SPACING = 1 << 40
 _WIDEST_LEAF = 8
+_WATCH_COST = 40
 
 
 class Location(NamedTuple):
@@ -59,6 +60,7 @@ class Segment:
         self._shift = (_WIDEST_LEAF - 1).bit_length()
         self._views: dict[np.dtype[Any], NDArray[Any]] = {}
         self.shadow: Shadow | None = None
+        self.is_written = True
 
     def cells(self, frame: Frame, lanes: Lanes, offsets: Leaf, size: int) -> Leaf:
         """The first cell of an access by each lane."""
@@ -82,8 +84,9 @@ class Segment:
 
     def watched(self, frame: Frame, cells: Leaf, size: int) -> Iterator[tuple[Shadow, Leaf]]:
         """The shadow, with each cell that an access covers; nothing where there can be no race."""
-        if self.space is Space.LOCAL or (self.space is None and frame.batch.ordering.is_one_thread):
+        if self.space is Space.LOCAL or not self.is_written or (not self.space and frame.batch.ordering.is_one_thread):
             return
+        frame.batch.charge(_WATCH_COST, cells.size)
         if self.shadow is None:
             count = (len(self.data) >> self._shift) + 1
             self.shadow = Shadow(count, self._name_cell, is_shared=self.space is Space.SHARED)
@@ -134,6 +137,7 @@ class Memory:
 
         data = regions[0].bytes if len(regions) == 1 else np.zeros(starts[-1], np.uint8)
         segment = Segment(data, None, 0, name_byte)
+        segment.is_written = any(region.is_written for region in regions)
         for region, start in zip(regions, starts, strict=False):
             end = region.address + region.size
             self._pieces.append(_Piece(region.address, end, segment, start - region.address, region.name))

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 WARP_SIZE = 32
 STEP_LIMIT_VARIABLE = "CS2CU_STEP_LIMIT"
 _DEFAULT_STEP_LIMIT = 5_000_000
+_LANES_PER_STEP = 2048
 
 
 def default_step_limit() -> int:
@@ -128,6 +129,9 @@ class Batch:
         if values.min() == values.max():
             return values[0]
         return values[self.thread if is_thread else self.block]
+
+    def charge(self, cost: int, lanes: int) -> None:
+        self.steps += cost * (1 + lanes // _LANES_PER_STEP)
 
     def who(self, lane: int) -> str:
         return thread_text(self.launch, self.blocks[lane // self.block_size], lane % self.block_size)

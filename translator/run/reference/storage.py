@@ -30,7 +30,7 @@ class Storage(ABC):
         self.around = function.span
         """The statement being compiled, which stands for nodes that have no span."""
         self._constants = constants
-        self._addressed = addressed_variables(function)
+        self.addressed = addressed_variables(function)
         self._variables: dict[Variable, CellPlace] = {}
 
     @abstractmethod
@@ -46,7 +46,7 @@ class Storage(ABC):
 
     def binding(self, variable: Variable) -> Place:
         """Where the first value of a variable goes; for one by reference, the address that it stands for."""
-        if variable in self._addressed and not variable.by_reference:
+        if variable in self.addressed and not variable.by_reference:
             return MemoryPlace(variable.type, self._local(variable, variable.name, variable.type), self.around)
         if variable not in self._variables:
             self._variables[variable] = self.new_cells(PointerType(VOID) if variable.by_reference else variable.type)
