@@ -2,7 +2,7 @@
 
     python -m tests.fuzz.against_numba --count 500
 
-With `--record`, it also writes the digests of Numba's results that the test suite checks on any machine.
+With `--count 12 --record`, it also writes the digests of Numba's results that the test suite checks on any machine.
 """
 
 import argparse

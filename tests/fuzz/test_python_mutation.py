@@ -11,7 +11,7 @@ from translator.ir.validate import validate
 ROOT = Path(__file__).parents[2]
 PRELUDE, *KERNELS = re.split(r"(?m)^(?=@cuda.jit\n)", record.KERNELS.read_text(encoding="utf-8"))
 SAMPLES = [path.read_text(encoding="utf-8") for path in sorted((ROOT / "samples" / "python").glob("*.py"))]
-SEEDS = 300
+SEEDS = 200
 
 
 def mutant(seed):

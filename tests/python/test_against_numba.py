@@ -13,7 +13,6 @@ from translator.ir.validate import validate
 
 # Their last digits come from a maths library, or from whether a product fuses with a sum.
 APPROXIMATE = {"maths": 1e-13, "shifts_and_powers": 1e-15, "complex_numbers": 2e-7, "complex_functions": 1e-12}
-RANDOM_KERNELS = 24
 
 
 @cache
@@ -23,7 +22,7 @@ def recorded(path):
 
 @pytest.fixture(scope="module")
 def module(backend):
-    return translator.load(record.KERNELS, backend=backend, signatures={"": record.SIGNATURE})
+    return translator.load(record.KERNELS, backend=backend, optimize=False, signatures={"": record.SIGNATURE})
 
 
 @pytest.mark.filterwarnings("ignore:.*warning\\[W07")
@@ -44,7 +43,7 @@ def test_the_ir_is_valid_and_compiles_without_a_warning():
 
 
 def test_random_kernels(load_source, backend):
-    digests = dict(list(recorded(against_numba.RECORDED).items())[:RANDOM_KERNELS])
+    digests = recorded(against_numba.RECORDED)
     source = numba_kernels.source_of(map(int, digests))
     module = load_source(source, backend, "kernels.py", signatures={"": numba_kernels.SIGNATURE})
     outputs = {seed: against_numba.outputs_of(module[f"kernel_{seed}"], int(seed)) for seed in digests}

@@ -13,7 +13,7 @@ from translator.ir.nodes import Op
 from translator.ir.types import BOOL, INT32, INT64, ArrayType, PointerType, Scalar, StructType
 from translator.python.codes import Code
 from translator.python.lowering.builder import Purity
-from translator.python.lowering.conversions import integer
+from translator.python.lowering.conversions import convert, integer, unify
 from translator.python.lowering.frame import Frame
 from translator.python.lowering.values import (
     NOTHING,
@@ -180,6 +180,10 @@ def _index_tuple(frame: Frame, owner: Tuple, index: Value) -> Value:
 
 def item_at(frame: Frame, owner: Tuple, position: ir.Expr) -> Value:
     """An item chosen at run time. Each of its leaves comes from a table, or from a chain of comparisons."""
+    if frame.precision == 32 and owner.items and all(isinstance(item.type, Scalar) for item in owner.items):
+        # Items that have one type in Numba may have two here: `(n, 1)` with an int64 `n`.
+        common = unify(frame, owner.items, "an item")
+        owner = Tuple(tuple([convert(frame, item, common) for item in owner.items]), owner.name)
     if len({item.type for item in owner.items}) != 1:
         message = "only a tuple whose items have one type can be indexed by a variable, or looped over"
         raise frame.refusal(Code.WRONG_TYPE, message, "write 1.0 rather than 1 among floats")

@@ -156,15 +156,11 @@ def _spelled(frame: Frame, scope: Scope, node: py.Expression, value: ir.Literal)
             case py.Literal(value=int() | float() as number) if convert(number, type) == number or type.is_float:
                 notation = part.notation if type.is_integer else Notation.DECIMAL
                 return ir.Literal(type, convert(number, type), notation, span=part.span)
-            case py.Name() if isinstance(
-                (host := frame.compiler.host.find(scope, part.name, part.span)).value, int | float
-            ):
-                named = host_value(frame, host) if abs(host.value) <= UINT64.maximum >> 1 else None
-                return (
-                    cast(named.expr, type)
-                    if isinstance(named, Plain) and (type.is_float or isinstance(host.value, int))
-                    else None
-                )
+            case py.Name():
+                host = frame.compiler.host.find(scope, part.name, part.span)
+                is_usable = isinstance(host.value, int) or (isinstance(host.value, float) and type.is_float)
+                if is_usable and abs(host.value) <= INT64.maximum:
+                    return cast(host_value(frame, host).leaves()[0], type)
             case py.Unary(_, "-", operand) if type.bits >= 32 and (inner := spell(operand)):
                 return ir.Unary(type, UnaryOp.NEGATE, inner)
             case py.Binary() if type.bits >= 32 and (left := spell(part.left)) and (right := spell(part.right)):
