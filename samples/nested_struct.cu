@@ -28,10 +28,7 @@ static_assert(offsetof(Particle, Bounces) == 16);
 
 static __device__ Vec2 make_Vec2(float x, float y)
 {
-    Vec2 self = {};
-    self.X = x;
-    self.Y = y;
-    return self;
+    return {x, y};
 }
 
 static __device__ Vec2 operator+(Vec2 a, Vec2 b)

@@ -14,6 +14,7 @@ struct Planes
     int BlueLen0;
 
     __device__ int get_Count() const { return RedLen0; }
+
     // Brightness as the eye sees it, by the weights of Rec. 709.
     __device__ float Luma(int i) const { return 0.2126f * Red[i] + 0.7152f * Green[i] + 0.0722f * Blue[i]; }
 };

@@ -169,6 +169,16 @@ def test_the_sanitizer_catches_undefined_behaviour():
         module.Overflow[1, 1](np.int32([2**31 - 1]))
 
 
+def test_the_host_compiler_assumes_nothing_about_narrowed_arithmetic(load_source):
+    source = """class K { [Cudafy.Cudafy] static void F(double[] d, int[] n, long[] o) {
+        int negated = -(char)n[0];
+        o[0] = (short)((short)(negated + (ushort)d[0]) >>> (sbyte)d[0]);
+    } }"""
+    result = np.zeros(1, np.int64)
+    load_source(source).F[1, 1](np.array([-np.inf]), np.int32([2]), result)
+    assert result[0] == -2
+
+
 def test_editing_hand_written_cuda_rebuilds(source_file):
     source = source_file("using Cudafy; class A { [CudafyDummy] static void Set(int[] o) { } }")
     for value in (1, 2):

@@ -86,7 +86,8 @@ class CpuBackend(Backend):
         if translation.emitted.needs_relocatable_code:
             cuda = _TEXT_OR_CHILD_LAUNCH.sub(lambda m: f"cs2cu::child({m[1]}, {m[2]})" if m[1] else m[0], cuda)
         flags = stepping_flags() if self._lanes_in_step else ["-O0" if sanitize else "-O2"]
-        flags += _SANITIZER_FLAGS if sanitize else ()
+        # g++ 12 narrows unsigned arithmetic to signed, and then takes that not to overflow.
+        flags += _SANITIZER_FLAGS if sanitize else ["-fwrapv"]
         flags += [f"-iquote{folder}" for folder in translation.include_folders]
         source = render("cpu/kernels.cpp.j2", cuda=cuda, kernels=kernels, constants=constants)
         return build_library(source, flags, included_files(translation))
