@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import cache
-from importlib.resources import files
+from pkgutil import get_data
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
@@ -34,7 +34,7 @@ _LATIN = {"ß": "ss", "æ": "ae", "ø": "o", "œ": "oe", "đ": "d", "ł": "l", "
 
 @cache
 def _listed(name: str) -> frozenset[str]:
-    _, names = files("translator.templates").joinpath(f"cuda/{name}.txt").read_text(encoding="utf-8").split("\n", 1)
+    _, names = (get_data("translator.templates", f"cuda/{name}.txt") or b"").decode("utf-8").split("\n", 1)
     return frozenset(names.split())
 
 
