@@ -112,9 +112,7 @@ def main() -> None:
     )
     print("|---|--:|--:|--:|--:|--:|")
     for name, simulated in simulated_kernels().items():
-        theirs, ours = (
-            min(checked_launch(k, name, COMPARED_THREADS) for _ in range(2)) for k in (simulated, module[name])
-        )
+        theirs, ours = (checked_launch(kernel, name, COMPARED_THREADS) for kernel in (simulated, module[name]))
         large = checked_launch(module[name], name, MANY_THREADS)
         peak = peak_megabytes(partial(checked_launch, module[name], name, MANY_THREADS))
         print(

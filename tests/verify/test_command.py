@@ -1,5 +1,7 @@
 import json
 import shlex
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -104,6 +106,12 @@ def test_json_tells_each_kernel_apart(verify, source_file):
         "Wrong": "refused",
         "Pasted": "not verified",
     }
+
+
+def test_what_a_kernel_prints_stays_out_of_the_report(source_file, compiled_backend):
+    path = source_file(SOURCE.replace("a[i] *= 2;", '{ a[i] *= 2; System.Console.WriteLine("%d", i); }'))
+    words = [sys.executable, "-m", "translator", "verify", path, "--json", "--backend", compiled_backend]
+    assert json.loads(subprocess.run(words, capture_output=True, check=True).stdout)["ok"]
 
 
 def test_what_the_interpreter_cannot_run_is_held_to_the_expected_values(verify, source_file):

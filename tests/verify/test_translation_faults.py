@@ -18,7 +18,7 @@ FAULTS = {
     "Rgba": (r"c < 4", "c < 3"),
     "Tiled": (r"float sum", "double sum"),
     "Reduce": (r"k > 0", "k > 1"),
-    "Move": (r"step \* step", "step + step"),
+    "Move": (r"X \+=", "X -="),
     "Filter": (r"Weights\[k\]", "Weights[4 - k]"),
     "Wave": (r"/ 9(\.0f)?", "/ 9.001f"),
     "Total": (r"i < aLen0", "i < aLen0 - 1"),

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
-from contextlib import redirect_stdout
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any, NamedTuple
 
 from translator.ir.symbols import Function
@@ -15,6 +17,8 @@ from translator.run.reference.backend import ReferenceBackend
 from translator.run.reference.state import Settings, Trace
 from translator.verify.cases import Case
 
+_STANDARD_OUTPUT = 1
+
 
 def run_case(translation: Translation, factory: BackendFactory, kernel: Function, case: Case) -> dict[str, Any]:
     """The arguments after the launch. What the kernel prints is dropped."""
@@ -22,9 +26,24 @@ def run_case(translation: Translation, factory: BackendFactory, kernel: Function
     arguments, constants = case.inputs(kernel, translation.module.globals)
     for name, value in constants.items():
         module.set_constant(name, value)
-    with redirect_stdout(io.StringIO()):
+    with redirect_stdout(io.StringIO()), _driver_silenced() if module.backend == "gpu" else nullcontext():
         module[kernel.name][case.grid, case.block](*arguments.values())
     return arguments
+
+
+@contextmanager
+def _driver_silenced() -> Iterator[None]:
+    """The CUDA driver prints straight to the process's standard output, where it would spoil a JSON report."""
+    if sys.__stdout__:
+        sys.__stdout__.flush()
+    saved = os.dup(_STANDARD_OUTPUT)
+    try:
+        with open(os.devnull, "wb") as sink:
+            os.dup2(sink.fileno(), _STANDARD_OUTPUT)
+        yield
+    finally:
+        os.dup2(saved, _STANDARD_OUTPUT)
+        os.close(saved)
 
 
 class Outcome(NamedTuple):

@@ -130,9 +130,9 @@ def test_warp_operations(module):
     assert out[5].tolist() == [2] * 32 + [1] * 32
 
 
-def test_printing(module, capsys):
+def test_printing(module, capfd):
     module["Say"][1, 2](2.5)
-    assert capsys.readouterr().out == "-1:  2.50\n0:  2.50\n"
+    assert capfd.readouterr().out == "-1:  2.50\n0:  2.50\n"
 
 
 def test_printf_conversions():
