@@ -66,6 +66,6 @@ def test_reports_each_kernel(cs2cu, source_file):
     result = cs2cu("bench", source_file(SOURCE), "--json", "--kernel", "Mirror", "--kernel", "Broken")
     mirror, broken = json.loads(result.stdout)["kernels"]
     assert result.exit_code == 1
-    assert mirror["variant"] == "Mirror_tiled"
+    assert mirror["variant"] == "Mirror_packed"
     assert mirror["speed_up"] == pytest.approx(mirror["plain_ms"] / mirror["tuned_ms"])
     assert "--case" in broken["problem"]

@@ -30,6 +30,7 @@ class Kernel:
     channels: int
     is_transposed: bool
     is_by_block: bool
+    is_swapped: bool
 
 
 class _Writer:
@@ -46,6 +47,7 @@ class _Writer:
         self.is_transposed = self.rank == 2 and rng.random() < 0.15
         self.is_by_block = rng.random() < 0.15
         self.hardware = dict(zip(self.axes, rng.sample("xy", 2) if self.rank == 2 else "x", strict=True))
+        self.is_swapped = self.hardware["x"] == "y"
         self.margin = rng.choice([0, 0, 1, 2])
         self.is_strided = rng.random() < 0.4
 
@@ -190,7 +192,7 @@ def random_kernel(seed):
     parameters = f"{array} a, {array} b, {array} c, {writer.table_element}[] table, int w, int h, int r"
     body = (writer.strided if writer.is_strided else writer.guarded)(writer.body())
     text = f"    [Cudafy] public static void K{seed}(GThread thread, {parameters})\n    {{ {body} }}\n"
-    traits = ("rank", "element", "table_element", "is_flat", "channels", "is_transposed", "is_by_block")
+    traits = ("rank", "element", "table_element", "is_flat", "channels", "is_transposed", "is_by_block", "is_swapped")
     return Kernel(f"K{seed}", text, *[getattr(writer, trait) for trait in traits])
 
 
@@ -209,6 +211,8 @@ class Launch:
         ragged = 0 if is_tidy else rng.choice([0, 1, 3, 6])
         self.w = (20480 * scale if kernel.rank == 1 else 320) + ragged
         self.h = 1 if kernel.rank == 1 else 96 * scale + ragged
+        if kernel.rank == 2 and seed % 2 == 0 and not kernel.is_transposed:
+            self.w, self.h = 3200 + ragged * 16, 12 * scale + ragged  # Wide enough for packs next to edges.
         if rng.random() < 0.15 and not is_tidy:
             self.w, self.h = rng.randrange(10, 700), min(self.h, rng.randrange(10, 40))
         self.r = 8 if is_tidy else rng.choice([0, 1, 4, 7])
@@ -230,7 +234,8 @@ class Launch:
             block[0] = FIXED_BLOCK
         self.block = (1, 1) if kernel.is_by_block else tuple(block[: kernel.rank])
         share = 1 if is_tidy else rng.choice([1, 1.2, 0.7, 0.05])
-        self.grid = tuple(int(max(self.w, self.h) * share / size) + 1 for size in self.block[: kernel.rank])
+        sizes = (self.h, self.w) if kernel.is_swapped else (self.w, self.h)[: kernel.rank]
+        self.grid = tuple(int(size * share / side) + 1 for size, side in zip(sizes, self.block, strict=False))
 
     def run(self, module):
         """Returns the buffer and the table afterwards."""

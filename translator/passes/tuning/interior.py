@@ -17,6 +17,7 @@ from translator.ir.walk import map_children, walk
 from translator.passes.copying import copy_of
 from translator.passes.tuning import code, terms
 from translator.passes.tuning.polynomial import Polynomial
+from translator.passes.tuning.positions import Axis
 from translator.passes.tuning.space import Space
 from translator.passes.tuning.tidying import without_dead_code
 
@@ -52,6 +53,17 @@ class Interior:
             if key not in tightest or margin.offset < tightest[key][0]:
                 tightest[key] = margin.offset, self._symbolic.closed(test, corner)
         return [test for _, test in tightest.values()]
+
+    def misses(self, axis: Axis) -> list[plan.Term]:
+        """For each test along just this axis, how many of its values fail it, not counting a short loop's reach."""
+        found = []
+        for test in self._assumed:
+            margin = self._symbolic.margin(test)
+            if margin and [atom for atom in margin.unknowns if atom in self._symbolic.axes] == [axis.variable]:
+                rest, step = margin.without(margin.unknowns), margin.coefficient(axis.variable).constant
+                if step in (1, -1):
+                    found.append((rest * -1).as_term() if step == 1 else terms.subtract(axis.count, rest.as_term()))
+        return found
 
     def _visit_block(self, block: ir.Block) -> ir.Block:
         flat: list[ir.Stmt] = []

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from translator.ir import build, plan
 from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
 from translator.ir.nodes import Register
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32
@@ -17,14 +18,15 @@ from translator.passes.tuning.atomics import Combining
 from translator.passes.tuning.interior import Interior
 from translator.passes.tuning.jam import Jam
 from translator.passes.tuning.lanes import Lanes
+from translator.passes.tuning.packs import WIDEST
 from translator.passes.tuning.positions import Axis
-from translator.passes.tuning.references import MOST_CHANNELS
 from translator.passes.tuning.space import Space
 from translator.passes.tuning.tidying import without_dead_code
 from translator.passes.tuning.tilings import Tiling
 
 _MOST_BLOCKS_ACROSS = 65535
 _RESIDENT_THREADS = 2048
+_WARPS_FOR_AN_EDGE = 24
 _CALLERS = {
     Register.BLOCK_SIZE: ("BlockDim", plan.CALLERS_BLOCK),
     Register.GRID_SIZE: ("GridDim", plan.CALLERS_GRID),
@@ -90,10 +92,8 @@ class Mapping:
         body = interior.body if interior else space.body
         symbolic = space.symbolic(body)
         self.jam = Jam(symbolic, body, self.tile, owned, tiling.is_packed)
-        for use in self.jam.references.all if self.tile else ():
-            if use.indices and use.channels > 1:
-                last = plan.ArrayExtent(space.subject.kernel.parameters.index(use.array), len(use.indices))
-                self.conditions += terms.at_most(last, MOST_CHANNELS)
+        if interior:
+            self.conditions += self._few_edges(interior) if tiling.is_packed else self._few_gaps()
         tests = interior.tests(self._end_of) if interior else []
         self._repeats_edges = not tests and self._may_repeat(owned)
         self.body = self._whole(self._tile_code(tests))
@@ -125,6 +125,26 @@ class Mapping:
             total = terms.multiply(total, dimension.axis.count)
             least *= dimension.lanes.size
         return conditions + terms.at_most(terms.multiply(plan.Multiprocessors(), least), total)
+
+    def _few_edges(self, interior: Interior) -> list[plan.Condition]:
+        """A warp with an edge tile waits while that goes through its lanes, uncoalesced. Most warps must have none."""
+        fast = self._dimensions[0]
+        conditions: list[plan.Condition] = []
+        for misses in interior.misses(fast.axis):
+            if len(self._dimensions) > 1:
+                conditions += terms.at_most(_WARPS_FOR_AN_EDGE * fast.per_block, fast.axis.count)
+            if not isinstance(misses, int):
+                conditions += terms.at_most(terms.multiply(misses, _WARPS_FOR_AN_EDGE), fast.axis.count)
+        return conditions
+
+    def _few_gaps(self) -> list[plan.Condition]:
+        """The tiling was chosen on a guess at the number of channels. With more, it would crowd the cache."""
+        conditions: list[plan.Condition] = []
+        for use in self.jam.references.all:
+            if use.indices and use.channels > 1 and not self.jam.has_long_loops:
+                last = plan.ArrayExtent(self._space.subject.kernel.parameters.index(use.array), len(use.indices))
+                conditions += terms.at_most(last, max(use.channels, (WIDEST - 1) // layout_of(use.node.type).size))
+        return conditions
 
     def _end_of(self, variable: Variable, is_last: bool) -> ir.Expr:
         lanes = next((lanes for lanes in self.tile if lanes.variable is variable), None)
