@@ -125,6 +125,16 @@ def test_a_case_for_no_kernel_is_an_error(verify, source_file):
     assert result.exit_code == 1 and "Thrice: there is no such kernel; choose from Twice" in result.stderr
 
 
+def test_a_case_beside_a_source_finds_its_kernel_among_namesakes(verify, source_file):
+    first = with_case(source_file(SOURCE), CASE)
+    others = [
+        source_file(SOURCE.replace("class K", "class L")),
+        with_case(source_file(PYTHON.format(""), "k.py"), CASE),
+    ]
+    result = verify(first, *others)
+    assert (result.exit_code, result.stdout.count("1 input from")) == (0, 2)
+
+
 def test_python_kernels_take_their_types_from_a_signature_or_a_case(verify, source_file):
     assert verify(source_file(PYTHON.format('("void(float32[:], int64)")'), "k.py")).exit_code == 0
     untyped = source_file(PYTHON.format(""), "k.py")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from translator import pipeline
 from translator.diagnostics import Diagnostic
 from translator.ir.types import ArrayType, Type
-from translator.kernel_names import ends_with_name, qualified_name
+from translator.kernel_names import ends_with_name
 from translator.options import Options
 from translator.program import KernelOutcome, Program
 from translator.run.loading import is_untyped
@@ -24,6 +24,11 @@ class Subject(NamedTuple):
     program: Program
     options: Options
     cases: list[Case]
+
+
+def written_name(kernel: KernelOutcome) -> str:
+    """Qualified, and as the author wrote it. Unlike its unique name, this does not depend on the other files."""
+    return f"{kernel.scope}.{kernel.span.text.lstrip('@')}".lstrip(".")
 
 
 def find_subjects(
@@ -54,10 +59,10 @@ def _assign(
     cases: list[Case], kernels: list[KernelOutcome], assigned: dict[KernelOutcome, list[Case]], options: Options
 ) -> None:
     for case in cases:
-        named = [k for k in kernels if k.function and k.function.name == case.kernel]
-        named = named or [kernel for kernel in kernels if ends_with_name(qualified_name(kernel), case.kernel)]
+        named = [kernel for kernel in kernels if kernel.name == case.kernel]
+        named = named or [kernel for kernel in kernels if ends_with_name(written_name(kernel), case.kernel)]
         if len(named) > 1:
-            raise case.error(f"this could be {' or '.join(qualified_name(kernel) for kernel in named)}; say which")
+            raise case.error(f"this could be {' or '.join(written_name(kernel) for kernel in named)}; say which")
         if named:
             assigned[named[0]].append(case)
         elif kernels and not options.kernels and not options.classes:
@@ -70,7 +75,7 @@ def _typed(kernel: KernelOutcome, options: Options, cases: list[Case]) -> Iterat
     for case in cases:
         groups.setdefault(_types(case), []).append(case)
     for types, group in groups.items():
-        typed = replace(options, kernels=(kernel.name,), classes=(), signatures={kernel.name: types})
+        typed = replace(options, kernels=(kernel.span.text,), classes=(), signatures={kernel.span.text: types})
         program = pipeline.read([kernel.span.source.path], typed)
         yield Subject(program.kernels[0], program, typed, group)
 

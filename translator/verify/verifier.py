@@ -11,7 +11,6 @@ from translator import pipeline
 from translator.diagnostics import Diagnostic, TranslationError, in_source_order
 from translator.errors import ArgumentError, BackendError, LaunchError
 from translator.ir.symbols import Function
-from translator.kernel_names import qualified_name
 from translator.options import Options
 from translator.run.backend import BackendFactory, backend_factory, choose_backend
 from translator.run.reference.codes import FaultCode
@@ -25,7 +24,7 @@ from translator.verify.infer.guess import Given
 from translator.verify.infer.search import infer
 from translator.verify.report import KernelReport, Status
 from translator.verify.runs import Interpreter, Outcome
-from translator.verify.subjects import Subject, find_subjects
+from translator.verify.subjects import Subject, find_subjects, written_name
 
 _CASE_HELP = "give inputs that suit it in a case file"
 
@@ -64,7 +63,7 @@ class Verifier:
         waiting = []
         for number, subject in enumerate(self._subjects):
             kernel = subject.kernel
-            report = KernelReport(kernel.function.name if kernel.function else kernel.name, kernel.span)
+            report = KernelReport(kernel.name, kernel.span)
             with self._reporting(report):
                 if found := self._interpret(subject, report, number):
                     waiting.append((subject, report, *found))
@@ -84,9 +83,9 @@ class Verifier:
 
     def _finished(self, subject: Subject, report: KernelReport) -> KernelReport:
         """A kernel's unique name depends on the files read with it, so a starter case uses the author's."""
-        name = qualified_name(subject.kernel)
-        if report.culprit and report.name != subject.kernel.name:
-            is_overloaded = sum(qualified_name(kernel) == name for kernel in subject.program.kernels) > 1
+        name = written_name(subject.kernel)
+        if report.culprit and report.name != subject.kernel.span.text:
+            is_overloaded = sum(written_name(kernel) == name for kernel in subject.program.kernels) > 1
             report.culprit = report.culprit if is_overloaded else replace(report.culprit, kernel=name)
         return report
 
