@@ -162,7 +162,8 @@ class _Search:
 
     def _give_up(self, guess: Guess, fault: KernelFault, diagnosis: Diagnosis) -> None:
         result = self._result
-        if fault.code == FaultCode.STEP_LIMIT and result.outcomes:
+        ran_out = self._is_spent and not diagnosis.is_certain and not diagnosis.passes_guard
+        if result.outcomes and (ran_out or fault.code == FaultCode.STEP_LIMIT):
             result.warnings.setdefault(fault.diagnostics[0].span, _assumption(fault, "some inputs were given up"))
             return
         result.fault, result.faulty_case, result.is_certain = fault, self._layout(guess).case(), diagnosis.is_certain
