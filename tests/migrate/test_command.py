@@ -52,7 +52,7 @@ class Maths
         GPGPUBLAS blas = GPGPUBLAS.Create(gpu);
         blas.AXPY(1f, null, null); // gpu.InComment() and "gpu.InText()" are not calls.
         device.GetStream(1);
-        gpu.Synchronize();
+        gpu.Synchronize(); work.BeginInvoke(null, null);
         if (CudafyModes.Target == eGPUType.OpenCL) gpu.Helper();
     }
 

@@ -26,6 +26,7 @@ RESULTS = {
     "large": str(100003 * 100002),
     "three axes": "123",
     "overloads": "7 -2",
+    "intrinsic on the host": str(0x0201),
     "threads": "0 2 4 6",
     "scalars": "200 1065 103 3121 / -1 1065 97 2098",
     "structs": "True A 2000 True False 70003 (1, 3) (3, 7)",
@@ -63,7 +64,9 @@ EXCEPTIONS = {
 def dotnet(*words, **variables):
     """With no build server, which would outlive the tests."""
     quiet = {"DOTNET_NOLOGO": "1", "DOTNET_CLI_TELEMETRY_OPTOUT": "1", "MSBUILDDISABLENODEREUSE": "1"}
-    environment = {**os.environ, **quiet, "UseSharedCompilation": "false", **variables}
+    # The compiler ends too soon to gain from being recompiled in the background.
+    brief = {"DOTNET_TieredCompilation": "0", "DOTNET_gcServer": "0"}
+    environment = {**os.environ, **quiet, **brief, "UseSharedCompilation": "false", **variables}
     result = subprocess.run(["dotnet", *words], env=environment, capture_output=True, encoding="utf-8")
     assert result.returncode == 0, result.stdout + result.stderr
     return result

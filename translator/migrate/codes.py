@@ -18,3 +18,5 @@ class MigrateCode(StrEnum):
     """The program names the OpenCL target. It gets CUDA."""
     LEFT_OUT = "N0816"
     """A file needs something that is missing and nothing else needs the file, so the project leaves it out."""
+    DROPPED_FROM_DOTNET = "W0817"
+    """The program uses a part of the .NET Framework that still compiles, but now throws."""

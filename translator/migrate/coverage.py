@@ -16,8 +16,11 @@ _INTERNALS = (
     r"(?:Nvcc)?CompilerOptions|CUDevicePtrEx|EmuDevicePtrEx|OpenCLDevice|GBlock|GGrid|PTXModule|BinaryModule"
     r"|Kernel(?:Constant|Type|Member)Info|SourceCodeFile"
 )
-_PROVIDED = r"GPGPU|CudaGPU|EmulatedGPU|GPGPUProperties|DeviceClassHelper|CompilerHelper|CompileProperties|Cudafy(?:Host|Modes|Module|Translator)"
-_MAKERS = r"CudafyHost\s*\.\s*(?:GetDevice|GetGPGPU|CreateDevice)|CudafyTranslator\s*\.\s*Cudafy|CudafyModule\s*\.\s*\w*Deserialize"
+_PROVIDED = (
+    r"GPGPU|CudaGPU|EmulatedGPU|GPGPUProperties|DeviceClassHelper|CompilerHelper|CompileProperties"
+    r"|Cudafy(?:Host|Modes|Module|Translator)"
+)
+_MAKERS = r"Cudafy(?:Host|Translator|Module)\s*\.\s*(?:GetDevice|GetGPGPU|CreateDevice|Cudafy|(?:Try)?Deserialize)"
 _OFTEN_UNUSED = "Cudafy.Compilers"  # Its types are reported where they are used.
 _OBJECT_MEMBERS = {"ToString", "GetType", "Equals", "GetHashCode"}
 
@@ -80,6 +83,11 @@ class Coverage:
         for match in re.finditer(r"\b(?:eGPUType|eArchitecture)\s*\.\s*OpenCL\w*", file.code):
             if not file.code[max(0, match.start() - 80) : match.start()].rstrip().endswith(("==", "!=", "case")):
                 yield Diagnostic(MigrateCode.OPENCL, "this asks for OpenCL, and gets CUDA", file.span(match))
+        # A window's BeginInvoke still works.
+        for match in re.finditer(
+            r"\bBinaryFormatter\b" + ("" if "Windows" in file.words else r"|\bBeginInvoke\b"), file.code
+        ):
+            yield Diagnostic(MigrateCode.DROPPED_FROM_DOTNET, f"{match[0]} throws on today's .NET", file.span(match))
         if any(word.startswith("Cudafy") for word in file.words):
             yield from self._uncovered_calls(file)
 

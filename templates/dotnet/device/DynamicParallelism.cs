@@ -3,7 +3,8 @@ namespace Cudafy.DynamicParallelism;
 /// <summary>Launches from inside a kernel. Each returns CUDA's code for success.</summary>
 public static class DynamicParallelismFunctions
 {
-    public static int Launch(this GThread thread, dim3 gridSize, dim3 blockSize, string functionName, params object[] args)
+    public static int Launch(
+        this GThread thread, dim3 gridSize, dim3 blockSize, string functionName, params object[] args)
     {
         thread.Block.Grid.QueueChild(functionName, gridSize, blockSize, args);
         return 0;

@@ -10,14 +10,19 @@ namespace Cudafy;
 /// </summary>
 public sealed class GThread
 {
-    internal GThread(EmulatedBlock block, int number, dim3 position)
+    private readonly EmulatedBlock? block;
+
+    /// <summary>A thread of no launch, on which host code can call the intrinsics.</summary>
+    public GThread(int xId, int yId, object? parent) : this(null, 0, new dim3(xId, yId, 0)) { }
+
+    internal GThread(EmulatedBlock? block, int number, dim3 position)
     {
-        Block = block;
+        this.block = block;
         Number = number;
         threadIdx = position;
     }
 
-    internal EmulatedBlock Block { get; }
+    internal EmulatedBlock Block => block ?? throw new InvalidOperationException("This GThread belongs to no launch.");
 
     /// <summary>The flat position in the block.</summary>
     internal int Number { get; }

@@ -1,7 +1,6 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
-using System.Threading;
 using Cudafy;
 
 namespace Cs2cu;
@@ -21,7 +20,7 @@ internal sealed class EmulatedBlock(EmulatedGrid grid)
     private readonly List<Waiter> atBarrier = [], inWarps = [];
     private readonly Queue<Waiter> released = new();
     private readonly Waiter?[] waiters = new Waiter?[grid.ThreadPositions.Length];
-    private readonly SemaphoreSlim finished = new(0);
+    private readonly Signal finished = new();
     private int started;
     private KernelFault? fault;
 
@@ -98,10 +97,12 @@ internal sealed class EmulatedBlock(EmulatedGrid grid)
             ReleaseWarps();
         if (released.Count == 0)
             ReleaseBarrier();
-        (released.TryDequeue(out Waiter? next) ? next.Turn : finished).Release();
+        (released.TryDequeue(out Waiter? next) ? next.Turn : finished).Set();
     }
 
-    /// <summary>Where a warp has diverged, the lanes on the earliest line go first, so that they can catch up.</summary>
+    /// <summary>
+    /// Where a warp has diverged, the lanes on the earliest line go first, so that they can catch up.
+    /// </summary>
     private void ReleaseWarps()
     {
         if (inWarps.Count == 0)
@@ -133,7 +134,7 @@ internal sealed class EmulatedBlock(EmulatedGrid grid)
 
     private sealed class Waiter(int number)
     {
-        public readonly SemaphoreSlim Turn = new(0);
+        public readonly Signal Turn = new();
         public readonly int Number = number;
         public int Value, Line, Votes;
         public int?[] Lanes = [];

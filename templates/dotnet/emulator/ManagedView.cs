@@ -12,20 +12,23 @@ namespace Cs2cu;
 internal sealed unsafe class ManagedView(Func<ulong, nint> locate) : IReferences
 {
     private readonly Dictionary<(ulong Address, Type Type, string Extents), object> objects = [];
-    private readonly Dictionary<object, (Place Place, ReferenceShape Shape)> places = new(ReferenceEqualityComparer.Instance);
+    private readonly Dictionary<object, (Place Place, ReferenceShape Shape)> places =
+        new(ReferenceEqualityComparer.Instance);
     private readonly Queue<object> unloaded = new();
     private readonly Stack<Action> restorers = new();
 
     /// <summary>Runs a kernel on arguments and constant memory in device layout, and stores what it wrote.</summary>
     /// <exception cref="KernelFault">The kernel threw. Memory is as it was.</exception>
     public void Launch(
-        MethodInfo kernel, dim3 grid, dim3 block, byte[][] arguments, IEnumerable<(FieldInfo Field, byte[] Value)> constants)
+        MethodInfo kernel, dim3 grid, dim3 block, byte[][] arguments,
+        IEnumerable<(FieldInfo Field, byte[] Value)> constants)
     {
         try
         {
             foreach (var (field, value) in constants)
                 SetStatic(field, Read(field.FieldType, value));
-            var values = EmulatedGrid.DataParameters(kernel).Zip(arguments, (parameter, value) => Read(parameter.ParameterType, value));
+            var values = EmulatedGrid.DataParameters(kernel)
+                .Zip(arguments, (parameter, value) => Read(parameter.ParameterType, value));
             new EmulatedGrid(kernel, grid, block, values).Run();
             RefuseWritesToOverlaps();
             foreach (var (value, (place, shape)) in places)
@@ -64,7 +67,9 @@ internal sealed unsafe class ManagedView(Func<ulong, nint> locate) : IReferences
         return result;
     }
 
-    /// <summary>Sets a field for the length of the launch. A readonly array can only have its elements replaced.</summary>
+    /// <summary>
+    /// Sets a field for the length of the launch. A readonly array can only have its elements replaced.
+    /// </summary>
     private void SetStatic(FieldInfo field, object? value)
     {
         object? old = field.GetValue(null);
@@ -81,7 +86,9 @@ internal sealed unsafe class ManagedView(Func<ulong, nint> locate) : IReferences
         }
     }
 
-    /// <summary>Two .NET arrays share all their elements or none, so a write to only one of them would be lost.</summary>
+    /// <summary>
+    /// Two .NET arrays share all their elements or none, so a write to only one of them would be lost.
+    /// </summary>
     private void RefuseWritesToOverlaps()
     {
         var open = new List<(object Value, ulong End)>();
@@ -94,7 +101,7 @@ internal sealed unsafe class ManagedView(Func<ulong, nint> locate) : IReferences
                 ulong stop = Math.Min(end, earlier.End);
                 if (Changed(value, start, stop) || Changed(earlier.Value, start, stop))
                     throw new NotSupportedException(
-                        "The kernel wrote where two different views of an array overlap, which .NET's arrays cannot express.");
+                        "The kernel wrote where two views of an array overlap, which .NET cannot express.");
             }
             open.Add((value, end));
         }

@@ -19,12 +19,12 @@ internal static class Workers
             new Thread(worker.Serve, StackBytes) { IsBackground = true }.Start();
         }
         worker.Job = job;
-        worker.Assigned.Release();
+        worker.Assigned.Set();
     }
 
     private sealed class Worker
     {
-        public readonly SemaphoreSlim Assigned = new(0);
+        public readonly Signal Assigned = new();
         public Action? Job;
 
         public void Serve()

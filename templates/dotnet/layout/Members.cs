@@ -12,7 +12,8 @@ internal static class Members
         BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.FlattenHierarchy;
 
     /// <summary>The qualified name, with dots for nesting.</summary>
-    public static string ScopeOf(Type type) => Regex.Replace(type.FullName ?? type.Name, @"`\d+|\[.*", "").Replace('+', '.');
+    public static string ScopeOf(Type type) =>
+        Regex.Replace(type.FullName ?? type.Name, @"`\d+|\[.*", "").Replace('+', '.');
 
     public static Type? FindType(Assembly assembly, string scope) =>
         assembly.GetTypes().FirstOrDefault(type => ScopeOf(type) == scope);

@@ -41,7 +41,8 @@ internal sealed unsafe class ReferenceShape : Shape
 
     public override object? Read(byte* source, IReferences references)
     {
-        var place = new Place(Unsafe.ReadUnaligned<ulong>(source), new Span<int>(source + sizeof(ulong), Rank).ToArray());
+        var place =
+            new Place(Unsafe.ReadUnaligned<ulong>(source), new Span<int>(source + sizeof(ulong), Rank).ToArray());
         return place.Address == 0 ? null : references.ObjectAt(place, this);
     }
 

@@ -69,11 +69,13 @@ internal sealed unsafe class StructShape : Shape
         // The compiler makes a `fixed` buffer a struct that has one element as its field and the size of all.
         if (Type.IsDefined(typeof(UnsafeValueTypeAttribute)))
             return $"{fields[0].Shape.Signature}*{Size / fields[0].Shape.Size}";
-        return $"{{{string.Join(',', fields.Select(member => $"{member.Offset}:{member.Shape.Describe(open)}"))}}}{Size}";
+        var parts = fields.Select(member => $"{member.Offset}:{member.Shape.Describe(open)}");
+        return "{" + string.Join(',', parts) + "}" + Size;
     }
 
     private static IEnumerable<FieldInfo> FieldsOf(Type? type) =>
-        type is null ? [] : FieldsOf(type.BaseType).Concat(type.GetFields(OwnFields).OrderBy(info => info.MetadataToken));
+        type is null
+            ? [] : FieldsOf(type.BaseType).Concat(type.GetFields(OwnFields).OrderBy(info => info.MetadataToken));
 }
 
 /// <summary>An array or a string that MarshalAs places inside its struct.</summary>
@@ -90,7 +92,8 @@ internal sealed unsafe class InlineArrayShape : Shape
     }
 
     public static Shape? For(FieldInfo info) =>
-        info.GetCustomAttribute<MarshalAsAttribute>() is { Value: UnmanagedType.ByValArray or UnmanagedType.ByValTStr } inline
+        info.GetCustomAttribute<MarshalAsAttribute>()
+            is { Value: UnmanagedType.ByValArray or UnmanagedType.ByValTStr } inline
             ? new InlineArrayShape(info.FieldType, inline.SizeConst)
             : null;
 

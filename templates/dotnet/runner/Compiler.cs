@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
@@ -26,21 +27,25 @@ internal sealed class Compiler(string referenceFolder)
     public Problem[] Build(BuildRequest request)
     {
         var whole = CSharpCompilation.Create("Kernels", request.Files.Select(Parse), references, Options);
-        if (request.Kernels.FirstOrDefault(kernel => Declared<MethodDeclarationSyntax>(whole, kernel) is null) is { } lost)
+        Position? lost = Array.Find(request.Kernels, at => Declared<MethodDeclarationSyntax>(whole, at) is null);
+        if (lost is not null)
             return [new Problem("The C# compiler sees no method where cs2cu sees a kernel.", lost.Path)];
-        var setByHost = request.SetByHost.Select(field => Declared<VariableDeclaratorSyntax>(whole, field)).OfType<ISymbol>();
+        var setByHost =
+            request.SetByHost.Select(field => Declared<VariableDeclaratorSyntax>(whole, field)).OfType<ISymbol>();
         var reach = new Reach(whole, Kernels(whole, request), setByHost);
         CSharpCompilation cut = new Cutter(whole, reach).Cut();
 
         using var image = new MemoryStream();
         byte[] index = JsonSerializer.SerializeToUtf8Bytes(Kernels(cut, request).Select(EntryOf));
+        var resource = new ResourceDescription(KernelEntry.Resource, () => new MemoryStream(index), isPublic: true);
         EmitResult result = cut.Emit(
             image,
-            manifestResources: [new ResourceDescription(KernelEntry.Resource, () => new MemoryStream(index), isPublic: true)],
+            manifestResources: [resource],
             options: new EmitOptions(debugInformationFormat: DebugInformationFormat.Embedded));
         if (result.Success)
             File.WriteAllBytes(request.Output, image.ToArray());
-        return [.. result.Diagnostics.Where(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error).Select(ProblemOf)];
+        return [.. result.Diagnostics.Where(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error)
+            .Select(ProblemOf)];
     }
 
     private static SyntaxTree Parse(SourceFile file) => CSharpSyntaxTree.ParseText(
@@ -59,7 +64,9 @@ internal sealed class Compiler(string referenceFolder)
     }
 
     private static KernelEntry EntryOf(ISymbol kernel) =>
-        new(ReflectionName(kernel.ContainingType), kernel.MetadataName, kernel.ContainingType.GetMembers(kernel.Name).IndexOf(kernel));
+        new(ReflectionName(kernel.ContainingType),
+            kernel.MetadataName,
+            kernel.ContainingType.GetMembers(kernel.Name).IndexOf(kernel));
 
     private static string ReflectionName(ISymbol symbol) => symbol.ContainingSymbol switch
     {
@@ -71,7 +78,7 @@ internal sealed class Compiler(string referenceFolder)
     private static Problem ProblemOf(Diagnostic diagnostic)
     {
         FileLinePositionSpan span = diagnostic.Location.GetLineSpan();
-        return new Problem(
-            $"{diagnostic.GetMessage()} ({diagnostic.Id})", span.Path, span.StartLinePosition.Line + 1, span.StartLinePosition.Character + 1);
+        LinePosition start = span.StartLinePosition;
+        return new($"{diagnostic.GetMessage()} ({diagnostic.Id})", span.Path, start.Line + 1, start.Character + 1);
     }
 }

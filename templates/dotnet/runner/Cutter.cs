@@ -17,7 +17,8 @@ internal sealed class Cutter(CSharpCompilation whole, Reach reach)
         CSharpCompilation cut = Erase(whole, root => root.ChildNodes().SelectMany(Unreached));
         return Erase(cut, root => root
             .DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax)
-            .Where(node => node is UsingDirectiveSyntax directive && IsBroken(directive, cut.GetSemanticModel(root.SyntaxTree)))
+            .Where(node =>
+                node is UsingDirectiveSyntax directive && IsBroken(directive, cut.GetSemanticModel(root.SyntaxTree)))
             .Select(node => node.Span));
     }
 
@@ -25,7 +26,8 @@ internal sealed class Cutter(CSharpCompilation whole, Reach reach)
         directive.NamespaceOrType.DescendantNodesAndSelf().OfType<SimpleNameSyntax>()
             .Any(name => model.GetSymbolInfo(name).Symbol is null or IErrorTypeSymbol);
 
-    private static CSharpCompilation Erase(CSharpCompilation compilation, Func<SyntaxNode, IEnumerable<TextSpan>> choose)
+    private static CSharpCompilation Erase(
+        CSharpCompilation compilation, Func<SyntaxNode, IEnumerable<TextSpan>> choose)
     {
         CSharpCompilation result = compilation;
         foreach (SyntaxTree tree in compilation.SyntaxTrees)
@@ -37,12 +39,13 @@ internal sealed class Cutter(CSharpCompilation whole, Reach reach)
                 for (int index = span.Start; index < span.End; index++)
                     text[index] = text[index] == '\n' ? '\n' : ' ';
             // An #if may open in one member and close in another.
-            for (var directive = root.GetFirstDirective(); directive is not null; directive = directive.GetNextDirective())
-                if (directive is not (ErrorDirectiveTriviaSyntax or BadDirectiveTriviaSyntax))
-                    original.CopyTo(directive.SpanStart, text, directive.SpanStart, directive.Span.Length);
+            for (var line = root.GetFirstDirective(); line is not null; line = line.GetNextDirective())
+                if (line is not (ErrorDirectiveTriviaSyntax or BadDirectiveTriviaSyntax))
+                    original.CopyTo(line.SpanStart, text, line.SpanStart, line.Span.Length);
             if (new string(text) is var erased && erased != original)
                 result = result.ReplaceSyntaxTree(
-                    tree, CSharpSyntaxTree.ParseText(SourceText.From(erased, Encoding.UTF8), (CSharpParseOptions)tree.Options, tree.FilePath));
+                    tree, CSharpSyntaxTree.ParseText(
+                        SourceText.From(erased, Encoding.UTF8), (CSharpParseOptions)tree.Options, tree.FilePath));
         }
         return result;
     }
@@ -59,7 +62,8 @@ internal sealed class Cutter(CSharpCompilation whole, Reach reach)
         GlobalStatementSyntax => [node.Span],
         EnumDeclarationSyntax when reach.Contains(Declared(node)) && !reach.IsInstantiated(Declared(node)!) => [],
         MemberDeclarationSyntax when !reach.Contains(Declared(node)) => [node.Span],
-        MemberDeclarationSyntax or BaseParameterListSyntax or ParameterSyntax => node.ChildNodes().SelectMany(Unreached),
+        MemberDeclarationSyntax or BaseParameterListSyntax or ParameterSyntax =>
+            node.ChildNodes().SelectMany(Unreached),
         _ => [],
     };
 
@@ -74,8 +78,10 @@ internal sealed class Cutter(CSharpCompilation whole, Reach reach)
         [
             .. EraseFromList(field, variables, kept.Contains),
             .. field.AttributeLists.SelectMany(Unreached),
-            .. kept.Where(variable => reach.IsSetByHost(Declared(variable)!)).Select(variable => variable.Initializer?.Span ?? default),
-            .. field.Modifiers.Where(word => isConstantMemory && word.IsKind(SyntaxKind.ReadOnlyKeyword)).Select(word => word.Span),
+            .. kept.Where(variable => reach.IsSetByHost(Declared(variable)!))
+                .Select(variable => variable.Initializer?.Span ?? default),
+            .. field.Modifiers.Where(word => isConstantMemory && word.IsKind(SyntaxKind.ReadOnlyKeyword))
+                .Select(word => word.Span),
         ];
     }
 
@@ -93,7 +99,8 @@ internal sealed class Cutter(CSharpCompilation whole, Reach reach)
     }
 
     /// <summary>Unwanted items with their commas, or all of `owner` if none is left.</summary>
-    private static IEnumerable<TextSpan> EraseFromList<T>(SyntaxNode owner, SeparatedSyntaxList<T> items, Func<T, bool> isKept)
+    private static IEnumerable<TextSpan> EraseFromList<T>(
+        SyntaxNode owner, SeparatedSyntaxList<T> items, Func<T, bool> isKept)
         where T : SyntaxNode
     {
         bool[] kept = [.. items.Select(isKept)];

@@ -22,7 +22,8 @@ internal sealed record KernelEntry(string Type, string Name, int Overload)
         }
         KernelEntry entry = latest.Entries[index];
         return assembly.GetType(entry.Type, throwOnError: true)!
-            .GetMember(entry.Name, MemberTypes.Method, Members.Static | BindingFlags.Instance | BindingFlags.DeclaredOnly)
+            .GetMember(
+                entry.Name, MemberTypes.Method, Members.Static | BindingFlags.Instance | BindingFlags.DeclaredOnly)
             .OrderBy(method => method.MetadataToken).Cast<MethodInfo>().ElementAt(entry.Overload);
     }
 }

@@ -3,7 +3,6 @@ using System.Diagnostics;
 using System.Globalization;
 using System.IO;
 using System.Runtime.Loader;
-using System.Threading;
 
 namespace Cs2cu;
 
@@ -13,8 +12,6 @@ namespace Cs2cu;
 /// </summary>
 internal static class Program
 {
-    private const int StackBytes = 255 << 20; // A generated sum is a tree thousands of levels deep.
-
     private static void Main(string[] arguments)
     {
         AssemblyLoadContext.Default.Resolving += (context, name) =>
@@ -22,10 +19,11 @@ internal static class Program
             string path = Path.Combine(arguments[0], name.Name + ".dll");
             return File.Exists(path) ? context.LoadFromAssemblyPath(path) : null;
         };
-        CultureInfo.DefaultThreadCurrentCulture = CultureInfo.DefaultThreadCurrentUICulture = CultureInfo.InvariantCulture;
+        CultureInfo.DefaultThreadCurrentCulture =
+            CultureInfo.DefaultThreadCurrentUICulture = CultureInfo.InvariantCulture;
         Trace.Listeners.Clear();
         Trace.Listeners.Add(new KernelListener());
-        new Thread(() => new Server(arguments[1]).Serve(), StackBytes).Start();
+        new Server(arguments[1]).Serve();
     }
 
     /// <summary>Makes Debug.Write print, and a failed Debug.Assert stop the launch instead of the process.</summary>

@@ -14,7 +14,8 @@ internal sealed class Reach
 
     /// <summary>Members that the compiler or the library calls without the source naming them.</summary>
     private static readonly HashSet<string> ImplicitlyCalled =
-        ["Equals", "GetHashCode", "Deconstruct", "GetEnumerator", "MoveNext", "Current", "GetPinnableReference", "Slice", "Length", "Count"];
+        ["Equals", "GetHashCode", "Deconstruct", "GetEnumerator", "MoveNext", "Current", "GetPinnableReference",
+            "Slice", "Length", "Count"];
 
     private readonly Compilation compilation;
     private readonly Dictionary<SyntaxTree, SemanticModel> models = [];
@@ -50,7 +51,8 @@ internal sealed class Reach
     /// <summary>Only .NET's own attributes, such as StructLayout, change what code means.</summary>
     public bool Matters(AttributeSyntax attribute) =>
         Model(attribute).GetSymbolInfo(attribute).Symbol?.ContainingNamespace.ToDisplayString()
-            is "System" or "System.Diagnostics" or "System.Runtime.InteropServices" or "System.Runtime.CompilerServices";
+            is "System" or "System.Diagnostics" or "System.Runtime.InteropServices"
+                or "System.Runtime.CompilerServices";
 
     private void Add(ISymbol? symbol)
     {
@@ -111,13 +113,13 @@ internal sealed class Reach
     private void Follow(ISymbol symbol)
     {
         Add(symbol.ContainingType);
+        Add(Overridden(symbol));
         switch (symbol)
         {
             case INamedTypeSymbol type:
                 Add(type.BaseType);
                 break;
             case IMethodSymbol method:
-                Add(method.OverriddenMethod);
                 Add(method.PartialImplementationPart);
                 Add(method.PartialDefinitionPart);
                 AddValue(method.ReturnType);
@@ -125,7 +127,6 @@ internal sealed class Reach
                     AddValue(parameter.Type);
                 break;
             case IPropertySymbol property:
-                Add(property.OverriddenProperty);
                 AddValue(property.Type);
                 break;
             case IFieldSymbol field:
@@ -149,7 +150,8 @@ internal sealed class Reach
     private void Scan(SyntaxNode root)
     {
         SemanticModel model = Model(root);
-        foreach (SyntaxNode node in root.DescendantNodesAndSelf(node => node is not AttributeSyntax attribute || Matters(attribute)))
+        foreach (SyntaxNode node in root.DescendantNodesAndSelf(node =>
+            node is not AttributeSyntax attribute || Matters(attribute)))
         {
             if (node is SimpleNameSyntax or BaseObjectCreationExpressionSyntax or ConstructorInitializerSyntax)
             {
@@ -158,13 +160,16 @@ internal sealed class Reach
                 foreach (ISymbol? symbol in info.CandidateSymbols.Append(info.Symbol))
                     Add(symbol);
             }
-            if (node is BlockSyntax or ArrowExpressionClauseSyntax or EqualsValueClauseSyntax or ConstructorInitializerSyntax
+            if (node is BlockSyntax or ArrowExpressionClauseSyntax or EqualsValueClauseSyntax
+                or ConstructorInitializerSyntax
                 && model.GetOperation(node) is { } operation && operation.Parent?.Parent is null)
                 ScanOperations(operation, model);
         }
     }
 
-    /// <summary>Finds what has no name in the source: operators, conversions, indexers and the types of values.</summary>
+    /// <summary>
+    /// Finds what has no name in the source: operators, conversions, indexers and the types of values.
+    /// </summary>
     private void ScanOperations(IOperation root, SemanticModel model)
     {
         foreach (IOperation operation in root.DescendantsAndSelf())
@@ -183,17 +188,23 @@ internal sealed class Reach
         if (!IsInstantiated(type))
             return;
         foreach (ISymbol member in type.GetMembers())
-            if (Contains(((member as IMethodSymbol)?.OverriddenMethod ?? (ISymbol?)(member as IPropertySymbol)?.OverriddenProperty)?.OriginalDefinition))
+            if (Contains(Overridden(member)?.OriginalDefinition))
                 Add(member);
         if (type.InstanceConstructors.Any(Contains) || type.IsValueType)
-            Add(type.BaseType?.InstanceConstructors.FirstOrDefault(constructor => constructor.Parameters.All(parameter => parameter.IsOptional)));
-        foreach (INamedTypeSymbol contract in type.Interfaces.Where(Keeps).SelectMany(contract => contract.AllInterfaces.Append(contract)))
+            Add(type.BaseType?.InstanceConstructors.FirstOrDefault(constructor =>
+                constructor.Parameters.All(parameter => parameter.IsOptional)));
+        foreach (INamedTypeSymbol contract in type.Interfaces.Where(Keeps)
+            .SelectMany(contract => contract.AllInterfaces.Append(contract)))
         {
             AddValue(contract);
-            foreach (ISymbol member in contract.GetMembers().Where(member => !IsUsers(member) || Contains(member.OriginalDefinition)))
+            foreach (ISymbol member in contract.GetMembers()
+                .Where(member => !IsUsers(member) || Contains(member.OriginalDefinition)))
                 Add(type.FindImplementationForInterfaceMember(member));
         }
     }
+
+    private static ISymbol? Overridden(ISymbol member) =>
+        member is IMethodSymbol method ? method.OverriddenMethod : (member as IPropertySymbol)?.OverriddenProperty;
 
     /// <summary>An interface stays if a kernel names it, or if sorting or searching would use it.</summary>
     public bool Keeps(INamedTypeSymbol contract) =>
@@ -204,7 +215,8 @@ internal sealed class Reach
         !Contains(constructor) && constructor.DeclaringSyntaxReferences
             .SelectMany(declaration => declaration.GetSyntax().DescendantNodes().OfType<IdentifierNameSyntax>())
             .Select(name => Model(name).GetSymbolInfo(name).Symbol)
-            .Any(symbol => symbol is IFieldSymbol { IsConst: false } or IPropertySymbol && Contains(symbol) && !IsConstantMemory(symbol));
+            .Any(symbol => symbol is IFieldSymbol { IsConst: false } or IPropertySymbol && Contains(symbol)
+                && !IsConstantMemory(symbol));
 
     public static bool IsConstantMemory(ISymbol field) =>
         field.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == nameof(Cudafy.CudafyAttribute));

@@ -7,6 +7,7 @@ using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Runtime.Loader;
 using System.Text.Json;
+using System.Threading;
 
 namespace Cs2cu;
 
@@ -29,7 +30,8 @@ internal sealed record Region(ulong Address, int Size, bool IsWritten);
 
 /// <param name="Kernel">Its index among the kernels of the build.</param>
 internal sealed record LaunchRequest(
-    string Assembly, int Kernel, int[] Grid, int[] Block, Value[] Arguments, ConstantValue[] Constants, Region[] Regions);
+    string Assembly, int Kernel, int[] Grid, int[] Block, Value[] Arguments, ConstantValue[] Constants,
+    Region[] Regions);
 
 internal sealed record Request(BuildRequest? Build, LaunchRequest? Launch);
 
@@ -42,6 +44,7 @@ internal sealed record Reply(Problem[] Problems, string Printed = "", bool IsFau
 internal sealed class Server(string referenceFolder)
 {
     private const int LoadedLimit = 16;
+    private const int CompilerStackBytes = 255 << 20; // A generated sum is a tree thousands of levels deep.
 
     private readonly BinaryReader input = new(Console.OpenStandardInput());
     private readonly BinaryWriter output = new(new BufferedStream(Console.OpenStandardOutput()));
@@ -54,7 +57,7 @@ internal sealed class Server(string referenceFolder)
         {
             Request request = JsonSerializer.Deserialize<Request>(input.ReadBytes(BitConverter.ToInt32(header)))!;
             if (request.Build is not null)
-                Send(new Reply((compiler ??= new Compiler(referenceFolder)).Build(request.Build)));
+                Build(request.Build);
             else
                 Launch(request.Launch!);
             output.Flush();
@@ -68,9 +71,18 @@ internal sealed class Server(string referenceFolder)
         output.Write(json);
     }
 
+    private void Build(BuildRequest request)
+    {
+        var builder =
+            new Thread(() => Send(new Reply((compiler ??= new(referenceFolder)).Build(request))), CompilerStackBytes);
+        builder.Start();
+        builder.Join();
+    }
+
     private void Launch(LaunchRequest request)
     {
-        byte[][] memory = [.. request.Regions.Select(region => GC.AllocateUninitializedArray<byte>(region.Size, pinned: true))];
+        byte[][] memory =
+            [.. request.Regions.Select(region => GC.AllocateUninitializedArray<byte>(region.Size, pinned: true))];
         foreach (byte[] bytes in memory)
             input.BaseStream.ReadExactly(bytes);
         var printed = new StringWriter { NewLine = "\n" };
@@ -104,7 +116,8 @@ internal sealed class Server(string referenceFolder)
         var constants = request.Constants
             .Select(constant => (Field: Members.StaticField(assembly, constant.Scope, constant.Name), constant.Value))
             .Where(constant => constant.Field is not null) // The cut drops what no kernel reads.
-            .Select(constant => (constant.Field!, Checked(constant.Field!.Name, constant.Field.FieldType, constant.Value)));
+            .Select(constant =>
+                (constant.Field!, Checked(constant.Field!.Name, constant.Field.FieldType, constant.Value)));
         ulong[] starts = [.. request.Regions.Select(region => region.Address)];
 
         nint Locate(ulong address)
@@ -114,14 +127,16 @@ internal sealed class Server(string referenceFolder)
         }
 
         int[] grid = request.Grid, block = request.Block;
-        new ManagedView(Locate).Launch(kernel, new(grid[0], grid[1], grid[2]), new(block[0], block[1], block[2]), arguments, constants);
+        new ManagedView(Locate)
+            .Launch(kernel, new(grid[0], grid[1], grid[2]), new(block[0], block[1], block[2]), arguments, constants);
     }
 
     private static byte[] Checked(string name, Type type, Value value)
     {
         string layout = Shape.Of(type).Signature;
         return layout == value.Layout ? value.Bytes
-            : throw new NotSupportedException($"'{name}' is laid out as {layout} by .NET's fields, but as {value.Layout} by cs2cu.");
+            : throw new NotSupportedException(
+                $"'{name}' is laid out as {layout} by .NET's fields, but as {value.Layout} by cs2cu.");
     }
 
     private Assembly Load(string path)
@@ -142,8 +157,11 @@ internal sealed class Server(string referenceFolder)
     private static Problem Locate(Exception error)
     {
         Exception cause = error.GetBaseException();
-        string message = error.InnerException == cause || error == cause ? error.Message : $"{error.Message} {cause.Message}";
-        StackFrame? frame = new StackTrace(cause, fNeedFileInfo: true).GetFrames().FirstOrDefault(frame => frame.GetFileLineNumber() > 0);
-        return new Problem(message, frame?.GetFileName(), frame?.GetFileLineNumber() ?? 1, frame?.GetFileColumnNumber() ?? 1);
+        string message = error.InnerException == cause || error == cause
+            ? error.Message : $"{error.Message} {cause.Message}";
+        StackFrame? frame = new StackTrace(cause, fNeedFileInfo: true).GetFrames()
+            .FirstOrDefault(frame => frame.GetFileLineNumber() > 0);
+        return new Problem(message, frame?.GetFileName(), frame?.GetFileLineNumber()
+            ?? 1, frame?.GetFileColumnNumber() ?? 1);
     }
 }

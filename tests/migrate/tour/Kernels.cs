@@ -60,7 +60,8 @@ namespace Tour
         }
 
         [Cudafy]
-        public static void Scalars(bool flag, byte small, Mixed mixed, char letter, long wide, Mode mode, string text, double[] o)
+        public static void Scalars(
+            bool flag, byte small, Mixed mixed, char letter, long wide, Mode mode, string text, double[] o)
         {
             o[0] = flag ? small : -1;
             o[1] = mixed.Other && !mixed.Flag ? mixed.Weight + mixed.Letter : -1;

@@ -3,6 +3,7 @@ using System.Linq;
 using System.Threading.Tasks;
 using Cudafy;
 using Cudafy.Host;
+using Cudafy.SIMDFunctions;
 using Cudafy.Translator;
 using Some.Package.That.Nothing.Uses;
 
@@ -74,10 +75,12 @@ namespace Tour
                 gpu.Launch().Fill(real, 2f);
                 return gpu.GetValue(c, 0) + " " + Show(real);
             });
+            Step("intrinsic on the host", () => new GThread(0, 0, null).vadd4(0x01FF, 0x0102));
             Step("threads", () =>
             {
                 var sums = new int[4];
-                Parallel.For(0, 4, i => { int[] x = Put(i); gpu.Launch(1, 1).Add(x, x, x); gpu.CopyFromDevice(x, out sums[i]); });
+                Parallel.For(0, 4, i =>
+                    { int[] x = Put(i); gpu.Launch(1, 1).Add(x, x, x); gpu.CopyFromDevice(x, out sums[i]); });
                 return string.Join(" ", sums);
             });
         }
@@ -140,7 +143,8 @@ namespace Tour
             {
                 int[] dev = Put(1, 2, 3, 4, 5, 6), tail = gpu.Cast(3, dev, 3), head = gpu.Cast(dev, 3);
                 gpu.Launch(1, 3).Add(head, head, tail);
-                return Show(dev) + " / " + gpu.GetValue(gpu.Cast(dev, 2, 3), 1, 1) + " " + Show(gpu.Cast<int, byte>(4, dev, 2));
+                return Show(dev) + " / " + gpu.GetValue(gpu.Cast(dev, 2, 3), 1, 1) + " " + Show(
+                    gpu.Cast<int, byte>(4, dev, 2));
             });
             Step("streams", () =>
             {
@@ -178,7 +182,8 @@ namespace Tour
             Step("own name", () => { gpu.Launch().Name(o); return Show(o); });
             Step("calling class", () => { gpu.LoadModule(Others.Own()); gpu.Launch().Name(o); return Show(o); });
             Step("not loaded", () => { gpu.Launch().Add(o, o, o); });
-            Step("shared name", () => { gpu.LoadModule(CudafyTranslator.Cudafy(typeof(Kernels)), false); gpu.Launch().Name(o); });
+            Step("shared name", () =>
+                { gpu.LoadModule(CudafyTranslator.Cudafy(typeof(Kernels)), false); gpu.Launch().Name(o); });
             Step("qualified", () => { gpu.Launch(1, 1, "Kernels.Name", o); return Show(o); });
             Step("cache", () =>
             {

@@ -73,7 +73,8 @@ class K
     [Cudafy] static float[,] Late = Host.Load();
     [Cudafy] static readonly int Single = 4;
 
-    [Cudafy] static unsafe void Structs(Mixed one, Mixed[] many, Window[] windows, Inline[] inline, (byte, double)[] pairs)
+    [Cudafy] static unsafe void Structs(
+        Mixed one, Mixed[] many, Window[] windows, Inline[] inline, (byte, double)[] pairs)
     {
         many[1] = one;
         many[1].Weight += many[0].Letter;
@@ -193,7 +194,8 @@ def test_a_stack_overflow_is_an_error_and_the_next_launch_works(module):
 
 @pytest.mark.dotnet
 def test_a_compile_error_is_at_its_line_and_spares_other_kernels(source_file):
-    text = "using Cudafy;\nclass K {\n[Cudafy] static void Bad(int[] o) {\n  o[0] = 1; }\n[Cudafy] static void Good(int[] o) { o[0] = 2; } }"
+    text = "using Cudafy;\nclass K {\n[Cudafy] static void Bad(int[] o) {\n  o[0] = 1; }\n"
+    text += "[Cudafy] static void Good(int[] o) { o[0] = 2; } }"
     path = source_file(text)
     translation = translator.translate(path)
     # What our checker accepts, .NET does too, so the fault goes in after the translation.

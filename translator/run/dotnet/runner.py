@@ -55,7 +55,7 @@ def _compile(sdk: Sdk, sources: dict[str, str], program: Path) -> None:
     options = ["-nologo", "-unsafe", "-optimize", "-nullable:enable", "-nowarn:1701", "-utf8output", "-recurse:*.cs"]
     options += [f"-out:{program.name}", *(f'-reference:"{path}"' for path in references)]
     (folder / "options.rsp").write_text("\n".join(options), encoding="utf-8")
-    command = [sdk.command, sdk.compiler_folder / "csc.dll", "-noconfig", "@options.rsp"]
+    command: list[Path | str] = [sdk.command, sdk.compiler_folder / "csc.dll", "-noconfig", "@options.rsp"]
     result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     if result.returncode:
         error = BackendError(

@@ -20,7 +20,8 @@ public static class CudafyHost
             return DeviceCreated(type, deviceId) ? Devices[(type, deviceId)] : CreateDevice(type, deviceId);
     }
 
-    public static GPGPU GetDevice(eArchitecture arch, int deviceId = 0) => GetDevice(CompilerHelper.GetGPUType(arch), deviceId);
+    public static GPGPU GetDevice(eArchitecture arch, int deviceId = 0) =>
+        GetDevice(CompilerHelper.GetGPUType(arch), deviceId);
 
     public static GPGPU GetGPGPU(eGPUType type, int deviceId = 0) => GetDevice(type, deviceId);
 
@@ -36,7 +37,8 @@ public static class CudafyHost
         lock (Devices)
         {
             Devices.GetValueOrDefault((type, deviceId))?.Dispose();
-            return Devices[(type, deviceId)] = type == eGPUType.Emulator ? new EmulatedGPU(deviceId) : new CudaGPU(deviceId);
+            return Devices[(type, deviceId)] = type == eGPUType.Emulator
+                ? new EmulatedGPU(deviceId) : new CudaGPU(deviceId);
         }
     }
 

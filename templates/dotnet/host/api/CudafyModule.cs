@@ -9,7 +9,9 @@ using Cs2cu;
 
 namespace Cudafy;
 
-/// <summary>The prebuilt kernels of some classes and of those nested in them. No .cdfy file is read or written.</summary>
+/// <summary>
+/// The prebuilt kernels of some classes and of those nested in them. No .cdfy file is read or written.
+/// </summary>
 public sealed class CudafyModule
 {
     private static readonly ConcurrentDictionary<string, CudafyModule> Serialized = new();
@@ -42,12 +44,14 @@ public sealed class CudafyModule
     public bool HasSuitablePTX => HasPTX;
 
     public string SourceCode => string.Concat(
-        Kernels.Select(kernel => Path.ChangeExtension(kernel.Code?.Ptx, ".cu")).OfType<string>().Distinct().Select(Translated.Read));
+        Kernels.Select(kernel => Path.ChangeExtension(kernel.Code?.Ptx, ".cu")).OfType<string>().Distinct()
+            .Select(Translated.Read));
 
     public string CudaSourceCode => SourceCode;
 
     public Dictionary<string, KernelMethodInfo> Functions =>
-        Kernels.DistinctBy(kernel => kernel.Name).ToDictionary(kernel => kernel.Name, kernel => new KernelMethodInfo(kernel.Method));
+        Kernels.DistinctBy(kernel => kernel.Name)
+            .ToDictionary(kernel => kernel.Name, kernel => new KernelMethodInfo(kernel.Method));
 
     /// <summary>It stands for a .cdfy file, whose classes are unknown, and so holds the whole program.</summary>
     private bool IsFromCache { get; init; }
@@ -64,10 +68,13 @@ public sealed class CudafyModule
             kernel.CheckUnchanged();
     }
 
-    /// <summary>Also false if a name could mean the wrong kernel, so that the program goes on to name its classes.</summary>
+    /// <summary>
+    /// Also false if a name could mean the wrong kernel, so that the program goes on to name its classes.
+    /// </summary>
     public bool TryVerifyChecksums() =>
         Kernels.All(kernel => kernel.ChangedSource is null)
-        && !(IsFromCache && Kernels.GroupBy(kernel => kernel.Name).Any(namesakes => namesakes.Any(kernel => kernel.Scope != namesakes.First().Scope)));
+        && !(IsFromCache && Kernels.GroupBy(kernel => kernel.Name)
+            .Any(namesakes => namesakes.Any(kernel => kernel.Scope != namesakes.First().Scope)));
 
     public bool TryVerifyChecksums(ePlatform platform, eArchitecture arch) => TryVerifyChecksums();
 
@@ -89,7 +96,8 @@ public sealed class CudafyModule
     public static CudafyModule Deserialize()
     {
         Type caller = Translated.CallingClass();
-        return Serialized.GetValueOrDefault(caller.Name) is { } saved && saved.types.Contains(caller) ? saved : new([caller]) { IsFromCache = true };
+        return Serialized.GetValueOrDefault(caller.Name) is { } saved && saved.types.Contains(caller)
+            ? saved : new([caller]) { IsFromCache = true };
     }
 
     public static CudafyModule Deserialize(string filename)
@@ -124,10 +132,12 @@ public sealed class CudafyModule
         : IsFromCache ? int.MaxValue
         : null;
 
-    private static IEnumerable<Type> BasesOf(Type type) => type.BaseType is { } parent ? BasesOf(parent).Prepend(parent) : [];
+    private static IEnumerable<Type> BasesOf(Type type) =>
+        type.BaseType is { } parent ? BasesOf(parent).Prepend(parent) : [];
 
     private static string NameOf(string filename) =>
-        filename.EndsWith(".cdfy", StringComparison.OrdinalIgnoreCase) ? Path.GetFileNameWithoutExtension(filename) : Path.GetFileName(filename);
+        filename.EndsWith(".cdfy", StringComparison.OrdinalIgnoreCase)
+            ? Path.GetFileNameWithoutExtension(filename) : Path.GetFileName(filename);
 }
 
 public sealed class KernelMethodInfo(MethodInfo method)

@@ -44,7 +44,8 @@ public static class CudafyTranslator
     [DynamicSecurityMethod]
     public static CudafyModule Cudafy(ePlatform platform, eArchitecture arch, params Type[] types) => Cudafy(types);
 
-    public static CudafyModule Cudafy(ePlatform platform, eArchitecture arch, Version cudaVersion, bool compile, params Type[] types) =>
+    public static CudafyModule Cudafy(
+        ePlatform platform, eArchitecture arch, Version cudaVersion, bool compile, params Type[] types) =>
         Cudafy(types);
 
     public static CudafyModule Cudafy(CompileProperties prop, params Type[] types) => Cudafy(types);

@@ -21,7 +21,8 @@ public static class DeviceClassHelper
     public static void UpdateFromDevice<T>(GPGPU gpu, T hostObject) where T : class => gpu.Locked(memory =>
     {
         Allocation copy = memory.CopyOf(hostObject)
-            ?? throw new CudafyHostException("UpdateFromDevice was given an object that CreateDeviceObject has not copied.");
+            ?? throw new CudafyHostException(
+                "UpdateFromDevice was given an object that CreateDeviceObject has not copied.");
         new Transfer(memory, isMirror: true).Download(copy);
         return copy;
     });

@@ -96,7 +96,8 @@ public abstract partial class GPGPU : IDisposable
     });
 
     /// <summary>Waits for the device, and gives the milliseconds since StartTimer.</summary>
-    public float StopTimer() => isTiming ? Locked(device.StopTimer) : throw new CudafyHostException("StopTimer was called before StartTimer.");
+    public float StopTimer() =>
+        isTiming ? Locked(device.StopTimer) : throw new CudafyHostException("StopTimer was called before StartTimer.");
 
     // What these switch on is always on here, so they only keep their flags.
 
@@ -150,15 +151,20 @@ public abstract partial class GPGPU : IDisposable
     {
         if (kernelsByName.TryGetValue(name, out Kernel[]? found))
             return found;
-        Kernel[] named = [.. Translated.Kernels.Where(kernel => $".{kernel}".EndsWith($".{name}", StringComparison.Ordinal))];
+        Kernel[] named =
+            [.. Translated.Kernels.Where(kernel => $".{kernel}".EndsWith($".{name}", StringComparison.Ordinal))];
         found = [.. named.GroupBy(kernel => modules.Min(module => module.Distance(kernel.Scope)))
             .Where(group => group.Key is not null).MinBy(group => group.Key) ?? Enumerable.Empty<Kernel>()];
         if (named is [])
-            throw new CudafyHostException($"The program had no kernel named {name} when it was translated. If it has now: {Translated.Advice}");
+            throw new CudafyHostException(
+                $"The program had no kernel named {name} when it was translated. If it has now: {Translated.Advice}");
         if (found is [])
-            throw new CudafyHostException($"No loaded module holds {name}. Pass LoadModule the module of {string.Join(" or ", ScopesOf(named))}.");
+            throw new CudafyHostException(
+                $"No loaded module holds {name}. Load the module of {string.Join(" or ", ScopesOf(named))}.");
         if (ScopesOf(found) is { Length: > 1 } scopes)
-            throw new CudafyHostException($"{name} is a kernel of both {string.Join(" and ", scopes)}. Launch it as \"{found[0]}\", or by its method.");
+            throw new CudafyHostException(
+                $"{name} is a kernel of both {string.Join(" and ", scopes)}. "
+                + $"Launch it as \"{found[0]}\", or by its method.");
         return kernelsByName[name] = found;
     }
 

@@ -61,10 +61,13 @@ public class CompileProperties
 
 public static class CompilerHelper
 {
-    public static eLanguage GetLanguage(eArchitecture arch) => arch >= eArchitecture.OpenCL ? eLanguage.OpenCL : eLanguage.Cuda;
+    public static eLanguage GetLanguage(eArchitecture arch) =>
+        arch >= eArchitecture.OpenCL ? eLanguage.OpenCL : eLanguage.Cuda;
 
     public static eGPUType GetGPUType(eArchitecture arch) =>
-        arch == eArchitecture.Emulator ? eGPUType.Emulator : arch >= eArchitecture.OpenCL ? eGPUType.OpenCL : eGPUType.Cuda;
+        arch == eArchitecture.Emulator ? eGPUType.Emulator
+        : arch >= eArchitecture.OpenCL ? eGPUType.OpenCL
+        : eGPUType.Cuda;
 
     public static CompileProperties Create(
         ePlatform platform = ePlatform.Auto,
@@ -72,5 +75,18 @@ public static class CompilerHelper
         eCudafyCompileMode mode = eCudafyCompileMode.Default,
         string? workingDir = null,
         bool debugInfo = false) =>
-        new() { Platform = platform, Architecture = arch, CompileMode = mode, WorkingDirectory = workingDir, GenerateDebugInfo = debugInfo };
+        new()
+        {
+            Platform = platform,
+            Architecture = arch,
+            CompileMode = mode,
+            WorkingDirectory = workingDir,
+            GenerateDebugInfo = debugInfo,
+        };
+}
+
+/// <summary>The version of CUDAfy whose API this is. Some programs give their own assembly the same one.</summary>
+public static class CV
+{
+    public const string csVERSION = "1.29.*";
 }

@@ -37,7 +37,8 @@ internal sealed record ConstantValue(Constant Constant, byte[] Bytes, Allocation
         if (Constant.Extents is { } translated && !translated.SequenceEqual(extents))
             throw new CudafyHostException(
                 $"Constant memory {Constant} has the size [{string.Join(", ", extents)}], but its initialiser gave it "
-                + $"[{string.Join(", ", translated)}] when it was translated. Declare it with no initialiser to size it at run time.");
+                + $"[{string.Join(", ", translated)}] when it was translated. "
+                + "Declare it with no initialiser to size it at run time.");
     }
 }
 
@@ -57,13 +58,17 @@ internal sealed class ConstantMemory(Device device)
         return values.Values;
     }
 
-    /// <param name="likely">Classes to look in first, since reading a field runs its class's static constructor.</param>
+    /// <param name="likely">
+    /// Classes to look in first, since reading a field runs its class's static constructor.
+    /// </param>
     public void Update(Array devArray, Func<string, bool> likely, Action<DeviceMemory, Allocation> write)
     {
         Constant constant = Translated.Constants.OrderByDescending(constant => likely(constant.Scope))
             .FirstOrDefault(constant => devArray is not null && constant.Field.GetValue(null) == devArray)
-            ?? throw new CudafyHostException("The target of CopyToConstantMemory must be the array in a static field marked [Cudafy].");
-        ConstantValue value = values.GetValueOrDefault(constant) is { } known && known.Memory?.Original == devArray ? known : Capture(constant);
+            ?? throw new CudafyHostException(
+                "The target of CopyToConstantMemory must be the array in a static field marked [Cudafy].");
+        ConstantValue value = values.GetValueOrDefault(constant) is { } known && known.Memory?.Original == devArray
+            ? known : Capture(constant);
         write(memory, value.Memory!);
         values[constant] = value with { IsSet = true };
     }
@@ -86,7 +91,8 @@ internal sealed class ConstantMemory(Device device)
         Drop(constant);
         object? content = constant.Field.GetValue(null);
         byte[] bytes = new Transfer(memory).Upload(content, constant.Field.FieldType);
-        return values[constant] = new ConstantValue(constant, bytes, content is Array ? memory.CopyOf(content) : null, IsSet: false);
+        return values[constant] =
+            new ConstantValue(constant, bytes, content is Array ? memory.CopyOf(content) : null, IsSet: false);
     }
 
     private void Drop(Constant constant)

@@ -19,7 +19,8 @@ internal sealed unsafe partial class CudaDevice
     public override void Launch(KernelCall call, IReadOnlyCollection<ConstantValue> constants, int stream)
     {
         Kernel kernel = call.Kernel;
-        KernelCode code = kernel.Code ?? throw new CudafyHostException($"Kernel {kernel} was not translated: {kernel.Refusal}");
+        KernelCode code = kernel.Code
+            ?? throw new CudafyHostException($"Kernel {kernel} was not translated: {kernel.Refusal}");
         kernel.CheckLayouts();
         Enter();
         foreach (var (constant, symbol) in code.Constants)
@@ -50,12 +51,15 @@ internal sealed unsafe partial class CudaDevice
     /// <summary>The CUDA kernel takes an array as a pointer and then a parameter for each extent.</summary>
     private static IEnumerable<byte[]> Parameters(KernelCall call, bool takesLengths) =>
         call.Kernel.Shapes.Zip(call.Arguments).SelectMany(argument =>
-            argument.First is ReferenceShape ? SplitReference(argument.Second).Take(takesLengths ? int.MaxValue : 1) : [argument.Second]);
+            argument.First is ReferenceShape
+                ? SplitReference(argument.Second).Take(takesLengths ? int.MaxValue : 1) : [argument.Second]);
 
     private static IEnumerable<byte[]> SplitReference(byte[] bytes) =>
         bytes[sizeof(ulong)..].Chunk(sizeof(int)).Prepend(bytes[..sizeof(ulong)]);
 
-    /// <summary>Each PTX module has its own copy of a constant, which is brought up to date when it is needed.</summary>
+    /// <summary>
+    /// Each PTX module has its own copy of a constant, which is brought up to date when it is needed.
+    /// </summary>
     private void Bind(string ptx, string symbol, ConstantValue value)
     {
         if (ReferenceEquals(bound.GetValueOrDefault((ptx, symbol)), value))
@@ -81,7 +85,8 @@ internal sealed unsafe partial class CudaDevice
     {
         fixed (sbyte* name = CString(symbol))
         {
-            Check(cuModuleGetGlobal_v2(out ulong address, out _, Module(ptx), name), $"Finding {symbol} in {ptx}", lastLaunched);
+            Check(cuModuleGetGlobal_v2(out ulong address, out _, Module(ptx), name), $"Finding {symbol} in {ptx}",
+                lastLaunched);
             return address;
         }
     }
@@ -116,7 +121,8 @@ internal sealed unsafe partial class CudaDevice
     {
         const int LogBytes = 4096;
         sbyte* buffer = stackalloc sbyte[LogBytes];
-        CUjit_option* options = stackalloc[] { CUjit_option.CU_JIT_ERROR_LOG_BUFFER, CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES };
+        CUjit_option* options =
+            stackalloc[] { CUjit_option.CU_JIT_ERROR_LOG_BUFFER, CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES };
         void** values = stackalloc void*[] { buffer, (void*)LogBytes };
         buffer[0] = 0;
         fixed (sbyte* image = CString(text))
@@ -127,5 +133,6 @@ internal sealed unsafe partial class CudaDevice
         }
     }
 
-    private static ReadOnlySpan<sbyte> CString(string text) => MemoryMarshal.Cast<byte, sbyte>(Encoding.UTF8.GetBytes(text + '\0'));
+    private static ReadOnlySpan<sbyte> CString(string text) =>
+        MemoryMarshal.Cast<byte, sbyte>(Encoding.UTF8.GetBytes(text + '\0'));
 }

@@ -20,11 +20,16 @@ internal sealed unsafe partial class CudaDevice
             Name = new string(name),
             PlatformName = "NVIDIA CUDA",
             TotalMemory = memory,
-            Capability = new Version(Read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), Read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
+            Capability = new Version(
+                Read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), Read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
             MaxGridSize = new dim3(
-                Read(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), Read(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y), Read(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)),
+                Read(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
+                Read(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
+                Read(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)),
             MaxThreadsSize = new dim3(
-                Read(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X), Read(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y), Read(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)),
+                Read(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X),
+                Read(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
+                Read(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)),
             MaxThreadsPerBlock = Read(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
             MaxThreadsPerMultiProcessor = Read(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
             MultiProcessorCount = Read(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),

@@ -70,7 +70,8 @@ internal sealed unsafe partial class CudaDevice : Device
     {
         int count = Count(out string reason);
         if (count == 0)
-            throw new CudafyHostException($"There is no GPU: {reason}. Set CS2CU_TARGET=emulator to run the kernels on the CPU.");
+            throw new CudafyHostException(
+                $"There is no GPU: {reason}. Set CS2CU_TARGET=emulator to run the kernels on the CPU.");
         if (id < 0 || id >= count)
             throw new CudafyHostException($"There is no GPU {id}: this machine's are numbered 0 to {count - 1}.");
         lock (Opened)
@@ -94,7 +95,8 @@ internal sealed unsafe partial class CudaDevice : Device
     public override nint AllocatePinned(long bytes)
     {
         Enter();
-        Check(cuMemHostAlloc(out nint memory, (nuint)Math.Max(bytes, 1), PortablePinning), $"Pinning {bytes} bytes", lastLaunched);
+        Check(cuMemHostAlloc(out nint memory, (nuint)Math.Max(bytes, 1), PortablePinning), $"Pinning {bytes} bytes",
+            lastLaunched);
         return memory;
     }
 
@@ -189,7 +191,9 @@ internal sealed unsafe partial class CudaDevice : Device
             Check(result, call[..call.IndexOf('(')], lastLaunched);
     }
 
-    /// <param name="suspect">Kernels run in the background, so a later call may be the one to report their faults.</param>
+    /// <param name="suspect">
+    /// Kernels run in the background, so a later call may be the one to report their faults.
+    /// </param>
     private static void Check(CUresult result, string action, Kernel? suspect)
     {
         if (result == CUresult.CUDA_SUCCESS)

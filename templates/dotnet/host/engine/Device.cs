@@ -27,7 +27,8 @@ internal abstract class Device
             null or "" => type == eGPUType.Emulator,
             "emulator" => true,
             "cuda" => false,
-            var other => throw new CudafyHostException($"{TargetVariable} is '{other}', but must be 'emulator' or 'cuda'."),
+            var other =>
+                throw new CudafyHostException($"{TargetVariable} is '{other}', but must be 'emulator' or 'cuda'."),
         };
 
     public static Device Open(eGPUType type, int id) => IsEmulated(type) ? new EmulatedDevice(id) : CudaDevice.Open(id);

@@ -22,7 +22,9 @@ internal sealed class Allocation(ReferenceShape shape, Place place, Allocation? 
 
     public long Bytes => shape.BytesAt(place);
 
-    /// <summary>The host array or object that it is a copy of, if it was made because something refers to that.</summary>
+    /// <summary>
+    /// The host array or object that it is a copy of, if it was made because something refers to that.
+    /// </summary>
     public object? Original { get; init; }
 
     /// <summary>The copies that its contents refer to. Each lasts until all that refer to it are freed.</summary>
@@ -62,7 +64,8 @@ internal sealed class DeviceMemory(Device device)
     public static void CheckRange(string side, long length, long offset, long count)
     {
         if (offset < 0 || count < 0 || offset + count > length)
-            throw new CudafyHostException($"{count} elements from index {offset} do not lie within a {side} array of {length}.");
+            throw new CudafyHostException(
+                $"{count} elements from index {offset} do not lie within a {side} array of {length}.");
     }
 
     public Allocation? Find(object? key) => key is null ? null : byKey.GetValueOrDefault(key);
@@ -75,7 +78,8 @@ internal sealed class DeviceMemory(Device device)
     public Allocation Allocate(Type type, int[] extents, object? original = null)
     {
         var shape = (ReferenceShape)Shape.Of(type);
-        var allocation = new Allocation(shape, new Place(device.Allocate(shape.BytesAt(Checked(extents))), extents)) { Original = original };
+        ulong address = device.Allocate(shape.BytesAt(Checked(extents)));
+        var allocation = new Allocation(shape, new Place(address, extents)) { Original = original };
         if (original is not null)
             byOriginal[original] = allocation;
         return byKey[allocation.Key] = allocation;
@@ -87,7 +91,8 @@ internal sealed class DeviceMemory(Device device)
         var shape = (ReferenceShape)Shape.Of(type);
         CheckRange("device", source.Bytes / shape.Content.Stride, offset, Checked(extents).Count);
         Allocation owner = source.Owner ?? source;
-        var view = new Allocation(shape, new Place(source.Place.Address + (ulong)((long)offset * shape.Content.Stride), extents), owner);
+        ulong address = source.Place.Address + (ulong)((long)offset * shape.Content.Stride);
+        var view = new Allocation(shape, new Place(address, extents), owner);
         owner.Views.Add(view);
         return byKey[view.Key] = view;
     }
@@ -96,7 +101,10 @@ internal sealed class DeviceMemory(Device device)
     public Allocation Text(string text)
     {
         if (!texts.TryGetValue(text, out Allocation? copy))
-            new Transfer(this).Upload(text.ToCharArray(), 0, texts[text] = copy = Allocate(typeof(char[]), [text.Length]), 0, text.Length);
+        {
+            texts[text] = copy = Allocate(typeof(char[]), [text.Length]);
+            new Transfer(this).Upload(text.ToCharArray(), 0, copy, 0, text.Length);
+        }
         return copy;
     }
 
@@ -126,5 +134,6 @@ internal sealed class DeviceMemory(Device device)
     private static Place Checked(int[] extents) =>
         extents.All(extent => extent >= 0) && extents.Aggregate(1.0, (count, extent) => count * extent) <= int.MaxValue
             ? new Place(0, extents)
-            : throw new CudafyHostException($"A device array cannot have {string.Join(" x ", extents)} elements: it holds 0 to {int.MaxValue}.");
+            : throw new CudafyHostException(
+                $"A device array cannot have {string.Join(" x ", extents)} elements: it holds 0 to {int.MaxValue}.");
 }

@@ -67,7 +67,8 @@ internal static unsafe class Driver
     [DllImport(Cuda)] public static extern CUresult cuDeviceGetCount(out int count);
     [DllImport(Cuda)] public static extern CUresult cuDeviceGet(out int device, int ordinal);
     [DllImport(Cuda)] public static extern CUresult cuDeviceGetName(sbyte* name, int length, int device);
-    [DllImport(Cuda)] public static extern CUresult cuDeviceGetAttribute(out int value, CUdevice_attribute attribute, int device);
+    [DllImport(Cuda)] public static extern CUresult cuDeviceGetAttribute(
+        out int value, CUdevice_attribute attribute, int device);
     [DllImport(Cuda)] public static extern CUresult cuDeviceTotalMem_v2(out nuint bytes, int device);
     [DllImport(Cuda)] public static extern CUresult cuDevicePrimaryCtxRetain(out nint context, int device);
     [DllImport(Cuda)] public static extern CUresult cuCtxSetCurrent(nint context);
@@ -93,7 +94,8 @@ internal static unsafe class Driver
     [DllImport(Cuda)] public static extern CUresult cuModuleLoadDataEx(
         out nint module, void* image, uint optionCount, CUjit_option* options, void** values);
     [DllImport(Cuda)] public static extern CUresult cuModuleGetFunction(out nint function, nint module, sbyte* name);
-    [DllImport(Cuda)] public static extern CUresult cuModuleGetGlobal_v2(out ulong address, out nuint bytes, nint module, sbyte* name);
+    [DllImport(Cuda)] public static extern CUresult cuModuleGetGlobal_v2(
+        out ulong address, out nuint bytes, nint module, sbyte* name);
     [DllImport(Cuda)] public static extern CUresult cuLaunchKernel(
         nint function, uint gridX, uint gridY, uint gridZ, uint blockX, uint blockY, uint blockZ,
         uint sharedBytes, nint stream, void** parameters, void** extra);

@@ -10,7 +10,8 @@ internal sealed class DynamicLauncher(GPGPU gpu, dim3 grid, dim3 block, int stre
     public override bool TryInvokeMember(InvokeMemberBinder binder, object?[]? args, out object? result)
     {
         if (binder.CallInfo.ArgumentNames.Count > 0)
-            throw new CudafyHostException($"Cannot launch {binder.Name}: a launch takes its arguments in order, without names.");
+            throw new CudafyHostException(
+                $"Cannot launch {binder.Name}: a launch takes its arguments in order, without names.");
         gpu.LaunchAsync(grid, block, stream, binder.Name, args!);
         result = null;
         return true;

@@ -69,11 +69,13 @@ internal sealed unsafe class EmulatedDevice(int id) : Device
         try
         {
             lock (Launching)
-                new ManagedView(address => (nint)address).Launch(call.Kernel.Method, call.Grid, call.Block, call.Arguments, fields);
+                new ManagedView(address => (nint)address)
+                    .Launch(call.Kernel.Method, call.Grid, call.Block, call.Arguments, fields);
         }
         catch (Exception error) when (error is KernelFault or NotSupportedException)
         {
-            throw new CudafyHostException(error.InnerException ?? error, $"Kernel {call.Kernel} stopped in the emulator. {error.Message}");
+            throw new CudafyHostException(
+                error.InnerException ?? error, $"Kernel {call.Kernel} stopped in the emulator. {error.Message}");
         }
     }
 

@@ -17,7 +17,12 @@ internal sealed record Variant(
 /// <param name="Layouts">The signature of each parameter's shape.</param>
 /// <param name="TakesLengths">False for hand-written CUDA, which takes an array as a bare pointer.</param>
 internal sealed record KernelCode(
-    string Ptx, string Symbol, string[] Layouts, bool TakesLengths, (Constant Constant, string Symbol)[] Constants, Variant[] Variants);
+    string Ptx,
+    string Symbol,
+    string[] Layouts,
+    bool TakesLengths,
+    (Constant Constant, string Symbol)[] Constants,
+    Variant[] Variants);
 
 /// <summary>A kernel as cs2cu found it: with its code, or with the reason why it has none.</summary>
 /// <param name="overload">Its place among its class's kernels of that name.</param>
@@ -40,23 +45,26 @@ internal sealed class Kernel(string scope, string name, int overload, SourceFile
 
     public MethodInfo Method => method ??= FindMethod();
 
-    public Shape[] Shapes => shapes ??= [.. EmulatedGrid.DataParameters(Method).Select(parameter => Shape.Of(parameter.ParameterType))];
+    public Shape[] Shapes =>
+        shapes ??= [.. EmulatedGrid.DataParameters(Method).Select(parameter => Shape.Of(parameter.ParameterType))];
 
     public void CheckUnchanged()
     {
         if (ChangedSource is { } source)
-            throw new CudafyHostException($"{source.Path} has changed since kernel {this} was translated. {Translated.Advice}");
+            throw new CudafyHostException(
+                $"{source.Path} has changed since kernel {this} was translated. {Translated.Advice}");
     }
 
     public void CheckLayouts()
     {
         if (layoutsMatch)
             return;
-        string actual = string.Join(", ", Shapes.Select(shape => shape.Signature)), expected = string.Join(", ", Code!.Layouts);
+        string actual = string.Join(", ", Shapes.Select(shape => shape.Signature));
+        string expected = string.Join(", ", Code!.Layouts);
         layoutsMatch = actual == expected;
         if (!layoutsMatch)
             throw new CudafyHostException(
-                $"The parameters of kernel {this} are laid out as {actual}, but it was translated for {expected}. {Translated.Advice}");
+                $"Kernel {this} takes the layouts {actual}, but was translated for {expected}. {Translated.Advice}");
     }
 
     public override string ToString() => $"{scope}.{name}";
@@ -73,6 +81,7 @@ internal sealed class Kernel(string scope, string name, int overload, SourceFile
     }
 
     private static bool IsMarkedAsKernel(MethodInfo candidate) =>
-        (candidate.GetCustomAttribute<CudafyAttribute>()?.CudafyType ?? candidate.GetCustomAttribute<CudafyDummyAttribute>()?.CudafyType)
+        (candidate.GetCustomAttribute<CudafyAttribute>()?.CudafyType
+            ?? candidate.GetCustomAttribute<CudafyDummyAttribute>()?.CudafyType)
             is eCudafyType.Auto or eCudafyType.Global;
 }

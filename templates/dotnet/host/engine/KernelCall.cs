@@ -14,7 +14,8 @@ internal sealed unsafe class KernelCall : IReferences
     private readonly object?[] values;
     private string parameterName = "";
 
-    public KernelCall(Kernel kernel, dim3 grid, dim3 block, object?[] values, DeviceMemory memory, GPGPUProperties limits)
+    public KernelCall(
+        Kernel kernel, dim3 grid, dim3 block, object?[] values, DeviceMemory memory, GPGPUProperties limits)
     {
         (Kernel, Grid, Block) = (kernel, grid, block);
         (this.values, this.memory, this.limits) = (values, memory, limits);
@@ -43,10 +44,13 @@ internal sealed unsafe class KernelCall : IReferences
 
     public long Multiprocessors => limits.MultiProcessorCount;
 
-    public long Value(int parameter) => values[parameter] is Enum member && Enum.GetUnderlyingType(member.GetType()) == typeof(ulong)
-        || values[parameter] is ulong ? BitConverter.ToInt64(Arguments[parameter]) : Convert.ToInt64(values[parameter]);
+    public long Value(int parameter) =>
+        Arguments[parameter].Length == sizeof(long)
+            ? BitConverter.ToInt64(Arguments[parameter])
+            : Convert.ToInt64(values[parameter]);
 
-    public long Extent(int parameter, int axis) => BitConverter.ToInt32(Arguments[parameter], sizeof(ulong) + sizeof(int) * axis);
+    public long Extent(int parameter, int axis) =>
+        BitConverter.ToInt32(Arguments[parameter], sizeof(ulong) + sizeof(int) * axis);
 
     public bool Aligned(int parameter, uint size) => Address(parameter) % size == 0;
 
@@ -58,7 +62,8 @@ internal sealed unsafe class KernelCall : IReferences
         value is string text ? memory.Text(text).Place
         : memory.Find(value)?.Place ?? throw Refusal($"'{parameterName}' {DeviceMemory.WhyNotOnDevice(value)}");
 
-    object IReferences.ObjectAt(Place place, ReferenceShape shape) => throw new NotSupportedException("Arguments are only written.");
+    object IReferences.ObjectAt(Place place, ReferenceShape shape) =>
+        throw new NotSupportedException("Arguments are only written.");
 
     private ulong Address(int parameter) => BitConverter.ToUInt64(Arguments[parameter]);
 

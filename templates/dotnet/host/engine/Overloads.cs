@@ -12,7 +12,8 @@ internal static class Overloads
     /// <summary>The kernel that takes these arguments, and their values as its parameters' types.</summary>
     public static (Kernel Kernel, object?[] Values) Choose(IReadOnlyList<Kernel> candidates, object?[] arguments)
     {
-        var attempts = candidates.Select(kernel => (Kernel: kernel, Problem: Match(kernel, arguments, out object?[] values), Values: values)).ToList();
+        var attempts = candidates.Select(kernel =>
+            (Kernel: kernel, Problem: Match(kernel, arguments, out object?[] values), Values: values)).ToList();
         var matches = attempts.FindAll(attempt => attempt.Problem is null);
         if (matches.Count > 1)
             matches.RemoveAll(match => !match.Values.SequenceEqual(arguments, ReferenceEqualityComparer.Instance));
@@ -28,23 +29,33 @@ internal static class Overloads
     private static string? Match(Kernel kernel, object?[] arguments, out object?[] values)
     {
         ParameterInfo[] parameters = EmulatedGrid.DataParameters(kernel.Method);
-        values = [.. arguments, .. parameters.Skip(arguments.Length).TakeWhile(rest => rest.HasDefaultValue).Select(rest => rest.DefaultValue)];
+        var optional = parameters.Skip(arguments.Length).TakeWhile(parameter => parameter.HasDefaultValue);
+        values = [.. arguments, .. optional.Select(parameter => parameter.DefaultValue)];
         if (values.Length != parameters.Length)
-            return $"it takes {parameters.Length} arguments ({string.Join(", ", parameters.Select(parameter => parameter.Name))}), not {arguments.Length}";
+        {
+            string names = string.Join(", ", parameters.Select(parameter => parameter.Name));
+            return $"it takes {parameters.Length} arguments ({names}), not {arguments.Length}";
+        }
         for (int index = 0; index < arguments.Length; index++)
-            if (!TryConvert(ref values[index], parameters[index].ParameterType))
-                return $"'{parameters[index].Name}' has the type {parameters[index].ParameterType.Name}, but was given {Describe(arguments[index])}";
+        {
+            var (name, type) = (parameters[index].Name, parameters[index].ParameterType);
+            if (!TryConvert(ref values[index], type))
+                return $"'{name}' has the type {type.Name}, but was given {Describe(arguments[index])}";
+        }
         return null;
     }
 
-    /// <summary>Only an int or a narrower integer changes its type, as a literal does, and only if it keeps its value.</summary>
+    /// <summary>
+    /// Only an int or a narrower integer changes its type, as a literal does, and only if it keeps its value.
+    /// </summary>
     private static bool TryConvert(ref object? value, Type type)
     {
         if (value is null)
             return !type.IsValueType;
         if (value.GetType() == type || (value is char[] && type == typeof(string)))
             return true;
-        if (Type.GetTypeCode(value.GetType()) is < TypeCode.SByte or > TypeCode.UInt32 || Type.GetTypeCode(type) is < TypeCode.SByte or > TypeCode.UInt64)
+        if (Type.GetTypeCode(value.GetType()) is < TypeCode.SByte or > TypeCode.UInt32
+            || Type.GetTypeCode(type) is < TypeCode.SByte or > TypeCode.UInt64)
             return false;
         try
         {

@@ -6,7 +6,9 @@ using Cudafy.Host;
 
 namespace Cs2cu;
 
-/// <summary>One copy between .NET values and a device, with all the host arrays and objects that they refer to.</summary>
+/// <summary>
+/// One copy between .NET values and a device, with all the host arrays and objects that they refer to.
+/// </summary>
 /// <param name="isMirror">
 /// Copies stand for their originals: one that exists is not uploaded again, and a download updates the original.
 /// </param>
@@ -42,7 +44,8 @@ internal sealed unsafe class Transfer(DeviceMemory memory, bool isMirror = false
             fixed (byte* data = &MemoryMarshal.GetArrayDataReference(target))
                 memory.Device.Copy((ulong)(data + start * element.Stride), address, count * element.Stride);
         else
-            Receive(address, count * element.Stride, buffer => element.ReadElements(target, start, count, buffer, this));
+            Receive(address, count * element.Stride, buffer =>
+                element.ReadElements(target, start, count, buffer, this));
         Finish();
     }
 
@@ -83,8 +86,10 @@ internal sealed unsafe class Transfer(DeviceMemory memory, bool isMirror = false
     public object ObjectAt(Place place, ReferenceShape shape)
     {
         byAddress ??= memory.All.ToLookup(allocation => allocation.Place.Address);
-        Allocation source = byAddress[place.Address].FirstOrDefault(known => known.Shape == shape && known.Place.Extents.SequenceEqual(place.Extents))
-            ?? throw new CudafyHostException($"The data refers to a {shape.Type.Name} that is not, or is no longer, allocated on the device.");
+        Allocation source = byAddress[place.Address].FirstOrDefault(known =>
+            known.Shape == shape && known.Place.Extents.SequenceEqual(place.Extents))
+            ?? throw new CudafyHostException(
+                $"The data refers to a {shape.Type.Name} that is not, or is no longer, allocated on the device.");
         if (source.Original is null or string)
             return source.Original ?? source.Key;
         if (visited.TryGetValue(source, out object? value))

@@ -26,7 +26,8 @@ internal static partial class Translated
     {
         StackFrame frame = Array.Find(
             new StackTrace().GetFrames(), frame => frame.GetMethod()?.DeclaringType?.Assembly == Program)
-            ?? throw new Cudafy.CudafyException("The calling class is not part of the migrated program; name the types to translate.");
+            ?? throw new Cudafy.CudafyException(
+                "The calling class is not part of the migrated program; name the types to translate.");
         Type type = frame.GetMethod()!.DeclaringType!;
         while (type.IsNested && type.Name.StartsWith('<'))
             type = type.DeclaringType!;

@@ -1,0 +1,19 @@
+using System.Threading;
+
+namespace Cs2cu;
+
+/// <summary>
+/// Wakes one thread. It sleeps at once, where SemaphoreSlim spins: a block's spinning threads starve the one that runs.
+/// </summary>
+internal sealed class Signal
+{
+    private readonly ManualResetEventSlim isSet = new(false, spinCount: 0);
+
+    public void Set() => isSet.Set();
+
+    public void Wait()
+    {
+        isSet.Wait();
+        isSet.Reset();
+    }
+}
