@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from translator.csharp.catalog import find_attribute
-from translator.csharp.codes import Code, refusal
+from translator.csharp.codes import Code, quoted, refusal
 from translator.csharp.syntax import nodes as syntax
 from translator.csharp.syntax.bodies import parse_arguments
 from translator.ir.source import Span
@@ -47,7 +47,7 @@ def library_mark(declaration: syntax.Declaration, name: str) -> list[str] | None
 
 def require_available(declaration: syntax.Declaration, use: Span) -> None:
     if reason := library_mark(declaration, "Unavailable"):
-        raise refusal(Code.UNSUPPORTED, f"`{declaration.name}` is not available in device code", use, reason[0])
+        raise refusal(Code.UNSUPPORTED, f"{quoted(use)} is not available in device code", use, reason[0])
 
 
 def external_of(declaration: syntax.Declaration) -> External | None:

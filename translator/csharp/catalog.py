@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from translator.csharp.records import implied_members
 from translator.csharp.syntax import nodes as syntax
 from translator.csharp.syntax.outline import parse_outline
 from translator.diagnostics import TranslationError
@@ -79,10 +80,22 @@ class Definition:
         return [Placed(member, imports) for part, imports in self.parts for member in part.members]
 
     @cached_property
+    def _implied(self) -> list[Placed]:
+        if self.kind != "struct" or not self.has_modifier("record"):
+            return []
+        part, imports = next((part for part in self.parts if part[0].parameters), self.parts[0])
+        return [Placed(member, imports) for member in implied_members(part)]
+
+    @property
+    def all_declarations(self) -> list[Placed]:
+        """With those that a record has without declaring them."""
+        return [*self._implied, *self.declarations]
+
+    @cached_property
     def members(self) -> dict[str, list[Placed]]:
         """All but the nested types."""
         members = defaultdict(list)
-        for placed in self.declarations:
+        for placed in self.all_declarations:
             if not isinstance(placed.declaration, syntax.TypeDeclaration):
                 members[placed.declaration.name].append(placed)
         return dict(members)

@@ -174,4 +174,4 @@ def _function_name(method: Method) -> str:
     is_member = (
         method.has_receiver and isinstance(built_in_or(method.owner), cs.Named) and not cs.is_thread(method.owner)
     )
-    return f"{owner}_{method.name}" if method.is_library and not is_member else method.name
+    return f"{owner}_{method.name}" if method.is_library and not is_member else method.name.replace(".", "_")

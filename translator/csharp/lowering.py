@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from translator.csharp import attributes
 from translator.csharp import types as cs
-from translator.csharp.catalog import find_attribute
+from translator.csharp.catalog import Definition, find_attribute
 from translator.csharp.codes import Code, refusal
 from translator.csharp.resolver import Member, Site
 from translator.csharp.syntax import nodes as syntax
@@ -127,7 +127,7 @@ class Lowering:
         members = [
             Member(declaration, owner, imports)
             for owner in reversed(self._compilation.resolver.lineage(type))
-            for declaration, imports in owner.definition.declarations
+            for declaration, imports in owner.definition.all_declarations
             if isinstance(declaration, syntax.FieldDeclaration) or is_automatic(declaration)
         ]
         return [item for item in members if not item.is_static and not cs.is_thread(self.member_type(item))]
@@ -155,8 +155,8 @@ class Lowering:
                 )
         if definition.has_modifier("static"):
             raise refusal(Code.WRONG_KIND, f"the static class `{type}` has no values", use, "use its members")
-        if any(part.parameters for part, _ in definition.parts) or definition.has_modifier("record"):
-            message = f"`{type}` is a record or has a primary constructor, which device code does not support"
+        if feature := _unsupported_feature(definition):
+            message = f"`{type}` {feature}, which device code does not support"
             raise refusal(Code.UNSUPPORTED_TYPE, message, use, "declare a struct with fields and a constructor")
         struct.comment, struct.span = declaration.comment, declaration.span
         struct.external = attributes.external_of(declaration)
@@ -200,6 +200,21 @@ class Lowering:
             struct.pack = packing or None
         if size := attributes.named_argument(layout, "Size"):
             struct.minimum_size = self._compilation.statics.integer(size, site)
+
+
+def _unsupported_feature(definition: Definition) -> str:
+    if definition.attribute("InlineArray"):
+        return "is an `InlineArray`"
+    if not definition.has_modifier("record"):
+        return "has a primary constructor" if any(part.parameters for part, _ in definition.parts) else ""
+    if definition.kind == "class":
+        return "is a record class"
+    stored = [
+        members
+        for members in definition.members.values()
+        if not isinstance(members[0].declaration, syntax.MethodDeclaration)
+    ]
+    return "declares again a member that its parameters imply" if any(len(members) > 1 for members in stored) else ""
 
 
 def _contains(type: ir.Type, struct: ir.StructType) -> bool:

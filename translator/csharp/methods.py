@@ -46,7 +46,8 @@ class Method:
     written_body: syntax.Deferred | syntax.Block | syntax.Expression | None
     type_parameters: list[str] = field(default_factory=list)
     enclosing: Scope | None = None
-    is_instantiation: bool = False
+    generic: Method | None = None
+    """The method that this is an instantiation of."""
 
     @classmethod
     def of(cls, resolver: Resolver, member: Member) -> Method:
@@ -76,6 +77,10 @@ class Method:
     @property
     def is_library(self) -> bool:
         return self.span.source.is_library
+
+    @property
+    def is_instantiation(self) -> bool:
+        return self.generic is not None
 
     @property
     def is_constructor(self) -> bool:
@@ -130,7 +135,7 @@ class Method:
         if arguments not in self._instances:
             bound = (*self.site.type_arguments, *zip(self.type_parameters, arguments, strict=True))
             site = replace(self.site, type_arguments=bound)
-            self._instances[arguments] = replace(self, site=site, type_parameters=[], is_instantiation=True)
+            self._instances[arguments] = replace(self, site=site, type_parameters=[], generic=self)
         return self._instances[arguments]
 
     @property

@@ -11,7 +11,7 @@ from translator.csharp.catalog import Catalog, Definition, Imports, join_names, 
 from translator.csharp.codes import Code, refusal
 from translator.csharp.syntax import nodes as syntax
 from translator.csharp.types import ArrayOf, CsType, Flavour, Named
-from translator.diagnostics import TranslationError
+from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir.source import Source, Span
 
 IMPLICIT_USINGS = ("System", "System.Linq")
@@ -25,6 +25,18 @@ _SPANS = {"Span": Flavour.SPAN, "ReadOnlySpan": Flavour.READ_ONLY_SPAN}
 _NATIVE_INTEGER = cs.Placeholder("nint", "use `long`, or a pointer")
 _CONTEXTUAL_TYPES = {"dynamic": cs.DYNAMIC, "nint": _NATIVE_INTEGER, "nuint": _NATIVE_INTEGER}
 _MAX_BASES = 100
+_HOST_TYPES = {
+    **dict.fromkeys(
+        ("Func", "Action", "Predicate", "Comparison"),
+        "it is a delegate, and a GPU runs no delegate or lambda; write a static method or a local function",
+    ),
+    **dict.fromkeys(("IEnumerable", "IEnumerator"), "a GPU runs no `yield` or query; use an array and a loop"),
+    **dict.fromkeys(("IntPtr", "UIntPtr"), _NATIVE_INTEGER.help),
+}
+
+
+class UnknownType(TranslationError):
+    """A longer dotted name around this one would tell the author more."""
 
 
 class Namespace(NamedTuple):
@@ -48,6 +60,10 @@ class Site:
         while owner:
             yield owner
             owner = owner.outer
+
+    def variable_types(self) -> set[CsType]:
+        """What the type parameters in scope stand for."""
+        return {type for _, type in self.type_arguments} | {type for owner in self.owners() for type in owner.arguments}
 
 
 class Member(NamedTuple):
@@ -140,7 +156,10 @@ class Resolver:
             return self.type(written, site)
         arguments = self.types(written.arguments, site)
         if written.qualifier:
-            container = self._type_or_namespace(written.qualifier, site)
+            try:
+                container = self._type_or_namespace(written.qualifier, site)
+            except UnknownType:
+                raise self.unknown_type(written.span.text.partition("<")[0], written.span) from None
             found = self.inside(container, written.name, arguments, site, written.span)
         else:
             found = self.simple_name(written.name, arguments, site, written.span)
@@ -149,11 +168,15 @@ class Resolver:
         return found
 
     def unknown_type(self, name: str, span: Span) -> TranslationError:
-        help = self.missing_using(name) or (
-            "if it is yours, add its file or give the whole project; "
-            "of .NET, kernels can use only the device library, which has no collections, files or threads"
+        help = (
+            _HOST_TYPES.get(name.rpartition(".")[2])
+            or self.missing_using(name)
+            or (
+                "if it is yours, add its file or give the whole project; "
+                "of .NET, kernels can use only the device library, which has no collections, files or threads"
+            )
         )
-        return refusal(Code.UNKNOWN_NAME, f"the type `{name}` is not available in device code", span, help)
+        return UnknownType(Diagnostic(Code.UNKNOWN_NAME, f"`{name}` is not available in device code", span, help))
 
     def missing_using(self, name: str) -> str:
         spaces = [space for space in self.catalog.namespaces_with(name) if space]
@@ -251,7 +274,7 @@ class Resolver:
 
     def members(self, type: CsType, name: str, site: Site) -> list[Member]:
         """One field or property, or all overloads with the most derived first. Only those that `site` may use."""
-        found = [member for member in self.all_members(type, name) if self._is_accessible(member, site)]
+        found = [member for member in self.all_members(type, name) if self.is_accessible(member, site)]
         if found and not isinstance(found[0].declaration, syntax.MethodDeclaration) and name != "this[]":
             return found[:1]
         return [member for member in found if isinstance(member.declaration, found[0].declaration.__class__)]
@@ -260,7 +283,7 @@ class Resolver:
         holder = member_holder(type)
         return [member for owner in self.lineage(holder) for member in own_members(owner, name)] if holder else []
 
-    def _is_accessible(self, member: Member, site: Site) -> bool:
+    def is_accessible(self, member: Member, site: Site) -> bool:
         modifiers, definition = member.declaration.modifiers, member.owner.definition
         if "public" in modifiers or definition.kind in ("enum", "interface"):
             return True

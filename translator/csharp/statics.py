@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import re
 import struct
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from translator.csharp import attributes
+from translator.csharp import attributes, host_writes
 from translator.csharp import types as cs
 from translator.csharp.catalog import find_attribute
 from translator.csharp.check import conversions, expressions
 from translator.csharp.check.context import Context
 from translator.csharp.check.values import Access, Value
-from translator.csharp.codes import Code, refusal
-from translator.csharp.methods import CONSTRUCTOR
-from translator.csharp.resolver import Member, Site, own_members
+from translator.csharp.codes import Code, quoted, refusal
+from translator.csharp.resolver import Member, Site
 from translator.csharp.static_data import Elements, Evaluator, NotStatic, frozen
 from translator.csharp.syntax import nodes as syntax
 from translator.csharp.syntax.bodies import parse_expression
@@ -31,9 +29,6 @@ if TYPE_CHECKING:
     from translator.csharp.compilation import Compilation
 
 _HOST_HELP = "pass it as an argument, or mark it [Cudafy] and set it from the host as constant memory"
-_ELEMENT_WRITE = r"\s*\[(?:[^\[\]]|\[[^\[\]]*\])*\](?:\.\w+)*\s*(?:(?:[-+*/%&|^]|<<|>>>?)?=(?![=>])|\+\+|--)"
-_ARRAY_WRITERS = r"(?:Sort|Reverse|Fill|Clear|NextBytes|Shuffle|CopyTo|Copy\s*\([^;]*,)\s*\(?\s*"
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
 class Statics:
@@ -170,7 +165,10 @@ class Statics:
         self._require_fixed(member, lowered)
         value = initial_value()
         try:
-            symbol.shape, symbol.values = _shape_and_values(self._evaluate(value))
+            contents = self._evaluate(value)
+            if isinstance(lowered, ArrayType) and isinstance(lowered.element, ArrayType):
+                return Value(type, _rows(symbol, contents), span, access=Access.READ_ONLY)
+            symbol.shape, symbol.values = _shape_and_values(contents)
         except NotStatic:
             message = f"the value of `{name}` cannot be worked out at translation time"
             raise refusal(Code.HOST_STATE, message, span, _HOST_HELP) from None
@@ -197,9 +195,11 @@ class Statics:
                 symbol.shape = tuple([int(fold.constant_value(extent) or 0) for extent in value.expr.extents])
             else:
                 symbol.shape, symbol.values = _shape_and_values(self._evaluate(value))
-            is_set_by_host = self._static_constructor_uses(member)
+            is_set_by_host = host_writes.static_constructor_mentions(member)
         except (TranslationError, NotStatic):
-            is_set_by_host = getattr(member.declaration, "value", None) or self._static_constructor_uses(member)
+            is_set_by_host = getattr(member.declaration, "value", None) or host_writes.static_constructor_mentions(
+                member
+            )
         if is_set_by_host and symbol.shape is not None:
             message = f"the value that host code gives `{symbol.name}` does not reach the device by itself"
             help = "set this constant memory before a launch"
@@ -212,40 +212,25 @@ class Statics:
             return
         name = declaration.name
         has_setter = isinstance(declaration, syntax.PropertyDeclaration) and len(declaration.accessors) > 1
-        if has_setter or (isinstance(declaration, syntax.FieldDeclaration) and "readonly" not in declaration.modifiers):
+        catalog = self._compilation.resolver.catalog
+        is_variable = isinstance(declaration, syntax.FieldDeclaration) and "readonly" not in declaration.modifiers
+        # Any method of a struct might change it.
+        if has_setter or (
+            is_variable and (isinstance(type, StructType) or host_writes.may_be_assigned(member, catalog))
+        ):
             message = f"the host can change the static field `{name}`, and the device cannot see it"
             raise refusal(Code.HOST_STATE, message, declaration.span, f"make it `const` or `readonly`; or {_HOST_HELP}")
-        if self._static_constructor_uses(member) or (isinstance(type, ArrayType) and self._is_written(member)):
+        if host_writes.static_constructor_mentions(member) or (
+            isinstance(type, ArrayType) and host_writes.elements_are_stored(member, catalog)
+        ):
             message = f"the static field `{name}` is changed after its initialiser"
             raise refusal(Code.HOST_STATE, message, declaration.span, _HOST_HELP)
-
-    def _static_constructor_uses(self, member: Member) -> bool:
-        name = re.compile(rf"\b{re.escape(member.declaration.name)}\b")
-        bodies = [
-            getattr(item.declaration, "body", None) for item in own_members(member.owner, CONSTRUCTOR) if item.is_static
-        ]
-        return any(name.search(_COMMENT.sub(" ", body.span.text)) for body in bodies if body)
-
-    def _is_written(self, member: Member) -> bool:
-        """Whether any code stores into the array. Host code is never parsed, so this looks at its text."""
-        name, definition = re.escape(member.declaration.name), member.owner.definition
-        own_files = {part.span.source for part, _ in definition.parts}
-        for unit in self._compilation.resolver.catalog.units:
-            text = unit.source.text
-            can_see = unit.source in own_files or (
-                definition.name in text and member.declaration.modifiers != {"private"}
-            )
-            if can_see and member.declaration.name in text:
-                pattern = rf"\b{name}{_ELEMENT_WRITE}|\b{_ARRAY_WRITERS}(?:\w+\.)*{name}\s*[,)]"
-                if re.search(pattern, _COMMENT.sub(" ", text)):
-                    return True
-        return False
 
 
 def number_of(value: Value) -> Number:
     if value.constant is None or isinstance(value.constant, str):
         help = "use literals and `const` values here"
-        raise refusal(Code.NOT_CONSTANT, "this value must be a constant", value.span, help)
+        raise refusal(Code.NOT_CONSTANT, f"{quoted(value.span)} is not a constant", value.span, help)
     return value.constant
 
 
@@ -258,6 +243,21 @@ def _shape_and_values(value: Any) -> tuple[tuple[int, ...], tuple[Data, ...]]:
     if isinstance(value, Elements):
         return value.shape, tuple([frozen(item) for item in value.items])
     return (), (frozen(value),)
+
+
+def _rows(table: Global, contents: Any) -> ir.Expr:
+    """A jagged table is a table for each row, gathered into a local array wherever it is used."""
+    assert isinstance(table.type, ArrayType)
+    if not isinstance(contents, Elements):
+        raise NotStatic
+    if not isinstance(table.type.element, ArrayType):
+        table.shape, table.values = _shape_and_values(contents)
+        return ir.GlobalName(table.type, table)
+    rows = [
+        _rows(replace(table, name=f"{table.name}_{number}", type=table.type.element, comment=""), row)
+        for number, row in enumerate(contents.items)
+    ]
+    return ir.Allocate(table.type, ir.Space.LOCAL, tuple(map(build.literal, contents.shape)), tuple(rows))
 
 
 def _expression_for(data: Data, type: Type) -> ir.Expr:

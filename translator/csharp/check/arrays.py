@@ -61,6 +61,22 @@ def method(context: Context, array: Value, name: str, node: syntax.Invocation) -
     return steps.then(_slice(array, start, numbers[1].expr if count == 2 else None, node.span))
 
 
+def new_span(context: Context, type: ArrayOf, arguments: list[Value], span: Span) -> Value:
+    """Over an array, a part of an array, or a pointer and a length."""
+    source, *others = arguments
+    numbers = [conversions.implicit(context, other, cs.INT).expr for other in others]
+    lowered = context.lower(type, span)
+    if isinstance(source.type, PointerTo) and len(numbers) == 1:
+        start = conversions.explicit(context, source, PointerTo(type.element)).expr
+        return Value(type, ir.View(lowered, start, build.literal(0), (numbers[0],), span=span), span)
+    if len(numbers) not in (0, 2):
+        raise refusal(
+            Code.BAD_ARGUMENTS, f"`{type}` has no such constructor", span, "give an array, a start and a length"
+        )
+    array = conversions.implicit(context, source, ArrayOf(type.element)).expr
+    return Value(type, ir.View(lowered, array, numbers[0], (numbers[1],), span=span) if numbers else array, span)
+
+
 def _minus(left: ir.Expr, right: ir.Expr) -> ir.Expr:
     return build.binary(Op.SUBTRACT, left, right, wraps=False, span=right.span)
 

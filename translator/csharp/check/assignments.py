@@ -17,7 +17,7 @@ from translator.csharp.syntax import nodes as syntax
 from translator.ir import nodes as ir
 from translator.ir.nodes import Spelling
 from translator.ir.source import Span
-from translator.ir.types import Scalar
+from translator.ir.types import ArrayType, Scalar
 
 Target: TypeAlias = Value | Property
 
@@ -43,6 +43,8 @@ def require_writable(value: Value) -> None:
     root = value.expr
     while isinstance(root, ir.Member | ir.Element):
         root = root.struct if isinstance(root, ir.Member) else root.array
+    while isinstance(root, ir.Allocate) and root.values and isinstance(root.values[0].type, ArrayType):
+        root = root.values[0]
     if isinstance(root, ir.GlobalName):
         message = f"device code cannot write to `{root.symbol.name}`, which is static"
         raise refusal(Code.HOST_STATE, message, value.span, "write to an array that is a parameter of the kernel")

@@ -68,6 +68,8 @@ def usable_methods(context: Context, members: list[Member]) -> list[Method]:
                 methods.append(method)
             except TranslationError as error:
                 errors.append(error)
+    if any("partial" in method.declaration.modifiers and method.written_body for method in methods):
+        methods = [method for method in methods if method.written_body or "partial" not in method.declaration.modifiers]
     if errors and not methods and not members[0].declaration.name.startswith("operator "):
         raise errors[0]
     return methods
@@ -112,7 +114,12 @@ def _extends(context: Context, method: Method, receiver: Value) -> bool:
     if not method.is_extension:
         return False
     if method.type_parameters:
-        return True
+        # Inference decides the rest.
+        written = getattr(method.written_parameters[0].type, "name", None)
+        return not isinstance(receiver.type, cs.Named) or written in (
+            receiver.type.definition.name,
+            *method.type_parameters,
+        )
     extended = method.parameters[0].type
     return extended == receiver.type or (
         isinstance(extended, cs.ArrayOf) and conversions.converts(context, receiver, extended)

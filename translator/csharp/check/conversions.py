@@ -130,12 +130,8 @@ def numeric(context: Context, value: Value, target: CsType) -> Value:
     # .NET saturates a float to an int, and then keeps the low bits.
     path = [INT32, scalar] if source.is_float and scalar.is_integer and scalar.bits < 32 else [scalar]
     number, expression = value.constant, value.expr
-    must_fit = scalar.is_integer and context.constants_must_fit
-    if (
-        must_fit
-        and number is not None
-        and not (math.isfinite(number) and scalar.minimum <= int(number) <= scalar.maximum)
-    ):
+    fits = number is None or (math.isfinite(number) and scalar.minimum <= int(number) <= scalar.maximum)
+    if scalar.is_integer and context.constants_must_fit and not fits:
         message = f"the constant {number} does not fit in `{target}`"
         raise refusal(Code.BAD_CONSTANT, message, span, "write `unchecked(...)` around the cast to let it wrap")
     for step in path:
@@ -149,6 +145,8 @@ def numeric(context: Context, value: Value, target: CsType) -> Value:
         ):
             expression = replace(expression, wraps=False)
     if number is not None and source.is_float and scalar.is_integer:
+        # C#'s compiler, unlike its runtime, makes 0 of a float that does not fit.
+        number = number if fits or context.site.source.is_library else 0
         expression = build.literal(number, scalar, span)
     return Value(target, expression, span, number)
 
@@ -223,6 +221,8 @@ def best_common_type(context: Context, values: list[Value]) -> CsType | None:
 
 
 def describe(value: Value) -> str:
+    if value.retyping and value.type is cs.UNTYPED and value.retyping.description:
+        return value.retyping.description
     return quoted(value.span) if value.type is cs.UNTYPED else f"`{value.type}`"
 
 
@@ -232,7 +232,12 @@ def mismatch(context: Context, value: Value, target: CsType) -> TranslationError
             Code.UNSUPPORTED_TYPE, f"the type `{target}` cannot be used in device code", value.span, target.help
         )
     if value.type is cs.VOID:
-        return refusal(Code.NO_CONVERSION, f"{quoted(value.span)} has no value", value.span, "call it by itself")
+        return refusal(
+            Code.NO_CONVERSION, f"{quoted(value.span)} is `void`, and has no value", value.span, "call it by itself"
+        )
+    if value.type is cs.INT and value.constant is not None and cs.is_integral(target) and target is not cs.CHAR:
+        message = f"the `int` constant {value.constant} does not fit in `{target}`"
+        return refusal(Code.NO_CONVERSION, message, value.span, f"write `unchecked(({target})...)` to let it wrap")
     if target is cs.BOOL and cs.is_numeric(value.type):
         help = "compare it, as in `(...) != 0`"
     elif value.type is cs.BOOL and cs.is_numeric(target):

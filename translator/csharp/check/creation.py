@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from translator.csharp import types as cs
-from translator.csharp.check import assignments, calls, expressions, names
+from translator.csharp.check import arrays, assignments, calls, conversions, expressions, names, tuples
 from translator.csharp.check.context import Context
 from translator.csharp.check.steps import Steps, is_inert
 from translator.csharp.check.values import NOTHING, Argument, Property, Value, untyped
@@ -31,6 +31,17 @@ def object_creation(context: Context, node: syntax.ObjectCreation) -> Value:
 
 
 def construct(context: Context, type: cs.CsType, arguments: list[Argument], span: Span) -> Value:
+    if (
+        isinstance(type, cs.TupleOf)
+        and len(arguments) == len(type.elements)
+        and not any(item.name for item in arguments)
+    ):
+        parts = [
+            conversions.implicit(context, item.value, to) for item, to in zip(arguments, type.elements, strict=True)
+        ]
+        return replace(tuples.make(context, type, parts, span), parts=None)
+    if isinstance(type, cs.ArrayOf) and type.is_span and arguments:
+        return arrays.new_span(context, type, [argument.value for argument in arguments], span)
     holder = member_holder(type)
     members = [member for member in own_members(holder, CONSTRUCTOR) if not member.is_static] if holder else []
     methods = calls.usable_methods(context, members)
@@ -41,7 +52,12 @@ def construct(context: Context, type: cs.CsType, arguments: list[Argument], span
         # A struct's `new S()` calls only a constructor that has no parameters at all.
         is_default = all(method.written_parameters for method in methods)
     if methods and (arguments or not is_default):
-        return calls.call_best(context, methods, None, arguments, span)
+        visible = [member for member in members if context.compilation.resolver.is_accessible(member, context.site)]
+        if not visible:
+            raise refusal(
+                Code.INACCESSIBLE, f"the constructor of `{type}` is not accessible here", span, "make it `public`"
+            )
+        return calls.call_best(context, calls.usable_methods(context, visible), None, arguments, span)
     if arguments:
         message = f"`{type}` has no constructor that takes arguments in device code"
         raise refusal(Code.BAD_ARGUMENTS, message, span, "set its fields with an initialiser")

@@ -48,10 +48,15 @@ def typed(context: Context, node: syntax.Expression, type: CsType) -> Value:
 def require_type(value: Value) -> Value:
     if value.type is cs.UNTYPED:
         raise refusal(
-            Code.NO_TYPE, f"{quoted(value.span)} has no type of its own", value.span, "cast it, or name the type"
+            Code.NO_TYPE,
+            f"{conversions.describe(value)} has no type of its own",
+            value.span,
+            "cast it, or name the type",
         )
     if value.type is cs.VOID:
-        raise refusal(Code.NO_TYPE, f"{quoted(value.span)} has no value", value.span, "call it by itself")
+        raise refusal(
+            Code.NO_TYPE, f"{quoted(value.span)} is `void`, and has no value", value.span, "call it by itself"
+        )
     return value
 
 
@@ -215,7 +220,10 @@ def _conditional(context: Context, node: syntax.Conditional) -> Value:
         fitting = [type for arm, type in pairs if conversions.converts(context, conversions.of_type(arm.type), type)]
     natural = fitting[0] if len(set(fitting)) == 1 else None
     if natural is None:
-        return untyped(node.span, lambda type: all(conversions.converts(context, arm, type) for arm in arms), as_type)
+        choice = f"a choice between {conversions.describe(first)} and {conversions.describe(second)}"
+        return untyped(
+            node.span, lambda type: all(conversions.converts(context, arm, type) for arm in arms), as_type, choice
+        )
     if natural is cs.VOID or cs.is_thread(natural):
         raise refusal(Code.NO_TYPE, f"`?:` cannot choose between values of `{natural}`", node.span, "use `if`")
     return as_type(natural)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 
-from translator.csharp.codes import Code
+from translator.csharp.codes import Code, quoted
 from translator.diagnostics import Diagnostic
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
@@ -31,19 +31,24 @@ class _Exits:
 
 
 def fall_through(label: Span) -> Diagnostic:
-    return Diagnostic(Code.BAD_JUMP, "control falls out of this `case`", label, "end it with `break;` or `goto case`")
+    return Diagnostic(
+        Code.BAD_JUMP, f"control falls out of {quoted(label)}", label, "end it with `break;` or `goto case`"
+    )
 
 
 def can_complete(body: ir.Block) -> bool:
-    return _Flow((), lambda _: True).run(body) >= 0
+    return _Flow((), {}, lambda _: True).run(body) >= 0
 
 
 def check_flow(
-    function: Function, out_parameters: Container[Variable], is_excused: Callable[[Variable], bool]
+    function: Function,
+    out_parameters: Container[Variable],
+    captured: dict[Function, list[Variable]],
+    is_excused: Callable[[Variable], bool],
 ) -> list[Diagnostic]:
-    """`is_excused` variables may have been assigned by code that is not in the body."""
+    """A local function reads what it has `captured`. `is_excused` variables may be assigned outside the body."""
     assert function.body
-    flow = _Flow(out_parameters, is_excused)
+    flow = _Flow(out_parameters, captured, is_excused)
     for parameter in function.parameters:
         if parameter in out_parameters:
             flow.outputs.append(parameter)
@@ -63,7 +68,13 @@ def _part_count(type: Type) -> int:
 
 
 class _Flow:
-    def __init__(self, out_parameters: Container[Variable], is_excused: Callable[[Variable], bool]) -> None:
+    def __init__(
+        self,
+        out_parameters: Container[Variable],
+        captured: dict[Function, list[Variable]],
+        is_excused: Callable[[Variable], bool],
+    ) -> None:
+        self._captured = captured
         self.diagnostics: list[Diagnostic] = []
         self.outputs: list[Variable] = []
         self._out_parameters = out_parameters
@@ -150,6 +161,9 @@ class _Flow:
                     is_output = parameter in self._out_parameters
                     state = self._locate(argument, state) if is_output else self._expression(argument, state)
                     written |= self._bits(argument) if is_output else 0
+                for variable in self._captured.get(node.function, ()):
+                    if not isinstance(variable.type, StructType):
+                        self._read(ir.Name(variable.type, variable, span=node.span), state)
                 return state | written
             case ir.Assert(_, ir.Literal(_, False)):
                 return self._everything(state)

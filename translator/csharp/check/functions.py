@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from translator.csharp import types as cs
-from translator.csharp.check import calls, closures, creation, flow, sizes, statements
+from translator.csharp.check import calls, closures, creation, flow, generics, sizes, statements
 from translator.csharp.check.context import Context, Scope
 from translator.csharp.check.values import NOTHING, Access, Value
 from translator.csharp.codes import Code, refusal
@@ -47,15 +47,19 @@ def check_function(compilation: Compilation, instance: Instance) -> None:
                 _check_body(context)
                 pending.append(callee)
     captured = closures.captured_variables(list(contexts)[1:])
-    shared = {variable for variables in captured.values() for variable in variables}
+    assigned_inside = {variable for function in captured for variable in closures.changed_variables(function)}
     refused = " ".join(span.text for context in contexts.values() for span in context.refused)
     doubted = set(re.findall(r"\w+", refused))
     for function, context in contexts.items():
         instance.diagnostics += context.diagnostics
         instance.diagnostics += flow.check_flow(
-            function, compilation.out_parameters, lambda variable: variable in shared or variable.name in doubted
+            function,
+            compilation.out_parameters,
+            captured,
+            lambda variable: variable in assigned_inside or variable.name in doubted,
         )
     instance.diagnostics += sizes.changed_sizes(contexts)
+    instance.diagnostics += generics.faults_for_other_types(compilation, instance)
     if captured:
         instance.diagnostics += _captured_too_early(instance.function, captured)
         closures.pass_captured_variables(instance.function, captured)

@@ -13,7 +13,7 @@ from translator.csharp.check.values import NOTHING, Access, Argument, Bound, Met
 from translator.csharp.codes import AlreadyReported, Code, refusal
 from translator.csharp.lowering import is_automatic
 from translator.csharp.methods import Method
-from translator.csharp.resolver import Member, Namespace, member_holder, own_members
+from translator.csharp.resolver import Member, Namespace, UnknownType, member_holder, own_members
 from translator.csharp.syntax import nodes as syntax
 from translator.csharp.types import CsType
 from translator.diagnostics import TranslationError
@@ -62,7 +62,12 @@ def callee(context: Context, node: syntax.Expression) -> Bound:
 def member_access(context: Context, node: syntax.MemberAccess, *, is_called: bool = False) -> Bound:
     resolver, site, name, span = context.compilation.resolver, context.site, node.name, node.span
     types = resolver.types(node.type_arguments, site)
-    target = _namesake_type(context, node) or expressions.bind(context, node.target)
+    try:
+        target = _namesake_type(context, node) or expressions.bind(context, node.target)
+    except UnknownType as unknown:
+        if unknown.diagnostics[0].span != node.target.span:
+            raise
+        raise resolver.unknown_type(span.text, span) from None
     if isinstance(target, Namespace | CsType):
         if isinstance(target, cs.Named):
             attributes.require_available(target.definition.declaration, node.target.span)
@@ -75,7 +80,7 @@ def member_access(context: Context, node: syntax.MemberAccess, *, is_called: boo
         raise unknown_member(context, target, name, node.name_span)
     value = expressions.require_type(expressions.as_value(context, target, node.target.span))
     if is_called:
-        members = [item for item in resolver.members(value.type, name, site) if _is_method(item)]
+        members = [item for item in _instance_members(context, value.type, name) if _is_method(item)]
         return MethodGroup(name, members, value, types, node.name_span)
     return member_of(context, value, name, span, node.name_span)
 
@@ -83,12 +88,21 @@ def member_access(context: Context, node: syntax.MemberAccess, *, is_called: boo
 def member_of(context: Context, value: Value, name: str, span: Span, name_span: Span) -> Bound:
     if built_in := tuples.member(context, value, name, span) or arrays.member(value, name, span):
         return built_in
-    members = context.compilation.resolver.members(value.type, name, context.site)
+    members = _instance_members(context, value.type, name)
     if not members:
         raise unknown_member(context, value.type, name, name_span)
     if members[0].is_static:
         raise wrong_receiver(members[0], name_span)
     return _member(context, members, value, (), span)
+
+
+def _instance_members(context: Context, type: CsType, name: str) -> list[Member]:
+    """Generic code reaches a type through its interfaces, so it finds an explicit `IShape.Area` first."""
+    if isinstance(type, cs.Named) and type in context.site.variable_types():
+        explicit = [other for other in type.definition.members if other.endswith(f".{name}")]
+        if explicit:
+            return [member for other in explicit for member in own_members(type, other)]
+    return context.compilation.resolver.members(type, name, context.site)
 
 
 def _is_method(member: Member) -> bool:
@@ -249,6 +263,12 @@ def unknown_member(context: Context, type: CsType, name: str, span: Span) -> Tra
     if isinstance(type, cs.Named):
         type.definition.require_whole()
     known = _member_names(context, type) + (list(arrays.MEMBERS) if isinstance(type, cs.ArrayOf) else [])
+    if name in known:
+        help = "write a method with parentheses and its arguments, and a field or a property without"
+        return refusal(Code.WRONG_KIND, f"`{name}` of `{type}` cannot be used this way", span, help)
+    if isinstance(type, cs.ArrayOf) and name in ("Clone", "ToArray", "ToList"):
+        help = "a GPU has no heap; make an array of a constant size, and use `Array.Copy`"
+        return refusal(Code.UNSUPPORTED, f"`{name}` is not supported in device code", span, help)
     is_users = isinstance(type, cs.Named) and not type.definition.is_library
     help = _suggestion(name, known) or ("check its spelling" if is_users else "the manual lists the device library")
     where = "" if is_users else " in device code"

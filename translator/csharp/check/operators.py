@@ -6,7 +6,7 @@ from translator.csharp import types as cs
 from translator.csharp.check import assignments, calls, conversions, expressions, literals, names, overloads, tuples
 from translator.csharp.check.context import Context
 from translator.csharp.check.steps import Steps, all_inert
-from translator.csharp.check.values import Access, Argument, Value
+from translator.csharp.check.values import Access, Argument, MethodGroup, Value
 from translator.csharp.codes import Code, refusal
 from translator.csharp.syntax import nodes as syntax
 from translator.csharp.types import CsType, PointerTo, Primitive
@@ -112,7 +112,7 @@ def _folded(context: Context, type: CsType, expression: ir.Expr, exact: Number) 
 def no_operator(op: str, operands: list[Value], span: Span) -> TranslationError:
     types = [operand.type for operand in operands]
     if cs.STRING in types:
-        help = "device code can only index a string and read its length"
+        help = "device code can compare and index strings, but not make new ones"
     elif op in SHIFTS and cs.is_integral(types[0]):
         help = "a shift count is an `int`; cast it"
     elif cs.BOOL in types and op in _BITWISE:
@@ -190,16 +190,26 @@ def _pointer_binary(context: Context, op: str, left: Value, right: Value, span: 
 
 
 def _reference_binary(context: Context, op: str, left: Value, right: Value, span: Span) -> Value | None:
-    """Compares references, or joins constant strings."""
+    """Compares references, chooses one with `??`, or joins constant strings."""
     if isinstance(left.constant, str) and isinstance(right.constant, str):
         if op in _EQUALITY:
             return literals.constant((left.constant == right.constant) == (op == "=="), cs.BOOL, span)
         return context.compilation.statics.text(left.constant + right.constant, span) if op == "+" else None
     type = right.type if left.type is cs.UNTYPED else left.type
+    if op == "??" and cs.is_nullable(left.type):
+        steps = Steps()
+        held, fallback = steps.hold(left, "value", undisturbed=True), conversions.implicit(context, right, type).expr
+        is_set = binary(context, "!=", held, expressions.bind_null(context, span), span).expr
+        return steps.then(Value(type, ir.Select(fallback.type, is_set, held.expr, fallback, span=span), span))
     if op not in _EQUALITY or not cs.is_nullable(type):
         return None
     is_null_test = cs.UNTYPED in (left.type, right.type)
-    if isinstance(type, cs.ArrayOf) and type.flavour is not cs.Flavour.ARRAY and not is_null_test:
+    if type == cs.STRING and not is_null_test:
+        members = context.compilation.resolver.members(type, "Equals", context.site)
+        group = MethodGroup("Equals", members, None, (), span)
+        same = calls.call_group(context, group, [Argument(left), Argument(right)], span).expr
+        return Value(cs.BOOL, same if op == "==" else build.negation(same), span)
+    if isinstance(type, cs.ArrayOf) and type.is_span and not is_null_test:
         return None
     first, second = [_address(conversions.implicit(context, operand, type).expr) for operand in (left, right)]
     return Value(cs.BOOL, build.binary(Op(op), first, second, span=span), span)

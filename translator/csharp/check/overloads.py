@@ -61,8 +61,7 @@ def _require_same_for_all_types(context: Context, chosen: Match, matches: list[M
     """C# chooses an overload once for a generic method; we check each instantiation, and might choose another."""
     if context.site.source.is_library or chosen.method.is_instantiation:
         return
-    variable = {type for _, type in context.site.type_arguments}
-    variable |= {type for owner in context.site.owners() for type in owner.arguments}
+    variable = context.site.variable_types()
     uses_variable = any(type in variable or getattr(type, "element", None) in variable for type in chosen.types)
     if uses_variable and any(match.method.is_instantiation for match in matches):
         message = f"in generic code, `{chosen.method.shown_name}` has both a generic overload and one for these types"
@@ -75,7 +74,8 @@ def no_match(
     name = methods[0].shown_name
     shown = "; ".join(f"`{method}`" for method in methods[:_OVERLOADS_SHOWN])
     help = f"it is declared as {shown}" + ("; and more" if len(methods) > _OVERLOADS_SHOWN else "")
-    if len(methods) == 1 and isinstance(why := attempt(context, methods[0], arguments, types), Mismatch):
+    whys = [attempt(context, method, arguments, types) for method in methods]
+    if isinstance(why := whys[0], Mismatch) and all(other == why for other in whys):
         return refusal(Code.BAD_ARGUMENTS, f"`{name}` {why.reason}", why.span or span, help)
     given = ", ".join(f"{item.passing} {item.value.type}".strip() for item in arguments)
     return refusal(Code.BAD_ARGUMENTS, f"no overload of `{name}` takes ({given})", span, help)

@@ -6,10 +6,10 @@ import re
 
 from translator.csharp import attributes
 from translator.csharp import types as cs
-from translator.csharp.check import arrays, calls, conversions, expressions, operators, printing
+from translator.csharp.check import arrays, calls, conversions, equality, expressions, operators, printing
 from translator.csharp.check.context import Context
 from translator.csharp.check.steps import Steps, all_inert
-from translator.csharp.check.values import NOTHING, Argument, MethodGroup, Value
+from translator.csharp.check.values import NOTHING, MethodGroup, Value
 from translator.csharp.codes import Code, quoted, refusal
 from translator.csharp.methods import Method
 from translator.csharp.syntax import nodes as syntax
@@ -43,8 +43,8 @@ def invocation(context: Context, group: MethodGroup, node: syntax.Invocation) ->
             return _has_flag(
                 context, receiver, expressions.typed(context, node.arguments[0].value, receiver.type), node.span
             )
-        if cs.is_enum(receiver.type) and group.name in ("Equals", "CompareTo") and len(node.arguments) == 1:
-            return _compare_enums(context, receiver, group.name, node)
+        if equality.is_built_in(receiver.type, group.name) and len(node.arguments) == 1:
+            return equality.call(context, receiver, group.name, node.arguments[0].value, node.span)
         if cs.is_thread(receiver.type) and group.name == "Launch":
             return _child_launch(context, node)
     if not group.members or attributes.library_mark(group.members[0].declaration, "Variadic") is None:
@@ -63,15 +63,6 @@ def _has_flag(context: Context, flags: Value, flag: Value, span: Span) -> Value:
     flags = steps.hold(flags, "flags", undisturbed=all_inert([flag]))
     flag = steps.hold(flag, "flag", undisturbed=True)
     return steps.then(operators.binary(context, "==", operators.binary(context, "&", flags, flag, span), flag, span))
-
-
-def _compare_enums(context: Context, receiver: Value, name: str, node: syntax.Invocation) -> Value:
-    assert isinstance(receiver.type, cs.Named)
-    underlying = context.compilation.lowering.underlying(receiver.type)
-    operands = receiver, expressions.typed(context, node.arguments[0].value, receiver.type)
-    own, other = [conversions.numeric(context, operand, underlying) for operand in operands]
-    methods = calls.usable_methods(context, context.compilation.resolver.members(underlying, name, context.site))
-    return calls.call_best(context, methods, own, [Argument(other)], node.span)
 
 
 def constant_text(context: Context, written: syntax.Expression) -> str:

@@ -198,6 +198,10 @@ def declaration(context: Context, node: syntax.LocalDeclaration) -> list[ir.Stmt
     type = context.resolve_unless_var(node.type)
     if type and not cs.is_thread(type):
         context.compilation.lowering.stored(type, node.type.span)
+    if type is None and len(node.declarators) > 1:
+        raise refusal(
+            Code.NO_TYPE, "`var` declares only one variable", node.span, "write the type, or one `var` for each"
+        )
     statements: list[ir.Stmt] = []
     for declarator in node.declarators:
         if declarator.value is None and (node.modifier or type is None):

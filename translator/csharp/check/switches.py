@@ -123,9 +123,12 @@ def leave(context: Context, node: syntax.Break | syntax.GotoCase) -> ir.Stmt:
         innermost = context.jumps[-1]
         return ir.Goto(innermost.end, span=span) if innermost and innermost.end else ir.Break(span=span)
     jumps = next(filter(None, reversed(context.jumps)), None)
+    if jumps and jumps.end:
+        message = f"{quoted(span)} is supported only in a switch whose labels are all integer constants"
+        raise refusal(Code.UNSUPPORTED, message, span, "use `if`, or move the shared statements into a method")
     key = patterns.constant_of(context, node.value, jumps.type).constant if node.value and jumps else None
     if jumps is None or key not in jumps.sections:
-        help = "it needs a switch around it that has this label, and only integer constants as labels"
+        help = "it needs a switch around it that has this label"
         raise refusal(Code.BAD_JUMP, f"{quoted(span)} has no case to go to", span, help)
     name = "caseDefault" if key is None else f"case{key}".replace("-", "Minus")
     return ir.Goto(jumps.entries.setdefault(jumps.sections[key], ir.Target(name)), span=span)

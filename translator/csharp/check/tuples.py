@@ -26,10 +26,10 @@ def literal(context: Context, node: syntax.TupleExpression) -> Value:
     if any(part.type is cs.UNTYPED for part in parts):
         return Value(cs.UNTYPED, NOTHING, node.span, parts=parts)
     labels = [item.name or getattr(item.value, "name", None) for item in node.items]
-    return _make(context, TupleOf(tuple(part.type for part in parts), tuple(labels)), parts, node.span)
+    return make(context, TupleOf(tuple(part.type for part in parts), tuple(labels)), parts, node.span)
 
 
-def _make(context: Context, type: TupleOf, parts: list[Value], span: Span) -> Value:
+def make(context: Context, type: TupleOf, parts: list[Value], span: Span) -> Value:
     expression = ir.MakeStruct(context.lower(type, span), tuple(part.expr for part in parts), span=span)
     return Value(type, expression, span, parts=parts)
 
@@ -39,11 +39,11 @@ def member(context: Context, value: Value, name: str, span: Span) -> Value | Non
         return None
     for labels in ([f"Item{number + 1}" for number in range(len(value.type.elements))], value.type.names):
         if name in labels:
-            return replace(_elements(value)[labels.index(name)], span=span)
+            return replace(elements_of(value)[labels.index(name)], span=span)
     return None
 
 
-def _elements(value: Value) -> list[Value]:
+def elements_of(value: Value) -> list[Value]:
     assert isinstance(value.type, TupleOf) and isinstance(value.expr.type, StructType)
     return [
         Value(type, names.select_field(value.expr, field, value.span), value.span, access=value.access)
@@ -57,7 +57,7 @@ def size_of(value: Value) -> int:
 
 def split(steps: Steps, value: Value, *, undisturbed: bool) -> list[Value]:
     """The elements, to be evaluated once each and in order."""
-    return value.parts or _elements(steps.hold(value, "tuple", undisturbed=undisturbed))
+    return value.parts or elements_of(steps.hold(value, "tuple", undisturbed=undisturbed))
 
 
 def converted(
@@ -65,7 +65,7 @@ def converted(
 ) -> Value:
     steps = Steps()
     pairs = zip(split(steps, value, undisturbed=True), target.elements, strict=True)
-    return steps.then(_make(context, target, [convert(context, part, type) for part, type in pairs], value.span))
+    return steps.then(make(context, target, [convert(context, part, type) for part, type in pairs], value.span))
 
 
 def _evaluated(steps: Steps, value: Value, *, undisturbed: bool) -> list[Value]:

@@ -32,6 +32,8 @@ class Retyping(NamedTuple):
 
     accepts: Callable[[CsType], bool]
     convert: Callable[[CsType], Value]
+    description: str = ""
+    """For messages, where the text alone would not show why it has no type."""
 
 
 @dataclass(slots=True)
@@ -51,8 +53,10 @@ class Value:
         return self if self.access is Access.VALUE else replace(self, access=Access.VALUE)
 
 
-def untyped(span: Span, accepts: Callable[[CsType], bool], convert: Callable[[CsType], Value]) -> Value:
-    return Value(cs.UNTYPED, NOTHING, span, retyping=Retyping(accepts, convert))
+def untyped(
+    span: Span, accepts: Callable[[CsType], bool], convert: Callable[[CsType], Value], description: str = ""
+) -> Value:
+    return Value(cs.UNTYPED, NOTHING, span, retyping=Retyping(accepts, convert, description))
 
 
 @dataclass(slots=True)

@@ -52,7 +52,7 @@ public static class NumberKernels
         r.Add(unchecked((byte)300)); r.Add((int)-2.9); r.Add(0.1f + 0.2f); r.Add(0.1 + 0.2f); r.Add(5.5 % -2);
         r.Add(1 / -0.0); r.Add(float.Epsilon); r.Add('a' + 1); r.Add(sizeof(long)); r.Add(unchecked(-int.MinValue));
         r.Add(9007199791611905L * 1f); r.Add(nameof(one).Length); r.Add("ab" + "c" == "abc"); r.Add(default(int));
-        r.Add(int.PopCount(-1));
+        r.Add(int.PopCount(-1)); r.Add(unchecked((byte)300.5)); r.Add(unchecked((long)1e30f));
     }
 
     [Cudafy]

@@ -12,6 +12,7 @@ public class Kernels
     int instanceField;
 
     static int Twice(int v) => v * 2;
+    static T Sum<T>(T a, T b) => a + b; // E0211
     static void Both(int a, long b) { }
     static void Both(long a, int b) { }
     static void Set(out int v, bool really) { if (really) v = 1; } // E0220
@@ -67,6 +68,12 @@ public class Kernels
         Set(a[0], true); // E0212
         Math.Max(1, true); // E0212
         Array.Fill(new byte[2], 3); // E0212
+        a[0] = Sum(1, 2);
+        a[0] = a.Length(); // E0204
+        a[0] = a[0] > 0 ? 1 : true; // E0210
+        int unset;
+        int Read() => unset;
+        a[0] = Read(); // E0220
         Both(1, 1); // E0202
         Set(out a.Length, true); // E0214
         p.Sum = 1; // E0214

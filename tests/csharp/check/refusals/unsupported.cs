@@ -22,7 +22,7 @@ public class Kernels
     [Cudafy] static float[] Constants = new float[4];
 
     static Kernels() { Total = 5; }
-    static void Host() { Edited[0] = 9; }
+    static void Host() { Edited[0] = 9; size = 11; }
 
     static int Kind(int v) => 1;
     static int Kind<T>(T v) => 2;
@@ -45,6 +45,9 @@ public class Kernels
     {
         var list = new List<int>(); // E0201
         list.Add(1);
+        System.IO.File.Delete("x"); // E0201
+        Func<int, int> square = x => x * x; // E0201
+        var random = new Random(); // E0301
         decimal price = 1; // E0302
         object boxed = n; // E0302
         int? optional = null; // E0302
