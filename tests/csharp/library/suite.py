@@ -22,7 +22,10 @@ DTYPES = {
     "double": np.float64,
     "char": np.uint16,
 }
-_NAMESPACES = "System System.Linq System.Numerics System.Threading Cudafy Cudafy.Types"
+_NAMESPACES = (
+    "System System.Buffers.Binary System.Collections.Generic System.Linq System.Numerics System.Threading"
+    " Cudafy Cudafy.Types"
+)
 _CUDAFY_EXTENSIONS = "Cudafy.Atomics Cudafy.IntegerIntrinsics Cudafy.SIMDFunctions Cudafy.WarpShuffleFunctions"
 _BLOCK = 32
 

@@ -29,6 +29,7 @@ REFUSED = {
     "Random.Shared.Next()": "its own",
     '"abc".IndexOf("b")': "culture",
     "empty.ToArray()[0]": "constant size",
+    "empty.AsSpan().ToArray()[0]": "constant size",
     'Convert.ToInt32("12")': "cannot parse",
     "Array.IndexOf(new byte[3], 3)": "IndexOf",  # .NET would look for a boxed int, and never find it.
     "Numbers.Sign(1)": "Numbers",

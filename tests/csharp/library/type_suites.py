@@ -56,6 +56,7 @@ def _vectors(size):
     values = [
         *each("a # b", "+ - * /"),
         *["a * x", "x * a", "a / x", "-a", "+a", f"new {name}(x)", f"{name}.Create(x)"],
+        f"new {name}(new[] {{ x, 1, 2, 3 }})",
         f"{name}.Create({', '.join(each('b.#', axes))})",
         *each(f"{name}.#", "Zero One"),
         *each(f"{name}.Unit#", axes),
@@ -74,6 +75,8 @@ def _vectors(size):
     probes = [f"({value})[i % {size}]" for value in values]
     probes += [*each(f"{name}.#(a, b)", "Dot Distance DistanceSquared"), "a.Length()", "a.LengthSquared()"]
     probes += [*truths(["a == b", "a != b", "a.Equals(b)"]), f"var c = a; c[i % {size}] = x; c.X + 2 * c.Y"]
+    probes.append(f"var c = new float[5]; a.CopyTo(c, 1); c[i % {size} + 1]")
+    probes += ["Vector2.Cross(a, b)"] if size == 2 else []
     a, b = (", ".join(f"v[i, {first + k}]" for k in range(size)) for first in (0, 4))
     setup = f"{name} a = new {name}({a}), b = new {name}({b}); float x = v[i, 8];"
     return Suite(f"Of{name}", "float", _mixed_inputs("float", 9), setup, probes)
@@ -109,11 +112,11 @@ def _searches():
         *each("Array.#(a, x)", "IndexOf LastIndexOf"),
         *["Array.IndexOf(a, x, n)", "Array.IndexOf(a, x, n / 2, n / 3)", "Array.LastIndexOf(a, x, n / 2)"],
         *each("a.AsSpan(0, n).#(x)", "IndexOf LastIndexOf Count"),
-        "a.AsSpan().IndexOf(b.AsSpan(1))",
+        *["Array.LastIndexOf(a, x, n / 2, n / 3)", "a.AsSpan().IndexOf(b.AsSpan(1))"],
         *truths(["a.AsSpan(0, n).Contains(x)", "a.AsSpan(0, n).IsEmpty", "a.Any()"]),
         *truths(["Enumerable.Contains(b, x)", "Enumerable.SequenceEqual(a, b)", "Enumerable.SequenceEqual(b, b)"]),
         *truths(each("a.AsSpan(0, n).#(b.AsSpan(0, n % 4))", "SequenceEqual StartsWith EndsWith")),
-        *each("a.#", "Count() First() Last() ElementAt(n/2)"),
+        *each("a.#", "Count() First() Last() LongCount() FirstOrDefault() LastOrDefault() ElementAt(n/2)"),
     ]
 
 
@@ -184,6 +187,31 @@ def _miscellany():
     return Suite("Miscellany", "int", inputs, setup, probes, result="long")
 
 
+def _generic_types():
+    items = ["x", "2L", "true", "(byte)4", "5f", "'6'", "y"]
+    probes = [f"ValueTuple.Create({', '.join(items[:count])}).Item{count}" for count in (2, 4, 5, 6, 7)]
+    cube = "int[,,] c = { { { 1, 2, 3 }, { 4, 5, 6 } }, { { 7, 8, 9 }, { 1, 2, 3 } } }"
+    changes = ["Clear(c)", "Clear(c, x & 7, y & 3)", "Copy(c, x & 3, c, y & 3, 8)", "Copy(new int[1, 3, 1], c, y & 3)"]
+    probes += [f"{cube}; Array.{change}; long d = 0; foreach (int e in c) d = d * 10 + e; d" for change in changes]
+    probes += each("BinaryPrimitives.ReverseEndianness((#)(x * 12345678L))", "sbyte byte short ushort int uint long")
+    probes += [
+        "int[,] m = { { 1, 2, 3 }, { 4, 5, 6 } }; Array.Copy(m, x & 3, m, y & 3, 3); m[0, 2] * 10 + m[1, 0]",
+        *each("Array.Empty<int>().#OrDefault()", "First Last"),
+        "(x, y, 3).ToTuple().ToValueTuple().Item2",
+        "var t = new[] { Tuple.Create(x, 1), Tuple.Create(y, 0), Tuple.Create(2, y) }; Array.Sort(t); t[1].Item2",
+        "var (key, value) = KeyValuePair.Create(x, 2L); key * value",
+        "var pair = new KeyValuePair<int, long>(x, y); pair.Key - pair.Value",
+        *["Comparer<int>.Default.Compare(x, y)", "Comparer<byte>.Default.Compare((byte)x, (byte)y)"],
+        *truths(["EqualityComparer<float>.Default.Equals(0f / x, 0f / y)", "string.Equals(Word(x), Word(y))"]),
+        *each("Successor((#)x)", "sbyte byte short ushort int uint long"),
+    ]
+    helpers = """
+    static string Word(int n) => n == 0 ? null : n == 1 ? "" : n == 2 ? "ab" : "ac";
+    static T Successor<T>(T n) where T : INumber<T> => (T)(n + T.One + T.Zero);"""
+    inputs = np.array(draws([0, 1, 2, 3, -1, -6, 2**31 - 1], 64, 2), np.int32)
+    return Suite("GenericTypes", "int", inputs, "int x = v[i, 0], y = v[i, 1];", probes, [], "long", helpers)
+
+
 def _interlocked(element):
     steps = [*each("#(ref v[i, 0])", "Increment Decrement"), *each("#(ref v[i, 0], y)", "Add And Or Exchange")]
     steps.append("CompareExchange(ref v[i, 0], 9, y)")
@@ -213,6 +241,7 @@ SUITES = [
     *(_arrays(element) for element in ("int", "float", "double", "long", "byte")),
     _random(),
     _miscellany(),
+    _generic_types(),
     *(_interlocked(element) for element in ("int", "uint", "long", "ulong")),
     _warps(),
 ]

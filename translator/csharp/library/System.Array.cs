@@ -3,6 +3,8 @@ namespace System;
 // Sorting and binary search use the element's `CompareTo`, and the other searches its `Equals`.
 public static class Array
 {
+    [Inline] public static T[] Empty<T>() => new T[0];
+
     [Inline] public static void Sort<T>(T[] array) => Sorting.ByValue(array.AsSpan());
     [Inline] public static void Sort<T>(T[] array, int index, int length) =>
         Sorting.ByValue(array.AsSpan(index, length));
@@ -21,6 +23,14 @@ public static class Array
     [Inline] public static int LastIndexOf<T>(T[] array, T value) => Elements.LastIndexOf(array, value, array.Length);
     [Inline] public static int LastIndexOf<T>(T[] array, T value, int startIndex) =>
         Elements.LastIndexOf(array, value, startIndex + 1);
+
+    public static int LastIndexOf<T>(T[] array, T value, int startIndex, int count)
+    {
+        int first = startIndex + 1 - count;
+        int found = Elements.LastIndexOf(array.AsSpan(first, count), value, count);
+        return found < 0 ? -1 : first + found;
+    }
+
     [Inline] public static int BinarySearch<T>(T[] array, T value) =>
         Elements.BinarySearch(array, value, 0, array.Length);
     [Inline] public static int BinarySearch<T>(T[] array, int index, int length, T value) =>
@@ -33,27 +43,27 @@ public static class Array
     [Inline] public static void Clear<T>(T[] array) => Elements.Fill(array, default(T));
     [Inline] public static void Clear<T>(T[] array, int index, int length) => Fill(array, default(T), index, length);
     [Inline] public static void Clear<T>(T[,] array) => Clear(array, 0, array.Length);
-
-    public static void Clear<T>(T[,] array, int index, int length)
-    {
-        Faults.Unless(length >= 0, "the length to clear is negative");
-        for (int i = index; i < index + length; i++)
-            array[i / array.GetLength(1), i % array.GetLength(1)] = default(T);
-    }
+    [Inline] public static void Clear<T>(T[,] array, int index, int length) =>
+        Grids.Fill(array, default(T), index, length);
+    [Inline] public static void Clear<T>(T[,,] array) => Clear(array, 0, array.Length);
+    [Inline] public static void Clear<T>(T[,,] array, int index, int length) =>
+        Grids.Fill(array, default(T), index, length);
 
     [Inline] public static void Copy<T>(T[] sourceArray, T[] destinationArray, int length) =>
         Elements.Copy(sourceArray, 0, destinationArray, 0, length);
     [Inline] public static void Copy<T>(
         T[] sourceArray, int sourceIndex, T[] destinationArray, int destinationIndex, int length) =>
         Elements.Copy(sourceArray, sourceIndex, destinationArray, destinationIndex, length);
-
-    public static void Copy<T>(T[,] sourceArray, T[,] destinationArray, int length)
-    {
-        Faults.Unless(length >= 0, "the length to copy is negative");
-        int from = sourceArray.GetLength(1), to = destinationArray.GetLength(1);
-        for (int i = 0; i < length; i++)
-            destinationArray[i / to, i % to] = sourceArray[i / from, i % from];
-    }
+    [Inline] public static void Copy<T>(T[,] sourceArray, T[,] destinationArray, int length) =>
+        Grids.Copy(sourceArray, 0, destinationArray, 0, length);
+    [Inline] public static void Copy<T>(
+        T[,] sourceArray, int sourceIndex, T[,] destinationArray, int destinationIndex, int length) =>
+        Grids.Copy(sourceArray, sourceIndex, destinationArray, destinationIndex, length);
+    [Inline] public static void Copy<T>(T[,,] sourceArray, T[,,] destinationArray, int length) =>
+        Grids.Copy(sourceArray, 0, destinationArray, 0, length);
+    [Inline] public static void Copy<T>(
+        T[,,] sourceArray, int sourceIndex, T[,,] destinationArray, int destinationIndex, int length) =>
+        Grids.Copy(sourceArray, sourceIndex, destinationArray, destinationIndex, length);
 
     [Unavailable("a kernel cannot grow an array; allocate the largest size, and keep a count")]
     public static extern void Resize<T>(ref T[] array, int newSize);

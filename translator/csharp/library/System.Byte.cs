@@ -4,6 +4,7 @@ public struct Byte
 {
     public const byte MinValue = 0;
     public const byte MaxValue = 255;
+    public const byte Zero = 0, One = 1; // For generic code: `T.Zero`.
 
     [Inline] public static byte Min(byte x, byte y) => Math.Min(x, y);
     [Inline] public static byte Max(byte x, byte y) => Math.Max(x, y);

@@ -4,6 +4,7 @@ public struct Double
 {
     public const double MinValue = -1.7976931348623157e308;
     public const double MaxValue = 1.7976931348623157e308;
+    public const double Zero = 0, One = 1; // For generic code: `T.Zero`.
     public const double Epsilon = 5e-324;
     public const double NegativeZero = -0.0;
     public const double PositiveInfinity = 1.0 / 0.0;

@@ -4,6 +4,7 @@ public struct Int16
 {
     public const short MinValue = -32768;
     public const short MaxValue = 32767;
+    public const short Zero = 0, One = 1; // For generic code: `T.Zero`.
 
     [Inline] public static short Min(short x, short y) => Math.Min(x, y);
     [Inline] public static short Max(short x, short y) => Math.Max(x, y);

@@ -6,6 +6,7 @@ public struct Int32
 {
     public const int MinValue = -2147483648;
     public const int MaxValue = 2147483647;
+    public const int Zero = 0, One = 1; // For generic code: `T.Zero`.
 
     [Inline] public static int Min(int x, int y) => Math.Min(x, y);
     [Inline] public static int Max(int x, int y) => Math.Max(x, y);

@@ -6,6 +6,7 @@ public struct Int64
 {
     public const long MinValue = -9223372036854775808;
     public const long MaxValue = 9223372036854775807;
+    public const long Zero = 0, One = 1; // For generic code: `T.Zero`.
 
     [Inline] public static long Min(long x, long y) => Math.Min(x, y);
     [Inline] public static long Max(long x, long y) => Math.Max(x, y);

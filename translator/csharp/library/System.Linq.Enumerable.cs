@@ -45,6 +45,9 @@ public static class Enumerable
     [Inline] public static int Count<T>(this T[] source) => source.Length;
     [Inline] public static T First<T>(this T[] source) => source[0];
     [Inline] public static T Last<T>(this T[] source) => source[source.Length - 1];
+    [Inline] public static long LongCount<T>(this T[] source) => source.Length;
+    [Inline] public static T FirstOrDefault<T>(this T[] source) => source.Length > 0 ? source[0] : default(T);
+    [Inline] public static T LastOrDefault<T>(this T[] source) => source.Length > 0 ? Last(source) : default(T);
     [Inline] public static T ElementAt<T>(this T[] source, int index) => source[index];
     [Inline] public static bool Contains<T>(this T[] source, T value) => Array.IndexOf(source, value) >= 0;
     [Inline] public static bool SequenceEqual<T>(this T[] first, T[] second) => Elements.SequenceEqual(first, second);

@@ -10,6 +10,7 @@ public struct Vector2
         Y = y;
     }
 
+    public Vector2(ReadOnlySpan<float> values) : this(values[0], values[1]) { }
     public Vector2(float value) : this(value, value) { }
 
     [Inline] public static Vector2 Zero => new Vector2(0, 0);
@@ -32,6 +33,12 @@ public struct Vector2
             X = index == 0 ? value : X;
             Y = index == 1 ? value : Y;
         }
+    }
+
+    public void CopyTo(float[] array, int index = 0)
+    {
+        array[index] = X;
+        array[index + 1] = Y;
     }
 
     public static Vector2 operator +(Vector2 left, Vector2 right) => new Vector2(left.X + right.X, left.Y + right.Y);
@@ -58,6 +65,7 @@ public struct Vector2
 
     // .NET adds a lane of 0, so the result is never -0.
     public static float Dot(Vector2 value1, Vector2 value2) => value1.X * value2.X + 0 + value1.Y * value2.Y;
+    public static float Cross(Vector2 value1, Vector2 value2) => value1.X * value2.Y - value1.Y * value2.X;
     public float LengthSquared() => Dot(this, this);
     public float Length() => MathF.Sqrt(Dot(this, this));
     [Inline] public static float Distance(Vector2 value1, Vector2 value2) => (value1 - value2).Length();

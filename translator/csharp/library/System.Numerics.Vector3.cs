@@ -11,6 +11,7 @@ public struct Vector3
         Z = z;
     }
 
+    public Vector3(ReadOnlySpan<float> values) : this(values[0], values[1], values[2]) { }
     public Vector3(float value) : this(value, value, value) { }
     public Vector3(Vector2 value, float z) : this(value.X, value.Y, z) { }
 
@@ -36,6 +37,13 @@ public struct Vector3
             Y = index == 1 ? value : Y;
             Z = index == 2 ? value : Z;
         }
+    }
+
+    public void CopyTo(float[] array, int index = 0)
+    {
+        array[index] = X;
+        array[index + 1] = Y;
+        array[index + 2] = Z;
     }
 
     public static Vector3 operator +(Vector3 left, Vector3 right) =>

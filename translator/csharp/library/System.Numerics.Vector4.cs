@@ -12,6 +12,7 @@ public struct Vector4
         W = w;
     }
 
+    public Vector4(ReadOnlySpan<float> values) : this(values[0], values[1], values[2], values[3]) { }
     public Vector4(float value) : this(value, value, value, value) { }
     public Vector4(Vector2 value, float z, float w) : this(value.X, value.Y, z, w) { }
     public Vector4(Vector3 value, float w) : this(value.X, value.Y, value.Z, w) { }
@@ -40,6 +41,14 @@ public struct Vector4
             Z = index == 2 ? value : Z;
             W = index == 3 ? value : W;
         }
+    }
+
+    public void CopyTo(float[] array, int index = 0)
+    {
+        array[index] = X;
+        array[index + 1] = Y;
+        array[index + 2] = Z;
+        array[index + 3] = W;
     }
 
     public static Vector4 operator +(Vector4 left, Vector4 right) =>

@@ -5,4 +5,7 @@ public struct ReadOnlySpan<T>
 {
     [Inline] public bool IsEmpty => this.Length == 0;
     [Inline] public void CopyTo(Span<T> destination) => Elements.CopySpan<T>(this, destination);
+
+    [Unavailable("it allocates an array of unknown size; declare one of constant size, and use CopyTo")]
+    public extern T[] ToArray();
 }

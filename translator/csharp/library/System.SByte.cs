@@ -4,6 +4,7 @@ public struct SByte
 {
     public const sbyte MinValue = -128;
     public const sbyte MaxValue = 127;
+    public const sbyte Zero = 0, One = 1; // For generic code: `T.Zero`.
 
     [Inline] public static sbyte Min(sbyte x, sbyte y) => Math.Min(x, y);
     [Inline] public static sbyte Max(sbyte x, sbyte y) => Math.Max(x, y);

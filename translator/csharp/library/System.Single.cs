@@ -4,6 +4,7 @@ public struct Single
 {
     public const float MinValue = -3.40282347e38f;
     public const float MaxValue = 3.40282347e38f;
+    public const float Zero = 0, One = 1; // For generic code: `T.Zero`.
     public const float Epsilon = 1e-45f;
     public const float NegativeZero = -0.0f;
     public const float PositiveInfinity = 1.0f / 0.0f;

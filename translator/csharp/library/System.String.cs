@@ -6,6 +6,8 @@ public struct String
     public const string Empty = "";
 
     [Inline] public static bool IsNullOrEmpty(string value) => value.AsSpan().IsEmpty;
+    public static bool Equals(string a, string b) =>
+        a == null || b == null ? a == null && b == null : Elements.SequenceEqual(a, b);
 
     [Inline] public bool Contains(char value) => IndexOf(value) >= 0;
     [Inline] public bool Contains(string value) => Elements.IndexOfPart(this, value) >= 0;

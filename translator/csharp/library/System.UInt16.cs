@@ -4,6 +4,7 @@ public struct UInt16
 {
     public const ushort MinValue = 0;
     public const ushort MaxValue = 65535;
+    public const ushort Zero = 0, One = 1; // For generic code: `T.Zero`.
 
     [Inline] public static ushort Min(ushort x, ushort y) => Math.Min(x, y);
     [Inline] public static ushort Max(ushort x, ushort y) => Math.Max(x, y);

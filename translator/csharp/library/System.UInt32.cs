@@ -6,6 +6,7 @@ public struct UInt32
 {
     public const uint MinValue = 0;
     public const uint MaxValue = 4294967295;
+    public const uint Zero = 0, One = 1; // For generic code: `T.Zero`.
 
     [Inline] public static uint Min(uint x, uint y) => Math.Min(x, y);
     [Inline] public static uint Max(uint x, uint y) => Math.Max(x, y);

@@ -6,6 +6,7 @@ public struct UInt64
 {
     public const ulong MinValue = 0;
     public const ulong MaxValue = 18446744073709551615;
+    public const ulong Zero = 0, One = 1; // For generic code: `T.Zero`.
 
     [Inline] public static ulong Min(ulong x, ulong y) => Math.Min(x, y);
     [Inline] public static ulong Max(ulong x, ulong y) => Math.Max(x, y);
