@@ -147,3 +147,10 @@ def test_explain_warns_of_doubles_and_strides(cs2cu, source_file):
 def test_tuned_text(translate_source, golden):
     path = Path(__file__).with_name("tuned.cs")
     golden(translate_source(path.read_text(encoding="utf-8"), optimize=True).cuda, path.with_suffix(".golden"))
+
+
+def test_chains_of_variables_are_not_written_out(translate_source):
+    indices = "".join(f"int v{k + 1} = v{k} + v{k} - i + n;" for k in range(60))
+    scales = "".join(f"float s{k + 1} = s{k} * s{k};" for k in range(60))
+    body = f"{ID} int v0 = i; float s0 = a[0]; {indices} {scales} for (int k = 0; k < 3; k++) b[i] += a[v60] * s60;"
+    assert len(translate_source(source(body), optimize=True).cuda) < 100_000

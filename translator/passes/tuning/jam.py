@@ -135,8 +135,8 @@ class Jam:
             needed_later = uses_in(code.block(statements[end:]))
             segment = list(repeated)
             for statement in statements[start + 1 : end]:
-                if isinstance(statement, ir.DeclareConstant):
-                    result.append(statement)
+                if isinstance(statement, ir.DeclareConstant) or (self._tile and self._is_common(statement)):
+                    result.append(self._rewritten(statement))
                 elif self._tile and isinstance(statement, ir.Declare) and needed_later[statement.variable]:
                     self._carry(statement, result, segment, repeated)
                 else:
@@ -152,9 +152,7 @@ class Jam:
         """Declares a variable that must outlast one loop over the lanes."""
         variable = declaration.variable
         value = self._symbolic.definitions.get(variable)
-        if value and self._symbolic.is_fixed(value) and not self._symbolic.depends_on(value):
-            outside.append(replace(declaration, value=self._written_out(value)))
-        elif value and (index := self._symbolic.of(value)) and self._is_known(index.unknowns):
+        if value and (index := self._symbolic.of(value)) and self._is_known(index.unknowns):
             segment.append(replace(declaration, value=self._symbolic.closed(value, {})))
             repeated.append(segment[-1])
         elif variable.by_reference or holds_references(variable.type):
@@ -165,16 +163,10 @@ class Jam:
             if declaration.value:
                 segment.append(self._rewritten(build.assign(code.value(variable), declaration.value)))
 
-    def _written_out(self, value: ir.Expr) -> ir.Expr:
-        """A common value, free of the variables that are declared among the lanes."""
-
-        def visit(node: ir.Node) -> ir.Node:
-            definition = self._symbolic.definitions.get(node.variable) if isinstance(node, ir.Name) else None
-            return visit(definition) if definition else map_children(node, visit)
-
-        result = visit(value)
-        assert isinstance(result, ir.Expr)
-        return result
+    def _is_common(self, statement: ir.Stmt) -> bool:
+        """Whether it declares one value for all lanes."""
+        value = self._symbolic.definitions.get(statement.variable) if isinstance(statement, ir.Declare) else None
+        return value is not None and self._symbolic.is_fixed(value) and not self._symbolic.depends_on(value)
 
     def _is_known(self, atoms: Sequence[object]) -> bool:
         counters = [loop.counter for loop in self._loops.values()]

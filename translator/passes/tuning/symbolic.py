@@ -24,6 +24,8 @@ MOST_THREADS = 2_000_000_000
 
 _MOST_MONOMIALS = 24
 _MOST_ROUNDS = 16
+_MOST_NODES = 200
+"""In an index with its variables written out, which can double with each of them."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class Symbolic:
         self._parameters = {parameter: number for number, parameter in enumerate(subject.kernel.parameters)}
         self.ranges = Ranges(replace(subject.kernel, body=root), self._axis_range)
         self._polynomials: dict[int, tuple[ir.Expr, Polynomial | None]] = {}
+        self._sizes: dict[int, int] = {}
         self._assumed: dict[Variable, Polynomial] = {}
         self._dependences: dict[Variable, frozenset[Variable]] = {}
 
@@ -85,9 +88,15 @@ class Symbolic:
         """The exact value, if it is a polynomial. A stable variable that is none is an atom itself."""
         if id(expression) not in self._polynomials:
             found = self._compute(expression) if code.is_integer(expression.type) else None
-            is_small = found is not None and len(found.parts) <= _MOST_MONOMIALS
+            self._sizes[id(expression)] = size = self._written_size(expression) if found is not None else 1
+            is_small = found is not None and len(found.parts) <= _MOST_MONOMIALS and size <= _MOST_NODES
             self._polynomials[id(expression)] = expression, found if is_small else None
         return self._polynomials[id(expression)][1]
+
+    def _written_size(self, node: ir.Expr) -> int:
+        definition = self.definitions.get(node.variable) if isinstance(node, ir.Name) else None
+        parts = [definition] if definition and self.of(definition) is not None else children(node)
+        return 1 + sum(self._sizes.get(id(part), 1) for part in parts)
 
     def _compute(self, node: ir.Expr) -> Polynomial | None:
         match node:
