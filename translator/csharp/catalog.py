@@ -118,12 +118,22 @@ class Definition:
 def _add_part(
     namesakes: list[Definition], declaration: syntax.TypeDeclaration, imports: Imports, outer: Definition | None
 ) -> None:
+    _resolve_attribute_aliases(declaration, imports)
     for known in namesakes:
         same_arity = len(known.declaration.type_parameters) == len(declaration.type_parameters)
         if same_arity and "partial" in known.declaration.modifiers & declaration.modifiers:
             known.parts.append((declaration, imports))
             return
     namesakes.append(Definition(declaration, imports, outer))
+
+
+def _resolve_attribute_aliases(declaration: syntax.TypeDeclaration, imports: Imports) -> None:
+    """Attributes are known by their last name, so `using Gpu = Cudafy.CudafyAttribute;` renames `[Gpu]`."""
+    usings = [using for level in imports.outward() for using in level.usings if using.alias]
+    aliases = {using.alias: using.target.name for using in usings if isinstance(using.target, syntax.NamedType)}
+    for marked in (declaration, *declaration.members) if aliases else ():
+        for attribute in marked.attributes:
+            attribute.name = aliases.get(attribute.name, attribute.name)
 
 
 class _Index:

@@ -63,8 +63,8 @@ def usable_methods(context: Context, members: list[Member]) -> list[Method]:
         if isinstance(member.declaration, syntax.MethodDeclaration):
             try:
                 method = context.compilation.method(member)
-                if not method.type_parameters:
-                    _ = method.parameters, method.result
+                signature = overloads.with_unknowns(method) if method.type_parameters else method
+                _ = signature.parameters, signature.result
                 methods.append(method)
             except TranslationError as error:
                 errors.append(error)

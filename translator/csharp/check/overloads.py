@@ -154,6 +154,10 @@ def _unknown(number: int) -> cs.Placeholder:
     return cs.Placeholder(f"T{number}")
 
 
+def with_unknowns(generic: Method) -> Method:
+    return generic.instantiate(tuple(map(_unknown, range(len(generic.type_parameters)))))
+
+
 def _infer(
     context: Context, method: Method, arguments: list[Argument], positions: list[int], is_expanded: bool
 ) -> tuple[CsType, ...] | None:
@@ -175,9 +179,7 @@ def _infer(
         for inner, other in pairs:
             unify(inner, other, is_exact or not isinstance(pattern, TupleOf))
 
-    for argument, pattern in zip(
-        arguments, _target_types(method.instantiate(unknowns), positions, is_expanded), strict=True
-    ):
+    for argument, pattern in zip(arguments, _target_types(with_unknowns(method), positions, is_expanded), strict=True):
         unify(pattern, argument.value.type, bool(argument.passing))
     found = [exact[item][0] if exact[item] else conversions.best_common_type(context, loose[item]) for item in unknowns]
     for unknown, type in zip(unknowns, found, strict=True):
