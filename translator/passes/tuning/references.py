@@ -14,7 +14,6 @@ from translator.passes.operands import outermost, referenced_places, written_pla
 from translator.passes.tuning.polynomial import Atom, Polynomial
 from translator.passes.tuning.symbolic import Symbolic
 
-
 MOST_CHANNELS = 4
 """Of a pixel or a point, and so the longest step between the elements of neighbouring lanes in a pack."""
 
