@@ -28,7 +28,7 @@ PACKED = "moved 16 bytes at a time"
 
 APPLIED = {
     f"{ID} Scale(a, b, i, n);": PACKED,
-    f"{ID} if (i < n) Twice(ref b[i]);": PACKED,
+    f"{ID} if (i < n) Twice(ref b[i]); t.SyncThreadsCount(true);": PACKED,
     f"{ID} if (i < n) b[i] = Row(m, i, 64);": PACKED,
     "int x = t.threadIdx.x, y = t.blockIdx.x; int i = y * Threads + x; if (i < n) b[i] = a[i];": PACKED,
     "uint i = (uint)t.get_global_id(0); if (i < a.Length) b[i] = a[i];": PACKED,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from translator.ir import nodes as ir
+from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Function
 from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
@@ -62,8 +63,8 @@ def _check_size(body: ir.Block) -> None:
 
 def _is_barrier(node: ir.Node) -> bool:
     match node:
-        case ir.Evaluate(ir.Intrinsic(_, builtin)):
-            return builtin.name == "barrier"
+        case ir.Evaluate(ir.Intrinsic(_, builtin, () | (ir.Literal(),))):
+            return builtin.effect is Effect.BARRIER
     return False
 
 
