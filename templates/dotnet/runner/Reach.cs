@@ -103,6 +103,9 @@ internal sealed class Reach
                 IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator } => member.Name is
                     "op_Equality" or "op_Inequality" or "op_LessThan" or "op_GreaterThan" or "op_LessThanOrEqual"
                     or "op_GreaterThanOrEqual" or "op_True" or "op_False",
+                // `new T()` calls it without naming it.
+                IMethodSymbol { MethodKind: MethodKind.Constructor, IsImplicitlyDeclared: false, Parameters: [] } =>
+                    type.IsValueType,
                 _ => !member.IsStatic && ImplicitlyCalled.Contains(member.Name),
             };
             if (isNeeded)
@@ -175,6 +178,7 @@ internal sealed class Reach
         foreach (IOperation operation in root.DescendantsAndSelf())
         {
             AddValue(operation.Type);
+            AddValue((operation as ISizeOfOperation)?.TypeOperand);
             foreach (ISymbol? symbol in UnnamedCalls.In(operation, model))
                 Add(symbol);
         }

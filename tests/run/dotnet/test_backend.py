@@ -131,6 +131,18 @@ def test_host_code_that_does_not_compile_is_cut_away(on_dotnet, source_file):
 
 
 @pytest.mark.dotnet
+def test_members_that_are_used_without_being_named_are_kept(on_dotnet, source_file):
+    source = """using Cudafy; class K {
+        struct Wide { long a, b; }
+        struct Five { public int X; public Five() { X = 5; } }
+        static T Make<T>() where T : new() => new T();
+        [Cudafy] static unsafe void Run(int[] o) { o[0] = sizeof(Wide); o[1] = Make<Five>().X; } }"""
+    o = np.zeros(2, np.int32)
+    on_dotnet(source_file(source)).Run[1, 1](o)
+    assert o.tolist() == [16, 5]
+
+
+@pytest.mark.dotnet
 def test_structs_pass_both_ways(module):
     many, windows, inline = (np.zeros(2, module.dtype(name)) for name in ("Mixed", "Window", "Inline"))
     pairs = np.array([(3, 0.5)], np.dtype([("Item1", "u1"), ("Item2", "f8")], align=True))
