@@ -157,6 +157,12 @@ def test_constant_memory_has_its_bare_name(translate_source):
     assert "__constant__ int* bound;\n__constant__ int boundLen0;\n__constant__ int boundLen1;\n" in cuda
 
 
+def test_what_constant_memory_cannot_hold_goes_to_device_memory(translate_source):
+    fields = "[Cudafy] static float[] large = new float[10000], small = new float[9000];"
+    cuda = translate_source(source_of(fields + kernel("a[0] = (int)(large[1] + small[1]);"))).cuda
+    assert "\n__device__ float large[10000];\n\n__constant__ float small[9000];\n" in cuda
+
+
 def test_strict_floats_cannot_fuse(translate_source):
     source = source_of(kernel("f[0] *= f[1] * 2 + (float)(f[2] * 0.1);", parameters="float[] f"))
     assert body_of(translate_source(source, strict_float=True).cuda, "K") == (

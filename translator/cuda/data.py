@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
 from math import prod
 
 from translator.cuda.context import Context
@@ -11,22 +12,44 @@ from translator.cuda.statements import nested_braces
 from translator.cuda.structs import commented
 from translator.cuda.text import utf16_literal
 from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
 from translator.ir.symbols import Data, Global
 from translator.ir.types import ArrayType, PointerType, Scalar, StructType, Type, stored_type
 
 _TEXT_UNITS_A_LINE = 96
+_CONSTANT_MEMORY_BYTES = 64 << 10
+_LARGEST_ALIGNMENT = 8
 
 
-def global_definition(context: Context, symbol: Global) -> str:
+def global_definitions(context: Context, symbols: list[Global]) -> list[str]:
+    fitting = _fitting_constant_memory(symbols)
+    return [_global_definition(context, symbol, symbol in fitting) for symbol in symbols]
+
+
+def _fitting_constant_memory(symbols: list[Global]) -> set[Global]:
+    """The smallest come first. The host sets those that are left in just the same way."""
+    settable = sorted([symbol for symbol in symbols if symbol.host_writable], key=_padded_size)
+    ends = accumulate(map(_padded_size, settable))
+    return {symbol for symbol, end in zip(settable, ends, strict=True) if end <= _CONSTANT_MEMORY_BYTES}
+
+
+def _padded_size(symbol: Global) -> int:
+    size = layout_of(symbol.type).size
+    if isinstance(symbol.type, ArrayType) and symbol.shape:
+        size = prod(symbol.shape) * layout_of(symbol.type.element).size
+    return size + -size % _LARGEST_ALIGNMENT
+
+
+def _global_definition(context: Context, symbol: Global, fits: bool) -> str:
     lengths = [
         f"constexpr int {name} = {extent};"
         for axis, extent in enumerate(symbol.shape or ())
         if (name := length_name(context.names.own(symbol), axis)) in context.inline_words
     ]
-    return "\n".join(commented(symbol.comment, _definition(context, symbol) + lengths))
+    return "\n".join(commented(symbol.comment, _definition(context, symbol, fits) + lengths))
 
 
-def _definition(context: Context, symbol: Global) -> list[str]:
+def _definition(context: Context, symbol: Global, fits: bool) -> list[str]:
     names, symbols = context.names, context.module.symbols
     name, is_const = names.own(symbol), context.is_const(symbol)
     type = symbol.type.element if isinstance(symbol.type, ArrayType) else symbol.type
@@ -42,7 +65,7 @@ def _definition(context: Context, symbol: Global) -> list[str]:
             return [f"{head} {pieces[0]};"]
         return [head, *[INDENT + piece for piece in pieces[:-1]], f"{INDENT}{pieces[-1]};"]
     shape = list(symbol.shape) if symbols.keeps_shape(symbol) else [prod(symbol.shape) or 1] if symbol.shape else []
-    space = "__constant__" if symbol.host_writable else "static __device__"
+    space = "__constant__" if fits else "__device__" if symbol.host_writable else "static __device__"
     head = f"{space} {names.const(type, is_const)} {name}{''.join([f'[{extent}]' for extent in shape])}"
     if not symbol.values:
         return [f"{head} = {{}};" if is_const else f"{head};"]

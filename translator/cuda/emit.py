@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from translator.cuda.context import Context
-from translator.cuda.data import global_definition
+from translator.cuda.data import global_definitions
 from translator.cuda.functions import FunctionPrinter
 from translator.cuda.launchers import LauncherPrinter
 from translator.cuda.lines import wrapped
@@ -59,7 +59,7 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
         forward_structs=[names.own(struct) for struct in structs.forward],
         structs=structs.definitions,
         asserts_offsets=structs.asserts_offsets,
-        globals=[global_definition(context, symbol) for symbol in data],
+        globals=global_definitions(context, data),
         prototypes=_prototypes(context),
         functions=_definitions(context, structs.defined_inside),
         launchers=[LauncherPrinter(context, k, host_helpers).launcher() for k in module.kernels if not k.external],
