@@ -54,6 +54,28 @@ def test_refuses_only_what_one_piece_of_storage_would_get_wrong(translate_source
     assert codes(translate_source, body, members) == ([code] if code else [])
 
 
+COUNT = "static void Count(ref int cell) { System.Threading.Interlocked.Increment(ref cell); }"
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ("Cudafy.Atomics.AtomicFunctions.atomicAdd(t, ref i, 1);", "E0504"),
+        ("var own = new int[2]; Count(ref own[n]);", "E0504"),
+        ('Count(ref a[0]); Count(ref t.AllocateShared<int>("s", 2)[n]);', None),
+        ("int[] some = new int[2]; some = a; Count(ref some[0]);", None),
+    ],
+)
+def test_refuses_an_atomic_on_private_memory(translate_source, body, code):
+    assert codes(translate_source, body, COUNT) == ([code] if code else [])
+
+
+@pytest.mark.parametrize(("extra", "expected"), [(1024, []), (1025, ["W0505"])])
+def test_warns_of_more_shared_memory_than_a_block_has(translate_source, extra, expected):
+    body = f'var p = t.AllocateShared<double>("p", 44, 128); var q = t.AllocateShared<int>("q", {extra});'
+    assert [diagnostic.code for diagnostic in translate_source(source(body)).diagnostics] == expected
+
+
 def nodes_of(translate_source, body, members):
     functions = Reach(translate_source(source(body, members)).module.kernels).functions
     return [node for function in functions for node in walk(function.body)]

@@ -11,6 +11,7 @@ from translator.ir.symbols import Function
 from translator.ir.walk import walk
 from translator.passes.caller_storage import supply_storage
 from translator.passes.constant_writes import check_constant_writes
+from translator.passes.device_limits import check_atomics, check_shared_size
 from translator.passes.lifetimes import check_lifetimes
 from translator.passes.overflow import mark_overflow
 from translator.passes.warp_masks import fill_warp_masks
@@ -20,10 +21,13 @@ from translator.passes.warp_masks import fill_warp_masks
 def prepare(kernels: Sequence[Function]) -> dict[Function, list[Diagnostic]]:
     """Rewrites the kernels, and all that they reach, in place. Returns what is wrong with each."""
     accesses = supply_storage(kernels)
+    private_atomics = check_atomics(accesses)
     problems = {
         function: [
             *check_lifetimes(function, nodes, accesses.points_to[function]),
             *check_constant_writes(function, accesses),
+            *private_atomics[function],
+            *check_shared_size(function, nodes),
         ]
         for function, nodes in accesses.nodes.items()
     }

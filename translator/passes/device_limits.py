@@ -1,0 +1,55 @@
+"""What .NET can run but a GPU cannot: an atomic on a thread's own memory, and too much shared memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import prod
+
+from translator.diagnostics import Diagnostic
+from translator.ir import fold
+from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
+from translator.ir.symbols import Function
+from translator.ir.types import ArrayType
+from translator.passes.accesses import Accesses
+from translator.passes.codes import Code
+from translator.passes.operands import written_place
+from translator.passes.points_to import NONE, Behind, Regions, is_private
+
+_SHARED_LIMIT = 48 << 10
+
+
+def check_atomics(accesses: Accesses) -> dict[Function, list[Diagnostic]]:
+    """For each function, the atomics and the calls that are sure to update private memory atomically."""
+    problems: dict[Function, list[Diagnostic]] = {}
+    passed_on: dict[Function, Regions] = {}
+    for function, nodes in accesses.nodes.items():
+        points_to, problems[function] = accesses.points_to[function], []
+        for node in nodes if accesses.summary(function).is_ordered else ():
+            if isinstance(node, ir.Intrinsic) and (place := written_place(node)):
+                targets = [points_to.place(place)]
+            elif isinstance(node, ir.Call):
+                targets = [points_to.at_call(node, [region]) for region in passed_on.get(node.function, NONE)]
+            else:
+                continue
+            if any(regions and all(map(is_private, regions)) for regions in targets):
+                message = "a GPU cannot do an atomic operation on a local variable or a local array"
+                help = "no other thread sees it, so plain arithmetic will do; to share it, use an argument's element"
+                problems[function].append(Diagnostic(Code.PRIVATE_ATOMIC, message, node.span, help))
+            certain = [region for regions in targets if len(regions) == 1 for region in regions]
+            passed_on[function] = passed_on.get(function, NONE) | {r for r in certain if isinstance(r, Behind)}
+    return problems
+
+
+def check_shared_size(function: Function, nodes: list[ir.Node]) -> Iterator[Diagnostic]:
+    """Only a warning, since CUDA drops an array that is never read."""
+    total = 0
+    for node in nodes:
+        if isinstance(node, ir.Allocate) and node.space is ir.Space.SHARED and isinstance(node.type, ArrayType):
+            count = prod([int(fold.constant_value(extent) or 0) for extent in node.extents])
+            total += count * layout_of(node.type.element).size
+            if total > _SHARED_LIMIT:
+                message = f"'{function.name}' takes {total:,} bytes of shared memory, and CUDA allows {_SHARED_LIMIT:,}"
+                help = "work on smaller tiles, or pass an array in"
+                yield Diagnostic(Code.TOO_MUCH_SHARED, message, node.span, help)
+                return
