@@ -24,7 +24,9 @@ class NotStatic(Exception):
 class Elements:
     """An array's storage, shared by all references to it."""
 
-    def __init__(self, shape: tuple[int, ...], items: list[Any]) -> None:
+    def __init__(self, shape: tuple[int, ...], items: list[Any], *, is_table: bool = False) -> None:
+        self.is_table = is_table
+        """It belongs to another field, whose value is already settled."""
         self.shape = shape
         self.items = items
 
@@ -79,9 +81,9 @@ class Evaluator:
                 return [zeros if field.inline_length else self.value(value) for field, value, zeros in pairs]
             case ir.GlobalName(_, symbol) if symbol.values and symbol.shape is not None and not symbol.host_writable:
                 items = [_thawed(item) for item in symbol.values]
-                return Elements(symbol.shape, items) if symbol.shape else items[0]
+                return Elements(symbol.shape, items, is_table=True) if symbol.shape else items[0]
             case ir.Name() | ir.Element() | ir.Member():
-                holder, index = self._place(node)
+                holder, index = self._place(node, is_read=True)
                 return deepcopy(holder[index])
             case ir.Allocate(ArrayType(element), ir.Space.LOCAL, extents, values):
                 shape = tuple([self.value(extent) for extent in extents])
@@ -132,15 +134,17 @@ class Evaluator:
             raise NotStatic
         return array
 
-    def _place(self, node: ir.Expr) -> tuple[list[Any], int]:
+    def _place(self, node: ir.Expr, *, is_read: bool = False) -> tuple[list[Any], int]:
         match node:
             case ir.Name():
                 return self._frames[-1][node.variable]
             case ir.Member(_, ir.Expr(StructType() as type) as struct, field):
-                holder, index = self._place(struct)
+                holder, index = self._place(struct, is_read=is_read)
                 return holder[index], type.fields.index(field)
             case ir.Element():
                 array, flat = self._array(node.array), 0
+                if array.is_table and not is_read:
+                    raise NotStatic
                 for extent, position in zip(array.shape, [self.value(index) for index in node.indices], strict=True):
                     if not 0 <= position < extent:
                         raise NotStatic

@@ -6,8 +6,7 @@ These compile only `__init__`, and only once a node of the kind is made.
 
 from __future__ import annotations
 
-from copy import copy
-from dataclasses import dataclass, field, fields, make_dataclass
+from dataclasses import MISSING, dataclass, field, fields
 from operator import attrgetter
 from typing import Any, TypeVar, cast, dataclass_transform
 
@@ -21,13 +20,29 @@ def record(kind: type[T]) -> type[T]:
     made: Any = dataclass(init=False, repr=False, eq=False, slots=True)(kind)
 
     def first_init(self: T, *args: object, **kwargs: object) -> None:
-        own = [(item.name, item.type, copy(item)) for item in fields(made)]
-        twin = make_dataclass(made.__name__, own, namespace={"__doc__": made.__doc__}, repr=False, eq=False)
-        made.__init__ = vars(twin)["__init__"]
+        made.__init__ = _compile_init(made)
         made.__init__(self, *args, **kwargs)
 
     made.__init__ = first_init
     return cast(type[T], made)
+
+
+def _compile_init(kind: Any) -> Any:
+    names: dict[str, Any] = {"MISSING": MISSING}
+    by_position, by_keyword, stores = ["self"], [], []
+    for item in fields(kind):
+        parameter = value = item.name
+        if item.default_factory is not MISSING:
+            names[f"new_{item.name}"] = item.default_factory
+            parameter, value = f"{item.name}=MISSING", f"new_{item.name}() if {item.name} is MISSING else {item.name}"
+        elif item.default is not MISSING:
+            names[f"default_{item.name}"] = item.default
+            parameter = f"{item.name}=default_{item.name}"
+        (by_keyword if item.kw_only else by_position).append(parameter)
+        stores.append(f"self.{item.name} = {value}")
+    parameters = ", ".join([*by_position, "*", *by_keyword] if by_keyword else by_position)
+    exec(f"def __init__({parameters}): {'; '.join(stores) or 'pass'}", names)
+    return names["__init__"]
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))

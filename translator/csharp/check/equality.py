@@ -19,6 +19,16 @@ def is_built_in(type: cs.CsType, name: str) -> bool:
     return name == "Equals" and isinstance(type, cs.Named) and type.definition.kind == "struct"
 
 
+def require_equatable(type: cs.CsType, span: Span) -> None:
+    """.NET's library calls a type's own `Equals` only through `IEquatable<T>`."""
+    if not isinstance(type, cs.Named) or type.definition.is_library or "Equals" not in type.definition.members:
+        return
+    bases = [getattr(base, "name", "") for part, _ in type.definition.parts for base in part.bases]
+    if "IEquatable" not in bases and not type.definition.has_modifier("record"):
+        message = f"`{type}` has its own `Equals`, but does not implement `IEquatable<{type}>`"
+        raise refusal(Code.UNSUPPORTED, message, span, f"add `: IEquatable<{type}>` to it")
+
+
 def call(context: Context, receiver: Value, name: str, written: syntax.Expression, span: Span) -> Value:
     other = expressions.value(context, written)
     # With any other type, C# would call the overload that takes an object.
@@ -38,6 +48,8 @@ def _compared(context: Context, own: Value, name: str, other: Value, span: Span)
     if cs.is_enum(type):
         underlying = context.compilation.lowering.underlying(type)
         own, other = [conversions.numeric(context, side, underlying) for side in (own, other)]
+    if name == "Equals":
+        require_equatable(type, span)
     members = context.compilation.resolver.members(own.type, name, context.site)
     if members or not is_built_in(own.type, name):
         result = calls.call_group(context, MethodGroup(name, members, own, (), span), [Argument(other)], span)

@@ -1,4 +1,4 @@
-"""Refuses a generic method that works only for the types it happens to be given, such as `x + y` on any T."""
+"""C# binds generic code once, and we bind each instantiation. This refuses the code for which that could differ."""
 
 from __future__ import annotations
 
@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING
 
 from translator.csharp import types as cs
 from translator.csharp.catalog import Definition, Imports
-from translator.csharp.codes import Code
+from translator.csharp.codes import Code, refusal
 from translator.csharp.methods import Method
 from translator.csharp.syntax import nodes as syntax
 from translator.csharp.syntax.outline import parse_outline
 from translator.diagnostics import Diagnostic, TranslationError
-from translator.ir.source import Source
+from translator.ir.source import Source, Span
 
 if TYPE_CHECKING:
+    from translator.csharp.check.context import Context
+    from translator.csharp.check.overloads import Match
     from translator.csharp.compilation import Compilation, Instance
 
 _MEMBERLESS_WORDS = {"where", "struct", "unmanaged", "new", "notnull"}
+_GENERIC_MATHS = re.compile(r"\bI(?:Number|Binary|Signed|Unsigned|\w+Operators)\w*\s*<")
 
 
 @cache
@@ -51,3 +54,32 @@ def faults_for_other_types(compilation: Compilation, instance: Instance) -> list
         return []
     compilation.check(probe)
     return [found for found in probe.diagnostics if found.code in (Code.NO_OPERATOR, Code.NO_CONVERSION)]
+
+
+def count_type_parts(method: Method) -> tuple[int, int]:
+    """How many names and brackets in its parameters' types are type parameters, and how many there are in all."""
+    variables = [name for name, _ in method.site.type_arguments] + method.owner.definition.declaration.type_parameters
+    parts = re.findall(r"\w+|\[", " ".join(item.type.span.text for item in method.written_parameters))
+    return sum(part in variables for part in parts), len(parts)
+
+
+def require_same_for_all_types(context: Context, chosen: Match, matches: list[Match], span: Span) -> None:
+    variable, method = context.site.variable_types(), chosen.method
+    if not variable or context.site.source.is_library:
+        return
+    is_through_interface = method.has_receiver and method.owner in variable and not method.is_library
+    if is_through_interface and (len(matches) > 1 or len(chosen.positions) < len(method.parameters)):
+        message = f"in generic code, the overloads and defaults of `{method.shown_name}` would be the interface's"
+        raise refusal(Code.AMBIGUOUS, message, span, "give every argument, to a method that has no overloads")
+    uses_variable = any(type in variable or getattr(type, "element", None) in variable for type in chosen.types)
+    if uses_variable and not count_type_parts(method)[0] and any(count_type_parts(m.method)[0] for m in matches):
+        message = f"in generic code, `{method.shown_name}` has both a generic overload and one for these types"
+        raise refusal(Code.AMBIGUOUS, message, span, "write its type arguments, or rename one overload")
+
+
+def require_no_narrow_arithmetic(context: Context, type: cs.CsType, span: Span) -> None:
+    """Under `INumber<T>` the sum of two bytes is a byte, and we would make it an int."""
+    is_narrow = cs.is_integral(type) and type.scalar.bits < 32
+    if is_narrow and type in context.site.variable_types() and _GENERIC_MATHS.search(context.site.source.text):
+        message = f"generic arithmetic on `{type}` is not supported in device code"
+        raise refusal(Code.UNSUPPORTED, message, span, "use `int` or a wider type for the type parameter")

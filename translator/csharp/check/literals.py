@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from fractions import Fraction
 
 from translator.csharp import types as cs
 from translator.csharp.check.values import Value
@@ -67,10 +66,12 @@ def _real(text: str, span: Span) -> Value:
 def _nearest_float32(digits: str, nearest_double: float) -> float:
     """Rounding to a double first can land on a tie that the decimal is not on."""
     below, above = (fold.convert(math.nextafter(nearest_double, end), cs.FLOAT.scalar) for end in (0, math.inf))
-    if below == above or Fraction(digits) == nearest_double:
+    if below == above or nearest_double - below != above - nearest_double:
         return nearest_double
-    is_tie = nearest_double - below == above - nearest_double
-    return (below if Fraction(digits) < nearest_double else above) if is_tie else nearest_double
+    from fractions import Fraction  # Seldom needed, and slow to import.
+
+    exact = Fraction(digits)
+    return below if exact < nearest_double else above if exact > nearest_double else nearest_double
 
 
 def negated_minimum(operand: syntax.Expression, span: Span) -> Value | None:

@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 from translator.csharp import types as cs
-from translator.csharp.check import assignments, calls, conversions, expressions, literals, names, overloads, tuples
+from translator.csharp.check import (
+    assignments,
+    calls,
+    conversions,
+    expressions,
+    generics,
+    literals,
+    names,
+    overloads,
+    tuples,
+)
 from translator.csharp.check.context import Context
 from translator.csharp.check.steps import Steps, all_inert
 from translator.csharp.check.values import Access, Argument, MethodGroup, Value
@@ -68,6 +78,8 @@ def binary(context: Context, op: str, left: Value, right: Value, span: Span) -> 
         for kind in (_user_binary, _enum_binary, _pointer_binary, _reference_binary, tuples.comparison):
             if result := kind(context, op, left, right, span):
                 return result
+    if op not in (*_EQUALITY, *_ORDER):
+        generics.require_no_narrow_arithmetic(context, left.type, span)
     if op in SHIFTS:
         type = promoted(context, INTEGERS, left) if conversions.converts(context, right, cs.INT) else None
     else:
@@ -246,6 +258,7 @@ def unary(context: Context, node: syntax.Unary) -> Value:
 
 
 def _unary_on_number(context: Context, op: str, operand: Value, span: Span) -> Value:
+    generics.require_no_narrow_arithmetic(context, operand.type, span)
     type = promoted(context, _UNARY_TYPES.get(op, ()), Value(operand.type, operand.expr, span))
     if type is None:
         raise no_operator(op, [operand], span)

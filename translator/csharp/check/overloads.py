@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from functools import cache
 
 from translator.csharp import types as cs
-from translator.csharp.check import conversions
+from translator.csharp.check import conversions, generics
 from translator.csharp.check.context import Context
 from translator.csharp.check.values import Argument, Value
 from translator.csharp.codes import Code, refusal
@@ -46,26 +45,15 @@ def choose(
         resolver = context.compilation.resolver
         hidden = {base for match in matches for base in resolver.lineage(match.method.owner)[1:]}
         matches = [match for match in matches if match.method.owner not in hidden]
-    if len(matches) <= 1:
-        return matches[0] if matches else None
+    if not matches:
+        return None
     for match in matches:
         if all(other is match or _is_better(context, match, other, arguments) for other in matches):
-            _require_same_for_all_types(context, match, matches, span)
+            generics.require_same_for_all_types(context, match, matches, span)
             return match
     best = [match for match in matches if not any(_is_better(context, other, match, arguments) for other in matches)]
     message = "the call could mean " + " or ".join(f"`{match.method}`" for match in best)
     raise refusal(Code.AMBIGUOUS, message, span, "cast the arguments to the types of one of them")
-
-
-def _require_same_for_all_types(context: Context, chosen: Match, matches: list[Match], span: Span) -> None:
-    """C# chooses an overload once for a generic method; we check each instantiation, and might choose another."""
-    if context.site.source.is_library or chosen.method.is_instantiation:
-        return
-    variable = context.site.variable_types()
-    uses_variable = any(type in variable or getattr(type, "element", None) in variable for type in chosen.types)
-    if uses_variable and any(match.method.is_instantiation for match in matches):
-        message = f"in generic code, `{chosen.method.shown_name}` has both a generic overload and one for these types"
-        raise refusal(Code.AMBIGUOUS, message, span, "write its type arguments, or rename one overload")
 
 
 def no_match(
@@ -202,18 +190,14 @@ def _is_better(context: Context, first: Match, second: Match, arguments: list[Ar
 
 def _tie_breakers(match: Match, arguments: list[Argument]) -> tuple[int, ...]:
     method = match.method
-    own_type_parameters = [
-        name for name, _ in method.site.type_arguments
-    ] + method.owner.definition.declaration.type_parameters
     # A type is more specific the less of it is left to type parameters: `int[]`, then `T[]`, then `T`.
-    type_words = re.findall(r"\w+|\[", " ".join(item.type.span.text for item in method.written_parameters))
-    is_generic = any(word in own_type_parameters for word in type_words)
+    variable_parts, parts = generics.count_type_parts(method)
     return (
         method.is_instantiation,
         match.is_expanded,
         -len(method.parameters) if match.is_expanded else len(method.parameters) > len(arguments),
-        sum(word in own_type_parameters for word in type_words),
-        -len(type_words) if is_generic else 0,
+        variable_parts,
+        -parts if variable_parts else 0,
         sum(parameter.passing == "in" for parameter in method.parameters),
     )
 

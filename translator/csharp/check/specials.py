@@ -36,6 +36,8 @@ def call(context: Context, method: Method, values: list[Value], span: Span) -> V
 def invocation(context: Context, group: MethodGroup, node: syntax.Invocation) -> Value | None:
     """A call whose arguments follow rules of their own. None for any other."""
     receiver = group.receiver
+    if receiver and group.name == "Equals" and context.site.source.is_library:
+        equality.require_equatable(receiver.type, node.span)
     if receiver and not group.is_simple_name and not group.members:
         if isinstance(receiver.type, cs.ArrayOf):
             return arrays.method(context, receiver, group.name, node)
