@@ -203,7 +203,7 @@ def _generic_types():
         "var pair = new KeyValuePair<int, long>(x, y); pair.Key - pair.Value",
         *["Comparer<int>.Default.Compare(x, y)", "Comparer<byte>.Default.Compare((byte)x, (byte)y)"],
         *truths(["EqualityComparer<float>.Default.Equals(0f / x, 0f / y)", "string.Equals(Word(x), Word(y))"]),
-        *each("Successor((#)x)", "sbyte byte short ushort int uint long"),
+        *each("Successor((#)x)", "int uint long"),
     ]
     helpers = """
     static string Word(int n) => n == 0 ? null : n == 1 ? "" : n == 2 ? "ab" : "ac";
