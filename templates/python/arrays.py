@@ -13,6 +13,29 @@ def fill(array, value):
 
 
 @cuda.jit(device=True)
+def add_up(array, total):
+    for item in array:
+        total = total + item if array.ndim == 1 else add_up(item, total)
+    return total
+
+
+@cuda.jit(device=True)
+def smallest(array):
+    best = array[0]
+    for i in range(1, len(array)):
+        best = array[i] if array[i] < best else best
+    return best
+
+
+@cuda.jit(device=True)
+def largest(array):
+    best = array[0]
+    for i in range(1, len(array)):
+        best = array[i] if array[i] > best else best
+    return best
+
+
+@cuda.jit(device=True)
 def apply(function, source, out):
     """An axis of length 1 is repeated along the output's."""
     for i in range(len(out)):

@@ -18,6 +18,7 @@ from translator.program import KernelOutcome, Program
 from translator.python import types
 from translator.python.codes import Code
 from translator.python.host.files import Modules
+from translator.python.host.guesses import likely_type
 from translator.python.host.kernels import FoundKernel, file_comment, find_kernels, uses_of
 from translator.python.host.symbols import Signature, SourceFunction, as_type
 from translator.python.lowering.compiler import Compiler
@@ -127,9 +128,14 @@ def _parameter_types(
         signature = Signature(tuple(type for type in annotated if type))
     else:
         missing = [parameter.name for parameter, type in zip(parameters, annotated, strict=True) if not type]
-        example = ", ".join(type_name(type) if type else "float32[:]" for type in annotated)
+        guesses = {
+            parameter.name: type_name(type or likely_type(source.definition.inner, parameter.name))
+            for parameter, type in zip(parameters, annotated, strict=True)
+        }
+        example = ", ".join(guesses.values())
         help = (
-            f'write @cuda.jit("void({example})"), or annotate as in `{missing[0]}: float32[:]`, '
+            f'with the types that you mean, write @cuda.jit("void({example})"), '
+            f"or annotate as in `{missing[0]}: {guesses[missing[0]]}`, "
             f'or pass --signature "{outcome.name}={example}"; `load` and case files take the types from the arguments'
         )
         raise Code.NEEDS_SIGNATURE.at(

@@ -5,11 +5,12 @@ from __future__ import annotations
 import builtins
 import cmath
 import math
+import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from translator.ir.types import ArrayType, PointerType, Type
+from translator.ir.types import INT64, ArrayType, PointerType, Type
 from translator.python.arguments import type_of_dtype
 from translator.python.host.symbols import DeviceArray, Jit, Signature, Symbol, as_type
 from translator.python.types import NUMBERS, TupleType, type_name
@@ -29,6 +30,7 @@ _FROM_A_SHAPE = frozenset({"zeros", "ones", "full"})
 _NUMPY_FUNCTIONS = _FROM_A_SHAPE | {"array", "asarray", "ascontiguousarray", "arange", "linspace", "finfo", "iinfo"}
 _NUMPY_FUNCTIONS |= {"sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tan", "abs", "floor", "ceil", "sum", "prod"}
 _NUMPY_FUNCTIONS |= {"radians", "degrees", "deg2rad", "rad2deg", "dtype", "asfortranarray"}
+_NUMPY_FUNCTIONS |= {"eye", "identity", "outer", "cumsum", "square", "round", "flip"}
 METHODS = frozenset({"astype", "reshape", "ravel", "flatten", "copy", "transpose", "sum", "min", "max", "bit_length"})
 ATTRIBUTES = frozenset({"shape", "size", "ndim", "T", "dtype", "real", "imag", "eps", "tiny"})
 
@@ -37,6 +39,8 @@ MATH_CONSTANTS: dict[str, float] = {
     for module in ("math", "cmath", "numpy")
     for name in ("pi", "e", "tau", "inf", "nan")
 }
+MATH_CONSTANTS |= {f"sys.float_info.{name}": getattr(sys.float_info, name) for name in ("min", "max", "epsilon")}
+MATH_CONSTANTS["sys.maxsize"] = INT64.maximum
 
 
 class NotConstantError(Exception):
@@ -135,6 +139,10 @@ def _numpy(name: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
     arguments, keywords = _with_dtypes(arguments), dict(zip(keywords, _with_dtypes(keywords.values()), strict=True))
     if name in _FROM_A_SHAPE:
         check_size(numpy.prod(arguments[0] if arguments else keywords["shape"], dtype=float))
+    elif name in ("eye", "identity"):
+        check_size(max(side for side in (*arguments, *keywords.values()) if isinstance(side, int | numpy.integer)) ** 2)
+    elif name == "outer":
+        check_size(numpy.size(arguments[0]) * numpy.size(arguments[1]))
     elif name == "linspace":
         check_size(arguments[2] if len(arguments) > 2 else keywords.get("num", 0))
     elif name == "arange":

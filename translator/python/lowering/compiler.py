@@ -20,7 +20,7 @@ from translator.python.host.outline import Definition, Scope, outline
 from translator.python.host.symbols import Jit, SourceFunction
 from translator.python.lowering.builder import Purities
 from translator.python.lowering.builtins import EXPORTED
-from translator.python.lowering.conversions import convert, resolve
+from translator.python.lowering.conversions import convert
 from translator.python.lowering.expressions import from_host
 from translator.python.lowering.frame import AlreadyReportedError, Frame, Inference, read
 from translator.python.lowering.host_values import constant
@@ -30,7 +30,7 @@ from translator.python.lowering.values import NOTHING, Plain, Static, Tuple, Val
 from translator.python.lowering.variables import settle_variables
 from translator.python.syntax import nodes as py
 from translator.python.syntax.parser import parse_function
-from translator.python.types import NONE, StaticType, TupleType, is_integer
+from translator.python.types import NONE, StaticType, StridedType, TupleType, choose, is_integer, type_name
 
 # A type grows a few times at most, unless it is a tuple that a loop keeps wrapping in another.
 _MAX_PASSES = 200
@@ -54,6 +54,15 @@ def _integers(value: Value) -> object:
         items = tuple([_integers(item) for item in value.items])
         return None if None in items else items
     return value.literal if isinstance(value, Plain) and is_integer(value.type) else None
+
+
+def _allowing_views(declared: Sequence[Type], arguments: Sequence[Value]) -> list[Type]:
+    """`float32[:]` in a signature takes a column as well as a row."""
+    types = list(declared)
+    for at, (type, argument) in enumerate(zip(declared, arguments, strict=False)):
+        if isinstance(type, ArrayType) and argument.type == StridedType(type.element, type.rank):
+            types[at] = argument.type
+    return types
 
 
 class Compiler:
@@ -87,10 +96,13 @@ class Compiler:
         frame.check_storable(Tuple(tuple(arguments)))
         result = None
         if signatures := callee.jit.signatures:
-            overloads = [(*signature.parameters, signature.result or NONE) for signature in signatures]
-            chosen = signatures[overloads.index(resolve(frame, f"the signature of '{callee}'", overloads, arguments))]
-            arguments = [convert(frame, *pair) for pair in zip(arguments, chosen.parameters, strict=True)]
-            result = chosen.result
+            overloads = [(*_allowing_views(own.parameters, arguments), own.result or NONE) for own in signatures]
+            if (chosen := choose(overloads, [argument.type for argument in arguments])) is None:
+                given = ", ".join(type_name(argument.type) for argument in arguments)
+                message = f"the signature of '{callee}' does not take ({given})"
+                raise frame.refusal(Code.WRONG_TYPE, message, "remove the signature, and it takes any types")
+            arguments = [convert(frame, *pair) for pair in zip(arguments, chosen[:-1], strict=True)]
+            result = signatures[overloads.index(chosen)].result
         try:
             inference = self._callee(frame, callee, arguments, result)
         except TranslationError as error:

@@ -15,6 +15,7 @@ from translator.python.host.symbols import SourceFunction, Symbol, as_type
 from translator.python.lowering import arithmetic, arrays
 from translator.python.lowering.builder import Purity, after
 from translator.python.lowering.builtins import FUNCTIONS, find_method, symbol_value
+from translator.python.lowering.builtins.numpy_scalars import limit
 from translator.python.lowering.conversions import convert, parts_of, truth, unify
 from translator.python.lowering.frame import AlreadyReportedError, Frame
 from translator.python.lowering.host_values import host_value, literal_value
@@ -131,8 +132,8 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
             return parts_of(frame, owner)[name == "imag"]
         case Plain() if name == "value" and owner.literal is not None:
             return owner
-    if method := find_method(owner, name):
-        return method
+    if found := find_method(owner, name) or limit(frame, owner, name):
+        return found
     help = "write a loop over the elements" if isinstance(owner, Array | Strided) else ""
     raise frame.refusal(Code.UNSUPPORTED, f"'.{name}' is not supported on {type_name(owner.type)}", help)
 
@@ -193,8 +194,8 @@ def _short_circuit(frame: Frame, operator: str, left: ir.Expr, steps: list[ir.St
 def _chain(frame: Frame, node: py.Comparison, left: Value | None, at: int) -> Plain:
     """`a < b < c` is `a < b and b < c`, with `b` evaluated once."""
     operand, symbol = node.operands[at + 1], node.operators[at]
-    if isinstance(operand, py.Tuple) and symbol.endswith("in"):
-        operand = py.Tuple(operand.span, operand.items)
+    if symbol.endswith("in"):
+        operand = py.as_tuple(operand)
     is_last = at == len(node.operators) - 1
 
     def lower_right() -> Value:

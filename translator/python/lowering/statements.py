@@ -72,6 +72,10 @@ def _lower_simple(frame: Frame, node: py.Statement) -> None:
             value = lower(frame, node.value) if node.value else NOTHING
             frame.span = node.span
             lower_return(frame, value)
+        case py.Global():
+            for name in sorted(frame.inference.local_names.intersection(node.names)):
+                message = f"device code cannot assign to '{name}', which belongs to the host"
+                raise frame.refusal(Code.UNSUPPORTED, message, "keep a value that changes in an array parameter")
         case py.Raise():
             _lower_raise(frame, node)
         case py.Break() | py.Continue():
@@ -170,7 +174,7 @@ def _lower_loop(frame: Frame, node: py.While | py.For) -> None:
     test: ir.Expr = _FALSE
     if isinstance(node, py.For):
         with _recovering(frame, []):
-            iteration = iterate(frame, node.target, lower(frame, node.iterable), set(assigned))
+            iteration = iterate(frame, node.target, lower(frame, py.as_tuple(node.iterable)), set(assigned))
     frame.span = node.span
     head = joins.LoopHead(frame, node, assigned)
     if isinstance(node, py.While):

@@ -116,6 +116,9 @@ class TreeBuilder(Transformer[Any, Any]):
     def raise_statement(self, keyword: Lexeme, error: py.Expression | None) -> py.Raise:
         return py.Raise(keyword.span.to((error or keyword).span), None)
 
+    def global_statement(self, keyword: Lexeme, *rest: Lexeme) -> py.Global:
+        return py.Global(keyword.span.to(rest[-1].span), [name.text for name in rest[::2]])
+
     def jump(self, keyword: Lexeme) -> py.Statement:
         return {"break": py.Break, "continue": py.Continue, "pass": py.Pass}[keyword.text](keyword.span)
 

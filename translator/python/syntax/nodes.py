@@ -131,6 +131,13 @@ class Update(Statement):
 
 
 @dataclass(eq=False, slots=True)
+class Global(Statement):
+    """`global` or `nonlocal`."""
+
+    names: list[str]
+
+
+@dataclass(eq=False, slots=True)
 class Evaluate(Statement):
     value: Expression
 
@@ -231,6 +238,11 @@ def names_in(target: Expression) -> list[str]:
     if isinstance(target, Tuple):
         return [name for item in target.items for name in names_in(item)]
     return [target.name] if isinstance(target, Name) else []
+
+
+def as_tuple(node: Expression) -> Expression:
+    """Python itself makes a tuple of a list that is written after `in`."""
+    return Tuple(node.span, node.items) if isinstance(node, Tuple) else node
 
 
 def clean_docstring(text: str) -> str:

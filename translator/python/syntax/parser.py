@@ -31,8 +31,6 @@ _OUTSIDE_THE_DIALECT = {
     "async": ("`async`", "keep it in the host code"),
     "import": ("`import` inside device code", "move it to the top of the file"),
     "from": ("`from` inside device code", "move imports to the top of the file"),
-    "global": ("`global`", "constants need no declaration; keep a value that changes in an array parameter"),
-    "nonlocal": ("`nonlocal`", "constants need no declaration; keep a value that changes in an array parameter"),
     "del": ("`del`", "remove it"),
     "for": ("a comprehension", "fill a cuda.local.array in a `for` loop"),
     "{": ("a dict or a set", "use a tuple, or an array"),

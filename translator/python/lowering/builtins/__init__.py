@@ -7,13 +7,13 @@ from translator.ir import nodes as ir
 from translator.ir.types import INT32
 from translator.python.codes import Code
 from translator.python.host.symbols import LIBRARIES, TYPES, Symbol
-from translator.python.lowering.builtins import cuda, maths, standard
+from translator.python.lowering.builtins import cuda, maths, numpy_scalars, standard
 from translator.python.lowering.builtins.table import Table
 from translator.python.lowering.frame import Frame
 from translator.python.lowering.values import Array, Fleeting, Plain, Static, Strided, Value
 from translator.python.types import NUMBERS
 
-FUNCTIONS = Table(standard.FUNCTIONS | maths.FUNCTIONS | cuda.FUNCTIONS)
+FUNCTIONS = Table(standard.FUNCTIONS | maths.FUNCTIONS | numpy_scalars.FUNCTIONS | cuda.FUNCTIONS)
 
 _WARP_SIZE = 32
 _POSITIONS = {
@@ -21,11 +21,14 @@ _POSITIONS = {
 }
 _NAMES = {*FUNCTIONS, *_POSITIONS, "cuda.laneid", "cuda.warpsize"}
 _NAMESPACES = {name[:at] for name in _NAMES | TYPES.keys() for at, mark in enumerate(name) if mark == "."}
-_NAMESPACES |= {"cupy", "numba.types", "numba.core", "numba.core.types", "cuda.types"}
+_NAMESPACES |= {"cupy", "sys", "sys.float_info", "numba.types", "numba.core", "numba.core.types", "cuda.types"}
 EXPORTED = frozenset(_NAMES | _NAMESPACES)
 
 _REWRITES = {
     "cuda.cg": "a barrier across the grid needs a cooperative launch; split the kernel in two there",
+    "builtins.reversed": "count down, as in range(n - 1, -1, -1)",
+    "numba.prange": "use `range`; the launch is what runs in parallel",
+    "numpy.ndindex": "write one `for` over a range for each axis",
     "cuda.fp16": "compute in float32",
     "cuda.bf16": "compute in float32",
     "numba.float16": "compute in float32",
@@ -58,6 +61,6 @@ def symbol_value(frame: Frame, symbol: Symbol) -> Value:
 
 
 def find_method(owner: Value, name: str) -> Value | None:
-    is_array_method = name in ("reshape", "ravel", "fill")
+    is_array_method = name in ("reshape", "ravel", "fill", "sum")
     fits = isinstance(owner, Array | Strided) if is_array_method else owner.type in NUMBERS
     return Fleeting(f".{name}", (owner,)) if fits and f".{name}" in FUNCTIONS else None

@@ -1,4 +1,4 @@
-"""`math`, `cmath`, and the functions of NumPy and libdevice that mean the same."""
+"""`math`, `cmath`, and the functions of libdevice that mean the same."""
 
 from __future__ import annotations
 
@@ -9,21 +9,20 @@ from translator.ir.builtins import BUILTINS
 from translator.ir.builtins.row import Builtin, Effect
 from translator.ir.nodes import Op
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT64, Scalar, Type
-from translator.python.codes import Code
-from translator.python.host.symbols import Symbol
 from translator.python.lowering.arithmetic import at_precision
 from translator.python.lowering.builtins.table import Table
 from translator.python.lowering.conversions import adapt, arguments_for, convert, number_as, resolve
 from translator.python.lowering.frame import Frame
-from translator.python.lowering.values import Array, Plain, Static, Strided, Tuple, Value, cast
+from translator.python.lowering.values import Plain, Tuple, Value, cast
 from translator.python.types import COMPLEX128, COMPLEXES, FLOATS, PARTS, TupleType, uniform
 
 FUNCTIONS = Table()
 
-_TRIGONOMETRY = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
-_INVERSES = tuple(f"a{name}" for name in _TRIGONOMETRY)
-_LOGARITHMS = ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt")
-_TESTS = ("isnan", "isinf", "isfinite")
+TRIGONOMETRY = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+INVERSES = tuple(f"a{name}" for name in TRIGONOMETRY)
+LOGARITHMS = ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt")
+ROUNDING = ("fabs", "floor", "ceil", "trunc")
+TESTS = ("isnan", "isinf", "isfinite")
 
 
 def _real_type(frame: Frame, name: str, values: list[Value], *, takes_integers: bool = True) -> Type:
@@ -88,13 +87,6 @@ def _rect(frame: Frame, r: Value, phi: Value) -> Value:
     return frame.compiler.call_library(frame, "complex", "complex_rect", [convert(frame, x, type) for x in (r, phi)])
 
 
-def _universal(name: str, frame: Frame, x: Value, out: Value | None = None) -> Value:
-    if not (isinstance(x, Array | Strided) and isinstance(out, Array | Strided)) or x.type.rank != out.type.rank:
-        message = "a NumPy function in device code takes an array, and an output array of the same rank"
-        raise frame.refusal(Code.UNSUPPORTED, message, f"for a number, use math.{name}")
-    return frame.compiler.call_library(frame, "arrays", "apply", [Static(Symbol(f"math.{name}")), x, out])
-
-
 def _exactly(row: Builtin, frame: Frame, *values: Value) -> Value:
     overload = resolve(frame, f"{row.cuda}()", [(*row.parameters, row.result)], values)
     result = frame.intrinsic(row.name, *arguments_for(frame, overload, values))
@@ -102,8 +94,7 @@ def _exactly(row: Builtin, frame: Frame, *values: Value) -> Value:
 
 
 def _define_families() -> None:
-    rounding = ("fabs", "floor", "ceil", "trunc")
-    for name in (*_TRIGONOMETRY, *_INVERSES, *_LOGARITHMS, *_TESTS, *rounding, "erf", "erfc", "lgamma"):
+    for name in (*TRIGONOMETRY, *INVERSES, *LOGARITHMS, *TESTS, *ROUNDING, "erf", "erfc", "lgamma"):
         FUNCTIONS.add(f"math.{name}", _of_one, name)
     FUNCTIONS.add("math.gamma", _of_one, "tgamma")
     FUNCTIONS.add("cuda.cbrt", _of_one, "cbrt")
@@ -113,10 +104,8 @@ def _define_families() -> None:
     FUNCTIONS.add("math.radians", _scaled, math.pi / 180)
     for name in ("frexp", "modf"):
         FUNCTIONS.add(f"math.{name}", _split, name)
-    for name in (*_TRIGONOMETRY, *_INVERSES, *_TESTS, "exp", "log", "log10", "sqrt", "phase", "polar"):
+    for name in (*TRIGONOMETRY, *INVERSES, *TESTS, "exp", "log", "log10", "sqrt", "phase", "polar"):
         FUNCTIONS.add(f"cmath.{name}", _of_complex, name)
-    for name in (*_TRIGONOMETRY, *_INVERSES, *_LOGARITHMS, "degrees", "radians"):
-        FUNCTIONS.add(f"numpy.arc{name[1:]}" if name in _INVERSES else f"numpy.{name}", _universal, name)
     for row in BUILTINS.values():
         is_maths = row.effect is Effect.PURE and not row.helper and row.parameters[0] in FLOATS
         if is_maths and row.cuda == row.name + "f" * (row.parameters[0] is FLOAT32):

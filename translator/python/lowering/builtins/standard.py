@@ -29,7 +29,17 @@ from translator.python.lowering.frame import Frame
 from translator.python.lowering.host_values import constant
 from translator.python.lowering.values import NOTHING, Array, Fleeting, Plain, Static, Strided, Tuple, Value, cast
 from translator.python.syntax.operators import BINARY, COMPARISONS, UNARY
-from translator.python.types import COMPLEX64, COMPLEX128, FLOATS, NUMBERS, PARTS, is_integer, type_name, uniform
+from translator.python.types import (
+    COMPLEX64,
+    COMPLEX128,
+    FLOATS,
+    NUMBERS,
+    PARTS,
+    UNSIGNED,
+    is_integer,
+    type_name,
+    uniform,
+)
 
 FUNCTIONS = Table()
 _RANGES = [overload for type in (INT32, INT64, UINT64) for arity in (1, 2, 3) for overload in uniform([type], arity)]
@@ -100,7 +110,30 @@ def as_word(integer: ir.Expr) -> ir.Expr:
     return integer if integer.type.bits >= 32 else cast(integer, INT32)
 
 
+@FUNCTIONS.define("builtins.sum")
+def _sum(frame: Frame, iterable: Value, start: Value | None = None) -> Value:
+    start = start or constant(frame, 0)
+    if isinstance(iterable, Tuple):
+        return reduce(lambda total, item: arithmetic.binary(frame, "+", total, item), iterable.items, start)
+    if not isinstance(iterable, Array | Strided) or iterable.type.rank != 1:
+        raise frame.refusal(Code.WRONG_TYPE, "sum() takes a tuple, or an array of one axis", "write a loop")
+    if frame.precision == 32 and iterable.type.element is FLOAT32 and is_integer(start.type):
+        start = convert(frame, start, FLOAT32)
+    return frame.compiler.call_library(frame, "arrays", "add_up", [iterable, start])
+
+
+@FUNCTIONS.define(".sum", "numpy.sum")
+def _sum_of_array(frame: Frame, array: Value) -> Value:
+    """Floats add up in their own type, where Python's `sum` starts from an int64."""
+    if not isinstance(array, Array | Strided) or (element := array.type.element) not in NUMBERS:
+        raise mismatch(frame, "numpy.sum()", [array])
+    type = element if element in FLOATS or element in PARTS else UINT64 if element in UNSIGNED else INT64
+    return frame.compiler.call_library(frame, "arrays", "add_up", [array, convert(frame, constant(frame, 0), type)])
+
+
 def _extreme(name: str, frame: Frame, first: Value, *others: Value) -> Value:
+    if isinstance(first, Array | Strided) and first.type.rank == 1 and not others:
+        return frame.compiler.call_library(frame, "arrays", "smallest" if name == "min" else "largest", [first])
     values = adapt(frame, first.items if isinstance(first, Tuple) and not others else (first, *others))
     if not values or not all(isinstance(value.type, Scalar) for value in values):
         raise mismatch(frame, f"{name}()", (first, *others))
