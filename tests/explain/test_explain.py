@@ -112,3 +112,10 @@ def test_a_proposal_needs_one_kernel_and_a_size_for_each_axis(cs2cu, source_file
     path = source_file(KERNELS)
     assert "Flat, Image" in cs2cu("explain", path, "--size", "9").stderr
     assert "X,Y" in cs2cu("explain", path, "--kernel", "Image", "--size", "9").stderr
+
+
+def test_a_python_kernels_block_size_is_seen_through_its_widening(cs2cu, source_file):
+    source = (
+        "from numba import cuda\n@cuda.jit('f4[:],')\ndef k(a):\n    a[cuda.blockIdx.x * 64 + cuda.threadIdx.x] = 1"
+    )
+    assert "--grid 16 --block 64" in cs2cu("explain", source_file(source, "k.py"), "--size", "1000").stdout

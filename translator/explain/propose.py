@@ -49,9 +49,13 @@ class _Usage:
         return (register, axis) in self.positions
 
     def _source(self, value: ir.Expr) -> ir.Expr:
-        while isinstance(value, ir.Name) and value.variable in self._values:
-            value = self._values[value.variable]
-        return value
+        while True:
+            if isinstance(value, ir.Convert):
+                value = value.operand
+            elif isinstance(value, ir.Name) and value.variable in self._values:
+                value = self._values[value.variable]
+            else:
+                return value
 
     def _axis_of(self, value: ir.Expr, register: Register) -> int | None:
         value = self._source(value)
