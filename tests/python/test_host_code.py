@@ -139,6 +139,17 @@ def test_updating_a_copy_of_an_element_leaves_a_table_constant(load_source):
         ("N = np.zeros(3)\nnp.add(a, b, out=N)", "changed on line 5"),
         ("N = np.zeros(3)\npart = N[1:]\npart += 1", "changed on line 6"),
         ("N = np.zeros(3)\ndef fill(a, t):\n  t[0] = 1\nfill(1, N)", "changed on line 6"),
+        ("N = np.ones(3)\n@cuda.jit('f8[:],')\ndef fill(t):\n  t[0] = 2\nfill[1, (1, 1)](N)", "changed on line 7"),
+        ("N = np.ones(3)\nresult.copy_to_host(N)", "changed on line 5"),
+        ("N = np.ones(3)\nclass C:\n  def fill(self, t): t[0] = 2\nC().fill(N)", "changed on line 6"),
+        ("N = np.ones(3)\n(N[0], N[1]) = 2, 3", "changed on line 5"),
+        ("N = M = np.ones(3)\nM[0] = 2", "changed on line 5"),
+        ("N = np.ones(3)\nA, B = np.asarray(N), 1\nA[0] = 2", "changed on line 6"),
+        ("N = np.ones(3)\nfor table in (N, M): table[0] = 2", "changed on line 5"),
+        ("N = np.ones((3, 3))\nfor i, row in enumerate(N): row[0] = i", "changed on line 5"),
+        ("N = np.zeros(3)\nnp.add(a, b, N)", "changed on line 5"),
+        ("N = np.zeros(3)\nelsewhere.load_into(N)", "changed on line 5"),
+        ("L = [1, 2]\ndel L[0]\nN = np.array(L)", "changed on line 5"),
         ("L = [1]\nL.append(2)\nN = np.array(L)", "changed on line 5"),
         ("class C:\n  M = 1\nC.M = 2\nN = C.M", "set on line 6"),
     ],
@@ -147,6 +158,23 @@ def test_what_is_not_constant_is_refused(translate_source, before, reason):
     [error] = errors_of(translate_source, kernel_source("x = N", before=before))
     assert (error.code, error.span.text) == ("E0405", "N")
     assert reason in error.message
+
+
+def test_host_code_may_read_a_table(load_source):
+    before = """
+        T = np.array([2.0, 3.0])
+        expected = scipy.convolve(image, T)
+        expected[T[0]] = 0
+        scaled = T * 2
+        scaled[0] = 0
+        for i, weight in enumerate(T):
+            weight *= i
+        first = T[0]
+        first += 1
+        copy = T.copy()
+        copy[0] = 0
+    """
+    assert outputs(load_source(kernel_source("out[0] = T[1]", before=before), "reference", "kernels.py")) == [3]
 
 
 def test_a_factorys_parameter_is_not_constant(translate_source):

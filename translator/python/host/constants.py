@@ -114,9 +114,11 @@ class Host:
         for star in [star for star in later if isinstance(self._module(owner, star.module), Scope)]:
             if (other := self._from_star(owner, [star], name, use)) and not _is_same(values[0].value, other.value):
                 raise refusal("it is imported again on {}", star.span)
-        is_mutable = isinstance(values[0].value, list) or calls.is_table(values[0].value)
-        if is_mutable and (change := find_change(owner, name, getattr(values[0].value, "ndim", 2))):
-            raise refusal("it is changed on {}", change)
+        value = values[0].value
+        if isinstance(value, list) or calls.is_table(value):
+            is_blank = calls.is_table(value) and not any(value.tobytes())
+            if change := find_change(owner, name, getattr(value, "ndim", 2), is_blank=is_blank):
+                raise refusal("it may be changed on {}", change)
         return values[0]
 
     def _value_of(self, binding: Binding, name: str) -> HostName:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from keyword import iskeyword
+from typing import NamedTuple
+
 from translator.ir.source import Span
-from translator.python.host.outline import UPDATES, Definition, Scope, targets_end, text_at
-from translator.python.syntax.lexer import OPENERS, Token
+from translator.python.host.outline import UPDATES, Scope, bound_names, split_at, targets_end, text_at
+from translator.python.syntax.lexer import CLOSERS, OPENERS, Token
 
 _CHANGING_METHODS = frozenset(
     {"fill", "sort", "put", "resize", "partition", "itemset", "setfield", "byteswap", "copy_to_device"}
@@ -12,12 +15,24 @@ _CHANGING_METHODS = frozenset(
 )
 _CHANGE_FIRST_ARGUMENT = frozenset(
     {"shuffle", "copyto", "put", "putmask", "place", "put_along_axis", "fill_diagonal", "at", "readinto", "setattr"}
+    | {"copy_to_host"}
 )
 _VIEWS = frozenset({"reshape", "ravel", "view", "T", "transpose", "flat", "squeeze", "real", "imag"})
+_ITERATORS = frozenset({"enumerate", "zip", "reversed", "nditer"})
+_SHARING_CALLS = _VIEWS | _ITERATORS | {"asarray", "ascontiguousarray"}
+_READERS = frozenset({"[", "len", "print", "array", "tuple", "list", "to_device", "zeros_like", "empty_like"})
 
 
-def find_change(owner: Scope, name: str, rank: int) -> Span | None:
-    """A place that changes the object that `name` holds in `owner`, directly or under another name."""
+class _Call(NamedTuple):
+    name: str
+    position: int
+
+
+def find_change(owner: Scope, name: str, rank: int, *, is_blank: bool) -> Span | None:
+    """A place that changes the object that `name` holds in `owner`, directly or under another name.
+
+    A blank table is there to be filled, so any function that we cannot read is taken to fill it.
+    """
     holders = [(owner, name, rank)]
     for owner, name, rank in holders:
         for scope, tokens, index in owner.module.mentions.get(name, ()):
@@ -25,21 +40,37 @@ def find_change(owner: Scope, name: str, rank: int) -> Span | None:
             is_read_only = scope.is_compiled and scope is not owner
             if text_at(tokens, index - 1) == "." or scope.owner(name) is not owner or is_read_only:
                 continue
-            if _changes(tokens, index):
+            calls = _enclosing_calls(tokens, index)
+            if _changes(tokens, index, calls):
                 return scope.span(tokens[index])
-            if (left := _rank_after(tokens, index, rank)) > 0:
-                holders += [new for alias in _aliases(scope, tokens, index) if (new := (*alias, left)) not in holders]
+            left = _rank_after(tokens, index, rank, calls)
+            is_parameter = tokens[0].text == "def" and text_at(tokens, index - 1) != "="
+            if left <= 0 or is_parameter or not _is_handed_on(tokens, index):
+                continue
+            aliases = []
+            if call := next((call for call in calls if call.name not in _SHARING_CALLS), None):
+                aliases = _parameters_given(owner.module, tokens, index, call)
+                if is_blank and not aliases and call.name not in _READERS:
+                    return scope.span(tokens[index])
+            elif index > _targets_end(tokens):
+                aliases = _names_given(scope, tokens)
+            elif tokens[0].text != "for" and text_at(tokens, index + 1) == "=":
+                # In `a = b = value`, each target is another name for the others.
+                chain = [part[0].text for part in split_at(tokens, "=")[:-1] if len(part) == 1]
+                aliases = [(scope.owner(other) or scope, other) for other in chain]
+            holders += [new for alias in aliases if (new := (*alias, left)) not in holders]
     return None
 
 
-def _rank_after(tokens: list[Token], index: int, rank: int) -> int:
+def _rank_after(tokens: list[Token], index: int, rank: int, calls: list[_Call]) -> int:
     """How many axes are left by the subscripts that follow a name, and by a loop over it. With none it is a copy."""
     own = [
         token.text for token in tokens[index : _trailers(tokens, index)[1]] if token.depth <= tokens[index].depth + 1
     ]
     if "." in own or ":" in own or "..." in own:
         return rank
-    return rank - own.count("[") - own.count(",") - (text_at(tokens, index - 1) == "in")
+    is_iterated = text_at(tokens, index - 1) == "in" or any(call.name in _ITERATORS for call in calls)
+    return rank - own.count("[") - own.count(",") - is_iterated
 
 
 def find_attribute_store(module: Scope, name: str) -> Span | None:
@@ -65,41 +96,65 @@ def _trailers(tokens: list[Token], index: int) -> tuple[list[str], int]:
     return attributes, end
 
 
-def _changes(tokens: list[Token], index: int) -> bool:
+def _changes(tokens: list[Token], index: int, calls: list[_Call]) -> bool:
     attributes, end = _trailers(tokens, index)
-    is_target = index < targets_end(tokens) and not tokens[index].depth
+    is_target = index < _targets_end(tokens) and not calls
     before = text_at(tokens, index - 2), text_at(tokens, index - 1)
     return (
         (is_target and (end > index + 1 or text_at(tokens, end) in UPDATES))
         or not _CHANGING_METHODS.isdisjoint(attributes)
-        or before == ("out", "=")
+        or before in (("out", "="), ("ary", "="))
         or (before[1] == "(" and before[0] in _CHANGE_FIRST_ARGUMENT)
     )
 
 
-def _aliases(scope: Scope, tokens: list[Token], index: int) -> list[tuple[Scope, str]]:
-    """The name, or the parameter of a function of this file, that is given the same memory here."""
+def _enclosing_calls(tokens: list[Token], index: int) -> list[_Call]:
+    """The calls that a token stands in, the innermost first. A subscript is a call of `[`."""
+    calls, depth, position = [], tokens[index].depth, 0
+    for at in reversed(range(index)):
+        if tokens[at].depth < depth:
+            depth, end = tokens[at].depth, at - 1
+            if tokens[at].text == "(" and text_at(tokens, end) == "]":
+                # A launch: the name stands before `[grid, block]`.
+                end = max(before for before in range(end) if tokens[before].depth <= depth) - 1
+            if end >= 0 and (
+                tokens[end].text in CLOSERS or (tokens[end].kind == "NAME" and not iskeyword(tokens[end].text))
+            ):
+                calls.append(_Call(tokens[end].text if tokens[at].text == "(" else "[", position))
+            position = 0
+        position += tokens[at].text == "," and tokens[at].depth == depth
+    return calls
+
+
+def _is_handed_on(tokens: list[Token], index: int) -> bool:
+    """Whether the object itself, or a view of it, is used here, and not as an operand."""
     attributes, end = _trailers(tokens, index)
-    if not _VIEWS.issuperset(attributes):
-        return []
-    is_assigned = index == 2 and tokens[1].text == "=" and end == len(tokens)
-    if is_assigned or (index == 3 and tokens[0].text == "for" and text_at(tokens, end) == ":"):
-        name = tokens[index - 2].text
-        return [(scope.owner(name) or scope, name)]
-    if not tokens[index].depth or text_at(tokens, end) not in (",", ")"):
-        return []
-    opening, position = index, 0
-    while tokens[opening].depth >= tokens[index].depth:
-        position += tokens[opening].text == "," and tokens[opening].depth == tokens[index].depth
-        opening -= 1
-    callee = text_at(tokens, opening - 1)
-    owner = scope.owner(callee)
-    if not owner or tokens[index - 1].text not in ("=", ",", *OPENERS):
-        return []
-    keyword = text_at(tokens, index - 2) if tokens[index - 1].text == "=" else None
-    return [
-        (binding.inner, parameter)
-        for binding in owner.bindings[callee]
-        if isinstance(binding, Definition)
-        for parameter in ([keyword] if keyword else binding.inner.parameters[position : position + 1])
-    ]
+    return (
+        _VIEWS.issuperset(attributes)
+        and text_at(tokens, index - 1) in ("", "=", ",", ":", "in", "else", *OPENERS)
+        and text_at(tokens, end) in ("", "=", ",", ":", "if", *CLOSERS)
+    )
+
+
+def _names_given(scope: Scope, tokens: list[Token]) -> list[tuple[Scope, str]]:
+    """What an assignment or a `for` binds."""
+    targets = split_at(tokens[: _targets_end(tokens)], ":")[0]
+    return [(scope.owner(token.text) or scope, token.text) for token in bound_names(targets)]
+
+
+def _targets_end(tokens: list[Token]) -> int:
+    """As `targets_end`, for `for` and `del` too."""
+    if tokens[0].text in ("for", "del"):
+        return len(split_at(tokens, "in")[0])
+    return targets_end(tokens)
+
+
+def _parameters_given(module: Scope, tokens: list[Token], index: int, call: _Call) -> list[tuple[Scope, str]]:
+    """The parameter that an argument goes to, in each function and method of this name in the file."""
+    keyword = text_at(tokens, index - 2) if text_at(tokens, index - 1) == "=" else None
+    given = []
+    for function in module.all_scopes():
+        if function.name.rpartition(".")[2] == call.name:
+            parameters = [name for name in function.parameters if name not in ("self", "cls")]
+            given += [(function, name) for name in ([keyword] if keyword else parameters[call.position :][:1])]
+    return given

@@ -172,17 +172,17 @@ def _read_statement(scope: Scope, line: Line, tokens: list[Token], *, is_case: b
             home = scope.module if first == "global" else scope.visible()[1]
             scope.homes |= {token.text: home for token in tokens[1::2]}
     elif first == "for":
-        opaque += _bound_names(split_at(tokens[1:], "in")[0])
+        opaque += bound_names(split_at(tokens[1:], "in")[0])
     elif first == "del":
-        opaque += _bound_names(tokens[1:])
+        opaque += bound_names(tokens[1:])
     elif is_case:
         pattern = split_at(tokens[1:], "if")[0]
         opaque += [token for index, token in enumerate(pattern) if _is_bare(pattern, index, (".", "(", "="))]
     elif first in ("with", "except"):
         for index in [index for index, token in enumerate(tokens) if token.text == "as"]:
-            opaque += _bound_names(split_at(tokens[index + 1 :], ",", tokens[index].depth)[0])
+            opaque += bound_names(split_at(tokens[index + 1 :], ",", tokens[index].depth)[0])
     elif end := targets_end(tokens):
-        names = _bound_names(split_at(tokens[:end], ":")[0])
+        names = bound_names(split_at(tokens[:end], ":")[0])
         if tokens[end].text in UPDATES:
             opaque += names
         else:
@@ -197,7 +197,7 @@ def _is_bare(tokens: list[Token], index: int, trailers: tuple[str, ...]) -> bool
     return is_name and text_at(tokens, index - 1) != "." and text_at(tokens, index + 1) not in trailers
 
 
-def _bound_names(targets: list[Token]) -> list[Token]:
+def bound_names(targets: list[Token]) -> list[Token]:
     """The `a` and `b` of `a, (b, c[i]), d.e`."""
     names = []
     trailer_depth = None

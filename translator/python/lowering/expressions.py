@@ -132,8 +132,8 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
             return parts_of(frame, owner)[name == "imag"]
         case Plain() if name == "value" and owner.literal is not None:
             return owner
-    if found := find_method(owner, name) or limit(frame, owner, name):
-        return found
+    if member := find_method(owner, name) or limit(frame, owner, name):
+        return member
     help = "write a loop over the elements" if isinstance(owner, Array | Strided) else ""
     raise frame.refusal(Code.UNSUPPORTED, f"'.{name}' is not supported on {type_name(owner.type)}", help)
 
