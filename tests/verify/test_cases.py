@@ -15,6 +15,7 @@ class K {
     [Cudafy] public static float[] Weights = new float[2];
     [Cudafy] static void Plain(int[] a, float x) { a[0] = (int)(x * Weights[0]); }
     [Cudafy] static void Rich(Point[,] grid, Cloud cloud, byte[][] rows, Colour colour, string text) { }
+    [Cudafy] static void Table(int[,] a) { }
 }"""
 PLAIN = {
     "kernel": "Plain",
@@ -79,9 +80,17 @@ def test_random_data_is_seeded_and_keeps_to_its_request(inputs):
 def test_a_file_is_found_beside_the_case(inputs, tmp_path):
     np.save(tmp_path / "a.npy", np.int32([7, 8, 9]))
     assert inputs(with_array(file="a.npy")).arguments["a"].tolist() == [7, 8, 9]
+    assert inputs(with_array(file=".\\a.npy")).arguments["a"].tolist() == [7, 8, 9]
     np.save(tmp_path / "a.npy", np.float64([7]))
     with pytest.raises(TranslationError, match="holds float64, but the kernel takes int32"):
         inputs(with_array(file="a.npy"))
+
+
+def test_rows_may_be_nested_beside_a_shape_and_in_expect(inputs):
+    case = {**PLAIN, "kernel": "Table", "args": [{"name": "a", "shape": [1, 2], "values": [[1, 2]]}]}
+    assert inputs({**case, "expect": {"a": [[3, 4]]}}).arguments["a"].tolist() == [[1, 2]]
+    with pytest.raises(TranslationError, match=r"nested as \[2, 1\], but the shape is \[1, 2\]"):
+        inputs({**case, "expect": {"a": [[3], [4]]}})
 
 
 def test_written_cases_read_back(tmp_path):
@@ -99,6 +108,14 @@ def test_written_cases_read_back(tmp_path):
         ("", "not valid JSON"),
         ([PLAIN], "expected an object"),
         ({**PLAIN, "version": 2}, "version 1, not 2"),
+        ('{"expect": {"a": [1], "a": [2]}}', '"a": this key is given twice'),
+        ({**PLAIN, "constants": [{"name": "Weights", "values": [1, 2]}] * 2}, "Weights is given twice"),
+        ({**PLAIN, "rtol": True}, '"rtol" must be'),
+        (with_array(values=[True]), "true is not a value of int32"),
+        (with_array(shape=[2], random={"low": 2**40, "high": 2**41}), "no value of int32 lies"),
+        (with_array(shape=[2], random={"low": 0.2, "high": 0.8}), "no value of int32 lies"),
+        (with_array(shape=[2], random={"low": -(10**400)}), "must be finite"),
+        (with_array(file=3), "must be a path"),
         ({"cases": []}, "one or more cases"),
         ({"kernel": "Plain"}, '"grid" is missing'),
         ({**PLAIN, "expected": {}}, 'unknown key "expected"'),

@@ -125,6 +125,28 @@ def test_a_case_for_no_kernel_is_an_error(verify, source_file):
     assert result.exit_code == 1 and "Thrice: there is no such kernel; choose from Twice" in result.stderr
 
 
+def test_a_case_file_that_selects_nothing_or_cannot_be_read_says_so(verify, source_file):
+    path = with_case(source_file(SOURCE[:-1] + "[Cudafy] static void Other(int[] a) { a[0]++; } }"), CASE)
+    result = verify(path, "--case", path.with_suffix(".json"), "--kernel", "Other")
+    assert result.exit_code == 1 and "no case is for Other" in result.stderr
+    assert "rename it if it is not one" in verify(with_case(path, {"theme": "dark"})).stderr
+    result = verify(path, "--json")
+    assert (result.exit_code, json.loads(result.stdout)["diagnostics"][0]["code"]) == (1, "E0750")
+
+
+def test_a_missing_guard_passes_only_on_a_launch_that_the_user_fixes(verify, source_file):
+    path = source_file(SOURCE.partition("if (i < n)")[0] + "a[i] *= n; } }")
+    result = verify(path)
+    assert result.exit_code == 1 and f"{path}:5:9: error[E0701]" in result.stderr
+    assert verify(path, "--grid", "3").exit_code == 0
+
+
+def test_a_python_division_by_zero_is_a_warning_since_it_has_a_result(verify, source_file):
+    source = PYTHON.format('("void(int32[:], int64)")').replace("*= 2", "//= i")
+    result = verify(source_file(source, "k.py"))
+    assert result.exit_code == 0 and ":7:9: warning[W0723]: division of" in result.stderr
+
+
 def test_a_case_beside_a_source_finds_its_kernel_among_namesakes(verify, source_file):
     first = with_case(source_file(SOURCE), CASE)
     others = [

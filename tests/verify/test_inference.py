@@ -18,6 +18,10 @@ class K {{
     }}
 }}"""
 SHARED = 'int[] s = t.AllocateShared<int>("s", 64); '
+ROWS = "int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; "
+TREE = """s[x] = x; int o = 1;
+    for (int d = n >> 1; d > 0; d >>= 1) o *= 2;
+    for (int d = 1; d < n; d *= 2) { o >>= 1; t.SyncThreads(); if (x == 0) b[t.blockIdx.x] += s[o - 1]; }"""
 
 
 def inferred(translation, name):
@@ -78,6 +82,15 @@ def test_data_has_negative_and_high_bit_values(styles):
         ("if (i == 0) for (int k = 0; k <= n; k++) b[0] += a[k];", "E0701"),
         ("if (i == 0) b[0] = a[a.Length];", "E0701"),
         (SHARED + "s[i] = 1; b[i] = s[i];", "E0701"),
+        ("b[i] = a[i];", "E0701"),
+        (SHARED + "s[x] = a[i]; t.SyncThreads(); b[i] = s[0];", "E0701"),
+        ("if (i < n) b[i] = a[i + 1] - a[i];", "E0701"),
+        ("if (i < n) b[i] = a[n - i];", "E0701"),
+        (ROWS + "if (i < n) b[y * n + i] = 1;", "E0701"),
+        (ROWS + "if (i < n && y <= a.Length) b[y * n + i] = 1;", "E0701"),
+        (ROWS + "if (i < n || y < a.Length) b[y * n + i] = 1;", "E0701"),
+        (SHARED + "s[x] = 1; t.SyncThreads(); if (i < n) b[i] = s[i];", "E0701"),
+        (SHARED + "if (x < 32) s[x] = 1; t.SyncThreads(); if (i < n) b[i] = s[x];", "E0705"),
         ("if (i < n) b[i] = n / i;", "E0703"),
         (SHARED + "if (i < n) s[x] = a[i]; t.SyncThreads(); if (i < n) b[i] = s[63 - x];", "E0705"),
         (SHARED + "if (i < n) { s[x] = a[i]; t.SyncThreads(); b[i] = s[0]; }", "E0706"),
@@ -87,6 +100,7 @@ def test_data_has_negative_and_high_bit_values(styles):
         ("if (i + 1 < a.Length) a[i] = a[i + 1];", "E0707"),
         ("if (i + n < a.Length) a[i] = a[i + n] + 1; else if (i < a.Length) a[0] = i;", "E0707"),
         ("while (i < n) b[i] = a[i];", "E0708"),
+        ("if (i < n) { int v = a[i]; while (v > 1) { if (v % 2 == 0) v /= 2; } b[i] = v; }", "E0708"),
     ],
 )
 def test_a_bug_is_not_searched_away(translate_source, body, code):
@@ -96,8 +110,12 @@ def test_a_bug_is_not_searched_away(translate_source, body, code):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("b[i] = a[i];", "nothing checks this index"),
-        ("if (i < n) b[i] = a[i + 1] - a[i];", "though the guards suggest"),
+        ("b[i] = a[i] * t.gridDim.x;", "nothing checks this index"),
+        (SHARED + "s[x] = a[i]; t.SyncThreads(); b[i] = s[0] * n;", "nothing checks this index"),
+        ("if (i < n) b[i] = a[i + 2] - a[i];", "though the guards suggest"),
+        ("if (i < n) for (int k = a[i]; k < a[i + 1]; k++) b[i]++;", "though the guards suggest"),
+        ("if (i < a.Length) b[i + n] = a[i];", "though the guards suggest"),
+        (SHARED + TREE, "n a power of two"),
         ("if (i < n) b[i] = 100 / a[i];", "a from 1 to 9; otherwise division by zero"),
         ("if (i < n) b[a[i]] = i;", "no value twice in a"),
         ("int[] four = new int[4]; if (i < n) b[i] = four[a[i]];", "a from 0 to 3"),
@@ -108,6 +126,26 @@ def test_what_the_inputs_had_to_avoid_is_a_warning(translate_source, body, words
     inference = inferred(translate_source(KERNEL.format(body)), "Run")
     assert inference.fault is None
     assert words in "\n".join(warning.message for warning in inference.warnings.values())
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "int p = i ^ 1; if (p > i && p < a.Length) a[i] = a[p];",
+        "if (i == 0) b[0] = 1; int v = a[i % 7];",
+        "int v = a[System.Math.Min(i, n)];",
+        ROWS + "if (i < n && y < a.Length) { int o = (y * n + i) * 3; b[o] = b[o + 1] + b[o + 2]; }",
+    ],
+)
+def test_other_ways_to_bound_an_index_are_no_missing_guard(translate_source, body):
+    inference = inferred(translate_source(KERNEL.format(body)), "Run")
+    assert (inference.fault, inference.warnings) == (None, {})
+
+
+def test_a_line_that_needs_equal_values_is_reached(translate_source):
+    body = "if (i + 3 > a.Length) return; for (int k = 0; k < 3; k++) if (a[i + k] != b[k]) return; b[3] = 9999;"
+    outcomes = inferred(translate_source(KERNEL.format(body)), "Run").outcomes
+    assert any(9999 in outcome.results["b"] for outcome in outcomes)
 
 
 def test_a_fault_that_needs_spare_threads_is_said_to(translate_source):

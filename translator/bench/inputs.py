@@ -56,7 +56,7 @@ def growing_cases(translation: Translation, kernel: Function) -> Iterator[Case]:
 
 def _inferred(interpreter: Interpreter, given: Given) -> Case | None:
     inference = infer(interpreter, given, seed=0)
-    found = [] if inference.fault else [outcome.case for outcome in inference.outcomes]
+    found = [] if inference.fault and not inference.is_avoidable else [outcome.case for outcome in inference.outcomes]
     return min(found, key=lambda case: case.seed != _FULL_TRIAL, default=None)
 
 

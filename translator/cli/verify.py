@@ -7,7 +7,7 @@ import os
 import shlex
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -21,6 +21,7 @@ from rich.progress import Progress
 from translator.cli.check import diagnostic_json
 from translator.cli.literals import literal_entry, split_name
 from translator.cli.options import Sizes, backend_option, json_option, paths_argument, report, translation_options
+from translator.diagnostics import Diagnostic, TranslationError
 from translator.errors import ArgumentError
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
@@ -74,7 +75,13 @@ def command(
             raise click.UsageError("--case gives all the inputs, so it cannot go with --grid, --block or --arg")
         sizes = launch_shape(grid or 1, block or 1)
         request.given = partial(_given, Given(sizes[0] if grid else None, sizes[1] if block else None), _named(texts))
-    verifier = Verifier(request)
+    try:
+        verifier = Verifier(request)
+    except TranslationError as error:
+        if not as_json:
+            raise
+        _print_json(request, request.backend, [], error.diagnostics, is_ok=False)
+        raise click.exceptions.Exit(1) from None
     if not as_json:
         report(verifier.diagnostics)
     reports = []
@@ -87,10 +94,8 @@ def command(
     count = sum(result.status is Status.VERIFIED for result in reports)
     is_ok = 0 < count == len(reports) and not any(diagnostic.is_error for diagnostic in verifier.diagnostics)
     if as_json:
-        head = {"version": 1, "ok": is_ok, "backend": verifier.backend, "reference": request.reference}
         kernels = [_report_json(result, verifier.backend, starters.get(result.span.source.path)) for result in reports]
-        general = [diagnostic_json(diagnostic) for diagnostic in verifier.diagnostics]
-        click.echo(json.dumps({**head, "kernels": kernels, "diagnostics": general}, indent=2))
+        _print_json(request, verifier.backend, kernels, verifier.diagnostics, is_ok=is_ok)
     elif reports:
         for source, starter in starters.items():
             name = Path(source).with_suffix(".json").name
@@ -188,6 +193,14 @@ def _save_starters(reports: list[KernelReport]) -> dict[str, Path]:
                 f"Cannot write the starter case file {path} ({error.strerror}). It would hold:\n{text}", err=True
             )
     return saved
+
+
+def _print_json(
+    request: Request, backend: str, kernels: list[dict[str, object]], general: Sequence[Diagnostic], *, is_ok: bool
+) -> None:
+    head = {"version": 1, "ok": is_ok, "backend": backend, "reference": request.reference}
+    diagnostics = [diagnostic_json(diagnostic) for diagnostic in general]
+    click.echo(json.dumps({**head, "kernels": kernels, "diagnostics": diagnostics}, indent=2))
 
 
 def _report_json(result: KernelReport, backend: str, starter: Path | None) -> dict[str, object]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -77,7 +78,7 @@ class Case:
         with self._reporting():
             for entry in self.args:
                 if "file" in entry:
-                    array = load_array(self._folder / str(entry["file"]), entry["name"])
+                    array = load_array(self._folder, entry["file"], entry["name"])
                     entry = {"dtype": str(array.dtype), "shape": list(array.shape), **entry}
                 if not isinstance(entry.get("dtype"), str):
                     raise BadEntry(entry["name"], 'give its "dtype", since the source gives no type')
@@ -129,7 +130,7 @@ def read_cases(path: Path | str) -> list[Case]:
     """Raises TranslationError for a file that cannot be read or is malformed."""
     source = read_source(Path(path))
     try:
-        document = json.loads(source.text)
+        document = json.loads(source.text, object_pairs_hook=_without_repeats)
         return [parse_case(item, Path(path), where) for where, item in _items(document)]
     except json.JSONDecodeError as error:
         message, span = f"this is not valid JSON: {error.msg}", Span(source, error.pos, error.pos + 1)
@@ -138,10 +139,18 @@ def read_cases(path: Path | str) -> list[Case]:
         raise TranslationError(Diagnostic.about_file(VerifyCode.BAD_CASE, str(problem), str(path))) from None
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON readers keep the last of two equal keys, which would drop an expectation unseen."""
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise BadEntry(f'"{key}"', "this key is given twice in one object")
+    return dict(pairs)
+
+
 def _items(document: Any) -> list[tuple[str, Any]]:
     if not isinstance(document, dict):
         raise BadEntry("the file", 'expected an object: one case, or {"cases": [...]}')
-    if (version := document.pop("version", VERSION)) != VERSION:
+    if (version := document.pop("version", VERSION)) != VERSION or version is True:
         raise BadEntry("version", f"this cs2cu reads case files of version {VERSION}, not {shown(version)}")
     if "cases" not in document:
         return [("the case", document)]
@@ -165,13 +174,17 @@ def parse_case(item: Any, path: Path | None = None, where: str = "the case") -> 
         ("rtol", (int, float), "a number, 0 or more"),
         ("seed", int, "an integer, 0 or more"),
     ):
-        if key in item and not (
-            isinstance(item[key], kind) and (key not in ("rtol", "seed") or 0 <= item[key] < math.inf)
-        ):
+        if key not in item:
+            continue
+        is_typed = isinstance(item[key], kind) and not isinstance(item[key], bool)
+        if not is_typed or (key in ("rtol", "seed") and not 0 <= item[key] < math.inf):
             raise BadEntry(where, f'"{key}" must be {wanted}, not {shown(item[key])}')
     for entry in (*item["args"], *item.get("constants", ())):
         if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
             raise BadEntry(where, f'each argument and constant is an object with a "name", not {shown(entry)}')
+    for name, count in Counter(entry["name"] for entry in item.get("constants", ())).items():
+        if count > 1:
+            raise BadEntry(where, f"the constant {name} is given twice")
     try:
         grid, block = launch_shape(item["grid"], item["block"])
     except ArgumentError as error:

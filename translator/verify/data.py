@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import sys
 import zlib
 from collections.abc import Collection
 from pathlib import Path
@@ -51,7 +52,11 @@ def shown(value: object) -> str:
     return text if len(text) <= 40 else f"{text[:37]}..."
 
 
-def load_array(path: Path, where: str) -> NDArray[Any]:
+def load_array(folder: Path, name: object, where: str) -> NDArray[Any]:
+    """Either slash parts a path, so that a case file written on Windows works anywhere."""
+    if not isinstance(name, str):
+        raise BadEntry(where, f'"file" must be a path, not {shown(name)}')
+    path = folder / name.replace("\\", "/")
     try:
         with path.open("rb") as file:
             return np.lib.format.read_array(file)
@@ -155,7 +160,7 @@ class Maker:
         return array.reshape(shape)
 
     def _file(self, name: Any, type: ArrayType, shape: tuple[int, ...] | None, where: str) -> NDArray[Any]:
-        array, wanted = load_array(self._folder / str(name), where), dtype_of(type.element)
+        array, wanted = load_array(self._folder, name, where), dtype_of(type.element)
         if (as_complex := complex_dtype(type.element)) is not None and array.dtype == as_complex:
             array = np.ascontiguousarray(array).view(wanted)
         if array.dtype != wanted:
@@ -166,14 +171,21 @@ class Maker:
             raise BadEntry(where, f"{name} has the shape {list(array.shape)}, which does not fit {shape or type!r}")
         return np.ascontiguousarray(array)
 
-    def _random(self, request: Any, element: Type, shape: tuple[int, ...], where: str) -> NDArray[Any]:
+    def _random(
+        self, request: Any, element: Type, shape: tuple[int, ...], where: str, *, is_field: bool = False
+    ) -> NDArray[Any]:
         request = {} if request is True else request
         check_keys(request, ("low", "high", "kind"), f"{where}.random")
         if holds_references(element):
             raise BadEntry(where, 'its elements hold arrays: use "fill" or "values", with "random" for those arrays')
         if isinstance(element, Scalar):
             generator = np.random.default_rng([self._seed, zlib.crc32(where.encode())])
-            return _random_scalars(generator, request, element, math.prod(shape), where).reshape(shape)
+            values = _random_scalars(generator, request, element, math.prod(shape), where).reshape(shape)
+            low, high = request.get("low", -math.inf), request.get("high", math.inf)
+            is_plain_integer = not element.is_float and not isinstance(element, EnumType)
+            if is_plain_integer and not is_field and values.size and not low <= int(values.flat[0]) <= high:
+                raise BadEntry(where, f"no value of {element!r} lies from {low} to {high}")
+            return values
         assert isinstance(element, StructType)
         array = np.zeros(shape, dtype_of(element))
         for member in element.fields:
@@ -182,7 +194,7 @@ class Maker:
                 if isinstance(member.type, ArrayType)
                 else (member.type, ())
             )
-            array[member.name] = self._random(request, part, (*shape, *inline), f"{where}.{member.name}")
+            array[member.name] = self._random(request, part, (*shape, *inline), f"{where}.{member.name}", is_field=True)
         return array
 
 
@@ -195,7 +207,8 @@ def _random_scalars(
     low, high = (request.get(key, default) for key, default in (("low", -1), ("high", 1)))
     if not type.is_float:
         low, high = request.get("low", type.minimum), request.get("high", type.maximum)
-    if not all(isinstance(bound, int | float) for bound in (low, high)) or not 0 <= high - low < math.inf:
+    is_finite = all(isinstance(bound, int | float) and abs(bound) <= sys.float_info.max for bound in (low, high))
+    if not is_finite or not 0 <= high - low <= sys.float_info.max:
         raise BadEntry(where, f'the random "low" and "high" must be finite numbers in order, not {shown([low, high])}')
     values: NDArray[Any]
     if type.is_float:
@@ -236,11 +249,16 @@ def _shape(given: Any, type: ArrayType, where: str) -> tuple[int, ...]:
 def _flat_values(
     values: Any, type: ArrayType, shape: tuple[int, ...] | None, where: str
 ) -> tuple[list[Any], tuple[int, ...]]:
-    """Values are flat beside a shape, and nested one list an axis without one."""
+    """Values are flat beside a shape, or else nested, one list an axis."""
     if isinstance(values, str) and type.element is UINT16:
         values = np.frombuffer(values.encode("utf-16-le", "surrogatepass"), "<u2").tolist()
     if not isinstance(values, list):
         raise BadEntry(where, f"expected a list of values for {type!r}, not {shown(values)}")
+    has_rows = isinstance(type.element, Scalar) and type.rank > 1 and any(isinstance(row, list) for row in values)
+    if shape is not None and has_rows:
+        values, nested = _flat_values(values, type, None, where)
+        if nested != shape:
+            raise BadEntry(where, f"the values are nested as {list(nested)}, but the shape is {list(shape)}")
     if shape is None:
         shape = (len(values),)
         for _ in range(type.rank - 1):
@@ -254,11 +272,13 @@ def _flat_values(
 
 
 def _number(value: Any, type: Scalar, where: str) -> Any:
+    if isinstance(value, bool) and type is not BOOL:
+        raise BadEntry(where, f"{shown(value)} is not a value of {type!r}")
     if isinstance(type, EnumType) and isinstance(value, str):
         value = next((member.value for member in type.members if member.name == value), value)
     if type.is_float and (isinstance(value, int | float) or value in _SPECIAL_FLOATS):
         with np.errstate(over="ignore"):
-            return np.dtype(type.dtype).type(float(str(value)) if not isinstance(value, bool) else value)
+            return np.dtype(type.dtype).type(float(str(value)))
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, int) and type.minimum <= value <= type.maximum:

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any, NamedTuple
 
+from translator.ir import nodes as ir
 from translator.ir.symbols import Function
+from translator.ir.walk import walk
 from translator.pipeline import Translation
 from translator.run.backend import BackendFactory
 from translator.run.module import LoadedModule
@@ -73,6 +75,12 @@ class Interpreter:
             return Outcome(case, run_case(self.translation, lambda _: backend, self.kernel, case), backend.trace)
         finally:
             self.steps += backend.trace.steps
+
+    def has_run(self, trace: Trace, loop: ir.While | ir.DoWhile | ir.For) -> bool:
+        """Whether some thread entered a loop's body. An empty one counts as entered."""
+        inside = {node.span for node in walk(loop.body) if isinstance(node, ir.Stmt)}
+        blocks = [block for span, block in self._backend.statements(self.kernel) if span in inside]
+        return not blocks or any(block in trace.reached for block in blocks)
 
     def unreached_lines(self, traces: list[Trace]) -> dict[str, list[int]]:
         """By file, the lines on which some statement never ran."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from translator import pipeline
-from translator.diagnostics import Diagnostic
+from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir.types import ArrayType, Type
 from translator.kernel_names import ends_with_name
 from translator.options import Options
@@ -38,14 +38,16 @@ def find_subjects(
     program = pipeline.read(paths, options)
     cases: dict[KernelOutcome, list[Case]] = {kernel: [] for kernel in program.kernels}
     if case_file:
-        _assign(read_cases(case_file), program.kernels, cases, options)
+        given = read_cases(case_file)
+        _assign(given, program.kernels, cases, options)
         cases = {kernel: found for kernel, found in cases.items() if found}
+        if program.kernels and not cases:
+            raise given[0].error(f"no case is for {' or '.join(kernel.name for kernel in program.kernels)}")
     elif uses_files:
         for source in dict.fromkeys(kernel.span.source.path for kernel in program.kernels):
             if (beside := Path(source).with_suffix(".json")).is_file():
-                _assign(
-                    read_cases(beside), [k for k in program.kernels if k.span.source.path == source], cases, options
-                )
+                kernels = [kernel for kernel in program.kernels if kernel.span.source.path == source]
+                _assign(_cases_beside(beside), kernels, cases, options)
     subjects: list[Subject] = []
     for kernel, found in cases.items():
         if is_untyped(kernel) and found:
@@ -53,6 +55,14 @@ def find_subjects(
         else:
             subjects.append(Subject(kernel, program, options, found))
     return subjects, program.diagnostics
+
+
+def _cases_beside(path: Path) -> list[Case]:
+    try:
+        return read_cases(path)
+    except TranslationError as error:
+        help = "a .json file with the name of a source is taken for its case file; rename it if it is not one"
+        raise TranslationError(*(replace(item, help=help) for item in error.diagnostics)) from None
 
 
 def _assign(

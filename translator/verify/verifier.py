@@ -26,8 +26,6 @@ from translator.verify.report import KernelReport, Status
 from translator.verify.runs import Interpreter, Outcome
 from translator.verify.subjects import Subject, find_subjects, written_name
 
-_CASE_HELP = "give inputs that suit it in a case file"
-
 
 @dataclass(kw_only=True)
 class Request:
@@ -114,7 +112,8 @@ class Verifier:
     def _infer(self, interpreter: Interpreter, report: KernelReport) -> list[Outcome] | None:
         request = self._request
         inference = infer(interpreter, request.given(interpreter.kernel) if request.given else Given(), request.seed)
-        report.diagnostics += in_source_order(inference.warnings.values())
+        shown = inference.fault.diagnostics[0].span if inference.fault else None
+        report.diagnostics += in_source_order(item for span, item in inference.warnings.items() if span != shown)
         if not inference.fault:
             return inference.outcomes
         report.diagnostics += inference.fault.diagnostics
@@ -125,7 +124,7 @@ class Verifier:
             report.status = Status.FAILED
         elif inference.fault.code != FaultCode.UNSUPPORTED:
             reason = inference.doubt or "no input was found on which it runs without this fault"
-            help = f"unless that is a bug in the kernel, {_CASE_HELP}"
+            help = "unless that is a bug in the kernel, give inputs that suit it, with flags or in a case file"
             report.diagnostics.append(
                 Diagnostic(VerifyCode.NO_SAFE_INPUT, f"{report.name}: {reason}", report.span, help)
             )

@@ -30,5 +30,7 @@ class FaultCode(StrEnum):
     """A thread returns before a barrier that the rest of its block reaches."""
     IDLE_LANE = "W0722"
     """A shuffle reads from a lane that takes no part in it, and so yields an undefined value."""
+    ZERO_DIVISOR = "W0723"
+    """An integer is divided by zero with an operation that defines the result as 0, as Numba's `//` and `%` do."""
     OTHER_ACCESS = "N0730"
     """The other access of a data race."""

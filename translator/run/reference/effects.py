@@ -27,6 +27,7 @@ NOISE_ULPS = 16
 
 _COSTS = {Effect.PURE: 3, Effect.ATOMIC: 40, Effect.BARRIER: 10, Effect.WARP: 30, Effect.FENCE: 3}
 _INVALID_CONFIGURATION = 9
+_FORGIVING_DIVISIONS = ("floor_div", "floor_mod")
 
 
 def compile_effect(compiler: Compiler, node: ir.Expr) -> Code:
@@ -93,6 +94,10 @@ def _evaluate(frame: Frame, lanes: Lanes, row: Builtin, span: Span, values: list
         at = first(is_bad)
         given = ", ".join(str(pick(value, at)) for value in values)
         raise frame.fault(FaultCode.THROWS, span, lanes.index[at], f"{row.fault.message} (given {given})")
+    if row.name in _FORGIVING_DIVISIONS and values[1].dtype.kind != "f" and any_of(is_zero := values[1] == 0):
+        at = first(is_zero)
+        message = f"division of {pick(values[0], at)} by zero, which yields 0"
+        frame.warn(FaultCode.ZERO_DIVISOR, span, lanes.index[at], message)
     result = np.asarray(row.evaluate(np, *values)).astype(slots_of(row.result)[0].dtype, copy=False)[()]
     if row.is_exact:
         return result

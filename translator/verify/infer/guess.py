@@ -45,6 +45,8 @@ TRIALS = (
     Trial(((32,), (8, 4), (4, 4, 2)), (4, 4, 2), 1, 16, 1, None, (-1000, 1000)),
     Trial(((128,), (4, 8), (2, 4, 4)), (2, 2, 2), 2.3, 5, 0, (0, 7), (-1, 1)),
 )
+_REPETITIVE = TRIALS[0]._replace(inner=3, integers=(0, 1))
+"""The first extra trial, for lines that run only where values are equal."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Guess:
 
     @property
     def trial(self) -> Trial:
-        return TRIALS[self.number % len(TRIALS)]
+        return _REPETITIVE if self.number == len(TRIALS) else TRIALS[self.number % len(TRIALS)]
 
 
 def _floor_power(number: int) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
@@ -17,7 +18,7 @@ from translator.ir.walk import walk
 from translator.verify.infer.dependence import Dependence, Kind, Origin
 from translator.verify.infer.guards import Counter, Guards
 
-_SHRINKING = (Op.DIVIDE, Op.REMAINDER, Op.SHIFT_RIGHT, Op.AND)
+SHRINKING = (Op.DIVIDE, Op.REMAINDER, Op.SHIFT_RIGHT, Op.AND)
 _POSITION_KINDS = (Kind.THREAD, Kind.BLOCK)
 
 
@@ -36,6 +37,15 @@ class Size:
     """How many such sizes are multiplied to make one limit, or one array."""
 
 
+class Indexing(NamedTuple):
+    """An index into an argument that no array's contents enter."""
+
+    span: Span
+    extent: Origin
+    index: ir.Expr
+    origins: set[Origin]
+
+
 class Hints:
     def __init__(self, kernel: Function) -> None:
         self.dependence = dependence = Dependence(kernel)
@@ -50,8 +60,7 @@ class Hints:
         """Scalars that multiply a counter in an index."""
         self.choices: defaultdict[Origin, list[int]] = defaultdict(list)
         """The constants that a scalar is tested for."""
-        self.unguarded: list[tuple[Span, str]] = []
-        """Where an argument is indexed by a global position that nothing limits."""
+        self.indexings: list[Indexing] = []
         self.registers = {(node.register, node.axis) for node in dependence.nodes if isinstance(node, ir.Position)}
         self.shared_sizes: list[int] = []
         self.tiles: dict[int, int] = {}
@@ -61,12 +70,12 @@ class Hints:
         effects = {node.builtin.effect for node in dependence.nodes if isinstance(node, ir.Intrinsic)}
         self.uses_warps = Effect.WARP in effects
         self.uses_barriers = Effect.BARRIER in effects
-        self._indexings: dict[tuple[Counter, Origin], None] = {}
+        self._walks: dict[tuple[Counter, Origin], None] = {}
         self._note_guards()
         for node in reversed(dependence.nodes):  # Operands first.
             self._note(node)
-        self.unguarded.reverse()
-        for counter, extent in self._indexings:
+        self.indexings.reverse()
+        for counter, extent in self._walks:
             if not self._is_wrong_axis(counter, extent):
                 self._join(counter, extent)
         for size in dict.fromkeys(self.sizes.values()):
@@ -111,7 +120,7 @@ class Hints:
         """Whether a counter is checked against one axis of an array and used on another. A square would hide that."""
         limits = [guard.limit for guard in self.guards.of[counter] if isinstance(guard.limit, Origin)]
         others = [limit for limit in limits if limit.kind is Kind.EXTENT and limit.path == extent.path]
-        is_used_there = any((counter, limit) in self._indexings for limit in others)
+        is_used_there = any((counter, limit) in self._walks for limit in others)
         return bool(others) and not is_used_there and extent in self.read_extents
 
     def _is_integer(self, origin: Origin) -> bool:
@@ -126,7 +135,7 @@ class Hints:
         if isinstance(member, Origin):
             return frozenset()
         for value in self.dependence.definitions[member] if isinstance(member, Variable) else ():
-            if any(isinstance(node, ir.Binary) and node.op in _SHRINKING for node in walk(value)):
+            if any(isinstance(node, ir.Binary) and node.op in SHRINKING for node in walk(value)):
                 return frozenset()
         return frozenset(origin for origin in self._origins(member) if origin.kind in _POSITION_KINDS)
 
@@ -196,9 +205,7 @@ class Hints:
             return
         guarded = [each for each in self.guards.counters([index], until_guarded=True) if self.guards.of[each]]
         if counter and (guarded == [counter] or not (guarded or kinds - set(_POSITION_KINDS))):
-            self._indexings[counter, extent] = None
+            self._walks[counter, extent] = None
         elif guarded and not any(self.is_free(origin) and origin in self.pitches for origin in origins):
             self.products[extent].append(guarded)
-        is_limited = any(guard.origins or guard.limit for each in guarded for guard in self.guards.of[each])
-        if not is_limited and kinds.issuperset(_POSITION_KINDS) and Kind.EXTENT not in kinds:
-            self.unguarded.append((node.span, extent.path))
+        self.indexings.append(Indexing(node.span, extent, index, origins))

@@ -15,6 +15,7 @@ from translator.ir.types import ArrayType, Type
 from translator.run.reference.codes import FaultCode
 from translator.run.reference.faults import KernelFault
 from translator.verify.infer.dependence import Kind, Origin
+from translator.verify.infer.guards import Guards
 from translator.verify.infer.guess import LARGEST_COVERED_CONSTANT, MAX_ELEMENTS, Given, Guess, Layout, candidate_blocks
 from translator.verify.infer.hints import Hints
 
@@ -30,6 +31,13 @@ class Repair(NamedTuple):
 
 def input_path(array: str) -> str:
     return re.sub(r"\[[\d, ]+\]", "[]", array)
+
+
+def _operand_orders(guards: Guards, node: ir.Expr, op: ir.Op) -> list[tuple[ir.Expr, ir.Expr]]:
+    if not isinstance(node, ir.Binary) or node.op is not op:
+        return []
+    left, right = guards.plain(node.left), guards.plain(node.right)
+    return [(left, right), (right, left)]
 
 
 class Diagnosis:
@@ -78,6 +86,11 @@ class Diagnosis:
         return not (self.extent and overrun and overrun.furthest >= 0) or self._is_own_length
 
     @property
+    def has_free_inputs(self) -> bool:
+        """Whether a value that was picked at will, such as an offset, goes into the fault."""
+        return bool(self._free)
+
+    @property
     def _is_lost_update(self) -> bool:
         """Whether threads read and then write one element, which needs an atomic however its index comes about."""
         texts = [diagnostic.span.text for diagnostic in self._fault.diagnostics]
@@ -103,6 +116,8 @@ class Diagnosis:
         guards, overrun = self._hints.guards, self._fault.overrun
         if not self.extent or not overrun or len(self._operands) != 1 or self.extent in self._guess.extents:
             return False
+        if self._is_row_major and overrun.furthest >= 0:
+            return True
         counter = guards.counter(guards.plain(self._operands[0]))
         size = self._hints.sizes.get(self.extent)
         if not counter or not size or self._hints.sizes.get(counter) is not size or overrun.furthest < 0:
@@ -114,6 +129,21 @@ class Diagnosis:
             for guard in guards.of[counter]
             if guard.limit
         )
+
+    @property
+    def _is_row_major(self) -> bool:
+        """Whether the index is `y * width + x`, where guards hold `x` to that very width and `y` to a height."""
+        hints, guards = self._hints, self._hints.guards
+        index = guards.plain(self._operands[0])
+        index = hints.dependence.sole_definition(index) or index
+        for product, column in _operand_orders(guards, index, ir.Op.ADD):
+            for row, width in _operand_orders(guards, product, ir.Op.MULTIPLY):
+                x, y, pitch = guards.counter(column), guards.counter(row), guards.origin(width)
+                if x and y and pitch and len(guards.of[x]) == len(guards.of[y]) == 1:
+                    (across,), (down,) = guards.of[x], guards.of[y]
+                    is_plain = across.is_exact and down.is_exact and not guards.moving_limits[y]
+                    return is_plain and across.limit == pitch and isinstance(down.limit, Origin)
+        return False
 
     def growth(self) -> Guess | None:
         """A longer array, unless the kernel itself checks the length or the index is wild data."""
@@ -148,11 +178,12 @@ class Diagnosis:
             return
         yield from self._data_repairs()
         yield from self._length_repairs()
-        is_fixed_array = self._fault.overrun and not self.extent
-        if is_fixed_array or code in (FaultCode.STEP_LIMIT, FaultCode.OVERFLOW):
-            yield from self._size_repairs()
         # A block that is too large overruns a shared array from the start. If only later ones do, it is a bug.
         overrun = self._fault.overrun
+        is_fixed_array = overrun and not self.extent and not (overrun.is_shared and overrun.block)
+        if is_fixed_array or code in (FaultCode.STEP_LIMIT, FaultCode.OVERFLOW):
+            yield from self._size_repairs()
+        yield from self._tree_repairs()
         if code == FaultCode.UNWRITTEN or (overrun and overrun.is_shared and overrun.block == 0):
             yield from self._block_repairs()
         yield from self._scalar_repairs((1, 0, 2, 8, self._layout.block[0]))
@@ -228,9 +259,24 @@ class Diagnosis:
                 grid = self._given.grid or (max(1, min(count, grid[0])), *grid[1:])
             yield Repair(replace(guess, grid=grid, block=block), f"a grid of {grid} and blocks of {block}")
 
+    def _tree_repairs(self) -> Iterator[Repair]:
+        """A loop that halves or doubles its way through a shared array may need a size that is a power of two."""
+        hints, guess, overrun = self._hints, self._guess, self._fault.overrun
+        if not overrun or not overrun.is_shared or overrun.furthest >= 0:
+            return
+        tests = hints.dependence.conditions_round(self._fault.diagnostics[0].span)
+        for origin in sorted(hints.dependence.origins(tests), key=str):
+            if origin.kind is Kind.SCALAR and (size := hints.sizes.get(origin)) and not size.positions:
+                yield Repair(replace(guess, sizes={**guess.sizes, size: 16}), f"{origin.path} a power of two")
+
     def _block_repairs(self) -> Iterator[Repair]:
         hints = self._hints
+        # Where the block fills the shared array, fewer threads would only hide that some of them write nothing.
+        is_unfilled = self._fault.code == FaultCode.UNWRITTEN and hints.tiles
+        fewest = math.prod(self._layout.block) if is_unfilled else 0
         for block in () if self._given.block else candidate_blocks(hints, self._guess.trial):
+            if math.prod(block) < fewest:
+                continue
             # A block that the text points to and that faults is news; one that was a mere guess is not.
             yield Repair(
                 replace(self._guess, block=block), f"blocks of {block}" if hints.tiles or hints.strides else ""

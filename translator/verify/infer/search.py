@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 from translator.diagnostics import Diagnostic
+from translator.ir import nodes as ir
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Span
-from translator.ir.symbols import Function
-from translator.pipeline import Translation
 from translator.run.reference.codes import FaultCode
 from translator.run.reference.faults import KernelFault
 from translator.verify.cases import Case
 from translator.verify.codes import VerifyCode
-from translator.verify.infer.dependence import Origin
+from translator.verify.infer.dependence import Kind, Origin
 from translator.verify.infer.guess import TRIALS, Given, Guess, Layout
 from translator.verify.infer.hints import Hints
 from translator.verify.infer.repairs import Diagnosis, input_path
+from translator.verify.infer.unguarded import unguarded_indices
 from translator.verify.runs import Interpreter, Outcome
 
 _MAX_RUNS_PER_TRIAL = 120
@@ -39,14 +40,10 @@ class Inference:
     """The fault is the kernel's own, and owes nothing to a guess."""
     doubt: str = ""
     """Why the fault is probably the kernel's."""
+    is_avoidable: bool = False
+    """The fault goes away with longer arrays, and `outcomes` are runs on those."""
     is_ragged: bool = False
     """The fault goes away when the data fills the launch exactly."""
-
-
-def infer_cases(translation: Translation, kernel: Function, seed: int = 0) -> list[Case]:
-    """Small launches on which a kernel runs with no fault; none if it has a bug or needs a case file."""
-    inference = infer(Interpreter(translation, kernel), Given(), seed)
-    return [] if inference.fault else [outcome.case for outcome in inference.outcomes]
 
 
 def infer(interpreter: Interpreter, given: Given, seed: int) -> Inference:
@@ -61,6 +58,7 @@ class _Search:
         self._probing = replace(interpreter.settings, step_limit=self._limit // _PROBE_SHARE)
         self._result = Inference()
         self._runs = 0
+        self._first_safe: Guess | None = None
 
     def run(self) -> Inference:
         result, interpreter = self._result, self._interpreter
@@ -73,10 +71,10 @@ class _Search:
                 if not unreached or (unreached == before and not any(self._hints.choices.values())):
                     break
             self._try(Guess(number))
-            if result.fault or interpreter.steps > self._limit:
+            if (result.fault and not result.is_avoidable) or interpreter.steps > self._limit:
                 break
-        if result.outcomes and not self._given.grid:
-            self._warn_of_missing_guard()
+        if self._first_safe and not result.fault and not self._given.grid:
+            self._try_spare_threads(self._first_safe)
         return result
 
     def _layout(self, guess: Guess) -> Layout:
@@ -121,6 +119,7 @@ class _Search:
                 )
                 return
         outcome = self._tightened(guess, outcome, first_overruns, warnings)
+        self._first_safe = self._first_safe or guess
         if all(
             replace(each.case, seed=0) != replace(outcome.case, seed=0) or "random" in str(each.case)
             for each in self._result.outcomes
@@ -141,6 +140,8 @@ class _Search:
             if self._layout(repair.guess).case() == case:
                 continue
             outcome = self._probe(repair.guess)
+            if isinstance(outcome, Outcome) and self._skips_the_loop(outcome, fault):
+                continue
             if isinstance(outcome, Outcome) or self._diagnose(repair.guess, outcome).growth():
                 return repair.guess, outcome, repair.assumption
             is_other_block = repair.guess.block != guess.block and outcome.code in (
@@ -152,6 +153,14 @@ class _Search:
             ):
                 return repair.guess, outcome, repair.assumption
         return None
+
+    def _skips_the_loop(self, outcome: Outcome, fault: KernelFault) -> bool:
+        """Inputs on which an endless loop never starts do not show that it can end."""
+        return fault.code == FaultCode.STEP_LIMIT and any(
+            not self._interpreter.has_run(outcome.trace, node)
+            for node in self._hints.dependence.nodes
+            if isinstance(node, ir.While | ir.DoWhile | ir.For) and node.span == fault.diagnostics[0].span
+        )
 
     def _run_longer(self, guess: Guess, fault: KernelFault) -> Outcome | KernelFault | None:
         """The same guess under the whole step limit, if nothing has passed yet."""
@@ -167,6 +176,7 @@ class _Search:
             result.warnings.setdefault(fault.diagnostics[0].span, _assumption(fault, "some inputs were given up"))
             return
         result.fault, result.faulty_case, result.is_certain = fault, self._layout(guess).case(), diagnosis.is_certain
+        result.is_avoidable, result.doubt = False, ""
         if guess.trial.fill != 1 and fault.code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.BARRIER):
             exact = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)
             result.is_ragged = not self._given.entries and isinstance(self._probe(Guess(exact)), Outcome)
@@ -182,30 +192,50 @@ class _Search:
     ) -> Outcome:
         """Cuts grown arrays back to what is used, and warns of those that are a little longer than the guards imply."""
         extents, layout = dict(guess.extents), self._layout(guess)
-        for extent, (_, fault) in overruns.items():
+        for extent, (short, fault) in overruns.items():
             used = [
                 i for (name, axis), i in outcome.trace.highest_indices.items() if (input_path(name), axis) == extent[1:]
             ]
             needed, natural = max(used, default=extents[extent] - 1) + 1, layout.natural_extent(extent)
             if extent not in self._hints.read_extents:
                 extents[extent] = needed
-            if natural and natural < needed < 2 * natural - 1:
-                text = f"verified with {needed} elements in {extent.path}, though the guards suggest {natural}"
-                warnings.append(_assumption(fault, text))
+            # Where there is more data than threads, what is used says nothing of the length that is meant.
+            if not natural or guess.trial.fill > 1 or not natural < needed < 2 * natural - 1:
+                continue
+            text = f"{needed} elements in {extent.path}, though the guards suggest {natural}"
+            holds_offsets = Origin(Kind.DATA, extent.path) in self._hints.steering
+            if needed == natural + 1 and not holds_offsets and not self._diagnose(short, fault).has_free_inputs:
+                self._doubt(short, fault, f"it may be off by one, since it needs {text}")
+            warnings.append(_assumption(fault, f"verified with {text}"))
         if extents == guess.extents or outcome.trace.steps > self._limit // _PROBE_SHARE:
             return outcome
         tight = self._probe(replace(guess, extents=extents))
         return tight if isinstance(tight, Outcome) else outcome
 
-    def _warn_of_missing_guard(self) -> None:
-        for span, path in self._hints.unguarded[:1]:
-            message = (
-                f"nothing checks this index against the length of {path}, so a launch with spare threads overruns it"
-            )
-            help = (
-                "add a guard, or size the launch to the data exactly; the kernel was verified with arrays that fit it"
-            )
-            self._result.warnings.setdefault(span, Diagnostic(VerifyCode.ASSUMPTION, message, span, help))
+    def _try_spare_threads(self, safe: Guess) -> None:
+        """An array that no guard mentions was made to fit the launch. Real data seldom does."""
+        layout = self._layout(safe)
+        found = [each for each in unguarded_indices(self._hints) if not self._given.holds(each.extent.path)]
+        for span, extent, is_deliberate in found:
+            message = f"nothing checks this index against the length of {extent.path}"
+            message += ", so a launch with spare threads overruns it"
+            length = min(layout.extent(extent), math.prod(layout.grid) * math.prod(layout.block))
+            for shorter in () if is_deliberate else (length * 7 // 8 - 1, length // 3):
+                guess = replace(safe, extents={**safe.extents, extent: max(1, shorter)})
+                if isinstance(fault := self._probe(guess), KernelFault) and fault.overrun:
+                    self._doubt(guess, fault, message)
+                    self._result.is_ragged = True
+                    return
+            if span is found[0].span:
+                help = "the kernel was verified with arrays that fit the launch; add a guard unless yours always do"
+                self._result.warnings.setdefault(span, Diagnostic(VerifyCode.ASSUMPTION, message, span, help))
+
+    def _doubt(self, guess: Guess, fault: KernelFault, reason: str) -> None:
+        """Longer arrays remove this fault, but it is too like a common bug to pass."""
+        result = self._result
+        if not result.fault:
+            result.fault, result.faulty_case, result.doubt = fault, self._layout(guess).case(), reason
+            result.is_avoidable = True
 
 
 def _identity(fault: KernelFault) -> Hashable:
