@@ -9,6 +9,8 @@ from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Variable
 from translator.ir.walk import walk
 
+_PLAIN = (ir.Literal, ir.ConstantName, ir.Position, ir.Extent, ir.Unary, ir.Binary, ir.Convert, ir.Select)
+
 
 def has_effect(node: ir.Node, *effects: Effect) -> bool:
     """Whether the node calls a built-in with one of these effects."""
@@ -73,6 +75,11 @@ def assigned_variables(nodes: list[ir.Node]) -> set[Variable]:
     return {variable for node in nodes if (variable := variable_of(written_place(node)))}
 
 
+def changing_variables(root: ir.Node) -> set[Variable]:
+    nodes = list(walk(root))
+    return assigned_variables(nodes) | aliased_variables(nodes)
+
+
 def uses_in(root: ir.Node) -> Counter[Variable]:
     return Counter([node.variable for node in walk(root) if isinstance(node, ir.Name)])
 
@@ -83,6 +90,6 @@ def is_plain_arithmetic(expression: ir.Expr, unstable: set[Variable]) -> bool:
         if isinstance(node, ir.Name):
             if node.variable in unstable:
                 return False
-        elif not isinstance(node, ir.Literal | ir.ConstantName | ir.Position | ir.Extent | ir.Binary | ir.Convert):
+        elif not isinstance(node, _PLAIN):
             return False
     return True

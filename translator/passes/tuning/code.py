@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import islice
 
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, Scalar, Type
-from translator.ir.walk import rewrite
+from translator.ir.walk import rewrite, walk
 from translator.passes.intervals import NEGATED
 
 Operand = ir.Expr | Variable | int
+
+_LARGEST_EXPRESSION = 120
 
 
 def is_integer(type: Type) -> bool:
@@ -92,6 +95,11 @@ def loop(
 ) -> ir.For:
     setup = ir.Declare(counter, value(start))
     return ir.For((setup,), less(counter, end), (advance(counter, step),), block(body), unroll)
+
+
+def is_small(expression: ir.Expr) -> bool:
+    """Whether it may be copied to each place where its value is wanted."""
+    return next(islice(walk(expression), _LARGEST_EXPRESSION, None), None) is None
 
 
 def is_remark(statement: ir.Stmt) -> bool:

@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from translator.ir import build, fold
 from translator.ir import nodes as ir
+from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Function, Inlining, Variable
-from translator.ir.types import BOOL, VOID, ArrayType
-from translator.ir.walk import map_children, rewrite, walk
+from translator.ir.types import BOOL, ArrayType
+from translator.ir.walk import children, map_children, rewrite, walk
 from translator.passes.copying import copy_of
-from translator.passes.operands import aliased_variables, assigned_variables, is_plain_arithmetic, outermost
+from translator.passes.operands import changing_variables, has_effect, is_plain_arithmetic, outermost
 from translator.passes.tuning import code
 from translator.passes.tuning.exits import without_exits
 from translator.passes.tuning.symbolic import Subject
 
-_LARGEST_EXPRESSION = 120
 _LARGEST_HELPER = 1000
 
 
@@ -24,16 +24,14 @@ class Inliner:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._bodies: dict[Function, ir.Block | None] = {}
+        self._splicing: set[Function] = set()
 
     def body_of(self, function: Function) -> ir.Block | None:
         """With its calls written out. None for a function that has no body, or is being written out itself."""
         if function not in self._bodies:
             self._bodies[function] = None
             if function.body:
-                nodes = list(walk(function.body))
-                self._bodies[function] = self._expand(
-                    function.body, assigned_variables(nodes) | aliased_variables(nodes)
-                )
+                self._bodies[function] = self._expand(function.body, changing_variables(function.body))
         return self._bodies[function]
 
     def _expand(self, body: ir.Block, unstable: set[Variable]) -> ir.Block:
@@ -86,22 +84,58 @@ class Inliner:
                 result = code.temporary("result", call.type)
                 spliced = self._spliced(call, result, unstable)
                 return spliced and [*spliced, build.assign(target, code.value(result), statement.span)]
+            case ir.Evaluate(ir.Assign(_, target, value) | ir.Update(_, target, _, value)):
+                return self._calls_first(statement, value, unstable) if self._subject.is_pure(target) else None
+            case ir.Declare(Variable(by_reference=False), ir.Expr() as value):
+                return self._calls_first(statement, value, unstable)
         return None
+
+    def _calls_first(self, statement: ir.Stmt, value: ir.Expr, unstable: set[Variable]) -> list[ir.Stmt] | None:
+        """Writes out, ahead of a statement, the calls within its value. Without effects, any order will do."""
+        before: list[ir.Stmt] = []
+        results: dict[int, ir.Node] = {}
+        pending = [value]
+        while pending:
+            node = pending.pop()
+            pending += _operands(node)[::-1]
+            if isinstance(node, ir.Call):
+                result = code.temporary("result", node.type)
+                if spliced := self._spliced(node, result, unstable):
+                    before += spliced
+                    results[id(node)] = code.value(result)
+        if not results or not self._subject.is_pure(value):
+            return None
+
+        def visit(node: ir.Node) -> ir.Node:
+            return results.get(id(node)) or map_children(node, visit)
+
+        return [*before, map_children(statement, visit)]
+
+    def _effects(self, unused: ir.Expr, unstable: set[Variable]) -> list[ir.Stmt]:
+        if self._subject.is_pure(unused):
+            return []
+        if operands := _operands(unused):
+            return [statement for operand in operands for statement in self._effects(operand, unstable)]
+        spliced = self._spliced(unused, None, unstable) if isinstance(unused, ir.Call) else None
+        return [ir.Evaluate(unused)] if spliced is None else spliced
 
     def _spliced(self, call: ir.Call, result: Variable | None, unstable: set[Variable]) -> list[ir.Stmt] | None:
         function = call.function
         body = self._inlinable(function)
-        if not body or (result is None and call.type is not VOID):
+        if not body or function in self._splicing:
             return None
         pairs = list(zip(function.parameters, call.arguments, strict=True))
         if not self._hides(function, body) and not any(parameter.by_reference for parameter, _ in pairs):
             return None
-        nodes = list(walk(body))
-        changed = assigned_variables(nodes) | aliased_variables(nodes)
+        changed = changing_variables(body)
         bindings: list[ir.Stmt] = []
         values: dict[Variable, ir.Expr] = {}
         for parameter, argument in pairs:
             if parameter.by_reference and ir.is_place(argument):
+                if isinstance(argument, ir.Element) and not _is_fixed_place(argument, unstable):
+                    indices = [ir.Declare(code.temporary("at", index.type), index) for index in argument.indices]
+                    bindings += indices
+                    argument = replace(argument, indices=tuple(code.value(index.variable) for index in indices))
                 if not _is_fixed_place(argument, unstable):
                     return None
                 values[parameter] = argument
@@ -116,11 +150,18 @@ class Inliner:
                 bindings.append(ir.Declare(own, argument))
                 values[parameter] = code.value(own)
 
-        def deliver(exit: ir.Stmt) -> list[ir.Stmt]:
-            value = exit.value if isinstance(exit, ir.Return) else None
-            return [build.assign(code.value(result), value)] if result and value else []
+        body = copy_of(body, values)
 
-        statements = without_exits(copy_of(body, values).statements, ir.Return, deliver)
+        def deliver(exit: ir.Stmt) -> list[ir.Stmt]:
+            if not isinstance(exit, ir.Return) or not exit.value:
+                return []
+            if result:
+                return [build.assign(code.value(result), exit.value)]
+            return self._effects(exit.value, unstable | changing_variables(body))
+
+        self._splicing.add(function)
+        statements = without_exits(body.statements, ir.Return, deliver)
+        self._splicing.remove(function)
         if any(isinstance(node, ir.Return) for node in walk(code.block(statements))):
             return None
         return [*([ir.Declare(result)] if result else []), *bindings, *statements]
@@ -133,17 +174,20 @@ def _expression_of(statements: Sequence[ir.Stmt], values: dict[Variable, ir.Expr
     match real:
         case [ir.Return(ir.Expr() as value), *_]:
             result = copy_of(value, values)
-        case [ir.Declare(variable, ir.Expr() as value), *rest] if _is_small(bound := copy_of(value, values)):
+        case [ir.Declare(variable, ir.Expr() as value), *rest] if code.is_small(bound := copy_of(value, values)):
             result = _expression_of(rest, {**values, variable: bound})
         case [ir.If(condition, then, otherwise), *rest]:
             first = _expression_of(then.statements, values)
             second = first and _expression_of([*(otherwise.statements if otherwise else ()), *rest], values)
             result = first and second and ir.Select(first.type, copy_of(condition, values), first, second)
-    return result if result and _is_small(result) else None
+    return result if result and code.is_small(result) else None
 
 
-def _is_small(expression: ir.Expr) -> bool:
-    return sum(1 for _ in zip(range(_LARGEST_EXPRESSION + 1), walk(expression), strict=False)) <= _LARGEST_EXPRESSION
+def _operands(node: ir.Node) -> list[ir.Expr]:
+    """Of arithmetic that always evaluates them all, in order."""
+    is_lazy = isinstance(node, ir.Binary) and node.op in (ir.Op.AND_THEN, ir.Op.OR_ELSE)
+    is_arithmetic = isinstance(node, ir.Binary | ir.Unary | ir.Convert) or has_effect(node, Effect.PURE)
+    return [child for child in children(node) if isinstance(child, ir.Expr)] if is_arithmetic and not is_lazy else []
 
 
 def _chosen_arm(node: ir.Node) -> ir.Node:

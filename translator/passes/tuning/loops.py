@@ -34,11 +34,11 @@ class CountedLoop(NamedTuple):
 def counted_loop(loop: ir.Node) -> CountedLoop | None:
     match loop:
         case ir.For((ir.Declare(counter, ir.Expr() as start),), ir.Binary(_, op, left, right), (update,), body):
-            stepped = _stepped(update)
+            stepped = stepped_counter(update)
             if _unwidened(right) == code.value(counter) and op in MIRRORED:
                 op, left, right = MIRRORED[op], right, left
             is_counted = op in (Op.LESS, Op.LESS_EQUAL) and _unwidened(left) == code.value(counter)
-            if not stepped or stepped[0] is not counter or not is_counted or _jumps_out(body):
+            if not stepped or stepped[0] is not counter or not is_counted or jumps_out(body):
                 return None
             nodes = [*walk(body), *walk(right), *walk(stepped[1])]
             if counter not in assigned_variables(nodes) | aliased_variables(nodes):
@@ -53,7 +53,7 @@ def _unwidened(expression: ir.Expr) -> ir.Expr:
     return expression
 
 
-def _stepped(update: ir.Expr) -> tuple[Variable, ir.Expr] | None:
+def stepped_counter(update: ir.Expr) -> tuple[Variable, ir.Expr] | None:
     """The signed counter that an expression advances without wrapping, and by how much."""
     match update:
         case ir.Update(type, ir.Name(_, counter), Op.ADD, step, operation_type, _, False) if type is operation_type:
@@ -63,7 +63,7 @@ def _stepped(update: ir.Expr) -> tuple[Variable, ir.Expr] | None:
     return None
 
 
-def _jumps_out(node: ir.Node, may_break: bool = False, may_continue: bool = False) -> bool:
+def jumps_out(node: ir.Node, may_break: bool = False, may_continue: bool = False) -> bool:
     match node:
         case ir.Return() | ir.Goto():
             return True
@@ -75,12 +75,14 @@ def _jumps_out(node: ir.Node, may_break: bool = False, may_continue: bool = Fals
             return False
     is_loop = isinstance(node, ir.While | ir.DoWhile | ir.For)
     may_break |= is_loop or isinstance(node, ir.Switch)
-    return True in [_jumps_out(child, may_break, may_continue or is_loop) for child in children(node)]
+    return True in [jumps_out(child, may_break, may_continue or is_loop) for child in children(node)]
 
 
 def with_for_loops(body: ir.Block) -> ir.Block:
     """Gives each loop that steps a counter the shape of a `for` that declares it. `body` has no labels."""
-    return map_children(body, _Shaper(body).visit)
+    shaped = _Shaper(body).visit(body)
+    assert isinstance(shaped, ir.Block)
+    return shaped
 
 
 class _Shaper:
@@ -97,8 +99,10 @@ class _Shaper:
     def visit(self, node: ir.Node) -> ir.Node:
         if isinstance(node, ir.Name):
             self._uses_left[node.variable] -= 1
-        elif isinstance(node, ir.Declare):
-            self._loop_of[node.variable] = self._loop
+        elif isinstance(node, ir.Block | ir.Case):
+            # Not those of a `for`'s own head, which keep their values from round to round.
+            declared = [part.variable for part in node.statements if isinstance(part, ir.Declare)]
+            self._loop_of.update(dict.fromkeys(declared, self._loop))
         if not isinstance(node, ir.While | ir.DoWhile | ir.For):
             return map_children(node, self.visit)
         outer, self._loop = self._loop, node
@@ -108,7 +112,7 @@ class _Shaper:
         return self._owning_counter(shaped) if isinstance(shaped, ir.For) else shaped
 
     def _owning_counter(self, loop: ir.For) -> ir.For:
-        stepped = _stepped(loop.steps[0]) if len(loop.steps) == 1 else None
+        stepped = stepped_counter(loop.steps[0]) if len(loop.steps) == 1 else None
         if not stepped or (counter := stepped[0]) in self._aliased or self._uses_left[counter]:
             return loop
         # A counter from outside the enclosing loop keeps its last value for that loop's next round.
@@ -132,7 +136,7 @@ def _as_for(loop: ir.While) -> ir.While | ir.For:
     statements = loop.body.statements
     at = code.last_real(statements)
     last = statements[at] if at >= 0 else None
-    if not isinstance(last, ir.Evaluate) or not _stepped(last.expression) or _jumps_out(loop.body):
+    if not isinstance(last, ir.Evaluate) or not stepped_counter(last.expression) or jumps_out(loop.body):
         return loop
     inner = {statement.variable for statement in statements if isinstance(statement, ir.Declare)}
     if any(isinstance(node, ir.Name) and node.variable in inner for node in walk(last)):

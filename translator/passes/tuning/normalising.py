@@ -9,12 +9,14 @@ from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Function
 from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
-from translator.passes.operands import aliased_variables, assigned_variables
+from translator.passes.operands import changing_variables, has_effect, uses_in
 from translator.passes.restrict import Inapplicable
 from translator.passes.tuning import code
 from translator.passes.tuning.exits import without_exits
 from translator.passes.tuning.inlining import Inliner
+from translator.passes.tuning.loop_tests import with_tests_first
 from translator.passes.tuning.loops import with_for_loops
+from translator.passes.tuning.single_values import with_single_values
 from translator.passes.tuning.symbolic import Subject
 from translator.passes.tuning.tidying import with_late_declarations
 
@@ -38,19 +40,30 @@ def normalised(kernel: Function) -> tuple[list[ir.Stmt], bool]:
     while (at := code.last_real(statements)) >= 0 and _is_barrier(statements[at]):
         del statements[at:]
     has_barriers = any(_is_barrier(node) for node in walk(code.block(statements)))
-    body = rewrite(code.block(statements), _structured)
+    body = rewrite(_without_unused_results(code.block(statements)), _structured)
     body = code.block(without_exits(body.statements, ir.Return))
-    body = with_for_loops(with_late_declarations(body))
+    body = with_for_loops(with_single_values(with_late_declarations(with_tests_first(body))))
     return list(copy_of(body, {}).statements), has_barriers
 
 
 def _with_own_parameters(kernel: Function, body: ir.Block) -> list[ir.Stmt]:
     """A parameter that the body may change becomes a local, since logical threads come to share the parameters."""
-    nodes = list(walk(body))
-    changing = assigned_variables(nodes) | aliased_variables(nodes)
+    changing = changing_variables(body)
     copies = {parameter: replace(parameter) for parameter in kernel.parameters if parameter in changing}
     body = copy_of(body, {parameter: code.value(copy) for parameter, copy in copies.items()})
     return [*(ir.Declare(copy, code.value(parameter)) for parameter, copy in copies.items()), *body.statements]
+
+
+def _without_unused_results(body: ir.Block) -> ir.Block:
+    uses = uses_in(body)
+
+    def change(node: ir.Node) -> ir.Node:
+        match node:
+            case ir.Declare(variable, ir.Expr() as value) if not uses[variable] and has_effect(value, Effect.ATOMIC):
+                return ir.Evaluate(value, span=node.span)
+        return node
+
+    return rewrite(body, change)
 
 
 def _check_size(body: ir.Block) -> None:

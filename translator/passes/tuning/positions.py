@@ -9,7 +9,7 @@ from translator.ir import build, plan
 from translator.ir import nodes as ir
 from translator.ir.nodes import Register
 from translator.ir.symbols import Variable
-from translator.ir.types import INT32
+from translator.ir.types import INT32, Scalar
 from translator.ir.walk import N, map_children, rewrite, walk
 from translator.passes.tuning import code, terms
 from translator.passes.tuning.polynomial import Polynomial
@@ -75,6 +75,14 @@ def _replaced(root: N, values: dict[ir.Position, ir.Expr]) -> N:
     return rewrite(root, lambda node: values.get(node, node) if isinstance(node, ir.Position) else node)
 
 
+def _widens_arithmetic_on(node: ir.Expr, thread: ir.Position) -> bool:
+    """What fits 32 bits for a thread's place in its block may not for its place in the grid."""
+    match node:
+        case ir.Convert(Scalar(bits=64), ir.Binary(Scalar(bits=32)) | ir.Convert(Scalar(bits=32)) as operand):
+            return any(isinstance(part, ir.Binary) for part in walk(operand)) and _uses([ir.Evaluate(operand)], thread)
+    return False
+
+
 def _join(subject: Subject, result: Positioned, thread: ir.Position, block: ir.Position) -> bool:
     """Makes one axis of both registers, if they only ever count as `block * width + thread`."""
     symbolic = Symbolic(subject, result.body, [axis.variable for axis in result.axes])
@@ -99,6 +107,12 @@ def _join(subject: Subject, result: Positioned, thread: ir.Position, block: ir.P
             return map_children(node, visit)
         # The value is the same for every split of the global position, so take that with block 0.
         closed = symbolic.closed(node, {}, keep=is_done)
+        if any(
+            _widens_arithmetic_on(part, thread) and not is_global(part)
+            for part in walk(closed)
+            if isinstance(part, ir.Expr)
+        ):
+            return map_children(node, visit)
         return code.simplified(_replaced(closed, {thread: code.value(variable), block: build.literal(0)}))
 
     body = without_dead_code(subject, map_children(code.block(result.body), visit).statements)

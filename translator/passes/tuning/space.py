@@ -26,6 +26,7 @@ from translator.passes.tuning.loops import CountedLoop, counted_loop
 from translator.passes.tuning.normalising import normalised
 from translator.passes.tuning.polynomial import Polynomial
 from translator.passes.tuning.positions import Axis, with_axes
+from translator.passes.tuning.rows import find_rows
 from translator.passes.tuning.symbolic import MOST_THREADS, Subject, Symbolic
 from translator.passes.tuning.tidying import without_dead_code
 
@@ -50,6 +51,9 @@ class Space:
 
 def find_space(subject: Subject) -> Space:
     body, had_barriers = normalised(subject.kernel)
+    if len(subject.written) == 1 and _has_atomics(body):
+        # Interlocked's fences have nothing to order where all writes are atomics that commute, as is checked later.
+        body = _without_fences(body)
     _check_solitary(subject, body)
     positioned = with_axes(subject, body)
     space = Space(subject, positioned.axes, positioned.body, positioned.conditions, had_barriers)
@@ -62,6 +66,48 @@ def find_space(subject: Subject) -> Space:
     space.conditions += peeler.symbolic.conditions
     for axis in space.axes:
         space.conditions += terms.at_most(axis.count, MOST_THREADS)
+    _adopt_names(space)
+    return space
+
+
+def _has_atomics(body: Sequence[ir.Stmt]) -> bool:
+    return any(has_effect(node, Effect.ATOMIC) for node in walk(code.block(body)))
+
+
+def _is_fence(statement: ir.Stmt) -> bool:
+    match statement:
+        case ir.Evaluate(ir.Intrinsic(_, builtin)):
+            return builtin.name == "fence"
+    return False
+
+
+def _without_fences(body: list[ir.Stmt]) -> list[ir.Stmt]:
+    def change(node: ir.Node) -> ir.Node:
+        if isinstance(node, ir.Block):
+            return code.block([part for part in node.statements if not _is_fence(part)])
+        return node
+
+    return list(rewrite(code.block(body), change).statements)
+
+
+def in_rows(whole: Space) -> Space | None:
+    """A line of threads as a plane, if the kernel divides its position into a row and a column."""
+    if len(whole.axes) > 1:
+        return None
+    (line,), symbolic = whole.axes, whole.symbolic()
+    if not (rows := find_rows(symbolic, whole.body, line.variable)):
+        return None
+    width = rows.width.as_term()
+    # The last row may be cut short, unless a guard keeps the kernel out of it.
+    height = Polynomial.of(terms.quotient(terms.add(line.count, terms.subtract(width, 1)), width))
+    down = replace(line, variable=rows.row, launched=[], limits=[height], is_lanes=False)
+    across = replace(line, variable=rows.column, launched=[], limits=[rows.width])
+    space = replace(whole, axes=[across, down], body=rows.body, conditions=list(whole.conditions))
+    peeler = _Peeler(space)
+    space.body = without_dead_code(space.subject, peeler.peel(space.body, may_carry=True))
+    space.conditions += symbolic.conditions + peeler.symbolic.conditions
+    space.conditions += terms.at_most(1, width) + terms.at_most(width, line.count)
+    space.conditions += terms.at_most(terms.multiply(down.count, width), line.count)
     _adopt_names(space)
     return space
 

@@ -10,7 +10,7 @@ from translator.ir import plan
 from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Op, Register
 from translator.ir.symbols import Constant, Function, Variable
-from translator.ir.types import UINT64, Scalar, holds_references
+from translator.ir.types import INT32, UINT64, Scalar, holds_references
 from translator.ir.walk import children, map_children, walk
 from translator.passes.accesses import Accesses
 from translator.passes.operands import aliased_variables, assigned_variables, written_place
@@ -122,6 +122,10 @@ class Symbolic:
                 return self.of(node.operand)
             case ir.Unary(_, ir.UnaryOp.NEGATE, operand) if self._is_exact(node):
                 return None if (inner := self.of(operand)) is None else inner * -1
+            case ir.Intrinsic(_, builtin, (first, second)) if builtin.name == "min":
+                left, right = self.of(first), self.of(second)
+                if left is not None and right is not None and not left.unknowns and not right.unknowns:
+                    return Polynomial.of(terms.minimum(left.as_term(), right.as_term()))
             case ir.Binary():
                 left, right = self.of(node.left), self.of(node.right)
                 return None if left is None or right is None else _whole(self._operate(node, left, right), left, right)
@@ -130,6 +134,13 @@ class Symbolic:
     def _operate(self, node: ir.Binary, left: Polynomial, right: Polynomial) -> Polynomial | None:
         if node.op in ir.OVERFLOWING and self._is_exact(node):
             return left + right if node.op is Op.ADD else left - right if node.op is Op.SUBTRACT else left * right
+        is_size = bool(left.atoms) and not left.unknowns
+        if node.op in (Op.ADD, Op.SUBTRACT) and node.type is INT32 and is_size and right.constant:
+            # The launch can see to it that `width - 1` does not wrap.
+            result = left + right if node.op is Op.ADD else left - right
+            self.conditions += terms.at_most(-INT32.maximum, result.as_term())
+            self.conditions += terms.at_most(result.as_term(), INT32.maximum)
+            return result
         if node.op is Op.SHIFT_LEFT and right.constant in range(31):
             return self._shift(node, left, 1 << right.offset)
         if node.op is not Op.DIVIDE or left.unknowns or right.unknowns:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.ir.walk import map_children, rewrite, walk
-from translator.passes.operands import uses_in
+from translator.passes.operands import referenced_places, uses_in, variable_of
 from translator.passes.tuning import code
 from translator.passes.tuning.symbolic import Subject
 
@@ -23,6 +23,10 @@ def with_late_declarations(body: ir.Block) -> ir.Block:
         if isinstance(block, ir.Block)
         for node in block.statements
         if isinstance(node, ir.Declare) and (node.value is None or isinstance(node.value, ir.Literal))
+    }
+    # A pointer may outlive the narrower scope.
+    movable -= {
+        variable_of(place) for node in walk(body) if not isinstance(node, ir.Call) for place in referenced_places(node)
     }
     moved: dict[Variable, ir.Declare] = {}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from translator.ir import nodes as ir
@@ -20,7 +21,7 @@ from translator.passes.tuning.independence import check_independence
 from translator.passes.tuning.interior import Interior
 from translator.passes.tuning.mapping import Mapping
 from translator.passes.tuning.normalising import inlined
-from translator.passes.tuning.space import Space, find_space
+from translator.passes.tuning.space import Space, find_space, in_rows
 from translator.passes.tuning.stride_loops import UNROLL, with_unrolled_strides
 from translator.passes.tuning.symbolic import Subject
 from translator.passes.tuning.tilings import Shape, Tiling
@@ -41,6 +42,7 @@ class Tuner:
         """The kernel with its helpers written out, unless it is too long or tangled to be rewritten."""
         self._kernel = kernel
         self._splits_loops = False
+        self._small_conditions: Sequence[plan.Condition] = ()
         if not kernel.body:
             return
         accesses = Accesses([kernel])
@@ -53,12 +55,17 @@ class Tuner:
         try:
             # Helpers first, so that the indices they work out are narrowed too.
             small, conditions = assume_small(replace(kernel, body=inlined(subject)))
-            self.subject = replace(subject, kernel=small)
+            self.subject, self._small_conditions = replace(subject, kernel=small), conditions
             space = find_space(self.subject)
             space.conditions[:0] = conditions
+            if plane := in_rows(space):
+                with suppress(Inapplicable):
+                    self._map_threads(plane)
+                self.skipped.clear()
             self._map_threads(space)
         except Inapplicable as reason:
-            self.skipped.append(f"threads are not merged or rearranged, because {reason}")
+            if not self.variants:
+                self.skipped.append(f"threads are not merged or rearranged, because {reason}")
         self._keep_launch(subject)
 
     def _map_threads(self, space: Space) -> None:
@@ -112,9 +119,13 @@ class Tuner:
             self.variants.append(plan.Variant(function, conditions, restricted=restricted))
 
         # Where a loop's rounds could run side by side, the launches that get here are small.
-        is_wanted = self.subject and not self._splits_loops
-        if is_wanted and (unrolled := with_unrolled_strides(replace(subject, kernel=kernel), kernel.body)):
-            add("unrolled", *unrolled, [*changes, _UNROLLED], [*occasions, "the loops are long"])
+        if self.subject and not self._splits_loops:
+            # Helpers are written out only if the loop is in one.
+            for source, assumed in ((replace(subject, kernel=kernel), ()), (self.subject, self._small_conditions)):
+                if source.kernel.body and (unrolled := with_unrolled_strides(source, source.kernel.body)):
+                    body, own = unrolled
+                    add("unrolled", body, [*assumed, *own], [*changes, _UNROLLED], [*occasions, "the loops are long"])
+                    break
         if changes:
             add("restrict", kernel.body, [], changes, occasions)
 
