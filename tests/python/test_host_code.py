@@ -1,5 +1,6 @@
 """What is read from the code around the kernels, and what is passed over."""
 
+import numpy as np
 import pytest
 
 import translator
@@ -117,7 +118,11 @@ def test_updating_a_copy_of_an_element_leaves_a_table_constant(load_source):
     ("before", "reason"),
     [
         ("N = 1\nN = 2", "assigned again on line 5"),
-        ("N = 1\nN += 1", "assigned again on line 5"),
+        ("N = 1\nM = N\nN += 1", "assigned again on line 6"),
+        ("N = 1\nif x: N += 1", "assigned again on line 5"),
+        ("if x: N = 1\nN += 1", "assigned again on line 5"),
+        ("N = 1\nN += f()", "'f' is not defined"),
+        ("M = np.ones(2)\nN = M\nN *= 2", "changed on line 6"),
         ("N = 1\nN = 1.0", "assigned again on line 5"),
         ("N = 1\nif x: y, N = f()", "assigned again on line 5"),
         ("N = 1\ndef f():\n  global N\n  N = 3", "assigned again on line 7"),
@@ -158,6 +163,12 @@ def test_what_is_not_constant_is_refused(translate_source, before, reason):
     [error] = errors_of(translate_source, kernel_source("x = N", before=before))
     assert (error.code, error.span.text) == ("E0405", "N")
     assert reason in error.message
+
+
+def test_a_constant_may_be_refined_right_after_its_assignment(load_source):
+    before = "T = np.array([1, 2], np.float32)\nT /= np.float64(3)\nT = T * 2\nN = 3\nN += 1\nM = N * 2"
+    module = load_source(kernel_source("out[:] = T[0], N, M", before=before), "reference", "kernels.py")
+    assert outputs(module, 3) == [np.float32(2 / 3), 4, 8]
 
 
 def test_host_code_may_read_a_table(load_source):

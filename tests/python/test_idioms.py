@@ -16,6 +16,10 @@ BLUR = np.outer([1, 2, 1], [1, 2, 1]) + np.eye(3)
 def last(values):
     return values[-1]
 @cuda.jit(device=True)
+def is_large(x):
+    if x > 1:
+        return True
+@cuda.jit(device=True)
 def weigh():
     global BLUR
     total = 0
@@ -40,6 +44,7 @@ VALUES = {
     "LARGEST": sys.float_info.max,
     "sys.maxsize >> 60": 7,
     "last(f.reshape(2, 2)[:, 0])": F[2],
+    "(10 if is_large(f[3]) else 20) + (1 if is_large(f[0]) else 2)": 12,
     "weigh()": 7,
 }
 

@@ -19,6 +19,10 @@ def pong(n):
 @cuda.jit(device=True)
 def forever(n):
     return forever(n)
+@cuda.jit(device=True)
+def find(n):
+    if n > 0:
+        return n
 from missing import LIMIT
 LIST = [1, 2]
 """
@@ -58,6 +62,7 @@ LIST = [1, 2]
         ("x = (1, 2.5)[len(out)]", "(1, 2.5)[len(out)]", "one type"),
         ("x = None\nif out[0]:\n    x = 1\nout[0] = x", "x", "on one path"),
         ("x = (1,)\nfor i in out:\n    x = (x,)\nprint(x)", "x", "on one path"),
+        ("x = find(out[0])\nif x is not None:\n    out[0] = x", "x is not None", "None on another"),
         ("r = range(3)", "r", "cannot be kept"),
         ("math = math.pi", "math", "read before it is assigned"),
         ("out[0] = 1j", "out[0]", "cannot convert complex128"),

@@ -18,7 +18,7 @@ from translator.python.codes import Code
 from translator.python.host import calls
 from translator.python.host.calls import NotConstantError
 from translator.python.host.files import Modules
-from translator.python.host.mutation import find_attribute_store, find_change
+from translator.python.host.mutation import find_attribute_store, find_change, refining_lines
 from translator.python.host.outline import Assignment, Binding, Definition, Import, Scope, outline
 from translator.python.host.symbols import (
     LIBRARIES,
@@ -100,11 +100,12 @@ class Host:
         if not any(isinstance(binding, Import) for binding in bindings):
             bindings = owner.bindings[name]
         values: list[HostName] = []
-        for binding in bindings:
+        refinements = refining_lines(bindings)
+        for binding in bindings[:1] if refinements else bindings:
             try:
-                values.append(self._value_of(binding, name))
+                values.append(self._refined(owner, self._value_of(binding, name), refinements))
             except TranslationError as error:
-                if len(bindings) > 1:
+                if len(bindings) > 1 and not refinements:
                     raise refusal("it is assigned again on {}", bindings[max(1, len(values))].span) from None
                 cause = error.diagnostics[0].message.rpartition("a constant: ")[2].replace("{", "{{").replace("}", "}}")
                 raise refusal(cause if "on line " in cause else f"on {{}}, {cause}", binding.span) from None
@@ -117,9 +118,28 @@ class Host:
         value = values[0].value
         if isinstance(value, list) or calls.is_table(value):
             is_blank = calls.is_table(value) and not any(value.tobytes())
-            if change := find_change(owner, name, getattr(value, "ndim", 2), is_blank=is_blank):
+            if change := find_change(owner, name, getattr(value, "ndim", 2), refinements, is_blank=is_blank):
                 raise refusal("it may be changed on {}", change)
         return values[0]
+
+    def _refined(self, owner: Scope, host: HostName, lines: list[Line]) -> HostName:
+        """The value after each line has made a new one of it."""
+        key = owner, host.span.text
+        for line in lines:
+            self._names[key] = host
+            try:
+                host = replace(host, value=self._new_value(owner, line, host.value), definition=None)
+            finally:
+                del self._names[key]
+        return host
+
+    def _new_value(self, scope: Scope, line: Line, old: Any) -> Any:
+        statement = parse_statement(scope.source, line)
+        if isinstance(statement, py.Assign):
+            return self.evaluate(scope, statement.value)
+        assert isinstance(statement, py.Update)
+        new = self.evaluate(scope, py.Binary(statement.span, statement.target, statement.operator, statement.value))
+        return new.astype(old.dtype) if calls.is_table(old) else new
 
     def _value_of(self, binding: Binding, name: str) -> HostName:
         scope, span = binding.scope, binding.span

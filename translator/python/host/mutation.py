@@ -6,8 +6,17 @@ from keyword import iskeyword
 from typing import NamedTuple
 
 from translator.ir.source import Span
-from translator.python.host.outline import UPDATES, Scope, bound_names, split_at, targets_end, text_at
-from translator.python.syntax.lexer import CLOSERS, OPENERS, Token
+from translator.python.host.outline import (
+    UPDATES,
+    Assignment,
+    Binding,
+    Scope,
+    bound_names,
+    split_at,
+    targets_end,
+    text_at,
+)
+from translator.python.syntax.lexer import CLOSERS, OPENERS, Line, Token
 
 _CHANGING_METHODS = frozenset(
     {"fill", "sort", "put", "resize", "partition", "itemset", "setfield", "byteswap", "copy_to_device"}
@@ -28,7 +37,29 @@ class _Call(NamedTuple):
     position: int
 
 
-def find_change(owner: Scope, name: str, rank: int, *, is_blank: bool) -> Span | None:
+def refining_lines(bindings: list[Binding]) -> list[Line]:
+    """Lines such as `weights /= weights.sum()`, if they are all that binds a name again and follow its assignment.
+
+    Nothing then runs in between, so only the last value is ever seen.
+    """
+    first = bindings[0]
+    if len(bindings) == 1 or not isinstance(first, Assignment) or len(split_at(first.line.tokens, "=")) != 2:
+        return []
+    lines = first.scope.lines
+    start = next(at for at, line in enumerate(lines) if line is first.line) + 1
+    following = lines[start : start + len(bindings) - 1]
+
+    def refines(line: Line, binding: Binding) -> bool:
+        name, *rest = line.tokens
+        reads_it = rest[0].text in UPDATES or any(token.text == name.text for token in rest)
+        is_sole_target = name.start == binding.span.start and targets_end(line.tokens) == 1
+        return line.indent == first.line.indent and binding.scope is first.scope and is_sole_target and reads_it
+
+    fits = len(following) == len(bindings) - 1 and all(len(line.tokens) > 2 for line in following)
+    return following if fits and all(map(refines, following, bindings[1:])) else []
+
+
+def find_change(owner: Scope, name: str, rank: int, refinements: list[Line], *, is_blank: bool) -> Span | None:
     """A place that changes the object that `name` holds in `owner`, directly or under another name.
 
     A blank table is there to be filled, so any function that we cannot read is taken to fill it.
@@ -39,6 +70,8 @@ def find_change(owner: Scope, name: str, rank: int, *, is_blank: bool) -> Span |
             # Compiled code cannot write to a constant, though it can to a parameter.
             is_read_only = scope.is_compiled and scope is not owner
             if text_at(tokens, index - 1) == "." or scope.owner(name) is not owner or is_read_only:
+                continue
+            if index == 0 and any(line.tokens is tokens for line in refinements):
                 continue
             calls = _enclosing_calls(tokens, index)
             if _changes(tokens, index, calls):

@@ -15,7 +15,7 @@ from translator.python.codes import Code
 from translator.python.host.symbols import as_type
 from translator.python.lowering.conversions import adapt, make_complex, mismatch, number_as, parts_of, truth
 from translator.python.lowering.frame import Frame
-from translator.python.lowering.values import Plain, Static, Tuple, Value, cast
+from translator.python.lowering.values import Plain, Static, Tuple, Value, cast, is_none
 from translator.python.syntax.operators import COMPARISONS
 from translator.python.types import COMPLEXES, FLOATS, NUMBERS, PARTS, SIGNED, UNSIGNED, Overload, is_integer, uniform
 
@@ -138,6 +138,8 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
     if symbol == "is" and left.type is right.type is BOOL:
         symbol = "=="
     if symbol in ("is", "==", "!=") and (isinstance(left, Static) or isinstance(right, Static)):
+        if is_none(left) or is_none(right):
+            _check_never_none(frame, right if is_none(left) else left)
         frame.discard(Tuple((left, right)))
         first_kind, second_kind = [
             as_type(side.value) or side.type if isinstance(side, Static) else None for side in (left, right)
@@ -168,6 +170,15 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
     return Plain(
         result, None if None in (left.literal, right.literal) else COMPARISONS[symbol](left.literal, right.literal)
     )
+
+
+def _check_never_none(frame: Frame, value: Value) -> None:
+    """A result has no room to say that it is None, so a test for that would always fail."""
+    parameters = frame.inference.function.parameters
+    are_given = [isinstance(leaf, ir.Name) and leaf.variable in parameters for leaf in value.leaves()]
+    if frame.inference.meets_none and not all(are_given):
+        message = "a function's result cannot be a value on one path and None on another"
+        raise frame.refusal(Code.UNSUPPORTED, message, "return a flag beside the value, or a value such as -1")
 
 
 def _compare_items(frame: Frame, symbol: str, first: Sequence[Value], second: Sequence[Value]) -> Plain:

@@ -111,6 +111,7 @@ class Compiler:
             # An argument may be the shape of an array. Only then is a function made for its very value.
             arguments = [Static(_Known(known)) if (known := _integers(item)) else item for item in arguments]
             inference = self._callee(frame, callee, arguments, result)
+        frame.inference.meets_none |= inference.meets_none
         leaves = tuple([leaf for argument in arguments for leaf in argument.leaves()])
         call = ir.Call(packed_type(inference.result or NONE), inference.function, leaves, span=frame.span)
         return unpack(frame, inference.result or NONE, call)

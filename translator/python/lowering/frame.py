@@ -65,6 +65,8 @@ class Inference:
     local_names: frozenset[str]
     result: Type | None = None
     is_result_declared: bool = False
+    meets_none: bool = False
+    """It returns None on some paths and a value on others, or calls a function that does."""
     results: dict[py.Node, Type] = field(default_factory=dict)
     """Every type that an operation has had, unified."""
     loop_heads: dict[tuple[py.Node, str], Type | Unusable] = field(default_factory=dict)

@@ -102,7 +102,10 @@ def lower_return(frame: Frame, value: Value) -> None:
     if result == NONE and not is_none(value):
         raise frame.refusal(Code.WRONG_TYPE, "this function cannot return a value", "store it in an array parameter")
     if is_none(value) and result != NONE:
-        frame.statements.append(ir.Trap(f"{inference.function.name} returns None", span=frame.span))
+        inference.meets_none = True
+        # A predicate's caller tests the result, and None is false.
+        stop = ir.Trap(f"{inference.function.name} returns None", span=frame.span)
+        frame.statements.append(ir.Return(_FALSE, span=frame.span) if result is BOOL else stop)
     else:
         frame.statements.append(ir.Return(pack(frame, convert(frame, value, result)), span=frame.span))
 
