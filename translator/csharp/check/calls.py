@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from translator.csharp import attributes
@@ -13,7 +14,7 @@ from translator.csharp.check.overloads import Match
 from translator.csharp.check.steps import Steps, all_inert
 from translator.csharp.check.values import NOTHING, Access, Argument, MethodGroup, Value, untyped
 from translator.csharp.codes import Code, quoted, refusal
-from translator.csharp.methods import Method
+from translator.csharp.methods import Method, Parameter
 from translator.csharp.resolver import Member, Namespace, built_in_or
 from translator.csharp.syntax import nodes as syntax
 from translator.diagnostics import TranslationError
@@ -21,6 +22,8 @@ from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.source import Span
 from translator.ir.types import PointerType
+
+_CALLER_ATTRIBUTE = re.compile(r"\bCaller\w+(?:\([^()]*\))?\s*\][\w\s?]*$")
 
 
 def invocation(context: Context, node: syntax.Invocation) -> Value:
@@ -174,10 +177,18 @@ def apply(context: Context, match: Match, receiver: Value | None, arguments: lis
             values.append(_unshared(own[0]) if parameter.passing and own[0].access is Access.VALUE else own[0])
         else:
             assert parameter.default
+            if _is_filled_by_the_compiler(parameter):
+                message = f"`{parameter.name}` has a `[Caller...]` attribute, which device code does not support"
+                raise refusal(Code.UNSUPPORTED, message, span, "give the argument")
             values.append(
                 expressions.typed(Context(context.compilation, method.site), parameter.default, parameter.type)
             )
     return steps.then(_dispatch(context, method, receiver, values, span))
+
+
+def _is_filled_by_the_compiler(parameter: Parameter) -> bool:
+    before = parameter.span.source.text[max(0, parameter.span.start - 100) : parameter.span.start]
+    return _CALLER_ATTRIBUTE.search(before) is not None
 
 
 def hold_receiver(steps: Steps, receiver: Value, *, undisturbed: bool = False) -> Value:

@@ -27,7 +27,7 @@ from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
 from translator.ir.source import Span
-from translator.ir.types import VOID, Scalar
+from translator.ir.types import VOID, Scalar, holds_references
 
 _REWRITE = "a GPU has no heap, delegates or run-time types; write it with loops, structs and static methods"
 
@@ -124,8 +124,7 @@ def bind(context: Context, node: syntax.Expression) -> Bound:
         case syntax.TypeOperator(_, "default"):
             return default_value(context, context.resolve(node.type), span)
         case syntax.TypeOperator(_, "sizeof"):
-            size = layout_of(context.compilation.lowering.stored(context.resolve(node.type), span)).size
-            return literals.constant(size, cs.INT, span)
+            return _size_of(context, context.resolve(node.type), span)
         case syntax.CheckedExpression():
             with context.checking(node.is_checked):
                 return loose(context, node.inner)
@@ -159,6 +158,13 @@ def _unsupported(node: syntax.Expression) -> str:
         case syntax.Range():
             return "a range, other than of a span,"
     return f"{quoted(node.span)}, in this place,"
+
+
+def _size_of(context: Context, type: CsType, span: Span) -> Value:
+    lowered = context.compilation.lowering.stored(type, span)
+    if isinstance(type, cs.TupleOf) or (holds_references(lowered) and not isinstance(type, cs.PointerTo)):
+        raise refusal(Code.UNSUPPORTED, f"`{type}` has no fixed size in .NET", span, "measure a struct of plain fields")
+    return literals.constant(layout_of(lowered).size, cs.INT, span)
 
 
 def default_value(context: Context, type: CsType, span: Span) -> Value:

@@ -24,6 +24,7 @@ public class Kernels
     static Kernels() { Total = 5; }
     static void Host() { Edited[0] = 9; size = 11; }
 
+    static int Line([System.Runtime.CompilerServices.CallerLineNumber] int line = 0) => line;
     static int Kind(int v) => 1;
     static int Kind<T>(T v) => 2;
     static int KindOf<T>(T v) => Kind(v); // E0202
@@ -60,6 +61,8 @@ public class Kernels
         a[0] = a.Sum(v => v * v); // E0301
         a[1] = shape.Sides(); // E0301
         a[2] = KindOf(n);
+        a[3] = Line(); // E0301
+        unsafe { a[4] = sizeof((byte, long, byte)); } // E0301
         Array.Sort(new Shape[2]); // E0201
         thread.SynchronizeDevice(); // E0301
         Console.WriteLine("{0:N2}", n); // E0305
