@@ -20,7 +20,7 @@ from translator.ir.symbols import Function, Global
 from translator.reading import read_source
 from translator.run.shape import Dim3, launch_shape
 from translator.verify.codes import VerifyCode
-from translator.verify.data import CONTENTS, BadEntry, Entry, Maker, check_keys, load_array, shown
+from translator.verify.data import CONTENTS, BadEntry, Entry, Maker, check_keys, file_named, load_array, shown
 
 VERSION = 1
 
@@ -78,7 +78,7 @@ class Case:
         with self._reporting():
             for entry in self.args:
                 if "file" in entry:
-                    array = load_array(self._folder, entry["file"], entry["name"])
+                    array = load_array(file_named(self._folder, entry["file"], entry["name"]), entry["name"])
                     entry = {"dtype": str(array.dtype), "shape": list(array.shape), **entry}
                 if not isinstance(entry.get("dtype"), str):
                     raise BadEntry(entry["name"], 'give its "dtype", since the source gives no type')

@@ -52,11 +52,14 @@ def shown(value: object) -> str:
     return text if len(text) <= 40 else f"{text[:37]}..."
 
 
-def load_array(folder: Path, name: object, where: str) -> NDArray[Any]:
+def file_named(folder: Path, name: object, where: str) -> Path:
     """Either slash parts a path, so that a case file written on Windows works anywhere."""
     if not isinstance(name, str):
         raise BadEntry(where, f'"file" must be a path, not {shown(name)}')
-    path = folder / name.replace("\\", "/")
+    return folder / name.replace("\\", "/")
+
+
+def load_array(path: Path, where: str) -> NDArray[Any]:
     try:
         with path.open("rb") as file:
             return np.lib.format.read_array(file)
@@ -160,7 +163,7 @@ class Maker:
         return array.reshape(shape)
 
     def _file(self, name: Any, type: ArrayType, shape: tuple[int, ...] | None, where: str) -> NDArray[Any]:
-        array, wanted = load_array(self._folder, name, where), dtype_of(type.element)
+        array, wanted = load_array(file_named(self._folder, name, where), where), dtype_of(type.element)
         if (as_complex := complex_dtype(type.element)) is not None and array.dtype == as_complex:
             array = np.ascontiguousarray(array).view(wanted)
         if array.dtype != wanted:

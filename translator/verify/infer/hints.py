@@ -42,7 +42,7 @@ class Indexing(NamedTuple):
 
     span: Span
     extent: Origin
-    index: ir.Expr
+    value: ir.Expr
     origins: set[Origin]
 
 

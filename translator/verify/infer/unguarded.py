@@ -47,12 +47,12 @@ def _grid_axes(origins: set[Origin]) -> set[int]:
 
 def _is_bounded(hints: Hints, indexing: Indexing) -> bool:
     """Whether the index may be wrapped round or clamped."""
-    counters = hints.guards.counters([indexing.index], until_guarded=True)
+    counters = hints.guards.counters([indexing.value], until_guarded=True)
     values = [value for each in counters if isinstance(each, Variable) for value in hints.dependence.definitions[each]]
     return any(
         (isinstance(node, ir.Binary) and node.op in SHRINKING)
         or isinstance(node, ir.Intrinsic)
         or (isinstance(node, ir.Call) and len(node.arguments) > 1 and node.function.name != "get_global_id")
-        for value in (hints.guards.plain(indexing.index), *values)
+        for value in (hints.guards.plain(indexing.value), *values)
         for node in walk(value)
     )
