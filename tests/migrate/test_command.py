@@ -110,6 +110,7 @@ def test_referenced_projects_libraries_and_data_files_are_carried_over(cs2cu, fo
     assert list(items("new/App.csproj", "Compile")) == ["Cudafy/Imports.cs", "../all/app/Main.cs", "../all/lib/K.cs"]
     assert list(items("new/App.csproj", "Reference")) == ["../all/Helper.dll"]
     assert list(items("new/App.csproj", "None")) == ["../all/app/data/in.txt"]
+    assert parse("new/App.csproj").findtext(".//RunWorkingDirectory") == "$(OutDir)"
 
 
 def test_a_folder_is_overwritten_only_when_asked(cs2cu, folder):

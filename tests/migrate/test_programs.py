@@ -56,6 +56,8 @@ EXCEPTIONS = {
     "unknown": "no kernel named Subtract",
     "block": "more than 1024 threads",
     "short host array": "3 elements from index 0 do not lie within a host array of 2",
+    "short pinned source": "3 elements from index 0 do not lie within a pinned array of 2",
+    "short pinned target": "3 elements from index 2 do not lie within a pinned array of 4",
     "swapped copy": "'devArray' is a host array",
     "not constant": "a static field marked [Cudafy]",
 }

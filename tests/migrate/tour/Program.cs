@@ -211,6 +211,8 @@ namespace Tour
             Step("block", () => { gpu.Launch(1, new dim3(64, 64)).Add(a, a, a); });
             Step("short host array", () => gpu.CopyFromDevice(a, new int[2]));
             Step("swapped copy", () => gpu.CopyFromDevice(new int[3], a));
+            Step("short pinned source", () => gpu.CopyToDeviceAsync(gpu.HostAllocate<int>(2), 0, a, 0, 3, 1));
+            Step("short pinned target", () => gpu.HostAllocate<int>(4).AddOffset<int>(2).Write(new int[3]));
             Step("not constant", () => gpu.CopyToConstantMemory(new int[3], a));
             Step("crash", () => { gpu.Launch().Crash(a); gpu.Synchronize(); });
         }

@@ -1,0 +1,35 @@
+using System.Collections.Generic;
+
+namespace Cs2cu;
+
+/// <summary>The blocks that HostAllocate has returned. A bare IntPtr has no length, so it is looked up here.</summary>
+internal static class PinnedMemory
+{
+    private static readonly Dictionary<nint, long> Sizes = [];
+
+    public static void Add(nint start, long bytes)
+    {
+        lock (Sizes)
+            Sizes[start] = bytes;
+    }
+
+    public static void Remove(nint start)
+    {
+        lock (Sizes)
+            Sizes.Remove(start);
+    }
+
+    /// <summary>Of an element, once its range is checked. Memory from elsewhere is taken on trust.</summary>
+    public static nint AddressOf<T>(nint pointer, long offset, long count)
+    {
+        long size = Shape.Of(typeof(T)).Stride;
+        lock (Sizes)
+            foreach (var (start, bytes) in Sizes)
+            {
+                long before = pointer - start;
+                if (before >= 0 && before < bytes)
+                    DeviceMemory.CheckRange("pinned", before / size + (bytes - before) / size, before / size + offset, count);
+            }
+        return pointer + (nint)(offset * size);
+    }
+}
