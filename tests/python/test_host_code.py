@@ -171,6 +171,17 @@ def test_a_constant_may_be_refined_right_after_its_assignment(load_source):
     assert outputs(module, 3) == [np.float32(2 / 3), 4, 8]
 
 
+def test_a_table_may_come_from_a_comprehension(load_source):
+    before = """
+        i = 10
+        TEN = i
+        GRID = np.array([[i * TEN + j for j in range(i + 2, i + 4)] for i in range(3)])
+        STEPS = tuple((x, y) for x, _ in ((-1, 0), (0, 0)) for y in (0, 1) if x or y)
+    """
+    source = kernel_source("out[:] = GRID[2, 1], len(STEPS), STEPS[2][1], i", before=before)
+    assert outputs(load_source(source, "reference", "kernels.py"), 4) == [25, 3, 1, 10]
+
+
 def test_host_code_may_read_a_table(load_source):
     before = """
         T = np.array([2.0, 3.0])

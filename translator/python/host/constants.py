@@ -9,6 +9,8 @@ from __future__ import annotations
 import builtins
 import math
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,8 +19,10 @@ from translator.ir.source import Source, Span
 from translator.python.codes import Code
 from translator.python.host import calls
 from translator.python.host.calls import NotConstantError
+from translator.python.host.comprehensions import comprehend, unpacked
 from translator.python.host.files import Modules
 from translator.python.host.mutation import find_attribute_store, find_change, refining_lines
+from translator.python.host.operations import known, operate
 from translator.python.host.outline import Assignment, Binding, Definition, Import, Scope, outline
 from translator.python.host.symbols import (
     LIBRARIES,
@@ -32,10 +36,9 @@ from translator.python.host.symbols import (
 )
 from translator.python.syntax import nodes as py
 from translator.python.syntax.lexer import Line, Token, read_lines
-from translator.python.syntax.operators import BINARY, COMPARISONS, UNARY, result_bits
+from translator.python.syntax.operators import COMPARISONS, UNARY
 from translator.python.syntax.parser import parse_expression, parse_statement
 
-_MAX_BITS = 4096
 _PASS_IT = "give it one literal value, or pass it to the kernel as a parameter"
 _HINTS = ("inline", "forceinline", "debug", "fastmath")
 """Options that change no result here, and so need not be known."""
@@ -61,6 +64,7 @@ class Host:
         self._exported = exported | TYPES.keys() | calls.DECORATORS.keys() | calls.MATH_CONSTANTS.keys() | {"cuda"}
         self._names: dict[tuple[Scope, str], HostName] = {}
         self._open: set[tuple[Scope, str]] = set()
+        self._loop_variables: dict[str, Any] = {}
 
     # Names
 
@@ -151,7 +155,9 @@ class Host:
             case Assignment() if isinstance(statement := parse_statement(scope.source, binding.line), py.Assign):
                 target = next((target for target in statement.targets if name in py.names_in(target)), None)
                 if target:
-                    value = _unpack(target, self.evaluate(scope, statement.value), name)
+                    whole = self.evaluate(scope, statement.value)
+                    with _refusing(target.span):
+                        value = unpacked(target, whole)[name]
                     definition = statement.value if isinstance(target, py.Name) else None
                     return HostName(name, value, span, scope, definition, comment_on(binding.line))
         if name in scope.parameters:
@@ -282,18 +288,21 @@ class Host:
     # Expressions
 
     def evaluate(self, scope: Scope, node: py.Expression) -> Any:
+        outer, self._loop_variables = self._loop_variables, {}
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with _refusing(node.span), warnings.catch_warnings(action="ignore"):
                 return self._evaluate(scope, node)
-        except NotConstantError as error:
-            raise Code.NOT_CONSTANT.at(node.span, str(error), _PASS_IT) from None
-        except _FAILURES as error:
-            raise Code.NOT_CONSTANT.at(node.span, f"working it out gives {type(error).__name__}: {error}") from None
+        finally:
+            self._loop_variables = outer
 
     def _evaluate(self, scope: Scope, node: py.Expression) -> Any:
         match node:
             case py.Literal():
                 return node.value
+            case py.Name() if node.name in self._loop_variables:
+                return self._loop_variables[node.name]
+            case py.Comprehension():
+                return comprehend(node, self._loop_variables, lambda part: known(self._evaluate(scope, part)))
             case py.Name():
                 return self.find(scope, node.name, node.span).value
             case py.Tuple():
@@ -307,16 +316,16 @@ class Host:
                 owner, index = self._evaluate(scope, node.owner), self._evaluate(scope, node.index)
                 return calls.array_of(element, index) if (element := as_type(owner)) else owner[index]
             case py.Unary():
-                return UNARY[node.operator](_known(self._evaluate(scope, node.operand)))
+                return UNARY[node.operator](known(self._evaluate(scope, node.operand)))
             case py.Binary():
-                return _operate(node.operator, self._evaluate(scope, node.left), self._evaluate(scope, node.right))
+                return operate(node.operator, self._evaluate(scope, node.left), self._evaluate(scope, node.right))
             case py.Logical():
-                left = _known(self._evaluate(scope, node.left))
+                left = known(self._evaluate(scope, node.left))
                 return left if bool(left) == (node.operator == "or") else self._evaluate(scope, node.right)
             case py.Comparison(_, [left_node, right_node], [symbol]) if symbol in COMPARISONS:
-                return _operate(symbol, self._evaluate(scope, left_node), self._evaluate(scope, right_node))
+                return operate(symbol, self._evaluate(scope, left_node), self._evaluate(scope, right_node))
             case py.Conditional():
-                holds = _known(self._evaluate(scope, node.condition))
+                holds = known(self._evaluate(scope, node.condition))
                 return self._evaluate(scope, node.if_true if holds else node.if_false)
             case py.Call():
                 return self._call(scope, node)
@@ -331,7 +340,7 @@ class Host:
         arguments: list[Any] = []
         keywords = {}
         for argument in call.arguments:
-            value = _known(self._evaluate(scope, argument.value), may_be_type=True)
+            value = known(self._evaluate(scope, argument.value), may_be_type=True)
             if argument.keyword:
                 keywords[argument.keyword] = value
             else:
@@ -339,45 +348,21 @@ class Host:
         return calls.call(function, arguments, keywords)
 
 
+@contextmanager
+def _refusing(span: Span) -> Iterator[None]:
+    try:
+        yield
+    except NotConstantError as error:
+        raise Code.NOT_CONSTANT.at(span, str(error), _PASS_IT) from None
+    except _FAILURES as error:
+        raise Code.NOT_CONSTANT.at(span, f"working it out gives {type(error).__name__}: {error}") from None
+
+
 def comment_on(line: Line, *, with_trailing: bool = True) -> str:
     """The comments right above a statement, and the one at its end."""
     above = line.before[max((at + 1 for at, token in enumerate(line.before) if token.kind == "BLANK"), default=0) :]
     trailing = [token for token in line.after if with_trailing and token.kind == "TRAILING"]
     return "\n".join(token.text for token in above + trailing)
-
-
-def _known(value: Any, *, may_be_type: bool = False) -> Any:
-    """Refuses a symbol such as `sys.maxsize`, which stands for a value that we do not have."""
-    for item in value if isinstance(value, tuple | list) else (value,):
-        if isinstance(item, tuple | list):
-            _known(item, may_be_type=may_be_type)
-        elif isinstance(item, Symbol) and not (may_be_type and as_type(item)):
-            raise NotConstantError(f"we do not know the value of {item!r}")
-    return value
-
-
-def _operate(symbol: str, left: Any, right: Any) -> Any:
-    sequences = [side for side in (_known(left), _known(right)) if isinstance(side, tuple | list | str)]
-    if result_bits(symbol, left, right) > _MAX_BITS:
-        raise NotConstantError("the number is too large")
-    if symbol == "%" and isinstance(left, str):
-        raise NotConstantError("we do not format strings")
-    if calls.is_numpy(left) and calls.is_numpy(right) and left.shape != right.shape:
-        calls.check_size(left.size * right.size)
-    elif sequences and isinstance(count := right if left is sequences[0] else left, int):
-        calls.check_size(len(sequences[0]) * count)
-    result = (BINARY | COMPARISONS)[symbol](left, right)
-    calls.check_size(len(result) if sequences and isinstance(result, tuple | list | str) else 0)
-    return result
-
-
-def _unpack(target: py.Expression, value: Any, name: str) -> Any:
-    if not isinstance(target, py.Tuple):
-        return value
-    if not (isinstance(value, tuple | list | range) or calls.is_table(value)) or len(value) != len(target.items):
-        raise Code.NOT_CONSTANT.at(target.span, "the value does not unpack into these names")
-    item, part = [pair for pair in zip(target.items, value, strict=True) if name in py.names_in(pair[0])][-1]
-    return _unpack(item, part, name)
 
 
 def _is_same(first: Any, second: Any) -> bool:

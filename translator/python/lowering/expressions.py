@@ -106,6 +106,9 @@ def _lower(frame: Frame, node: py.Expression) -> Value:
         case py.Slice():
             parts = [part or py.Literal(node.span, None) for part in (node.start, node.stop, node.step)]
             return Fleeting("slice", tuple(lower_all(frame, parts, node)))
+        case py.Comprehension():
+            help = "fill a cuda.local.array in a `for` loop"
+            raise Code.UNSUPPORTED.at(node.clauses[0].span, "a comprehension is not supported in device code", help)
         case py.Tuple() if not node.is_list:
             return Tuple(tuple(lower_all(frame, node.items, node)))
     raise frame.refusal(Code.UNSUPPORTED, "a list is not supported", "use a tuple, or a cuda.local.array")

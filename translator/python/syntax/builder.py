@@ -208,5 +208,11 @@ class TreeBuilder(Transformer[Any, Any]):
     def list_display(self, opening: Lexeme, items: list[py.Expression] | None, close: Lexeme) -> py.Tuple:
         return py.Tuple(opening.span.to(close.span), items or [], is_list=True)
 
+    def comprehension(self, item: py.Expression, *clauses: py.Clause) -> py.Comprehension:
+        return py.Comprehension(item.span.to(clauses[-1].iterable.span), item, list(clauses))
+
+    def clause(self, keyword: Lexeme, target: py.Expression, _in: Lexeme, iterable: Any, *test: Any) -> py.Clause:
+        return py.Clause(keyword.span, _target(target), iterable, test[-1])
+
     def items(self, *items: py.Expression) -> list[py.Expression]:
         return list(items)

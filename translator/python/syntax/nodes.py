@@ -116,6 +116,23 @@ class Conditional(Expression):
 
 
 @dataclass(eq=False, slots=True)
+class Clause(Node):
+    """`for target in iterable if condition`. The span is the keyword's."""
+
+    target: Expression
+    iterable: Expression
+    condition: Expression | None
+
+
+@dataclass(eq=False, slots=True)
+class Comprehension(Expression):
+    """In square brackets, or as an argument. Only host constants may have one."""
+
+    item: Expression
+    clauses: list[Clause]
+
+
+@dataclass(eq=False, slots=True)
 class Assign(Statement):
     targets: list[Expression]
     value: Expression
