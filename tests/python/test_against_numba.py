@@ -42,6 +42,7 @@ def test_the_ir_is_valid_and_compiles_without_a_warning():
     assert compile_translation(translation, "PTX").log == ""
 
 
+@pytest.mark.filterwarnings("ignore:.*W0723")
 def test_random_kernels(load_source, backend):
     digests = recorded(against_numba.RECORDED)
     source = numba_kernels.source_of(map(int, digests))
