@@ -16,12 +16,22 @@ from translator.passes.tuning.exits import without_exits
 from translator.passes.tuning.inlining import Inliner
 from translator.passes.tuning.loop_tests import with_tests_first
 from translator.passes.tuning.loops import with_for_loops
+from translator.passes.tuning.running_indices import with_single_steps, without_running_indices
 from translator.passes.tuning.single_values import with_single_values
 from translator.passes.tuning.symbolic import Subject
 from translator.passes.tuning.tidying import with_late_declarations
 
 _LARGEST_KERNEL = 4000
 """In nodes. Rewrites copy the body several times."""
+
+_SHAPING = (
+    with_tests_first,
+    with_single_steps,
+    with_late_declarations,
+    with_single_values,
+    with_for_loops,
+    without_running_indices,
+)
 
 
 def inlined(subject: Subject) -> ir.Block:
@@ -42,7 +52,8 @@ def normalised(kernel: Function) -> tuple[list[ir.Stmt], bool]:
     has_barriers = any(_is_barrier(node) for node in walk(code.block(statements)))
     body = rewrite(_without_unused_results(code.block(statements)), _structured)
     body = code.block(without_exits(body.statements, ir.Return))
-    body = with_for_loops(with_single_values(with_late_declarations(with_tests_first(body))))
+    for step in _SHAPING:
+        body = step(body)
     return list(copy_of(body, {}).statements), has_barriers
 
 

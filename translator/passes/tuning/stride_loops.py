@@ -21,6 +21,7 @@ from translator.passes.operands import has_effect
 from translator.passes.tuning import code, terms
 from translator.passes.tuning.loops import CountedLoop, with_for_loops
 from translator.passes.tuning.references import References
+from translator.passes.tuning.running_indices import with_single_steps
 from translator.passes.tuning.symbolic import Subject, Symbolic
 from translator.passes.tuning.tidying import without_dead_code
 
@@ -34,7 +35,7 @@ def with_unrolled_strides(
     subject: Subject, body: ir.Block, axes: Sequence[Variable] = ()
 ) -> tuple[ir.Block, list[plan.Condition]] | None:
     """With the conditions under which that pays. None if no loop gains by it."""
-    body = with_for_loops(body)
+    body = with_for_loops(with_single_steps(body))
     symbolic = Symbolic(subject, body.statements, axes)
     chosen = {id(loop.loop): loop for loop in symbolic.loops.values() if _gains(symbolic, loop)}
 

@@ -28,6 +28,7 @@ from translator.passes.tuning.tilings import Shape, Tiling
 
 _COMMENT_WIDTH = 110
 _UNROLLED = f"its strided loops are counted ahead and unrolled {UNROLL} times"
+_IN_ROWS = "rows and columns are counted without dividing"
 
 
 class Tuner:
@@ -60,15 +61,18 @@ class Tuner:
             space.conditions[:0] = conditions
             if plane := in_rows(space):
                 with suppress(Inapplicable):
-                    self._map_threads(plane)
-                self.skipped.clear()
-            self._map_threads(space)
+                    self._map_threads(plane, "_rows", [_IN_ROWS])
+                self.skipped = self.skipped if self.variants else []
+            # The line still serves launches whose rows are short or ragged, but its shortfalls are no news.
+            news = len(self.skipped) if self.variants else None
+            self._map_threads(space, "", [])
+            self.skipped = self.skipped[:news]
         except Inapplicable as reason:
             if not self.variants:
                 self.skipped.append(f"threads are not merged or rearranged, because {reason}")
         self._keep_launch(subject)
 
-    def _map_threads(self, space: Space) -> None:
+    def _map_threads(self, space: Space, suffix: str, done: list[str]) -> None:
         owned = check_independence(space)
         combining = Combining(space)
         self.skipped += [
@@ -87,7 +91,7 @@ class Tuner:
             if tiling.is_packed and not _packs_well(mapping):
                 self.skipped.append("no wide accesses, because too few are to neighbours and certain to happen")
             elif general or mapping.tile or tiling.is_packed:
-                self._add_mapping(mapping, tiling, general + changes)
+                self._add_mapping(mapping, replace(tiling, name=tiling.name + suffix), done + general + changes)
                 self._splits_loops = any(axis.was_loop for axis in space.axes)
                 self.is_coalescing |= not shape.axes[0].is_lanes
         if shape.is_irregular:
