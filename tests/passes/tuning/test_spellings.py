@@ -68,7 +68,7 @@ TRAPS = [
     f"{GUARD} int j = 2 * i; Set(ref b[j], ref j); b[j] = j;",
     f"{GUARD} int j = i; b[i] = j++ + Sum(a, j, 1);",
     f"{GUARD} b[i] = w < 0 && Sum(a, -1, -1000) > 0 ? 1 : 2;",
-    f"{GUARD} int edge = int.MinValue + n - n + w - w; b[i] = i < edge - 1 ? a[i] : 0;",
+    f"{GUARD} int x = i % w; b[i] = x < w + (int.MaxValue - 5) ? a[i] : 9;",
 ]
 BODIES = [*SPELLINGS, *TRAPS]
 SOURCE = "using System; using Cudafy; using Cudafy.Atomics; unsafe class K {{ {} {} }}".format(

@@ -137,10 +137,10 @@ class Symbolic:
         is_size = bool(left.atoms) and not left.unknowns
         if node.op in (Op.ADD, Op.SUBTRACT) and node.type is INT32 and is_size and right.constant:
             # The launch can see to it that `width - 1` does not wrap.
-            result = left + right if node.op is Op.ADD else left - right
-            self.conditions += terms.at_most(-INT32.maximum, result.as_term())
-            self.conditions += terms.at_most(result.as_term(), INT32.maximum)
-            return result
+            change, size = right.offset if node.op is Op.ADD else -right.offset, left.as_term()
+            ends = (size, INT32.maximum - change) if change > 0 else (-INT32.maximum - change, size)
+            self.conditions += terms.at_most(*ends)
+            return left + change
         if node.op is Op.SHIFT_LEFT and right.constant in range(31):
             return self._shift(node, left, 1 << right.offset)
         if node.op is not Op.DIVIDE or left.unknowns or right.unknowns:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from translator.ir.plan import Apply, ArrayExtent, Condition, Holds, Term, TermOp
+from translator.ir.plan import Apply, ArrayExtent, BlockSize, Condition, GridSize, Holds, Term, TermOp
 
 
 def add(left: Term, right: Term) -> Term:
@@ -46,6 +46,7 @@ def minimum(left: Term, right: Term) -> Term:
 
 def at_most(left: Term, right: Term) -> list[Condition]:
     is_plain = left == right or (isinstance(left, int) and isinstance(right, int) and left <= right)
+    is_plain |= left == 0 and isinstance(right, BlockSize | GridSize)  # nvcc warns of such a test.
     return [] if is_plain else [Holds(Apply(TermOp.LESS_EQUAL, left, right))]
 
 
