@@ -29,7 +29,8 @@ def record(kind: type[T]) -> type[T]:
 
 def _compile_init(kind: Any) -> Any:
     names: dict[str, Any] = {"MISSING": MISSING}
-    by_position, by_keyword, stores = ["self"], [], []
+    by_position, stores = ["self"], []
+    by_keyword: list[str] = []
     for item in fields(kind):
         parameter = value = item.name
         if item.default_factory is not MISSING:
