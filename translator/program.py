@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from translator.diagnostics import Diagnostic
+from translator.ir.records import record
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Global
 
 
-@dataclass(eq=False, slots=True)
+@record
 class KernelOutcome:
     """`name` is the author's bare name and `scope` its qualified class. `function` is None if it is refused."""
 
@@ -23,7 +24,7 @@ class KernelOutcome:
     """The comment at the head of its file."""
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Program:
     """Kernels are in source order, and their names may repeat."""
 

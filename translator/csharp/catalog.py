@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -13,12 +12,13 @@ from translator.csharp.records import implied_members
 from translator.csharp.syntax import nodes as syntax
 from translator.csharp.syntax.outline import parse_outline
 from translator.diagnostics import TranslationError
+from translator.ir.records import record
 from translator.ir.source import Source
 
 LIBRARY = Path(__file__).with_name("library")
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Imports:
     """One namespace around a declaration, with the `using` directives written there."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from translator.csharp import attributes
 from translator.csharp import types as cs
@@ -17,6 +17,7 @@ from translator.csharp.statics import Statics
 from translator.csharp.syntax import nodes as syntax
 from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir import nodes as ir
+from translator.ir.records import record
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import VOID, PointerType, Type
@@ -30,7 +31,7 @@ _OPERATOR_NAMES = {
 _METHOD_OPERATOR_NAMES = {"++": "Increment", "--": "Decrement", ">>>": "ShiftRightUnsigned"}
 
 
-@dataclass(eq=False)
+@record
 class Instance:
     """A method on its way to being a function.
 

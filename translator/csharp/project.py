@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +15,7 @@ from translator.csharp.syntax.outline import parse_outline
 from translator.csharp.syntax.preprocessor import MARK
 from translator.diagnostics import Diagnostic, TranslationError
 from translator.input_codes import InputCode
+from translator.ir.records import record
 from translator.ir.source import Source, Span
 from translator.reading import SavedSource, read_bytes, read_source
 
@@ -37,7 +38,7 @@ class InputFile(NamedTuple):
     """It belongs to a project that a named one refers to."""
 
 
-@dataclass(slots=True)
+@record
 class Inputs:
     """Each file once, in the order named. `usings` holds the `global using` directives that projects imply."""
 

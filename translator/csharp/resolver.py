@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from translator.csharp import types as cs
@@ -12,6 +12,7 @@ from translator.csharp.codes import Code, refusal
 from translator.csharp.syntax import nodes as syntax
 from translator.csharp.types import ArrayOf, CsType, Flavour, Named
 from translator.diagnostics import Diagnostic, TranslationError
+from translator.ir.records import value_record
 from translator.ir.source import Source, Span
 
 IMPLICIT_USINGS = ("System", "System.Linq")
@@ -43,7 +44,7 @@ class Namespace(NamedTuple):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Site:
     """Where a name is written. `type_arguments` are those of the methods around it, innermost last."""
 

@@ -16,11 +16,11 @@ Nodes compare by structure, apart from their spans.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING
 
-from translator.ir.records import value_record
+from translator.ir.records import record, value_record
 from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Constant, Function, Global, Number, Variable
 from translator.ir.types import Field, Scalar, Type
@@ -496,7 +496,7 @@ class Trap(Stmt):
     message: str
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Target:
     """The identity of a label."""
 

@@ -54,7 +54,8 @@ def value_record(kind: type[T]) -> type[T]:
     if "__eq__" not in vars(made):
         made.__eq__ = lambda self, other: type(self) is type(other) and compared(self) == compared(other)
         made.__hash__ = lambda self: hash(compared(self))
-    made.__repr__ = _shown
+    if "__repr__" not in vars(made):
+        made.__repr__ = _shown
     return cast(type[T], made)
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, TypeAlias
 
+from translator.ir.records import record
 from translator.ir.source import NOWHERE, Span
 from translator.ir.types import VOID, External, Scalar, Type
 
@@ -20,7 +21,7 @@ Data: TypeAlias = "Number | tuple[Data, ...]"
 """A value known at translation time. A struct, or an inline array, is a tuple of its parts."""
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Variable:
     """A parameter or a local. One that is `by_reference` is another name for the place it was given."""
 
@@ -32,7 +33,7 @@ class Variable:
     span: Span = NOWHERE
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Constant:
     """A named scalar. `definition` is how the author wrote `value`, where that is worth showing."""
 
@@ -46,7 +47,7 @@ class Constant:
     span: Span = NOWHERE
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Global:
     """Data that kernels read and never write: constant memory, a table or a string.
 
@@ -72,7 +73,7 @@ class Inlining(Enum):
     NEVER = auto()
 
 
-@dataclass(eq=False, slots=True, repr=False)
+@record
 class Function:
     """A kernel or a device function. Only an `external` one has no body.
 
@@ -102,7 +103,7 @@ class Function:
         return f"<function {self.name}>"
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Module:
     """What becomes one .cu file: kernels, and all that they reach (`reach.py`).
 

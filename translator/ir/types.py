@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from translator.ir.records import record, value_record
 from translator.ir.source import NOWHERE, Span
 
 
@@ -64,7 +65,7 @@ class EnumType(Scalar):
         return self.name
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@value_record
 class ArrayType(Type):
     """A reference to contiguous row-major elements, with an int32 extent for each axis.
 
@@ -79,7 +80,7 @@ class ArrayType(Type):
         return f"{self.element!r}[{',' * (self.rank - 1)}]"
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@value_record
 class PointerType(Type):
     """An address: an unsafe pointer, or a reference to an object. `target` may be VOID."""
 
@@ -96,7 +97,7 @@ class External(NamedTuple):
     include: str | None = None
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Field:
     """A struct's field.
 
@@ -110,7 +111,7 @@ class Field:
     comment: str = ""
 
 
-@dataclass(eq=False, slots=True, repr=False)
+@record
 class StructType(Type):
     """A value type, copied whole. `layout.py` says where its fields lie.
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from translator.ir import nodes as ir
+from translator.ir.records import record
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Step:
     """A simple statement, a condition or a loop's step. One with no `node` only joins paths."""
 

@@ -11,11 +11,12 @@ Origins flow forward, from operands and arguments. Being wanted for an index flo
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
+from translator.ir.records import record
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import children, walk
@@ -24,7 +25,7 @@ from translator.passes.origins import Origin, Origins, is_position, loop_counter
 _PASSING = ir.OVERFLOWING | {Op.DIVIDE, Op.SHIFT_LEFT}
 
 
-@dataclass(eq=False, slots=True)
+@record
 class _Web:
     """The assignments that give a variable one of its meanings, where it is used for several in turn."""
 

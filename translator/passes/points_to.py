@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from translator.ir import nodes as ir
+from translator.ir.records import record
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import ArrayType, PointerType, Scalar, Type, holds_references
 from translator.ir.walk import children
@@ -23,7 +24,7 @@ class Behind(NamedTuple):
     is_deep: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Allocation:
     node: ir.Allocate
 

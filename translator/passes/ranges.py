@@ -10,11 +10,11 @@ Arithmetic that does not wrap is taken at its word.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op, Register, UnaryOp
+from translator.ir.records import record
 from translator.ir.symbols import Constant, Function, Global, Variable
 from translator.ir.types import BOOL, INT32, INT64, Scalar, Type
 from translator.ir.walk import children, walk
@@ -38,7 +38,7 @@ _LARGEST = {
 _COUNTED_BY = {Register.THREAD_INDEX: Register.BLOCK_SIZE, Register.BLOCK_INDEX: Register.GRID_SIZE}
 
 
-@dataclass(slots=True)
+@record
 class _Exits:
     """The states in which control has left a loop's body or a switch early."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, TypeAlias
 
 from translator.csharp import types as cs
@@ -17,6 +17,7 @@ from translator.csharp.types import CsType
 from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir import build
 from translator.ir import nodes as ir
+from translator.ir.records import record
 from translator.ir.source import Span
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar, Type
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from translator.csharp.compilation import Compilation, Instance
 
 
-@dataclass(slots=True)
+@record
 class Undeclared:
     """A local whose declaration is still to come, or was refused."""
 
@@ -36,7 +37,7 @@ class Undeclared:
 Local: TypeAlias = Value | Method | Undeclared
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Scope:
     parent: Scope | None = None
     is_function: bool = False
@@ -58,7 +59,7 @@ class Scope:
             scope = None if scope.is_function else scope.parent
 
 
-@dataclass(eq=False)
+@record
 class Context:
     compilation: Compilation
     site: Site

@@ -7,12 +7,12 @@ control cannot come, every bit is set, the negative number UNREACHABLE; so paths
 from __future__ import annotations
 
 from collections.abc import Callable, Container
-from dataclasses import dataclass
 
 from translator.csharp.codes import Code, quoted
 from translator.diagnostics import Diagnostic
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
+from translator.ir.records import record
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import VOID, StructType, Type
@@ -21,7 +21,7 @@ from translator.ir.walk import children
 UNREACHABLE = -1
 
 
-@dataclass(slots=True)
+@record
 class _Exits:
     """The states in which `break` and `continue` leave one loop or switch."""
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cache
 
 from translator.csharp import types as cs
@@ -13,12 +12,13 @@ from translator.csharp.codes import Code, refusal
 from translator.csharp.methods import Method
 from translator.csharp.types import ArrayOf, CsType, Named, PointerTo, TupleOf
 from translator.diagnostics import TranslationError
+from translator.ir.records import record, value_record
 from translator.ir.source import Span
 
 _OVERLOADS_SHOWN = 4
 
 
-@dataclass(slots=True)
+@record
 class Match:
     """For each argument, the number of its parameter and the type that it must become."""
 
@@ -29,7 +29,7 @@ class Match:
     """The last arguments are the elements of a `params` array."""
 
 
-@dataclass(slots=True)
+@value_record
 class Mismatch:
     reason: str
     span: Span | None = None

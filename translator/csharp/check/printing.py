@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from translator.csharp import types as cs
 from translator.csharp.check import conversions, expressions, operators, specials
@@ -14,6 +13,7 @@ from translator.csharp.codes import Code, quoted, refusal
 from translator.csharp.syntax import nodes as syntax
 from translator.ir import build
 from translator.ir import nodes as ir
+from translator.ir.records import record
 from translator.ir.source import Span
 from translator.ir.types import BOOL, FLOAT64, INT32, UINT32, VOID, Scalar, unsigned_of
 
@@ -24,7 +24,7 @@ _DIGITS_FORMAT = re.compile(r"0(?:\.(0+))?")
 _MAX_ARGUMENTS = 32
 
 
-@dataclass(slots=True)
+@record
 class Item:
     """A value to print: with .NET's `alignment` and `format`, or with printf's flags and conversion letter."""
 

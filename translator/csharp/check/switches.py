@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from translator.csharp import types as cs
 from translator.csharp.check import expressions, flow, operators, patterns, statements
@@ -12,10 +12,11 @@ from translator.csharp.check.values import Value
 from translator.csharp.codes import Code, quoted, refusal
 from translator.csharp.syntax import nodes as syntax
 from translator.ir import nodes as ir
+from translator.ir.records import record
 from translator.ir.walk import walk
 
 
-@dataclass(slots=True)
+@record
 class SwitchJumps:
     """Where `goto case` and `break` lead. A chain of ifs has an `end`, and no `sections`."""
 

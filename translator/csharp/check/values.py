@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
@@ -11,6 +11,7 @@ from translator.csharp import types as cs
 from translator.csharp.resolver import Member, Namespace
 from translator.csharp.types import CsType
 from translator.ir import nodes as ir
+from translator.ir.records import record
 from translator.ir.source import Span
 from translator.ir.symbols import Number
 from translator.ir.types import VOID
@@ -36,7 +37,7 @@ class Retyping(NamedTuple):
     """For messages, where the text alone would not show why it has no type."""
 
 
-@dataclass(slots=True)
+@record
 class Value:
     """`constant` is set for C#'s constant expressions; `expr` then still shows how the author wrote it."""
 
@@ -59,7 +60,7 @@ def untyped(
     return Value(cs.UNTYPED, NOTHING, span, retyping=Retyping(accepts, convert, description))
 
 
-@dataclass(slots=True)
+@record
 class Argument:
     """`passing` is '', `ref`, `out` or `in`."""
 
@@ -68,7 +69,7 @@ class Argument:
     passing: str = ""
 
 
-@dataclass(slots=True)
+@record
 class MethodGroup:
     """The methods that a name could call. With a `receiver`, extension methods are tried after them."""
 
@@ -80,7 +81,7 @@ class MethodGroup:
     is_simple_name: bool = False
 
 
-@dataclass(slots=True)
+@record
 class Property:
     """A property or an indexer that is not yet known to be read or written."""
 

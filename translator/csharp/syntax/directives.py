@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from translator.csharp.syntax.codes import SyntaxCode
 from translator.csharp.syntax.limits import MAX_NESTING
 from translator.diagnostics import Diagnostic, TranslationError
+from translator.ir.records import record
 from translator.ir.source import Span
 
 _DIRECTIVE = re.compile(r"#\s*([a-z]*)(.*)")
@@ -16,7 +16,7 @@ _HARMLESS = ("region", "endregion", "pragma", "nullable", "line", "warning")
 _OPERATORS = [("||",), ("&&",), ("==", "!=")]
 
 
-@dataclass(slots=True)
+@record
 class _Conditional:
     span: Span
     is_active: bool

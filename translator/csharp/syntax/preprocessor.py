@@ -6,12 +6,12 @@ After it, any part of the file can be read alone, and a body is skipped with one
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from translator.csharp.syntax.codes import SyntaxCode
 from translator.csharp.syntax.directives import Directives
 from translator.csharp.syntax.strings import CHARACTER, COMMENT, STRING_START, scan_string
 from translator.diagnostics import Diagnostic, TranslationError
+from translator.ir.records import record
 from translator.ir.source import Source, Span
 
 MARK = r"\[(?=(?:[^\[\];{}]{0,400}?,)?\s*(?:\w+\s*[.:]+\s*)*Cudafy(?:Attribute)?\s*[\](,])"
@@ -22,7 +22,7 @@ _DIRECTIVE_START = re.compile(r"\n[^\S\n]*#")
 _INDENTATION = re.compile(r"[ \t]*")
 
 
-@dataclass(eq=False, slots=True)
+@record
 class Code:
     """`text` is the source's, at the same offsets, with spaces for directives and the branches not taken."""
 

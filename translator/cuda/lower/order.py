@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from translator.cuda.lower.effects import BUILTIN_EFFECTS, EVERYTHING, OUTSIDE, CallEffects, Masks
@@ -20,6 +20,7 @@ from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
+from translator.ir.records import record
 from translator.ir.symbols import Variable
 from translator.ir.types import VOID, EnumType, PointerType, Scalar
 from translator.ir.walk import children, map_children, walk
@@ -28,7 +29,7 @@ from translator.passes.operands import variable_of
 NOTHING = ir.Zero(VOID)
 
 
-@dataclass(slots=True)
+@record
 class Part:
     """An expression with what it reads and writes, and the statements that must run before it with theirs."""
 

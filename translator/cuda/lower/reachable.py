@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
+from translator.ir.records import record
 from translator.ir.symbols import Function
 from translator.ir.types import VOID
 
@@ -24,7 +25,7 @@ def reachable_body(function: Function) -> ir.Block:
     return body
 
 
-@dataclass(slots=True)
+@record
 class _Exits:
     is_loop: bool
     breaks: bool = False
