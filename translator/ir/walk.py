@@ -39,7 +39,13 @@ def walk(root: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        pending += reversed(children(node))
+        # `children`, backwards and without the call: every pass spends its time here.
+        for name in _CHILD_FIELDS[type(node)][::-1]:
+            child = getattr(node, name)
+            if type(child) is tuple:
+                pending += child[::-1]
+            elif child is not None:
+                pending.append(child)
 
 
 def map_children(node: N, change: Callable[[Any], Node]) -> N:
