@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from translator.errors import BackendError
-from translator.run import clamp_bug
+from translator.run import assembler_bugs
 from translator.run.compiled import first_error
 
 if TYPE_CHECKING:
@@ -77,10 +77,10 @@ def compile_translation(
     number = _architecture_number(architecture)
     options = [f"--gpu-architecture={'compute' if product == 'PTX' else 'sm'}_{number}", *compiler_options(translation)]
     ptx, cubin, log = _compile(translation.cuda, options)
-    mended = clamp_bug.mend(ptx)
+    mended = assembler_bugs.mend(ptx)
     if product == "PTX":
         return Compiled(mended.encode(), log)
-    if mended == ptx or number < clamp_bug.FIRST_ARCHITECTURE or version() >= clamp_bug.FIXED_IN:
+    if version() >= assembler_bugs.FIXED_IN or not assembler_bugs.is_at_risk(ptx, number):
         return Compiled(cubin, log)
     # NVRTC cannot assemble the mended text, but it can leave out the optimisation that goes wrong.
     _, cubin, _ = _compile(translation.cuda, [*options, "--ptxas-options=-O0"])

@@ -1,7 +1,9 @@
-"""Steers round a bug in CUDA's assembler before 13.4.
+"""Steers round two bugs in CUDA's assembler before 13.4.
 
-For sm_90 and sm_100 it fuses `max(min(x, k), 0) == k` into one instruction, whose answer is wrong. The driver's own
-assembler does the same, so PTX is mended whatever it was made for.
+- From sm_90 on, it fuses `max(min(x, k), 0) == k` into one instruction, whose answer is wrong.
+- It does not wrap the 16-bit negation or absolute value of -32768 before widening it.
+
+The driver's own assembler does the same, so PTX is mended whatever it was made for.
 """
 
 from __future__ import annotations
@@ -9,15 +11,26 @@ from __future__ import annotations
 import re
 
 FIXED_IN = (13, 4)
-FIRST_ARCHITECTURE = 90
+_FIRST_TO_FUSE_CLAMPS = 90
 
 _EXTREME = re.compile(r"\b(?:min|max)\.s32\s+(%\w+),")
 _EQUALITY = re.compile(r"\bsetp\.(?:eq|ne)\.[sub]32\s+%\w+, ([^,;]+), ([^,;]+);")
 _AT_LEAST_ZERO = re.compile(r"^\tmax\.s32\s+(%\w+), (%\w+), 0;", re.MULTILINE)
+_SHORT_SIGN_CHANGE = re.compile(r"^\t(neg|abs)\.s16\s+(%\w+), (%\w+);", re.MULTILINE)
+_THROUGH_32_BITS = r"\t{ .reg .b32 wide; cvt.s32.s16 wide, \3; \1.s32 wide, wide; cvt.u16.u32 \2, wide; }"
 _FUNCTION_END = "\n}\n"
 
 
+def is_at_risk(ptx: str, architecture: int) -> bool:
+    has_clamp = architecture >= _FIRST_TO_FUSE_CLAMPS and _mend_clamps(ptx) != ptx
+    return has_clamp or _SHORT_SIGN_CHANGE.search(ptx) is not None
+
+
 def mend(ptx: str) -> str:
+    return _SHORT_SIGN_CHANGE.sub(_THROUGH_32_BITS, _mend_clamps(ptx))
+
+
+def _mend_clamps(ptx: str) -> str:
     """Spells the `max` at risk with a sign mask, which the assembler does not fuse."""
     return _FUNCTION_END.join(_mend_function(text) for text in ptx.split(_FUNCTION_END))
 
