@@ -36,6 +36,11 @@ def test_jit_as_a_call(load_source):
     assert outputs(load_source(source, "reference", "kernels.py")) == [1]
 
 
+def test_a_no_break_space_in_the_import_is_named(translate_source):
+    errors = errors_of(translate_source, f"from\xa0numba import cuda\n@cuda.jit\ndef k{BODY}")
+    assert [(error.line, error.column) for error in errors if "no-break space" in error.message] == [(1, 5)]
+
+
 def test_another_librarys_jit_makes_no_kernel(translate_source):
     [error] = errors_of(translate_source, f"from cupyx import jit\n@jit.rawkernel()\ndef k{BODY}")
     assert error.message == "no kernels found"

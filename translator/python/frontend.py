@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir.depth import with_deep_stack
-from translator.ir.source import Source
+from translator.ir.source import Source, Span
 from translator.ir.types import ArrayType, PointerType, Scalar, StructType, Type
 from translator.kernel_names import ends_with_name, qualified_name, unique_names
 from translator.program import KernelOutcome, Program
@@ -47,7 +47,8 @@ def read_program(
 
     `sources` keeps the text of each file, so that a later call sees what this one saw.
     """
-    compiler, program = Compiler(Modules({} if sources is None else sources), precision), Program([])
+    sources = {} if sources is None else sources
+    compiler, program = Compiler(Modules(sources), precision), Program([])
     found: dict[KernelOutcome, FoundKernel] = {}
     for path in paths:
         try:
@@ -57,6 +58,7 @@ def read_program(
         else:
             kernels = [kernel for kernel in find_kernels(compiler.host, module) if _is_launchable(compiler, kernel)]
             found |= _outcomes(kernels, file_comment(module))
+            program.diagnostics += [] if kernels else _pasted_spaces(sources[path.resolve()])
     program.kernels = list(found)
     given, names = dict(signatures or {}), unique_names(program.kernels)
     unused = given.keys() - {""}
@@ -80,6 +82,15 @@ def read_program(
         program.diagnostics.append(Diagnostic.about_file(Code.UNUSED_SIGNATURE, message, str(paths[0]), help))
     polish([outcome.function for outcome in program.kernels if outcome.function])
     return program
+
+
+def _pasted_spaces(source: Source) -> list[Diagnostic]:
+    """Code copied from a web page has no-break spaces, and an import with one hides the file's kernels."""
+    pasted = re.search(r"^\s*(?:from|import)\b[^\n#]*?(\xa0)", source.text, re.MULTILINE)
+    if pasted is None:
+        return []
+    message = "Python does not allow a no-break space (U+00A0) here"
+    return [Diagnostic(Code.SYNTAX, message, Span(source, *pasted.span(1)), "replace each with a plain space")]
 
 
 def _is_launchable(compiler: Compiler, kernel: FoundKernel) -> bool:
