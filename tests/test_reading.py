@@ -39,6 +39,14 @@ def test_a_file_reads_as_it_was_written(tmp_path, encoding, comments, newline):
         assert reading.read_source(tmp_path / "a.cs").text == CODE % comment
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("padding", ["", " "])
+def test_dense_generated_code(tmp_path, encoding, padding):
+    text = f"class K{{/* café */int F(int x)=>{'x+' * 5000}x;}}{padding}"
+    (tmp_path / "a.cs").write_bytes(text.encode(encoding))
+    assert reading.read_source(tmp_path / "a.cs").text == text
+
+
 def test_a_byte_order_mark_on_a_file_in_a_code_page(tmp_path):
     (tmp_path / "a.cs").write_bytes(b"\xef\xbb\xbf" + (CODE % "café").encode("cp1252"))
     assert reading.read_source(tmp_path / "a.cs").text == CODE % "café"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from codecs import BOM_UTF8
+from math import inf
 from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -40,7 +41,8 @@ def read_bytes(path: Path) -> bytes:
 def read_source(path: Path) -> SavedSource:
     """The text of a file, with bare line feeds and no byte-order mark. Raises TranslationError."""
     data = read_bytes(path).removeprefix(BOM_UTF8)  # It may outlive an edit in a code page, and would read as letters.
-    matches = from_bytes(data, threshold=1, cp_isolation=_UNICODE + _CODE_PAGES, preemptive_behaviour=False)
+    # No threshold: the library takes dense punctuation, as in generated code, for a sign of the wrong encoding.
+    matches = from_bytes(data, threshold=inf, cp_isolation=_UNICODE + _CODE_PAGES, preemptive_behaviour=False)
     match = min(matches, key=_unlikeliness, default=None)
     if match is None:
         raise _refusal(InputCode.NOT_TEXT, "this file is not text in a known encoding", path, "save it as UTF-8")
@@ -48,10 +50,10 @@ def read_source(path: Path) -> SavedSource:
     return SavedSource(str(path), text, match.encoding if match.encoding in _CODE_PAGES else None)
 
 
-def _unlikeliness(match: CharsetMatch) -> tuple[bool, float, bool]:
+def _unlikeliness(match: CharsetMatch) -> tuple[bool, bool, float, bool]:
     """The library's own order weighs language, which code has little of: it reads Portuguese in UTF-8 as Korean."""
     is_utf_8 = "utf_8" in match.could_be_from_charset and "\0" not in str(match)
-    return not is_utf_8, match.chaos, "cp1252" not in match.could_be_from_charset
+    return not is_utf_8, "class" not in str(match), match.chaos, "cp1252" not in match.could_be_from_charset
 
 
 def _refusal(code: InputCode, message: str, path: Path, help: str = "") -> TranslationError:
