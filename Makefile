@@ -19,6 +19,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # Rewrites every golden file from today's output. Read the diff before you commit it.
 goldens: $(VENV)/installed-dev

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 import translator
-from translator.hardware.properties import query_device
-from translator.hardware.timing import seconds_per_call
-from translator.run.gpu.device import import_cupy
+from translator.run.backends.gpu.device import import_cupy
+from translator.tools.hardware.properties import query_device
+from translator.tools.hardware.timing import seconds_per_call
 
 HERE = Path(__file__).parent
 BODIES = 65536

@@ -8,15 +8,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from translator.csharp.syntax import nodes
-from translator.csharp.syntax.bodies import parse_arguments, parse_parameters
-from translator.csharp.syntax.outline import parse_outline
-from translator.reading import read_source
-from translator.templating import environment
+from translator.frontend.csharp.syntax import nodes
+from translator.frontend.csharp.syntax.bodies import parse_arguments, parse_parameters
+from translator.frontend.csharp.syntax.outline import parse_outline
+from translator.support.reading import read_source
+from translator.support.templating import environment
 
 DOCS = Path(__file__).parent
 PACKAGE = DOCS.parent / "translator"
-LIBRARY = PACKAGE / "csharp" / "library"
+LIBRARY = PACKAGE / "frontend" / "csharp" / "library"
 _AREAS = {
     "00": "Files and projects",
     "01": "C# syntax",
@@ -86,7 +86,7 @@ def _refusal(declaration: nodes.Declaration) -> str | None:
 def diagnostic_codes() -> list[tuple[str, str]]:
     """Each code with its docstring, in the order of the numbers."""
     found = []
-    for path in PACKAGE.rglob("*codes.py"):
+    for path in (PACKAGE / "support" / "codes").glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             for statement, after in itertools.pairwise([*node.body, None] if isinstance(node, ast.ClassDef) else []):
                 if isinstance(statement, ast.Assign):

@@ -10,18 +10,18 @@ import pytest
 from click.testing import CliRunner
 
 import translator
-from translator.cache import CACHE_VARIABLE
-from translator.golden import compare_text
+from translator.support.cache import CACHE_VARIABLE
+from translator.tools.golden import compare_text
 
 
 def _why_no_gpu():
-    from translator.run.gpu.device import why_no_gpu
+    from translator.run.backends.gpu.device import why_no_gpu
 
     return why_no_gpu()
 
 
 def _why_no_nvrtc():
-    from translator.run.nvrtc import why_no_nvrtc
+    from translator.run.backends.nvrtc import why_no_nvrtc
 
     return why_no_nvrtc()
 
@@ -101,7 +101,7 @@ def load_source(source_file, translate_source):
     def load(text, backend="cpu", name="kernels.cs", *, sanitize=False, optimize=True, **options):
         if not (sanitize and backend == "cpu"):
             return translator.load(source_file(text, name), backend=backend, optimize=optimize, **options)
-        from translator.run.cpu.backend import CpuBackend
+        from translator.run.backends.cpu.backend import CpuBackend
         from translator.run.module import LoadedModule
 
         translation = translate_source(text, name, optimize=optimize, **options)

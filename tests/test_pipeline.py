@@ -6,7 +6,7 @@ import pytest
 
 import translator
 from translator import TranslationError, pipeline
-from translator.errors import InternalError
+from translator.support.errors import InternalError
 
 
 def in_class(name, *kernels, namespace="N", parameters="int[] a"):
@@ -91,4 +91,4 @@ def test_translating_imports_nothing_heavy(source_file):
     command = [sys.executable, "-c", script, "translate", "-O", source_file(in_class("A", "Add"))]
     modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1].split()
     assert "translator.cuda.emit" in modules
-    assert not {"numpy", "cupy", "rich", "translator.python"} & set(modules)
+    assert not {"numpy", "cupy", "rich", "translator.frontend.python"} & set(modules)

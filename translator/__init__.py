@@ -5,8 +5,8 @@ from __future__ import annotations
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from translator.diagnostics import Diagnostic, TranslationError
-from translator.errors import ArgumentError, BackendError, LaunchError, RunError
+from translator.support.diagnostics import Diagnostic, TranslationError
+from translator.support.errors import ArgumentError, BackendError, LaunchError, RunError
 
 if TYPE_CHECKING:
     from translator.pipeline import Translation

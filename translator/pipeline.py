@@ -9,22 +9,25 @@ from dataclasses import dataclass, field, replace
 from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, ParamSpec, TypeAlias, TypeVar
+from typing import ParamSpec, TypeAlias, TypeVar
 
-from translator.codes import Code
-from translator.diagnostics import Diagnostic, TranslationError, in_source_order
-from translator.errors import ArgumentError, InternalError, RunError
-from translator.inputs import read_inputs
+from translator.cuda.emit import Emitted, emit
+from translator.frontend.inputs import read_inputs
+from translator.frontend.kernel_names import qualified_name, renaming_note, unique_names
+from translator.frontend.program import KernelOutcome, Program
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
-from translator.ir.source import Source
+from translator.ir.source import Source, whole_file
 from translator.ir.symbols import Function, Module
-from translator.kernel_names import ends_with_name, qualified_name, renaming_note, unique_names
-from translator.options import Options as Options
-from translator.program import KernelOutcome, Program
-
-if TYPE_CHECKING:
-    from translator.cuda.emit import Emitted
+from translator.passes.polish import polish
+from translator.passes.prepare import prepare
+from translator.passes.soa import split_structs, unknown_structs
+from translator.support.codes.program import ProgramCode
+from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
+from translator.support.errors import ArgumentError, InternalError, RunError
+from translator.support.names import ends_with_name
+from translator.support.options import Options as Options
+from translator.tuning import tune
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -96,8 +99,6 @@ def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | No
 
     `python_sources` keeps the Python files as first read, for a caller that reads them again.
     """
-    from translator.passes.prepare import prepare
-
     if not paths or not all(isinstance(path, str | PathLike) for path in paths):
         raise ArgumentError("give one or more files, folders or projects, each as an argument of its own")
     files = [Path(path) for path in paths]
@@ -107,6 +108,7 @@ def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | No
             program.diagnostics.append(_no_kernels(str(files[0])))
         return program
 
+    polish([kernel.function for kernel in program.kernels if kernel.function and kernel.needs_polish])
     if options.classes:
         _choose(program, options.classes, "class", lambda kernel: kernel.scope, lambda kernel: [kernel.scope])
     names = unique_names(program.kernels)
@@ -124,15 +126,13 @@ def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | No
             kernel.function = None
     functions = [kernel.function for kernel in program.kernels if kernel.function]
     if options.soa and len(functions) == len(program.kernels):
-        from translator.passes.soa import unknown_structs
-
         program.diagnostics += unknown_structs(functions, options.soa, str(files[0]))
     return program
 
 
 def _no_kernels(path: str) -> Diagnostic:
     help = "a kernel is a static void method marked [Cudafy], or a Python function marked @cuda.jit"
-    return Diagnostic.about_file(Code.NO_KERNELS, "no kernels found", path, help)
+    return ProgramCode.NO_KERNELS.at(whole_file(path), "no kernels found", help)
 
 
 def _choose(
@@ -149,7 +149,7 @@ def _choose(
         if not found:
             help = f"choose from {', '.join(dict.fromkeys(shown(kernel) for kernel in program.kernels))}"
             path = program.kernels[0].span.source.path
-            problem = Diagnostic.about_file(Code.UNKNOWN_CHOICE, f"there is no {kind} '{name}'", path, help)
+            problem = ProgramCode.UNKNOWN_CHOICE.at(whole_file(path), f"there is no {kind} '{name}'", help)
             raise TranslationError(*program.diagnostics, problem)
         chosen.update(found)
     program.kernels = [kernel for kernel in program.kernels if kernel in chosen]
@@ -167,22 +167,16 @@ def raise_errors(diagnostics: list[Diagnostic]) -> None:
 @_stage
 def build(program: Program, options: Options) -> Translation:
     """Tunes and prints a program that `read` gave. Raises TranslationError if it holds an error."""
-    from translator.cuda.emit import emit
-
     diagnostics = all_diagnostics(program)
     raise_errors(diagnostics)
     comments = dict.fromkeys(kernel.file_comment for kernel in program.kernels if kernel.file_comment)
     functions = [kernel.function for kernel in program.kernels if kernel.function]
     sources = {}
     if options.soa:
-        from translator.passes.soa import split_structs
-
         split = split_structs(functions, options.soa)
         functions, sources = list(split), {new: old for new, old in split.items() if new is not old}
     module = Module(functions, list(program.globals), comment="\n\n".join(comments))
     if options.optimize:
-        from translator.passes.tuning import tune
-
         tune(module)
     emitted = emit(module, line_directives=options.line_directives, strict_float=options.strict_float)
     diagnostics = in_source_order([*diagnostics, *emitted.diagnostics])

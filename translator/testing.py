@@ -6,11 +6,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from translator.diagnostics import TranslationError
-from translator.golden import compare_paths
-from translator.options import Options
-from translator.verify.report import KernelReport, Status
-from translator.verify.verifier import Request, Verifier
+from translator.support.diagnostics import TranslationError
+from translator.support.options import Options
+from translator.tools.golden import compare_paths
+from translator.tools.verify.report import KernelReport, Status
+from translator.tools.verify.verifier import Request, Verifier
 
 __all__ = ["assert_golden", "assert_verified", "verify"]
 

@@ -21,8 +21,8 @@ import cupy as cp
 import numpy as np
 
 import translator
-from translator.hardware.copies import device_copy_rate
-from translator.hardware.timing import seconds_per_call
+from translator.tools.hardware.copies import device_copy_rate
+from translator.tools.hardware.timing import seconds_per_call
 
 HERE = Path(__file__).parent
 Launches = dict[str, Callable[[], object]]

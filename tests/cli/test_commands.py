@@ -8,7 +8,7 @@ import pytest
 
 import translator
 from translator import pipeline
-from translator.run.gpu.device import why_no_gpu
+from translator.run.backends.gpu.device import why_no_gpu
 
 GOOD = """using Cudafy;
 public class Good {

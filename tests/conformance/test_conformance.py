@@ -9,15 +9,15 @@ import pytest
 
 import translator
 from translator import pipeline
+from translator.frontend.program import Program
 from translator.ir.validate import validate
-from translator.options import Options
-from translator.program import Program
-from translator.run import nvrtc
-from translator.run.backend import backend_factory
-from translator.run.cpu.backend import CpuBackend
+from translator.run.backends import nvrtc
+from translator.run.backends.cpu.backend import CpuBackend
+from translator.run.loading import backend_factory
 from translator.run.module import LoadedModule
-from translator.verify.cases import read_cases
-from translator.verify.compare import compare
+from translator.support.options import Options
+from translator.tools.verify.cases import read_cases
+from translator.tools.verify.compare import compare
 
 HERE = Path(__file__).parent
 SUITES = {"core": ".cs", "rich": ".cs", "python": ".py"}

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from translator.run.plans import planner
+from translator.run.backends.plans import planner
 
 SOURCE = """
 using Cudafy;

@@ -15,13 +15,13 @@ from translator.cuda.namer import scalar_name
 from translator.ir.builtins import BUILTINS
 from translator.ir.builtins.row import Effect
 from translator.ir.types import BOOL, VOID
-from translator.run import nvrtc
-from translator.run.backend import backend_factory
-from translator.run.cpu.backend import CpuBackend
+from translator.run.backends import nvrtc
+from translator.run.backends.cpu.backend import CpuBackend
+from translator.run.loading import backend_factory
 from translator.run.module import LoadedModule
 
 SOURCE = Path(__file__).with_name("hazards.cs")
-CPU_HEADER = Path(__file__).parents[2] / "templates" / "cpu" / "cuda.h"
+CPU_HEADER = Path(__file__).parents[2] / "translator" / "hosts" / "cpu" / "cuda.h"
 KERNELS = re.findall(r"\[Cudafy\]\s+static (?:unsafe )?void (\w+)", SOURCE.read_text(encoding="utf-8"))
 
 

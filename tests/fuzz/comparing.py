@@ -11,10 +11,10 @@ import numpy as np
 
 from tests.fuzz.programs import BLOCK, HEADER
 from translator import LaunchError, TranslationError, pipeline
-from translator.run.backend import backend_factory
-from translator.run.dotnet.backend import DotnetBackend
+from translator.run.backends.dotnet.backend import DotnetBackend
+from translator.run.loading import backend_factory
 from translator.run.module import LoadedModule
-from translator.run.reference.codes import FaultCode
+from translator.support.codes.faults import FaultCode
 
 WAYS = ["dotnet", "reference", "cpu", "cpu-tuned", "gpu", "gpu-tuned"]
 TRANSLATION = "translation"

@@ -7,8 +7,8 @@ import pytest
 from tests.fuzz import comparing
 from tests.fuzz.programs import generate
 from tests.fuzz.reducing import reduced
-from translator.run.dotnet.sdk import why_no_dotnet
-from translator.run.gpu.device import why_no_gpu
+from translator.run.backends.dotnet.sdk import why_no_dotnet
+from translator.run.backends.gpu.device import why_no_gpu
 
 SEEDS = range(20)
 WHY_NOT = {"dotnet": why_no_dotnet, "gpu": why_no_gpu, "gpu-tuned": why_no_gpu}

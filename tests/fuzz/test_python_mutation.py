@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 import translator
+from tests.frontend.python.recorded import record
 from tests.fuzz.mutation import mutated
-from tests.python.recorded import record
 from translator.ir.validate import validate
 
 ROOT = Path(__file__).parents[2]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.python.support import body_of, kernel_source
+from tests.frontend.python.support import body_of, kernel_source
 from translator.ir import nodes as ir
 from translator.ir import plan
 from translator.ir.types import INT64

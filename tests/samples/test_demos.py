@@ -144,7 +144,7 @@ def vector_add(tmp_path_factory):
 
 @pytest.mark.nvcc
 def test_the_cpp_program_builds_and_adds_or_says_why_it_cannot(vector_add):
-    from translator.run.gpu.device import has_driver
+    from translator.run.backends.gpu.device import has_driver
 
     if has_driver():
         assert (vector_add.returncode, vector_add.stdout) == (0, "Added 50000 pairs on the GPU; 0 are wrong.\n")

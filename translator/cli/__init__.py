@@ -13,8 +13,8 @@ from typing import Any
 
 import click
 
-from translator.diagnostics import TranslationError
-from translator.errors import InternalError, RunError
+from translator.support.diagnostics import TranslationError
+from translator.support.errors import InternalError, RunError
 
 COMMANDS = (
     "translate",

@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from translator.errors import BackendError
-from translator.hardware.rates import CopyRate, Direction, PeerRates, format_bytes
+from translator.support.errors import BackendError
+from translator.tools.hardware.rates import CopyRate, Direction, PeerRates, format_bytes
 
 _QUICK_SIZE = 256 << 20
 _RANGE_START = 4 << 10
@@ -69,8 +69,8 @@ def command(
         raise BackendError("--plot needs matplotlib: pip install matplotlib")
     title = f"{_use_device(device, 2 * sizes[-1])}, {memory} host memory"
 
-    from translator.hardware.copies import measure_copy
-    from translator.hardware.peers import measure_peers
+    from translator.tools.hardware.copies import measure_copy
+    from translator.tools.hardware.peers import measure_peers
 
     click.echo("direction,memory,bytes,gigabytes_per_second" if csv else title)
     rates = []
@@ -81,7 +81,7 @@ def command(
     for table in measure_peers(sizes[-1]) if peers else ():
         click.echo("\n".join(_peer_lines(table, sizes[-1], csv)))
     if plot:
-        from translator.hardware.chart import save_chart
+        from translator.tools.hardware.chart import save_chart
 
         save_chart(rates, title, plot)
 
@@ -104,8 +104,8 @@ def copy_sizes(mode: str | None, start: int | None, end: int | None, increment: 
 
 def _use_device(index: int, needed_bytes: int) -> str:
     """Makes a GPU the current one, and gives its name."""
-    from translator.hardware.properties import query_device
-    from translator.run.gpu.device import import_cupy
+    from translator.run.backends.gpu.device import import_cupy
+    from translator.tools.hardware.properties import query_device
 
     cuda = import_cupy().cuda
     if index >= (count := cuda.runtime.getDeviceCount()):

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from translator.cli.options import json_option, paths_argument, report, soa_option, translation_options
-from translator.diagnostics import TranslationError
-from translator.errors import BackendError, RunError
-from translator.options import Options
+from translator.support.diagnostics import TranslationError
+from translator.support.errors import BackendError, RunError
+from translator.support.options import Options
 
 if TYPE_CHECKING:
-    from translator.bench.measuring import Timing
-    from translator.verify.subjects import Subject
+    from translator.tools.bench.measuring import Timing
+    from translator.tools.verify.subjects import Subject
 
 _EPILOG = "Inputs come from --case, else from NAME.json beside the source, else they are inferred and scaled up."
 _COLUMNS = "{:<24} {:>10} {:>10} {:>8} {:>8} {:>8}  {}"
@@ -34,14 +34,14 @@ _COLUMNS = "{:<24} {:>10} {:>10} {:>8} {:>8} {:>8}  {}"
 def command(paths: tuple[Path, ...], case_file: Path | None, as_json: bool, options: Options) -> None:
     """Time plain against tuned kernels on the GPU, after checking that their results agree."""
     from translator.pipeline import raise_errors
-    from translator.run.gpu.device import import_cupy, why_no_gpu
-    from translator.verify.subjects import find_subjects
+    from translator.run.backends.gpu.device import import_cupy, why_no_gpu
+    from translator.tools.verify.subjects import find_subjects
 
     subjects, diagnostics = find_subjects(paths, options, case_file, uses_files=True)
     raise_errors(diagnostics)
     if reason := why_no_gpu():
         raise BackendError(reason)
-    from translator.hardware.copies import device_copy_rate
+    from translator.tools.hardware.copies import device_copy_rate
 
     cuda = import_cupy().cuda
     properties = cuda.runtime.getDeviceProperties(cuda.Device().id)
@@ -65,7 +65,7 @@ def command(paths: tuple[Path, ...], case_file: Path | None, as_json: bool, opti
 
 def _timings(subject: Subject) -> Iterator[Timing]:
     """What stops one kernel does not stop the rest."""
-    from translator.bench.measuring import Bench, Timing
+    from translator.tools.bench.measuring import Bench, Timing
 
     try:
         yield from Bench(subject).timings()

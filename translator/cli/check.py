@@ -10,9 +10,9 @@ import click
 
 from translator import pipeline
 from translator.cli.options import json_option, paths_argument, report, translation_options
-from translator.diagnostics import Diagnostic, TranslationError, in_source_order
-from translator.options import Options
-from translator.program import KernelOutcome, Program
+from translator.frontend.program import KernelOutcome, Program
+from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
+from translator.support.options import Options
 
 
 @click.command("check")

@@ -11,9 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from translator.cli.options import json_option
-from translator.hardware.properties import query_devices
-from translator.run.cpu.compiler import why_no_compiler
-from translator.run.gpu.device import why_no_gpu
+from translator.run.backends.cpu.compiler import why_no_compiler
+from translator.run.backends.gpu.device import why_no_gpu
+from translator.tools.hardware.properties import query_devices
 
 
 @click.command("devices")

@@ -8,15 +8,15 @@ import click
 
 from translator import pipeline
 from translator.cli.options import Sizes, translation_options
-from translator.errors import ArgumentError
-from translator.explain import words
-from translator.explain.diagram import draw
-from translator.explain.launch import Launch, trimmed
-from translator.explain.propose import Proposal, propose
 from translator.ir.depth import with_deep_stack
-from translator.options import Options
-from translator.run.shape import launch_shape
-from translator.writing import write_files
+from translator.support.errors import ArgumentError
+from translator.support.options import Options
+from translator.support.shape import launch_shape
+from translator.support.writing import write_files
+from translator.tools.explain import words
+from translator.tools.explain.diagram import draw
+from translator.tools.explain.launch import Launch, trimmed
+from translator.tools.explain.propose import Proposal, propose
 
 
 @click.command("explain")

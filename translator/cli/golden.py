@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from translator.cli.options import optimize_option, paths_argument, report, translation_options
-from translator.diagnostics import TranslationError
-from translator.golden import compare_paths
-from translator.options import Options
+from translator.support.diagnostics import TranslationError
+from translator.support.options import Options
+from translator.tools.golden import compare_paths
 
 
 @click.command("golden")

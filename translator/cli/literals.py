@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from translator.errors import ArgumentError
 from translator.ir.types import UINT16, ArrayType, PointerType, Scalar, Type
-from translator.run.arrays import element_of
-from translator.verify.data import BadEntry, Entry, Maker, load_array
+from translator.run.arguments.arrays import element_of
+from translator.support.errors import ArgumentError
+from translator.tools.verify.data import BadEntry, Entry, Maker, load_array
 
 _NAMED = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _GENERATED = re.compile(r"(zeros|ones|random):(\d+(?:[,x]\d+)*)")

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from translator.cli.options import define_option, report, strict_float_option
-from translator.diagnostics import Severity
-from translator.options import Options
+from translator.support.diagnostics import Severity
+from translator.support.options import Options
 
 
 @click.command("migrate")
@@ -19,7 +19,7 @@ from translator.options import Options
 @strict_float_option
 def command(project: Path, output: Path, force: bool, defines: list[str], strict_float: bool) -> None:
     """Make a CUDAfy program run on today's .NET and GPUs, unedited. PROJECT is a .csproj or a folder."""
-    from translator.migrate.migration import REPORT, Migration
+    from translator.tools.migrate.migration import REPORT, Migration
 
     migration = Migration(project, output, Options(defines=defines, strict_float=strict_float), overwrite=force)
     migration.write()

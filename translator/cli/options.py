@@ -11,8 +11,8 @@ from typing import Any
 
 import click
 
-from translator.diagnostics import Diagnostic
-from translator.options import Options
+from translator.support.diagnostics import Diagnostic
+from translator.support.options import Options
 
 _OPTION_NAMES = {item.name for item in fields(Options)}
 
@@ -54,7 +54,7 @@ def _split_defines(ctx: click.Context, param: click.Parameter, given: tuple[str,
 def _split_signatures(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     if not given:
         return {}
-    from translator.python.frontend import split_signature
+    from translator.frontend.python.frontend import split_signature
 
     return dict(split_signature(text) for text in given)
 

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from translator.cli.literals import is_array_file, parse_literal, split_name
 from translator.cli.options import Sizes, backend_option, report, soa_option, translation_options
-from translator.errors import ArgumentError, RunError
-from translator.options import Options
 from translator.run.kernel import TypedKernel
 from translator.run.loading import load_paths
 from translator.run.module import LoadedModule
-from translator.writing import write_files
+from translator.support.errors import ArgumentError, RunError
+from translator.support.options import Options
+from translator.support.writing import write_files
 
 _EPILOG = """\b
 An ARGUMENT is VALUE, in the parameters' order, or NAME=VALUE. A VALUE is one of:

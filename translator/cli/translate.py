@@ -10,11 +10,11 @@ import click
 
 from translator import pipeline
 from translator.cli.options import optimize_option, paths_argument, report, soa_option, translation_options
-from translator.diagnostics import in_source_order
 from translator.ir.depth import with_deep_stack
-from translator.options import Options
 from translator.pipeline import Translation
-from translator.writing import refuse_to_overwrite_source, write_files
+from translator.support.diagnostics import in_source_order
+from translator.support.options import Options
+from translator.support.writing import refuse_to_overwrite_source, write_files
 
 
 @click.command("translate")
@@ -50,7 +50,7 @@ def command(
 
     diagnostics = [item for translation in translations for item in translation.diagnostics]
     if explain:
-        from translator.passes.tuning import explain as explain_tuning
+        from translator.tuning import explain as explain_tuning
 
         diagnostics += [item for each in translations for item in with_deep_stack(explain_tuning)(each.module)]
     report(in_source_order(diagnostics))
@@ -77,11 +77,11 @@ def _product(translation: Translation, emit: str, arch: str | None) -> bytes:
         from translator.ir.dump import dump
 
         return with_deep_stack(dump)(translation.module).encode()
-    from translator.run import nvrtc
+    from translator.run.backends import nvrtc
 
     if emit == "ptx":
         return nvrtc.compile_ptx(translation, arch).encode()
-    from translator.run.gpu.device import import_cupy, why_no_gpu
+    from translator.run.backends.gpu.device import import_cupy, why_no_gpu
 
     if not arch and not why_no_gpu():
         arch = import_cupy().cuda.Device().compute_capability

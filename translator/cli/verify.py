@@ -21,17 +21,17 @@ from rich.progress import Progress
 from translator.cli.check import diagnostic_json
 from translator.cli.literals import literal_entry, split_name
 from translator.cli.options import Sizes, backend_option, json_option, paths_argument, report, translation_options
-from translator.diagnostics import Diagnostic, TranslationError
-from translator.errors import ArgumentError
+from translator.interpreter.state import Settings
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global, Variable
-from translator.run.reference.state import Settings
-from translator.run.shape import launch_shape
-from translator.verify.cases import Case, cases_text
-from translator.verify.infer.guess import Given
-from translator.verify.report import KernelReport, Status
-from translator.verify.verifier import Request, Verifier
+from translator.support.diagnostics import Diagnostic, TranslationError
+from translator.support.errors import ArgumentError
+from translator.support.shape import launch_shape
+from translator.tools.verify.cases import Case, cases_text
+from translator.tools.verify.infer.guess import Given
+from translator.tools.verify.report import KernelReport, Status
+from translator.tools.verify.verifier import Request, Verifier
 
 _EPILOG = """\b
 Inputs come from --case, else from the flags, else from NAME.json beside the source.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from translator.cuda.context import Context
 from translator.cuda.data import global_definitions
 from translator.cuda.functions import FunctionPrinter
@@ -11,15 +13,14 @@ from translator.cuda.lower.places import is_member_function
 from translator.cuda.statements import StatementPrinter
 from translator.cuda.structs import StructPrinter, commented, enum_definition
 from translator.cuda.text import comment_lines
-from translator.diagnostics import Diagnostic
 from translator.ir.depth import with_deep_stack
-from translator.ir.records import value_record
 from translator.ir.symbols import Function, Global, Module, Variable
 from translator.ir.types import StructType
-from translator.templating import render
+from translator.support.diagnostics import Diagnostic
+from translator.support.templating import render
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Emitted:
     text: str
     symbols: dict[Function | Global, str]

@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from translator.analysis.constness import sources
 from translator.cuda.arithmetic import ArithmeticPrinter, assignment, call
-from translator.cuda.codes import Code
 from translator.cuda.context import Context
 from translator.cuda.lines import listed, on_one_line
 from translator.cuda.lower.places import is_member_function
 from translator.cuda.printed import CHAR16, Level, Printed, holds_all, infix, prefix
 from translator.cuda.scopes import Mentions, Scopes
 from translator.cuda.text import string_literal
-from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import BOOL, INT32, INT64, UINT32, UINT64, VOID, EnumType, PointerType, Scalar, Type
-from translator.passes.constness import sources
+from translator.support.codes.cuda import CudaCode
 
 _MOST_PRINTED_VALUES = 32
 _BIT_COUNTERS = {
@@ -251,9 +250,7 @@ class ExpressionPrinter(ArithmeticPrinter):
     def _printf(self, node: ir.Print) -> Printed:
         if len(node.arguments) > _MOST_PRINTED_VALUES:
             message = f"CUDA prints at most {_MOST_PRINTED_VALUES} values at a time, and this has {len(node.arguments)}"
-            raise TranslationError(
-                Diagnostic(Code.TOO_MUCH_TO_PRINT, message, node.span, "print them in several calls")
-            )
+            raise CudaCode.TOO_MUCH_TO_PRINT.refusal(node.span, message, "print them in several calls")
         arguments = [
             f'{self.print(argument).at(Level.OR_ELSE)} ? "True" : "False"'
             if argument.type is BOOL

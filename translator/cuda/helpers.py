@@ -7,7 +7,7 @@ import re
 from translator.cuda.namer import scalar_name
 from translator.ir.builtins.row import Builtin
 from translator.ir.types import FLOAT32, Scalar
-from translator.templating import environment, render
+from translator.support.templating import environment, render
 
 _SPECIAL_BITS = {
     "infinity": ("0x7F800000u", "0x7FF0000000000000ULL"),

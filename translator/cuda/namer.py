@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import count
 
-from translator.cuda.codes import Code
 from translator.cuda.lower.module import LoweredModule
 from translator.cuda.lower.places import is_member_function
 from translator.cuda.lower.symbols import length_name
 from translator.cuda.reserved import identifier, reserved_everywhere, reserved_for_functions, reserved_globally
-from translator.diagnostics import Diagnostic
 from translator.ir.symbols import Constant, Function, Global
 from translator.ir.types import VOID, ArrayType, EnumType, Field, PointerType, Scalar, StructType, Type
+from translator.support.codes.cuda import CudaCode
+from translator.support.diagnostics import Diagnostic
 
 _SCALAR_NAMES = {
     "int8": "signed char",
@@ -156,7 +156,7 @@ class Names:
         self._taken.update(companions(name))
         if is_public and name != item.name:
             message = f"`{item.name}` is `{name}` in the .cu, which cannot use that name"
-            self.diagnostics.append(Diagnostic(Code.SYMBOL_RENAMED, message, item.span))
+            self.diagnostics.append(CudaCode.SYMBOL_RENAMED.at(item.span, message))
 
     def _name_globals(self, symbols: list[Global]) -> None:
         for symbol in symbols:

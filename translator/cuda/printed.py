@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from enum import IntEnum, auto
 
 from translator.cuda.lines import space
 from translator.ir import nodes as ir
-from translator.ir.records import record
 from translator.ir.types import INT32, EnumType, Kind, Scalar, Type
 
 CHAR = Scalar("char", Kind.SIGNED, 8)
@@ -58,7 +58,7 @@ _ASSOCIATIVE = (Level.OR_ELSE, Level.AND_THEN)
 _NEVER_CHAINED = (Level.EQUALITY, Level.RELATION, Level.SHIFT)
 
 
-@record
+@dataclass(eq=False, slots=True)
 class Printed:
     """C++'s implicit conversion from `type` to the IR's type for the node gives the node's value.
 

@@ -16,11 +16,10 @@ Nodes compare by structure, apart from their spans.
 
 from __future__ import annotations
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
-from translator.ir.records import record, value_record
 from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Constant, Function, Global, Number, Variable
 from translator.ir.types import Field, Scalar, Type
@@ -29,17 +28,20 @@ if TYPE_CHECKING:
     from translator.ir.builtins.row import Builtin
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Node:
     span: Span = field(default=NOWHERE, kw_only=True, compare=False, repr=False)
 
+    child_fields: ClassVar[tuple[str, ...]] = ()
+    """The fields that hold a node, a tuple of nodes or None, in their order. `walk.py` follows them."""
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Expr(Node):
     type: Type
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Stmt(Node):
     pass
 
@@ -54,7 +56,7 @@ class Notation(Enum):
     CHARACTER = auto()
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Literal(Expr):
     """A scalar. `notation` is how the author wrote an integer."""
 
@@ -69,12 +71,12 @@ class Literal(Expr):
         return hash((self.type, repr(self.value)))
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Zero(Expr):
     """A struct of zeros, a null pointer, or a null array with extents of 0."""
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class ConstantName(Expr):
     constant: Constant
 
@@ -86,7 +88,7 @@ class Register(StrEnum):
     GRID_SIZE = "gridDim"
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Position(Expr):
     """One component of the thread's position or of the launch's shape, as an int32. Axis 0 is x."""
 
@@ -94,43 +96,51 @@ class Position(Expr):
     axis: int
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class MakeStruct(Expr):
     """A struct from one value for each field. The value for an inline array is Zero."""
 
     values: tuple[Expr, ...]
 
+    child_fields = ("values",)
+
 
 # Places
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Name(Expr):
     variable: Variable
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class GlobalName(Expr):
     symbol: Global
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Element(Expr):
     """One element. There is a 32- or 64-bit index for each axis, from 0 to below its extent."""
 
     array: Expr
     indices: tuple[Expr, ...]
 
+    child_fields = ("array", "indices")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Member(Expr):
     struct: Expr
     field: Field
 
+    child_fields = ("struct",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Deref(Expr):
     pointer: Expr
+
+    child_fields = ("pointer",)
 
 
 # Arrays and pointers
@@ -143,7 +153,7 @@ class Space(Enum):
     """One for each block, valid for the whole launch."""
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Allocate(Expr):
     """An array of constant int32 `extents`, or, with none, a pointer to one object.
 
@@ -157,16 +167,20 @@ class Allocate(Expr):
     alignment: int | None = None
     """In bytes, where more than the element's own is needed."""
 
+    child_fields = ("extents", "values")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Extent(Expr):
     """The int32 length of one axis."""
 
     array: Expr
     axis: int
 
+    child_fields = ("array",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class View(Expr):
     """An array of int32 `extents` over the elements of `base`, an array or a pointer, from flat `offset`."""
 
@@ -174,25 +188,33 @@ class View(Expr):
     offset: Expr
     extents: tuple[Expr, ...]
 
+    child_fields = ("base", "offset", "extents")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class DataPointer(Expr):
     """The address of an array's elements. It is null for a null array, and only then."""
 
     array: Expr
 
+    child_fields = ("array",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class AddressOf(Expr):
     place: Expr
 
+    child_fields = ("place",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class PointerOffset(Expr):
     """The address `count` elements further on. `count` is a 32- or 64-bit integer."""
 
     pointer: Expr
     count: Expr
+
+    child_fields = ("pointer", "count")
 
 
 # Operations
@@ -235,7 +257,7 @@ SHORT_CIRCUITS = frozenset({Op.AND_THEN, Op.OR_ELSE})
 OVERFLOWING = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY})
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Unary(Expr):
     """NOT takes a bool; the others a number of 32 or 64 bits. `wraps` is as in Binary."""
 
@@ -243,8 +265,10 @@ class Unary(Expr):
     operand: Expr
     wraps: bool = True
 
+    child_fields = ("operand",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Binary(Expr):
     """Both operands have one type, except in a shift.
 
@@ -258,8 +282,10 @@ class Binary(Expr):
     right: Expr
     wraps: bool = True
 
+    child_fields = ("left", "right")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Convert(Expr):
     """The operand's value as another type; never a place, so converting a struct to its own type copies it.
 
@@ -271,8 +297,10 @@ class Convert(Expr):
     operand: Expr
     wraps: bool = True
 
+    child_fields = ("operand",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Select(Expr):
     """Yields one arm and leaves the other unevaluated. Both arms have `type`."""
 
@@ -280,13 +308,17 @@ class Select(Expr):
     if_true: Expr
     if_false: Expr
 
+    child_fields = ("condition", "if_true", "if_false")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Assign(Expr):
     """Locates `target`, evaluates `value`, stores it and yields it."""
 
     target: Expr
     value: Expr
+
+    child_fields = ("target", "value")
 
 
 class Spelling(Enum):
@@ -295,7 +327,7 @@ class Spelling(Enum):
     POSTFIX = auto()
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Update(Expr):
     """Locates and reads the scalar `target`, evaluates `value`, and stores `target op value`.
 
@@ -310,35 +342,43 @@ class Update(Expr):
     spelling: Spelling = Spelling.COMPOUND
     wraps: bool = True
 
+    child_fields = ("target", "value")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Sequence(Expr):
     """Runs `steps`, each a Declare or an Evaluate, and yields `value`. Their variables are its own."""
 
     steps: tuple[Stmt, ...]
     value: Expr
 
+    child_fields = ("steps", "value")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Call(Expr):
     """A by-reference parameter that is given a value, not a place, refers to a copy of its own."""
 
     function: Function
     arguments: tuple[Expr, ...]
 
+    child_fields = ("arguments",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Intrinsic(Expr):
     """A call of a row of the table of built-ins."""
 
     builtin: Builtin
     arguments: tuple[Expr, ...]
 
+    child_fields = ("arguments",)
+
 
 # Effects. All but ChildLaunch have the type VOID.
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Print(Expr):
     """C's printf. Each conversion matches its argument, a number of 32 or 64 bits; `%s` takes a bool,
     and prints `True` or `False`."""
@@ -346,8 +386,10 @@ class Print(Expr):
     format: str
     arguments: tuple[Expr, ...]
 
+    child_fields = ("arguments",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Assert(Expr):
     """Stops the launch, with the message, unless the condition holds.
 
@@ -359,8 +401,10 @@ class Assert(Expr):
     message: str = ""
     is_fault: bool = False
 
+    child_fields = ("condition",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class InlineCode(Expr):
     """The author's own CUDA: `text[0]`, `operands[0]`, `text[1]` and so on, pasted as a line by itself.
 
@@ -370,8 +414,10 @@ class InlineCode(Expr):
     text: tuple[str, ...]
     operands: tuple[Expr, ...]
 
+    child_fields = ("operands",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class ChildLaunch(Expr):
     """Queues a kernel from the device, on three int32 sizes each. Yields an int32 error code, 0 if none."""
 
@@ -380,18 +426,22 @@ class ChildLaunch(Expr):
     block: tuple[Expr, ...]
     arguments: tuple[Expr, ...]
 
+    child_fields = ("grid", "block", "arguments")
+
 
 # Statements
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Block(Stmt):
     """A scope."""
 
     statements: tuple[Stmt, ...]
 
+    child_fields = ("statements",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Comment(Stmt):
     """The author's words, without comment marks. A `trailing` one stood at the end of the line before."""
 
@@ -399,12 +449,12 @@ class Comment(Stmt):
     trailing: bool = False
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class BlankLine(Stmt):
     pass
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Declare(Stmt):
     """Brings a variable into scope for the rest of its block, even for a jump that passes it.
 
@@ -414,18 +464,22 @@ class Declare(Stmt):
     variable: Variable
     value: Expr | None = None
 
+    child_fields = ("value",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class DeclareConstant(Stmt):
     constant: Constant
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Evaluate(Stmt):
     expression: Expr
 
+    child_fields = ("expression",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class If(Stmt):
     """`else if` is an `otherwise` that holds only an If."""
 
@@ -433,20 +487,26 @@ class If(Stmt):
     then: Block
     otherwise: Block | None = None
 
+    child_fields = ("condition", "then", "otherwise")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class While(Stmt):
     condition: Expr
     body: Block
 
+    child_fields = ("condition", "body")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class DoWhile(Stmt):
     body: Block
     condition: Expr
 
+    child_fields = ("body", "condition")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class For(Stmt):
     """C's loop. `setup` holds Declare and Evaluate statements. `unroll` asks for that many copies, 0 for all."""
 
@@ -456,8 +516,10 @@ class For(Stmt):
     body: Block
     unroll: int | None = None
 
+    child_fields = ("setup", "condition", "steps", "body")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Case(Node):
     """`labels` are constants of the switch's type. Control never runs off the end of `statements`."""
 
@@ -465,50 +527,56 @@ class Case(Node):
     is_default: bool
     statements: tuple[Stmt, ...]
 
+    child_fields = ("labels", "statements")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Switch(Stmt):
     """Branches on an integer or an enum. All its cases share one scope."""
 
     value: Expr
     cases: tuple[Case, ...]
 
+    child_fields = ("value", "cases")
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Break(Stmt):
     """Leaves the innermost loop or Switch."""
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Continue(Stmt):
     pass
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Return(Stmt):
     value: Expr | None = None
 
+    child_fields = ("value",)
 
-@value_record
+
+@dataclass(frozen=True, slots=True)
 class Trap(Stmt):
     """Stops the launch: the source throws here."""
 
     message: str
 
 
-@record
+@dataclass(eq=False, slots=True)
 class Target:
     """The identity of a label."""
 
     name: str
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Label(Stmt):
     target: Target
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Goto(Stmt):
     """Jumps to a Label that stands directly in an enclosing Block, or in any Case of an enclosing Switch."""
 

@@ -6,39 +6,39 @@ the plain kernel's IR, where an array is one parameter.
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeAlias
 
-from translator.ir.records import value_record
 from translator.ir.symbols import Function
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class GridSize:
     """The caller's grid, along one axis."""
 
     axis: int
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class BlockSize:
     axis: int
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Argument:
     """The value of an integer parameter."""
 
     parameter: int
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class ArrayExtent:
     parameter: int
     axis: int
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Multiprocessors:
     """How many the device has."""
 
@@ -58,7 +58,7 @@ class TermOp(StrEnum):
     LESS_EQUAL = "<="
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Apply:
     op: TermOp
     left: Term
@@ -68,7 +68,7 @@ class Apply:
 Term: TypeAlias = int | GridSize | BlockSize | Argument | ArrayExtent | Multiprocessors | Apply
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Disjoint:
     """Two array parameters share no byte."""
 
@@ -76,7 +76,7 @@ class Disjoint:
     second: int
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Aligned:
     """An array parameter's address is a multiple of `size` bytes."""
 
@@ -84,7 +84,7 @@ class Aligned:
     size: int
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Holds:
     """The term is not 0."""
 
@@ -97,7 +97,7 @@ CALLERS_GRID: tuple[Term, Term, Term] = (GridSize(0), GridSize(1), GridSize(2))
 CALLERS_BLOCK: tuple[Term, Term, Term] = (BlockSize(0), BlockSize(1), BlockSize(2))
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class Variant:
     """A tuned kernel that may run in place of a plain one when all its conditions hold, tested in order.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from functools import cached_property
+from os import PathLike
 from typing import NamedTuple
 
 
@@ -52,6 +53,11 @@ class Span(NamedTuple):
 
     def to(self, last: Span) -> Span:
         return Span(self.source, self.start, last.end)
+
+
+def whole_file(path: str | PathLike[str]) -> Span:
+    """The place of a diagnostic that is about a file, and no line of it."""
+    return Span(Source(str(path), ""), 0, 0)
 
 
 NOWHERE = Span(Source("", ""), 0, 0)

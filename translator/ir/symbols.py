@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, TypeAlias
 
-from translator.ir.records import record
 from translator.ir.source import NOWHERE, Span
 from translator.ir.types import VOID, External, Scalar, Type
 
@@ -21,7 +20,7 @@ Data: TypeAlias = "Number | tuple[Data, ...]"
 """A value known at translation time. A struct, or an inline array, is a tuple of its parts."""
 
 
-@record
+@dataclass(eq=False, slots=True)
 class Variable:
     """A parameter or a local. One that is `by_reference` is another name for the place it was given."""
 
@@ -33,7 +32,7 @@ class Variable:
     span: Span = NOWHERE
 
 
-@record
+@dataclass(eq=False, slots=True)
 class Constant:
     """A named scalar. `definition` is how the author wrote `value`, where that is worth showing."""
 
@@ -47,7 +46,7 @@ class Constant:
     span: Span = NOWHERE
 
 
-@record
+@dataclass(eq=False, slots=True)
 class Global:
     """Data that kernels read and never write: constant memory, a table or a string.
 
@@ -73,7 +72,7 @@ class Inlining(Enum):
     NEVER = auto()
 
 
-@record
+@dataclass(eq=False, slots=True)
 class Function:
     """A kernel or a device function. Only an `external` one has no body.
 
@@ -103,7 +102,7 @@ class Function:
         return f"<function {self.name}>"
 
 
-@record
+@dataclass(eq=False, slots=True)
 class Module:
     """What becomes one .cu file: kernels, and all that they reach (`reach.py`).
 

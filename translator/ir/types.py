@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from translator.ir.records import record, value_record
 from translator.ir.source import NOWHERE, Span
 
 
@@ -65,7 +64,7 @@ class EnumType(Scalar):
         return self.name
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class ArrayType(Type):
     """A reference to contiguous row-major elements, with an int32 extent for each axis.
 
@@ -80,7 +79,7 @@ class ArrayType(Type):
         return f"{self.element!r}[{',' * (self.rank - 1)}]"
 
 
-@value_record
+@dataclass(frozen=True, slots=True)
 class PointerType(Type):
     """An address: an unsafe pointer, or a reference to an object. `target` may be VOID."""
 
@@ -97,7 +96,7 @@ class External(NamedTuple):
     include: str | None = None
 
 
-@record
+@dataclass(eq=False, slots=True)
 class Field:
     """A struct's field.
 
@@ -111,7 +110,7 @@ class Field:
     comment: str = ""
 
 
-@record
+@dataclass(eq=False, slots=True)
 class StructType(Type):
     """A value type, copied whole. `layout.py` says where its fields lie.
 

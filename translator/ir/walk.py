@@ -3,28 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from translator.ir import nodes
 from translator.ir.nodes import Node
 
 N = TypeVar("N", bound=Node)
-
-_NODE_CLASSES = ("Expr", "Stmt", "Block", "Case")
-
-
-_CHILD_FIELDS = {
-    kind: tuple(item.name for item in fields(kind) if any(name in str(item.type) for name in _NODE_CLASSES))
-    for kind in vars(nodes).values()
-    if isinstance(kind, type) and issubclass(kind, Node)
-}
 
 
 def children(node: Node) -> list[Node]:
     """The nodes directly inside one, in the order of its fields."""
     found: list[Node] = []
-    for name in _CHILD_FIELDS[type(node)]:
+    for name in node.child_fields:
         child = getattr(node, name)
         if type(child) is tuple:
             found += child
@@ -40,7 +30,7 @@ def walk(root: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         # `children`, backwards and without the call: every pass spends its time here.
-        for name in _CHILD_FIELDS[type(node)][::-1]:
+        for name in node.child_fields[::-1]:
             child = getattr(node, name)
             if type(child) is tuple:
                 pending += child[::-1]
@@ -51,7 +41,7 @@ def walk(root: Node) -> Iterator[Node]:
 def map_children(node: N, change: Callable[[Any], Node]) -> N:
     """The node with `change` applied to each child; the very same node if none changed."""
     changes: dict[str, Any] = {}
-    for name in _CHILD_FIELDS[type(node)]:
+    for name in node.child_fields:
         old = getattr(node, name)
         if type(old) is tuple:
             parts = [change(part) for part in old]

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
+from translator.analysis.accesses import Accesses
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
@@ -19,7 +20,6 @@ from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import PointerType
 from translator.ir.walk import map_children, rewrite, walk
-from translator.passes.accesses import Accesses
 from translator.passes.lifetimes import escaping_allocations
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from translator.diagnostics import Diagnostic
+from translator.analysis.accesses import Accesses
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Global
-from translator.passes.accesses import Accesses
-from translator.passes.codes import Code
+from translator.support.codes.passes import PassCode
+from translator.support.diagnostics import Diagnostic
 
 
 def check_constant_writes(function: Function, accesses: Accesses) -> Iterator[Diagnostic]:
@@ -20,9 +20,8 @@ def check_constant_writes(function: Function, accesses: Accesses) -> Iterator[Di
             written -= accesses.summary(node.function).writes  # Those are reported in the callee.
         if names := sorted(region.name for region in written if isinstance(region, Global)):
             writer = f"'{node.function.name}'" if isinstance(node, ir.Call) else "this"
-            yield Diagnostic(
-                Code.WRITES_CONSTANT,
-                f"{writer} may write to '{names[0]}', which device code can only read",
+            yield PassCode.WRITES_CONSTANT.at(
                 node.span,
+                f"{writer} may write to '{names[0]}', which device code can only read",
                 "copy it into a local array first, or pass it to the kernel as a parameter",
             )

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import prod
 
-from translator.diagnostics import Diagnostic
+from translator.analysis.accesses import Accesses
+from translator.analysis.operands import written_place
+from translator.analysis.points_to import NONE, Behind, Regions, is_private
 from translator.ir import fold
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Function
 from translator.ir.types import ArrayType
-from translator.passes.accesses import Accesses
-from translator.passes.codes import Code
-from translator.passes.operands import written_place
-from translator.passes.points_to import NONE, Behind, Regions, is_private
+from translator.support.codes.passes import PassCode
+from translator.support.diagnostics import Diagnostic
 
 _SHARED_LIMIT = 48 << 10
 
@@ -35,7 +35,7 @@ def check_atomics(accesses: Accesses) -> dict[Function, list[Diagnostic]]:
             if any(regions and all(map(is_private, regions)) for regions in targets):
                 message = "a GPU cannot do an atomic operation on a local variable or a local array"
                 help = "no other thread sees it, so plain arithmetic will do; to share it, use an argument's element"
-                problems[function].append(Diagnostic(Code.PRIVATE_ATOMIC, message, node.span, help))
+                problems[function].append(PassCode.PRIVATE_ATOMIC.at(node.span, message, help))
             certain = [region for regions in targets if len(regions) == 1 for region in regions]
             passed_on[function] = passed_on.get(function, NONE) | {r for r in certain if isinstance(r, Behind)}
     return problems
@@ -51,5 +51,5 @@ def check_shared_size(function: Function, nodes: list[ir.Node]) -> Iterator[Diag
             if total > _SHARED_LIMIT:
                 message = f"'{function.name}' takes {total:,} bytes of shared memory, and CUDA allows {_SHARED_LIMIT:,}"
                 help = "work on smaller tiles, or pass an array in"
-                yield Diagnostic(Code.TOO_MUCH_SHARED, message, node.span, help)
+                yield PassCode.TOO_MUCH_SHARED.at(node.span, message, help)
                 return

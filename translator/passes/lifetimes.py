@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from translator.diagnostics import Diagnostic
+from translator.analysis.flow import Flow, Step, reaches
+from translator.analysis.points_to import NONE, Allocation, PointsTo, Region, Regions, is_private
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import ArrayType, StructType, holds_references, stored_type
 from translator.ir.walk import walk
-from translator.passes.codes import Code
-from translator.passes.flow import Flow, Step, reaches
-from translator.passes.points_to import NONE, Allocation, PointsTo, Region, Regions, is_private
+from translator.support.codes.passes import PassCode
+from translator.support.diagnostics import Diagnostic
 
 
 def check_lifetimes(function: Function, nodes: list[ir.Node], points_to: PointsTo) -> list[Diagnostic]:
@@ -50,10 +50,9 @@ def _escaping(nodes: list[ir.Node], points_to: PointsTo) -> Iterator[tuple[ir.No
 
 def _escapes(function: Function, nodes: list[ir.Node], points_to: PointsTo) -> Iterator[Diagnostic]:
     for node, lost, how in _escaping(nodes, points_to):
-        yield Diagnostic(
-            Code.OUTLIVES_CALL,
-            f"{min(map(_describe, lost))} lasts only while '{function.name}' runs, so it cannot be {how}",
+        yield PassCode.OUTLIVES_CALL.at(
             node.span,
+            f"{min(map(_describe, lost))} lasts only while '{function.name}' runs, so it cannot be {how}",
             "device code has no heap: let the caller make it and pass it in, or use a struct",
         )
 
@@ -80,10 +79,9 @@ def _reuses(flow: Flow, nodes: list[ir.Node], points_to: PointsTo) -> Iterator[D
             survivor = next((holder for holder in holders if _is_live(holder, step)), None)
             # The old one must also have come round the loop in some variable.
             if survivor and any(_is_live(holder, head) for head in heads for holder in holders) and _repeats(step):
-                yield Diagnostic(
-                    Code.REUSED_IN_LOOP,
-                    f"'{survivor.name}' may still refer to what this made in an earlier round of the loop",
+                yield PassCode.REUSED_IN_LOOP.at(
                     node.span,
+                    f"'{survivor.name}' may still refer to what this made in an earlier round of the loop",
                     "device code has no heap, so each 'new' has one piece of storage: "
                     "make two before the loop, and swap or copy them",
                 )

@@ -13,6 +13,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
+from translator.analysis.index_arithmetic import IndexArithmetic
+from translator.analysis.intervals import Interval
+from translator.analysis.operands import aliased_variables, assigned_variables
+from translator.analysis.ranges import Known, Ranges
+from translator.analysis.row_ranges import row_range
 from translator.ir import nodes as ir
 from translator.ir import plan
 from translator.ir.nodes import Op, Register
@@ -20,12 +25,7 @@ from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import INT32, INT64
 from translator.ir.walk import map_children, walk
-from translator.passes.index_arithmetic import IndexArithmetic
-from translator.passes.intervals import Interval
-from translator.passes.narrower import Narrower, decided, is_integer, is_wide
-from translator.passes.operands import aliased_variables, assigned_variables
-from translator.passes.ranges import Known, Ranges
-from translator.passes.row_ranges import row_range
+from translator.passes.narrow_function import Narrower, decided, is_integer, is_wide
 
 _SMALL = Interval(0, 1 << 30)
 """A position below a small bound stays within int32 when a small step is added to it."""

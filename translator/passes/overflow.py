@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
+from translator.analysis.index_arithmetic import IndexArithmetic
+from translator.analysis.ranges import Interval, Ranges
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function
 from translator.ir.types import Scalar
 from translator.ir.walk import map_children
-from translator.passes.index_arithmetic import IndexArithmetic
-from translator.passes.ranges import Interval, Ranges
 
 _Arithmetic: TypeAlias = ir.Binary | ir.Update | ir.Unary
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from translator.diagnostics import Diagnostic, in_source_order
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function
@@ -15,6 +14,7 @@ from translator.passes.device_limits import check_atomics, check_shared_size
 from translator.passes.lifetimes import check_lifetimes
 from translator.passes.overflow import mark_overflow
 from translator.passes.warp_masks import fill_warp_masks
+from translator.support.diagnostics import Diagnostic, in_source_order
 
 
 @with_deep_stack

@@ -10,17 +10,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from translator.diagnostics import Diagnostic, TranslationError
+from translator.analysis.operands import written_place
 from translator.ir import build
 from translator.ir import nodes as ir
-from translator.ir.source import Span
+from translator.ir.source import Span, whole_file
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import ArrayType, Field, PointerType, StructType, Type, holds_references
 from translator.ir.walk import map_children, walk
-from translator.kernel_names import ends_with_name
-from translator.passes.codes import Code
 from translator.passes.copying import copy_of
-from translator.passes.operands import written_place
+from translator.support.codes.passes import PassCode
+from translator.support.diagnostics import Diagnostic, TranslationError
+from translator.support.names import ends_with_name
 
 _Copies = dict[tuple[Function, tuple[bool, ...]], Function]
 """Functions that take parts, by the original and which of its parameters are split."""
@@ -43,7 +43,7 @@ def unknown_structs(kernels: Iterable[Function], names: Sequence[str], path: str
     known = dict.fromkeys(struct.source_name for each in parameters if (struct := struct_of(each.type)))
     help = f"choose from {', '.join(known)}" if known else ""
     return [
-        Diagnostic.about_file(Code.NO_SUCH_STRUCT, f"no kernel takes an array of the struct '{name}'", path, help)
+        PassCode.NO_SUCH_STRUCT.at(whole_file(path), f"no kernel takes an array of the struct '{name}'", help)
         for name in names
         if not any(is_chosen(parameter, [name]) for parameter in parameters)
     ]
@@ -77,7 +77,7 @@ def _split(function: Function, chosen: tuple[bool, ...], copies: _Copies) -> Fun
 
 
 def _refusal(message: str, span: Span) -> TranslationError:
-    return TranslationError(Diagnostic(Code.CANNOT_SPLIT, message, span, _HELP))
+    return PassCode.CANNOT_SPLIT.refusal(span, message, _HELP)
 
 
 def _fields(type: Type) -> list[Field]:

@@ -9,13 +9,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from translator.analysis.operands import aliased_variables, assigned_variables, variable_of, written_place
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Register
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import UINT32, ArrayType, PointerType
 from translator.ir.walk import children, map_children, walk
-from translator.passes.operands import aliased_variables, assigned_variables, variable_of, written_place
 
 FULL_MASK = ir.Literal(UINT32, 0xFFFFFFFF, ir.Notation.HEX)
 _SAME_FOR_ALL = ("vote_any", "vote_all", "ballot", "barrier_count", "barrier_and", "barrier_or")

@@ -7,15 +7,16 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
-from translator.errors import ArgumentError
+from translator.analysis.accesses import Accesses
 from translator.ir.depth import with_deep_stack
+from translator.ir.device import Dim3
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
-from translator.passes.accesses import Accesses
-from translator.run.backend import Backend, Shortcut
-from translator.run.marshal import Marshaller
-from translator.run.readback import read_back
-from translator.run.shape import Dim3, launch_shape
+from translator.run.arguments.marshal import Marshaller
+from translator.run.arguments.readback import read_back
+from translator.run.backends.base import Backend, Shortcut
+from translator.support.errors import ArgumentError
+from translator.support.shape import launch_shape
 
 _REMEMBERED_SHAPES = 256
 

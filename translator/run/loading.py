@@ -8,16 +8,43 @@ from pathlib import Path
 from typing import Any
 
 from translator import pipeline
-from translator.errors import ArgumentError
+from translator.frontend.program import KernelOutcome
+from translator.ir.device import Dim3
 from translator.ir.source import Source
 from translator.ir.types import Type
-from translator.options import Options
-from translator.program import KernelOutcome
-from translator.python.codes import Code
-from translator.run.backend import backend_factory
+from translator.run.backends.base import BackendFactory
 from translator.run.kernel import Kernel, TypedKernel
 from translator.run.module import LoadedModule
-from translator.run.shape import Dim3
+from translator.support.codes.python import PythonCode
+from translator.support.errors import ArgumentError
+from translator.support.options import Options
+
+
+def choose_backend(name: str) -> str:
+    """The name itself, or what `auto` stands for on this machine."""
+    if name != "auto":
+        return name
+    from translator.run.backends.gpu.device import why_no_gpu
+
+    return "cpu" if why_no_gpu() else "gpu"
+
+
+def backend_factory(name: str) -> BackendFactory:
+    """Imports only the back end that is asked for."""
+    match choose_backend(name):
+        case "gpu":
+            from translator.run.backends.gpu.backend import GpuBackend
+
+            return GpuBackend
+        case "cpu":
+            from translator.run.backends.cpu.backend import CpuBackend
+
+            return CpuBackend
+        case "reference":
+            from translator.run.backends.reference import ReferenceBackend
+
+            return ReferenceBackend
+    raise ArgumentError(f"there is no back end {name!r}; choose auto, gpu, cpu or reference")
 
 
 def load_paths(paths: pipeline.Paths, backend: str, options: Options) -> LoadedModule:
@@ -33,7 +60,7 @@ def load_paths(paths: pipeline.Paths, backend: str, options: Options) -> LoadedM
         typed = pipeline.read(absolute_paths, own, sources)
         for diagnostic in pipeline.all_diagnostics(typed):
             # This signature was made from the arguments, so the fault lies with them.
-            if diagnostic.code == Code.BAD_SIGNATURE:
+            if diagnostic.code == PythonCode.BAD_SIGNATURE:
                 raise ArgumentError(diagnostic.message)
         return LoadedModule(pipeline.build(typed, own), factory)[name]
 
@@ -45,15 +72,15 @@ def load_paths(paths: pipeline.Paths, backend: str, options: Options) -> LoadedM
 def is_untyped(kernel: KernelOutcome) -> bool:
     errors = {diagnostic.code for diagnostic in kernel.diagnostics if diagnostic.is_error}
     if errors:
-        return errors == {Code.NEEDS_SIGNATURE}
-    return any(diagnostic.code == Code.SEVERAL_SIGNATURES for diagnostic in kernel.diagnostics)
+        return errors == {PythonCode.NEEDS_SIGNATURE}
+    return any(diagnostic.code == PythonCode.SEVERAL_SIGNATURES for diagnostic in kernel.diagnostics)
 
 
 class UntypedKernel(Kernel):
     """Has one translation for each list of argument types that it meets."""
 
     def __init__(self, name: str, specialize: Callable[[str, tuple[Type, ...]], Kernel]) -> None:
-        from translator.python.arguments import type_of
+        from translator.frontend.python.arguments import type_of
 
         super().__init__(name)
         self._type_of = type_of

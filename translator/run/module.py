@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from translator.diagnostics import Diagnostic
-from translator.errors import ArgumentError, UnknownNameError
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
 from translator.ir.symbols import Global
 from translator.ir.types import EnumType, StructType, holds_references
-from translator.kernel_names import ends_with_name
-from translator.run.backend import BackendFactory
-from translator.run.dtypes import dtype_of
+from translator.run.arguments.dtypes import dtype_of
+from translator.run.arguments.marshal import Marshaller
+from translator.run.backends.base import BackendFactory
 from translator.run.kernel import Kernel, TypedKernel
-from translator.run.marshal import Marshaller
-from translator.run.memory import Reference
 from translator.run.soa import SplitKernel
+from translator.support.diagnostics import Diagnostic
+from translator.support.errors import ArgumentError, UnknownNameError
+from translator.support.memory import Reference
+from translator.support.names import ends_with_name
 
 if TYPE_CHECKING:
     from translator.pipeline import Translation

@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from translator.errors import ArgumentError
+from translator.ir.device import Dim3
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import ArrayType, StructType
 from translator.passes.soa import is_chosen, struct_of
-from translator.run import arrays
-from translator.run.backend import Backend
-from translator.run.dtypes import dtype_of
-from translator.run.gpu.device import import_cupy
+from translator.run.arguments import arrays
+from translator.run.arguments.dtypes import dtype_of
+from translator.run.arguments.records import field_values
+from translator.run.backends.base import Backend
+from translator.run.backends.gpu.device import import_cupy
 from translator.run.kernel import TypedKernel
-from translator.run.records import field_values
-from translator.run.shape import Dim3
+from translator.support.errors import ArgumentError
 
 
 class SplitKernel(TypedKernel):

@@ -13,6 +13,7 @@ from dataclasses import replace
 from functools import reduce
 from math import prod
 
+from translator.analysis.operands import variable_of
 from translator.cuda.lower.places import after, into_temporary, operands_of, with_operands
 from translator.cuda.lower.storage import shape_of, split_storage
 from translator.cuda.lower.symbols import ArrayParts, Symbols, all_axes, length_name, members, pointer_to_elements
@@ -23,7 +24,6 @@ from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, INT64, ArrayType, Scalar
 from translator.ir.walk import walk
-from translator.passes.operands import variable_of
 
 _WORK = (ir.Assign, ir.Update, ir.Call, ir.Intrinsic, ir.Sequence, ir.ChildLaunch)
 _WHOLE_ARRAYS = (ir.Name, ir.GlobalName, ir.Member, ir.Zero, ir.Allocate, ir.Call)

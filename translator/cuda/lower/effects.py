@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from translator.analysis.accesses import Accesses
+from translator.analysis.operands import outermost
+from translator.analysis.points_to import Behind, Regions
 from translator.cuda.lower.symbols import Symbols
 from translator.cuda.lower.uses import Uses
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import PointerType, Scalar, StructType
-from translator.passes.accesses import Accesses
-from translator.passes.operands import outermost
-from translator.passes.points_to import Behind, Regions
 
 OUTSIDE = 1
 """What other threads and the user see happen: barriers, warp operations and output."""

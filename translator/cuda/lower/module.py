@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from translator.analysis.constness import const_variables
 from translator.cuda.lower.effects import CallEffects, Masks
 from translator.cuda.lower.hoist import Hoister
 from translator.cuda.lower.jumps import clear_jumps
@@ -13,7 +14,6 @@ from translator.cuda.lower.uses import Uses
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module
 from translator.ir.types import StructType
-from translator.passes.constness import const_variables
 
 
 class LoweredModule:

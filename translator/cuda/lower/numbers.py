@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
+from translator.analysis.ranges import Ranges
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
 from translator.ir.symbols import Constant, Function, Number
 from translator.ir.types import Scalar, unsigned_of
 from translator.ir.walk import rewrite, walk
-from translator.passes.ranges import Ranges
 
 _SMALLEST_NORMAL = {32: 2.0**-126, 64: 2.0**-1022}
 _CONSTANT_NODES = (ir.Literal, ir.ConstantName, ir.Unary, ir.Binary, ir.Convert, ir.Select)

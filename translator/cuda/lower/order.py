@@ -10,9 +10,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from translator.analysis.operands import variable_of
 from translator.cuda.lower.effects import BUILTIN_EFFECTS, EVERYTHING, OUTSIDE, CallEffects, Masks
 from translator.cuda.lower.places import into_temporary, operands_of, with_operands
 from translator.ir import build
@@ -20,16 +21,14 @@ from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
-from translator.ir.records import record
 from translator.ir.symbols import Variable
 from translator.ir.types import VOID, EnumType, PointerType, Scalar
 from translator.ir.walk import children, map_children, walk
-from translator.passes.operands import variable_of
 
 NOTHING = ir.Zero(VOID)
 
 
-@record
+@dataclass(eq=False, slots=True)
 class Part:
     """An expression with what it reads and writes, and the statements that must run before it with theirs."""
 

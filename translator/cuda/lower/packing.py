@@ -5,13 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
-from translator.cuda.codes import Code
-from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
 from translator.ir.reach import Reach
 from translator.ir.symbols import Module
 from translator.ir.types import StructType, Type, stored_type
+from translator.support.codes.cuda import CudaCode
 
 
 class Packing:
@@ -40,7 +39,7 @@ class Packing:
         if self.is_misaligned(place, type):
             message = "this refers into a packed struct, where a GPU may be unable to load the value"
             help = "copy the field to a local, use that, and copy it back; or raise the struct's `Pack`"
-            raise TranslationError(Diagnostic(Code.MISALIGNED_REFERENCE, message, place.span, help))
+            raise CudaCode.MISALIGNED_REFERENCE.refusal(place.span, message, help)
 
     @cached_property
     def _tight(self) -> set[StructType]:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
-from translator.ir.records import record
 from translator.ir.symbols import Function
 from translator.ir.types import VOID
 
@@ -25,7 +24,7 @@ def reachable_body(function: Function) -> ir.Block:
     return body
 
 
-@record
+@dataclass(eq=False, slots=True)
 class _Exits:
     is_loop: bool
     breaks: bool = False

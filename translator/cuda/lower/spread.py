@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from translator.cuda.codes import Code
+from translator.analysis.operands import referenced_places, variable_of, written_place
 from translator.cuda.lower.arrays import ArraySpreader, do_work
 from translator.cuda.lower.effects import MEMORY, CallEffects
 from translator.cuda.lower.numbers import Constants, Shifts
@@ -14,14 +14,13 @@ from translator.cuda.lower.order import has_step_operator
 from translator.cuda.lower.places import after, into_temporary, is_member_function, may_keep_references
 from translator.cuda.lower.symbols import Symbols, all_axes
 from translator.cuda.lower.uses import Uses, is_unchecked
-from translator.diagnostics import Diagnostic, TranslationError
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import BOOL, VOID, ArrayType, PointerType, StructType, holds_references
 from translator.ir.walk import map_children
-from translator.passes.operands import referenced_places, variable_of, written_place
+from translator.support.codes.cuda import CudaCode
 
 _SPREAD_ONLY = (ir.Name, ir.GlobalName, ir.Member, ir.Zero, ir.Allocate, ir.View, ir.Select, ir.Assign, ir.Convert)
 
@@ -236,7 +235,7 @@ class Spreader(ArraySpreader):
     def _address(self, node: ir.AddressOf) -> ir.Expr:
         if isinstance(node.place.type, ArrayType) and not isinstance(node.place, ir.Element | ir.Deref):
             message = "cannot keep a reference to an array variable or field"
-            raise TranslationError(Diagnostic(Code.ADDRESS_OF_ARRAY, message, node.span, "pass the array itself"))
+            raise CudaCode.ADDRESS_OF_ARRAY.refusal(node.span, message, "pass the array itself")
         self._packing.require_aligned(node.place)
         return map_children(node, self.expression)
 

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 
+from translator.analysis.operands import outermost, referenced_places, variable_of
 from translator.cuda.lower.packing import Packing
 from translator.cuda.lower.places import may_keep_references
 from translator.cuda.lower.reachable import reachable_body
@@ -13,7 +14,6 @@ from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import ArrayType, PointerType, stored_type
 from translator.ir.walk import children
-from translator.passes.operands import outermost, referenced_places, variable_of
 
 LENGTH_SUFFIX = re.compile(r"Len\d+$")
 

@@ -1,0 +1,156 @@
+"""Which rewrites each kind of kernel gets, which it must not get, and what `--explain` says."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from translator.ir.validate import validate
+from translator.run.loading import backend_factory
+from translator.run.module import LoadedModule
+from translator.tuning import explain
+
+PARAMETERS = "GThread t, float[] a, float[] b, float[,] m, int[] counts, int n"
+HELPERS = """
+    const int Threads = 64;
+    static void Scale(float[] from, float[] to, int at, int count) { if (at >= count) return; to[at] = 2 * from[at]; }
+    static float Row(float[,] matrix, int row, int count)
+    {
+        float sum = 0;
+        for (int k = 0; k < count; k++) sum += matrix[row, k];
+        return sum;
+    }
+    static void Twice(ref float cell) { cell *= 2; }
+"""
+ID = "int i = t.get_global_id(0);"
+STRIDES = "for (int i = t.get_global_id(0); i < n; i += t.get_global_size(0))"
+PACKED = "moved 16 bytes at a time"
+
+APPLIED = {
+    f"{ID} Scale(a, b, i, n);": PACKED,
+    f"{ID} if (i < n) Twice(ref b[i]); t.SyncThreadsCount(true);": PACKED,
+    f"{ID} if (i < n) b[i] = Row(m, i, 64);": PACKED,
+    "int x = t.threadIdx.x, y = t.blockIdx.x; int i = y * Threads + x; if (i < n) b[i] = a[i];": PACKED,
+    "uint i = (uint)t.get_global_id(0); if (i < a.Length) b[i] = a[i];": PACKED,
+    "long i = (long)t.blockIdx.x * t.blockDim.x + t.threadIdx.x; if (i < n) b[i] = a[i];": PACKED,
+    "int i = t.blockIdx.x; if (i < n / 2) b[i] = a[2 * i] + a[2 * i + 1];": PACKED,
+    "for (int i = t.threadIdx.x; i < n; i += t.blockDim.x) b[i] = a[i];": PACKED,
+    "for (int j = t.threadIdx.x; j < n; j += t.blockDim.x) m[t.blockIdx.x, j] *= a[j];": PACKED,
+    f"{STRIDES} {{ if (a[i] < 0) continue; b[i] = a[i]; }}": "run side by side",
+    f"{ID} while (i < n) {{ t.SyncThreads(); b[i] += a[i]; i += t.get_global_size(0); }}": PACKED,
+    f"{ID} if (i >= n) return; if (i == 0 || i == n - 1) {{ b[i] = 0; return; }} b[i] = a[i - 1] + a[i + 1];": PACKED,
+    f"{ID} int j = t.get_global_id(1); if (i < n && j < n) m[i, j] = a[j];": "neighbouring values of j",
+    f"{ID} if (i < a.Length) {{ n += 2; b[i] = a[i] + n; }}": PACKED,
+    "short x = (short)t.threadIdx.x; int i = t.blockIdx.x * t.blockDim.x + x; b[i] = a[i];": "each thread takes",
+    f"{ID} if (i < a.Length / (n % 5 + 1) && i < a.Length / n * n) b[i] = a[i];": "each thread takes",
+    f"{ID} if (i < n) t.atomicAdd(ref b[0], a[i] * a[i]);": "combined in registers",
+    f"{STRIDES} t.atomicMax(ref counts[(int)a[i]], i);": "a block's own table",
+    f"float sum = 0; {STRIDES} sum += a[i]; t.atomicAdd(ref b[0], sum);": "registers; its strided loops",
+    f"float sum = 0; {STRIDES} sum += a[i]; b[t.get_global_id(0)] = sum;": "unrolled 8 times",
+}
+SKIPPED = {
+    f"{STRIDES} b[0] = a[i];": "may touch an element of 'b'",
+    f"{ID} if (i < n) b[i] = b[i + 1];": "may touch an element of 'b'",
+    f"{ID} b[i] = a[i]; t.SyncThreads(); a[i] = b[i ^ 1];": "may touch an element of 'b'",
+    f"{STRIDES} t.atomicAdd(ref b[0], a[i]);": "must keep their order",
+    f"{ID} t.atomicAdd(ref b[0], a[i]); t.atomicAdd(ref b[0], 1);": "keep their order",
+    f"{STRIDES} t.atomicExch(ref counts[0], i);": "order of its atomics",
+    f"{ID} b[t.atomicAdd(ref counts[0], 1)] = a[i];": "result of an atomic",
+    f"{STRIDES} t.atomicAdd(ref b[i / 2], 1);": "must keep their order",
+    f"{STRIDES} b[i] = t.get_global_id(0);": "which thread runs them",
+    f"{ID} b[i] = t.Ballot(a[i] > 0);": "warp operations",
+    f'{ID} b[i] = a[i]; GThread.InsertCode("b[0] = 1;");': "hand-written CUDA",
+}
+
+
+def source(*bodies):
+    kernels = [f"[Cudafy] static void K{number}({PARAMETERS})\n{{ {body} }}\n" for number, body in enumerate(bodies)]
+    return f"using Cudafy; using Cudafy.Atomics; class K {{ {HELPERS} {''.join(kernels)} }}"
+
+
+def said(translation, code):
+    validate(translation.module)
+    return "\n".join(diagnostic.message for diagnostic in explain(translation.module) if diagnostic.code == code)
+
+
+@pytest.mark.parametrize("body", APPLIED)
+def test_sees_through_spellings(translate_source, body):
+    assert APPLIED[body] in said(translate_source(source(body), optimize=True), "N0530")
+
+
+@pytest.mark.parametrize("body", SKIPPED)
+def test_says_why_order_must_be_kept(translate_source, body):
+    translation = translate_source(source(body), optimize=True)
+    assert SKIPPED[body] in said(translation, "N0531")
+    assert "side by side" not in translation.cuda and "combined" not in translation.cuda
+
+
+def test_each_spelling_gives_the_plain_result(translate_source, load_source, compiled_backend):
+    """On whole numbers, so that the order of float atomics cannot show."""
+    text, count = source(*APPLIED), 1 << (19 if compiled_backend == "gpu" else 13)
+    translation = translate_source(text, optimize=True)
+    backend = backend_factory(compiled_backend)(translation)
+    modules = [load_source(text, compiled_backend, optimize=False), LoadedModule(translation, lambda _: backend)]
+    for number, body in enumerate(APPLIED):
+        n, launch = count - 3, (count // 64, 64)
+        if "blockIdx.x; if" in body:
+            launch = count, 1
+        elif "int j" in body:
+            n = int(count**0.5) // 4 * 4 + 32
+            launch = (n, 32) if "j +=" in body else ((n // 4,) * 2, (4, 4))
+        elif "i = t.threadIdx.x" in body or "] = sum" in body:
+            launch = 1, 64
+        results = []
+        for module in modules:
+            numbers = np.random.default_rng(number)
+            shapes = [count, count, (n, n) if "int j" in body else (count, 64)]
+            arrays = [*(numbers.integers(0, 4, shape).astype("f4") for shape in shapes), np.zeros(4, "i4")]
+            module[f"K{number}"][launch](*arrays, n)
+            results.append(arrays)
+        assert backend.last_run.name != f"K{number}", body
+        assert all(np.array_equal(*pair) for pair in zip(*results, strict=True)), body
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{ID} b[i] = a[i]; t.SyncThreads(); m[0, i] = b[i ^ 1];",
+        f"{ID} float[] either = n > 0 ? b : a; either[i] = b[i] + m[0, i];",
+    ],
+)
+def test_written_arrays_are_not_restricted_where_the_compiler_could_reorder(translate_source, body):
+    variants = translate_source(source(body), optimize=True).module.variants
+    restricted = [
+        each.function.parameters[at].name for plan in variants.values() for each in plan for at in each.restricted
+    ]
+    assert restricted and "b" not in restricted
+
+
+def test_a_combined_float_sum_never_fuses(translate_source):
+    cuda = translate_source(source(f"{ID} t.atomicAdd(ref b[0], a[i] * a[i]);"), optimize=True).cuda
+    assert "bOfThread = __fadd_rn(bOfThread, " in cuda and "bOfThread +=" not in cuda
+
+
+def test_variants_do_not_take_a_kernels_name(translate_source):
+    text = source(f"{ID} b[i] = a[i];", "").replace("K1", "K0_packed")
+    module = translate_source(text, optimize=True).module
+    assert module.variants[module.kernels[0]][0].function.name == "K0_packed2"
+
+
+def test_explain_warns_of_doubles_and_strides(cs2cu, source_file):
+    result = cs2cu("translate", "--explain", source_file(source(f"{ID} m[i, 0] = (float)(a[i] * 0.5);")))
+    assert result.exit_code == 0
+    assert "warning[W0520]" in result.stderr and "warning[W0521]" in result.stderr and "'m'" in result.stderr
+    assert "warning" not in cs2cu("translate", "--explain", source_file(source(f"{ID} m[0, i] = a[i] * 0.5f;"))).stderr
+
+
+def test_tuned_text(translate_source, golden):
+    path = Path(__file__).with_name("tuned.cs")
+    golden(translate_source(path.read_text(encoding="utf-8"), optimize=True).cuda, path.with_suffix(".golden"))
+
+
+def test_chains_of_variables_are_not_written_out(translate_source):
+    indices = "".join(f"int v{k + 1} = v{k} + v{k} - i + n;" for k in range(60))
+    scales = "".join(f"float s{k + 1} = s{k} * s{k};" for k in range(60))
+    body = f"{ID} int v0 = i; float s0 = a[0]; {indices} {scales} for (int k = 0; k < 3; k++) b[i] += a[v60] * s60;"
+    assert len(translate_source(source(body), optimize=True).cuda) < 100_000

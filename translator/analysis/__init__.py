@@ -1,0 +1,1 @@
+"""Facts about the IR: ranges, aliasing, flow, loops and dependence. Nothing here changes a program."""

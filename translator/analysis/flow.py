@@ -1,0 +1,95 @@
+"""The order in which a function's statements can run, and which variables are live between them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from translator.ir import nodes as ir
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    """A simple statement, a condition or a loop's step. One with no `node` only joins paths."""
+
+    node: ir.Node | None = None
+    heads: tuple[Step, ...] = ()
+    """The first steps of the loops around it."""
+    following: list[Step] = field(default_factory=list)
+
+
+class _Context(NamedTuple):
+    on_break: Step
+    on_continue: Step
+    heads: tuple[Step, ...]
+
+
+class Flow:
+    def __init__(self, body: ir.Block) -> None:
+        self.steps: list[Step] = []
+        self.labels: dict[ir.Target, Step] = defaultdict(Step)
+        end = Step()
+        self._link(body, end, _Context(end, end, ()))
+
+    def _step(self, node: ir.Node | None, context: _Context, *following: Step) -> Step:
+        self.steps.append(step := Step(node, context.heads, list(following)))
+        return step
+
+    def _link_all(self, statements: tuple[ir.Stmt, ...], after: Step, context: _Context) -> Step:
+        for statement in reversed(statements):
+            after = self._link(statement, after, context)
+        return after
+
+    def _link(self, statement: ir.Stmt, after: Step, context: _Context) -> Step:
+        """Returns the statement's first step."""
+        match statement:
+            case ir.Block():
+                return self._link_all(statement.statements, after, context)
+            case ir.If():
+                otherwise = self._link(statement.otherwise, after, context) if statement.otherwise else after
+                return self._step(statement.condition, context, self._link(statement.then, after, context), otherwise)
+            case ir.While() | ir.DoWhile() | ir.For():
+                return self._link_loop(statement, after, context)
+            case ir.Switch():
+                inner = context._replace(on_break=after)
+                cases = [self._link_all(case.statements, after, inner) for case in statement.cases]
+                return self._step(statement.value, context, *cases, after)
+            case ir.Break():
+                return context.on_break
+            case ir.Continue():
+                return context.on_continue
+            case ir.Goto():
+                return self.labels[statement.target]
+            case ir.Label():
+                self.labels[statement.target].following.append(after)
+                return self.labels[statement.target]
+            case ir.Return() | ir.Trap():
+                return self._step(statement, context)
+        return self._step(statement, context, after)
+
+    def _link_loop(self, loop: ir.While | ir.DoWhile | ir.For, after: Step, outer: _Context) -> Step:
+        head = Step()
+        context = outer._replace(heads=(*outer.heads, head))
+        test = self._step(loop.condition, context, after)
+        again = test if isinstance(loop, ir.DoWhile) else head
+        for step in reversed(loop.steps if isinstance(loop, ir.For) else ()):
+            again = self._step(step, context, again)
+        body = self._link(loop.body, again, _Context(after, again, context.heads))
+        head.following.append(body if isinstance(loop, ir.DoWhile) else test)
+        test.following.append(head if isinstance(loop, ir.DoWhile) else body)
+        return self._link_all(loop.setup, head, outer) if isinstance(loop, ir.For) else head
+
+
+def reaches(start: Step, is_goal: Callable[[Step], bool], is_wall: Callable[[Step], bool]) -> bool:
+    """Whether control can get from `start` to a goal without passing a wall."""
+    seen, pending = {start}, [start]
+    while pending:
+        step = pending.pop()
+        if is_goal(step):
+            return True
+        if not is_wall(step):
+            pending += [following for following in step.following if following not in seen]
+            seen.update(step.following)
+    return False

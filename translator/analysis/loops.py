@@ -1,0 +1,69 @@
+"""Recognises counted loops: those that step one counter from a start to a bound.
+
+for (int k = 2; k <= n; k += 4) ...    ->    counter k, start 2, bound n, inclusive, step 4
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from translator.analysis.intervals import MIRRORED
+from translator.analysis.operands import aliased_variables, assigned_variables
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.nodes import Op
+from translator.ir.query import without_widening
+from translator.ir.symbols import Variable
+from translator.ir.types import Scalar
+from translator.ir.walk import children, walk
+
+
+class CountedLoop(NamedTuple):
+    """`for (counter = start; counter < bound; counter += step)`, whose body neither leaves it nor sets the counter."""
+
+    loop: ir.For
+    counter: Variable
+    start: ir.Expr
+    bound: ir.Expr
+    is_inclusive: bool
+    step: ir.Expr
+
+
+def counted_loop(loop: ir.Node) -> CountedLoop | None:
+    match loop:
+        case ir.For((ir.Declare(counter, ir.Expr() as start),), ir.Binary(_, op, left, right), (update,), body):
+            stepped = stepped_counter(update)
+            if without_widening(right) == build.name(counter) and op in MIRRORED:
+                op, left, right = MIRRORED[op], right, left
+            is_counted = op in (Op.LESS, Op.LESS_EQUAL) and without_widening(left) == build.name(counter)
+            if not stepped or stepped[0] is not counter or not is_counted or jumps_out(body):
+                return None
+            nodes = [*walk(body), *walk(right), *walk(stepped[1])]
+            if counter not in assigned_variables(nodes) | aliased_variables(nodes):
+                return CountedLoop(loop, counter, start, right, op is Op.LESS_EQUAL, stepped[1])
+    return None
+
+
+def stepped_counter(update: ir.Expr) -> tuple[Variable, ir.Expr] | None:
+    """The signed counter that an expression advances without wrapping, and by how much."""
+    match update:
+        case ir.Update(type, ir.Name(_, counter), Op.ADD, step, operation_type, _, False) if type is operation_type:
+            return (counter, step) if operation_type.is_signed else None
+        case ir.Assign(_, ir.Name(_, counter) as name, ir.Binary(Scalar(is_signed=True), Op.ADD, a, b, False)):
+            return (counter, b) if a == name else (counter, a) if b == name else None
+    return None
+
+
+def jumps_out(node: ir.Node, may_break: bool = False, may_continue: bool = False) -> bool:
+    match node:
+        case ir.Return() | ir.Goto():
+            return True
+        case ir.Break():
+            return not may_break
+        case ir.Continue():
+            return not may_continue
+        case ir.Expr():
+            return False
+    is_loop = isinstance(node, ir.While | ir.DoWhile | ir.For)
+    may_break |= is_loop or isinstance(node, ir.Switch)
+    return True in [jumps_out(child, may_break, may_continue or is_loop) for child in children(node)]

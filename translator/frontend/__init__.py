@@ -1,0 +1,1 @@
+"""The front ends, which turn C# and Python source into typed IR."""

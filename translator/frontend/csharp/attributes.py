@@ -1,0 +1,67 @@
+"""Reads the attributes that mark device code, and those of the device library."""
+
+from __future__ import annotations
+
+from translator.frontend.csharp.catalog import find_attribute
+from translator.frontend.csharp.refusals import quoted
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.syntax.bodies import parse_arguments
+from translator.ir.source import Span
+from translator.ir.symbols import Inlining
+from translator.ir.types import External
+from translator.support.codes.csharp import CSharpCode
+
+
+def arguments_of(attribute: syntax.Attribute | None) -> list[syntax.Expression]:
+    if attribute is None or attribute.arguments is None:
+        return []
+    return [argument.value for argument in parse_arguments(attribute.arguments)]
+
+
+def words_of(attribute: syntax.Attribute | None) -> list[str]:
+    """The strings and the names of enum members among its arguments."""
+    return [word for argument in arguments_of(attribute) for word in _words(argument)]
+
+
+def _words(argument: syntax.Expression) -> list[str]:
+    match argument:
+        case syntax.StringLiteral(_, word) | syntax.Identifier(_, word) | syntax.MemberAccess(_, _, word):
+            return [word]
+        case syntax.Binary():
+            return _words(argument.left) + _words(argument.right)
+    return []
+
+
+def named_argument(attribute: syntax.Attribute | None, name: str) -> syntax.Expression | None:
+    for argument in arguments_of(attribute):
+        match argument:
+            case syntax.Assignment(_, "", syntax.Identifier(_, written), value) if written == name:
+                return value
+    return None
+
+
+def library_mark(declaration: syntax.Declaration, name: str) -> list[str] | None:
+    """The words of an attribute that has a meaning only in the library, or None if it is absent."""
+    attribute = find_attribute(declaration, name) if declaration.span.source.is_library else None
+    return None if attribute is None else words_of(attribute)
+
+
+def require_available(declaration: syntax.Declaration, use: Span) -> None:
+    if reason := library_mark(declaration, "Unavailable"):
+        raise CSharpCode.UNSUPPORTED.refusal(use, f"{quoted(use)} is not available in device code", reason[0])
+
+
+def external_of(declaration: syntax.Declaration) -> External | None:
+    if dummy := find_attribute(declaration, "CudafyDummy"):
+        is_included = "SuppressInclude" not in words_of(dummy)
+        return External(declaration.name, f'"{declaration.name}.cu"' if is_included else None)
+    words = library_mark(declaration, "External")
+    return External(*words) if words else None
+
+
+def inlining_of(declaration: syntax.Declaration) -> Inlining:
+    attribute = find_attribute(declaration, "CudafyInline")
+    words = words_of(attribute)
+    if attribute is None or "Auto" in words:
+        return Inlining.AUTO
+    return Inlining.NEVER if "No" in words else Inlining.ALWAYS

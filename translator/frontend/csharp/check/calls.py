@@ -1,0 +1,271 @@
+"""Calls: finds the method, and passes the receiver and the arguments."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from translator.frontend.csharp import attributes
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.catalog import find_attribute, library_type_names
+from translator.frontend.csharp.check import (
+    arrays,
+    assignments,
+    conversions,
+    expressions,
+    inlining,
+    names,
+    overloads,
+    specials,
+)
+from translator.frontend.csharp.check.context import Context
+from translator.frontend.csharp.check.overloads import Match
+from translator.frontend.csharp.check.steps import Steps, all_inert
+from translator.frontend.csharp.check.values import NOTHING, Access, Argument, MethodGroup, Value, untyped
+from translator.frontend.csharp.methods import Method, Parameter
+from translator.frontend.csharp.refusals import quoted
+from translator.frontend.csharp.resolver import Member, Namespace, built_in_or
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.source import Span
+from translator.ir.types import PointerType
+from translator.support.codes.csharp import CSharpCode
+from translator.support.diagnostics import TranslationError
+
+_CALLER_ATTRIBUTE = re.compile(r"\bCaller\w+(?:\([^()]*\))?\s*\][\w\s?]*$")
+
+
+def invocation(context: Context, node: syntax.Invocation) -> Value:
+    target, span = node.target, node.span
+    if isinstance(target, syntax.Identifier):
+        local = context.scope.find(target.name)
+        if isinstance(local, Method):
+            types = context.compilation.resolver.types(target.type_arguments, context.site)
+            return call_best(context, [local], None, arguments_of(context, node.arguments), span, types)
+        if target.name == "nameof" and len(node.arguments) == 1:
+            return context.compilation.statics.text(getattr(node.arguments[0].value, "name", ""), span)
+    group = names.callee(context, target)
+    if not isinstance(group, MethodGroup):
+        raise CSharpCode.WRONG_KIND.refusal(
+            target.span, f"{quoted(target.span)} is not a method", "remove the parentheses"
+        )
+    if special := specials.invocation(context, group, node):
+        return special
+    return call_group(context, group, arguments_of(context, node.arguments), span)
+
+
+def arguments_of(context: Context, written: list[syntax.Argument]) -> list[Argument]:
+    return [Argument(_argument_value(context, item), item.name, item.modifier) for item in written]
+
+
+def _argument_value(context: Context, argument: syntax.Argument) -> Value:
+    node = argument.value
+    if not argument.modifier:
+        return expressions.loose(context, node)
+    if argument.modifier == "out" and (declared := assignments.declaration_in(context, node)):
+        name, type = declared
+        if type:
+            return context.declare_in_expression(name, type, node.span)
+        return untyped(node.span, lambda _: True, lambda type: context.declare_in_expression(name, type, node.span))
+    return assignments.variable(context, node, is_written=argument.modifier != "in")
+
+
+def usable_methods(context: Context, members: list[Member]) -> list[Method]:
+    """Leaves out overloads whose parameters are of host types; device code has no values of those."""
+    methods, errors = [], []
+    for member in members:
+        if isinstance(member.declaration, syntax.MethodDeclaration):
+            try:
+                method = context.compilation.method(member)
+                signature = overloads.with_unknowns(method) if method.type_parameters else method
+                _ = signature.parameters, signature.result
+                methods.append(method)
+            except TranslationError as error:
+                errors.append(error)
+    if any("partial" in method.declaration.modifiers and method.written_body for method in methods):
+        methods = [method for method in methods if method.written_body or "partial" not in method.declaration.modifiers]
+    if errors and not methods and not members[0].declaration.name.startswith("operator "):
+        raise errors[0]
+    return methods
+
+
+def call_group(context: Context, group: MethodGroup, arguments: list[Argument], span: Span) -> Value:
+    receiver, types = group.receiver, group.type_arguments
+    fitting = [
+        item for item in group.members if item.is_static == (receiver is None) or (receiver and group.is_simple_name)
+    ]
+    methods = usable_methods(context, fitting)
+    if match := overloads.choose(context, methods, arguments, span, types):
+        return apply(context, match, receiver if match.method.has_receiver else None, arguments, span)
+    rejected: list[Method] = []
+    if receiver and not group.is_simple_name:
+        for members in context.compilation.resolver.extension_candidates(group.name, context.site):
+            extensions = [item for item in usable_methods(context, members) if _extends(context, item, receiver)]
+            is_by_reference = any("ref" in item.written_parameters[0].modifiers for item in extensions)
+            extended = [Argument(receiver, None, "ref" if is_by_reference else ""), *arguments]
+            if match := overloads.choose(context, extensions, extended, span, types):
+                if is_by_reference:
+                    assignments.require_writable(receiver)
+                return apply(context, match, None, extended, span)
+            rejected += extensions
+    if methods:
+        raise overloads.no_match(context, methods, arguments, span, types)
+    if group.members:
+        raise names.wrong_receiver(group.members[0], group.span)
+    assert receiver
+    if rejected:
+        raise overloads.no_match(context, list(dict.fromkeys(rejected)), [Argument(receiver), *arguments], span, types)
+    spaces = [Namespace(space) for space in library_type_names()]
+    for member in context.compilation.resolver.static_members([*spaces], group.name, context.site):
+        if any(_extends(context, method, receiver) for method in usable_methods(context, [member])):
+            message = f"`{receiver.type}` has no method `{group.name}` here"
+            raise CSharpCode.UNKNOWN_NAME.refusal(
+                group.span, message, f"add `using {member.owner.definition.namespace};`"
+            )
+    raise names.unknown_member(context, receiver.type, group.name, group.span)
+
+
+def _extends(context: Context, method: Method, receiver: Value) -> bool:
+    """The receiver of an extension method is never converted as a number is."""
+    if not method.is_extension:
+        return False
+    if method.type_parameters:
+        # Inference decides the rest.
+        written = getattr(method.written_parameters[0].type, "name", None)
+        return not isinstance(receiver.type, cs.Named) or written in (
+            receiver.type.definition.name,
+            *method.type_parameters,
+        )
+    extended = method.parameters[0].type
+    return extended == receiver.type or (
+        isinstance(extended, cs.ArrayOf) and conversions.converts(context, receiver, extended)
+    )
+
+
+def call_best(
+    context: Context,
+    methods: list[Method],
+    receiver: Value | None,
+    arguments: list[Argument],
+    span: Span,
+    types: tuple[cs.CsType, ...] = (),
+) -> Value:
+    match = overloads.choose(context, methods, arguments, span, types)
+    if match is None:
+        raise overloads.no_match(context, methods, arguments, span, types)
+    return apply(context, match, receiver, arguments, span)
+
+
+def call(context: Context, method: Method, receiver: Value | None, arguments: list[Argument], span: Span) -> Value:
+    return call_best(context, [method], receiver, arguments, span)
+
+
+def apply(context: Context, match: Match, receiver: Value | None, arguments: list[Argument], span: Span) -> Value:
+    method, steps = match.method, Steps()
+    attributes.require_available(method.declaration, span)
+    if _is_compiled_away(context, method):
+        return Value(cs.VOID, NOTHING, span)
+    given = [
+        item.value
+        if item.passing and item.value.type is not cs.UNTYPED
+        else conversions.implicit(context, item.value, type)
+        for item, type in zip(arguments, match.types, strict=True)
+    ]
+    for index, (argument, position) in enumerate(zip(arguments, match.positions, strict=True)):
+        if method.parameters[position].passing and argument.value.type == given[index].type:
+            given[index] = argument.value
+    # Named arguments are evaluated in the order written, and the `x` of `x.CompareTo(x++)` is read after them.
+    is_read_late = receiver is not None and isinstance(receiver.type, cs.Primitive)
+    if (is_read_late or match.positions != sorted(match.positions)) and not all_inert(given):
+        receiver = receiver and hold_receiver(steps, receiver)
+        for index, position in enumerate(match.positions):
+            parameter = method.parameters[position]
+            given[index] = (steps.locate if parameter.passing else steps.hold)(given[index], parameter.name)
+    values = []
+    for position, parameter in enumerate(method.parameters):
+        own = [value for value, at in zip(given, match.positions, strict=True) if at == position]
+        if match.is_expanded and parameter.is_params:
+            values.append(arrays.from_values(context, parameter.type, own, span))
+        elif own:
+            values.append(_unshared(own[0]) if parameter.passing and own[0].access is Access.VALUE else own[0])
+        else:
+            assert parameter.default
+            if _is_filled_by_the_compiler(parameter):
+                message = f"`{parameter.name}` has a `[Caller...]` attribute, which device code does not support"
+                raise CSharpCode.UNSUPPORTED.refusal(span, message, "give the argument")
+            values.append(
+                expressions.typed(Context(context.compilation, method.site), parameter.default, parameter.type)
+            )
+    return steps.then(_dispatch(context, method, receiver, values, span))
+
+
+def _is_filled_by_the_compiler(parameter: Parameter) -> bool:
+    before = parameter.span.source.text[max(0, parameter.span.start - 100) : parameter.span.start]
+    return _CALLER_ATTRIBUTE.search(before) is not None
+
+
+def hold_receiver(steps: Steps, receiver: Value, *, undisturbed: bool = False) -> Value:
+    """A value in a variable is worked on where it lies; a reference is read once."""
+    is_in_place = receiver.access is not Access.VALUE and not cs.is_nullable(receiver.type)
+    return (steps.locate if is_in_place else steps.hold)(receiver, "target", undisturbed=undisturbed)
+
+
+def _is_compiled_away(context: Context, method: Method) -> bool:
+    """[Conditional] drops a call with its arguments, and so does a partial method that was never written."""
+    declaration = method.declaration
+    if "partial" in declaration.modifiers and method.written_body is None:
+        return True
+    if method.is_library or not find_attribute(declaration, "Conditional"):
+        return False
+    marks = [item for item in declaration.attributes if item.name.startswith("Conditional")]
+    return not any(context.site.imports.unit.symbols.intersection(attributes.words_of(mark)) for mark in marks)
+
+
+def _unshared(value: Value) -> Value:
+    """A copy, where a callee must not work on the original."""
+    if not ir.is_place(value.expr):
+        return value
+    return replace(value, expr=ir.Convert(value.expr.type, value.expr, span=value.span))
+
+
+def _dispatch(context: Context, method: Method, receiver: Value | None, values: list[Value], span: Span) -> Value:
+    declaration = method.declaration
+    if attributes.library_mark(declaration, "Special") is not None:
+        return specials.call(context, method, values, span)
+    if inlined := inlining.inline(context, method, receiver, values, span):
+        return inlined
+    if receiver and cs.is_object(receiver.type) and declaration.modifiers & {"virtual", "override", "abstract"}:
+        message = f"`{method.shown_name}` is virtual, and the device does not know an object's class"
+        raise CSharpCode.UNSUPPORTED.refusal(span, message, "remove `virtual`, or switch on a field")
+    operands = [value.expr for value in values if not cs.is_thread(value.type)]
+    if receiver and not cs.is_thread(receiver.type):
+        operands.insert(0, _receiver_operand(method, receiver))
+    if row := attributes.library_mark(declaration, "Intrinsic"):
+        return Value(method.result, build.intrinsic(row[0], *operands, span=span), span)
+    this: cs.CsType | None = None
+    if receiver:
+        this = receiver.type if cs.is_object(receiver.type) else built_in_or(method.owner)
+    instance = context.compilation.instance(method, this, span)
+    if context.instance:
+        context.instance.callees.setdefault(instance, span)
+    expression: ir.Expr = ir.Call(instance.function.result, instance.function, tuple(operands), span=span)
+    if method.returns_reference:
+        access = Access.READ_ONLY if "readonly" in declaration.modifiers else Access.WRITABLE
+        return Value(method.result, names.dereference(expression), span, access=access)
+    if method.is_constructor and cs.is_object(method.result):
+        expression = new_object(expression)
+    return Value(method.result, expression, span)
+
+
+def new_object(contents: ir.Expr) -> ir.Expr:
+    return ir.Allocate(PointerType(contents.type), ir.Space.LOCAL, (), (contents,), span=contents.span)
+
+
+def _receiver_operand(method: Method, receiver: Value) -> ir.Expr:
+    if cs.is_object(receiver.type):
+        return names.dereference(receiver.expr)
+    is_struct = isinstance(receiver.type, cs.Named)
+    is_harmless = "readonly" in method.declaration.modifiers or method.owner.definition.has_modifier("readonly")
+    needs_copy = is_struct and receiver.access in (Access.VALUE, Access.READ_ONLY) and not is_harmless
+    return _unshared(receiver).expr if needs_copy else receiver.expr

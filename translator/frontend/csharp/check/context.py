@@ -1,0 +1,153 @@
+"""The checker's state inside one method."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.check.values import NOTHING, Access, Value
+from translator.frontend.csharp.methods import Method
+from translator.frontend.csharp.resolver import Site
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.types import CsType
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.source import Span
+from translator.ir.symbols import Variable
+from translator.ir.types import Scalar, Type
+from translator.support.codes.csharp import CSharpCode
+from translator.support.diagnostics import Diagnostic, TranslationError
+
+if TYPE_CHECKING:
+    from translator.frontend.csharp.check.switches import SwitchJumps
+    from translator.frontend.csharp.compilation import Compilation, Instance
+
+
+@dataclass(eq=False, slots=True)
+class Undeclared:
+    """A local whose declaration is still to come, or was refused."""
+
+    span: Span
+
+
+Local: TypeAlias = Value | Method | Undeclared
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    parent: Scope | None = None
+    is_function: bool = False
+    names: dict[str, Local] = field(default_factory=dict)
+    labels: dict[str, ir.Target] = field(default_factory=dict)
+
+    def find(self, name: str) -> Local | None:
+        scope: Scope | None = self
+        while scope:
+            if name in scope.names:
+                return scope.names[name]
+            scope = scope.parent
+        return None
+
+    def within_function(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = None if scope.is_function else scope.parent
+
+
+@dataclass(eq=False, slots=True)
+class Context:
+    compilation: Compilation
+    site: Site
+    instance: Instance | None = None
+    """None in the initialiser of a static field."""
+    scope: Scope = field(default_factory=lambda: Scope(is_function=True))
+    this: Value | None = None
+    is_checked: bool | None = None
+    """Inside `checked`, `unchecked`, or neither."""
+    declared: list[ir.Stmt] = field(default_factory=list)
+    """The variables that the current statement's expressions declare, such as `out var x`."""
+    jumps: list[SwitchJumps | None] = field(default_factory=list)
+    """The switches and, as None, the loops around the current statement."""
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    refused: list[Span] = field(default_factory=list)
+    """Text that has no IR, so that what it may assign is not reported as unassigned."""
+    sizing_variables: dict[Variable, Span] = field(default_factory=dict)
+    """Locals whose initial values were used in the size of an array."""
+
+    def resolve(self, written: syntax.TypeSyntax) -> CsType:
+        return self.compilation.resolver.type(written, self.site)
+
+    def resolve_unless_var(self, written: syntax.TypeSyntax) -> CsType | None:
+        is_var = isinstance(written, syntax.NamedType) and written.name == "var" and not written.qualifier
+        return None if is_var else self.resolve(written)
+
+    def lower(self, type: CsType, use: Span) -> Type:
+        return self.compilation.lowering.type(type, use)
+
+    @property
+    def constants_must_fit(self) -> bool:
+        """A library member's parameter is no constant in C#, even where its argument is."""
+        return self.is_checked is not False and not self.site.source.is_library
+
+    def forbids_overflow(self, type: Scalar) -> bool:
+        """The library says `unchecked` where its signed arithmetic must wrap, so the rest can stay plain."""
+        return self.is_checked if self.is_checked is not None else type.is_signed and self.site.source.is_library
+
+    def report(self, error: TranslationError, skipped: Span) -> None:
+        self.diagnostics += error.diagnostics
+        self.refused.append(skipped)
+
+    @contextmanager
+    def nested_scope(self) -> Iterator[None]:
+        outer = self.scope
+        # Passing over empty scopes keeps look-ups short at the end of a long chain of `else if`.
+        self.scope = Scope(outer if outer.names or outer.labels or outer.is_function else outer.parent)
+        try:
+            yield
+        finally:
+            self.scope = outer
+
+    @contextmanager
+    def checking(self, is_checked: bool) -> Iterator[None]:
+        outer, self.is_checked = self.is_checked, is_checked
+        try:
+            yield
+        finally:
+            self.is_checked = outer
+
+    def add_local(self, name: str, local: Local, span: Span) -> None:
+        for scope in self.scope.within_function():
+            other = scope.names.get(name)
+            if other is not None and not (isinstance(other, Undeclared) and other.span == span):
+                if scope is self.scope and isinstance(other, Undeclared):
+                    continue
+                message = f"`{name}` is also declared on line {other.span.line}, in this scope or one around it"
+                self.scope.names[name] = local
+                raise CSharpCode.DUPLICATE.refusal(span, message, "rename one of them")
+        self.scope.names[name] = local
+
+    def declare(
+        self, name: str, type: CsType, span: Span, access: Access = Access.WRITABLE, *, by_reference: bool = False
+    ) -> Variable | None:
+        """Makes a local. A GThread needs no variable."""
+        if cs.is_thread(type):
+            self.add_local(name, Value(type, NOTHING, span), span)
+            return None
+        variable = Variable(name, self.compilation.lowering.stored(type, span), by_reference, span=span)
+        self.add_local(name, Value(type, build.name(variable), span, access=access), span)
+        return variable
+
+    def declare_in_expression(self, name: str, type: CsType, span: Span) -> Value:
+        """A variable that is declared before the current statement. `_` is one that cannot be named."""
+        if name == "_" or cs.is_thread(type):
+            variable = Variable("unused", self.compilation.lowering.stored(type, span), is_temporary=True, span=span)
+        else:
+            declared = self.declare(name, type, span)
+            assert declared
+            variable = declared
+        self.declared.append(ir.Declare(variable, span=span))
+        return Value(type, build.name(variable, span), span, access=Access.WRITABLE)

@@ -1,0 +1,140 @@
+"""`new` of a struct or a class, object initialisers and `with`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.check import arrays, assignments, calls, conversions, expressions, names, tuples
+from translator.frontend.csharp.check.context import Context
+from translator.frontend.csharp.check.steps import Steps, is_inert
+from translator.frontend.csharp.check.values import NOTHING, Argument, Property, Value, untyped
+from translator.frontend.csharp.methods import CONSTRUCTOR
+from translator.frontend.csharp.resolver import Site, member_holder, own_members
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.syntax.bodies import parse_expression
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.source import Span
+from translator.ir.types import StructType
+from translator.support.codes.csharp import CSharpCode
+
+
+def object_creation(context: Context, node: syntax.ObjectCreation) -> Value:
+    def create(type: cs.CsType) -> Value:
+        context.compilation.lowering.stored(type, node.span)
+        made = construct(context, type, calls.arguments_of(context, node.arguments), node.span)
+        return initialized(context, made, node.initializer, is_copy=False) if node.initializer else made
+
+    return create(context.resolve(node.type)) if node.type else untyped(node.span, lambda _: True, create)
+
+
+def construct(context: Context, type: cs.CsType, arguments: list[Argument], span: Span) -> Value:
+    if (
+        isinstance(type, cs.TupleOf)
+        and len(arguments) == len(type.elements)
+        and not any(item.name for item in arguments)
+    ):
+        parts = [
+            conversions.implicit(context, item.value, to) for item, to in zip(arguments, type.elements, strict=True)
+        ]
+        return replace(tuples.make(context, type, parts, span), parts=None)
+    if isinstance(type, cs.ArrayOf) and type.is_span and arguments:
+        return arrays.new_span(context, type, [argument.value for argument in arguments], span)
+    holder = member_holder(type)
+    members = [member for member in own_members(holder, CONSTRUCTOR) if not member.is_static] if holder else []
+    methods = calls.usable_methods(context, members)
+    if cs.is_object(type):
+        is_default = not methods
+        _require_no_base_constructor(context, type, span)
+    else:
+        # A struct's `new S()` calls only a constructor that has no parameters at all.
+        is_default = all(method.written_parameters for method in methods)
+    if methods and (arguments or not is_default):
+        visible = [member for member in members if context.compilation.resolver.is_accessible(member, context.site)]
+        if not visible:
+            raise CSharpCode.INACCESSIBLE.refusal(
+                span, f"the constructor of `{type}` is not accessible here", "make it `public`"
+            )
+        return calls.call_best(context, calls.usable_methods(context, visible), None, arguments, span)
+    if arguments:
+        message = f"`{type}` has no constructor that takes arguments in device code"
+        raise CSharpCode.BAD_ARGUMENTS.refusal(span, message, "set its fields with an initialiser")
+    if not cs.is_object(type):
+        return expressions.default_value(context, type, span)
+    return Value(type, calls.new_object(initial_state(context, type, span)), span)
+
+
+def _require_no_base_constructor(context: Context, type: cs.Named, span: Span) -> None:
+    for base in context.compilation.resolver.lineage(type)[1:]:
+        if any(not member.is_static for member in own_members(base, CONSTRUCTOR)):
+            message = f"the device cannot make a `{type}`, because its base class `{base}` has a constructor"
+            raise CSharpCode.UNSUPPORTED.refusal(span, message, "make it on the host, and pass it to the kernel")
+
+
+def initial_state(context: Context, type: cs.Named, span: Span) -> ir.Expr:
+    """The fields as their initialisers leave them."""
+    lowering = context.compilation.lowering
+    struct, values = lowering.struct(type, span), {}
+    for member in lowering.stored_members(type):
+        if written := getattr(member.declaration, "value", None):
+            inner = Context(context.compilation, Site(member.imports, member.owner), context.instance)
+            value = expressions.typed(inner, parse_expression(written), lowering.member_type(member))
+            values[lowering.field(type, member, span)] = value.expr
+    if not values:
+        return ir.Zero(struct, span=span)
+    return ir.MakeStruct(
+        struct, tuple(values.get(field) or build.zero(field.type) for field in struct.fields), span=span
+    )
+
+
+def initialized(context: Context, start: Value, initializer: syntax.Initializer, *, is_copy: bool) -> Value:
+    if is_copy and cs.is_object(start.type):
+        raise CSharpCode.NO_OPERATOR.refusal(initializer.span, "`with` needs a struct", "make a new object")
+    steps = Steps()
+    made = steps.variable(start, "value")
+    _set_members(context, steps, made, initializer)
+    result = replace(made.read(), span=start.span.to(initializer.span))
+    if isinstance(start.expr, ir.Zero) and (direct := as_one_value(steps.statements[1:], made.expr)):
+        return replace(result, expr=direct)
+    return steps.then(result)
+
+
+def _set_members(context: Context, steps: Steps, made: Value, initializer: syntax.Initializer) -> None:
+    seen = set()
+    for item in initializer.items:
+        if not isinstance(item, syntax.Assignment) or item.op or not isinstance(item.target, syntax.Identifier):
+            raise CSharpCode.BAD_INITIALIZER.refusal(item.span, "expected `Member = value`", "name the field to set")
+        name, span = item.target.name, item.target.span
+        if name in seen:
+            raise CSharpCode.DUPLICATE.refusal(span, f"`{name}` is set twice", "remove one of them")
+        seen.add(name)
+        member = names.member_of(context, made, name, span, span)
+        target = member if isinstance(member, Property) else expressions.as_value(context, member, span)
+        if isinstance(item.value, syntax.Initializer) and item.value.span.text.startswith("{"):
+            _set_members(context, steps, expressions.as_value(context, target, span), item.value)
+            continue
+        target = assignments.writable(context, target, is_initializing=True)
+        value = expressions.typed(context, item.value, assignments.type_of(context, target))
+        if (store := assignments.store(context, target, value, item.span)) is not NOTHING:
+            steps.statements.append(ir.Evaluate(store, span=item.span))
+
+
+def as_one_value(stores: Iterable[ir.Stmt], made: ir.Expr) -> ir.Expr | None:
+    """Stores into the fields of a zeroed struct as a MakeStruct, if the change of order cannot show."""
+    struct, values = made.type, {}
+    assert isinstance(struct, StructType)
+    for store in stores:
+        match store:
+            case ir.Evaluate(ir.Assign(_, ir.Member(_, owner, field), value)) if owner is made and field not in values:
+                values[field] = value
+            case _:
+                return None
+    if list(values) != [field for field in struct.fields if field in values] and not all(
+        map(is_inert, values.values())
+    ):
+        return None
+    return ir.MakeStruct(
+        struct, tuple(values.get(field) or build.zero(field.type) for field in struct.fields), span=made.span
+    )

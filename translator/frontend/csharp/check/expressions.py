@@ -1,0 +1,241 @@
+"""The way in to checking an expression, and the kinds that need no file of their own."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.check import (
+    arrays,
+    assignments,
+    calls,
+    conversions,
+    creation,
+    literals,
+    names,
+    operators,
+    patterns,
+    tuples,
+)
+from translator.frontend.csharp.check.context import Context
+from translator.frontend.csharp.check.values import Bound, MethodGroup, Property, Value, untyped
+from translator.frontend.csharp.refusals import quoted
+from translator.frontend.csharp.resolver import Namespace
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.types import CsType
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
+from translator.ir.source import Span
+from translator.ir.types import VOID, Scalar, holds_references
+from translator.support.codes.csharp import CSharpCode
+
+_REWRITE = "a GPU has no heap, delegates or run-time types; write it with loops, structs and static methods"
+
+
+def loose(context: Context, node: syntax.Expression) -> Value:
+    """A value that may still need to be told its type."""
+    return as_value(context, bind(context, node), node.span)
+
+
+def value(context: Context, node: syntax.Expression) -> Value:
+    return require_type(loose(context, node))
+
+
+def typed(context: Context, node: syntax.Expression, type: CsType) -> Value:
+    return conversions.implicit(context, loose(context, node), type)
+
+
+def require_type(value: Value) -> Value:
+    if value.type is cs.UNTYPED:
+        raise CSharpCode.NO_TYPE.refusal(
+            value.span, f"{conversions.describe(value)} has no type of its own", "cast it, or name the type"
+        )
+    if value.type is cs.VOID:
+        raise CSharpCode.NO_TYPE.refusal(
+            value.span, f"{quoted(value.span)} is `void`, and has no value", "call it by itself"
+        )
+    return value
+
+
+def as_value(context: Context, bound: Bound, span: Span) -> Value:
+    if isinstance(bound, Value):
+        return bound
+    if isinstance(bound, Property):
+        return names.read_property(context, bound)
+    if isinstance(bound, MethodGroup):
+        raise CSharpCode.WRONG_KIND.refusal(
+            span, f"`{bound.name}` is a method, not a value", "call it, with parentheses"
+        )
+    kind = "a namespace" if isinstance(bound, Namespace) else "a type"
+    raise CSharpCode.WRONG_KIND.refusal(span, f"{quoted(span)} is {kind}, not a value", "name a variable or a member")
+
+
+def bind_effect(context: Context, node: syntax.Expression) -> ir.Expr:
+    """An expression whose value is not used."""
+    match node:
+        case syntax.Assignment():
+            return assignments.assignment(context, node, is_used=False).expr
+        case syntax.Postfix() | syntax.Unary(_, "++" | "--"):
+            return assignments.step(context, node, is_used=False).expr
+        case syntax.Invocation() | syntax.ObjectCreation() | syntax.UnsupportedExpression():
+            return loose(context, node).expr
+    message = f"{quoted(node.span)} cannot stand as a statement"
+    raise CSharpCode.NOT_A_STATEMENT.refusal(node.span, message, "assign its value to something, or remove it")
+
+
+def bind(context: Context, node: syntax.Expression) -> Bound:
+    span = node.span
+    match node:
+        case syntax.Identifier():
+            return names.identifier(context, node)
+        case syntax.Binary():
+            return operators.binary(context, node.op, loose(context, node.left), loose(context, node.right), span)
+        case syntax.NumberLiteral():
+            return literals.number(node)
+        case syntax.MemberAccess():
+            return names.member_access(context, node)
+        case syntax.ElementAccess():
+            return arrays.element_access(context, node)
+        case syntax.Parenthesized():
+            inner = bind(context, node.inner)
+            return replace(inner, span=span) if isinstance(inner, Value | Property) else as_value(context, inner, span)
+        case syntax.Invocation():
+            return calls.invocation(context, node)
+        case syntax.Assignment():
+            return assignments.assignment(context, node, is_used=True)
+        case syntax.Postfix() | syntax.Unary(_, "++" | "--"):
+            return assignments.step(context, node, is_used=True)
+        case syntax.Unary():
+            return operators.unary(context, node)
+        case syntax.Cast():
+            target = context.resolve(node.type)
+            return conversions.explicit(context, replace(loose(context, node.operand), span=span), target)
+        case syntax.Conditional():
+            return _conditional(context, node)
+        case syntax.CharLiteral():
+            return literals.constant(node.value, cs.CHAR, span, ir.Notation.CHARACTER)
+        case syntax.StringLiteral():
+            return context.compilation.statics.text(node.value, span)
+        case syntax.KeywordExpression():
+            return _keyword(context, node)
+        case syntax.TypeExpression():
+            return context.resolve(node.type)
+        case syntax.TypeOperator(_, "default"):
+            return default_value(context, context.resolve(node.type), span)
+        case syntax.TypeOperator(_, "sizeof"):
+            return _size_of(context, context.resolve(node.type), span)
+        case syntax.CheckedExpression():
+            with context.checking(node.is_checked):
+                return loose(context, node.inner)
+        case syntax.ObjectCreation():
+            return creation.object_creation(context, node)
+        case syntax.WithExpression():
+            return creation.initialized(context, value(context, node.operand), node.initializer, is_copy=True)
+        case syntax.ArrayCreation():
+            return arrays.array_creation(context, node)
+        case syntax.Initializer():
+            return arrays.bare_initializer(context, node)
+        case syntax.TupleExpression():
+            return tuples.literal(context, node)
+        case syntax.IsExpression():
+            return patterns.is_expression(context, node)
+        case syntax.SwitchExpression():
+            return patterns.switch_expression(context, node)
+        case syntax.ThrowExpression():
+            return thrown(context, exception_text(node), span)
+    raise CSharpCode.UNSUPPORTED.refusal(span, f"{_unsupported(node)} is not supported in device code", _REWRITE)
+
+
+def _unsupported(node: syntax.Expression) -> str:
+    match node:
+        case syntax.UnsupportedExpression():
+            return node.what
+        case syntax.TypeOperator():
+            return f"`{node.keyword}`"
+        case syntax.InterpolatedString():
+            return "an interpolated string, other than as what is printed,"
+        case syntax.Range():
+            return "a range, other than of a span,"
+    return f"{quoted(node.span)}, in this place,"
+
+
+def _size_of(context: Context, type: CsType, span: Span) -> Value:
+    lowered = context.compilation.lowering.stored(type, span)
+    if isinstance(type, cs.TupleOf) or (holds_references(lowered) and not isinstance(type, cs.PointerTo)):
+        raise CSharpCode.UNSUPPORTED.refusal(
+            span, f"`{type}` has no fixed size in .NET", "measure a struct of plain fields"
+        )
+    return literals.constant(layout_of(lowered).size, cs.INT, span)
+
+
+def default_value(context: Context, type: CsType, span: Span) -> Value:
+    lowered = context.compilation.lowering.stored(type, span)
+    zero = build.zero(lowered, span)
+    return Value(type, zero, span, zero.value if isinstance(lowered, Scalar) and isinstance(zero, ir.Literal) else None)
+
+
+def _keyword(context: Context, node: syntax.KeywordExpression) -> Value:
+    span = node.span
+    if node.keyword in ("true", "false"):
+        return literals.constant(node.keyword == "true", cs.BOOL, span)
+    if node.keyword in ("null", "default"):
+        accepts = cs.is_nullable if node.keyword == "null" else lambda type: not isinstance(type, cs.Placeholder)
+        return untyped(span, accepts, lambda type: default_value(context, type, span))
+    if node.keyword == "base":
+        raise CSharpCode.UNSUPPORTED.refusal(span, "`base` is not supported in device code", "name the member directly")
+    if context.this is None:
+        raise CSharpCode.WRONG_KIND.refusal(span, "a static member has no `this`", "pass the value as an argument")
+    return replace(context.this, span=span)
+
+
+def exception_text(node: syntax.ThrowExpression) -> str:
+    if not isinstance(node.value, syntax.ObjectCreation) or node.value.type is None:
+        return "an exception is thrown"
+    texts = [item.value.value for item in node.value.arguments if isinstance(item.value, syntax.StringLiteral)]
+    return ": ".join([node.value.type.span.text, *texts])
+
+
+def thrown(context: Context, message: str, span: Span, *, is_fault: bool = False) -> Value:
+    """An expression of any type that stops the launch."""
+
+    def stop(type: CsType) -> Value:
+        failure = ir.Assert(VOID, build.literal(False, cs.BOOL.scalar), message, is_fault, span=span)
+        zero = default_value(context, type, span).expr
+        return Value(type, ir.Sequence(zero.type, (ir.Evaluate(failure, span=span),), zero, span=span), span)
+
+    return untyped(span, lambda _: True, stop)
+
+
+def _conditional(context: Context, node: syntax.Conditional) -> Value:
+    condition = typed(context, node.condition, cs.BOOL)
+    if condition.constant is not None and node.span.source.is_library:
+        return loose(context, node.if_true if condition.constant else node.if_false)
+    arms = first, second = loose(context, node.if_true), loose(context, node.if_false)
+
+    def as_type(type: CsType) -> Value:
+        if_true, if_false = [conversions.implicit(context, arm, type) for arm in arms]
+        chosen = None
+        if None not in (condition.constant, if_true.constant, if_false.constant):
+            chosen = (if_true if condition.constant else if_false).constant
+        select = ir.Select(if_true.expr.type, condition.expr, if_true.expr, if_false.expr, span=node.span)
+        return Value(type, select, node.span, chosen)
+
+    pairs = ((first, second.type), (second, first.type))
+    fitting = [type for arm, type in pairs if type is not cs.UNTYPED and conversions.converts(context, arm, type)]
+    if len(set(fitting)) > 1:
+        # In `c ? 1 : someByte` each arm converts to the other's type; the types alone decide.
+        fitting = [type for arm, type in pairs if conversions.converts(context, conversions.of_type(arm.type), type)]
+    natural = fitting[0] if len(set(fitting)) == 1 else None
+    if natural is None:
+        choice = f"a choice between {conversions.describe(first)} and {conversions.describe(second)}"
+        return untyped(
+            node.span, lambda type: all(conversions.converts(context, arm, type) for arm in arms), as_type, choice
+        )
+    if natural is cs.VOID or cs.is_thread(natural):
+        raise CSharpCode.NO_TYPE.refusal(node.span, f"`?:` cannot choose between values of `{natural}`", "use `if`")
+    return as_type(natural)
+
+
+def bind_null(context: Context, span: Span) -> Value:
+    return _keyword(context, syntax.KeywordExpression(span, "null"))

@@ -1,0 +1,152 @@
+"""Checks the body of one method, with the local functions inside it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.check import calls, closures, creation, flow, generics, sizes, statements
+from translator.frontend.csharp.check.context import Context, Scope
+from translator.frontend.csharp.check.values import NOTHING, Access, Value
+from translator.frontend.csharp.resolver import own_members
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.syntax.bodies import parse_arguments
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.symbols import Function, Variable
+from translator.ir.types import PointerType
+from translator.ir.walk import children, walk
+from translator.support.codes.csharp import CSharpCode
+from translator.support.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from translator.frontend.csharp.compilation import Compilation, Instance
+
+
+def check_function(compilation: Compilation, instance: Instance) -> None:
+    method = instance.method
+    if own_members(method.owner, f"{method.name}_formatter"):
+        message = f"`{method.name}` is translated from its C# body; `{method.name}_formatter` is not run"
+        help = "if the body is only a placeholder, write the CUDA with `GThread.InsertCode`"
+        instance.diagnostics.append(CSharpCode.FORMATTER_IGNORED.at(method.span, message, help))
+    outermost = Context(compilation, method.site, instance)
+    contexts = {instance.function: outermost}
+    _check_body(outermost)
+    # A local function is checked last, when every variable that it can see has been declared.
+    pending = [instance]
+    while pending:
+        for callee in list(pending.pop().callees):
+            if callee.method.enclosing and not callee.is_checked:
+                callee.is_checked = True
+                scope = Scope(callee.method.enclosing, is_function=True)
+                contexts[callee.function] = context = Context(
+                    compilation, callee.method.site, callee, scope, outermost.this
+                )
+                _check_body(context)
+                pending.append(callee)
+    captured = closures.captured_variables(list(contexts)[1:])
+    assigned_inside = {variable for function in captured for variable in closures.changed_variables(function)}
+    refused = " ".join(span.text for context in contexts.values() for span in context.refused)
+    doubted = set(re.findall(r"\w+", refused))
+    for function, context in contexts.items():
+        instance.diagnostics += context.diagnostics
+        instance.diagnostics += flow.check_flow(
+            function,
+            compilation.out_parameters,
+            captured,
+            lambda variable: variable in assigned_inside or variable.name in doubted,
+        )
+    instance.diagnostics += sizes.changed_sizes(contexts)
+    instance.diagnostics += generics.faults_for_other_types(compilation, instance)
+    if captured:
+        instance.diagnostics += _captured_too_early(instance.function, captured)
+        closures.pass_captured_variables(instance.function, captured)
+
+
+def _captured_too_early(outermost: Function, captured: dict[Function, list[Variable]]) -> Iterator[Diagnostic]:
+    assert outermost.body
+    declared = set(outermost.parameters)
+    pending: list[ir.Node] = [outermost.body]
+    while pending:
+        node = pending.pop()
+        pending += reversed(children(node))
+        if isinstance(node, ir.Declare):
+            declared.add(node.variable)
+        elif isinstance(node, ir.Call):
+            for variable in captured.get(node.function, ()):
+                if variable not in declared:
+                    message = f"`{node.function.name}` uses `{variable.name}`, which is not declared yet"
+                    yield CSharpCode.UNASSIGNED.at(node.span, message, "declare it before this call")
+
+
+def _check_body(context: Context) -> None:
+    assert context.instance
+    instance, method = context.instance, context.instance.method
+    body = method.body
+    if body is None:
+        message = f"`{method.shown_name}` has no body to translate"
+        raise CSharpCode.UNSUPPORTED.refusal(instance.first_use, message, "write it in C#, or mark it [CudafyDummy]")
+    for parameter, variable in zip(method.parameters, instance.variables, strict=True):
+        access = Access.READ_ONLY if parameter.passing == "in" else Access.WRITABLE
+        value = Value(parameter.type, build.name(variable) if variable else NOTHING, parameter.span, access=access)
+        context.add_local(parameter.name, value, parameter.span)
+    if instance.receiver:
+        context.this = _this(context, instance.receiver, instance.function.parameters[:1])
+    opening = _start_construction(context) if method.is_constructor else []
+    if isinstance(body, syntax.Expression):
+        has_result = method.result is not cs.VOID and not method.is_constructor
+        only = syntax.Return(body.span, body) if has_result else syntax.ExpressionStatement(body.span, body)
+        body = syntax.Block(body.span, [only])
+    block = statements.block(context, body)
+    closing = (
+        statements.returned(context, None, method.span) if method.is_constructor and flow.can_complete(block) else []
+    )
+    body_statements = _as_one_return(opening, block) or (*opening, *block.statements, *closing)
+    instance.function.body = ir.Block(body_statements, span=block.span)
+
+
+def _as_one_return(opening: list[ir.Stmt], block: ir.Block) -> tuple[ir.Stmt, ...]:
+    """A constructor that only gives each field a value, as `return {x, y};`."""
+    match opening, block.statements:
+        case [ir.Declare(self, ir.Zero())], [ir.Evaluate(ir.Assign(_, ir.Member(_, ir.Name() as made))), *_]:
+            value = creation.as_one_value(block.statements, made) if made.variable is self else None
+            if value and not any(isinstance(node, ir.Name) and node.variable is self for node in walk(value)):
+                return (ir.Return(value, span=block.span),)
+    return ()
+
+
+def _this(context: Context, type: cs.CsType, variables: list[Variable]) -> Value:
+    assert context.instance
+    method = context.instance.method
+    if cs.is_thread(type):
+        return Value(type, NOTHING, method.span)
+    self = build.name(variables[0], method.span)
+    if cs.is_object(type):
+        return Value(type, ir.AddressOf(PointerType(self.type), self, span=method.span), method.span)
+    is_read_only = "readonly" in method.declaration.modifiers or method.owner.definition.has_modifier("readonly")
+    return Value(
+        type,
+        self,
+        method.span,
+        access=Access.READ_ONLY if is_read_only and not method.is_constructor else Access.WRITABLE,
+    )
+
+
+def _start_construction(context: Context) -> list[ir.Stmt]:
+    """A constructor becomes a function that declares the new value, fills it in and returns it."""
+    assert context.instance
+    method = context.instance.method
+    assert isinstance(method.declaration, syntax.MethodDeclaration)
+    chained = method.declaration.chained
+    if chained and chained.span.text.startswith("this"):
+        start = creation.construct(
+            context, method.result, calls.arguments_of(context, parse_arguments(chained)), chained.span
+        ).expr
+        start = start.values[0] if isinstance(start, ir.Allocate) else start
+    else:
+        start = creation.initial_state(context, method.owner, method.span)
+    self = Variable("self", context.instance.function.result, is_temporary=True)
+    context.this = _this(context, method.result, [self])
+    return [*context.declared, ir.Declare(self, start, span=method.span)]

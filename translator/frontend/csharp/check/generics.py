@@ -1,0 +1,85 @@
+"""C# binds generic code once, and we bind each instantiation. This refuses the code for which that could differ."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.catalog import Definition, Imports
+from translator.frontend.csharp.methods import Method
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.syntax.outline import parse_outline
+from translator.ir.source import Source, Span
+from translator.support.codes.csharp import CSharpCode
+from translator.support.diagnostics import Diagnostic, TranslationError
+
+if TYPE_CHECKING:
+    from translator.frontend.csharp.check.context import Context
+    from translator.frontend.csharp.check.overloads import Match
+    from translator.frontend.csharp.compilation import Compilation, Instance
+
+_MEMBERLESS_WORDS = {"where", "struct", "unmanaged", "new", "notnull"}
+_GENERIC_MATHS = re.compile(r"\bI(?:Number|Binary|Signed|Unsigned|\w+Operators)\w*\s*<")
+
+
+@cache
+def _bare_struct(name: str) -> cs.Named:
+    unit = parse_outline(Source("", f"public struct @{name} {{ }}"), frozenset())
+    declaration = unit.root.members[0]
+    assert isinstance(declaration, syntax.TypeDeclaration)
+    return cs.Named(Definition(declaration, Imports("", [], None, unit), None))
+
+
+def _is_unconstrained(generic: Method) -> bool:
+    method = generic.declaration
+    if not isinstance(method, syntax.MethodDeclaration) or method.body is None:
+        return False
+    clauses = method.span.source.text[method.parameters.span.end : method.body.span.start]
+    return set(re.findall(r"\w+", clauses)) <= _MEMBERLESS_WORDS | set(generic.type_parameters)
+
+
+def faults_for_other_types(compilation: Compilation, instance: Instance) -> list[Diagnostic]:
+    """Checks the method again, with a struct that has no members for each type parameter."""
+    generic = instance.method.generic
+    if generic is None or generic.is_library or not _is_unconstrained(generic):
+        return []
+    method = generic.instantiate(tuple(map(_bare_struct, generic.type_parameters)))
+    if method is instance.method:
+        return []
+    try:
+        probe = compilation.instance(method, instance.receiver, instance.first_use)
+    except TranslationError:
+        return []
+    compilation.check(probe)
+    return [found for found in probe.diagnostics if found.code in (CSharpCode.NO_OPERATOR, CSharpCode.NO_CONVERSION)]
+
+
+def count_type_parts(method: Method) -> tuple[int, int]:
+    """How many names and brackets in its parameters' types are type parameters, and how many there are in all."""
+    variables = [name for name, _ in method.site.type_arguments] + method.owner.definition.declaration.type_parameters
+    parts = re.findall(r"\w+|\[", " ".join(item.type.span.text for item in method.written_parameters))
+    return sum(part in variables for part in parts), len(parts)
+
+
+def require_same_for_all_types(context: Context, chosen: Match, matches: list[Match], span: Span) -> None:
+    variable, method = context.site.variable_types(), chosen.method
+    if not variable or context.site.source.is_library:
+        return
+    is_through_interface = method.has_receiver and method.owner in variable and not method.is_library
+    if is_through_interface and (len(matches) > 1 or len(chosen.positions) < len(method.parameters)):
+        message = f"in generic code, the overloads and defaults of `{method.shown_name}` would be the interface's"
+        raise CSharpCode.AMBIGUOUS.refusal(span, message, "give every argument, to a method that has no overloads")
+    uses_variable = any(type in variable or getattr(type, "element", None) in variable for type in chosen.types)
+    if uses_variable and not count_type_parts(method)[0] and any(count_type_parts(m.method)[0] for m in matches):
+        message = f"in generic code, `{method.shown_name}` has both a generic overload and one for these types"
+        raise CSharpCode.AMBIGUOUS.refusal(span, message, "write its type arguments, or rename one overload")
+
+
+def require_no_narrow_arithmetic(context: Context, type: cs.CsType, span: Span) -> None:
+    """Under `INumber<T>` the sum of two bytes is a byte, and we would make it an int."""
+    is_narrow = cs.is_integral(type) and type.scalar.bits < 32
+    if is_narrow and type in context.site.variable_types() and _GENERIC_MATHS.search(context.site.source.text):
+        message = f"generic arithmetic on `{type}` is not supported in device code"
+        raise CSharpCode.UNSUPPORTED.refusal(span, message, "use `int` or a wider type for the type parameter")

@@ -1,0 +1,279 @@
+"""Unary and binary operators: C#'s own, on numbers, enums and pointers, and those that a struct defines."""
+
+from __future__ import annotations
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.check import (
+    assignments,
+    calls,
+    conversions,
+    expressions,
+    generics,
+    literals,
+    names,
+    overloads,
+    tuples,
+)
+from translator.frontend.csharp.check.context import Context
+from translator.frontend.csharp.check.steps import Steps, all_inert
+from translator.frontend.csharp.check.values import Access, Argument, MethodGroup, Value
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.types import CsType, PointerTo, Primitive
+from translator.ir import build, fold
+from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
+from translator.ir.nodes import Op, UnaryOp
+from translator.ir.source import Span
+from translator.ir.symbols import Number
+from translator.ir.types import INT64, UINT64, VOID, ArrayType, PointerType, Scalar, unsigned_of
+from translator.support.codes.csharp import CSharpCode
+from translator.support.diagnostics import TranslationError
+
+INTEGERS = (cs.INT, cs.UINT, cs.LONG, cs.ULONG)
+_NUMBERS = (*INTEGERS, cs.FLOAT, cs.DOUBLE)
+_EQUALITY = ("==", "!=")
+_ORDER = ("<", "<=", ">", ">=")
+_BITWISE = ("&", "|", "^")
+SHIFTS = ("<<", ">>", ">>>")
+_OPERAND_TYPES: dict[str, tuple[Primitive, ...]] = {
+    **dict.fromkeys(("+", "-", "*", "/", "%", *_ORDER), _NUMBERS),
+    **dict.fromkeys(_EQUALITY, (*_NUMBERS, cs.BOOL)),
+    **dict.fromkeys(_BITWISE, (*INTEGERS, cs.BOOL)),
+    **dict.fromkeys(SHIFTS, INTEGERS),
+    **dict.fromkeys(("&&", "||"), (cs.BOOL,)),
+}
+_UNARY_TYPES = {"+": _NUMBERS, "-": (cs.INT, cs.LONG, cs.FLOAT, cs.DOUBLE), "~": INTEGERS, "!": (cs.BOOL,)}
+
+
+def promoted(context: Context, types: tuple[Primitive, ...], *operands: Value) -> Primitive | None:
+    """The first of `types` that all the operands convert to."""
+    if all(operand.type is cs.UNTYPED for operand in operands):
+        return next((type for type in types[:1] if all(conversions.converts(context, o, type) for o in operands)), None)
+    if operands[0].type is operands[-1].type and operands[0].type in types:
+        assert isinstance(operands[0].type, Primitive)
+        return operands[0].type
+    # A switch expression takes the operator's type only if it has none of its own.
+    plain = [o if o.type is cs.UNTYPED else Value(o.type, o.expr, o.span, o.constant) for o in operands]
+    for type in types:
+        if all(conversions.converts(context, operand, type) for operand in plain):
+            # ulong with a signed integer fits both float and decimal, which C# calls ambiguous.
+            return None if type.scalar.is_float and all(cs.is_integral(o.type) for o in operands) else type
+    return None
+
+
+def user_defined(context: Context, op: str, operands: list[Value], span: Span) -> Value | None:
+    owners = [type for type in dict.fromkeys(operand.type for operand in operands) if isinstance(type, cs.Named)]
+    members = [
+        item for owner in owners for item in context.compilation.resolver.members(owner, f"operator {op}", context.site)
+    ]
+    if not members:
+        return None
+    arguments = [Argument(operand) for operand in operands]
+    match = overloads.choose(context, calls.usable_methods(context, members), arguments, span)
+    return calls.apply(context, match, None, arguments, span) if match else None
+
+
+def binary(context: Context, op: str, left: Value, right: Value, span: Span) -> Value:
+    if not (isinstance(left.type, Primitive) and isinstance(right.type, Primitive)):
+        for kind in (_user_binary, _enum_binary, _pointer_binary, _reference_binary, tuples.comparison):
+            if result := kind(context, op, left, right, span):
+                return result
+    if op not in (*_EQUALITY, *_ORDER):
+        generics.require_no_narrow_arithmetic(context, left.type, span)
+    if op in SHIFTS:
+        type = promoted(context, INTEGERS, left) if conversions.converts(context, right, cs.INT) else None
+    else:
+        type = promoted(context, _OPERAND_TYPES.get(op, ()), left, right)
+    if type is None:
+        raise no_operator(op, [left, right], span)
+    left = conversions.implicit(context, left, type)
+    right = conversions.implicit(context, right, cs.INT if op in SHIFTS else type)
+    if op != ">>>":
+        return _operate(context, Op(op), left, right, span)
+    unsigned = next(other for other in INTEGERS if other.scalar is unsigned_of(type.scalar))
+    with context.checking(False):
+        shifted = _operate(context, Op.SHIFT_RIGHT, conversions.numeric(context, left, unsigned), right, span)
+        return conversions.numeric(context, shifted, type)
+
+
+def _operate(context: Context, op: Op, left: Value, right: Value, span: Span) -> Value:
+    type, scalar = cs.BOOL if op in ir.COMPARISONS else left.type, left.expr.type
+    assert isinstance(scalar, Scalar) and not isinstance(left.constant, str) and not isinstance(right.constant, str)
+    if op in (Op.DIVIDE, Op.REMAINDER) and scalar.is_integer and right.constant == 0:
+        raise CSharpCode.BAD_CONSTANT.refusal(span, "division by the constant zero", "check the divisor")
+    is_constant = left.constant is not None and right.constant is not None
+    wraps = not (op in ir.OVERFLOWING and scalar.is_integer and (is_constant or context.forbids_overflow(scalar)))
+    expression = build.binary(op, left.expr, right.expr, wraps=wraps, span=span)
+    if left.constant is None or right.constant is None:
+        return Value(type, expression, span)
+    return _folded(context, type, expression, fold.exact_binary(op, left.constant, right.constant, scalar))
+
+
+def _folded(context: Context, type: CsType, expression: ir.Expr, exact: Number) -> Value:
+    scalar, span = expression.type, expression.span
+    assert isinstance(scalar, Scalar)
+    number = fold.convert(exact, scalar)
+    if scalar.is_integer and number != exact:
+        if context.constants_must_fit:
+            help = "use a wider type, or write `unchecked(...)` to let it wrap"
+            raise CSharpCode.BAD_CONSTANT.refusal(span, f"this constant expression overflows `{type}`", help)
+        expression = build.literal(number, scalar, span)
+    return Value(type, expression, span, number)
+
+
+def no_operator(op: str, operands: list[Value], span: Span) -> TranslationError:
+    types = [operand.type for operand in operands]
+    if cs.STRING in types:
+        help = "device code can compare and index strings, but not make new ones"
+    elif op in SHIFTS and cs.is_integral(types[0]):
+        help = "a shift count is an `int`; cast it"
+    elif cs.BOOL in types and op in _BITWISE:
+        help = "comparisons bind tighter than `&`, `|` and `^`; add parentheses"
+    else:
+        help = "cast the operands to a type that has this operator"
+    shown = " and ".join(map(conversions.describe, operands))
+    return CSharpCode.NO_OPERATOR.refusal(span, f"`{op}` cannot be applied to {shown}", help)
+
+
+def _user_binary(context: Context, op: str, left: Value, right: Value, span: Span) -> Value | None:
+    return user_defined(context, op, [left, right], span)
+
+
+def _enum_binary(context: Context, op: str, left: Value, right: Value, span: Span) -> Value | None:
+    enum = next((type for type in (left.type, right.type) if cs.is_enum(type)), None)
+    if enum is None:
+        return None
+    underlying = context.compilation.lowering.underlying(enum)
+    signatures: list[tuple[CsType, CsType, CsType]] = []
+    if op in (*_EQUALITY, *_ORDER, *_BITWISE):
+        signatures = [(enum, enum, enum)]
+    elif op == "+":
+        signatures = [(enum, underlying, enum), (underlying, enum, enum)]
+    elif op == "-":
+        signatures = [(enum, underlying, enum), (enum, enum, underlying), (underlying, enum, enum)]
+    for first, second, result in signatures:
+        if conversions.converts(context, left, first) and conversions.converts(context, right, second):
+            left, right = conversions.implicit(context, left, first), conversions.implicit(context, right, second)
+            if op in (*_EQUALITY, *_ORDER):
+                return _operate(context, Op(op), left, right, span)
+            word = promoted(context, INTEGERS, conversions.of_type(underlying)) or cs.INT
+            numbers = [conversions.numeric(context, operand, word) for operand in (left, right)]
+            return conversions.numeric(context, _operate(context, Op(op), numbers[0], numbers[1], span), result)
+    return None
+
+
+def offset(context: Context, pointer: Value, count: Value, span: Span, *, is_backwards: bool = False) -> Value | None:
+    type = promoted(context, INTEGERS, count)
+    if type is None or pointer.expr.type == PointerType(VOID):
+        return None
+    distance = conversions.implicit(context, count, type).expr
+    if is_backwards:
+        distance = distance if type is cs.INT else build.convert(distance, INT64)
+        distance = ir.Unary(distance.type, UnaryOp.NEGATE, distance, wraps=False, span=span)
+    return Value(pointer.type, ir.PointerOffset(pointer.expr.type, pointer.expr, distance, span=span), span)
+
+
+def _pointer_binary(context: Context, op: str, left: Value, right: Value, span: Span) -> Value | None:
+    if not isinstance(left.type, PointerTo) and not isinstance(right.type, PointerTo):
+        return None
+    if op in (*_EQUALITY, *_ORDER):
+        common = conversions.best_common_type(context, [left, right]) or PointerTo(cs.VOID)
+        first, second = [conversions.implicit(context, operand, common).expr for operand in (left, right)]
+        return Value(cs.BOOL, build.binary(Op(op), first, second, span=span), span)
+    if (
+        op == "-"
+        and left.type == right.type
+        and isinstance(left.expr.type, PointerType)
+        and left.expr.type.target is not VOID
+    ):
+        distance = build.binary(
+            Op.SUBTRACT, build.convert(left.expr, UINT64), build.convert(right.expr, UINT64), span=span
+        )
+        size = build.literal(layout_of(left.expr.type.target).size, INT64)
+        return Value(cs.LONG, build.binary(Op.DIVIDE, build.convert(distance, INT64), size, span=span), span)
+    if op in ("+", "-") and isinstance(left.type, PointerTo):
+        return offset(context, left, right, span, is_backwards=op == "-")
+    if op == "+":
+        steps = Steps()
+        count = steps.hold(left, "count", undisturbed=all_inert([right]))
+        moved = offset(context, right, count, span)
+        return moved and steps.then(moved)
+    return None
+
+
+def _reference_binary(context: Context, op: str, left: Value, right: Value, span: Span) -> Value | None:
+    """Compares references, chooses one with `??`, or joins constant strings."""
+    if isinstance(left.constant, str) and isinstance(right.constant, str):
+        if op in _EQUALITY:
+            return literals.constant((left.constant == right.constant) == (op == "=="), cs.BOOL, span)
+        return context.compilation.statics.text(left.constant + right.constant, span) if op == "+" else None
+    type = right.type if left.type is cs.UNTYPED else left.type
+    if op == "??" and cs.is_nullable(left.type):
+        steps = Steps()
+        held, fallback = steps.hold(left, "value", undisturbed=True), conversions.implicit(context, right, type).expr
+        is_set = binary(context, "!=", held, expressions.bind_null(context, span), span).expr
+        return steps.then(Value(type, ir.Select(fallback.type, is_set, held.expr, fallback, span=span), span))
+    if op not in _EQUALITY or not cs.is_nullable(type):
+        return None
+    is_null_test = cs.UNTYPED in (left.type, right.type)
+    if type == cs.STRING and not is_null_test:
+        members = context.compilation.resolver.members(type, "Equals", context.site)
+        group = MethodGroup("Equals", members, None, (), span)
+        same = calls.call_group(context, group, [Argument(left), Argument(right)], span).expr
+        return Value(cs.BOOL, same if op == "==" else build.negation(same), span)
+    if isinstance(type, cs.ArrayOf) and type.is_span and not is_null_test:
+        return None
+    first, second = [_address(conversions.implicit(context, operand, type).expr) for operand in (left, right)]
+    return Value(cs.BOOL, build.binary(Op(op), first, second, span=span), span)
+
+
+def _address(reference: ir.Expr) -> ir.Expr:
+    if not isinstance(reference.type, ArrayType):
+        return reference
+    pointer = PointerType(reference.type.element)
+    return (
+        ir.Zero(pointer) if isinstance(reference, ir.Zero) else ir.DataPointer(pointer, reference, span=reference.span)
+    )
+
+
+def unary(context: Context, node: syntax.Unary) -> Value:
+    op, span = node.op, node.span
+    if op == "&":
+        place = assignments.variable(context, node.operand, is_written=False)
+        return Value(PointerTo(place.type), ir.AddressOf(PointerType(place.expr.type), place.expr, span=span), span)
+    if op == "-" and (minimum := literals.negated_minimum(node.operand, span)):
+        return minimum
+    if op in ("ref", "^"):
+        raise CSharpCode.UNSUPPORTED.refusal(
+            span, f"`{op}` is not supported here in device code", "use an index instead"
+        )
+    operand = expressions.value(context, node.operand)
+    if op == "*" and isinstance(operand.type, PointerTo) and operand.type.target is not cs.VOID:
+        return Value(operand.type.target, names.dereference(operand.expr), span, access=Access.WRITABLE)
+    if defined := user_defined(context, op, [operand], span):
+        return defined
+    if op == "~" and cs.is_enum(operand.type):
+        number = conversions.numeric(context, operand, context.compilation.lowering.underlying(operand.type))
+        with context.checking(False):
+            return conversions.numeric(context, _unary_on_number(context, op, number, span), operand.type)
+    return _unary_on_number(context, op, operand, span)
+
+
+def _unary_on_number(context: Context, op: str, operand: Value, span: Span) -> Value:
+    generics.require_no_narrow_arithmetic(context, operand.type, span)
+    type = promoted(context, _UNARY_TYPES.get(op, ()), Value(operand.type, operand.expr, span))
+    if type is None:
+        raise no_operator(op, [operand], span)
+    operand = conversions.implicit(context, operand, type)
+    assert not isinstance(operand.constant, str)
+    if op == "+":
+        return operand
+    wraps = not (op == "-" and type.scalar.is_integer and (operand.constant is not None or context.is_checked))
+    expression = ir.Unary(type.scalar, UnaryOp(op), operand.expr, wraps, span=span)
+    if operand.constant is None:
+        return Value(type, expression, span)
+    result = _folded(context, type, expression, fold.exact_unary(UnaryOp(op), operand.constant, type.scalar))
+    if op == "-" and isinstance(operand.expr, ir.Literal) and operand.expr.notation is ir.Notation.DECIMAL:
+        assert result.constant is not None and not isinstance(result.constant, str)
+        return literals.constant(result.constant, type, span)
+    return result

@@ -1,0 +1,219 @@
+"""Chooses among overloads, and infers type arguments."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.check import conversions, generics
+from translator.frontend.csharp.check.context import Context
+from translator.frontend.csharp.check.values import Argument, Value
+from translator.frontend.csharp.methods import Method
+from translator.frontend.csharp.types import ArrayOf, CsType, Named, PointerTo, TupleOf
+from translator.ir.source import Span
+from translator.support.codes.csharp import CSharpCode
+from translator.support.diagnostics import TranslationError
+
+_OVERLOADS_SHOWN = 4
+
+
+@dataclass(eq=False, slots=True)
+class Match:
+    """For each argument, the number of its parameter and the type that it must become."""
+
+    method: Method
+    positions: list[int]
+    types: list[CsType]
+    is_expanded: bool
+    """The last arguments are the elements of a `params` array."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    reason: str
+    span: Span | None = None
+
+
+def choose(
+    context: Context, methods: list[Method], arguments: list[Argument], span: Span, types: tuple[CsType, ...] = ()
+) -> Match | None:
+    """None if no method takes these arguments."""
+    tried = [attempt(context, method, arguments, types) for method in methods]
+    matches = [match for match in tried if isinstance(match, Match)]
+    if len(matches) > 1:
+        resolver = context.compilation.resolver
+        hidden = {base for match in matches for base in resolver.lineage(match.method.owner)[1:]}
+        matches = [match for match in matches if match.method.owner not in hidden]
+    if not matches:
+        return None
+    for match in matches:
+        if all(other is match or _is_better(context, match, other, arguments) for other in matches):
+            generics.require_same_for_all_types(context, match, matches, span)
+            return match
+    best = [match for match in matches if not any(_is_better(context, other, match, arguments) for other in matches)]
+    message = "the call could mean " + " or ".join(f"`{match.method}`" for match in best)
+    raise CSharpCode.AMBIGUOUS.refusal(span, message, "cast the arguments to the types of one of them")
+
+
+def no_match(
+    context: Context, methods: list[Method], arguments: list[Argument], span: Span, types: tuple[CsType, ...] = ()
+) -> TranslationError:
+    name = methods[0].shown_name
+    shown = "; ".join(f"`{method}`" for method in methods[:_OVERLOADS_SHOWN])
+    help = f"it is declared as {shown}" + ("; and more" if len(methods) > _OVERLOADS_SHOWN else "")
+    whys = [attempt(context, method, arguments, types) for method in methods]
+    if isinstance(why := whys[0], Mismatch) and all(other == why for other in whys):
+        return CSharpCode.BAD_ARGUMENTS.refusal(why.span or span, f"`{name}` {why.reason}", help)
+    given = ", ".join(f"{item.passing} {item.value.type}".strip() for item in arguments)
+    return CSharpCode.BAD_ARGUMENTS.refusal(span, f"no overload of `{name}` takes ({given})", help)
+
+
+def attempt(context: Context, method: Method, arguments: list[Argument], types: tuple[CsType, ...]) -> Match | Mismatch:
+    plain = _attempt(context, method, arguments, types, is_expanded=False)
+    if (
+        isinstance(plain, Mismatch)
+        and method.written_parameters
+        and "params" in method.written_parameters[-1].modifiers
+    ):
+        return _attempt(context, method, arguments, types, is_expanded=True)
+    return plain
+
+
+def _attempt(
+    context: Context, method: Method, arguments: list[Argument], types: tuple[CsType, ...], *, is_expanded: bool
+) -> Match | Mismatch:
+    positions = _positions(method, arguments, is_expanded)
+    if isinstance(positions, Mismatch):
+        return positions
+    if types and len(types) != len(method.type_parameters):
+        return Mismatch(f"takes {len(method.type_parameters)} type arguments, not {len(types)}")
+    if method.type_parameters:
+        inferred = types or _infer(context, method, arguments, positions, is_expanded)
+        if inferred is None:
+            return Mismatch("needs its type arguments written out: they do not follow from these arguments")
+        method = method.instantiate(inferred)
+    targets = _target_types(method, positions, is_expanded)
+    for argument, position, target in zip(arguments, positions, targets, strict=True):
+        parameter, value = method.parameters[position], argument.value
+        if argument.passing != parameter.passing and (parameter.passing != "in" or argument.passing == "out"):
+            needs = f"with `{parameter.passing}`" if parameter.passing else f"without `{argument.passing}`"
+            return Mismatch(f"takes `{parameter.name}` {needs}", value.span)
+        is_exact = argument.passing and value.type is not cs.UNTYPED
+        if not (value.type == target if is_exact else conversions.converts(context, value, target)):
+            return Mismatch(f"takes `{target}` for `{parameter.name}`, not {conversions.describe(value)}", value.span)
+    return Match(method, positions, targets, is_expanded)
+
+
+def _positions(method: Method, arguments: list[Argument], is_expanded: bool) -> list[int] | Mismatch:
+    parameters = method.written_parameters
+    names, last = [parameter.name for parameter in parameters], len(parameters) - 1
+    positions: list[int] = []
+    for number, argument in enumerate(arguments):
+        if argument.name is None:
+            position = min(number, last) if is_expanded else number
+            if position > last:
+                return Mismatch(f"is given too many arguments: it takes {len(parameters)}, not {len(arguments)}")
+            if any(earlier != min(index, last) for index, earlier in enumerate(positions)):
+                return Mismatch("is given an unnamed argument after a named one out of its place", argument.value.span)
+        elif argument.name in names:
+            position = names.index(argument.name)
+        else:
+            return Mismatch(f"has no parameter `{argument.name}`", argument.value.span)
+        if position in positions and not (is_expanded and position == last):
+            return Mismatch(f"is given `{names[position]}` twice", argument.value.span)
+        positions.append(position)
+    for position, parameter in enumerate(parameters):
+        if position not in positions and parameter.default is None and not (is_expanded and position == last):
+            return Mismatch(f"needs an argument for `{parameter.name}`")
+    return positions
+
+
+def _target_types(method: Method, positions: list[int], is_expanded: bool) -> list[CsType]:
+    parameters = [method.parameters[position] for position in positions]
+    return [
+        item.type.element if is_expanded and item.is_params and isinstance(item.type, ArrayOf) else item.type
+        for item in parameters
+    ]
+
+
+@cache
+def _unknown(number: int) -> cs.Placeholder:
+    return cs.Placeholder(f"T{number}")
+
+
+def with_unknowns(generic: Method) -> Method:
+    return generic.instantiate(tuple(map(_unknown, range(len(generic.type_parameters)))))
+
+
+def _infer(
+    context: Context, method: Method, arguments: list[Argument], positions: list[int], is_expanded: bool
+) -> tuple[CsType, ...] | None:
+    unknowns: tuple[CsType, ...] = tuple(map(_unknown, range(len(method.type_parameters))))
+    exact: dict[CsType, list[CsType]] = {unknown: [] for unknown in unknowns}
+    loose: dict[CsType, list[Value]] = {unknown: [] for unknown in unknowns}
+
+    def unify(pattern: CsType, actual: CsType, is_exact: bool) -> None:
+        pairs: list[tuple[CsType, CsType]] = []
+        match pattern, actual:
+            case _ if pattern in exact and is_exact and actual is not cs.UNTYPED:
+                exact[pattern].append(actual)
+            case _ if pattern in loose:
+                loose[pattern].append(conversions.of_type(actual))
+            case (ArrayOf(inner), ArrayOf(other)) | (PointerTo(inner), PointerTo(other)):
+                pairs = [(inner, other)]
+            case (TupleOf(inners), TupleOf(others)) | (Named(_, inners), Named(_, others)):
+                pairs = list(zip(inners, others, strict=False))
+        for inner, other in pairs:
+            unify(inner, other, is_exact or not isinstance(pattern, TupleOf))
+
+    for argument, pattern in zip(arguments, _target_types(with_unknowns(method), positions, is_expanded), strict=True):
+        unify(pattern, argument.value.type, bool(argument.passing))
+    found = [exact[item][0] if exact[item] else conversions.best_common_type(context, loose[item]) for item in unknowns]
+    for unknown, type in zip(unknowns, found, strict=True):
+        # By type alone: the constant in `Array.Fill(bytes, 3)` does not make T a byte.
+        bounds = [bound for bound in loose[unknown] if bound.type is not cs.UNTYPED]
+        if type is None or not all(conversions.converts(context, bound, type) for bound in bounds):
+            return None
+    return tuple(filter(None, found))
+
+
+def _is_better(context: Context, first: Match, second: Match, arguments: list[Argument]) -> bool:
+    wins = losses = False
+    for argument, own, other in zip(arguments, first.types, second.types, strict=True):
+        wins |= _is_better_target(context, argument.value, own, other)
+        losses |= _is_better_target(context, argument.value, other, own)
+    if wins or losses:
+        return not losses
+    return first.types == second.types and _tie_breakers(first, arguments) < _tie_breakers(second, arguments)
+
+
+def _tie_breakers(match: Match, arguments: list[Argument]) -> tuple[int, ...]:
+    method = match.method
+    # A type is more specific the less of it is left to type parameters: `int[]`, then `T[]`, then `T`.
+    variable_parts, parts = generics.count_type_parts(method)
+    return (
+        method.is_instantiation,
+        match.is_expanded,
+        -len(method.parameters) if match.is_expanded else len(method.parameters) > len(arguments),
+        variable_parts,
+        -parts if variable_parts else 0,
+        sum(parameter.passing == "in" for parameter in method.parameters),
+    )
+
+
+def _is_better_target(context: Context, value: Value, own: CsType, other: CsType) -> bool:
+    if own == other or value.type == other:
+        return False
+    if value.type == own:
+        return True
+    if isinstance(own, ArrayOf) and isinstance(other, ArrayOf) and own.is_span and other.is_span:
+        return own.flavour is cs.Flavour.READ_ONLY_SPAN
+    if conversions.converts(context, conversions.of_type(other), own):
+        return False
+    if conversions.converts(context, conversions.of_type(own), other):
+        return True
+    is_signed_to_unsigned = (
+        cs.is_integral(own) and cs.is_integral(other) and own.scalar.is_signed > other.scalar.is_signed
+    )
+    return is_signed_to_unsigned and other is not cs.CHAR

@@ -1,0 +1,93 @@
+"""What an expression turns out to be once its names are bound."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import NamedTuple, TypeAlias
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.resolver import Member, Namespace
+from translator.frontend.csharp.types import CsType
+from translator.ir import nodes as ir
+from translator.ir.source import Span
+from translator.ir.symbols import Number
+from translator.ir.types import VOID
+
+NOTHING = ir.Zero(VOID)
+"""The IR of a GThread, of a call that was compiled away, and of an expression that has no type yet."""
+
+
+class Access(Enum):
+    VALUE = auto()
+    READ_ONLY = auto()
+    ITERATED = auto()
+    """A `foreach` variable: it cannot be assigned, yet its methods work on it and not on a copy."""
+    WRITABLE = auto()
+
+
+class Retyping(NamedTuple):
+    """How an expression such as `default` or `c ? 1 : 0` takes the type that is asked of it."""
+
+    accepts: Callable[[CsType], bool]
+    convert: Callable[[CsType], Value]
+    description: str = ""
+    """For messages, where the text alone would not show why it has no type."""
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    """`constant` is set for C#'s constant expressions; `expr` then still shows how the author wrote it."""
+
+    type: CsType
+    expr: ir.Expr
+    span: Span
+    constant: Number | str | None = None
+    access: Access = Access.VALUE
+    retyping: Retyping | None = None
+    parts: list[Value] | None = None
+    """The elements of a tuple literal."""
+
+    def read(self) -> Value:
+        return self if self.access is Access.VALUE else replace(self, access=Access.VALUE)
+
+
+def untyped(
+    span: Span, accepts: Callable[[CsType], bool], convert: Callable[[CsType], Value], description: str = ""
+) -> Value:
+    return Value(cs.UNTYPED, NOTHING, span, retyping=Retyping(accepts, convert, description))
+
+
+@dataclass(eq=False, slots=True)
+class Argument:
+    """`passing` is '', `ref`, `out` or `in`."""
+
+    value: Value
+    name: str | None = None
+    passing: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class MethodGroup:
+    """The methods that a name could call. With a `receiver`, extension methods are tried after them."""
+
+    name: str
+    members: list[Member]
+    receiver: Value | None
+    type_arguments: tuple[CsType, ...]
+    span: Span
+    is_simple_name: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Property:
+    """A property or an indexer that is not yet known to be read or written."""
+
+    member: Member
+    receiver: Value | None
+    indices: list[Argument]
+    span: Span
+
+
+Bound: TypeAlias = Value | MethodGroup | Property | CsType | Namespace

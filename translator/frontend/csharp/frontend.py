@@ -1,0 +1,116 @@
+"""Finds the kernels of some C# input, and translates each one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from translator.frontend.csharp import attributes
+from translator.frontend.csharp.catalog import Catalog, Definition, find_attribute
+from translator.frontend.csharp.compilation import Compilation
+from translator.frontend.csharp.methods import Method
+from translator.frontend.csharp.project import read_units
+from translator.frontend.csharp.resolver import Member, plain_type
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.program import KernelOutcome, Program
+from translator.ir import nodes as ir
+from translator.ir.depth import with_deep_stack
+from translator.ir.reach import Reach
+from translator.ir.symbols import Global
+from translator.support.codes.csharp import CSharpCode
+from translator.support.diagnostics import TranslationError, in_source_order
+
+
+@with_deep_stack
+def read_program(paths: Sequence[Path], defines: Sequence[str] = ()) -> Program:
+    units, diagnostics = read_units(paths, defines)
+    catalog = Catalog(units)
+    compilation = Compilation(catalog)
+    order = {unit.source: number for number, unit in enumerate(units)}
+    marked = [member for definition in catalog.input_definitions() for member in _marked_members(definition)]
+    marked = [member for member in marked if not member.imports.unit.is_reference]
+    marked.sort(key=lambda member: (order[member.declaration.span.source], member.declaration.span.start))
+    outcomes = [_translate(compilation, member) for member in marked]
+    return Program(list(filter(None, outcomes)), list(_constant_memory(compilation, marked)), diagnostics)
+
+
+def _marked_members(definition: Definition) -> Iterator[Member]:
+    for declaration, imports in definition.declarations:
+        if find_attribute(declaration, "Cudafy") or find_attribute(declaration, "CudafyDummy"):
+            yield Member(declaration, plain_type(definition), imports)
+
+
+def _constant_memory(compilation: Compilation, marked: list[Member]) -> Iterator[Global]:
+    for member in marked:
+        if isinstance(member.declaration, syntax.FieldDeclaration) and member.is_static:
+            # A field that cannot be translated matters only to a kernel that reads it.
+            with suppress(TranslationError):
+                value = compilation.statics.value(member, member.declaration.span).expr
+                if isinstance(value, ir.GlobalName) and value.symbol.host_writable:
+                    yield value.symbol
+
+
+def _translate(compilation: Compilation, member: Member) -> KernelOutcome | None:
+    """None for a member that is not meant as a kernel."""
+    declaration = member.declaration
+    if not isinstance(declaration, syntax.MethodDeclaration):
+        return None
+    outcome = KernelOutcome(declaration.name, member.owner.qualified_name, declaration.span, None)
+    outcome.file_comment = member.imports.unit.comment
+    try:
+        method = _kernel_method(compilation, member, declaration)
+        if method is None:
+            return None
+        instance = compilation.instance(method, None, declaration.span, is_kernel=True)
+        outcome.diagnostics = compilation.diagnostics_from(instance)
+        if not any(found.is_error for found in outcome.diagnostics):
+            outcome.function = instance.function
+            if warnings := compilation.statics.warnings:
+                outcome.diagnostics += [
+                    warnings[item] for item in Reach([instance.function]).globals if item in warnings
+                ]
+    except TranslationError as error:
+        outcome.diagnostics = error.diagnostics
+    outcome.diagnostics = in_source_order(outcome.diagnostics)
+    return outcome
+
+
+def _kernel_method(compilation: Compilation, member: Member, declaration: syntax.MethodDeclaration) -> Method | None:
+    words = attributes.words_of(find_attribute(declaration, "Cudafy") or find_attribute(declaration, "CudafyDummy"))
+    is_void = isinstance(declaration.result, syntax.KeywordType) and declaration.result.keyword == "void"
+    owner = member.owner.definition
+
+    def refused(problem: str, help: str) -> TranslationError:
+        return CSharpCode.BAD_KERNEL.refusal(declaration.span, f"the kernel `{declaration.name}` {problem}", help)
+
+    if "Struct" in words or "Constant" in words:
+        raise refused("is marked as a struct or a constant", "write [Cudafy], or [Cudafy(eCudafyType.Device)]")
+    is_demanded = "Global" in words
+    if not is_demanded and ("Device" in words or not is_void):
+        return None
+    if not is_void:
+        raise refused("returns a value", "make it `void`, and store the result in an array")
+    if not member.is_static:
+        if not is_demanded and (owner.kind == "struct" or owner.attribute("Cudafy")):
+            return None
+        raise refused("is not static", "add `static`")
+    method = compilation.method(member)
+    is_generic = declaration.type_parameters or any(
+        o.definition.declaration.type_parameters for o in member.site.owners()
+    )
+    takes_references = any(item.modifiers & {"ref", "out", "in"} for item in method.written_parameters)
+    if is_generic or takes_references:
+        if not is_demanded and _is_called(compilation, declaration.name):
+            return None
+        if is_generic:
+            raise refused("is generic", "call it from a kernel with fixed types, marking it eCudafyType.Device")
+        raise refused("has a `ref` or `out` parameter", "use an array of one element, or mark it eCudafyType.Device")
+    return method
+
+
+def _is_called(compilation: Compilation, name: str) -> bool:
+    """Whether the name stands before a parenthesis other than in its declaration, so that it is meant as a helper."""
+    call = re.compile(rf"\b{re.escape(name)}\s*[(<]")
+    return sum(len(call.findall(unit.source.text)) for unit in compilation.resolver.catalog.units) > 1

@@ -1,0 +1,235 @@
+"""Gives each C# type its IR type."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from translator.frontend.csharp import attributes
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.catalog import Definition, find_attribute
+from translator.frontend.csharp.resolver import Member, Site
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.syntax.bodies import parse_expression
+from translator.frontend.csharp.types import ArrayOf, CsType, Named
+from translator.ir import types as ir
+from translator.ir.source import Span
+from translator.support.codes.csharp import CSharpCode
+from translator.support.diagnostics import TranslationError
+
+if TYPE_CHECKING:
+    from translator.frontend.csharp.compilation import Compilation
+
+MAX_RANK = 3
+_MAX_STRUCT_NESTING = 100
+_UNSUPPORTED_OPERATOR = re.compile(r"operator (checked .*|([-+*/%&|^]|<<|>>>?)=)")
+_PACKINGS = (0, 1, 2, 4, 8, 16, 32, 64, 128)
+
+
+def is_automatic(declaration: syntax.Declaration) -> bool:
+    """Whether it is a property that only stores a value."""
+    return (
+        isinstance(declaration, syntax.PropertyDeclaration)
+        and all(accessor.body is None for accessor in declaration.accessors)
+        and not declaration.modifiers & {"extern", "abstract"}
+    )
+
+
+class Lowering:
+    def __init__(self, compilation: Compilation) -> None:
+        self._compilation = compilation
+        self._structs: dict[CsType, ir.StructType] = {}
+        self._enums: dict[Named, ir.EnumType] = {}
+        self._fields: dict[tuple[Named, syntax.Declaration], ir.Field] = {}
+        self._open: list[ir.StructType] = []
+
+    def type(self, type: CsType, use: Span) -> ir.Type:
+        match type:
+            case cs.Primitive():
+                return type.scalar
+            case ArrayOf() if type.rank <= MAX_RANK:
+                return ir.ArrayType(self.stored(type.element, use), type.rank)
+            case cs.PointerTo():
+                return ir.PointerType(self.type(type.target, use))
+            case cs.TupleOf():
+                return self._struct(type, use, lambda struct: self._fill_tuple(struct, type, use))
+            case Named() if type.definition.kind == "enum":
+                return self.enum(type)
+            case Named() if type.definition.kind in ("struct", "class") and not cs.is_thread(type):
+                struct = self.struct(type, use)
+                return ir.PointerType(struct) if type.definition.is_reference else struct
+        if type is cs.VOID:
+            return ir.VOID
+        raise CSharpCode.UNSUPPORTED_TYPE.refusal(
+            use, f"the type `{type}` cannot be used here in device code", _advice(type)
+        )
+
+    def stored(self, type: CsType, use: Span) -> ir.Type:
+        if type is cs.VOID:
+            raise CSharpCode.UNSUPPORTED_TYPE.refusal(use, "nothing can have the type `void`", "give it a value's type")
+        return self.type(type, use)
+
+    def scalar(self, type: CsType, use: Span) -> ir.Scalar:
+        scalar = self.type(type, use)
+        assert isinstance(scalar, ir.Scalar)
+        return scalar
+
+    def underlying(self, enum: Named) -> cs.Primitive:
+        declaration, imports = enum.definition.parts[0]
+        if not declaration.bases:
+            return cs.INT
+        base = self._compilation.resolver.type(declaration.bases[0], Site(imports, enum.outer))
+        if not cs.is_integral(base):
+            raise CSharpCode.NO_CONVERSION.refusal(
+                declaration.span, f"an enum cannot be based on `{base}`", "use `int`"
+            )
+        return base
+
+    def enum(self, type: Named) -> ir.EnumType:
+        if type not in self._enums:
+            type.definition.require_whole()
+            declaration = type.definition.declaration
+            enum = ir.EnumType(declaration.name, self.underlying(type).scalar, declaration.comment, declaration.span)
+            enum.members = self._compilation.statics.enum_members(type)
+            self._enums[type] = enum
+        return self._enums[type]
+
+    def struct(self, type: Named, use: Span) -> ir.StructType:
+        """For a class, the struct that its references point to."""
+        return self._struct(type, use, lambda struct: self._fill_declared(struct, type, use))
+
+    def _struct(self, type: CsType, use: Span, fill: Callable[[ir.StructType], None]) -> ir.StructType:
+        if type in self._structs:
+            return self._structs[type]
+        if len(self._open) > _MAX_STRUCT_NESTING:
+            message = f"structs are nested more than {_MAX_STRUCT_NESTING} deep"
+            raise CSharpCode.CIRCULAR.refusal(use, message, "a generic struct cannot hold ever larger forms of itself")
+        known = len(self._structs)
+        struct = ir.StructType(cs.identifier_for(type), type.qualified_name if isinstance(type, Named) else str(type))
+        self._structs[type] = struct
+        self._open.append(struct)
+        try:
+            fill(struct)
+        except TranslationError:
+            # Structs made since may refer to this unfinished one.
+            self._structs = dict(list(self._structs.items())[:known])
+            raise
+        finally:
+            self._open.pop()
+        return struct
+
+    def field(self, holder: Named, member: Member, use: Span) -> ir.Field:
+        """The field of `holder` for a member that it declares or inherits."""
+        self.struct(holder, use)
+        return self._fields[holder, member.declaration]
+
+    def stored_members(self, type: Named) -> list[Member]:
+        """The fields and automatic properties of an instance, in the order of their storage."""
+        members = [
+            Member(declaration, owner, imports)
+            for owner in reversed(self._compilation.resolver.lineage(type))
+            for declaration, imports in owner.definition.all_declarations
+            if isinstance(declaration, syntax.FieldDeclaration) or is_automatic(declaration)
+        ]
+        return [item for item in members if not item.is_static and not cs.is_thread(self.member_type(item))]
+
+    def member_type(self, member: Member) -> CsType:
+        """For a fixed buffer, the type of its elements."""
+        assert isinstance(member.declaration, syntax.FieldDeclaration | syntax.PropertyDeclaration)
+        return self._compilation.resolver.type(member.declaration.type, member.site)
+
+    def _fill_tuple(self, struct: ir.StructType, type: cs.TupleOf, use: Span) -> None:
+        for number, element in enumerate(type.elements, 1):
+            self._add_field(struct, ir.Field(f"Item{number}", self.stored(element, use)), use)
+
+    def _fill_declared(self, struct: ir.StructType, type: Named, use: Span) -> None:
+        definition = type.definition
+        declaration = definition.declaration
+        attributes.require_available(declaration, use)
+        for holder in self._compilation.resolver.lineage(type):
+            holder.definition.require_whole()
+        for name, (first, *_) in definition.members.items():
+            if _UNSUPPORTED_OPERATOR.fullmatch(name):
+                help = "remove it; C# then uses the plain operator"
+                raise CSharpCode.UNSUPPORTED.refusal(
+                    first.declaration.span, f"`{name}` is not supported in device code", help
+                )
+        if definition.has_modifier("static"):
+            raise CSharpCode.WRONG_KIND.refusal(use, f"the static class `{type}` has no values", "use its members")
+        if feature := _unsupported_feature(definition):
+            message = f"`{type}` {feature}, which device code does not support"
+            raise CSharpCode.UNSUPPORTED_TYPE.refusal(use, message, "declare a struct with fields and a constructor")
+        struct.comment, struct.span = declaration.comment, declaration.span
+        struct.external = attributes.external_of(declaration)
+        self._read_layout(struct, type)
+        for member in self.stored_members(type):
+            span = use if definition.is_library else member.declaration.span
+            self._fields[type, member.declaration] = field = self._field_for(member, span)
+            self._add_field(struct, field, span)
+
+    def _add_field(self, struct: ir.StructType, field: ir.Field, span: Span) -> None:
+        if _contains(field.type, struct):
+            message = f"`{struct.source_name}` contains itself through `{field.name}`"
+            raise CSharpCode.CIRCULAR.refusal(span, message, "store an index into an array instead")
+        struct.fields.append(field)
+
+    def _field_for(self, member: Member, span: Span) -> ir.Field:
+        declaration = member.declaration
+        type = self.stored(self.member_type(member), span)
+        size = None
+        if isinstance(declaration, syntax.FieldDeclaration) and declaration.buffer_size:
+            size, type = parse_expression(declaration.buffer_size), ir.ArrayType(type)
+        elif isinstance(type, ir.ArrayType) and type.rank == 1:
+            size = attributes.named_argument(find_attribute(declaration, "MarshalAs"), "SizeConst")
+        length = self._compilation.statics.integer(size, member.site) if size else None
+        if size and not (length and length > 0):
+            raise CSharpCode.BAD_CONSTANT.refusal(
+                size.span, "a buffer needs at least one element", "give a positive size"
+            )
+        return ir.Field(declaration.name, type, length, declaration.comment)
+
+    def _read_layout(self, struct: ir.StructType, type: Named) -> None:
+        layout = type.definition.attribute("StructLayout")
+        if layout is None:
+            return
+        if "Explicit" in attributes.words_of(layout):
+            help = "use sequential layout, with `BitConverter` to read one type's bits as another's"
+            raise CSharpCode.UNSUPPORTED_TYPE.refusal(layout.span, f"`{type}` has `LayoutKind.Explicit`", help)
+        site = Site(type.definition.parts[0][1], type)
+        if pack := attributes.named_argument(layout, "Pack"):
+            packing = self._compilation.statics.integer(pack, site)
+            if packing not in _PACKINGS:
+                raise CSharpCode.BAD_CONSTANT.refusal(pack.span, f"`Pack` cannot be {packing}", "use a power of two")
+            struct.pack = packing or None
+        if size := attributes.named_argument(layout, "Size"):
+            struct.minimum_size = self._compilation.statics.integer(size, site)
+
+
+def _unsupported_feature(definition: Definition) -> str:
+    if definition.attribute("InlineArray"):
+        return "is an `InlineArray`"
+    if not definition.has_modifier("record"):
+        return "has a primary constructor" if any(part.parameters for part, _ in definition.parts) else ""
+    if definition.kind == "class":
+        return "is a record class"
+    stored = [
+        members
+        for members in definition.members.values()
+        if not isinstance(members[0].declaration, syntax.MethodDeclaration)
+    ]
+    return "declares again a member that its parameters imply" if any(len(members) > 1 for members in stored) else ""
+
+
+def _contains(type: ir.Type, struct: ir.StructType) -> bool:
+    return type is struct or (isinstance(type, ir.StructType) and any(_contains(f.type, struct) for f in type.fields))
+
+
+def _advice(type: CsType) -> str:
+    if isinstance(type, cs.Placeholder):
+        return type.help or "write its type"
+    if isinstance(type, Named) and type.definition.kind == "interface":
+        return f"make the method generic, with `where T : {type}`"
+    if isinstance(type, Named) and type.definition.kind == "delegate":
+        return "call the method directly, or choose it with a `switch`"
+    return "pass the GThread as a parameter" if cs.is_thread(type) else f"arrays have at most {MAX_RANK} dimensions"

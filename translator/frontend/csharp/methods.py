@@ -1,0 +1,155 @@
+"""Everything that can be called: methods, constructors, operators, accessors and local functions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.resolver import Member, Resolver, Site, built_in_or
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.syntax.bodies import parse_body, parse_parameters
+from translator.frontend.csharp.types import CsType
+from translator.ir.source import Span
+
+if TYPE_CHECKING:
+    from translator.frontend.csharp.check.context import Scope
+
+CONSTRUCTOR = ".ctor"
+
+
+class Parameter(NamedTuple):
+    """`passing` is '', `ref`, `out` or `in`."""
+
+    name: str
+    type: CsType
+    passing: str
+    span: Span
+    default: syntax.Expression | None = None
+    is_params: bool = False
+
+
+@dataclass(eq=False)
+class Method:
+    """A method of one type. If it is generic, `instantiate` gives the one that can be called.
+
+    `enclosing` is the scope that a local function is declared in.
+    """
+
+    resolver: Resolver
+    name: str
+    site: Site
+    declaration: syntax.Declaration
+    written_parameters: list[syntax.Parameter]
+    written_result: syntax.TypeSyntax | None
+    written_body: syntax.Deferred | syntax.Block | syntax.Expression | None
+    type_parameters: list[str] = field(default_factory=list)
+    enclosing: Scope | None = None
+    generic: Method | None = None
+    """The method that this is an instantiation of."""
+
+    @classmethod
+    def of(cls, resolver: Resolver, member: Member) -> Method:
+        method = member.declaration
+        assert isinstance(method, syntax.MethodDeclaration)
+        parameters = parse_parameters(method.parameters)
+        return cls(
+            resolver, method.name, member.site, method, parameters, method.result, method.body, method.type_parameters
+        )
+
+    @classmethod
+    def of_accessor(cls, resolver: Resolver, member: Member, accessor: syntax.Accessor) -> Method:
+        holder = member.declaration
+        assert isinstance(holder, syntax.PropertyDeclaration)
+        name = "Item" if holder.parameters else holder.name
+        indices = parse_parameters(holder.parameters) if holder.parameters else []
+        holder = replace(holder, modifiers=holder.modifiers | accessor.modifiers)
+        if accessor.keyword == "get":
+            return cls(resolver, f"get_{name}", member.site, holder, indices, holder.type, accessor.body)
+        value = syntax.Parameter(accessor.span, frozenset(), holder.type, "value", None)
+        return cls(resolver, f"set_{name}", member.site, holder, [*indices, value], None, accessor.body)
+
+    @property
+    def span(self) -> Span:
+        return self.declaration.span
+
+    @property
+    def is_library(self) -> bool:
+        return self.span.source.is_library
+
+    @property
+    def is_instantiation(self) -> bool:
+        return self.generic is not None
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.name == CONSTRUCTOR
+
+    @property
+    def has_receiver(self) -> bool:
+        return not ("static" in self.declaration.modifiers or self.is_constructor or self.enclosing)
+
+    @property
+    def is_extension(self) -> bool:
+        return bool(self.written_parameters) and "this" in self.written_parameters[0].modifiers
+
+    @property
+    def returns_reference(self) -> bool:
+        return "ref" in self.declaration.modifiers
+
+    @property
+    def owner(self) -> cs.Named:
+        assert self.site.owner
+        return self.site.owner
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        return [
+            Parameter(
+                item.name,
+                self.resolver.type(item.type, self.site),
+                _passing(item.modifiers),
+                item.span,
+                item.default,
+                "params" in item.modifiers,
+            )
+            for item in self.written_parameters
+        ]
+
+    @cached_property
+    def result(self) -> CsType:
+        if self.is_constructor:
+            return built_in_or(self.owner)
+        return self.resolver.type(self.written_result, self.site) if self.written_result else cs.VOID
+
+    @cached_property
+    def body(self) -> syntax.Block | syntax.Expression | None:
+        return parse_body(self.written_body) if isinstance(self.written_body, syntax.Deferred) else self.written_body
+
+    @cached_property
+    def _instances(self) -> dict[tuple[CsType, ...], Method]:
+        return {}
+
+    def instantiate(self, arguments: tuple[CsType, ...]) -> Method:
+        if arguments not in self._instances:
+            bound = (*self.site.type_arguments, *zip(self.type_parameters, arguments, strict=True))
+            site = replace(self.site, type_arguments=bound)
+            self._instances[arguments] = replace(self, site=site, type_parameters=[], generic=self)
+        return self._instances[arguments]
+
+    @property
+    def shown_name(self) -> str:
+        return self.owner.definition.name if self.is_constructor else self.declaration.name
+
+    def __str__(self) -> str:
+        shown = [
+            " ".join([*sorted(item.modifiers), item.type.span.text, item.name]) for item in self.written_parameters
+        ]
+        return f"{self.shown_name}({', '.join(shown)})"
+
+
+def _passing(modifiers: frozenset[str]) -> str:
+    if "in" in modifiers or "readonly" in modifiers:
+        return "in"
+    return "ref" if "ref" in modifiers else "out" if "out" in modifiers else ""

@@ -1,0 +1,159 @@
+"""From the paths that a user names to the outlines of C# files."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from translator.frontend.csharp.folders import files_under, is_csharp
+from translator.frontend.csharp.syntax.nodes import CompilationUnit
+from translator.frontend.csharp.syntax.outline import parse_outline
+from translator.frontend.csharp.syntax.preprocessor import MARK
+from translator.ir.source import Source, Span, whole_file
+from translator.support.codes.inputs import InputCode
+from translator.support.diagnostics import Diagnostic, TranslationError
+from translator.support.reading import SavedSource, read_bytes, read_source
+
+if TYPE_CHECKING:
+    from translator.frontend.csharp.msbuild.evaluation import Project
+
+# A solution may hold CUDAfy's own sources. Our library stands in for them.
+CUDAFY_ASSEMBLY = re.compile(
+    r"cudafy(\.(net|host|math|translator))?|cuda\.net|mono\.cecil|icsharpcode\..*", re.IGNORECASE
+)
+
+
+class InputFile(NamedTuple):
+    path: Path
+    symbols: frozenset[str] = frozenset()
+    """Those that its project defines."""
+    is_named: bool = False
+    """The user gave this very path."""
+    is_reference: bool = False
+    """It belongs to a project that a named one refers to."""
+
+
+@dataclass(eq=False, slots=True)
+class Inputs:
+    """Each file once, in the order named. `usings` holds the `global using` directives that projects imply."""
+
+    files: list[InputFile] = field(default_factory=list)
+    projects: list[tuple[Path, Project]] = field(default_factory=list)
+    usings: list[Source] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+def source_files(paths: Sequence[Path]) -> list[Path]:
+    return [file.path for file in find_inputs(paths).files]
+
+
+def find_inputs(paths: Sequence[Path]) -> Inputs:
+    """Each path is a C# file, a folder or a .csproj."""
+    inputs = Inputs()
+    for path in paths:
+        try:
+            if os.path.isdir(path):
+                _add_folder(inputs, path)
+            elif path.suffix.lower() == ".csproj":
+                _add_project(inputs, path)
+            elif path.suffix.lower() in (".sln", ".slnx"):
+                raise _no_sources("a solution is not read", path, "name one of its .csproj files, or its folder")
+            else:
+                inputs.files.append(InputFile(path, is_named=True))
+        except TranslationError as error:
+            inputs.diagnostics += error.diagnostics
+    unique: dict[str, InputFile] = {}
+    for file in inputs.files:
+        key = os.path.normcase(os.path.realpath(file.path))
+        first = unique.setdefault(key, file)
+        is_named, is_reference = first.is_named or file.is_named, first.is_reference and file.is_reference
+        unique[key] = InputFile(first.path, first.symbols or file.symbols, is_named, is_reference)
+    inputs.files = list(unique.values())
+    return inputs
+
+
+def read_units(paths: Sequence[Path], defines: Sequence[str] = ()) -> tuple[list[CompilationUnit], list[Diagnostic]]:
+    """The outline of each file that has one. A file that has none does not hide the others."""
+    inputs = find_inputs(paths)
+    defined = frozenset(re.findall(r"[^;,\s]+", " ".join(defines)))
+    units, diagnostics = [], inputs.diagnostics
+    for file in inputs.files:
+        try:
+            source = read_source(file.path)
+            unit = parse_outline(source, file.symbols | defined)
+        except TranslationError as error:
+            diagnostics += error.diagnostics if _is_needed(file) else [_skipped(cause) for cause in error.diagnostics]
+        else:
+            unit.is_reference = file.is_reference
+            units.append(unit)
+            diagnostics += unit.errors + _guessed_characters(source)
+    return units + [parse_outline(source, frozenset()) for source in inputs.usings], diagnostics
+
+
+def _add_folder(inputs: Inputs, folder: Path) -> None:
+    def report(error: OSError) -> None:
+        message = f"cannot read this folder: {error.strerror}"
+        inputs.diagnostics.append(_skipped(InputCode.UNREADABLE.at(whole_file(error.filename), message)))
+
+    files = [InputFile(path) for path in files_under(folder, report) if is_csharp(path)]
+    if not files:
+        raise _no_sources("this folder holds no C# file", folder, "bin, obj and hidden folders are not searched")
+    inputs.files += files
+
+
+def _add_project(inputs: Inputs, path: Path) -> None:
+    from translator.frontend.csharp.msbuild.evaluation import read_project  # XML is not needed for plain files.
+
+    project = read_project(path)
+    if not project.files:
+        inputs.diagnostics += project.warnings
+        raise _no_sources("this project compiles no C# file", path, "check its <Compile> items")
+    projects, seen = [(path, project)], {os.path.realpath(path)}
+    for file, current in projects:
+        inputs.files += [
+            InputFile(source, current.symbols, is_reference=current is not project) for source in current.files
+        ]
+        inputs.projects.append((file, current))
+        inputs.diagnostics += current.warnings
+        if current.usings:
+            inputs.usings.append(Source(str(file), "\n".join(current.usings)))
+        for reference in current.references:
+            is_wanted = reference.suffix.lower() == ".csproj" and not CUDAFY_ASSEMBLY.fullmatch(reference.stem)
+            if is_wanted and os.path.realpath(reference) not in seen:
+                seen.add(os.path.realpath(reference))
+                try:
+                    referenced = read_project(reference)
+                except TranslationError as error:
+                    inputs.diagnostics += [_skipped(cause) for cause in error.diagnostics]
+                else:
+                    projects += [] if CUDAFY_ASSEMBLY.fullmatch(referenced.name) else [(reference, referenced)]
+
+
+def _is_needed(file: InputFile) -> bool:
+    """Whether a file with no outline may hold device code."""
+    try:
+        data = read_bytes(file.path)
+    except TranslationError as error:
+        return file.is_named or error.diagnostics[0].code == InputCode.TOO_LARGE
+    return re.search(MARK.encode(), data.replace(b"\0", b"")) is not None  # Without its zeros, UTF-16 reads as ASCII.
+
+
+def _guessed_characters(source: SavedSource) -> list[Diagnostic]:
+    """A wrong guess at a code page garbles a comment, but it changes the value of a character."""
+    literal = re.search(r"(?<!\w)'[^\x00-\x7f]'", source.text) if source.code_page else None
+    if literal is None:
+        return []
+    message = f"this file is not Unicode, so {literal[0]} was read by a guess at its code page, {source.code_page}"
+    return [InputCode.GUESSED_ENCODING.at(Span(source, *literal.span()), message, "save the file as UTF-8")]
+
+
+def _skipped(cause: Diagnostic) -> Diagnostic:
+    return replace(cause, code=InputCode.SKIPPED_FILE, message=f"left out, because {cause.message}")
+
+
+def _no_sources(message: str, path: Path, help: str) -> TranslationError:
+    return InputCode.NO_SOURCES.refusal(whole_file(path), message, help)

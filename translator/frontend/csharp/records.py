@@ -1,0 +1,31 @@
+"""Writes out the members that C# adds to a `record struct`."""
+
+from __future__ import annotations
+
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.syntax.bodies import parse_parameters
+from translator.frontend.csharp.syntax.outline import parse_outline
+from translator.ir.source import Source
+
+
+def implied_members(record: syntax.TypeDeclaration) -> list[syntax.Declaration]:
+    """`Equals` is not among them: the one that every struct has gives the same result."""
+    name = record.name + (f"<{', '.join(record.type_parameters)}>" if record.type_parameters else "")
+    lines = [
+        f"public static bool operator ==({name} left, {name} right) => left.Equals(right);",
+        f"public static bool operator !=({name} left, {name} right) => !left.Equals(right);",
+    ]
+    if record.parameters:
+        parts = [(item.type.span.text, f"@{item.name}") for item in parse_parameters(record.parameters)]
+        setter = "init" if "readonly" in record.modifiers else "set"
+        outputs = ", ".join(f"out {type} {part}" for type, part in parts)
+        lines += [f"public {type} {part} {{ get; {setter}; }}" for type, part in parts]
+        stores = " ".join(f"this.{part} = {part};" for _, part in parts)
+        loads = " ".join(f"{part} = this.{part};" for _, part in parts)
+        lines.append(f"public {record.name}{record.parameters.span.text} {{ {stores} }}")
+        lines.append(f"public readonly void Deconstruct({outputs}) {{ {loads} }}")
+    # On the record's own line, so that a fault in one of them points there.
+    text = "\n" * (record.span.line - 1) + f"struct {record.name} {{ {' '.join(lines)} }}"
+    written = parse_outline(Source(record.span.source.path, text), frozenset()).root.members[0]
+    assert isinstance(written, syntax.TypeDeclaration)
+    return written.members

@@ -1,0 +1,334 @@
+"""Finds what a name means at some place in the source: a namespace, a type or a type's members."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.catalog import (
+    Catalog,
+    Definition,
+    Imports,
+    join_names,
+    library_definitions,
+    library_type_names,
+)
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.types import ArrayOf, CsType, Flavour, Named
+from translator.ir.source import Source, Span
+from translator.support.codes.csharp import CSharpCode
+from translator.support.diagnostics import TranslationError
+
+IMPLICIT_USINGS = ("System", "System.Linq")
+"""What today's project templates import in every file."""
+
+_SYSTEM_TYPES: dict[str, CsType] = {
+    **{type.system_name: type for type in cs.PRIMITIVES},
+    **{"String": cs.STRING, "Object": cs.OBJECT, "Decimal": cs.DECIMAL, "Void": cs.VOID},
+}
+_SPANS = {"Span": Flavour.SPAN, "ReadOnlySpan": Flavour.READ_ONLY_SPAN}
+_NATIVE_INTEGER = cs.Placeholder("nint", "use `long`, or a pointer")
+_CONTEXTUAL_TYPES = {"dynamic": cs.DYNAMIC, "nint": _NATIVE_INTEGER, "nuint": _NATIVE_INTEGER}
+_MAX_BASES = 100
+_HOST_TYPES = {
+    **dict.fromkeys(
+        ("Func", "Action", "Predicate", "Comparison"),
+        "it is a delegate, and a GPU runs no delegate or lambda; write a static method or a local function",
+    ),
+    **dict.fromkeys(("IEnumerable", "IEnumerator"), "a GPU runs no `yield` or query; use an array and a loop"),
+    **dict.fromkeys(("IntPtr", "UIntPtr"), _NATIVE_INTEGER.help),
+}
+
+
+class UnknownType(TranslationError):
+    """A longer dotted name around this one would tell the author more."""
+
+
+class Namespace(NamedTuple):
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """Where a name is written. `type_arguments` are those of the methods around it, innermost last."""
+
+    imports: Imports
+    owner: Named | None = None
+    type_arguments: tuple[tuple[str, CsType], ...] = ()
+
+    @property
+    def source(self) -> Source:
+        return self.imports.unit.source
+
+    def owners(self) -> Iterator[Named]:
+        owner = self.owner
+        while owner:
+            yield owner
+            owner = owner.outer
+
+    def variable_types(self) -> set[CsType]:
+        """What the type parameters in scope stand for."""
+        return {type for _, type in self.type_arguments} | {type for owner in self.owners() for type in owner.arguments}
+
+
+class Member(NamedTuple):
+    """A member of `owner`, the type that declares it."""
+
+    declaration: syntax.Declaration
+    owner: Named
+    imports: Imports
+
+    @property
+    def site(self) -> Site:
+        return Site(self.imports, self.owner)
+
+    @property
+    def is_static(self) -> bool:
+        modifiers = self.declaration.modifiers
+        return "static" in modifiers or "const" in modifiers or self.owner.definition.kind == "enum"
+
+
+def own_members(owner: Named, name: str) -> list[Member]:
+    return [Member(declaration, owner, imports) for declaration, imports in owner.definition.members.get(name, ())]
+
+
+def plain_type(definition: Definition) -> Named:
+    """The type of a definition, without type arguments."""
+    return Named(definition, (), plain_type(definition.outer) if definition.outer else None)
+
+
+def built_in_or(named: Named) -> CsType:
+    """`System.Int32` is `int`; the library declares such types only for their members."""
+    definition = named.definition
+    if definition.is_library and definition.namespace == "System":
+        return _system_type(definition.name, named.arguments) or named
+    return named
+
+
+def _system_type(name: str, arguments: tuple[CsType, ...]) -> CsType | None:
+    if name in _SPANS and len(arguments) == 1:
+        return ArrayOf(arguments[0], 1, _SPANS[name])
+    if name == "ValueTuple" and len(arguments) > 1:
+        return cs.TupleOf(arguments)
+    return None if arguments else _SYSTEM_TYPES.get(name)
+
+
+def member_holder(type: CsType) -> Named | None:
+    """The declared type that holds a type's members."""
+    name, arguments = "", tuple[CsType, ...]()
+    if isinstance(type, Named):
+        return type
+    if isinstance(type, cs.Primitive):
+        name = type.system_name
+    elif type == cs.STRING:
+        name = "String"
+    elif isinstance(type, ArrayOf) and type.is_span:
+        name, arguments = str(type).partition("<")[0], (type.element,)
+    if name not in library_type_names()["System"]:
+        return None
+    return Named(library_definitions("System", name)[0], arguments)
+
+
+class Resolver:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._bases: dict[Named, Named | None] = {}
+        self._imported: dict[Imports, list[Namespace | CsType]] = {}
+
+    def type(self, written: syntax.TypeSyntax, site: Site) -> CsType:
+        match written:
+            case syntax.KeywordType():
+                return cs.KEYWORD_TYPES[written.keyword]
+            case syntax.ArrayType():
+                return ArrayOf(self.type(written.element, site), written.rank)
+            case syntax.PointerType():
+                return cs.PointerTo(self.type(written.target, site))
+            case syntax.TupleType():
+                return cs.TupleOf(tuple([self.type(item, site) for item in written.elements]), tuple(written.names))
+            case syntax.NullableType():
+                inner = self.type(written.inner, site)
+                return inner if cs.is_nullable(inner) else cs.Placeholder(f"{inner}?", "use a value and a `bool`")
+        found = self._type_or_namespace(written, site)
+        if isinstance(found, Namespace):
+            raise CSharpCode.WRONG_KIND.refusal(
+                written.span, f"`{found.name}` is a namespace, not a type", "name a type"
+            )
+        return found
+
+    def types(self, written: list[syntax.TypeSyntax], site: Site) -> tuple[CsType, ...]:
+        return tuple([self.type(item, site) for item in written])
+
+    def _type_or_namespace(self, written: syntax.TypeSyntax, site: Site) -> CsType | Namespace:
+        if not isinstance(written, syntax.NamedType):
+            return self.type(written, site)
+        arguments = self.types(written.arguments, site)
+        if written.qualifier:
+            try:
+                container = self._type_or_namespace(written.qualifier, site)
+            except UnknownType:
+                raise self.unknown_type(written.span.text.partition("<")[0], written.span) from None
+            found = self.inside(container, written.name, arguments, site, written.span)
+        else:
+            found = self.simple_name(written.name, arguments, site, written.span)
+        if found is None:
+            raise self.unknown_type(written.span.text.partition("<")[0], written.span)
+        return found
+
+    def unknown_type(self, name: str, span: Span) -> TranslationError:
+        help = (
+            _HOST_TYPES.get(name.rpartition(".")[2])
+            or self.missing_using(name)
+            or (
+                "if it is yours, add its file or give the whole project; "
+                "of .NET, kernels can use only the device library, which has no collections, files or threads"
+            )
+        )
+        return UnknownType(CSharpCode.UNKNOWN_NAME.at(span, f"`{name}` is not available in device code", help))
+
+    def missing_using(self, name: str) -> str:
+        spaces = [space for space in self.catalog.namespaces_with(name) if space]
+        return f"check its type arguments, or add `using {spaces[0]};`" if spaces else ""
+
+    def simple_name(
+        self, name: str, arguments: tuple[CsType, ...], site: Site, span: Span
+    ) -> CsType | Namespace | None:
+        for owner in (None, *site.owners()):
+            if found := self.type_in(owner, name, arguments, site):
+                return found
+        return self.global_name(name, arguments, site, span)
+
+    def type_in(self, owner: Named | None, name: str, arguments: tuple[CsType, ...], site: Site) -> CsType | None:
+        """A type parameter or nested type of `owner`, or, with none, a type parameter of the method."""
+        if owner is None:
+            return dict(site.type_arguments).get(name)
+        parameters = dict(zip(owner.definition.declaration.type_parameters, owner.arguments, strict=False))
+        return parameters.get(name) or self._nested(owner, name, arguments)
+
+    def global_name(
+        self, name: str, arguments: tuple[CsType, ...], site: Site, span: Span
+    ) -> CsType | Namespace | None:
+        if name == "global::":
+            return Namespace("")
+        for level in site.imports.outward():
+            if found := self.inside(Namespace(level.namespace), name, arguments, site, span):
+                return found
+            for using in level.usings:
+                if using.alias == name.removesuffix("::") and not arguments:
+                    return self._type_or_namespace(using.target, _site_of_usings(level))
+            imported = [self.inside(container, name, arguments, site, span) for container in self.imported(level)]
+            types = list(dict.fromkeys(item for item in imported if isinstance(item, CsType)))
+            if len(types) > 1:
+                names = " or ".join(f"`{item.qualified_name if isinstance(item, Named) else item}`" for item in types)
+                raise CSharpCode.AMBIGUOUS.refusal(span, f"`{name}` could be {names}", "write its full name")
+            if types:
+                return types[0]
+        return self.inside(Namespace("System"), name, arguments, site, span) or _CONTEXTUAL_TYPES.get(name)
+
+    def imported(self, level: Imports) -> list[Namespace | CsType]:
+        """What `using` and `using static` bring in. Those of host libraries name nothing that we know."""
+        if level not in self._imported:
+            self._imported[level] = []
+            for using in level.usings:
+                try:
+                    if not using.alias:
+                        self._imported[level].append(self._type_or_namespace(using.target, _site_of_usings(level)))
+                except TranslationError:
+                    continue
+        return self._imported[level]
+
+    def inside(
+        self, container: CsType | Namespace, name: str, arguments: tuple[CsType, ...], site: Site, span: Span
+    ) -> CsType | Namespace | None:
+        if not isinstance(container, Namespace):
+            return self._nested(container, name, arguments) if isinstance(container, Named) else None
+        if container.name == "System" and (built_in := _system_type(name, arguments)):
+            return built_in
+        definitions = self.catalog.find(container.name, name, len(arguments), site.source)
+        if len(definitions) > 1:
+            files = " and in ".join(definition.declaration.span.source.path for definition in definitions)
+            raise CSharpCode.AMBIGUOUS.refusal(
+                span, f"`{name}` is declared in {files}", "translate one project at a time"
+            )
+        if definitions:
+            return Named(definitions[0], arguments)
+        full_name = join_names(container.name, name)
+        return Namespace(full_name) if not arguments and self.catalog.is_namespace(full_name) else None
+
+    def _nested(self, owner: Named, name: str, arguments: tuple[CsType, ...]) -> Named | None:
+        for holder in self.lineage(owner):
+            for definition in holder.definition.nested.get(name, ()):
+                if len(definition.declaration.type_parameters) == len(arguments):
+                    return Named(definition, arguments, holder)
+        return None
+
+    def lineage(self, type: Named) -> list[Named]:
+        """A type and then its base classes, as far as the input declares them."""
+        line = [type]
+        while (base := self._base(line[-1])) and base not in line and len(line) < _MAX_BASES:
+            line.append(base)
+        return line
+
+    def _base(self, type: Named) -> Named | None:
+        if type not in self._bases:
+            self._bases[type] = None
+            for part, imports in type.definition.parts:
+                if part.kind == "class" and part.bases:
+                    try:
+                        base = self.type(part.bases[0], Site(imports, type))
+                    except TranslationError:
+                        continue
+                    if isinstance(base, Named) and base.definition.kind == "class":
+                        self._bases[type] = base
+        return self._bases[type]
+
+    def members(self, type: CsType, name: str, site: Site) -> list[Member]:
+        """One field or property, or all overloads with the most derived first. Only those that `site` may use."""
+        found = [member for member in self.all_members(type, name) if self.is_accessible(member, site)]
+        if found and not isinstance(found[0].declaration, syntax.MethodDeclaration) and name != "this[]":
+            return found[:1]
+        return [member for member in found if isinstance(member.declaration, found[0].declaration.__class__)]
+
+    def all_members(self, type: CsType, name: str) -> list[Member]:
+        holder = member_holder(type)
+        return [member for owner in self.lineage(holder) for member in own_members(owner, name)] if holder else []
+
+    def is_accessible(self, member: Member, site: Site) -> bool:
+        modifiers, definition = member.declaration.modifiers, member.owner.definition
+        if "public" in modifiers or definition.kind in ("enum", "interface"):
+            return True
+        if "internal" in modifiers:
+            return site.source.is_library or not definition.is_library
+        if "protected" in modifiers:
+            return any(base.definition is definition for owner in site.owners() for base in self.lineage(owner))
+        return any(owner.definition is definition for owner in site.owners())
+
+    def statically_imported(self, name: str, site: Site) -> list[Member]:
+        for level in site.imports.outward():
+            types = [item for item in self.imported(level) if isinstance(item, CsType)]
+            found = [item for type in dict.fromkeys(types) for item in self.members(type, name, site) if item.is_static]
+            if found:
+                return found
+        return []
+
+    def extension_candidates(self, name: str, site: Site) -> Iterator[list[Member]]:
+        """Static members that may be extension methods, in the groups that C# tries one after another."""
+        for level in site.imports.outward():
+            yield self.static_members([Namespace(level.namespace)], name, site)
+            yield self.static_members(self.imported(level), name, site)
+        yield self.static_members([Namespace(space) for space in IMPLICIT_USINGS], name, site)
+
+    def static_members(self, containers: list[Namespace | CsType], name: str, site: Site) -> list[Member]:
+        types: list[CsType] = []
+        for container in containers:
+            if isinstance(container, Namespace):
+                types += map(Named, self.catalog.declaring(container.name, name, site.source))
+            else:
+                types.append(container)
+        return [member for type in dict.fromkeys(types) for member in self.members(type, name, site)]
+
+
+def _site_of_usings(level: Imports) -> Site:
+    """The directives of one level do not see each other."""
+    return Site(replace(level, usings=[]))

@@ -1,0 +1,51 @@
+"""Hands each path to the front end for its language."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from translator.frontend.csharp.folders import files_under, is_csharp
+from translator.frontend.program import Program
+from translator.ir.source import Source
+from translator.support.options import Options
+
+
+def read_inputs(paths: Sequence[Path], options: Options, python_sources: dict[Path, Source] | None) -> Program:
+    csharp, python = [], []
+    for path in paths:
+        if path.is_dir():
+            sources = sources_in(path)
+            scripts = [source for source in sources if is_python(source)]
+            python += scripts
+            if not scripts or len(sources) > len(scripts):
+                csharp.append(path)
+        else:
+            (python if is_python(path) else csharp).append(path)
+
+    programs = []
+    if csharp:
+        from translator.frontend.csharp.frontend import read_program as read_csharp
+
+        programs.append(read_csharp(csharp, options.defines))
+    if python:
+        from translator.frontend.python.frontend import read_program as read_python
+
+        programs.append(read_python(python, options.signatures, options.precision, python_sources))
+    return Program(
+        [kernel for program in programs for kernel in program.kernels],
+        [symbol for program in programs for symbol in program.globals],
+        [diagnostic for program in programs for diagnostic in program.diagnostics],
+    )
+
+
+def is_python(path: Path) -> bool:
+    return path.suffix.lower() == ".py"
+
+
+def sources_in(folder: Path) -> list[Path]:
+    """The C# files below a folder, and the Python files that use Numba."""
+    files = files_under(folder)
+    environments = {path.parent for path in files if path.name == "pyvenv.cfg"}
+    own = [path for path in files if not environments or environments.isdisjoint(path.parents)]
+    return [path for path in own if is_csharp(path) or (is_python(path) and b"numba" in path.read_bytes())]

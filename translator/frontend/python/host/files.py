@@ -1,0 +1,53 @@
+"""Reads Python files as Python does, and finds the modules beside them."""
+
+from __future__ import annotations
+
+from importlib.util import decode_source
+from pathlib import Path
+
+from translator.frontend.python.host.outline import Scope, outline
+from translator.ir.source import Source, whole_file
+from translator.support.codes.python import PythonCode
+from translator.support.reading import read_bytes
+
+
+def read_source(path: Path) -> Source:
+    help = "save it as UTF-8, or name its encoding in a `# coding:` line"
+    try:
+        text = decode_source(read_bytes(path))
+    except (SyntaxError, ValueError, LookupError) as error:
+        message = f"Python cannot decode this file: {error}"
+        raise PythonCode.UNREADABLE.refusal(whole_file(path), message, help) from None
+    if "\0" in text:
+        message = "this file holds null bytes, as UTF-16 does, and Python would not read it"
+        raise PythonCode.UNREADABLE.refusal(whole_file(path), message, help)
+    return Source(str(path), text)
+
+
+class Modules:
+    """Each file is outlined once. `sources` holds the files read so far, by resolved path, and gains the others."""
+
+    def __init__(self, sources: dict[Path, Source]) -> None:
+        self._sources = sources
+        self._outlines: dict[Path, Scope] = {}
+
+    def read(self, path: Path) -> Scope:
+        if (key := path.resolve()) not in self._outlines:
+            if key not in self._sources:
+                self._sources[key] = read_source(path)
+            self._outlines[key] = outline(self._sources[key])
+        return self._outlines[key]
+
+    def beside(self, importer: Scope, name: str) -> Scope | None:
+        """The user's own module that an import names: from the file's folder, or from above its package."""
+        folder = Path(importer.source.path).absolute().parent
+        level = len(name) - len(name.lstrip("."))
+        roots = [folder, *folder.parents][level - 1 : level] if level else [folder]
+        while not level and (roots[-1] / "__init__.py").is_file() and roots[-1].parent != roots[-1]:
+            roots.append(roots[-1].parent)
+        for root in roots:
+            stem = root.joinpath(*name[level:].split("."))
+            for path in (stem / "__init__.py", Path(f"{stem}.py")):
+                if path.resolve() in self._sources or path.is_file():
+                    return self.read(path)
+        return None

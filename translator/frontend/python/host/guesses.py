@@ -1,0 +1,33 @@
+"""Guesses a parameter's type from its uses. Only the help of an error shows the guess; no translation rests on it."""
+
+from __future__ import annotations
+
+from translator.frontend.python.host.outline import Scope, text_at
+from translator.frontend.python.syntax.lexer import Token
+from translator.ir.types import FLOAT32, INT32, ArrayType, Type
+
+_ARRAY_ATTRIBUTES = ("shape", "size", "ndim", "dtype")
+_COMPARISONS = ("<", "<=", ">", ">=")
+
+
+def likely_type(function: Scope, name: str) -> Type:
+    mentions = function.module.mentions.get(name, ())
+    uses = [(tokens, at) for scope, tokens, at in mentions if scope is function and text_at(tokens, at - 1) != "."]
+    uses = [(tokens, at) for tokens, at in uses if tokens[0].text != "def"]
+    if rank := max([_axes_used(*use) for use in uses], default=1):
+        return ArrayType(FLOAT32, rank)
+    is_count = any(text_at(tokens, at - 1) in _COMPARISONS or text_at(tokens, 3) == "range" for tokens, at in uses)
+    return INT32 if is_count else FLOAT32
+
+
+def _axes_used(tokens: list[Token], at: int) -> int:
+    depth, axes, end = tokens[at].depth, 0, at + 1
+    while text_at(tokens, end) == "[":
+        axes, end = axes + 1, end + 1
+        while end < len(tokens) and tokens[end].depth > depth:
+            axes += tokens[end].text == "," and tokens[end].depth == depth + 1
+            end += 1
+        end += text_at(tokens, end) == "]"
+    is_measured = text_at(tokens, at + 1) == "." and text_at(tokens, at + 2) in _ARRAY_ATTRIBUTES
+    is_passed_whole = text_at(tokens, at - 2) == "len" or text_at(tokens, at - 4) == "atomic"
+    return axes or int(is_measured or is_passed_whole)

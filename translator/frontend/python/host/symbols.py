@@ -1,0 +1,99 @@
+"""What host names can stand for, besides numbers, strings, tuples and NumPy's own objects."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from translator.frontend.python.host.outline import Definition
+from translator.frontend.python.types import BY_DTYPE, COMPLEX128, NONE, RANDOM_STATE_FIELDS, record_type
+from translator.ir.types import BOOL, FLOAT64, INT32, INT64, UINT32, UINT64, Type
+
+LIBRARIES = frozenset({"numba", "numba_cuda_mlir", "numpy", "cupy", "math", "cmath", "operator", "enum", "builtins"})
+
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"^numba_cuda_mlir\b", "numba"),
+        (r"^cupy\.(?!cuda\b)", "numpy."),
+        (r"^numba\.cuda\b", "cuda"),
+        (r"^(numba\.(core\.)?|cuda\.)types\.", "numba."),
+        (r"^(numba|cuda)\.((core\.)?extending|np\.numpy_support)\.", "numba."),
+        (r"^numpy\.math\b", "math"),
+    )
+]
+
+_COMMON_NAMES: dict[str, Type] = BY_DTYPE | {"bool_": BOOL, "double": FLOAT64, "int_": INT64, "uint": UINT64}
+_COMMON_NAMES |= {"intc": INT32, "uintc": UINT32, "intp": INT64, "uintp": UINT64, "longlong": INT64}
+_COMMON_NAMES |= {"ulonglong": UINT64, "short": BY_DTYPE["int16"], "ushort": BY_DTYPE["uint16"]}
+_NUMBA_NAMES = _COMMON_NAMES | {"boolean": BOOL, "b1": BOOL, "byte": BY_DTYPE["uint8"], "void": NONE, "none": NONE}
+_NUMBA_NAMES |= {
+    f"{name[0]}{int(bits[0]) // 8}": type for name, type in BY_DTYPE.items() if (bits := re.search(r"\d+", name))
+}
+TYPES = (
+    {f"{module}.{name}": type for module in ("numba", "cuda") for name, type in _NUMBA_NAMES.items()}
+    | {f"numpy.{name}": type for name, type in (_COMMON_NAMES | {"single": BY_DTYPE["float32"]}).items()}
+    | {"builtins.int": INT64, "builtins.float": FLOAT64, "builtins.bool": BOOL, "builtins.complex": COMPLEX128}
+    | {f"cuda.random.xoroshiro128p_{name}": record_type(RANDOM_STATE_FIELDS, False) for name in ("type", "dtype")}
+)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Symbol:
+    """Something in a library, under one spelling whatever the import was: `cuda.grid`, `numba.float32`."""
+
+    name: str
+
+    @classmethod
+    def spelled(cls, name: str) -> Symbol:
+        for pattern, replacement in _RESPELLINGS:
+            name = pattern.sub(replacement, name)
+        return cls(name)
+
+    def __repr__(self) -> str:
+        return self.name.removeprefix("builtins.")
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    parameters: tuple[Type, ...]
+    result: Type | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Jit:
+    """A decorator that compiles a function, with its options."""
+
+    is_device: bool = False
+    signatures: tuple[Signature, ...] = ()
+    inline: bool = False
+    is_debug: bool = False
+    is_fast_math: bool = False
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class SourceFunction:
+    """A `def`. Without a `jit`, it is host code."""
+
+    definition: Definition
+    jit: Jit | None = None
+
+    def __repr__(self) -> str:
+        return self.definition.span.text
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceArray:
+    """An array that the host put on the device. Only its shape is sure to last."""
+
+    shape: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+
+def as_type(value: object) -> Type | None:
+    """The type that a value names."""
+    if isinstance(value, Symbol):
+        return TYPES.get(value.name)
+    return value if isinstance(value, Type) else None

@@ -1,0 +1,208 @@
+"""Python's operators, with the types and the results that compiled Numba gives them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, reduce
+from itertools import product
+
+from translator.frontend.python import types
+from translator.frontend.python.host.symbols import as_type
+from translator.frontend.python.lowering.conversions import adapt, make_complex, mismatch, number_as, parts_of, truth
+from translator.frontend.python.lowering.frame import Frame
+from translator.frontend.python.lowering.values import Plain, Static, Tuple, Value, cast, is_none
+from translator.frontend.python.syntax.operators import COMPARISONS
+from translator.frontend.python.types import (
+    COMPLEXES,
+    FLOATS,
+    NUMBERS,
+    PARTS,
+    SIGNED,
+    UNSIGNED,
+    Overload,
+    is_integer,
+    uniform,
+)
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.nodes import Op, UnaryOp
+from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, Scalar, Type, unsigned_of
+from translator.support.codes.python import PythonCode
+
+_WORDS = list(product((INT64, UINT64), repeat=2))
+_INTEGRAL: list[Overload] = [(a, b, UINT64 if a is b is UINT64 else INT64) for a, b in _WORDS]
+_REAL = uniform(FLOATS, 2)
+_COMPLEX = uniform(COMPLEXES, 2)
+_SHIFTS: list[Overload] = [
+    (type, count, INT64 if type.is_signed else UINT64) for type in SIGNED + UNSIGNED for count in (UINT64, INT64)
+]
+_WHOLE_POWERS: list[Overload] = [(type, count, type) for type in FLOATS for count in (INT32, INT64, UINT64)]
+_ORDERED = uniform((BOOL, *SIGNED, *UNSIGNED, *FLOATS), 2)
+_OVERLOADS: dict[str, list[Overload]] = {
+    **dict.fromkeys(("+", "-", "*"), _INTEGRAL + _REAL + _COMPLEX),
+    **dict.fromkeys(("//", "%"), _INTEGRAL + _REAL),
+    **dict.fromkeys(("&", "|", "^"), uniform([BOOL], 2) + _INTEGRAL),
+    **dict.fromkeys(("<<", ">>"), _SHIFTS),
+    **dict.fromkeys(("<", "<=", ">", ">="), _ORDERED),
+    **dict.fromkeys(("==", "!="), _ORDERED + _COMPLEX),
+    "/": [(a, b, FLOAT64) for a, b in _WORDS] + _REAL + _COMPLEX,
+    "**": _INTEGRAL + _WHOLE_POWERS + _REAL + _COMPLEX,
+}
+_BITWISE = ("&", "|", "^", "<<", ">>")
+_ROWS = {"//": "floor_div", "%": "floor_mod", "<<": "shift_left", ">>": "shift_right"}
+_COMPLEX_FUNCTIONS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "complex_power"}
+_LARGEST_EXACT_DOUBLE = 1 << 53
+
+
+@cache
+def _overload(symbol: str, left: Type, right: Type) -> Overload | None:
+    return types.choose(_OVERLOADS.get(symbol, ()), (left, right), unsafe=symbol not in _BITWISE)
+
+
+def _resolve(frame: Frame, symbol: str, left: Value, right: Value) -> Overload:
+    overload = (
+        _overload(symbol, left.type, right.type) if isinstance(left, Plain) and isinstance(right, Plain) else None
+    )
+    if overload is None:
+        raise mismatch(frame, f"`{symbol}`", (left, right))
+    return overload
+
+
+def at_precision(frame: Frame, result: Type, operands: Sequence[Value]) -> Type:
+    """Under 32-bit precision, the type of an operation whose integers need no more than that."""
+    if frame.precision == 64 or not isinstance(result, Scalar):
+        return result
+    halved = {INT64: INT32, UINT64: UINT32, FLOAT64: FLOAT32}.get(result, result)
+    holder = {INT64: (BOOL, *SIGNED[:3], *UNSIGNED[:2])}.get(result, (BOOL, *SIGNED[:3], *UNSIGNED[:3]))
+    return halved if all(operand.type in holder for operand in operands) else result
+
+
+def binary(frame: Frame, symbol: str, left: Value, right: Value) -> Value:
+    if symbol == "+" and isinstance(left, Tuple) and isinstance(right, Tuple):
+        return Tuple(left.items + right.items)
+    if symbol not in ("<<", ">>") and not (symbol == "**" and left.type in FLOATS):
+        left, right = adapt(frame, (left, right))
+    _, second, result = _resolve(frame, symbol, left, right)
+    result = at_precision(frame, result, (left,) if symbol in ("<<", ">>") else (left, right))
+    first = number_as(frame, left, result)
+    if result in PARTS:
+        operands = [Plain(first), Plain(number_as(frame, right, result))]
+        operator = None if symbol == "**" else symbol
+        return frame.compiler.call_library(frame, "complex", _COMPLEX_FUNCTIONS[symbol], operands, operator=operator)
+    if symbol in ("<<", ">>"):
+        return Plain(frame.intrinsic(_ROWS[symbol], first, number_as(frame, right, INT32)))
+    if symbol == "**" and is_integer(second):
+        return Plain(whole_power(frame, first, number_as(frame, right, INT64)))
+    if symbol in _ROWS or symbol == "**":
+        return Plain(frame.intrinsic(_ROWS.get(symbol, "pow"), first, number_as(frame, right, result)))
+    return Plain(frame.binary(Op(symbol), first, number_as(frame, right, result)))
+
+
+def whole_power(frame: Frame, base: ir.Expr, exponent: ir.Expr) -> ir.Expr:
+    if isinstance(exponent, ir.Literal) and exponent.value in (2, 3):
+        base = frame.once(base, "base")
+        return reduce(lambda result, _: frame.binary(Op.MULTIPLY, result, base), range(int(exponent.value) - 1), base)
+    return frame.intrinsic("int_power", base, exponent)
+
+
+def unary(frame: Frame, symbol: str, operand: Value) -> Value:
+    type = operand.type
+    if symbol == "not" or (symbol == "~" and type is BOOL):
+        holds = truth(frame, operand)
+        if isinstance(holds, ir.Literal):
+            return known_truth(not holds.value)
+        is_known = isinstance(operand, Plain) and operand.literal is not None
+        return Plain(negation(holds), not operand.literal if is_known and isinstance(operand, Plain) else None)
+    if not isinstance(operand, Plain) or type not in NUMBERS or (symbol == "~" and not is_integer(type)):
+        raise mismatch(frame, f"`{symbol}`", (operand,))
+    if not isinstance(type, Scalar):
+        return Plain(make_complex(frame, type, *[unary(frame, symbol, part) for part in parts_of(frame, operand)]))
+    result = type if type.is_float else at_precision(frame, UINT64 if type in UNSIGNED else INT64, (operand,))
+    assert isinstance(result, Scalar)
+    if symbol == "+":
+        return Plain(cast(operand.expr, result))
+    # The operation is done in the operand's own width, and only then widened.
+    own = result if type is BOOL else type
+    word = own if own.bits >= 32 else INT32 if own.is_signed else unsigned_of(INT32)
+    changed = ir.Unary(word, UnaryOp(symbol), cast(operand.expr, word), span=frame.span)
+    return Plain(cast(cast(changed, own), result))
+
+
+def negation(condition: ir.Expr) -> ir.Expr:
+    if isinstance(condition, ir.Binary) and condition.op is Op.NOT_EQUAL:
+        return build.binary(Op.EQUAL, condition.left, condition.right, span=condition.span)
+    return build.negation(condition)
+
+
+def known_truth(value: bool) -> Plain:
+    return Plain(build.literal(value, BOOL), value)
+
+
+def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
+    if symbol in ("is not", "not in"):
+        denied = unary(frame, "not", compare(frame, "is" if symbol == "is not" else "in", left, right))
+        assert isinstance(denied, Plain)
+        return denied
+    if symbol == "in":
+        return _contains(frame, left, right)
+    if symbol == "is" and left.type is right.type is BOOL:
+        symbol = "=="
+    if symbol in ("is", "==", "!=") and (isinstance(left, Static) or isinstance(right, Static)):
+        if is_none(left) or is_none(right):
+            _check_never_none(frame, right if is_none(left) else left)
+        frame.discard(Tuple((left, right)))
+        first_kind, second_kind = [
+            as_type(side.value) or side.type if isinstance(side, Static) else None for side in (left, right)
+        ]
+        return known_truth((first_kind == second_kind) == (symbol != "!="))
+    if symbol == "is" and (left.type is BOOL) != (right.type is BOOL):
+        frame.discard(Tuple((left, right)))
+        return known_truth(False)
+    if symbol == "is":
+        raise frame.refusal(PythonCode.UNSUPPORTED, "`is` compares only with None, True or False", "use `==`")
+    if symbol in ("==", "!=") and isinstance(left, Tuple) and isinstance(right, Tuple):
+        return _compare_items(frame, symbol, frame.reusable(left).items, frame.reusable(right).items)
+    left, right = adapt(frame, (left, right))
+    type = _resolve(frame, symbol, left, right)[0]
+    assert isinstance(left, Plain) and isinstance(right, Plain)
+    if type in PARTS:
+        first, second = [parts_of(frame, Plain(number_as(frame, side, type))) for side in (left, right)]
+        return _compare_items(frame, symbol, *[frame.reusable(Tuple(side)).items for side in (first, second)])
+    for one, other in ((left, right), (right, left)):
+        # Numba goes by way of float64, which against such a number gives the same answer.
+        if (
+            one.type is UINT64
+            and is_integer(other.type)
+            and 0 <= (-1 if other.literal is None else other.literal) < _LARGEST_EXACT_DOUBLE
+        ):
+            type = UINT64
+    result = frame.binary(Op(symbol), number_as(frame, left, type), number_as(frame, right, type))
+    return Plain(
+        result, None if None in (left.literal, right.literal) else COMPARISONS[symbol](left.literal, right.literal)
+    )
+
+
+def _check_never_none(frame: Frame, value: Value) -> None:
+    """A result has no room to say that it is None, so a test for that would always fail."""
+    parameters = frame.inference.function.parameters
+    are_given = [isinstance(leaf, ir.Name) and leaf.variable in parameters for leaf in value.leaves()]
+    if frame.inference.meets_none and not all(are_given):
+        message = "a function's result cannot be a value on one path and None on another"
+        raise frame.refusal(PythonCode.UNSUPPORTED, message, "return a flag beside the value, or a value such as -1")
+
+
+def _compare_items(frame: Frame, symbol: str, first: Sequence[Value], second: Sequence[Value]) -> Plain:
+    if len(first) != len(second) or not first:
+        return known_truth((len(first) == len(second)) == (symbol == "=="))
+    tests = [compare(frame, symbol, *pair).expr for pair in zip(first, second, strict=True)]
+    return Plain(reduce(lambda a, b: frame.binary(Op.AND_THEN if symbol == "==" else Op.OR_ELSE, a, b), tests))
+
+
+def _contains(frame: Frame, item: Value, collection: Value) -> Plain:
+    if not isinstance(collection, Tuple):
+        raise frame.refusal(
+            PythonCode.UNSUPPORTED, "`in` searches only a tuple", "compare with the bounds, or write a loop"
+        )
+    item = frame.reusable(item)
+    tests = [compare(frame, "==", item, member).expr for member in frame.reusable(collection).items]
+    return Plain(reduce(lambda a, b: frame.binary(Op.OR_ELSE, a, b), tests)) if tests else known_truth(False)

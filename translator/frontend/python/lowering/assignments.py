@@ -1,0 +1,133 @@
+"""Lowers assignments: to names, elements, fields, slices and tuples of these."""
+
+from __future__ import annotations
+
+from translator.frontend.python.lowering import arithmetic, arrays
+from translator.frontend.python.lowering.builder import Purity
+from translator.frontend.python.lowering.builtins.standard import fill
+from translator.frontend.python.lowering.conversions import convert
+from translator.frontend.python.lowering.expressions import lower, lower_all, settled
+from translator.frontend.python.lowering.frame import Frame
+from translator.frontend.python.lowering.values import Array, Plain, Record, Strided, Tuple, Value
+from translator.frontend.python.syntax import nodes as py
+from translator.frontend.python.types import type_name
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.types import Scalar
+from translator.ir.walk import children, map_children
+from translator.support.codes.python import PythonCode
+
+
+def assign(frame: Frame, targets: list[py.Expression], value: Value) -> None:
+    """All of the value is worked out before any target changes."""
+    if len(targets) > 1:
+        value = frame.reusable(value)
+    pairs = [pair for target in targets for pair in _unpacked(frame, target, value)]
+    changed: set[str] = set()
+    has_stored = False
+
+    def is_at_risk(part: ir.Expr) -> bool:
+        return frame.reads_any(part, changed) or (has_stored and frame.purities.of(part) > Purity.STABLE)
+
+    for index, (target, item) in enumerate(pairs):
+        pairs[index] = (
+            target,
+            frame.saved(item, is_at_risk, f"next_{target.name}" if isinstance(target, py.Name) else "value"),
+        )
+        changed.update(py.names_in(target))
+        has_stored |= not isinstance(target, py.Name)
+    for target, item in pairs:
+        frame.span = target.span
+        if isinstance(target, py.Name):
+            frame.bind(target.name, item)
+        else:
+            _assign_place(frame, target, item)
+
+
+def _unpacked(frame: Frame, target: py.Expression, value: Value) -> list[tuple[py.Expression, Value]]:
+    if not isinstance(target, py.Tuple):
+        return [(target, value)]
+    if isinstance(value, Array | Strided):
+        row = frame.reusable(value, "row")
+        indices = [Plain(build.literal(at)) for at in range(len(target.items))]
+        value = Tuple(tuple([arrays.subscript(frame, row, index) for index in indices]))
+    if not isinstance(value, Tuple) or len(value.items) != len(target.items):
+        raise PythonCode.WRONG_TYPE.refusal(
+            target.span, f"cannot unpack {type_name(value.type)} into {len(target.items)} targets"
+        )
+    return [pair for parts in zip(target.items, value.items, strict=True) for pair in _unpacked(frame, *parts)]
+
+
+def _assign_place(frame: Frame, target: py.Expression, value: Value) -> None:
+    """Python evaluates the value first, and the IR the target."""
+    with frame.apart() as steps:
+        place = _locate(frame, target)
+    located = children(place.expr) if isinstance(place, Plain) else place.leaves()
+    locating = max([frame.purities.of(node) for node in (*steps, *located)], default=Purity.STABLE)
+    value = frame.saved(value, lambda part: frame.purities.of(part) + locating > Purity.ACTS)
+    frame.statements += steps
+    _store(frame, place, value)
+
+
+def _locate(frame: Frame, target: py.Expression) -> Value:
+    """The place, the record or the view that a target stands for."""
+    if isinstance(target, py.Subscript):
+        owner, index = lower_all(frame, [target.owner, target.index], target)
+        if not isinstance(owner, Tuple):
+            return arrays.subscript(frame, owner, index)
+    else:
+        assert isinstance(target, py.Attribute)
+        (owner,) = lower_all(frame, [target.owner], target)
+        if isinstance(owner, Record):
+            return arrays.record_field(frame, owner, target.name)
+    raise frame.refusal(PythonCode.WRONG_TYPE, f"{type_name(owner.type)} cannot be changed in place", "make a new one")
+
+
+def _store(frame: Frame, place: Value, value: Value) -> None:
+    if isinstance(place, Array | Strided):
+        _fill(frame, place, value)
+        return
+    assert isinstance(place, Plain | Record)
+    stored = convert(frame, value, place.type)
+    assert isinstance(stored, Plain | Record)
+    target, source = [side.expr if isinstance(side, Plain) else side.place for side in (place, stored)]
+    frame.statements.append(build.assign(target, source, frame.span))
+
+
+def _fill(frame: Frame, view: Array | Strided, value: Value) -> None:
+    if isinstance(value, Tuple) and view.type.rank == 1:
+        view, value = (
+            frame.reusable(view, "row"),
+            frame.saved(value, lambda part: frame.purities.of(part) > Purity.STABLE),
+        )
+        for at, item in enumerate(value.items):
+            _store(frame, arrays.subscript(frame, view, Plain(build.literal(at))), item)
+    elif isinstance(value, Plain):
+        fill(frame, view, value)
+    else:
+        message = f"cannot assign {type_name(value.type)} to a part of an array"
+        raise frame.refusal(PythonCode.UNSUPPORTED, message, "copy the elements in a loop")
+
+
+def update(frame: Frame, node: py.Update) -> None:
+    """`target += value` reads the target before it evaluates the value."""
+    if isinstance(node.target, py.Name):
+        old, operand = lower_all(frame, [node.target, node.value], node)
+        frame.bind(node.target.name, settled(frame, node, arithmetic.binary(frame, node.operator, old, operand)))
+        return
+    located = _locate(frame, node.target)
+    place = Plain(_fixed(frame, located.expr)) if isinstance(located, Plain) else located
+    old, operand = frame.in_order([lambda: place, lambda: lower(frame, node.value)])
+    frame.span = node.span
+    _store(frame, place, settled(frame, node, arithmetic.binary(frame, node.operator, old, operand)))
+
+
+def _fixed(frame: Frame, place: ir.Expr) -> ir.Expr:
+    """The same place wherever in the statement it is written."""
+
+    def fix(part: ir.Expr) -> ir.Expr:
+        if ir.is_place(part) and not isinstance(part.type, Scalar):
+            return _fixed(frame, part)
+        return frame.temporary(part, "index") if frame.purities.of(part) > Purity.STABLE else part
+
+    return map_children(place, fix)

@@ -1,0 +1,66 @@
+"""The functions and the values of Python, `math` and `cuda` that device code may use."""
+
+from __future__ import annotations
+
+from translator.frontend.python.host.symbols import LIBRARIES, TYPES, Symbol
+from translator.frontend.python.lowering.builtins import cuda, maths, numpy_scalars, standard
+from translator.frontend.python.lowering.builtins.table import Table
+from translator.frontend.python.lowering.frame import Frame
+from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Static, Strided, Value
+from translator.frontend.python.types import NUMBERS
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.types import INT32
+from translator.support.codes.python import PythonCode
+
+FUNCTIONS = Table(standard.FUNCTIONS | maths.FUNCTIONS | numpy_scalars.FUNCTIONS | cuda.FUNCTIONS)
+
+_WARP_SIZE = 32
+_POSITIONS = {
+    f"cuda.{register}.{name}": (register, axis) for register in ir.Register for axis, name in enumerate("xyz")
+}
+_NAMES = {*FUNCTIONS, *_POSITIONS, "cuda.laneid", "cuda.warpsize"}
+_NAMESPACES = {name[:at] for name in _NAMES | TYPES.keys() for at, mark in enumerate(name) if mark == "."}
+_NAMESPACES |= {"cupy", "sys", "sys.float_info", "numba.types", "numba.core", "numba.core.types", "cuda.types"}
+EXPORTED = frozenset(_NAMES | _NAMESPACES)
+
+_REWRITES = {
+    "cuda.cg": "a barrier across the grid needs a cooperative launch; split the kernel in two there",
+    "builtins.reversed": "count down, as in range(n - 1, -1, -1)",
+    "numba.prange": "use `range`; the launch is what runs in parallel",
+    "numpy.ndindex": "write one `for` over a range for each axis",
+    "cuda.fp16": "compute in float32",
+    "cuda.bf16": "compute in float32",
+    "numba.float16": "compute in float32",
+    "numpy.float16": "compute in float32",
+    "cuda.random": "the xoroshiro128p functions are supported",
+    "numpy.random": "use the xoroshiro128p functions of numba.cuda.random",
+    "random": "use the xoroshiro128p functions of numba.cuda.random",
+    "numpy": "device code has no whole-array operations: use `math`, loops and cuda.local.array",
+}
+
+
+def symbol_value(frame: Frame, symbol: Symbol) -> Value:
+    name = symbol.name
+    if name in _POSITIONS:
+        return Plain(ir.Position(INT32, *_POSITIONS[name], span=frame.span))
+    if name == "cuda.laneid":
+        return Plain(frame.intrinsic("lane_id"))
+    if name == "cuda.warpsize":
+        return Plain(build.literal(_WARP_SIZE, INT32, frame.span))
+    if name in EXPORTED:
+        return Static(symbol)
+    if name in TYPES:
+        return Static(TYPES[name])
+    help = next((help for prefix, help in _REWRITES.items() if f"{name}.".startswith(f"{prefix}.")), "")
+    if not help and name.partition(".")[0] not in {*LIBRARIES, "cuda"}:
+        help = "only modules beside this file are read; define it there, or pass it as a parameter"
+    raise frame.refusal(
+        PythonCode.UNSUPPORTED, f"'{symbol!r}' is not supported in device code", help or "write it as a device function"
+    )
+
+
+def find_method(owner: Value, name: str) -> Value | None:
+    is_array_method = name in ("reshape", "ravel", "fill", "sum")
+    fits = isinstance(owner, Array | Strided) if is_array_method else owner.type in NUMBERS
+    return Fleeting(f".{name}", (owner,)) if fits and f".{name}" in FUNCTIONS else None

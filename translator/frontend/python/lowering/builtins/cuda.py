@@ -1,0 +1,288 @@
+"""The functions of `numba.cuda`."""
+
+from __future__ import annotations
+
+from translator.frontend.python.host.symbols import TYPES, as_type
+from translator.frontend.python.lowering import arrays
+from translator.frontend.python.lowering.builder import Purity
+from translator.frontend.python.lowering.builtins.standard import as_word, bits_of, unsigned_word
+from translator.frontend.python.lowering.builtins.table import Table
+from translator.frontend.python.lowering.conversions import (
+    adapt,
+    arguments_for,
+    convert,
+    mismatch,
+    number_as,
+    resolve,
+    truth,
+    unify,
+)
+from translator.frontend.python.lowering.frame import Frame
+from translator.frontend.python.lowering.values import (
+    NOTHING,
+    Array,
+    Plain,
+    Static,
+    Strided,
+    Tuple,
+    Value,
+    cast,
+    is_none,
+    narrow,
+)
+from translator.frontend.python.types import FLOATS, SIGNED, UNSIGNED, type_name, uniform
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.builtins import BUILTINS
+from translator.ir.fold import constant_value
+from translator.ir.layout import layout_of
+from translator.ir.nodes import Op, Register
+from translator.ir.types import BOOL, INT32, INT64, UINT32, UINT64, ArrayType, Scalar, StructType, unsigned_of
+from translator.support.codes.python import PythonCode
+
+FUNCTIONS = Table()
+
+_FULL_WARP = ir.Literal(UINT32, UINT32.maximum, ir.Notation.HEX)
+_WARP_SIZE = build.literal(32)
+_MAX_BYTES = {ir.Space.SHARED: 48 << 10, ir.Space.LOCAL: 512 << 10}
+_SMALLEST_ALIGNMENT = 8
+
+
+def _grid(is_size: bool, frame: Frame, ndim: Value) -> Value:
+    def position(register: Register, axis: int) -> ir.Expr:
+        return cast(ir.Position(INT32, register, axis, span=frame.span), frame.index_type)
+
+    def along(axis: int) -> Value:
+        factors = (Register.BLOCK_SIZE, Register.GRID_SIZE) if is_size else (Register.BLOCK_INDEX, Register.BLOCK_SIZE)
+        threads = frame.binary(Op.MULTIPLY, *[position(register, axis) for register in factors], wraps=False)
+        return Plain(
+            threads if is_size else frame.binary(Op.ADD, threads, position(Register.THREAD_INDEX, axis), wraps=False)
+        )
+
+    count = arrays.known_integer(frame, ndim, "the number of axes")
+    if count not in (1, 2, 3):
+        raise frame.refusal(PythonCode.WRONG_ARGUMENTS, "a grid has 1, 2 or 3 axes")
+    return along(0) if count == 1 else Tuple(tuple(along(axis) for axis in range(count)))
+
+
+def _allocate(space: ir.Space, frame: Frame, shape: Value, dtype: Value, alignment: Value = NOTHING) -> Value:
+    named = dtype.value if isinstance(dtype, Static) else None
+    element = TYPES.get(f"numpy.{named}") if isinstance(named, str) else as_type(named)
+    if not isinstance(element, Scalar | StructType):
+        raise frame.refusal(PythonCode.WRONG_TYPE, "the dtype must be a type of Numba or NumPy, such as float32")
+    extents, size = [], layout_of(element).size
+    for extent in shape.items if isinstance(shape, Tuple) else (shape,):
+        length = arrays.known_integer(frame, extent, "an array's shape")
+        if length == 0 and space is ir.Space.SHARED:
+            raise frame.refusal(
+                PythonCode.UNSUPPORTED, "dynamic shared memory is not supported", "give the largest size needed"
+            )
+        if length <= 0:
+            raise frame.refusal(PythonCode.WRONG_ARGUMENTS, "an array's extents must be positive")
+        size *= length
+        spelled = narrow(number_as(frame, extent, INT64))
+        extents.append(build.literal(length) if constant_value(spelled) is None else spelled)
+    if not extents or size > _MAX_BYTES[space]:
+        message = f"a {space.name.lower()} array has at least one axis, and at most {_MAX_BYTES[space] >> 10} KB"
+        raise frame.refusal(PythonCode.WRONG_ARGUMENTS, message)
+    aligned = None if is_none(alignment) else arrays.known_integer(frame, alignment, "the alignment")
+    if aligned is not None and (aligned < _SMALLEST_ALIGNMENT or aligned.bit_count() != 1):
+        raise frame.refusal(
+            PythonCode.WRONG_ARGUMENTS, f"the alignment must be a power of 2, from {_SMALLEST_ALIGNMENT}"
+        )
+    type = ArrayType(element, len(extents))
+    return Array(ir.Allocate(type, space, tuple(extents), alignment=aligned, span=frame.span))
+
+
+@FUNCTIONS.define("cuda.const.array_like")
+def _constant_array(frame: Frame, ndarray: Value) -> Value:
+    if not isinstance(ndarray, Array):
+        raise mismatch(frame, "array_like()", [ndarray])
+    return ndarray
+
+
+def _act(name: str, frame: Frame) -> Value:
+    frame.evaluate(frame.intrinsic(name))
+    return NOTHING
+
+
+@FUNCTIONS.define("cuda.syncwarp")
+def _syncwarp(frame: Frame, mask: Value | None = None) -> Value:
+    frame.evaluate(frame.intrinsic("warp_barrier", _mask(frame, mask) if mask else _FULL_WARP))
+    return NOTHING
+
+
+@FUNCTIONS.define("cuda.nanosleep")
+def _nanosleep(frame: Frame, ns: Value) -> Value:
+    frame.evaluate(frame.intrinsic("sleep", number_as(frame, ns, UINT32)))
+    return NOTHING
+
+
+def _counting_barrier(name: str, frame: Frame, predicate: Value) -> Value:
+    low_bits = predicate if predicate.type is BOOL else convert(frame, predicate, INT32)
+    return Plain(cast(frame.intrinsic(name, truth(frame, low_bits)), INT32))
+
+
+def _atomic(name: str, frame: Frame, ary: Value, idx: Value, val: Value) -> Value:
+    return _atomically(frame, name, ary, idx, val)
+
+
+@FUNCTIONS.define("cuda.atomic.cas")
+def _compare_and_swap_at(frame: Frame, ary: Value, idx: Value, old: Value, val: Value) -> Value:
+    return _atomically(frame, "cas", ary, idx, old, val)
+
+
+@FUNCTIONS.define("cuda.atomic.compare_and_swap")
+def _compare_and_swap(frame: Frame, ary: Value, old: Value, val: Value) -> Value:
+    return _atomically(frame, "cas", ary, Plain(build.literal(0)), old, val)
+
+
+def _atomically(frame: Frame, name: str, array: Value, index: Value, *values: Value) -> Value:
+    if not isinstance(array, Array | Strided):
+        raise frame.refusal(
+            PythonCode.WRONG_TYPE, "an atomic takes an array, an index and a value", "write add(a, i, x)"
+        )
+    if isinstance(index, Plain):
+        index = convert(frame, index, INT64) if index.type is BOOL or index.type in FLOATS else index
+    place, type = arrays.subscript(frame, array, index), array.type.element
+    if not isinstance(place, Plain):
+        raise frame.refusal(PythonCode.WRONG_TYPE, f"an atomic on {type_name(array.type)} needs an index for each axis")
+    operands = [number_as(frame, value, type) for value in values]
+    if name.startswith("nan") and type not in FLOATS:
+        name = name.removeprefix("nan")
+    if name == "sub" and type in (INT64, UINT64, *FLOATS):
+        name, operands = "add", [ir.Unary(type, ir.UnaryOp.NEGATE, operands[0], span=frame.span)]
+    if (f"atomic_{name}", (type,) * (1 + len(operands))) not in BUILTINS:
+        message = f"there is no atomic {name} on {type_name(type)}"
+        raise frame.refusal(PythonCode.WRONG_TYPE, message, "use an array of a 32- or 64-bit type that has it")
+    return Plain(frame.intrinsic(f"atomic_{name}", place.expr, *operands))
+
+
+def _mask(frame: Frame, mask: Value) -> ir.Expr:
+    return number_as(frame, mask, UINT32)
+
+
+def _shuffle(suffix: str, frame: Frame, mask: Value, value: Value, lane: Value) -> Value:
+    if not isinstance(value, Plain) or not isinstance(value.type, Scalar) or value.type.bits < 32:
+        raise frame.refusal(
+            PythonCode.WRONG_TYPE, f"a shuffle moves 32 or 64 bits, not {type_name(value.type)}", "cast it"
+        )
+    operand = number_as(frame, lane, UINT32 if suffix in ("_up", "_down") else INT32)
+    return Plain(frame.intrinsic(f"shuffle{suffix}", _mask(frame, mask), value.expr, operand, _WARP_SIZE))
+
+
+def _vote(name: str, frame: Frame, mask: Value, predicate: Value) -> Value:
+    vote = frame.intrinsic(name, _mask(frame, mask), truth(frame, predicate))
+    return Plain(vote if vote.type is BOOL else cast(vote, INT32))
+
+
+@FUNCTIONS.define("cuda.eq_sync")
+def _vote_equal(frame: Frame, mask: Value, predicate: Value) -> Value:
+    lanes, holds = frame.once(_mask(frame, mask), "mask"), frame.once(truth(frame, predicate), "holds")
+    all_hold, any_holds = [frame.intrinsic(name, lanes, holds) for name in ("vote_all", "vote_any")]
+    return Plain(frame.binary(Op.EQUAL, frame.temporary(all_hold, "all_hold"), any_holds))
+
+
+@FUNCTIONS.define("cuda.match_any_sync")
+def _match_any(frame: Frame, mask: Value, value: Value) -> Plain:
+    type = resolve(frame, "a match", uniform((INT32, INT64, *FLOATS), 1), [value])[0]
+    bits = bits_of(frame, number_as(frame, value, type))
+    return Plain(cast(frame.intrinsic("match_any", _mask(frame, mask), bits), INT32))
+
+
+@FUNCTIONS.define("cuda.match_all_sync")
+def _match_all(frame: Frame, mask: Value, value: Value) -> Value:
+    mask = frame.reusable(mask, "mask")
+    peers = frame.temporary(_match_any(frame, mask, value).expr, "peers")
+    present = cast(frame.intrinsic("ballot", _mask(frame, mask), build.literal(True, BOOL)), INT32)
+    are_same = frame.temporary(frame.binary(Op.EQUAL, peers, present), "are_same")
+    return Tuple((Plain(frame.select(are_same, peers, build.literal(0))), Plain(are_same)))
+
+
+@FUNCTIONS.define("cuda.activemask")
+def _active_mask(frame: Frame) -> Value:
+    # In a variable, since a mask that is passed straight to a shuffle may be taken to mean the whole warp.
+    return Plain(frame.temporary(frame.intrinsic("active_mask"), "active"))
+
+
+@FUNCTIONS.define("cuda.lanemask_lt")
+def _lanes_below(frame: Frame) -> Value:
+    one = build.literal(1, UINT32)
+    return Plain(frame.binary(Op.SUBTRACT, frame.binary(Op.SHIFT_LEFT, one, frame.intrinsic("lane_id")), one))
+
+
+def _integer_operand(frame: Frame, name: str, x: Value) -> tuple[ir.Expr, Scalar]:
+    type = resolve(frame, f"{name}()", uniform(SIGNED + UNSIGNED, 1), [x])[0]
+    assert isinstance(type, Scalar)
+    return number_as(frame, x, type), type
+
+
+@FUNCTIONS.define("cuda.popc", ".bit_count")
+def _count_ones(frame: Frame, x: Value) -> Value:
+    bits, type = _integer_operand(frame, "popc", x)
+    return Plain(cast(frame.intrinsic("count_ones", unsigned_word(bits)), type))
+
+
+@FUNCTIONS.define("cuda.clz")
+def _leading_zeros(frame: Frame, x: Value) -> Value:
+    bits, type = _integer_operand(frame, "clz", x)
+    count = frame.intrinsic("leading_zeros", unsigned_word(bits))
+    if type.bits < 32:
+        count = frame.binary(Op.SUBTRACT, count, build.literal(32 - type.bits), wraps=False)
+    return Plain(cast(count, type))
+
+
+@FUNCTIONS.define("cuda.ffs")
+def _first_set(frame: Frame, x: Value) -> Value:
+    bits = bits_of(frame, as_word(_integer_operand(frame, "ffs", x)[0]))
+    return Plain(cast(frame.intrinsic("find_first_set", bits), unsigned_of(INT32)))
+
+
+@FUNCTIONS.define("cuda.brev")
+def _reverse_bits(frame: Frame, x: Value) -> Value:
+    overload = resolve(frame, "brev()", uniform((UINT32, UINT64), 1), [x])
+    return Plain(frame.intrinsic("reverse_bits", *arguments_for(frame, overload, [x])))
+
+
+@FUNCTIONS.define("cuda.fma")
+def _fused_multiply_add(frame: Frame, a: Value, b: Value, c: Value) -> Value:
+    values = adapt(frame, (a, b, c))
+    return Plain(
+        frame.intrinsic("fma", *arguments_for(frame, resolve(frame, "fma()", uniform(FLOATS, 3), values), values))
+    )
+
+
+@FUNCTIONS.define("cuda.selp")
+def _select(frame: Frame, test: Value, a: Value, b: Value) -> Value:
+    type = unify(frame, (a, b), "the result")
+    arms = [frame.saved(arm, lambda part: frame.purities.of(part) is Purity.ACTS) for arm in (a, b)]
+    return Plain(frame.select(truth(frame, test), *[number_as(frame, arm, type) for arm in arms]))
+
+
+def _random(name: str, frame: Frame, states: Value, index: Value) -> Value:
+    if states.type != ArrayType(TYPES["cuda.random.xoroshiro128p_type"]):
+        raise frame.refusal(PythonCode.WRONG_TYPE, "the states must be an array of xoroshiro128p_type, with one axis")
+    return frame.compiler.call_library(frame, "random", name, [states, convert(frame, index, INT64)])
+
+
+def _define_families() -> None:
+    FUNCTIONS.add("cuda.grid", _grid, False)
+    FUNCTIONS.add("cuda.gridsize", _grid, True)
+    for space in ir.Space:
+        FUNCTIONS.add(f"cuda.{space.name.lower()}.array", _allocate, space)
+    FUNCTIONS.add("cuda.syncthreads", _act, "barrier")
+    for suffix in ("_count", "_and", "_or"):
+        FUNCTIONS.add(f"cuda.syncthreads{suffix}", _counting_barrier, f"barrier{suffix}")
+    for suffix in ("", "_block", "_system"):
+        FUNCTIONS.add(f"cuda.threadfence{suffix}", _act, f"fence{suffix}")
+    for name in ("add", "sub", "min", "max", "nanmin", "nanmax", "and_", "or_", "xor", "exch", "inc", "dec"):
+        FUNCTIONS.add(f"cuda.atomic.{name}", _atomic, name.rstrip("_"))
+    for suffix in ("", "_up", "_down", "_xor"):
+        FUNCTIONS.add(f"cuda.shfl{suffix}_sync", _shuffle, suffix)
+    for name, row in (("all", "vote_all"), ("any", "vote_any"), ("ballot", "ballot")):
+        FUNCTIONS.add(f"cuda.{name}_sync", _vote, row)
+    for name in ("next", "uniform_float32", "uniform_float64", "normal_float32", "normal_float64"):
+        FUNCTIONS.add(f"cuda.random.xoroshiro128p_{name}", _random, f"xoroshiro128p_{name}")
+
+
+_define_families()

@@ -1,0 +1,115 @@
+"""`math`, `cmath`, and the functions of libdevice that mean the same."""
+
+from __future__ import annotations
+
+import math
+
+from translator.frontend.python.lowering.arithmetic import at_precision
+from translator.frontend.python.lowering.builtins.table import Table
+from translator.frontend.python.lowering.conversions import adapt, arguments_for, convert, number_as, resolve
+from translator.frontend.python.lowering.frame import Frame
+from translator.frontend.python.lowering.values import Plain, Tuple, Value, cast
+from translator.frontend.python.types import COMPLEX128, COMPLEXES, FLOATS, PARTS, TupleType, uniform
+from translator.ir import build
+from translator.ir.builtins import BUILTINS
+from translator.ir.builtins.row import Builtin, Effect
+from translator.ir.nodes import Op
+from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT64, Scalar, Type
+
+FUNCTIONS = Table()
+
+TRIGONOMETRY = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+INVERSES = tuple(f"a{name}" for name in TRIGONOMETRY)
+LOGARITHMS = ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt")
+ROUNDING = ("fabs", "floor", "ceil", "trunc")
+TESTS = ("isnan", "isinf", "isfinite")
+
+
+def _real_type(frame: Frame, name: str, values: list[Value], *, takes_integers: bool = True) -> Type:
+    integers = uniform((INT64, UINT64), len(values), FLOAT64) if takes_integers else []
+    result = resolve(frame, f"{name}()", integers + uniform(FLOATS, len(values)), values)[-1]
+    return at_precision(frame, result, values)
+
+
+def _of_one(name: str, frame: Frame, x: Value) -> Value:
+    return Plain(frame.intrinsic(name, number_as(frame, x, _real_type(frame, name, [x]))))
+
+
+def _of_two(name: str, frame: Frame, x: Value, y: Value) -> Value:
+    values = adapt(frame, (x, y))
+    type = _real_type(frame, name, values, takes_integers=name in ("atan2", "hypot"))
+    left, right = [number_as(frame, value, type) for value in values]
+    return Plain(frame.binary(Op.REMAINDER, left, right) if name == "fmod" else frame.intrinsic(name, left, right))
+
+
+def _scaled(factor: float, frame: Frame, x: Value) -> Value:
+    type = _real_type(frame, "an angle's conversion", [x])
+    assert isinstance(type, Scalar)
+    return Plain(frame.binary(Op.MULTIPLY, number_as(frame, x, type), build.literal(factor, type)))
+
+
+@FUNCTIONS.define("math.pow")
+def _pow(frame: Frame, x: Value, y: Value) -> Value:
+    values = [x, y] if x.type in FLOATS and y.type is INT32 else adapt(frame, (x, y))
+    overload = resolve(frame, "pow()", uniform(FLOATS, 2) + [(type, INT32, type) for type in FLOATS], values)
+    base, exponent = arguments_for(frame, overload, values)
+    if exponent.type is INT32:
+        power = frame.intrinsic("int_power", base, cast(exponent, INT64))
+    else:
+        power = frame.intrinsic("pow", base, exponent)
+    return convert(frame, Plain(power), at_precision(frame, power.type, values))
+
+
+@FUNCTIONS.define("math.ldexp")
+def _ldexp(frame: Frame, x: Value, i: Value) -> Value:
+    overload = resolve(frame, "ldexp()", [(type, INT32, type) for type in FLOATS], (x, i))
+    return Plain(frame.intrinsic("ldexp", *arguments_for(frame, overload, (x, i))))
+
+
+def _split(name: str, frame: Frame, x: Value) -> Value:
+    type = resolve(frame, f"{name}()", uniform(FLOATS if name == "frexp" else FLOATS[::-1], 1), [x])[0]
+    parts = frame.compiler.call_library(frame, "maths", f"split_{name}", [convert(frame, x, type)])
+    return convert(frame, parts, TupleType((type, INT32 if name == "frexp" else type)))
+
+
+def _of_complex(name: str, frame: Frame, z: Value) -> Value:
+    """Computed in double precision, and rounded to the argument's."""
+    type = resolve(frame, f"{name}()", uniform(COMPLEXES, 1), [z])[0]
+    result = frame.compiler.call_library(frame, "complex", f"complex_{name}", [convert(frame, z, COMPLEX128)])
+    if isinstance(result, Tuple):
+        return convert(frame, result, TupleType((PARTS[type],) * 2))
+    return result if result.type is BOOL else convert(frame, result, type if result.type in PARTS else PARTS[type])
+
+
+@FUNCTIONS.define("cmath.rect")
+def _rect(frame: Frame, r: Value, phi: Value) -> Value:
+    type = _real_type(frame, "rect", [r, phi])
+    return frame.compiler.call_library(frame, "complex", "complex_rect", [convert(frame, x, type) for x in (r, phi)])
+
+
+def _exactly(row: Builtin, frame: Frame, *values: Value) -> Value:
+    overload = resolve(frame, f"{row.cuda}()", [(*row.parameters, row.result)], values)
+    result = frame.intrinsic(row.name, *arguments_for(frame, overload, values))
+    return Plain(cast(result, INT32) if row.result is BOOL else result)
+
+
+def _define_families() -> None:
+    for name in (*TRIGONOMETRY, *INVERSES, *LOGARITHMS, *TESTS, *ROUNDING, "erf", "erfc", "lgamma"):
+        FUNCTIONS.add(f"math.{name}", _of_one, name)
+    FUNCTIONS.add("math.gamma", _of_one, "tgamma")
+    FUNCTIONS.add("cuda.cbrt", _of_one, "cbrt")
+    for name in ("atan2", "hypot", "copysign", "fmod", "remainder", "nextafter"):
+        FUNCTIONS.add(f"math.{name}", _of_two, name)
+    FUNCTIONS.add("math.degrees", _scaled, 180 / math.pi)
+    FUNCTIONS.add("math.radians", _scaled, math.pi / 180)
+    for name in ("frexp", "modf"):
+        FUNCTIONS.add(f"math.{name}", _split, name)
+    for name in (*TRIGONOMETRY, *INVERSES, *TESTS, "exp", "log", "log10", "sqrt", "phase", "polar"):
+        FUNCTIONS.add(f"cmath.{name}", _of_complex, name)
+    for row in BUILTINS.values():
+        is_maths = row.effect is Effect.PURE and not row.helper and row.parameters[0] in FLOATS
+        if is_maths and row.cuda == row.name + "f" * (row.parameters[0] is FLOAT32):
+            FUNCTIONS.add(f"cuda.libdevice.{row.cuda}", _exactly, row)
+
+
+_define_families()

@@ -1,0 +1,40 @@
+"""A table of built-in functions. Each is a Python function whose parameters are named as Numba's are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, partial
+from inspect import signature
+from typing import TypeVar
+
+from translator.frontend.python.lowering.frame import Frame
+from translator.frontend.python.lowering.values import Value
+from translator.support.codes.python import PythonCode
+
+Lowering = Callable[..., Value]
+L = TypeVar("L", bound=Lowering)
+
+_signature = cache(signature)
+
+
+class Table(dict[str, Lowering]):
+    def define(self, *names: str) -> Callable[[L], L]:
+        def add(lowering: L) -> L:
+            self.update(dict.fromkeys(names, lowering))
+            return lowering
+
+        return add
+
+    def add(self, name: str, lowering: Lowering, *settings: object) -> None:
+        """For a family of functions, whose lowering takes `settings` before the frame."""
+        self[name] = partial(lowering, *settings)
+
+    def call(self, frame: Frame, name: str, positional: list[Value], keywords: dict[str, Value]) -> Value:
+        shown = name.removeprefix("builtins.")
+        if name not in self:
+            raise frame.refusal(PythonCode.UNSUPPORTED, f"'{shown}' cannot be called in device code")
+        try:
+            _signature(self[name]).bind(frame, *positional, **keywords)
+        except TypeError as error:
+            raise frame.refusal(PythonCode.WRONG_ARGUMENTS, f"{shown}(): {error}") from None
+        return self[name](frame, *positional, **keywords)

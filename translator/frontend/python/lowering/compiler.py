@@ -1,0 +1,271 @@
+"""Lowers each function once for each list of argument types."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pkgutil import get_data
+
+from translator.frontend.python.host.constants import Host, HostName, comment_on
+from translator.frontend.python.host.files import Modules
+from translator.frontend.python.host.outline import Definition, Scope, outline
+from translator.frontend.python.host.symbols import Jit, SourceFunction
+from translator.frontend.python.lowering.builder import Purities
+from translator.frontend.python.lowering.builtins import EXPORTED
+from translator.frontend.python.lowering.conversions import convert
+from translator.frontend.python.lowering.expressions import from_host
+from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Inference, read
+from translator.frontend.python.lowering.host_values import constant
+from translator.frontend.python.lowering.packing import packed_type, unpack
+from translator.frontend.python.lowering.statements import lower_return, lower_statements
+from translator.frontend.python.lowering.values import NOTHING, Plain, Static, Tuple, Value, value_at
+from translator.frontend.python.lowering.variables import settle_variables
+from translator.frontend.python.syntax import nodes as py
+from translator.frontend.python.syntax.parser import parse_function
+from translator.frontend.python.types import NONE, StaticType, StridedType, TupleType, choose, is_integer, type_name
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.fold import constant_value
+from translator.ir.source import Source
+from translator.ir.symbols import Constant, Function, Global, Inlining, Variable
+from translator.ir.types import ArrayType, StructType, Type
+from translator.support.codes.python import PythonCode
+from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
+
+# A type grows a few times at most, unless it is a tuple that a loop keeps wrapping in another.
+_MAX_PASSES = 200
+_MAX_NESTED_SPECIALISATIONS = 8
+
+
+@dataclass(eq=False, slots=True)
+class _Specialisation:
+    inference: Inference
+    errors: Sequence[Diagnostic] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Known:
+    integers: object
+
+
+def _integers(value: Value) -> object:
+    """The integer, or the tuple of them, that a value is known to be."""
+    if isinstance(value, Tuple):
+        items = tuple([_integers(item) for item in value.items])
+        return None if None in items else items
+    return value.literal if isinstance(value, Plain) and is_integer(value.type) else None
+
+
+def _allowing_views(declared: Sequence[Type], arguments: Sequence[Value]) -> list[Type]:
+    """`float32[:]` in a signature takes a column as well as a row."""
+    types = list(declared)
+    for at, (type, argument) in enumerate(zip(declared, arguments, strict=False)):
+        if isinstance(type, ArrayType) and argument.type == StridedType(type.element, type.rank):
+            types[at] = argument.type
+    return types
+
+
+class Compiler:
+    def __init__(self, modules: Modules, precision: int) -> None:
+        self.host = Host(modules, EXPORTED)
+        self.purities = Purities()
+        self.constants: dict[object, Constant] = {}
+        self.globals: dict[object, Global] = {}
+        self.tuples: dict[HostName, Tuple] = {}
+        self._precision = precision
+        self._trees: dict[Definition, py.Function] = {}
+        self._specialisations: dict[tuple[Definition, tuple[Type, ...], bool], _Specialisation] = {}
+        self._open: list[_Specialisation] = []
+        self._libraries: dict[str, Scope] = {}
+
+    def tree(self, definition: Definition) -> py.Function:
+        if definition not in self._trees:
+            self._trees[definition] = parse_function(definition.scope.source, definition.line)
+        return self._trees[definition]
+
+    def kernel(self, source: SourceFunction, parameters: tuple[Type, ...]) -> Function:
+        """Raises TranslationError."""
+        return self._specialise(source, parameters, NONE, is_kernel=True).function
+
+    def call(
+        self, frame: Frame, callee: SourceFunction, positional: Sequence[Value], keywords: dict[str, Value]
+    ) -> Value:
+        if not callee.jit:
+            raise frame.refusal(
+                PythonCode.UNSUPPORTED, f"'{callee}' is host code", "mark it with @cuda.jit(device=True)"
+            )
+        arguments = self._bind(frame, callee, positional, keywords)
+        frame.check_storable(Tuple(tuple(arguments)))
+        result = None
+        if signatures := callee.jit.signatures:
+            overloads = [(*_allowing_views(own.parameters, arguments), own.result or NONE) for own in signatures]
+            if (chosen := choose(overloads, [argument.type for argument in arguments])) is None:
+                given = ", ".join(type_name(argument.type) for argument in arguments)
+                message = f"the signature of '{callee}' does not take ({given})"
+                raise frame.refusal(PythonCode.WRONG_TYPE, message, "remove the signature, and it takes any types")
+            arguments = [convert(frame, *pair) for pair in zip(arguments, chosen[:-1], strict=True)]
+            result = signatures[overloads.index(chosen)].result
+        try:
+            inference = self._callee(frame, callee, arguments, result)
+        except TranslationError as error:
+            if signatures or all(diagnostic.code != PythonCode.NOT_CONSTANT for diagnostic in error.diagnostics):
+                raise
+            # An argument may be the shape of an array. Only then is a function made for its very value.
+            arguments = [Static(_Known(known)) if (known := _integers(item)) else item for item in arguments]
+            inference = self._callee(frame, callee, arguments, result)
+        frame.inference.meets_none |= inference.meets_none
+        leaves = tuple([leaf for argument in arguments for leaf in argument.leaves()])
+        call = ir.Call(packed_type(inference.result or NONE), inference.function, leaves, span=frame.span)
+        return unpack(frame, inference.result or NONE, call)
+
+    def call_library(
+        self, frame: Frame, module: str, name: str, arguments: Sequence[Value], operator: str | None = None
+    ) -> Value:
+        """Calls a function of frontend/python/library/, which is written in the dialect."""
+        if module not in self._libraries:
+            text = (get_data("translator.frontend.python", f"library/{module}.py") or b"").decode("utf-8")
+            self._libraries[module] = outline(Source(f"<{module}>", text.replace("\r\n", "\n"), is_library=True))
+        callee = self.host.find(self._libraries[module], name, frame.span).value
+        try:
+            result = self.call(frame, callee, arguments, {})
+        except TranslationError as error:
+            raise frame.refusal(PythonCode.WRONG_TYPE, error.diagnostics[0].message) from None
+        if operator and isinstance(call := result.leaves()[0], ir.Call):
+            call.function.operator = operator
+        return result
+
+    def table(self, name: str, items: Sequence[ir.Expr]) -> ir.Expr:
+        """Constant memory that holds these constants."""
+        values = tuple(value for item in items if (value := constant_value(item)) is not None)
+        type = ArrayType(items[0].type)
+        symbol = self.globals.setdefault((name, type, repr(values)), Global(name, type, (len(values),), values))
+        return ir.GlobalName(type, symbol)
+
+    def _bind(
+        self, frame: Frame, callee: SourceFunction, positional: Sequence[Value], keywords: dict[str, Value]
+    ) -> list[Value]:
+        parameters = self.tree(callee.definition).parameters
+        later = parameters[len(positional) :]
+        if len(positional) > len(parameters):
+            raise frame.refusal(
+                PythonCode.WRONG_ARGUMENTS, f"'{callee}' takes {len(parameters)} arguments, not {len(positional)}"
+            )
+        for keyword in keywords.keys() - {parameter.name for parameter in later}:
+            raise frame.refusal(PythonCode.WRONG_ARGUMENTS, f"'{callee}' has no parameter '{keyword}' left to give")
+        arguments = list(positional)
+        for parameter in later:
+            if parameter.name in keywords:
+                arguments.append(keywords[parameter.name])
+            elif parameter.default:
+                arguments.append(self._default(frame, callee.definition.scope, parameter.default))
+            else:
+                raise frame.refusal(PythonCode.WRONG_ARGUMENTS, f"'{callee}' needs an argument for '{parameter.name}'")
+        return arguments
+
+    def _default(self, frame: Frame, scope: Scope, default: py.Expression) -> Value:
+        if isinstance(default, py.Name):
+            return from_host(frame, self.host.find(scope, default.name, default.span))
+        return from_host(frame, HostName("", self.host.evaluate(scope, default), default.span, scope))
+
+    def _callee(
+        self, frame: Frame, callee: SourceFunction, arguments: Sequence[Value], result: Type | None
+    ) -> Inference:
+        parameters = tuple([argument.type for argument in arguments])
+        known = self._specialisations.get((callee.definition, parameters, False))
+        nesting = [open for open in self._open if open.inference.scope is callee.definition.inner]
+        if known in self._open[:-1] or len(nesting) > _MAX_NESTED_SPECIALISATIONS:
+            message = f"'{callee}' calls itself through another function, or with ever new types"
+            raise frame.refusal(PythonCode.UNSUPPORTED, message, "Numba allows only direct recursion; use a loop")
+        if known and known is self._open[-1]:
+            frame.has_relied_on_result = True
+            if known.inference.result is None and py.returns_value(self.tree(callee.definition)):
+                raise AlreadyReportedError
+            return known.inference
+        return self._specialise(callee, parameters, result, is_kernel=False)
+
+    def _specialise(
+        self, source: SourceFunction, parameters: tuple[Type, ...], result: Type | None, *, is_kernel: bool
+    ) -> Inference:
+        key = source.definition, parameters, is_kernel
+        if key not in self._specialisations:
+            tree, jit = self.tree(source.definition), source.jit or Jit()
+            function = Function(
+                tree.name, [], is_kernel=is_kernel, comment=_comment(source.definition, tree), span=tree.span
+            )
+            function.inlining = Inlining.ALWAYS if jit.inline and not is_kernel else Inlining.AUTO
+            names = frozenset([*py.assigned_names(tree.body), *[parameter.name for parameter in tree.parameters]])
+            precision = 64 if tree.span.source.is_library else self._precision
+            inference = Inference(function, source.definition.inner, jit, precision, names, result, result is not None)
+            self._specialisations[key] = specialisation = _Specialisation(inference)
+            self._open.append(specialisation)
+            try:
+                specialisation.errors = self._lower(inference, tree, parameters)
+            finally:
+                self._open.pop()
+        if errors := self._specialisations[key].errors:
+            raise TranslationError(*errors)
+        return self._specialisations[key].inference
+
+    def _lower(self, inference: Inference, tree: py.Function, parameters: tuple[Type, ...]) -> list[Diagnostic]:
+        function = inference.function
+        for _ in range(_MAX_PASSES):
+            frame = Frame(self, inference)
+            function.parameters = [
+                variable
+                for pair in zip(tree.parameters, parameters, strict=True)
+                for variable in _declare(frame, *pair)
+            ]
+            lower_statements(frame, _without_docstring(tree.body))
+            if frame.is_reachable and inference.result not in (None, NONE):
+                frame.span = tree.span
+                lower_return(frame, NOTHING)
+            if not frame.needs_another_pass:
+                break
+        if frame.needs_another_pass or (frame.has_skipped and not frame.errors):
+            frame.report(
+                PythonCode.WRONG_TYPE.refusal(
+                    tree.span, f"the types in '{tree.name}' cannot be inferred", "give it a signature"
+                )
+            )
+        if not frame.errors:
+            function.result = packed_type(inference.result or NONE)
+            function.body = settle_variables(frame, function.parameters)
+        return in_source_order(frame.errors)
+
+
+def _declare(frame: Frame, parameter: py.Parameter, type: Type) -> list[Variable]:
+    frame.span = parameter.span
+    if frame.inference.function.is_kernel and isinstance(type, TupleType | StructType):
+        # One argument of a launch is one parameter.
+        whole = Variable(
+            parameter.name, packed_type(type) if isinstance(type, TupleType) else type, span=parameter.span
+        )
+        value = build.name(whole, parameter.span)
+        frame.names[parameter.name] = unpack(frame, type, value) if isinstance(type, TupleType) else value_at(value)
+        return [whole]
+    if isinstance(type, StaticType) and isinstance(type.value, _Known):
+        frame.names[parameter.name] = constant(frame, type.value.integers)
+        return []
+    variables = frame.variables_for(parameter.name, type)
+    frame.names[parameter.name] = read(type, variables)
+    return variables
+
+
+def _docstring(body: py.Block) -> tuple[py.Statement | None, str]:
+    match next((statement for statement in body if not isinstance(statement, py.Comment | py.BlankLine)), None):
+        case py.Evaluate(_, py.Literal(_, str() as text)) as statement:
+            return statement, py.clean_docstring(text)
+    return None, ""
+
+
+def _without_docstring(body: py.Block) -> py.Block:
+    docstring = _docstring(body)[0]
+    return [statement for statement in body if statement is not docstring]
+
+
+def _comment(definition: Definition, tree: py.Function) -> str:
+    parts = [
+        *[comment_on(line, with_trailing=False) for line in (*definition.decorators, definition.line)],
+        _docstring(tree.body)[1],
+    ]
+    return "\n".join(part for part in parts if part)

@@ -1,0 +1,270 @@
+"""Lowers expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from translator.frontend.python import types
+from translator.frontend.python.host.constants import HostName
+from translator.frontend.python.host.outline import Scope
+from translator.frontend.python.host.symbols import SourceFunction, Symbol, as_type
+from translator.frontend.python.lowering import arithmetic, arrays
+from translator.frontend.python.lowering.builder import Purity, after
+from translator.frontend.python.lowering.builtins import FUNCTIONS, find_method, symbol_value
+from translator.frontend.python.lowering.builtins.numpy_scalars import limit
+from translator.frontend.python.lowering.conversions import convert, parts_of, truth, unify
+from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame
+from translator.frontend.python.lowering.host_values import host_value, literal_value
+from translator.frontend.python.lowering.packing import pack, unpack
+from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Record, Static, Strided, Tuple, Value
+from translator.frontend.python.syntax import nodes as py
+from translator.frontend.python.types import NUMBERS, PARTS, type_name
+from translator.ir import nodes as ir
+from translator.ir.nodes import Op
+from translator.ir.types import BOOL, Type
+from translator.support.codes.python import PythonCode
+
+MAX_CHAIN = 10_000
+"""Each link may become two levels of IR, which must stay within `ir.depth.MAX_TREE_DEPTH`."""
+
+
+def descend(frame: Frame, node: py.Node) -> None:
+    frame.depth += 1
+    if frame.depth > MAX_CHAIN:
+        raise PythonCode.TOO_DEEP.refusal(
+            node.span, f"more than {MAX_CHAIN} operators or branches in one chain", "split it"
+        )
+
+
+def lower(frame: Frame, node: py.Expression) -> Value:
+    descend(frame, node)
+    frame.span = node.span
+    value = _lower(frame, node)
+    frame.span = node.span
+    frame.depth -= 1
+    return settled(frame, node, value) if isinstance(node, py.Binary | py.Unary | py.Call) else value
+
+
+def lower_all(frame: Frame, nodes: list[py.Expression], user: py.Node) -> list[Value]:
+    values = frame.in_order([_deferred(frame, node) for node in nodes])
+    frame.span = user.span
+    return values
+
+
+def _deferred(frame: Frame, node: py.Expression) -> Callable[[], Value]:
+    return lambda: lower(frame, node)
+
+
+def settled(frame: Frame, node: py.Node, value: Value) -> Value:
+    """An operation keeps room for the types that it had in earlier passes, as it does in Numba."""
+    if not isinstance(value, Plain):
+        return value
+    earlier = frame.inference.results.get(node, value.type)
+    type = frame.inference.results[node] = types.unify(earlier, value.type, frame.precision) or value.type
+    return convert(frame, value, type)
+
+
+def _lower(frame: Frame, node: py.Expression) -> Value:
+    match node:
+        case py.Name() if node.name in frame.inference.local_names:
+            return frame.look_up(node.name)
+        case py.Name():
+            return from_host(frame, frame.compiler.host.find(frame.inference.scope, node.name, node.span))
+        case py.Literal():
+            return literal_value(frame, node)
+        case py.Binary():
+            return arithmetic.binary(frame, node.operator, *lower_all(frame, [node.left, node.right], node))
+        case py.Unary():
+            operand = (
+                Plain(condition(frame, node.operand))
+                if isinstance(node.operand, py.Logical) and node.operator == "not"
+                else lower(frame, node.operand)
+            )
+            frame.span = node.span
+            return arithmetic.unary(frame, node.operator, operand)
+        case py.Subscript():
+            return arrays.subscript(frame, *lower_all(frame, [node.owner, node.index], node))
+        case py.Attribute():
+            owner = lower(frame, node.owner)
+            frame.span = node.span
+            return attribute(frame, owner, node.name)
+        case py.Call():
+            return _call(frame, node)
+        case py.Comparison():
+            return _chain(frame, node, None, 0)
+        case py.Logical():
+            return _logical(frame, node)
+        case py.Conditional():
+            test = known_or_tested(frame, node.condition)
+            if isinstance(test, bool):
+                return lower(frame, node.if_true if test else node.if_false)
+            return _either(
+                frame,
+                node,
+                test,
+                lambda: _lower_or_skip(frame, node.if_true),
+                lambda: _lower_or_skip(frame, node.if_false),
+            )
+        case py.Slice():
+            parts = [part or py.Literal(node.span, None) for part in (node.start, node.stop, node.step)]
+            return Fleeting("slice", tuple(lower_all(frame, parts, node)))
+        case py.Comprehension():
+            help = "fill a cuda.local.array in a `for` loop"
+            raise PythonCode.UNSUPPORTED.refusal(
+                node.clauses[0].span, "a comprehension is not supported in device code", help
+            )
+        case py.Tuple() if not node.is_list:
+            return Tuple(tuple(lower_all(frame, node.items, node)))
+    raise frame.refusal(PythonCode.UNSUPPORTED, "a list is not supported", "use a tuple, or a cuda.local.array")
+
+
+def from_host(frame: Frame, host: HostName) -> Value:
+    return symbol_value(frame, host.value) if isinstance(host.value, Symbol) else host_value(frame, host)
+
+
+def attribute(frame: Frame, owner: Value, name: str) -> Value:
+    match owner:
+        case Static(Symbol() | Scope() as namespace):
+            found = frame.compiler.host.attribute(frame.inference.scope, namespace, name, frame.span)
+            return from_host(frame, found)
+        case Static(Type()) if name == "type":
+            return owner
+        case Record():
+            return arrays.record_field(frame, owner, name)
+        case Array() | Strided() if value := arrays.array_attribute(frame, owner, name):
+            return value
+        case Plain() if name in ("real", "imag") and owner.type in NUMBERS:
+            if isinstance(owner.expr, ir.MakeStruct) or owner.type not in PARTS:
+                owner = frame.saved(owner, lambda part: frame.purities.of(part) is Purity.ACTS)
+            return parts_of(frame, owner)[name == "imag"]
+        case Plain() if name == "value" and owner.literal is not None:
+            return owner
+    if member := find_method(owner, name) or limit(frame, owner, name):
+        return member
+    help = "write a loop over the elements" if isinstance(owner, Array | Strided) else ""
+    raise frame.refusal(PythonCode.UNSUPPORTED, f"'.{name}' is not supported on {type_name(owner.type)}", help)
+
+
+def _call(frame: Frame, call: py.Call) -> Value:
+    function, *values = lower_all(frame, [call.function, *[argument.value for argument in call.arguments]], call)
+    positional: list[Value] = []
+    keywords: dict[str, Value] = {}
+    for argument, value in zip(call.arguments, values, strict=True):
+        if argument.keyword in keywords or (keywords and not argument.keyword):
+            raise PythonCode.SYNTAX.refusal(argument.span, "this argument is repeated, or follows a keyword argument")
+        if argument.keyword:
+            keywords[argument.keyword] = value
+        elif argument.is_starred and not isinstance(value, Tuple):
+            raise PythonCode.WRONG_TYPE.refusal(argument.span, "`*` unpacks only a tuple")
+        else:
+            positional += value.items if argument.is_starred and isinstance(value, Tuple) else [value]
+    match function:
+        case Static(SourceFunction() as callee):
+            return frame.compiler.call(frame, callee, positional, keywords)
+        case Static(Symbol(name)):
+            return FUNCTIONS.call(frame, name, positional, keywords)
+        case Static(named) if (type := as_type(named)) in NUMBERS and type:
+            return FUNCTIONS.call(frame, f".as_{type_name(type)}", positional, keywords)
+        case Fleeting(kind, parts) if kind.startswith("."):
+            return FUNCTIONS.call(frame, kind, [*parts, *positional], keywords)
+    raise PythonCode.WRONG_TYPE.refusal(call.function.span, f"{type_name(function.type)} cannot be called")
+
+
+def known_or_tested(frame: Frame, node: py.Expression) -> ir.Expr | bool:
+    """A condition, or its value where Numba drops the other branch before it infers types."""
+    if isinstance(node, py.Logical):
+        descend(frame, node)
+        left = known_or_tested(frame, node.left)
+        frame.depth -= 1
+        if isinstance(left, bool):
+            return left if left == (node.operator == "or") else known_or_tested(frame, node.right)
+        with frame.apart() as steps:
+            right = condition(frame, node.right)
+        frame.span = node.span
+        return _short_circuit(frame, node.operator, left, steps, right)
+    value = lower(frame, node)
+    if isinstance(value, Plain) and value.literal is not None:
+        return bool(value.literal)
+    test = truth(frame, value)
+    return bool(test.value) if isinstance(test, ir.Literal) and not isinstance(value, Plain) else test
+
+
+def condition(frame: Frame, node: py.Expression) -> ir.Expr:
+    test = known_or_tested(frame, node)
+    return arithmetic.known_truth(test).expr if isinstance(test, bool) else test
+
+
+def _short_circuit(frame: Frame, operator: str, left: ir.Expr, steps: list[ir.Stmt], right: ir.Expr) -> ir.Expr:
+    return frame.binary(Op.AND_THEN if operator == "and" else Op.OR_ELSE, left, after(steps, right))
+
+
+def _chain(frame: Frame, node: py.Comparison, left: Value | None, at: int) -> Plain:
+    """`a < b < c` is `a < b and b < c`, with `b` evaluated once."""
+    operand, symbol = node.operands[at + 1], node.operators[at]
+    if symbol.endswith("in"):
+        operand = py.as_tuple(operand)
+    is_last = at == len(node.operators) - 1
+
+    def lower_right() -> Value:
+        return lower(frame, operand) if is_last else frame.reusable(lower(frame, operand))
+
+    first, second = frame.in_order([lambda: left or lower(frame, node.operands[0]), lower_right])
+    frame.span = node.span
+    test = arithmetic.compare(frame, symbol, first, second)
+    if is_last:
+        return test
+    descend(frame, node)
+    with frame.apart() as steps:
+        rest = _chain(frame, node, second, at + 1)
+    frame.depth -= 1
+    return Plain(_short_circuit(frame, "and", test.expr, steps, rest.expr))
+
+
+def _logical(frame: Frame, node: py.Logical) -> Value:
+    """`and` and `or` yield one of their operands."""
+    left = lower(frame, node.left)
+    with frame.apart() as steps:
+        right = _lower_or_skip(frame, node.right) or left
+    frame.span = node.span
+    if isinstance(left, Plain) and isinstance(right, Plain) and left.type is right.type is BOOL:
+        return Plain(_short_circuit(frame, node.operator, left.expr, steps, right.expr))
+    kept = frame.reusable(left)
+
+    def lowered_right() -> Value:
+        frame.statements += steps
+        return right
+
+    arms = (lowered_right, lambda: kept) if node.operator == "and" else (lambda: kept, lowered_right)
+    return _either(frame, node, truth(frame, kept), *arms)
+
+
+def _lower_or_skip(frame: Frame, node: py.Expression) -> Value | None:
+    """In the first pass over a recursive function, only the arm that does not recurse has a type."""
+    depth = frame.depth
+    try:
+        return lower(frame, node)
+    except AlreadyReportedError as error:
+        frame.report(error)
+        frame.depth = depth
+        return None
+
+
+def _either(frame: Frame, node: py.Node, test: ir.Expr, *arms: Callable[[], Value | None]) -> Value:
+    steps, values = [], []
+    for arm in arms:
+        with frame.apart() as own:
+            values += [value] if (value := arm()) else []
+        steps.append(own)
+    if not values:
+        raise AlreadyReportedError
+    if len(values) == 1:
+        return values[0]
+    frame.span = node.span
+    frame.check_storable(Tuple(tuple(values)))
+    type = unify(frame, values, "this value")
+    packed = []
+    for own, value in zip(steps, values, strict=True):
+        with frame.apart() as converting:
+            result = pack(frame, convert(frame, value, type))
+        packed.append(after(own + converting, result or arithmetic.known_truth(False).expr))
+    return unpack(frame, type, frame.select(test, *packed))

@@ -1,0 +1,166 @@
+"""The state of one pass over one function.
+
+Numba infers types by going over a function again and again, each time unifying what it finds with what it found
+before. We do the same, so that we reach the same types, and keep the IR of the pass in which nothing changed.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
+
+from translator.frontend.python.host.outline import Scope
+from translator.frontend.python.host.symbols import Jit
+from translator.frontend.python.lowering.builder import Builder
+from translator.frontend.python.lowering.values import Fleeting, Plain, Tuple, Value, assemble, leaf_types
+from translator.frontend.python.syntax import nodes as py
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.symbols import Function, Variable
+from translator.ir.types import INT32, INT64, Scalar, Type
+from translator.ir.walk import walk
+from translator.support.codes.python import PythonCode
+from translator.support.diagnostics import Diagnostic, TranslationError
+
+if TYPE_CHECKING:
+    from translator.frontend.python.lowering.compiler import Compiler
+
+
+@dataclass(frozen=True, slots=True)
+class Unusable:
+    """What a name holds after its types clashed, or, with no `reason`, after an error that is already reported."""
+
+    reason: str = ""
+
+
+class AlreadyReportedError(Exception):
+    """A statement depends on something that could not be lowered."""
+
+
+Names: TypeAlias = dict[str, Value | Unusable]
+Copies: TypeAlias = list[tuple[Variable, ir.Expr]]
+
+
+@dataclass(frozen=True, slots=True)
+class Path:
+    names: Names
+    copies: Copies
+
+
+@dataclass(slots=True)
+class Loop:
+    end: ir.Target = field(default_factory=lambda: ir.Target("after_loop"))
+    breaks: list[Path] = field(default_factory=list)
+    continues: list[Path] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Inference:
+    """What lasts from one pass over a function to the next."""
+
+    function: Function
+    scope: Scope
+    jit: Jit
+    precision: int
+    local_names: frozenset[str]
+    result: Type | None = None
+    is_result_declared: bool = False
+    meets_none: bool = False
+    """It returns None on some paths and a value on others, or calls a function that does."""
+    results: dict[py.Node, Type] = field(default_factory=dict)
+    """Every type that an operation has had, unified."""
+    loop_heads: dict[tuple[py.Node, str], Type | Unusable] = field(default_factory=dict)
+    failed_in_loops: set[str] = field(default_factory=set)
+    """Names that a loop fails to assign, so that reading one after it is no second error."""
+
+
+class Frame(Builder):
+    def __init__(self, compiler: Compiler, inference: Inference) -> None:
+        super().__init__(compiler.purities, inference.function.span)
+        self.compiler = compiler
+        self.inference = inference
+        self.precision = inference.precision
+        self.index_type: Scalar = INT32 if self.precision == 32 else INT64
+        self.names: Names = {}
+        self.is_reachable = True
+        self.loops: list[Loop] = []
+        self.errors: list[Diagnostic] = []
+        self.depth = 0
+        self.needs_another_pass = False
+        self.has_relied_on_result = False
+        self.has_skipped = False
+        self.edges: dict[ir.Target, Copies] = {}
+        """A Label stands where control leaves for a join, until it is known which of its copies are needed."""
+        self.counters: set[Variable] = set()
+        self._owners: dict[Variable, str] = {}
+        self._labels: dict[tuple[str, str], str] = {}
+        self._taken = set(inference.local_names)
+
+    def variables_for(self, name: str, type: Type) -> list[Variable]:
+        """New variables for the leaves of one assignment. Those that share a name stand for the same leaf."""
+        variables = []
+        for suffix, leaf in leaf_types(type):
+            if (name, suffix) not in self._labels:
+                label = name + suffix
+                while suffix and label in self._taken:
+                    label += "_"
+                self._taken.add(label)
+                self._labels[name, suffix] = label
+            variables.append(Variable(self._labels[name, suffix], leaf, span=self.span))
+        self._owners |= dict.fromkeys(variables, name)
+        return variables
+
+    def reads_any(self, expression: ir.Expr, names: set[str]) -> bool:
+        read = [node.variable for node in walk(expression) if isinstance(node, ir.Name)] if names else []
+        return any(self._owners.get(variable) in names for variable in read)
+
+    def bind(self, name: str, value: Value) -> None:
+        self.check_storable(value)
+        if isinstance(value, Tuple) and all(isinstance(leaf, ir.Literal) for leaf in value.leaves()):
+            self.names[name] = Tuple(value.items, value.name or name)
+            return
+        leaves = value.leaves()
+        leaves[1:] = [self.temporary(leaf) if self.reads_any(leaf, {name}) else leaf for leaf in leaves[1:]]
+        variables = self.variables_for(name, value.type)
+        for variable, leaf in zip(variables, leaves, strict=True):
+            self.statements.append(build.assign(build.name(variable, self.span), leaf, self.span))
+        stored = read(value.type, variables)
+        self.names[name] = (
+            Plain(stored.expr, value.literal) if isinstance(stored, Plain) and isinstance(value, Plain) else stored
+        )
+
+    def check_storable(self, value: Value) -> None:
+        if isinstance(value, Fleeting):
+            raise self.refusal(
+                PythonCode.UNSUPPORTED, f"'{value.kind}' cannot be kept for later", "write it where it is used"
+            )
+        for item in value.items if isinstance(value, Tuple) else ():
+            self.check_storable(item)
+
+    def look_up(self, name: str) -> Value:
+        value = self.names.get(name)
+        if value is None and name in self.inference.failed_in_loops and self.errors:
+            raise AlreadyReportedError
+        if value is None:
+            help = "a name that is assigned anywhere in a function is local to all of it"
+            is_global = self.inference.scope.owner(name) is not None
+            raise self.refusal(
+                PythonCode.UNDEFINED_NAME, f"'{name}' is read before it is assigned", help if is_global else ""
+            )
+        if isinstance(value, Unusable):
+            if not value.reason:
+                raise AlreadyReportedError
+            raise self.refusal(PythonCode.WRONG_TYPE, f"'{name}' {value.reason}", "give it one type, or use two names")
+        return value.map(self._here) if isinstance(value, Plain) or len(value.leaves()) == 1 else value
+
+    def _here(self, part: ir.Expr) -> ir.Expr:
+        return build.name(part.variable, self.span) if isinstance(part, ir.Name) else part
+
+    def report(self, error: TranslationError | AlreadyReportedError) -> None:
+        if isinstance(error, TranslationError):
+            self.errors += error.diagnostics
+        self.has_skipped = True
+
+
+def read(type: Type, variables: list[Variable]) -> Value:
+    return assemble(type, iter([build.name(variable, variable.span) for variable in variables]))

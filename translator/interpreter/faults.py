@@ -1,0 +1,40 @@
+"""What stops a launch on the reference interpreter."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from translator.support.diagnostics import Diagnostic
+from translator.support.errors import LaunchError
+
+
+class Overrun(NamedTuple):
+    """How far the running threads went outside one axis of an array."""
+
+    array: str
+    """The argument, constant, or shared or local array that owns the memory."""
+    axis: int
+    furthest: int
+    """The index that lies furthest outside."""
+    extent: int
+    is_shared: bool = False
+    block: int = 0
+    """The number of the first block that does so."""
+
+
+class KernelFault(LaunchError):
+    """A bug in the kernel or its inputs. The first diagnostic is the error, and any others are notes on it."""
+
+    def __init__(self, *diagnostics: Diagnostic, overrun: Overrun | None = None, is_overwrite: bool = False) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = list(diagnostics)
+        self.overrun = overrun
+        self.is_overwrite = is_overwrite
+        """A race between two plain stores."""
+
+    @property
+    def code(self) -> str:
+        return self.diagnostics[0].code
+
+    def __str__(self) -> str:
+        return "\n".join(str(diagnostic) for diagnostic in self.diagnostics)

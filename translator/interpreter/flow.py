@@ -1,0 +1,132 @@
+"""A function as basic blocks, and the scheduler that takes lanes through them.
+
+Blocks are numbered in source order, and the lanes that wait at the lowest number run next. So lanes that
+part at a branch, a loop or a goto meet again as early as they can, and reach a barrier together.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from translator.interpreter.faults import KernelFault
+from translator.interpreter.places import CellPlace, Place
+from translator.interpreter.state import STEP_LIMIT_VARIABLE, Batch, Code, Frame
+from translator.interpreter.values import Cell, Lanes, Leaf, Value
+from translator.ir.source import NOWHERE, Span
+from translator.support.codes.faults import FaultCode
+
+_MAX_CALL_DEPTH = 2000
+
+
+@dataclass(eq=False, slots=True)
+class BasicBlock:
+    """Lanes go on to `next`, or to `otherwise` if they fail the `test`. With no `next` they return."""
+
+    number: int = -1
+    steps: list[Code] = field(default_factory=list)
+    test: Code | None = None
+    next: BasicBlock | None = None
+    otherwise: BasicBlock | None = None
+    cost: int = 1
+    statements: list[Span] = field(default_factory=list)
+    loop: Span = NOWHERE
+    """The loop or label that starts here."""
+    loop_end: int = -1
+    """The number of the last block that jumps back here."""
+    is_lock: bool = False
+    """The loop only waits for another thread to change a cell."""
+    is_endless: bool = False
+    """Lanes that go round once will do so for ever."""
+
+
+@dataclass(eq=False)
+class Routine:
+    blocks: list[BasicBlock]
+    zeros: list[Leaf]
+    parameters: list[Place]
+    result: CellPlace | None
+
+    def run(self, batch: Batch, lanes: Lanes, arguments: list[Value], caller: Frame | None, call: Span) -> Value:
+        frame = Frame(batch, [Cell(zero) for zero in self.zeros], caller, call)
+        if frame.depth > _MAX_CALL_DEPTH:
+            message = f"calls nest more than {_MAX_CALL_DEPTH} deep, so the recursion may never end"
+            raise frame.fault(FaultCode.STEP_LIMIT, call, lanes.index[0], message)
+        if batch.steps > batch.settings.step_limit:
+            raise _limit_fault(frame, lanes)
+        for place, value in zip(self.parameters, arguments, strict=True):
+            place.write(frame, lanes, place.locate(frame, lanes), value)
+        self._schedule(frame, lanes)
+        return self.result.read(frame, lanes) if self.result else None
+
+    def _schedule(self, frame: Frame, entered: Lanes) -> None:
+        batch, blocks, reached = frame.batch, self.blocks, frame.batch.trace.reached
+        waiting: dict[int, list[Lanes]] = {0: [entered]}
+        # Lanes that spin on a lock stand aside until an atomic changes something, or its holder could never go on.
+        spinning: list[tuple[int, Lanes]] = []
+        changes = 0
+        while waiting or spinning:
+            if spinning and (not waiting or batch.atomic_changes != changes):
+                for number, lanes in spinning:
+                    waiting.setdefault(number, []).append(lanes)
+                spinning = []
+            frame.block = block = blocks[min(waiting)]
+            parts = waiting.pop(block.number)
+            lanes = parts[0] if len(parts) == 1 else _joined(parts, entered)
+            reached.add(block)
+            batch.charge(block.cost, lanes.size)
+            for step in block.steps:
+                step(frame, lanes)
+            for target, group in _successors(frame, block, lanes):
+                if target.number > block.number:
+                    if target.loop_end >= 0:
+                        frame.loop_entries[target] = batch.steps
+                elif target.is_endless:
+                    message = "this loop would pass any step limit: nothing in it changes its condition"
+                    raise frame.fault(FaultCode.STEP_LIMIT, target.loop, group.index[0], message)
+                elif batch.steps > batch.settings.step_limit:
+                    raise _limit_fault(frame, group)
+                elif target.is_lock:
+                    spinning.append((target.number, group))
+                    changes = batch.atomic_changes
+                    continue
+                waiting.setdefault(target.number, []).append(group)
+
+
+def _successors(frame: Frame, block: BasicBlock, lanes: Lanes) -> list[tuple[BasicBlock, Lanes]]:
+    if block.next is None:
+        return []
+    if block.test is None:
+        return [(block.next, lanes)]
+    assert block.otherwise
+    flags = block.test(frame, lanes)
+    count = np.count_nonzero(flags) if flags.ndim else lanes.size * bool(flags)
+    if count in (0, lanes.size):
+        return [(block.next if count else block.otherwise, lanes)]
+    return [(block.next, lanes.subset(flags)), (block.otherwise, lanes.subset(~flags))]
+
+
+def _joined(parts: list[Lanes], entered: Lanes) -> Lanes:
+    if sum(part.size for part in parts) == entered.size:
+        return entered
+    return Lanes(np.sort(np.concatenate([part.index for part in parts]), kind="stable"))
+
+
+def _limit_fault(frame: Frame, lanes: Lanes) -> KernelFault:
+    """Blames the innermost loop that has been running for most of the time, or else the call."""
+    batch = frame.batch
+    help = f"if it does end, raise the limit with --step-limit or {STEP_LIMIT_VARIABLE}"
+    owner: Frame | None = frame
+    while owner:
+        number = owner.block.number if owner.block else -1
+        for head, entry in sorted(owner.loop_entries.items(), key=lambda item: -item[0].number):
+            if head.number <= number <= head.loop_end and 2 * entry <= batch.steps:
+                message = f"this loop passes the limit of {batch.settings.step_limit:,} steps, and may never end"
+                if head.is_lock:
+                    help = "the interpreter can hand a lock over only if one function both takes and releases it"
+                return owner.fault(FaultCode.STEP_LIMIT, head.loop, lanes.index[0], message, help)
+        owner = owner.caller
+    message = f"the kernel passes the limit of {batch.settings.step_limit:,} steps here"
+    span = frame.block.statements[0] if frame.block and frame.block.statements else frame.call
+    return frame.fault(FaultCode.STEP_LIMIT, span, lanes.index[0], message, help)

@@ -1,0 +1,225 @@
+"""Turns a function's statements into basic blocks."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from translator.interpreter.effects import stop
+from translator.interpreter.expressions import Compiler
+from translator.interpreter.flow import BasicBlock, Routine
+from translator.interpreter.state import Code, Frame
+from translator.interpreter.values import Lanes, slots_of
+from translator.ir import nodes as ir
+from translator.ir.builtins.row import Effect
+from translator.ir.fold import constant_value
+from translator.ir.source import NOWHERE, Span
+from translator.ir.symbols import Function, Variable
+from translator.ir.types import VOID
+from translator.ir.walk import walk
+from translator.support.codes.faults import FaultCode
+
+_UNCOUNTED = (ir.Block, ir.Comment, ir.BlankLine, ir.DeclareConstant, ir.Label, ir.Break)
+_STEADY = (ir.Name, ir.Literal, ir.ConstantName, ir.Position, ir.Extent, ir.Unary, ir.Binary, ir.Convert)
+_LARGEST_LOCK_LOOP = 40
+
+
+def lower(function: Function, compiler: Compiler) -> Routine:
+    assert function.body
+    lowering = _Lowering(function, compiler)
+    parameters = [compiler.binding(parameter) for parameter in function.parameters]
+    lowering.statement(function.body)
+    for block in lowering.blocks:
+        for target in (block.next, block.otherwise):
+            if target and target.number <= block.number:
+                target.loop_end = block.number
+    return Routine(lowering.blocks, compiler.zeros, parameters, lowering.result)
+
+
+class _Lowering:
+    def __init__(self, function: Function, compiler: Compiler) -> None:
+        self._compiler = compiler
+        self._is_kernel = function.is_kernel
+        self.result = None if function.result is VOID else compiler.new_cells(function.result)
+        self.blocks = [BasicBlock(0)]
+        self._charged = 0
+        self._labels: defaultdict[ir.Target, BasicBlock] = defaultdict(BasicBlock)
+        self._breaks: list[BasicBlock] = []
+        self._continues: list[BasicBlock] = []
+
+    def _add(self, code: Code | None) -> None:
+        block = self.blocks[-1]
+        block.steps += [code] if code else []
+        block.cost += self._compiler.cost - self._charged
+        self._charged = self._compiler.cost
+
+    def _jump(self, target: BasicBlock | None, following: BasicBlock | None = None) -> None:
+        """Ends the current block with a jump, and goes on in `following`."""
+        self._add(None)
+        self.blocks[-1].next = target
+        following = following or BasicBlock()
+        following.number = len(self.blocks)
+        self.blocks.append(following)
+
+    def _enter(self, block: BasicBlock) -> None:
+        self._jump(block, block)
+
+    def _branch(self, test: Code, if_true: BasicBlock, if_false: BasicBlock, following: BasicBlock) -> None:
+        self.blocks[-1].test, self.blocks[-1].otherwise = test, if_false
+        self._jump(if_true, following)
+
+    def _statements(self, nodes: Iterable[ir.Stmt]) -> None:
+        for node in nodes:
+            self.statement(node)
+
+    def statement(self, node: ir.Stmt) -> None:
+        compiler = self._compiler
+        if node.span is not NOWHERE and not isinstance(node, _UNCOUNTED):
+            compiler.around = node.span
+            self.blocks[-1].statements.append(node.span)
+        match node:
+            case ir.Block():
+                self._statements(node.statements)
+            case ir.If():
+                self._if(node)
+            case ir.While():
+                self._loop(node, node.condition, (), node.body)
+            case ir.For():
+                self._statements(node.setup)
+                self._loop(node, node.condition, node.steps, node.body)
+            case ir.DoWhile():
+                self._loop(node, node.condition, (), node.body)
+            case ir.Switch():
+                self._switch(node)
+            case ir.Break():
+                self._jump(self._breaks[-1])
+            case ir.Continue():
+                self._jump(self._continues[-1])
+            case ir.Goto():
+                self._jump(self._labels[node.target])
+            case ir.Label():
+                self._labels[node.target].loop = compiler.span(node)
+                self._enter(self._labels[node.target])
+            case ir.Return():
+                self._return(node)
+            case ir.Trap():
+                self._add(stop(FaultCode.THROWS, f"the kernel throws: {node.message}", compiler.span(node)))
+            case _:
+                handovers = compiler.handovers
+                self._add(compiler.simple_statement(node))
+                if compiler.handovers != handovers:
+                    self._enter(BasicBlock())
+
+    def _if(self, node: ir.If) -> None:
+        then, otherwise, end = BasicBlock(), BasicBlock(), BasicBlock()
+        arms = [(then, node.then), (otherwise, node.otherwise or ir.Block(()))]
+        # Lanes that leave go first, so that a barrier in the other arm does not wait for them.
+        if _returns(arms[1][1]) and (not _returns(node.then) or len(arms[1][1].statements) < len(node.then.statements)):
+            arms.reverse()
+        self._branch(self._compiler.expression(node.condition), then, otherwise if node.otherwise else end, arms[0][0])
+        self.statement(arms[0][1])
+        if node.otherwise:
+            self._jump(end, arms[1][0])
+            self.statement(arms[1][1])
+        self._enter(end)
+
+    def _loop(self, node: ir.Stmt, condition: ir.Expr | None, steps: tuple[ir.Expr, ...], body: ir.Block) -> None:
+        compiler, span = self._compiler, self._compiler.span(node)
+        head, latch, end = BasicBlock(loop=span, is_lock=_is_lock(node)), BasicBlock(), BasicBlock()
+        head.is_endless = _is_endless(node, condition, compiler.addressed)
+        self._enter(head)
+        if condition and not isinstance(node, ir.DoWhile):
+            inside = BasicBlock()
+            self._branch(compiler.expression(condition), inside, end, inside)
+        self._breaks.append(end)
+        self._continues.append(latch)
+        self.statement(body)
+        del self._breaks[-1], self._continues[-1]
+        compiler.around = span
+        self._enter(latch)
+        for step in steps:
+            self._add(compiler.effect(step))
+        if isinstance(node, ir.DoWhile):
+            self._branch(compiler.expression(node.condition), head, end, end)
+        else:
+            self._jump(head, end)
+
+    def _switch(self, node: ir.Switch) -> None:
+        held, value = self._compiler.new_cells(node.value.type), self._compiler.expression(node.value)
+        self._add(lambda frame, lanes: held.write(frame, lanes, None, value(frame, lanes)))
+        starts, end = [BasicBlock() for _ in node.cases], BasicBlock()
+        dtype = slots_of(node.value.type)[0].dtype
+
+        def equals(label: ir.Expr) -> Code:
+            constant = np.asarray(constant_value(label), dtype)[()]
+            return lambda frame, lanes: held.read(frame, lanes) == constant
+
+        default = end
+        for case, start in zip(node.cases, starts, strict=True):
+            default = start if case.is_default else default
+            for label in case.labels:
+                following = BasicBlock()
+                self._branch(equals(label), start, following, following)
+        self._jump(default)
+        self._breaks.append(end)
+        for case, start in zip(node.cases, starts, strict=True):
+            self._enter(start)
+            self._statements(case.statements)
+        self._breaks.pop()
+        self._enter(end)
+
+    def _return(self, node: ir.Return) -> None:
+        if node.value:
+            result, value = self.result, self._compiler.expression(node.value)
+            self._add((lambda frame, lanes: result.write(frame, lanes, None, value(frame, lanes))) if result else value)
+        if self._is_kernel:
+            self._add(_retirement(self._compiler.span(node)))
+        self._jump(None)
+
+
+def _retirement(span: Span) -> Code:
+    def retire(frame: Frame, lanes: Lanes) -> None:
+        frame.batch.is_running[lanes.index] = False
+        frame.batch.returns.append((span, lanes))
+
+    return retire
+
+
+def _returns(block: ir.Block) -> bool:
+    return any(isinstance(statement, ir.Return) for statement in block.statements)
+
+
+def _is_endless(loop: ir.Stmt, condition: ir.Expr | None, addressed: set[Variable]) -> bool:
+    """Whether a loop has no other exit, and never assigns the plain variables that its condition is made of."""
+    parts = list(walk(condition)) if condition else []
+    tested = {part.variable for part in parts if isinstance(part, ir.Name)}
+    if not all(isinstance(part, _STEADY) for part in parts) or any(v.by_reference or v in addressed for v in tested):
+        return False
+    for node in walk(loop):
+        if isinstance(node, ir.Break | ir.Return | ir.Goto | ir.Trap):
+            return False
+        if (
+            isinstance(node, ir.Assign | ir.Update)
+            and isinstance(node.target, ir.Name)
+            and node.target.variable in tested
+        ):
+            return False
+    return True
+
+
+def _is_lock(loop: ir.Stmt) -> bool:
+    """Whether a loop does nothing but repeat an atomic, so that only another thread can end it."""
+    has_atomic = False
+    for count, node in enumerate(walk(loop)):
+        if count > _LARGEST_LOCK_LOOP or isinstance(node, ir.Update | ir.Call):
+            return False
+        if isinstance(node, ir.Assign) and not (isinstance(node.target, ir.Name) and _is_atomic(node.value)):
+            return False
+        has_atomic |= _is_atomic(node)
+    return has_atomic
+
+
+def _is_atomic(node: ir.Node) -> bool:
+    return isinstance(node, ir.Intrinsic) and node.builtin.effect is Effect.ATOMIC

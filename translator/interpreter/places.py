@@ -1,0 +1,168 @@
+"""Places, ready to be located, read and written: a frame's cells, or memory."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from translator.interpreter.faults import KernelFault, Overrun
+from translator.interpreter.memory import Location
+from translator.interpreter.ordering import Site
+from translator.interpreter.state import Code, Frame, first
+from translator.interpreter.values import Lanes, Leaf, Value, any_of, is_compound, leaves_of, pick, slots_of
+from translator.ir import nodes as ir
+from translator.ir.builtins.row import Effect
+from translator.ir.source import Span
+from translator.ir.symbols import Function, Variable
+from translator.ir.types import Type
+from translator.ir.walk import walk
+from translator.support.codes.faults import FaultCode
+
+Locator: TypeAlias = Callable[[Frame, Lanes], Location]
+
+
+class Place(ABC):
+    """`where` is what `locate` gave."""
+
+    locate: Callable[[Frame, Lanes], Any]
+
+    @abstractmethod
+    def read(self, frame: Frame, lanes: Lanes, where: Any) -> Value: ...
+
+    @abstractmethod
+    def write(self, frame: Frame, lanes: Lanes, where: Any, value: Value) -> None: ...
+
+    def reader(self) -> Code:
+        locate, read = self.locate, self.read
+        return lambda frame, lanes: read(frame, lanes, locate(frame, lanes))
+
+
+class CellPlace(Place):
+    def __init__(self, type: Type, numbers: range) -> None:
+        self.numbers = numbers
+        self._is_compound = is_compound(type)
+        self.locate = lambda frame, lanes: None
+
+    def read(self, frame: Frame, lanes: Lanes, where: Any = None) -> Value:
+        if self._is_compound:
+            return tuple([frame.cells[number].read(lanes, frame.size) for number in self.numbers])
+        return frame.cells[self.numbers.start].read(lanes, frame.size)
+
+    def write(self, frame: Frame, lanes: Lanes, where: Any, value: Value) -> None:
+        for number, leaf in zip(self.numbers, leaves_of(value), strict=True):
+            frame.cells[number].write(lanes, leaf, frame.size)
+
+    def reader(self) -> Code:
+        return self.read
+
+
+class MemoryPlace(Place):
+    def __init__(self, type: Type, locate: Locator, span: Span) -> None:
+        self.locate = locate
+        self._slots = slots_of(type)
+        self._is_compound = is_compound(type)
+        self._span = span
+
+    def read(self, frame: Frame, lanes: Lanes, where: Location) -> Value:
+        leaves = frame.batch.memory.load(frame, lanes, Site(frame.own(self._span), "reads"), where, self._slots)
+        return tuple(leaves) if self._is_compound else leaves[0]
+
+    def write(self, frame: Frame, lanes: Lanes, where: Location, value: Value) -> None:
+        site = Site(frame.own(self._span), "writes")
+        frame.batch.memory.store(frame, lanes, site, where, self._slots, leaves_of(value))
+
+
+def addressed_variables(function: Function) -> set[Variable]:
+    """The variables that must lie in memory, since something refers to them."""
+    referred: list[ir.Expr] = []
+    for node in walk(function.body) if function.body else ():
+        match node:
+            case ir.AddressOf():
+                referred.append(node.place)
+            case ir.Member() if node.field.inline_length is not None:
+                referred.append(node.struct)
+            case ir.Declare() if node.variable.by_reference and node.value:
+                referred.append(node.value)
+            case ir.Intrinsic() if node.builtin.effect is Effect.ATOMIC:
+                referred.append(node.arguments[0])
+            case ir.Call():
+                pairs = zip(node.function.parameters, node.arguments, strict=True)
+                referred += [argument for parameter, argument in pairs if parameter.by_reference]
+    variables = set()
+    for place in referred:
+        while isinstance(place, ir.Member):
+            place = place.struct
+        if isinstance(place, ir.Name):
+            variables.add(place.variable)
+    return variables
+
+
+def element_locator(array: Code, indices: list[Code], item_size: int, span: Span) -> Locator:
+    def locate(frame: Frame, lanes: Lanes) -> Location:
+        base, *extents = array(frame, lanes)
+        flat = None
+        for axis, index in enumerate([code(frame, lanes) for code in indices]):
+            extent = extents[axis]
+            if index.ndim:
+                wide = index.astype(np.int64, copy=False)
+                is_outside = any_of(wide.view(np.uint64) >= extent.astype(np.uint64))
+            else:
+                wide = index.astype(np.int64)
+                is_outside = wide < 0 or any_of(extent <= wide)
+            if is_outside:
+                raise _index_fault(frame, lanes, span, base, index, extents, axis)
+            if frame.batch.settings.measures:
+                highest, key = frame.batch.trace.highest_indices, (frame.batch.memory.owner(pick(base, 0)), axis)
+                highest[key] = max(highest.get(key, 0), int(wide.max()))
+            flat = wide if flat is None else flat * extent + wide
+        assert flat is not None
+        return Location(base, flat * item_size)
+
+    return locate
+
+
+def _index_fault(
+    frame: Frame, lanes: Lanes, span: Span, base: Leaf, index: Leaf, extents: list[Leaf], axis: int
+) -> KernelFault:
+    index = lanes.spread(index)
+    at = first((index < 0) | (index >= extents[axis]))
+    if not pick(base, at):
+        return frame.fault(FaultCode.POINTER, span, lanes.index[at], "a null array is indexed")
+    name, extent = frame.batch.memory.owner(pick(base, at)), int(pick(extents[axis], at))
+    bounds = f"whose length is {extent}" if len(extents) == 1 else f"whose axis {axis} has the length {extent}"
+    message = f"index {index[at]} is out of range for {name}, {bounds}"
+    overrun = Overrun(
+        name,
+        axis,
+        int(index.min() if index.min() < 0 else index.max()),
+        extent,
+        frame.batch.memory.is_shared(pick(base, at)),
+        frame.batch.blocks[frame.batch.block[lanes.index[at]]],
+    )
+    return frame.fault(FaultCode.INDEX, span, lanes.index[at], message, overrun=overrun)
+
+
+def check_view(frame: Frame, lanes: Lanes, span: Span, base: Value, offset: Leaf, extents: list[Leaf]) -> None:
+    """A view must lie within the array `base`."""
+    count, length = _product(extents), _product(base[1:])
+    is_bad = (count != 0) & ((offset < 0) | (offset + count > length))
+    for extent in extents:
+        is_bad = is_bad | (extent < 0)
+    if any_of(is_bad):
+        at = first(is_bad)
+        name, start, size = frame.batch.memory.owner(pick(base[0], at)), pick(offset, at), pick(length, at)
+        message = f"{pick(count, at)} elements from {start} on are out of range for {name}, which has {size}"
+        row = int(pick(_product(base[2:]), at)) or 1
+        furthest = int(np.min(offset)) if start < 0 else int(np.max(offset + count)) - 1
+        overrun = Overrun(name, 0, furthest // row, int(size) // row)
+        raise frame.fault(FaultCode.INDEX, span, lanes.index[at], message, overrun=overrun)
+
+
+def _product(extents: Any) -> Leaf:
+    product = np.int64(1)
+    for extent in extents:
+        product = product * extent
+    return product

@@ -1,0 +1,175 @@
+"""Shadow memory, which finds data races and reads of unwritten shared memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from translator.interpreter.faults import KernelFault
+from translator.interpreter.ordering import Ordering, Site
+from translator.interpreter.state import Frame, first, thread_text
+from translator.interpreter.values import Indices, Lanes, any_of
+from translator.support.codes.faults import FaultCode
+
+
+class _Accesses:
+    """The accesses of one kind to each cell, as two keys: those of the highest and the lowest thread.
+
+    Within a block, later accesses displace earlier ones. So if any recent access was by another thread than
+    the one that asks, one of the two is.
+    """
+
+    def __init__(self, size: int) -> None:
+        self.highest = np.zeros(size, np.int64)
+        self.lowest = np.zeros(size, np.int64)
+        """With the bits of the block and thread flipped, so that this is a maximum too."""
+        self.clock = 0
+
+    def record(self, cells: Indices, keys: Indices, ordering: Ordering) -> None:
+        np.maximum.at(self.highest, cells, keys)
+        np.maximum.at(self.lowest, cells, keys ^ ordering.identity_bits)
+        self.clock = ordering.clock
+
+
+def _changes(old: NDArray[Any], new: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray((old != new) & ((old == old) | (new == new)))
+
+
+class Shadow:
+    """Watches one segment of memory, cell by cell. `name_cell` spells a cell as the source would."""
+
+    def __init__(self, size: int, name_cell: Any, *, is_shared: bool) -> None:
+        self._size = size
+        self._name_cell = name_cell
+        self._is_shared = is_shared
+        self._reads, self._writes, self._atomics = _Accesses(size), _Accesses(size), _Accesses(size)
+        self._last_writer = np.zeros(size, np.int32)
+
+    def split_cells(self, parts: int) -> None:
+        self._size *= parts
+        self._last_writer = np.zeros(self._size, np.int32)
+        for accesses in (self._reads, self._writes, self._atomics):
+            accesses.highest, accesses.lowest = accesses.highest.repeat(parts), accesses.lowest.repeat(parts)
+
+    def read(self, frame: Frame, lanes: Lanes, site: Site, cells: Indices) -> None:
+        ordering = frame.batch.ordering
+        keys = ordering.keys(lanes, site)
+        self._check_written(frame, lanes, site, cells)
+        for at, earlier in self._unordered(self._writes, cells, keys, ordering):
+            # Threads that all stored one value, which is a warning already, may each read it back.
+            bits = ordering.identity_bits
+            low, high = (self._writes.lowest[cells[at]] ^ bits) & bits, self._writes.highest[cells[at]] & bits
+            outside = (keys[at] & bits < low) | (keys[at] & bits > high)
+            if any_of(outside):
+                raise self._race(frame, cells[at][outside][0], keys[at][outside][0], earlier[outside][0])
+        for at, earlier in self._unordered(self._atomics, cells, keys, ordering):
+            self._check_looks(frame, cells[at], keys[at], earlier, is_reading=True)
+        self._reads.record(cells, keys, ordering)
+
+    def write(
+        self, frame: Frame, lanes: Lanes, site: Site, cells: Indices, old: NDArray[Any], new: NDArray[Any]
+    ) -> None:
+        ordering = frame.batch.ordering
+        keys = ordering.keys(lanes, site)
+        for accesses in (self._writes, self._reads, self._atomics):
+            for at, earlier in self._unordered(accesses, cells, keys, ordering):
+                self._clash(frame, cells[at], keys[at], earlier, new[at], old[at])
+        if any_of(cells[1:] <= cells[:-1]):
+            positions = np.arange(lanes.size, dtype=np.int32)
+            self._last_writer[cells] = positions
+            rivals = self._last_writer[cells]
+            if (at := np.flatnonzero(rivals != positions)).size:
+                self._clash(frame, cells[at], keys[at], keys[rivals[at]], new[at], new[rivals[at]])
+        self._writes.record(cells, keys, ordering)
+
+    def update(self, frame: Frame, lanes: Lanes, site: Site, cells: Indices, *, needs_old: bool) -> None:
+        """An atomic operation."""
+        ordering = frame.batch.ordering
+        keys = ordering.keys(lanes, site)
+        if needs_old:
+            self._check_written(frame, lanes, site, cells)
+        for at, earlier in self._unordered(self._writes, cells, keys, ordering):
+            raise self._race(frame, cells[at][0], keys[at][0], earlier[0])
+        for at, earlier in self._unordered(self._reads, cells, keys, ordering):
+            self._check_looks(frame, cells[at], keys[at], earlier, is_reading=False)
+        self._atomics.record(cells, keys, ordering)
+
+    def _unordered(
+        self, accesses: _Accesses, cells: Indices, keys: Indices, ordering: Ordering
+    ) -> Iterator[tuple[Indices, Indices]]:
+        """The positions of lanes whose cells another thread has used with no order between, and its keys."""
+        if not accesses.clock or (self._is_shared and accesses.clock < ordering.settled):
+            return
+        highest = accesses.highest[cells]
+        if not any_of(highest):
+            return
+        bits, is_used = ordering.identity_bits, highest != 0
+        for earlier in (highest, accesses.lowest[cells] ^ bits):
+            at = (is_used & ((earlier ^ keys) & bits != 0)).nonzero()[0]
+            if at.size and (at := at[~ordering.is_ordered(earlier[at], keys[at])]).size:
+                yield at, earlier[at]
+
+    def _check_written(self, frame: Frame, lanes: Lanes, site: Site, cells: Indices) -> None:
+        if not self._is_shared:
+            return
+        unwritten = self._writes.highest[cells] == 0
+        if any_of(unwritten) and any_of(unwritten := unwritten & (self._atomics.highest[cells] == 0)):
+            at = first(unwritten)
+            message = f"{self._name_cell(cells[at])} is read, but no thread of the block has written it"
+            help = "shared memory starts with arbitrary contents: write it, and pass a barrier, before reading it"
+            raise frame.fault(FaultCode.UNWRITTEN, site.span, lanes.index[at], message, help)
+
+    def _check_looks(self, frame: Frame, cells: Indices, keys: Indices, earlier: Indices, *, is_reading: bool) -> None:
+        """A plain read races with an atomic, unless it is the look that comes before a tentative one."""
+        ordering = frame.batch.ordering
+        for at in np.unique(ordering.site_numbers(earlier), return_index=True)[1]:
+            read, atomic = ordering.site(keys[at]), ordering.site(earlier[at])
+            if not is_reading:
+                read, atomic = atomic, read
+            if not (
+                atomic.is_tentative
+                and (read.span.source is not atomic.span.source or read.span.start < atomic.span.end)
+            ):
+                raise self._race(frame, cells[at], keys[at], earlier[at])
+
+    def _clash(
+        self, frame: Frame, cells: Indices, keys: Indices, others: Indices, new: NDArray[Any], held: NDArray[Any]
+    ) -> None:
+        """Lanes store `new` where, for all they know, other threads use `held`."""
+        differs = _changes(held, new)
+        at = first(differs)
+        if differs[at]:
+            raise self._race(frame, cells[at], keys[at], others[at], new[at], held[at])
+        ordering, batch = frame.batch.ordering, frame.batch
+        lane = (ordering.block(keys[at]) - batch.blocks.start) * batch.block_size + ordering.thread(keys[at])
+        other = f"{self._who(frame, others[at])} {ordering.site(others[at]).verb} the same value there"
+        message = f"{new[at]!s} is stored in {self._name_cell(cells[at])} while {other}"
+        help = "this is harmless for as long as the values are equal"
+        frame.warn(FaultCode.SAME_VALUE, ordering.site(keys[at]).span, lane, message, help)
+
+    def _who(self, frame: Frame, key: Any) -> str:
+        ordering = frame.batch.ordering
+        return thread_text(frame.batch.launch, int(ordering.block(key)), int(ordering.thread(key)))
+
+    def _race(self, frame: Frame, cell: Any, key: Any, other_key: Any, *values: Any) -> KernelFault:
+        ordering = frame.batch.ordering
+        site, other_site = ordering.site(key), ordering.site(other_key)
+        shown = [f" {value!s}" for value in values] or [" it", " it"]
+        if other_site.verb == "updates":
+            shown[1] = " it"
+        own, other = (
+            f"{self._who(frame, each)} {where.verb}{value}{' atomically' * (where.verb == 'updates')}"
+            for each, where, value in ((key, site, shown[0]), (other_key, other_site, shown[1]))
+        )
+        message = f"data race on {self._name_cell(cell)}: {own}, and {other} at line {other_site.span.line}"
+        help = "put a barrier between the two accesses, use atomics for both, or give each thread its own cell"
+        if ordering.block(key) != ordering.block(other_key):
+            help = "no barrier orders different blocks: use atomics, a separate output array, or a second launch"
+        return KernelFault(
+            FaultCode.RACE.at(site.span, message, help),
+            FaultCode.OTHER_ACCESS.at(other_site.span, f"the other access: {other}"),
+            is_overwrite=site.verb == other_site.verb == "writes",
+        )

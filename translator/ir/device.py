@@ -1,0 +1,16 @@
+"""The limits that every CUDA GPU has."""
+
+from typing import TypeAlias
+
+Dim3: TypeAlias = tuple[int, int, int]
+
+WARP_SIZE = 32
+MAX_GRID: Dim3 = (2**31 - 1, 65535, 65535)
+MAX_BLOCK: Dim3 = (1024, 1024, 64)
+MAX_BLOCK_THREADS = 1024
+
+MAX_SHARED_BYTES = 48 << 10
+"""The shared memory that a block may declare with constant sizes."""
+
+MAX_LOCAL_BYTES = 512 << 10
+"""The local memory of one thread."""

@@ -1,0 +1,1 @@
+"""Checks the Python values of a launch, lays them out in memory, and brings the results back."""

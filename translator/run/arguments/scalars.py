@@ -1,0 +1,69 @@
+"""Python values as scalars of the IR. A value that would change on the way is refused; a float may round."""
+
+from __future__ import annotations
+
+import enum
+import math
+import numbers
+import struct
+from typing import Any
+
+import numpy as np
+
+from translator.ir.symbols import Number
+from translator.ir.types import BOOL, FLOAT32, UINT16, EnumType, Scalar
+from translator.support.errors import ArgumentError
+
+
+def checked_scalar(type: Scalar, value: Any, name: str) -> Number:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, enum.Enum):
+        value = value.value if isinstance(value.value, int) else value.name
+    if isinstance(value, str):
+        value = _from_text(type, value, name)
+    is_bool = isinstance(value, bool | np.bool_)
+    if type is BOOL:
+        if is_bool or (isinstance(value, numbers.Integral) and value in (0, 1)):
+            return bool(value)
+    elif type.is_float:
+        if isinstance(value, numbers.Real) and not is_bool:
+            return _checked_float(type, value, name)
+    elif isinstance(value, numbers.Integral) and not is_bool:
+        if not type.minimum <= int(value) <= type.maximum:
+            raise ArgumentError(f"'{name}' is {value}, outside {type.dtype}'s range, {type.minimum} to {type.maximum}")
+        return int(value)
+    raise mismatch(name, f"one {type!r} value", value)
+
+
+def _from_text(type: Scalar, text: str, name: str) -> int | str:
+    if isinstance(type, EnumType):
+        members = {member.name: member.value for member in type.members}
+        if text not in members:
+            raise ArgumentError(f"'{name}' is {text!r}, but the members of {type.name} are {', '.join(members)}")
+        return members[text]
+    return ord(text) if type is UINT16 and len(text) == 1 else text
+
+
+def _checked_float(type: Scalar, value: numbers.Real, name: str) -> float:
+    try:
+        number = float(value)
+        if type is FLOAT32 and math.isfinite(number):
+            struct.pack("<f", number)
+    except OverflowError:
+        raise ArgumentError(f"'{name}' is {value}, too large for a {type.dtype}") from None
+    return number
+
+
+def mismatch(name: str, expected: str, value: object) -> ArgumentError:
+    return ArgumentError(f"'{name}' must be {expected}, not {_describe(value)}")
+
+
+def _describe(value: Any) -> str:
+    if value is None:
+        return "None"
+    if isinstance(value, bool | int | float | complex | np.number):
+        return f"the {type(value).__name__} {value}"
+    if getattr(value, "ndim", 0) and hasattr(value, "dtype"):
+        return f"a {value.ndim}-D array of {value.dtype}"
+    return f"a value of type {type(value).__name__}"

@@ -1,0 +1,44 @@
+"""What a back end does. Its arguments arrive checked, and laid out as `ir/layout.py` says."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from translator.ir.device import Dim3
+from translator.ir.symbols import Function, Global
+from translator.support.memory import Arguments
+
+if TYPE_CHECKING:
+    from translator.pipeline import Translation
+
+Shortcut: TypeAlias = Callable[[Dim3, Dim3, tuple[Any, ...]], bool]
+"""Launches on the user's own arguments, or does nothing and returns False."""
+
+
+class Backend(ABC):
+    """Runs the kernels of one translation, which its constructor takes."""
+
+    name: str
+    takes_device_arrays = False
+    last_run: Function | None = None
+    """What the launch plan chose last: a kernel or one of its variants."""
+
+    @abstractmethod
+    def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
+        """Runs a kernel, leaving the results in the arguments' memory and what it prints on `sys.stdout`.
+
+        Raises LaunchError if the kernel stops early. All constant memory that it reads is bound.
+        """
+
+    @abstractmethod
+    def set_constant(self, symbol: Global, arguments: Arguments) -> None:
+        """Sets constant memory to the one value in `arguments`, a private copy that the back end may keep."""
+
+    def shortcut(self, kernel: Function) -> Shortcut | None:
+        """A quicker way to launch on the commonest arguments, if there is one."""
+        return None
+
+
+BackendFactory: TypeAlias = "Callable[[Translation], Backend]"

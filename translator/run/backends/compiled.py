@@ -1,0 +1,51 @@
+"""What the back ends that compile the .cu have in common."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from translator.ir.symbols import Function
+from translator.support.cache import cache_directory
+
+if TYPE_CHECKING:
+    from translator.pipeline import Translation
+
+
+def candidates(translation: Translation, kernel: Function) -> list[Function]:
+    """The kernel and its variants, numbered as a planner numbers them."""
+    return [kernel, *(variant.function for variant in translation.module.variants.get(kernel, ()))]
+
+
+def included_files(translation: Translation) -> list[bytes]:
+    """All the CUDA that the .cu may include from the user's folders, so that editing it causes a rebuild."""
+    suffixes = (".cu", ".cuh", ".h", ".hpp")
+    files = [path for folder in translation.include_folders for path in sorted(folder.iterdir())]
+    return [path.read_bytes() for path in files if path.suffix.lower() in suffixes and path.is_file()]
+
+
+def cached_build(topic: str, suffix: str, inputs: object, build: Callable[[Path], object]) -> Path:
+    """The file that `build` makes from `inputs`. It appears whole or not at all, so builds may race."""
+    folder = cache_directory(topic)
+    path = folder / (hashlib.sha256(ascii(inputs).encode()).hexdigest()[:32] + suffix)
+    if not path.exists():
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            fresh = Path(scratch, path.name)
+            build(fresh)
+            try:
+                os.replace(fresh, path)
+            except PermissionError:
+                # Windows will not replace a library that another process has just built and loaded.
+                if not path.exists():
+                    raise
+    return path
+
+
+def first_error(log: str) -> str:
+    """The line of a compiler's log that says most."""
+    lines = log.strip().splitlines() or ["no message"]
+    return next((line for line in lines if "error" in line or "undefined" in line), lines[0]).strip()

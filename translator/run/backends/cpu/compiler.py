@@ -1,0 +1,94 @@
+"""Builds shared libraries with g++ or clang++, once for each user."""
+
+from __future__ import annotations
+
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from translator.run.backends.compiled import cached_build, first_error
+from translator.support.errors import BackendError
+
+_HEADERS = Path(str(files("translator.hosts") / "cpu"))
+_FLAGS = (
+    "-std=c++17",
+    "-w",
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-fno-exceptions",
+    "-fno-rtti",
+    "-fno-threadsafe-statics",
+    "-fno-strict-aliasing",
+    "-fno-math-errno",
+    "-ffp-contract=off",
+    "-fsigned-char",
+    "-U_FORTIFY_SOURCE",  # It takes a jump between stacks for an attack.
+)
+_LINK_FLAGS = {"linux": ("-Wl,--no-undefined",), "win32": ("-static",)}.get(sys.platform, ())
+_LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
+
+
+def find_compiler() -> list[str]:
+    """The command that CXX names, or else g++ or clang++."""
+    chosen = os.environ.get("CXX", "")
+    words = [chosen] if shutil.which(chosen) else shlex.split(chosen)
+    for name, *flags in [words] if words else [["g++"], ["clang++"]]:
+        if path := shutil.which(name):
+            return [path, *flags]
+    if words:
+        raise BackendError(f"the cpu back end cannot find {chosen}, which CXX names: install it, or unset CXX")
+    raise BackendError("the cpu back end needs a C++ compiler: install g++ or clang++, or use the reference back end")
+
+
+def why_no_compiler() -> str | None:
+    try:
+        find_compiler()
+    except BackendError as error:
+        return str(error)
+    return None
+
+
+def header_text(name: str) -> str:
+    return (_HEADERS / name).read_text(encoding="utf-8")
+
+
+def build_library(source: str, flags: Sequence[str], also_depends_on: object = None) -> Path:
+    return _build(source, [*flags, "-shared", *_LINK_FLAGS], _LIBRARY_SUFFIX, also_depends_on)
+
+
+def stepping_flags() -> list[str]:
+    """Builds kernels that call the scheduler in every basic block. Unoptimised, the blocks lie in the source's
+    order, by which it tells which lanes are behind."""
+    hook = _build(header_text("step.cpp"), ["-O2", "-c"], ".o", None)
+    version = subprocess.run([*find_compiler(), "--version"], capture_output=True, check=False).stdout
+    points = "bb,no-prune,trace-pc" if b"clang" in version else "trace-pc"
+    return ["-O0", f"-fsanitize-coverage={points}", str(hook)]
+
+
+def _build(source: str, flags: list[str], suffix: str, also_depends_on: object) -> Path:
+    compiler = find_compiler()
+
+    def compile(output: Path) -> None:
+        unit = output.with_name("unit.cpp")
+        unit.write_text(source, encoding="utf-8")
+        command = [*compiler, *_FLAGS, "-iquote", str(_HEADERS), str(unit), *flags, "-o", str(output)]
+        result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
+        if result.returncode:
+            error = BackendError(f"{Path(compiler[0]).name} cannot build these kernels: {first_error(result.stderr)}")
+            error.add_note(result.stderr)
+            raise error
+
+    toolchain = compiler, os.stat(compiler[0]).st_mtime_ns, platform.machine(), _FLAGS, _all_headers()
+    return cached_build("cpu", suffix, (source, flags, toolchain, also_depends_on), compile)
+
+
+@cache
+def _all_headers() -> list[bytes]:
+    return [path.read_bytes() for path in sorted(_HEADERS.glob("*.h"))]

@@ -1,0 +1,147 @@
+"""Launches on the current device and stream. A launch on device arrays alone does not wait for the kernel."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Callable
+from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from translator.ir import nodes as ir
+from translator.ir.depth import with_deep_stack
+from translator.ir.device import Dim3
+from translator.ir.reach import Reach
+from translator.ir.symbols import Function, Global
+from translator.ir.walk import walk
+from translator.run.backends.abi import ParameterBuffer, passed_types
+from translator.run.backends.base import Backend, Shortcut
+from translator.run.backends.compiled import candidates
+from translator.run.backends.gpu.device import DeviceMemory, import_cupy
+from translator.run.backends.gpu.image import Image
+from translator.run.backends.gpu.shortcut import make_shortcut
+from translator.run.backends.mirror import Mirror
+from translator.run.backends.plans import planner
+from translator.support.errors import LaunchError
+from translator.support.memory import Arguments
+
+if TYPE_CHECKING:
+    from translator.pipeline import Translation
+
+Starter: TypeAlias = Callable[[Dim3, Dim3, list[Any]], None]
+"""Follows a kernel's plan and queues the launch, given the flat values of `abi.py`."""
+
+_LEGACY_STREAM = 1
+_HINTS = {
+    "IllegalAddress": "an index is out of range, a reference is null, or the recursion is too deep",
+    "Assert": "an assertion failed; its message is on standard error",
+    "OUT_OF_RESOURCES": "it needs too many registers for a block this large",
+}
+
+
+class _Traits(NamedTuple):
+    prints: bool
+    recurses: bool
+
+
+class GpuBackend(Backend):
+    name = "gpu"
+    takes_device_arrays = True
+
+    def __init__(self, translation: Translation) -> None:
+        self._cuda = import_cupy().cuda
+        self._errors = self._cuda.driver.CUDADriverError, self._cuda.runtime.CUDARuntimeError
+        self._translation = translation
+        self._images: dict[int, Image] = {}
+        self._constants: dict[Global, Arguments] = {}
+        self._starters: dict[Function, Starter] = {}
+        self._traits = {kernel: _traits_of(kernel) for kernel in translation.module.kernels}
+        self._image()
+
+    def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
+        stream = self._cuda.get_current_stream()
+        foreign_streams = [other for other in arguments.streams if other != (stream.ptr or _LEGACY_STREAM)]
+        prints = self._traits[kernel].prints
+        if prints:
+            sys.stdout.flush()
+        try:
+            for other in foreign_streams:
+                self._cuda.runtime.streamSynchronize(other)
+            mirror = Mirror(arguments, DeviceMemory())
+            self._starter(kernel)(grid, block, mirror.flat_values(passed_types(kernel)))
+            if arguments.regions or foreign_streams or prints:
+                stream.synchronize()
+                mirror.download()
+        except self._errors as error:
+            raise _failure(kernel, error) from None
+
+    def shortcut(self, kernel: Function) -> Shortcut | None:
+        return None if self._traits[kernel].prints else make_shortcut(kernel, self._starter(kernel))
+
+    def set_constant(self, symbol: Global, arguments: Arguments) -> None:
+        for stream in arguments.streams:
+            self._cuda.runtime.streamSynchronize(stream)
+        self._constants[symbol] = arguments
+        for device, image in self._images.items():
+            with self._cuda.Device(device):
+                image.set_constant(symbol, arguments)
+
+    def _image(self) -> Image:
+        device = self._cuda.runtime.getDevice()
+        if device not in self._images:
+            image = Image(self._translation)
+            for symbol, arguments in self._constants.items():
+                image.set_constant(symbol, arguments)
+            self._images[device] = image
+        return self._images[device]
+
+    def _starter(self, kernel: Function) -> Starter:
+        if kernel in self._starters:
+            return self._starters[kernel]
+        current_device, current_stream = self._cuda.runtime.getDevice, self._cuda.get_current_stream
+        launch_kernel, errors = self._cuda.driver.launchKernel, self._errors
+        functions = candidates(self._translation, kernel)
+        buffers = [ParameterBuffer(function) for function in functions]
+        filling = threading.Lock()
+        on_device: dict[int, Any] = {}
+
+        def prepare() -> Any:
+            image = self._image()
+            if self._traits[kernel].recurses:
+                image.make_room_for_recursion()
+            variants = self._translation.module.variants.get(kernel, ())
+            return planner(kernel, variants, image.multiprocessors), [image.handle(each) for each in functions]
+
+        def start(grid: Dim3, block: Dim3, values: list[Any]) -> None:
+            device = current_device()
+            choose, handles = on_device.get(device) or on_device.setdefault(device, prepare())
+            choice, grid, block, extras = choose(grid, block, values)
+            self.last_run, buffer = functions[choice], buffers[choice]
+            with filling:
+                buffer.fill(*values, *extras)
+                try:
+                    launch_kernel(handles[choice], *grid, *block, 0, current_stream(device).ptr, buffer.address, 0)
+                except errors as error:
+                    raise _failure(kernel, error) from None
+
+        self._starters[kernel] = start
+        return start
+
+
+@with_deep_stack
+def _traits_of(kernel: Function) -> _Traits:
+    prints, calls = False, {}
+    for function in Reach([kernel]).functions:
+        nodes = list(walk(function.body)) if function.body else []
+        prints = prints or any(isinstance(node, ir.Print) for node in nodes)
+        calls[function] = {node.function for node in nodes if isinstance(node, ir.Call)}
+    try:
+        TopologicalSorter(calls).prepare()
+    except CycleError:
+        return _Traits(prints, recurses=True)
+    return _Traits(prints, recurses=False)
+
+
+def _failure(kernel: Function, error: Exception) -> LaunchError:
+    hint = next((f": {text}" for key, text in _HINTS.items() if key in str(error)), "")
+    return LaunchError(f"{kernel.name}{hint} ({error}); the reference back end can tell more")

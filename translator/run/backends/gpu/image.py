@@ -1,0 +1,112 @@
+"""One translation's code, loaded on one GPU."""
+
+from __future__ import annotations
+
+import ctypes
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from translator.ir.symbols import Function, Global
+from translator.run.backends import nvrtc
+from translator.run.backends.compiled import cached_build, candidates, included_files
+from translator.run.backends.gpu.device import DeviceMemory, import_cupy
+from translator.run.backends.mirror import Mirror
+from translator.support.errors import BackendError
+from translator.support.memory import Arguments
+
+if TYPE_CHECKING:
+    from translator.pipeline import Translation
+
+_RECURSION_STACK_BYTES = 16 << 10
+_STACK_SHARE = 8
+"""The driver reserves a stack for every thread that could be resident, out of at most this part of free memory."""
+
+_LINK_CUBIN, _LINK_PTX, _LINK_LIBRARY = 0, 1, 4  # CUjitInputType
+
+
+class Image:
+    """Loads on the current device."""
+
+    def __init__(self, translation: Translation) -> None:
+        self._cupy = cupy = import_cupy()
+        self._symbols = translation.emitted.symbols
+        self._bound: dict[Global, tuple[Mirror, Arguments]] = {}
+        device = cupy.cuda.Device()
+        self.multiprocessors: int = device.attributes["MultiProcessorCount"]
+        self._resident_threads: int = self.multiprocessors * device.attributes["MaxThreadsPerMultiProcessor"]
+        code, is_ptx = _compiled(translation, int(device.compute_capability))
+        functions = [each for kernel in translation.module.kernels for each in candidates(translation, kernel)]
+        try:
+            if translation.emitted.needs_relocatable_code:
+                code, is_ptx = _link_device_runtime(cupy, code, is_ptx), False
+            # CuPy shares modules by path, and with them their constant memory; so each gets a path of its own.
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, "kernels.ptx" if is_ptx else "kernels.cubin")
+                path.write_bytes(code)
+                self._module = cupy.RawModule(path=str(path))
+                self._module.compile()
+            self._kernels = {each: self._module.get_function(self._symbols[each]).kernel for each in functions}
+        except cupy.cuda.driver.CUDADriverError as error:
+            raise BackendError(f"the driver cannot load these kernels: {error}") from None
+        # CuPy keeps a module until exit anyway. Unloading it then, after a kernel's fault, prints a traceback.
+        for kernel in list(self._kernels.values())[:1]:
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(kernel.module))
+
+    def handle(self, function: Function) -> int:
+        return int(self._kernels[function].ptr)
+
+    def set_constant(self, symbol: Global, arguments: Arguments) -> None:
+        memory = DeviceMemory()
+        mirror = Mirror(arguments, memory)
+        for name, contents in mirror.constant_bytes(symbol, self._symbols[symbol]).items():
+            memory.write(self._module.get_global(name).ptr, np.frombuffer(contents, np.uint8))
+        self._bound[symbol] = mirror, arguments
+
+    def make_room_for_recursion(self) -> None:
+        """The compiler cannot bound a recursive kernel's stack, and CUDA's default is a single kilobyte."""
+        runtime = self._cupy.cuda.runtime
+        free, _ = runtime.memGetInfo()
+        size = min(_RECURSION_STACK_BYTES, free // _STACK_SHARE // self._resident_threads)
+        if runtime.deviceGetLimit(runtime.cudaLimitStackSize) < size:
+            runtime.deviceSetLimit(runtime.cudaLimitStackSize, size)
+
+
+def _compiled(translation: Translation, capability: int) -> tuple[bytes, bool]:
+    """The code, and whether it is PTX. Not built through CuPy, which flushes subnormal floats to zero."""
+    known = nvrtc.architectures()
+    if capability < known[0]:
+        raise BackendError(f"this GPU (sm_{capability}) is too old for this NVRTC; the cuda12 extra goes back to sm_60")
+    architecture = max(number for number in known if number <= capability)
+    major, minor = nvrtc.version()
+    driver_reads_ptx = import_cupy().cuda.runtime.driverGetVersion() >= 1000 * major + 10 * minor
+
+    def build(path: Path) -> None:
+        compiled = nvrtc.compile_translation(
+            translation, "CUBIN" if architecture == capability else "PTX", architecture
+        )
+        path.write_bytes(compiled.faster_ptx if compiled.faster_ptx and driver_reads_ptx else compiled.code)
+
+    toolchain = major, minor, capability, driver_reads_ptx, nvrtc.compiler_options(translation)
+    code = cached_build("gpu", ".bin", (translation.cuda, included_files(translation), toolchain), build).read_bytes()
+    return code, not code.startswith(b"\x7fELF")
+
+
+def _link_device_runtime(cupy: Any, code: bytes, is_ptx: bool) -> bytes:
+    from cuda.pathfinder import find_static_lib
+
+    try:
+        library = find_static_lib("cudadevrt")
+    except RuntimeError:
+        raise BackendError(f"child launches need CUDA's cudadevrt library: {nvrtc.INSTALL_HINT}") from None
+    driver = cupy.cuda.driver
+    cupy.cuda.runtime.free(0)  # Linking needs a context.
+    state = driver.linkCreate()
+    try:
+        driver.linkAddData(state, _LINK_PTX if is_ptx else _LINK_CUBIN, code, "kernels")
+        driver.linkAddFile(state, _LINK_LIBRARY, library)
+        return bytes(driver.linkComplete(state))
+    finally:
+        driver.linkDestroy(state)

@@ -1,0 +1,147 @@
+"""Compiles a translation to PTX or to machine code with NVRTC, which needs no GPU."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import re
+from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from translator.run.backends import assembler_bugs
+from translator.run.backends.compiled import first_error
+from translator.support.errors import BackendError
+
+if TYPE_CHECKING:
+    from translator.pipeline import Translation
+
+INSTALL_HINT = 'in the cs2cu folder, run pip install ".[cuda13]" (or ".[cuda12]" for a driver older than 580)'
+_OLDEST_ARCHITECTURE = 60  # The first with atomics on doubles.
+
+
+class Compiled(NamedTuple):
+    code: bytes
+    log: str
+    """The compiler's warnings."""
+    faster_ptx: bytes | None = None
+    """If `code` had to be left unoptimised: PTX from which a driver can do better."""
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    try:
+        from cuda.pathfinder import load_nvidia_dynamic_lib
+
+        return ctypes.CDLL(load_nvidia_dynamic_lib("nvrtc").abs_path)
+    except (ImportError, RuntimeError, OSError) as error:
+        raise BackendError(f"NVRTC, CUDA's run-time compiler, is not installed: {INSTALL_HINT}") from error
+
+
+def why_no_nvrtc() -> str | None:
+    try:
+        _library()
+    except BackendError as error:
+        return str(error)
+    return None
+
+
+def version() -> tuple[int, int]:
+    major, minor = c_int(), c_int()
+    _library().nvrtcVersion(byref(major), byref(minor))
+    return major.value, minor.value
+
+
+def architectures() -> list[int]:
+    """The compute capabilities that it can target, oldest first: 75 stands for 7.5."""
+    count = c_int()
+    _library().nvrtcGetNumSupportedArchs(byref(count))
+    found = (c_int * count.value)()
+    _library().nvrtcGetSupportedArchs(found)
+    return sorted(number for number in found if number >= _OLDEST_ARCHITECTURE)
+
+
+def compile_ptx(translation: Translation, architecture: int | str | None = None) -> str:
+    """`architecture` is like 75 or "sm_75". By default it is the oldest, whose PTX every later GPU can load."""
+    return compile_translation(translation, "PTX", architecture).code.decode()
+
+
+def compile_cubin(translation: Translation, architecture: int | str | None = None) -> bytes:
+    return compile_translation(translation, "CUBIN", architecture).code
+
+
+def compile_translation(
+    translation: Translation, product: Literal["PTX", "CUBIN"], architecture: int | str | None = None
+) -> Compiled:
+    number = _architecture_number(architecture)
+    options = [f"--gpu-architecture={'compute' if product == 'PTX' else 'sm'}_{number}", *compiler_options(translation)]
+    ptx, cubin, log = _compile(translation.cuda, options)
+    mended = assembler_bugs.mend(ptx)
+    if product == "PTX":
+        return Compiled(mended.encode(), log)
+    if version() >= assembler_bugs.FIXED_IN or not assembler_bugs.is_at_risk(ptx, number):
+        return Compiled(cubin, log)
+    # NVRTC cannot assemble the mended text, but it can leave out the optimisation that goes wrong.
+    _, cubin, _ = _compile(translation.cuda, [*options, "--ptxas-options=-O0"])
+    return Compiled(cubin, log, mended.encode())
+
+
+def _compile(source: str, options: list[str]) -> tuple[str, bytes, str]:
+    """The PTX, the machine code if the target is a real GPU, and the log."""
+    library, program = _library(), c_void_p()
+
+    def fetch(what: str) -> bytes:
+        size = c_size_t()
+        getattr(library, f"nvrtcGet{what}Size")(program, byref(size))
+        buffer = ctypes.create_string_buffer(size.value)
+        getattr(library, f"nvrtcGet{what}")(program, buffer)
+        return buffer.raw
+
+    if library.nvrtcCreateProgram(byref(program), source.encode(), b"kernels.cu", 0, None, None):
+        raise BackendError("NVRTC cannot start a compilation")
+    try:
+        encoded = (c_char_p * len(options))(*map(os.fsencode, options))
+        failed = library.nvrtcCompileProgram(program, len(options), encoded)
+        log = fetch("ProgramLog").rstrip(b"\0").decode(errors="replace")
+        if failed:
+            error = BackendError(f"NVRTC cannot compile these kernels: {first_error(log)}")
+            error.add_note(log)
+            raise error
+        return fetch("PTX").rstrip(b"\0").decode(), fetch("CUBIN"), log
+    finally:
+        library.nvrtcDestroyProgram(byref(program))
+
+
+def _architecture_number(architecture: int | str | None) -> int:
+    known = architectures()
+    if architecture is None:
+        return known[0]
+    number = re.sub(r"^(sm|compute)_|\.", "", str(architecture))
+    if number not in map(str, known):
+        choices = ", ".join(f"sm_{each}" for each in known)
+        raise BackendError(f"this NVRTC cannot compile for {architecture}; it knows {choices}")
+    return int(number)
+
+
+def compiler_options(translation: Translation) -> list[str]:
+    options = ["--std=c++17"]
+    if translation.options.strict_float:
+        options.append("--fmad=false")
+    if translation.emitted.needs_relocatable_code:
+        options.append("--relocatable-device-code=true")
+    if translation.options.line_directives:
+        options.append("--generate-line-info")
+    folders = [*translation.include_folders, *_toolkit_folders(translation.emitted.includes)]
+    return options + [f"--include-path={folder}" for folder in folders]
+
+
+def _toolkit_folders(includes: tuple[str, ...]) -> list[Path]:
+    if not includes:
+        return []
+    from cuda.pathfinder import find_nvidia_header_directory
+
+    found = {package: find_nvidia_header_directory(package) for package in ("cudart", "curand", "cccl")}
+    if "<curand_kernel.h>" in includes and not all(found.values()):
+        raise BackendError(f"these kernels use cuRAND, whose headers are not installed: {INSTALL_HINT}")
+    return [Path(folder) for folder in dict.fromkeys(found.values()) if folder]

@@ -1,0 +1,210 @@
+"""The reference interpreter as a back end."""
+
+from __future__ import annotations
+
+import math
+import sys
+import warnings
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from translator.interpreter.expressions import Compiler
+from translator.interpreter.faults import KernelFault
+from translator.interpreter.flow import Routine
+from translator.interpreter.lowering import lower
+from translator.interpreter.memory import Memory, Shape, shape_of
+from translator.interpreter.ordering import Ordering
+from translator.interpreter.state import Batch, Launch, Settings, Trace
+from translator.interpreter.values import Value, is_compound, slots_of, zero_of
+from translator.ir import nodes as ir
+from translator.ir.depth import with_deep_stack
+from translator.ir.device import Dim3
+from translator.ir.fold import constant_value
+from translator.ir.layout import layout_of
+from translator.ir.reach import Reach
+from translator.ir.source import Span
+from translator.ir.symbols import Function, Global
+from translator.ir.types import ArrayType, PointerType, Type
+from translator.ir.walk import walk
+from translator.run.arguments.dtypes import dtype_of
+from translator.run.backends.base import Backend
+from translator.support.codes.faults import FaultCode
+from translator.support.diagnostics import Diagnostic
+from translator.support.memory import Arguments, Reference, Region, address_of
+
+if TYPE_CHECKING:
+    from translator.pipeline import Translation
+
+_BATCH_THREADS = 16384
+_BATCH_BYTES = 128 << 20
+_SHADOW_BYTES_PER_BYTE = 14
+_MAX_CHILD_LAUNCHES = 20_000
+
+
+class KernelWarning(UserWarning):
+    """Something doubtful that a kernel did on the reference interpreter."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic = diagnostic
+
+
+class ReferenceBackend(Backend):
+    """A fault is raised as a KernelFault. `trace` tells what the last launch did.
+
+    With `is_quiet`, a kernel's warnings and printing go only to the trace.
+    """
+
+    name = "reference"
+
+    def __init__(self, translation: Translation, *, is_quiet: bool = False) -> None:
+        self.settings = Settings()
+        self.trace = Trace()
+        self.on_progress: Callable[[float], None] = lambda share: None
+        self._is_quiet = is_quiet
+        self._routines: dict[Function, Routine] = {}
+        self._reaches: dict[Function, Reach] = {}
+        self._footprints: dict[Function, tuple[int, int]] = {}
+        self._bound: dict[Global, Arguments] = {}
+        self._constants: dict[Global, Value] = {}
+
+    def set_constant(self, symbol: Global, arguments: Arguments) -> None:
+        value = arguments.values[0]
+        if isinstance(symbol.type, ArrayType):
+            self._bound[symbol] = arguments
+        else:
+            cell = np.array([value.address if isinstance(value, Reference) else value], dtype_of(symbol.type))
+            self._bound[symbol] = _in_memory(symbol, cell, arguments)
+
+    def forget_constants(self) -> None:
+        self._bound = {symbol: data for symbol, data in self._bound.items() if not symbol.host_writable}
+
+    def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
+        self.trace = Trace()
+        try:
+            self._launch(kernel, grid, block, arguments)
+        finally:
+            if not self._is_quiet:
+                sys.stdout.write("".join(self.trace.printed))
+        for diagnostic in () if self._is_quiet else self.trace.warnings.values():
+            warnings.warn(KernelWarning(diagnostic), stacklevel=2)
+
+    @with_deep_stack
+    def statements(self, kernel: Function) -> list[tuple[Span, object]]:
+        """Each of the user's own statements that a kernel may run, with what stands for it in `Trace.reached`."""
+        routines = [self._routine(function) for function in self._reach(kernel).functions if function.body]
+        blocks = [block for routine in routines for block in routine.blocks]
+        return [(span, block) for block in blocks for span in block.statements if not span.source.is_library]
+
+    def _reach(self, kernel: Function) -> Reach:
+        if kernel not in self._reaches:
+            self._reaches[kernel] = Reach([kernel])
+        return self._reaches[kernel]
+
+    def _routine(self, function: Function) -> Routine:
+        if function not in self._routines:
+            self._routines[function] = lower(function, Compiler(function, self._constants, self._routine))
+        return self._routines[function]
+
+    @with_deep_stack
+    def _launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
+        shapes: dict[int, Shape] = {}
+        regions = list(arguments.regions)
+        pairs = zip(kernel.parameters, arguments.values, strict=True)
+        values = [_value(parameter.name, parameter.type, value, shapes) for parameter, value in pairs]
+        for symbol in self._reach(kernel).globals:
+            if symbol not in self._bound and symbol.shape is not None:
+                self._bound[symbol] = _in_memory(symbol, _initial(symbol), Arguments([], []))
+            bound = self._bound.get(symbol, Arguments([Reference(0, ())], []))
+            type = symbol.type if isinstance(symbol.type, ArrayType) else PointerType(symbol.type)
+            self._constants[symbol] = _value(symbol.name, type, bound.values[0], shapes)
+            regions += bound.regions
+        memory, queue = Memory(regions, shapes), deque([Launch(kernel, grid, block, values)])
+        try:
+            with np.errstate(all="ignore"):
+                for _ in range(_MAX_CHILD_LAUNCHES):
+                    queue += self._run_grid(queue.popleft(), memory)
+                    if not queue:
+                        return
+        finally:
+            memory.write_back()
+        message = f"the kernel makes more than {_MAX_CHILD_LAUNCHES:,} child launches, and may never end"
+        raise KernelFault(FaultCode.STEP_LIMIT.at(kernel.span, message))
+
+    def _run_grid(self, launch: Launch, memory: Memory) -> list[Launch]:
+        """Yields the child launches, which start when the whole grid has ended."""
+        if launch.kernel.body is None:
+            message = f"{launch.kernel.name} is hand-written CUDA, which the reference interpreter cannot run"
+            raise KernelFault(FaultCode.UNSUPPORTED.at(launch.kernel.span, message))
+        ordering, routine, children = Ordering(launch), self._routine(launch.kernel), []
+        count = math.prod(launch.grid)
+        size = self._blocks_per_batch(launch)
+        starts = range(0, count, size)
+        if self.settings.order % 2:
+            size = min(size, -(-count // 2))
+            starts = range(0, count, size)[::-1]
+        memory.begin_launch()
+        for number, start in enumerate(starts):
+            batch = Batch(launch, range(start, min(start + size, count)), memory, ordering, self.settings, self.trace)
+            memory.begin_batch()
+            ordering.begin(batch)
+            try:
+                routine.run(batch, batch.everyone, launch.arguments, None, launch.kernel.span)
+            finally:
+                self.trace.steps += batch.steps
+                # Each thread's text stays together, though lanes take their statements in turn.
+                self.trace.printed += [text for _, text in sorted(batch.printed, key=lambda item: item[0])]
+            children += batch.children
+            self.on_progress((number + 1) / len(starts))
+        return children
+
+    def _blocks_per_batch(self, launch: Launch) -> int:
+        if launch.kernel not in self._footprints:
+            self._footprints[launch.kernel] = _footprint(self._reach(launch.kernel))
+        local, shared = self._footprints[launch.kernel]
+        threads = math.prod(launch.block)
+        return max(
+            1, min(_BATCH_THREADS // threads, _BATCH_BYTES // (1 + local * threads + shared * _SHADOW_BYTES_PER_BYTE))
+        )
+
+
+def _footprint(reach: Reach) -> tuple[int, int]:
+    """The bytes of local memory for a thread, and of shared memory for a block."""
+    sizes = dict.fromkeys(ir.Space, 0)
+    for function in reach.functions:
+        for node in walk(function.body) if function.body else ():
+            if isinstance(node, ir.Allocate) and isinstance(node.type, ArrayType):
+                count = math.prod(int(constant_value(extent) or 0) for extent in node.extents)
+                sizes[node.space] += count * layout_of(node.type.element).size
+    return sizes[ir.Space.LOCAL], sizes[ir.Space.SHARED]
+
+
+def _value(name: str, type: Type, given: Any, shapes: dict[int, Shape]) -> Value:
+    if not isinstance(given, Reference):
+        data = given.tobytes()
+        leaves = tuple(np.frombuffer(data, dtype, 1, offset)[0] for offset, dtype in slots_of(type))
+        return leaves if is_compound(type) else leaves[0]
+    if not given.address:
+        return zero_of(type)
+    if not isinstance(type, ArrayType):
+        return np.int64(given.address)
+    shapes.setdefault(given.address, shape_of(name, type.element, given.extents))
+    return (np.int64(given.address), *(np.int32(extent) for extent in given.extents))
+
+
+def _initial(symbol: Global) -> Any:
+    assert symbol.shape is not None
+    element = symbol.type.element if isinstance(symbol.type, ArrayType) else symbol.type
+    # One more, so that an empty table has an address too.
+    data = np.zeros(math.prod(symbol.shape) + 1, dtype_of(element))
+    data[: len(symbol.values or ())] = list(symbol.values or ())
+    return data
+
+
+def _in_memory(symbol: Global, data: Any, within: Arguments) -> Arguments:
+    """A constant whose bytes are `data`, which may refer to the memory of `within`."""
+    region = Region(address_of(data), data.nbytes, symbol.name, False)
+    return Arguments([Reference(region.address, symbol.shape or ())], [region, *within.regions], owners=(data, within))

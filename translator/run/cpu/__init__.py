@@ -1,1 +1,0 @@
-"""The `cpu` back end: the very same .cu text, built by a host compiler against `templates/cpu/`."""

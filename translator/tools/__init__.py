@@ -1,0 +1,1 @@
+"""What the commands do beyond translating and running: verify, golden, bench, migrate, explain and hardware."""

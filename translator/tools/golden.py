@@ -1,0 +1,75 @@
+"""Golden files: text kept beside a source, against which today's output is compared."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from translator import pipeline
+from translator.frontend.inputs import sources_in
+from translator.frontend.program import Program
+from translator.support.codes.program import ProgramCode
+from translator.support.diagnostics import TranslationError
+from translator.support.options import Options
+from translator.support.writing import refuse_to_overwrite_source, write_files
+
+
+class Status(StrEnum):
+    SAME = "same"
+    DIFFERENT = "different"
+    MISSING = "missing"
+    UPDATED = "updated"
+
+
+class Comparison(NamedTuple):
+    golden: Path
+    status: Status
+    diff: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.status in (Status.SAME, Status.UPDATED)
+
+
+def compare_text(text: str, golden: Path, *, update: bool = False) -> Comparison:
+    """Line endings and a byte-order mark, which checkouts and editors change, do not count."""
+    kept = golden.read_text(encoding="utf-8-sig", errors="replace") if golden.exists() else None
+    if kept == text:
+        return Comparison(golden, Status.SAME)
+    if update:
+        write_files({golden: text.encode()})
+        return Comparison(golden, Status.UPDATED)
+    if kept is None:
+        return Comparison(golden, Status.MISSING)
+    lines = difflib.unified_diff(kept.split("\n"), text.split("\n"), str(golden), "translated now", lineterm="")
+    return Comparison(golden, Status.DIFFERENT, "\n".join(lines))
+
+
+def compare_paths(
+    paths: Sequence[Path], options: Options, *, update: bool = False
+) -> Iterator[Comparison | TranslationError]:
+    """Compares each source that holds kernels with the NAME.cu beside it. A refused one does not stop the rest."""
+    for source, program in _programs(paths, options):
+        try:
+            translation = pipeline.build(program, options)
+        except TranslationError as error:
+            yield error
+            continue
+        golden = source.with_suffix(".cu")
+        refuse_to_overwrite_source(golden, translation.included_paths)
+        yield compare_text(translation.cuda, golden, update=update)
+
+
+def _programs(paths: Sequence[Path], options: Options) -> Iterator[tuple[Path, Program]]:
+    """Each file stands alone, so that its golden does not depend on what was named with it."""
+    for path in paths:
+        programs = [(source, pipeline.read([source], options)) for source in sources_in(path)] if path.is_dir() else []
+        with_kernels = [(source, program) for source, program in programs if not _is_host_code(program)]
+        yield from with_kernels or [(path, pipeline.read([path], options))]
+
+
+def _is_host_code(program: Program) -> bool:
+    return any(diagnostic.code == ProgramCode.NO_KERNELS for diagnostic in program.diagnostics)

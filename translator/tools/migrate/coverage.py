@@ -1,0 +1,134 @@
+"""Finds what the host code uses that the new project does not provide."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from translator.support.codes.migrate import MigrateCode
+from translator.support.diagnostics import Diagnostic
+from translator.tools.migrate.program import UserProgram
+from translator.tools.migrate.references import ADD_REFERENCE_HELP, References
+from translator.tools.migrate.sources import UserFile, without_comments_and_text
+
+_WRAPPERS = r"(?:GPGPU|Cuda|Host)(?:FFT|BLAS|SPARSE|RAND)|FFTPlan\w*|eFFTType|cu(?:blas|sparse|rand)[A-Z]\w+"
+_INTERNALS = (
+    r"(?:Nvcc)?CompilerOptions|CUDevicePtrEx|EmuDevicePtrEx|OpenCLDevice|GBlock|GGrid|PTXModule|BinaryModule"
+    r"|Kernel(?:Constant|Type|Member)Info|SourceCodeFile"
+)
+_PROVIDED = (
+    r"GPGPU|CudaGPU|EmulatedGPU|GPGPUProperties|DeviceClassHelper|CompilerHelper|CompileProperties"
+    r"|Cudafy(?:Host|Modes|Module|Translator)"
+)
+_MAKERS = r"Cudafy(?:Host|Translator|Module)\s*\.\s*(?:GetDevice|GetGPGPU|CreateDevice|Cudafy|(?:Try)?Deserialize)"
+_OFTEN_UNUSED = "Cudafy.Compilers"  # Its types are reported where they are used.
+_OBJECT_MEMBERS = {"ToString", "GetType", "Equals", "GetHashCode"}
+
+_WINDOWS_ONLY = re.compile(r"System\.(Windows|Drawing|Xaml|Configuration|Deployment)\b[\w.]*")
+_PART_OF_DOTNET = re.compile(r"(System|Microsoft\.(CSharp|VisualBasic|Win32))\b.*")
+_NO_LONGER_IN_DOTNET = re.compile(
+    r"System\.(Web\.\w+|ServiceModel|Management|Runtime\.(Remoting|Caching)|Data\.SqlClient)\b.*"
+)
+
+
+class Coverage:
+    """`support` is the text of our C# library, which says what is provided."""
+
+    def __init__(self, program: UserProgram, references: References, support: list[str]) -> None:
+        self._program = program
+        self._libraries = [path.stem.partition(".")[0] for path in references.libraries]
+        library = without_comments_and_text("\n".join(support))
+        self._namespaces = {name for file in program.files for name in file.namespaces}
+        self._namespaces |= set(re.findall(r"\bnamespace ([\w.]+)", library))
+        self._own_types = {type.name for file in program.files for _, type in file.types}
+        declared = " ".join(re.findall(r"\bpublic [^(={;]*", library))
+        extensions = [name for file in program.files for name in file.offered_names]
+        self._members = {*re.findall(r"\w+", declared), *extensions, *_OBJECT_MEMBERS}
+        self.findings = {file: list(self._findings_in(file)) for file in program.files}
+
+    @property
+    def missing_namespaces(self) -> list[str]:
+        """Declared empty, these keep a `using` that nothing needs from stopping the build."""
+        used = {name for file in self._program.files for name, _ in file.usings if re.fullmatch(r"[\w.]+", name)}
+        return sorted(name for name in used if self._namespace_problem(name))
+
+    @property
+    def needs_windows(self) -> bool:
+        return any(item.code == MigrateCode.WINDOWS_ONLY for items in self.findings.values() for item in items)
+
+    def dispensable(self, *codes: MigrateCode) -> list[UserFile]:
+        """The files with these findings that the rest of a program never names."""
+        if self._program.output_type.lower() == "library":
+            return []
+        troubled = [file for file, items in self.findings.items() if any(item.code in codes for item in items)]
+        spare = [file for file in troubled if file.types and not file.entry_classes]
+        needed = [file for file in self._program.files if file not in spare]
+        # A program of top-level statements may declare types beside them.
+        if not any(file.entry_classes for file in needed):
+            return []
+        for user in needed:
+            named = [file for file in spare if file.offered_names & user.words]
+            spare = [file for file in spare if file not in named]
+            needed += named
+        return spare
+
+    def _findings_in(self, file: UserFile) -> Iterator[Diagnostic]:
+        for name, span in file.usings:
+            if name != _OFTEN_UNUSED and (problem := self._namespace_problem(name)):
+                yield problem[0].at(span, problem[1], problem[2])
+        imported = {span.start for _, span in file.usings}
+        for match in _WINDOWS_ONLY.finditer(file.code):
+            if match.start() not in imported:
+                yield MigrateCode.WINDOWS_ONLY.at(file.span(match), f"{match[0]} exists only on Windows")
+        for match in re.finditer(r"\b(?:eGPUType|eArchitecture)\s*\.\s*OpenCL\w*", file.code):
+            if not file.code[max(0, match.start() - 80) : match.start()].rstrip().endswith(("==", "!=", "case")):
+                yield MigrateCode.OPENCL.at(file.span(match), "this asks for OpenCL, and gets CUDA")
+        # A window's BeginInvoke still works.
+        for match in re.finditer(
+            r"\bBinaryFormatter\b" + ("" if "Windows" in file.words else r"|\bBeginInvoke\b"), file.code
+        ):
+            yield MigrateCode.DROPPED_FROM_DOTNET.at(file.span(match), f"{match[0]} throws on today's .NET")
+        if any(word.startswith("Cudafy") for word in file.words):
+            yield from self._uncovered_calls(file)
+
+    def _namespace_problem(self, name: str) -> tuple[MigrateCode, str, str] | None:
+        if any(known == name or known.endswith(f".{name}") for known in self._namespaces):
+            return None
+        if _WINDOWS_ONLY.fullmatch(name):
+            return MigrateCode.WINDOWS_ONLY, f"{name} exists only on Windows", ""
+        if name.partition(".")[0] == "Cudafy":
+            return MigrateCode.UNCOVERED_CALL, f"CUDAfy's namespace {name} is not covered", ""
+        is_provided = _PART_OF_DOTNET.fullmatch(name) and not _NO_LONGER_IN_DOTNET.fullmatch(name)
+        if is_provided or name.partition(".")[0] in self._libraries:
+            return None
+        return MigrateCode.OUTSIDE_REFERENCE, f"{name} is part of neither .NET nor CUDAfy", ADD_REFERENCE_HELP
+
+    def _uncovered_calls(self, file: UserFile) -> Iterator[Diagnostic]:
+        uncovered = f"{_WRAPPERS}|{_INTERNALS}"
+        for match in re.finditer(rf"\b({uncovered})\b(\s*\.\s*\w+)?", file.code):
+            if match[1] not in self._own_types:
+                yield _not_covered(file, match)
+        yield from _uses_of_members(
+            file, _variables(file, _WRAPPERS, rf"(?:{_WRAPPERS})\s*\.\s*Create"), lambda _: True
+        )
+        owners = [_PROVIDED, *_variables(file, _PROVIDED, _MAKERS)]
+        yield from _uses_of_members(file, owners, lambda member: member not in self._members)
+
+
+def _variables(file: UserFile, types: str, makers: str) -> list[str]:
+    """Those declared with one of the types, or set to what one of the makers returns."""
+    declared = re.findall(rf"\b(?:{types})\s+(\w+)\s*[=;,)]", file.code)
+    return sorted(
+        {*declared, *re.findall(rf"\b(\w+)\s*=\s*(?:{makers})\s*\((?:[^()]|\([^()]*\))*\)\s*[;)]", file.code)}
+    )
+
+
+def _uses_of_members(file: UserFile, owners: list[str], is_missing: Callable[[str], bool]) -> Iterator[Diagnostic]:
+    for match in re.finditer(rf"\b(?:{'|'.join(owners)})\s*\.\s*(\w+)", file.code) if owners else ():
+        if is_missing(match[1]):
+            yield _not_covered(file, match)
+
+
+def _not_covered(file: UserFile, match: re.Match[str]) -> Diagnostic:
+    name = "".join(match[0].split())
+    return MigrateCode.UNCOVERED_CALL.at(file.span(match), f"CUDAfy's {name} is not covered")

@@ -1,0 +1,133 @@
+"""Puts the new project together."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from translator import pipeline
+from translator.ir.depth import with_deep_stack
+from translator.ir.source import Span
+from translator.run.backends.dotnet.signature import signature_of
+from translator.run.backends.dotnet.support import support_sources
+from translator.support.codes.csharp import CSharpCode
+from translator.support.codes.migrate import MigrateCode
+from translator.support.codes.program import ProgramCode
+from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
+from translator.support.errors import RunError
+from translator.support.options import Options
+from translator.support.templating import render
+from translator.support.writing import write_files
+from translator.tools.migrate.catalog import Catalog, hashes_of
+from translator.tools.migrate.coverage import Coverage
+from translator.tools.migrate.kernels import build_units
+from translator.tools.migrate.program import read_user_program
+from translator.tools.migrate.references import read_references
+from translator.tools.migrate.sources import UserFile
+
+REPORT = "report.md"
+
+_MISSING_EVERYWHERE = (MigrateCode.UNCOVERED_CALL, MigrateCode.OUTSIDE_REFERENCE)
+
+
+class Migration:
+    """Worked out in full before anything is written. Raises TranslationError if no kernel translates."""
+
+    def __init__(self, path: Path, folder: Path, options: Options, *, overwrite: bool = False) -> None:
+        self.folder = folder
+        self.program = read_user_program(path, options.defines)
+        self._check_folder(overwrite)
+        options = replace(options, optimize=True, defines=self.program.symbols)
+        kernels = pipeline.read(self.program.paths, options)
+        self.units = build_units(kernels, options) if any(kernel.function for kernel in kernels.kernels) else []
+        if not self.units:
+            raise TranslationError(*pipeline.all_diagnostics(kernels))
+        self.catalog = with_deep_stack(Catalog)(kernels, self.units, self.program.files)
+        self.references = read_references([project for project, _ in self.program.projects])
+        self._support = support_sources("host")
+        self.coverage = Coverage(self.program, self.references, list(self._support.values()))
+        self.left_out = self.coverage.dispensable(*_MISSING_EVERYWHERE)
+        self.left_out_off_windows = self.coverage.dispensable(*_MISSING_EVERYWHERE, MigrateCode.WINDOWS_ONLY)
+
+        found = [item for items in self.coverage.findings.values() for item in items]
+        notes = [self._left_out_note(file) for file in self.left_out_off_windows]
+        self.findings = in_source_order([*kernels.diagnostics, *self.references.diagnostics, *found, *notes])
+        """All that the report says about host code."""
+        emitted = [item for unit in self.units for item in unit.translation.diagnostics]
+        about_kernels = [*(item for kernel in kernels.kernels for item in kernel.diagnostics), *emitted]
+        self.kernel_diagnostics = in_source_order(item for item in about_kernels if _concerns_migration(item))
+
+    def write(self) -> None:
+        # Among the user's sources, only a hidden folder keeps our C# files from being taken for theirs.
+        library = ".cudafy" if _lies_in(self.folder, self.program.folder) else "Cudafy"
+        files = {f"{library}/{name}": text for name, text in self._support.items()}
+        for unit in self.units:
+            files |= {f"kernels/{unit.stem}.cu": unit.translation.cuda, f"kernels/{unit.stem}.ptx": unit.ptx}
+        for name, template in {
+            f"{self.program.name}.csproj": "Program.csproj",
+            "Directory.Build.props": "Directory.Build.props",
+            f"{library}/Cs2cu.Cudafy.csproj": "Library.csproj",
+            f"{library}/Kernels.cs": "Kernels.cs",
+            f"{library}/Imports.cs": "Imports.cs",
+            REPORT: REPORT,
+        }.items():
+            files[name] = self._render(template, library, (self.folder / name).parent)
+        write_files({self.folder / name: text.encode() for name, text in files.items()})
+
+    def _render(self, template: str, library: str, home: Path) -> str:
+        return render(
+            f"migrate/{template}.j2",
+            migration=self,
+            program=self.program,
+            catalog=self.catalog,
+            library=library,
+            support=list(self._support),
+            hashes_of=hashes_of,
+            signature_of=signature_of,
+            literal=json.dumps,  # In ASCII, a JSON string is a C# string too.
+            msbuild=_for_msbuild,
+            markdown=_for_markdown,
+            linked=lambda path: _for_msbuild(_relative(path, home)),
+            shown=lambda path: _relative(Path(path), self.program.folder),
+        )
+
+    def _check_folder(self, overwrite: bool) -> None:
+        if self.folder.exists() and not self.folder.is_dir():
+            raise RunError(f"{self.folder} is a file; name a folder for the new project")
+        inputs = [*self.program.paths, *(file.path for file in self.program.files)]
+        if own := next((path for path in inputs if _lies_in(path, self.folder)), None):
+            raise RunError(f"{self.folder} holds the program's own {own.name or 'files'}; name another folder")
+        if not overwrite and self.folder.exists() and any(self.folder.iterdir()):
+            raise RunError(f"{self.folder} is not empty; add --force to replace what migrate writes there")
+
+    def _left_out_note(self, file: UserFile) -> Diagnostic:
+        where = "" if file in self.left_out else " except on Windows"
+        message = f"nothing else uses this file, so it is left out{where}"
+        return MigrateCode.LEFT_OUT.at(Span(file.source, 0, 0), message)
+
+
+def _concerns_migration(diagnostic: Diagnostic) -> bool:
+    """The host finds a kernel by the author's name, and uploads what host code has put in constant memory."""
+    return diagnostic.code not in (ProgramCode.KERNEL_RENAMED, CSharpCode.UNSET_CONSTANT_MEMORY)
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    return path.resolve().is_relative_to(folder.resolve())
+
+
+def _relative(path: Path, folder: Path) -> str:
+    """Absolute only where Windows has them on different drives."""
+    path, folder = path.resolve(), folder.resolve()
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+
+
+def _for_msbuild(text: str) -> str:
+    return escape(re.sub(r"[%$@;?*']", lambda match: f"%{ord(match[0]):02X}", text), {'"': "&quot;"})
+
+
+def _for_markdown(text: str) -> str:
+    return " ".join(text.split()).replace("|", "\\|")

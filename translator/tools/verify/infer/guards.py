@@ -1,0 +1,178 @@
+"""The upper bounds that a kernel tests its indices against."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+from translator.ir import nodes as ir
+from translator.ir.fold import constant_value
+from translator.ir.nodes import Op
+from translator.ir.symbols import Variable
+from translator.ir.types import Scalar
+from translator.ir.walk import children, walk
+from translator.tools.verify.infer.dependence import Dependence, Kind, Origin, leaves
+
+Counter: TypeAlias = Variable | tuple[ir.Register, int]
+"""Something that an index is made of, and that changes from one thread or iteration to the next."""
+
+_ORDERINGS = (Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL)
+_CHANGING = (Kind.THREAD, Kind.BLOCK, Kind.DATA)
+_MOVING = (ir.Register.THREAD_INDEX, ir.Register.BLOCK_INDEX)
+
+
+class Guard(NamedTuple):
+    """A counter is kept below a limit, or, if `is_inclusive`, at most at it."""
+
+    origins: frozenset[Origin]
+    """Of the limit."""
+    limit: Origin | int | None
+    """The one input, extent or constant that the limit is, give or take a constant."""
+    is_exact: bool
+    """Neither side has a constant added."""
+    is_inclusive: bool
+
+
+class Guards:
+    def __init__(self, dependence: Dependence) -> None:
+        self._dependence = dependence
+        self.of: defaultdict[Counter, list[Guard]] = defaultdict(list)
+        self.moving_limits: defaultdict[Counter, list[ir.Expr]] = defaultdict(list)
+        """The limits that themselves vary, as in `k < counts[i]`."""
+        self._varies: dict[Variable, bool] = {}
+        turned = {id(part) for node in dependence.nodes for part in _turned_comparisons(node)}
+        for node in dependence.nodes:
+            is_ordering = isinstance(node, ir.Binary) and node.op in _ORDERINGS
+            if (
+                isinstance(node, ir.Binary)
+                and is_ordering
+                and _is_integer(node.left)
+                and not node.span.source.is_library
+            ):
+                self._note(node, is_turned=id(node) in turned)
+
+    def _note(self, test: ir.Binary, *, is_turned: bool) -> None:
+        is_left = self.varies(test.left)
+        if is_left == self.varies(test.right):
+            low, high = (test.left, test.right)[:: 1 if test.op in (Op.LESS, Op.LESS_EQUAL) else -1]
+            if moving := self.counter(self.without_offset(low)):
+                self.moving_limits[moving].append(high)
+            return
+        value, limit = (test.left, test.right) if is_left else (test.right, test.left)
+        origins = frozenset(self._dependence.origins([limit]))
+        is_below = (test.op in (Op.LESS, Op.LESS_EQUAL)) == is_left
+        if is_below == is_turned and not any(origin.kind is Kind.EXTENT for origin in origins):
+            return
+        is_inclusive = (test.op in (Op.LESS_EQUAL, Op.GREATER_EQUAL)) == is_below
+        bare_value, bare_limit = self.without_offset(value), self.without_offset(limit)
+        is_exact = bare_value is self.plain(value) and bare_limit is self.plain(limit)
+        constant = constant_value(self.plain(limit))
+        known = int(constant) if constant is not None else self.origin(bare_limit)
+        if counter := self.counter(bare_value):
+            is_exact |= constant is not None and bare_value is self.plain(value)
+            self.of[counter].append(Guard(origins, known, is_exact, is_inclusive))
+        else:
+            for counter in self.counters([value]):
+                self.of[counter].append(Guard(origins, None, False, is_inclusive))
+
+    def varies(self, expression: ir.Expr) -> bool:
+        for node in walk(expression):
+            if isinstance(node, ir.Position) and node.register in _MOVING:
+                return True
+            if isinstance(node, ir.Element | ir.Deref) and not self._dependence.path(node):
+                return True
+            if isinstance(node, ir.Call):
+                results = self._dependence.origins(self._dependence.definitions[node.function])
+                if any(origin.kind in _CHANGING for origin in results):
+                    return True
+            if isinstance(node, ir.Name) and not self._dependence.path(node):
+                if node.variable not in self._varies:
+                    self._varies[node.variable] = True
+                    definition = self._dependence.sole_definition(node)
+                    self._varies[node.variable] = definition is None or self.varies(definition)
+                if self._varies[node.variable]:
+                    return True
+        return False
+
+    def plain(self, node: ir.Expr) -> ir.Expr:
+        """Without conversions, copies, and the wrapping round of a negative index."""
+        seen: set[int] = set()
+        while id(node) not in seen:
+            seen.add(id(node))
+            definition = self._dependence.sole_definition(node)
+            if isinstance(node, ir.Convert):
+                node = node.operand
+            elif isinstance(node, ir.Sequence):
+                node = node.value
+            elif isinstance(node, ir.Intrinsic) and "index" in node.builtin.name:
+                node = node.arguments[0]
+            elif definition and (not self.varies(definition) or _is_copy(definition)):
+                node = definition
+        return node
+
+    def without_offset(self, node: ir.Expr) -> ir.Expr:
+        node = self.plain(node)
+        while isinstance(node, ir.Binary) and node.op in (Op.ADD, Op.SUBTRACT) and self._is_constant(node.right):
+            node = self.plain(node.left)
+        return node
+
+    def _is_constant(self, node: ir.Expr) -> bool:
+        return constant_value(self.plain(node)) is not None
+
+    def origin(self, node: ir.Expr) -> Origin | None:
+        if isinstance(node, ir.Extent):
+            path = self._dependence.path(node.array)
+            return Origin(Kind.EXTENT, path, node.axis) if path else None
+        path = self._dependence.path(node)
+        return Origin(Kind.SCALAR, path) if path and path in self._dependence.inputs else None
+
+    def counter(self, node: ir.Expr) -> Counter | None:
+        if isinstance(node, ir.Position):
+            return (node.register, node.axis) if node.register in _MOVING else None
+        return node.variable if isinstance(node, ir.Name) and self.varies(node) else None
+
+    def counters(self, expressions: list[ir.Expr], *, until_guarded: bool = False) -> list[Counter]:
+        """Those in some expressions; with `until_guarded`, followed back through any that has no guard."""
+        found: dict[Counter, None] = {}
+        pending: list[ir.Node] = list(expressions)
+        while pending:
+            node = pending.pop()
+            node = self.plain(node) if isinstance(node, ir.Expr) else node
+            counter = self.counter(node) if isinstance(node, ir.Expr) else None
+            if counter is None:
+                pending += [] if isinstance(node, ir.Element | ir.Extent) else children(node)
+            elif counter not in found:
+                found[counter] = None
+                if until_guarded and isinstance(counter, Variable) and not self.of[counter]:
+                    pending += self._dependence.definitions[counter]
+        return list(found)
+
+    def over(self, expressions: list[ir.Expr]) -> list[Guard]:
+        """All that bear on some indices."""
+        return [guard for counter in self.counters(expressions, until_guarded=True) for guard in self.of[counter]]
+
+
+def _is_integer(node: ir.Expr) -> bool:
+    return isinstance(node.type, Scalar) and node.type.is_integer
+
+
+def _is_copy(node: ir.Expr) -> bool:
+    while isinstance(node, ir.Convert):
+        node = node.operand
+    return isinstance(node, ir.Name | ir.Position)
+
+
+def _turned_comparisons(node: ir.Node) -> Iterator[ir.Expr]:
+    """The tests in a condition that fail, rather than hold, where the work is done."""
+    if not isinstance(node, ir.If | ir.While | ir.For) or node.condition is None:
+        return
+    pending = [(node.condition, isinstance(node, ir.If) and leaves(node) and len(node.then.statements) <= 2)]
+    while pending:
+        part, is_turned = pending.pop()
+        if isinstance(part, ir.Unary):
+            pending.append((part.operand, not is_turned))
+        elif isinstance(part, ir.Binary) and part.op not in ir.COMPARISONS:
+            pending += [(part.left, is_turned), (part.right, is_turned)]
+        elif is_turned:
+            yield part

@@ -1,0 +1,211 @@
+"""What a kernel's text says about its inputs: which sizes go together, and what shape of launch it expects."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from translator.ir import nodes as ir
+from translator.ir.builtins.row import Effect
+from translator.ir.fold import constant_value
+from translator.ir.nodes import Op, Register
+from translator.ir.source import Span
+from translator.ir.symbols import Function, Variable
+from translator.ir.types import ArrayType
+from translator.ir.walk import walk
+from translator.tools.verify.infer.dependence import Dependence, Kind, Origin
+from translator.tools.verify.infer.guards import Counter, Guards
+
+SHRINKING = (Op.DIVIDE, Op.REMAINDER, Op.SHIFT_RIGHT, Op.AND)
+_POSITION_KINDS = (Kind.THREAD, Kind.BLOCK)
+
+
+@dataclass(eq=False)
+class Size:
+    """Counters, integer inputs and extents that run to one limit, as `i`, `n` and `a` in `if (i < n) a[i] = 0`."""
+
+    members: list[Counter | Origin]
+    positions: list[frozenset[Origin]] = field(default_factory=list)
+    """For each counter that follows the thread's position, the components that it follows."""
+    is_limit: bool = False
+    """An input among the members limits a counter."""
+    constant: int = 0
+    """The largest constant that limits a counter."""
+    factors: int = 1
+    """How many such sizes are multiplied to make one limit, or one array."""
+
+
+class Indexing(NamedTuple):
+    """An index into an argument that no array's contents enter."""
+
+    span: Span
+    extent: Origin
+    value: ir.Expr
+    origins: set[Origin]
+
+
+class Hints:
+    def __init__(self, kernel: Function) -> None:
+        self.dependence = dependence = Dependence(kernel)
+        self.guards = Guards(dependence)
+        self.sizes: dict[Counter | Origin, Size] = {}
+        self.products: defaultdict[Origin, list[list[Counter]]] = defaultdict(list)
+        """For an extent, the guarded counters of each computed index, as in `a[y * width + x]`."""
+        self.read_extents: set[Origin] = set()
+        self.steering: set[Origin] = set()
+        """Whatever goes into an index or a loop's condition."""
+        self.pitches: set[Origin] = set()
+        """Scalars that multiply a counter in an index."""
+        self.choices: defaultdict[Origin, list[int]] = defaultdict(list)
+        """The constants that a scalar is tested for."""
+        self.indexings: list[Indexing] = []
+        self.registers = {(node.register, node.axis) for node in dependence.nodes if isinstance(node, ir.Position)}
+        self.shared_sizes: list[int] = []
+        self.tiles: dict[int, int] = {}
+        """By axis, the smallest shared extent that the thread's index runs along."""
+        self.strides: dict[int, int] = {}
+        """By axis, the constant in `blockIdx * constant + threadIdx`."""
+        effects = {node.builtin.effect for node in dependence.nodes if isinstance(node, ir.Intrinsic)}
+        self.uses_warps = Effect.WARP in effects
+        self.uses_barriers = Effect.BARRIER in effects
+        self._walks: dict[tuple[Counter, Origin], None] = {}
+        self._note_guards()
+        for node in reversed(dependence.nodes):  # Operands first.
+            self._note(node)
+        self.indexings.reverse()
+        for counter, extent in self._walks:
+            if not self._is_wrong_axis(counter, extent):
+                self._join(counter, extent)
+        for size in dict.fromkeys(self.sizes.values()):
+            size.positions += [found for member in size.members if (found := self._position(member))]
+
+    def size(self, member: Counter | Origin) -> Size:
+        return self.sizes.setdefault(member, Size([member]))
+
+    def is_free(self, origin: Origin) -> bool:
+        """Whether this is an input about whose values the kernel's text says nothing."""
+        return origin.kind is Kind.DATA or (origin.kind is Kind.SCALAR and origin not in self.sizes)
+
+    def _join(self, first: Counter | Origin, second: Counter | Origin) -> Size:
+        size, other = self.size(first), self.size(second)
+        if other is not size:
+            size.members += other.members
+            size.positions += other.positions
+            size.is_limit |= other.is_limit
+            size.constant, size.factors = max(size.constant, other.constant), max(size.factors, other.factors)
+            self.sizes.update(dict.fromkeys(other.members, size))
+        return size
+
+    def _note_guards(self) -> None:
+        for counter, guards in list(self.guards.of.items()):
+            if Kind.DATA in {origin.kind for origin in self._origins(counter)}:
+                continue
+            for guard in guards:
+                inputs = sorted(
+                    (origin for origin in guard.origins if origin.kind in (Kind.SCALAR, Kind.EXTENT)), key=str
+                )
+                if isinstance(guard.limit, int):
+                    self.size(counter).constant = max(self.size(counter).constant, guard.limit)
+                elif guard.limit:
+                    self._join(counter, guard.limit).is_limit = True
+                elif position := self._position(counter):
+                    for origin in filter(self._is_integer, inputs):
+                        size = self.size(origin)
+                        size.positions.append(position)
+                        size.is_limit, size.factors = True, max(size.factors, len(inputs))
+
+    def _is_wrong_axis(self, counter: Counter, extent: Origin) -> bool:
+        """Whether a counter is checked against one axis of an array and used on another. A square would hide that."""
+        limits = [guard.limit for guard in self.guards.of[counter] if isinstance(guard.limit, Origin)]
+        others = [limit for limit in limits if limit.kind is Kind.EXTENT and limit.path == extent.path]
+        is_used_there = any((counter, limit) in self._walks for limit in others)
+        return bool(others) and not is_used_there and extent in self.read_extents
+
+    def _is_integer(self, origin: Origin) -> bool:
+        return origin.kind is Kind.EXTENT or getattr(self.dependence.inputs[origin.path], "is_integer", False)
+
+    def _origins(self, counter: Counter) -> set[Origin]:
+        if isinstance(counter, Variable):
+            return self.dependence.origins([ir.Name(counter.type, counter)])
+        return {Origin(Kind.THREAD if counter[0] is Register.THREAD_INDEX else Kind.BLOCK, axis=counter[1])}
+
+    def _position(self, member: Counter | Origin) -> frozenset[Origin]:
+        if isinstance(member, Origin):
+            return frozenset()
+        for value in self.dependence.definitions[member] if isinstance(member, Variable) else ():
+            if any(isinstance(node, ir.Binary) and node.op in SHRINKING for node in walk(value)):
+                return frozenset()
+        return frozenset(origin for origin in self._origins(member) if origin.kind in _POSITION_KINDS)
+
+    def _note(self, node: ir.Node) -> None:
+        guards = self.guards
+        match node:
+            case ir.Element():
+                self._note_element(node, node.array, node.indices)
+            case ir.Deref(pointer=ir.PointerOffset() as offset):
+                self._note_element(node, offset.pointer, (offset.count,))
+            case ir.View():
+                self.steering |= self.dependence.origins([node.offset])
+            case ir.PointerOffset():
+                self.steering |= self.dependence.origins([node.count])
+            case ir.Extent() if origin := guards.origin(node):
+                self.read_extents.add(origin)
+            case ir.While() | ir.DoWhile() | ir.For() if node.condition:
+                self.steering |= self.dependence.origins([node.condition])
+            case ir.Allocate(space=ir.Space.SHARED):
+                self.shared_sizes.append(math.prod(int(constant_value(extent) or 1) for extent in node.extents))
+            case ir.Switch() if origin := guards.origin(guards.plain(node.value)):
+                self.choices[origin] += [
+                    int(constant_value(label) or 0) for case in node.cases for label in case.labels
+                ]
+            case ir.Binary():
+                for left, right in ((node.left, node.right), (node.right, node.left)):
+                    self._note_operands(node.op, guards.plain(left), guards.plain(right))
+
+    def _note_operands(self, op: Op, left: ir.Expr, right: ir.Expr) -> None:
+        origin = self.guards.origin(left) if op in (Op.EQUAL, Op.NOT_EQUAL, Op.MULTIPLY) else None
+        if (
+            origin
+            and op is not Op.MULTIPLY
+            and (constant := constant_value(right)) is not None
+            and math.isfinite(constant)
+        ):
+            self.choices[origin].append(int(constant))
+        elif origin and op is Op.MULTIPLY and self.guards.counter(right):
+            self.pitches.add(origin)
+        elif op is Op.ADD and isinstance(right, ir.Position) and right.register is Register.THREAD_INDEX:
+            product = self.dependence.sole_definition(left) or left
+            if isinstance(product, ir.Binary) and product.op is Op.MULTIPLY:
+                factors = [self.guards.plain(product.left), self.guards.plain(product.right)]
+                constants = [int(value) for factor in factors if (value := constant_value(factor))]
+                if constants and ir.Position(right.type, Register.BLOCK_INDEX, right.axis) in factors:
+                    self.strides.setdefault(right.axis, constants[0])
+
+    def _note_element(self, node: ir.Expr, array: ir.Expr, indices: tuple[ir.Expr, ...]) -> None:
+        guards, path = self.guards, self.dependence.path(array)
+        allocation = guards.plain(array)
+        for axis, index in enumerate(indices):
+            origins = self.dependence.origins([index])
+            self.steering |= origins
+            counter = guards.counter(guards.without_offset(index))
+            if isinstance(allocation, ir.Allocate) and allocation.space is ir.Space.SHARED and allocation.extents:
+                if counter and [origin.kind for origin in origins] == [Kind.THREAD]:
+                    along, extent = origins.pop().axis, int(constant_value(allocation.extents[axis]) or 1)
+                    self.tiles[along] = min(extent, self.tiles.get(along, extent))
+            elif path and isinstance(self.dependence.inputs.get(path), ArrayType):
+                self._note_argument_index(node, Origin(Kind.EXTENT, path, axis), index, counter, origins)
+
+    def _note_argument_index(
+        self, node: ir.Expr, extent: Origin, index: ir.Expr, counter: Counter | None, origins: set[Origin]
+    ) -> None:
+        kinds = {origin.kind for origin in origins}
+        if Kind.DATA in kinds:
+            return
+        guarded = [each for each in self.guards.counters([index], until_guarded=True) if self.guards.of[each]]
+        if counter and (guarded == [counter] or not (guarded or kinds - set(_POSITION_KINDS))):
+            self._walks[counter, extent] = None
+        elif guarded and not any(self.is_free(origin) and origin in self.pitches for origin in origins):
+            self.products[extent].append(guarded)
+        self.indexings.append(Indexing(node.span, extent, index, origins))

@@ -1,0 +1,290 @@
+"""Decides whether a fault is the guess's or the kernel's, and how the guess might change."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from translator.interpreter.faults import KernelFault
+from translator.ir import nodes as ir
+from translator.ir.fold import constant_value
+from translator.ir.symbols import Variable
+from translator.ir.types import ArrayType, Type
+from translator.support.codes.faults import FaultCode
+from translator.tools.verify.infer.dependence import Kind, Origin
+from translator.tools.verify.infer.guards import Guards
+from translator.tools.verify.infer.guess import (
+    LARGEST_COVERED_CONSTANT,
+    MAX_ELEMENTS,
+    Given,
+    Guess,
+    Layout,
+    candidate_blocks,
+)
+from translator.tools.verify.infer.hints import Hints
+
+_TAME = 255
+"""Data from 0 to this may be an index as it is."""
+
+
+class Repair(NamedTuple):
+    guess: Guess
+    assumption: str = ""
+    """What the user must be told that the kernel needs."""
+
+
+def input_path(array: str) -> str:
+    return re.sub(r"\[[\d, ]+\]", "[]", array)
+
+
+def _operand_orders(guards: Guards, node: ir.Expr, op: ir.Op) -> list[tuple[ir.Expr, ir.Expr]]:
+    if not isinstance(node, ir.Binary) or node.op is not op:
+        return []
+    left, right = guards.plain(node.left), guards.plain(node.right)
+    return [(left, right), (right, left)]
+
+
+class Diagnosis:
+    def __init__(self, hints: Hints, given: Given, guess: Guess, layout: Layout, fault: KernelFault) -> None:
+        self._hints, self._given, self._guess, self._layout, self._fault = hints, given, guess, layout, fault
+        dependence, spans = hints.dependence, [diagnostic.span for diagnostic in fault.diagnostics]
+        self._operands = [operand for span in spans for operand in dependence.operands_at(span)]
+        if fault.code in (FaultCode.THROWS, FaultCode.POINTER, FaultCode.STEP_LIMIT):
+            self._operands += dependence.conditions_round(spans[0])
+        if fault.overrun and len(self._operands) > fault.overrun.axis and fault.code == FaultCode.INDEX:
+            type = dependence.inputs.get(input_path(fault.overrun.array))
+            if isinstance(type, ArrayType) and type.rank == len(self._operands):
+                self._operands = [self._operands[fault.overrun.axis]]
+        self._guards = hints.guards.over(self._operands)
+        self._counters = hints.guards.counters(self._operands, until_guarded=True)
+        limits = [limit for counter in self._counters for limit in hints.guards.moving_limits[counter]]
+        self._origins = dependence.origins([*self._operands, *limits]).union(*[guard.origins for guard in self._guards])
+        if fault.code == FaultCode.BARRIER:
+            self._origins = set()
+        free = [origin for origin in self._origins if hints.is_free(origin) and not given.holds(origin.path)]
+        self._free = sorted(free, key=lambda origin: (origin.kind is not Kind.DATA, origin.path))
+        self.extent = self._argument_extent()
+
+    def _argument_extent(self) -> Origin | None:
+        """The extent that is overrun, if the guess chose it."""
+        if not (overrun := self._fault.overrun):
+            return None
+        path, dependence = input_path(overrun.array), self._hints.dependence
+        is_fixed = any(symbol.name == path and symbol.shape for symbol in dependence.constants)
+        is_chosen = isinstance(dependence.inputs.get(path), ArrayType) and not self._given.holds(path)
+        return Origin(Kind.EXTENT, path, overrun.axis) if is_chosen and not is_fixed else None
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether the fault is the kernel's own, if no repair helps: no guessed value or length goes into it."""
+        code, overrun = self._fault.code, self._fault.overrun
+        if code == FaultCode.BARRIER or self._is_lost_update or self._includes_a_length:
+            return True
+        origins = self._hints.dependence.origins(self._operands)
+        if self._free or code == FaultCode.UNSUPPORTED:
+            return False
+        if code == FaultCode.STEP_LIMIT:
+            return not any(isinstance(guard.limit, int) and guard.limit > _TAME for guard in self._guards)
+        if any(origin.kind is Kind.SCALAR and not self._given.holds(origin.path) for origin in origins):
+            return False
+        return not (self.extent and overrun and overrun.furthest >= 0) or self._is_own_length
+
+    @property
+    def has_free_inputs(self) -> bool:
+        """Whether a value that was picked at will, such as an offset, goes into the fault."""
+        return bool(self._free)
+
+    @property
+    def _is_lost_update(self) -> bool:
+        """Whether threads read and then write one element, which needs an atomic however its index comes about."""
+        texts = [diagnostic.span.text for diagnostic in self._fault.diagnostics]
+        is_race = self._fault.code == FaultCode.RACE and not self._fault.is_overwrite
+        return is_race and texts[0] == texts[-1] and not any(origin.kind is Kind.SCALAR for origin in self._free)
+
+    @property
+    def _is_own_length(self) -> bool:
+        if not (extent := self.extent):
+            return False
+        limits = [o for guard in self._guards for o in guard.origins if o.kind is Kind.EXTENT and o.path == extent.path]
+        return extent in limits or (bool(limits) and extent in self._hints.read_extents)
+
+    @property
+    def _includes_a_length(self) -> bool:
+        """Whether a guard lets the index be an array's length, as `i <= a.Length` does."""
+        exact = [guard.limit for guard in self._guards if guard.is_exact and guard.is_inclusive]
+        return self.passes_guard and any(isinstance(limit, Origin) and limit.kind is Kind.EXTENT for limit in exact)
+
+    @property
+    def passes_guard(self) -> bool:
+        """Whether the index is the very counter that a guard limits to the array's length, and yet goes beyond it."""
+        guards, overrun = self._hints.guards, self._fault.overrun
+        if not self.extent or not overrun or len(self._operands) != 1 or self.extent in self._guess.extents:
+            return False
+        if self._is_row_major and overrun.furthest >= 0:
+            return True
+        counter = guards.counter(guards.plain(self._operands[0]))
+        size = self._hints.sizes.get(self.extent)
+        if not counter or not size or self._hints.sizes.get(counter) is not size or overrun.furthest < 0:
+            return False
+        if guards.moving_limits[counter] or any(guard.limit is None for guard in guards.of[counter]):
+            return False
+        return any(
+            guard.is_inclusive and guard.limit == overrun.furthest if isinstance(guard.limit, int) else guard.is_exact
+            for guard in guards.of[counter]
+            if guard.limit
+        )
+
+    @property
+    def _is_row_major(self) -> bool:
+        """Whether the index is `y * width + x`, where guards hold `x` to that very width and `y` to a height."""
+        hints, guards = self._hints, self._hints.guards
+        index = guards.plain(self._operands[0])
+        index = hints.dependence.sole_definition(index) or index
+        for product, column in _operand_orders(guards, index, ir.Op.ADD):
+            for row, width in _operand_orders(guards, product, ir.Op.MULTIPLY):
+                x, y, pitch = guards.counter(column), guards.counter(row), guards.origin(width)
+                if x and y and pitch and len(guards.of[x]) == len(guards.of[y]) == 1:
+                    (across,), (down,) = guards.of[x], guards.of[y]
+                    is_plain = across.is_exact and down.is_exact and not guards.moving_limits[y]
+                    return is_plain and across.limit == pitch and isinstance(down.limit, Origin)
+        return False
+
+    def growth(self) -> Guess | None:
+        """A longer array, unless the kernel itself checks the length or the index is wild data."""
+        overrun, layout = self._fault.overrun, self._layout
+        if not self.extent or not overrun or overrun.furthest < 0 or self._is_own_length or self.passes_guard:
+            return None
+        for origin in self._free:
+            bounds = (
+                layout.range(origin.path, self._element(origin)) if origin.kind is Kind.DATA else {"low": 0, "high": 0}
+            )
+            if "kind" not in bounds and not 0 <= bounds.get("low", -1) <= bounds.get("high", math.inf) <= _TAME:
+                return None
+        shape, length = layout.shape(self.extent.path), max(overrun.furthest + 1, 2 * overrun.extent)
+        others = math.prod(shape) // max(1, shape[overrun.axis])
+        length = min(length, MAX_ELEMENTS // max(1, others))
+        return (
+            replace(self._guess, extents={**self._guess.extents, self.extent: length})
+            if length > overrun.furthest
+            else None
+        )
+
+    def _element(self, origin: Origin) -> Type:
+        type = self._hints.dependence.inputs[origin.path]
+        return type.element if isinstance(type, ArrayType) else type
+
+    def repairs(self) -> Iterator[Repair]:
+        code = self._fault.code
+        if code in (FaultCode.BARRIER, FaultCode.UNSUPPORTED) or self.passes_guard:
+            return
+        if code == FaultCode.RACE:
+            yield from self._race_repairs()
+            return
+        yield from self._data_repairs()
+        yield from self._length_repairs()
+        # A block that is too large overruns a shared array from the start. If only later ones do, it is a bug.
+        overrun = self._fault.overrun
+        is_fixed_array = overrun and not self.extent and not (overrun.is_shared and overrun.block)
+        if is_fixed_array or code in (FaultCode.STEP_LIMIT, FaultCode.OVERFLOW):
+            yield from self._size_repairs()
+        yield from self._tree_repairs()
+        if code == FaultCode.UNWRITTEN or (overrun and overrun.is_shared and overrun.block == 0):
+            yield from self._block_repairs()
+        yield from self._scalar_repairs((1, 0, 2, 8, self._layout.block[0]))
+        if code == FaultCode.THROWS:
+            yield from self._size_repairs()
+
+    def _race_repairs(self) -> Iterator[Repair]:
+        guess, layout = self._guess, self._layout
+        for origin in () if self._is_lost_update else self._free:
+            if origin.kind is Kind.DATA and getattr(element := self._element(origin), "is_integer", True):
+                count = math.prod(layout.shape(origin.path))
+                if count <= min(getattr(element, "maximum", count), LARGEST_COVERED_CONSTANT):
+                    bounds = {"low": 0, "high": count - 1, "kind": "distinct"}
+                    yield Repair(
+                        replace(guess, ranges={**guess.ranges, origin.path: bounds}),
+                        f"no value twice in {origin.path}",
+                    )
+        if not any(origin.kind is Kind.DATA for origin in self._free):
+            # Not 0, which would hide a race such as that of a[i] = a[i + offset].
+            yield from self._scalar_repairs((1, 2, math.prod(layout.block) * math.prod(layout.grid)))
+        if self._hints.strides:
+            yield from self._block_repairs()
+
+    def _data_repairs(self) -> Iterator[Repair]:
+        guess, overrun = self._guess, self._fault.overrun
+        paths = [origin.path for origin in self._free if origin.kind is Kind.DATA]
+        ladder = [(0, max(0, min(overrun.extent - 1, _TAME)))] if overrun else []
+        for low, high in (*ladder, (1, 9), (0, 1), (1, 1), (0, 0)):
+            for chosen in [[path] for path in paths] + [paths] * (len(paths) > 1):
+                ranges = {**guess.ranges, **{path: {"low": low, "high": high} for path in chosen}}
+                yield Repair(replace(guess, ranges=ranges), f"{' and '.join(chosen)} from {low} to {high}")
+
+    def _length_repairs(self) -> Iterator[Repair]:
+        """A loop that takes several elements at a time needs a whole number of such groups."""
+        hints, guess = self._hints, self._guess
+        if not self.extent or not self._is_own_length or not (size := hints.sizes.get(self.extent)):
+            return
+        for counter in self._counters:
+            for value in hints.dependence.definitions[counter] if isinstance(counter, Variable) else ():
+                if isinstance(value, ir.Update) and (step := int(constant_value(value.value) or 0)) > 1:
+                    sizes = {**guess.sizes, size: -(-self._layout.size(size) // step) * step}
+                    yield Repair(replace(guess, sizes=sizes), f"a multiple of {step} elements in {self.extent.path}")
+
+    def _scalar_repairs(self, values: tuple[int, ...]) -> Iterator[Repair]:
+        guess = self._guess
+        paths = [origin.path for origin in self._free if origin.kind is Kind.SCALAR]
+        for value in values:
+            for chosen in [[path] for path in paths] + [paths] * (len(paths) > 1):
+                if all(value <= getattr(self._hints.dependence.inputs[path], "maximum", 0) for path in chosen):
+                    scalars = {**guess.scalars, **dict.fromkeys(chosen, value)}
+                    yield Repair(replace(guess, scalars=scalars), f"{' = '.join(chosen)} = {value}")
+
+    def _size_repairs(self) -> Iterator[Repair]:
+        guess, overrun, hints = self._guess, self._fault.overrun, self._hints
+        inputs = sorted((origin for origin in self._origins if origin in hints.sizes), key=str)
+        if self._fault.code == FaultCode.STEP_LIMIT:
+            inputs = [member for member, size in hints.sizes.items() if isinstance(member, Origin) and size.is_limit]
+        names = " and ".join(
+            dict.fromkeys(o.path if o.kind is Kind.SCALAR else f"the length of {o.path}" for o in inputs)
+        )
+        for cap in (overrun.extent, 3) if overrun else (16, 3):
+            smaller = {hints.sizes[origin]: cap for origin in inputs if self._layout.size(hints.sizes[origin]) > cap}
+            if smaller:
+                yield Repair(replace(guess, sizes={**guess.sizes, **smaller}), f"{names} at most {cap}")
+        # A table may well have one entry for each thread or block. A shared array that a block overruns is a bug.
+        kinds = {origin.kind for origin in self._origins}
+        if overrun and overrun.extent and not overrun.is_shared and kinds & {Kind.THREAD, Kind.BLOCK}:
+            grid, block = self._layout.grid, self._layout.block
+            if Kind.THREAD in kinds:
+                block = self._given.block or (min(overrun.extent, block[0]), *block[1:])
+            if Kind.BLOCK in kinds:
+                count = overrun.extent // (block[0] if Kind.THREAD in kinds else 1)
+                grid = self._given.grid or (max(1, min(count, grid[0])), *grid[1:])
+            yield Repair(replace(guess, grid=grid, block=block), f"a grid of {grid} and blocks of {block}")
+
+    def _tree_repairs(self) -> Iterator[Repair]:
+        """A loop that halves or doubles its way through a shared array may need a size that is a power of two."""
+        hints, guess, overrun = self._hints, self._guess, self._fault.overrun
+        if not overrun or not overrun.is_shared or overrun.furthest >= 0:
+            return
+        tests = hints.dependence.conditions_round(self._fault.diagnostics[0].span)
+        for origin in sorted(hints.dependence.origins(tests), key=str):
+            if origin.kind is Kind.SCALAR and (size := hints.sizes.get(origin)) and not size.positions:
+                yield Repair(replace(guess, sizes={**guess.sizes, size: 16}), f"{origin.path} a power of two")
+
+    def _block_repairs(self) -> Iterator[Repair]:
+        hints = self._hints
+        # Where the block fills the shared array, fewer threads would only hide that some of them write nothing.
+        is_unfilled = self._fault.code == FaultCode.UNWRITTEN and hints.tiles
+        fewest = math.prod(self._layout.block) if is_unfilled else 0
+        for block in () if self._given.block else candidate_blocks(hints, self._guess.trial):
+            if math.prod(block) < fewest:
+                continue
+            # A block that the text points to and that faults is news; one that was a mere guess is not.
+            yield Repair(
+                replace(self._guess, block=block), f"blocks of {block}" if hints.tiles or hints.strides else ""
+            )

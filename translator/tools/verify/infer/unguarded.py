@@ -1,0 +1,58 @@
+"""Indices that follow the thread's position in the grid, with nothing to stop spare threads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from translator.ir import nodes as ir
+from translator.ir.nodes import Register
+from translator.ir.source import Span
+from translator.ir.symbols import Variable
+from translator.ir.walk import walk
+from translator.tools.verify.infer.dependence import Kind, Origin
+from translator.tools.verify.infer.hints import SHRINKING, Hints, Indexing
+
+
+class Unguarded(NamedTuple):
+    span: Span
+    extent: Origin
+    is_deliberate: bool
+    """The kernel looks written for a launch that fits its data exactly."""
+
+
+def unguarded_indices(hints: Hints) -> Iterator[Unguarded]:
+    dependence = hints.dependence
+    tests = [node for node in dependence.nodes if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS]
+    tested = _grid_axes(dependence.origins(test for test in tests if not test.span.source.is_library))
+    used = {node.variable for node in dependence.nodes if isinstance(node, ir.Name)}
+    ignores_a_size = any(
+        parameter not in used and getattr(parameter.type, "is_integer", False)
+        for parameter in dependence.kernel.parameters
+    )
+    reads_grid_size = any(register is Register.GRID_SIZE for register, _ in hints.registers)
+    for indexing in hints.indexings:
+        axes, kinds = _grid_axes(indexing.origins), {origin.kind for origin in indexing.origins}
+        if axes <= tested or _is_bounded(hints, indexing):
+            continue
+        has_fixed_rows = len(axes) > 1 and kinds <= {Kind.THREAD, Kind.BLOCK}
+        takes_whole_blocks = (hints.uses_barriers or hints.uses_warps or has_fixed_rows) and not tested
+        yield Unguarded(indexing.span, indexing.extent, reads_grid_size or (takes_whole_blocks and not ignores_a_size))
+
+
+def _grid_axes(origins: set[Origin]) -> set[int]:
+    """Those along which both the thread's and the block's position enter."""
+    return {axis for axis in range(3) if {Origin(Kind.THREAD, axis=axis), Origin(Kind.BLOCK, axis=axis)} <= origins}
+
+
+def _is_bounded(hints: Hints, indexing: Indexing) -> bool:
+    """Whether the index may be wrapped round or clamped."""
+    counters = hints.guards.counters([indexing.value], until_guarded=True)
+    values = [value for each in counters if isinstance(each, Variable) for value in hints.dependence.definitions[each]]
+    return any(
+        (isinstance(node, ir.Binary) and node.op in SHRINKING)
+        or isinstance(node, ir.Intrinsic)
+        or (isinstance(node, ir.Call) and len(node.arguments) > 1 and node.function.name != "get_global_id")
+        for value in (hints.guards.plain(indexing.value), *values)
+        for node in walk(value)
+    )

@@ -1,0 +1,175 @@
+"""Verifies kernels: first on the reference, which finds their own bugs, and then compiled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from translator import pipeline
+from translator.interpreter.faults import KernelFault
+from translator.interpreter.state import Settings
+from translator.ir.symbols import Function
+from translator.run.backends.base import BackendFactory
+from translator.run.loading import backend_factory, choose_backend
+from translator.support.codes.faults import FaultCode
+from translator.support.codes.verify import VerifyCode
+from translator.support.diagnostics import TranslationError, in_source_order
+from translator.support.errors import ArgumentError, BackendError, LaunchError
+from translator.support.options import Options
+from translator.tools.verify.builds import Builds, translate
+from translator.tools.verify.comparison import Comparison, Failure
+from translator.tools.verify.data import BadEntry
+from translator.tools.verify.infer.guess import Given
+from translator.tools.verify.infer.search import infer
+from translator.tools.verify.report import KernelReport, Status
+from translator.tools.verify.runs import Interpreter, Outcome
+from translator.tools.verify.subjects import Subject, find_subjects, written_name
+
+
+@dataclass(kw_only=True)
+class Request:
+    paths: pipeline.Paths
+    options: Options
+    backend: str = "auto"
+    reference: str = "builtin"
+    case_file: Path | None = None
+    given: Callable[[Function], Given] | None = None
+    """Inputs from flags, which replace any case file beside the source."""
+    seed: int = 0
+    rtol: float | None = None
+    settings: Settings = field(default_factory=Settings)
+    on_progress: Callable[[str, float], None] = lambda task, share: None
+
+
+class Verifier:
+    """`backend` is never "auto". `diagnostics` are those that belong to no kernel."""
+
+    def __init__(self, request: Request) -> None:
+        if request.backend not in ("auto", "gpu", "cpu"):
+            raise ArgumentError(f"the back end to verify is auto, gpu or cpu, not {request.backend!r}")
+        self._request = request
+        self._reference = _reference_factory(request)
+        options = replace(request.options, optimize=False)
+        self._subjects, self.diagnostics = find_subjects(
+            request.paths, options, request.case_file, uses_files=not request.given
+        )
+        self.backend = choose_backend(request.backend)
+
+    def reports(self) -> Iterator[KernelReport]:
+        """Those that end on the reference come first, since the rest wait for one shared build."""
+        waiting = []
+        for number, subject in enumerate(self._subjects):
+            kernel = subject.kernel
+            report = KernelReport(kernel.name, kernel.span)
+            with self._reporting(report):
+                if found := self._interpret(subject, report, number):
+                    waiting.append((subject, report, *found))
+                    continue
+            yield self._finished(subject, report)
+        subjects = [subject for subject, *_ in waiting]
+        builds = Builds(subjects, backend_factory(self.backend)) if waiting else None
+        references = Builds(subjects, self._reference) if self._reference else None
+        for number, (subject, report, interpreter, outcomes) in enumerate(waiting):
+            assert builds
+            self._request.on_progress(f"{report.name} on {self.backend}", (1 + number / len(waiting)) / 2)
+            interpreter.on_progress = lambda share: None
+            with self._reporting(report):
+                comparison = Comparison(subject, report, builds, references, self._request.rtol, self.backend)
+                comparison.run(interpreter, outcomes)
+            yield self._finished(subject, report)
+
+    def _finished(self, subject: Subject, report: KernelReport) -> KernelReport:
+        """A kernel's unique name depends on the files read with it, so a starter case uses the author's."""
+        name = written_name(subject.kernel)
+        if report.culprit and report.name != subject.kernel.span.text:
+            is_overloaded = sum(written_name(kernel) == name for kernel in subject.program.kernels) > 1
+            report.culprit = report.culprit if is_overloaded else replace(report.culprit, kernel=name)
+        return report
+
+    def _interpret(
+        self, subject: Subject, report: KernelReport, number: int
+    ) -> tuple[Interpreter, list[Outcome]] | None:
+        """The runs to compare with, unless the report is final."""
+        request, kernel = self._request, subject.kernel.function
+        try:
+            translation = translate([subject], subject.options)
+        except TranslationError as error:
+            report.status, report.diagnostics = Status.REFUSED, in_source_order(error.diagnostics)
+            return None
+        assert kernel
+        report.diagnostics += translation.diagnostics
+        interpreter = Interpreter(translation, kernel, request.settings)
+        task, count = f"{report.name} on the reference", 2 * len(self._subjects)
+        interpreter.on_progress = lambda share: request.on_progress(task, (number + share) / count)
+        outcomes = _run_cases(interpreter, subject, report) if subject.cases else self._infer(interpreter, report)
+        warnings = {key: item for outcome in reversed(outcomes or ()) for key, item in outcome.trace.warnings.items()}
+        report.diagnostics += in_source_order(warnings.values())
+        if outcomes:
+            report.unreached = interpreter.unreached_lines([outcome.trace for outcome in outcomes])
+        return None if outcomes is None else (interpreter, outcomes)
+
+    def _infer(self, interpreter: Interpreter, report: KernelReport) -> list[Outcome] | None:
+        request = self._request
+        inference = infer(interpreter, request.given(interpreter.kernel) if request.given else Given(), request.seed)
+        shown = inference.fault.diagnostics[0].span if inference.fault else None
+        report.diagnostics += in_source_order(item for span, item in inference.warnings.items() if span != shown)
+        if not inference.fault:
+            return inference.outcomes
+        report.diagnostics += inference.fault.diagnostics
+        report.culprit = inference.faulty_case
+        if inference.is_ragged:
+            report.remarks.append("a run on data that fills the launch exactly had no fault")
+        if inference.is_certain:
+            report.status = Status.FAILED
+        elif inference.fault.code != FaultCode.UNSUPPORTED:
+            reason = inference.doubt or "no input was found on which it runs without this fault"
+            help = "unless that is a bug in the kernel, give inputs that suit it, with flags or in a case file"
+            report.diagnostics.append(VerifyCode.NO_SAFE_INPUT.at(report.span, f"{report.name}: {reason}", help))
+        return None
+
+    @contextmanager
+    def _reporting(self, report: KernelReport) -> Iterator[None]:
+        """What stops one kernel goes into its report, and the others go on."""
+        try:
+            yield
+        except (Failure, KernelFault) as error:
+            report.diagnostics += error.diagnostics
+            is_shown = getattr(error, "code", None) != FaultCode.UNSUPPORTED
+            report.status = Status.FAILED if is_shown else Status.NOT_VERIFIED
+        except TranslationError as error:
+            report.diagnostics += [item for item in error.diagnostics if item not in report.diagnostics]
+        except BadEntry as error:
+            report.diagnostics.append(VerifyCode.BAD_CASE.at(report.span, str(error)))
+        except (ArgumentError, BackendError, LaunchError) as error:
+            report.diagnostics.append(VerifyCode.RUN_FAILED.at(report.span, str(error)))
+            report.status = Status.FAILED if isinstance(error, LaunchError) else Status.NOT_VERIFIED
+
+
+def _run_cases(interpreter: Interpreter, subject: Subject, report: KernelReport) -> list[Outcome]:
+    """No runs at all if the kernel is beyond the interpreter, but every case says what to expect."""
+    outcomes = []
+    for case in subject.cases:
+        report.culprit = case
+        try:
+            outcomes.append(interpreter.run(case))
+        except KernelFault as fault:
+            if fault.code != FaultCode.UNSUPPORTED or any(each.expect is None for each in subject.cases):
+                raise
+            report.remarks.append(f"compared only with the expected values: {fault.diagnostics[0].message}")
+            return []
+    return outcomes
+
+
+def _reference_factory(request: Request) -> BackendFactory | None:
+    if request.reference == "builtin":
+        return None
+    if request.reference != "dotnet":
+        raise ArgumentError(f"the reference is builtin or dotnet, not {request.reference!r}")
+    from translator.run.backends.dotnet.backend import DotnetBackend
+    from translator.run.backends.dotnet.sdk import why_no_dotnet
+
+    if reason := why_no_dotnet():
+        raise BackendError(reason)
+    return lambda translation: DotnetBackend(translation, request.paths)

@@ -1,0 +1,84 @@
+"""What `--explain` says about a kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
+from translator.ir.nodes import Register
+from translator.ir.reach import Reach
+from translator.ir.symbols import Function
+from translator.ir.types import FLOAT32, FLOAT64, INT32, ArrayType
+from translator.ir.walk import children, walk
+from translator.support.codes.passes import PassCode
+from translator.support.diagnostics import Diagnostic
+from translator.tuning.normalising import normalised
+from translator.tuning.references import References
+from translator.tuning.symbolic import Subject, Symbolic
+from translator.tuning.tuner import Tuner
+
+_SECTOR = 32
+"""The bytes that one memory access fetches at least."""
+
+_LANE = ir.Position(INT32, Register.THREAD_INDEX, 0)
+
+
+def advise(kernel: Function) -> Iterator[Diagnostic]:
+    tuner = Tuner(kernel)
+    for variant, changes in zip(tuner.variants, tuner.applied, strict=True):
+        yield PassCode.REWRITE_APPLIED.at(kernel.span, f"{variant.function.name}: {'; '.join(changes)}")
+    for reason in tuner.skipped or ([] if tuner.variants else ["no rewrite would gain anything"]):
+        yield PassCode.REWRITE_SKIPPED.at(kernel.span, f"{kernel.name}: {reason}")
+    yield from _double_precision(kernel)
+    if tuner.subject:
+        yield from _uncoalesced(tuner.subject, tuner.is_coalescing)
+
+
+def _double_precision(kernel: Function) -> Iterator[Diagnostic]:
+    """Widening is taken for an accident unless the kernel is given doubles."""
+    types = [parameter.type for parameter in kernel.parameters]
+    if any(type.element is FLOAT64 for type in types if isinstance(type, ArrayType)):
+        return
+    lines = set()
+    for function in Reach([kernel]).functions:
+        for node in walk(function.body) if function.body else ():
+            is_double = isinstance(node, ir.Binary | ir.Intrinsic) and node.type is FLOAT64
+            is_widened = is_double and any(_is_widened(operand) for operand in children(node))
+            if (
+                is_widened
+                and not node.span.source.is_library
+                and (line := (node.span.source, node.span.line)) not in lines
+            ):
+                lines.add(line)
+                yield PassCode.DOUBLE_PRECISION.at(
+                    node.span,
+                    "this widens a float and computes in double precision, which most GPUs do far more slowly",
+                    "if single precision is enough, give every literal and function here a 32-bit type",
+                )
+
+
+def _is_widened(node: ir.Node) -> bool:
+    return isinstance(node, ir.Convert) and node.operand.type is FLOAT32
+
+
+def _uncoalesced(subject: Subject, is_coalescing: bool) -> Iterator[Diagnostic]:
+    body, _ = normalised(subject.kernel)
+    symbolic = Symbolic(subject, body)
+    for loop in symbolic.loops.values():
+        if (start := symbolic.of(loop.start)) is not None:
+            symbolic.assume(loop.counter, start)
+    reported = set()
+    for use in References(symbolic, body).all:
+        if not use.indices or not use.mentions(_LANE) or use.array in reported:
+            continue
+        stride = use.stride(_LANE)
+        if stride is None or (abs(stride) > 1 and abs(stride) * layout_of(use.node.type).size >= _SECTOR):
+            reported.add(use.array)
+            yield PassCode.UNCOALESCED.at(
+                use.node.span,
+                f"neighbouring threads touch elements of '{use.array.name}' that lie far apart",
+                "tuned variants swap the axes; the plain kernel keeps them"
+                if is_coalescing
+                else "memory is fastest when threadIdx.x steps the last index by one",
+            )

@@ -1,0 +1,86 @@
+"""Recognises counted loops, however they are spelt.
+
+int i = start;                               for (int i = start; i < n; i += step)
+while (i < n) { body; i += step; }    ->         body;
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.analysis.loops import jumps_out, stepped_counter
+from translator.analysis.operands import aliased_variables, assigned_variables, is_plain_arithmetic, uses_in
+from translator.ir import nodes as ir
+from translator.ir.query import last_real
+from translator.ir.symbols import Variable
+from translator.ir.walk import map_children, walk
+from translator.passes.copying import copy_of
+from translator.tuning import builders
+
+
+def with_for_loops(body: ir.Block) -> ir.Block:
+    """Gives each loop that steps a counter the shape of a `for` that declares it. `body` has no labels."""
+    shaped = _Shaper(body).visit(body)
+    assert isinstance(shaped, ir.Block)
+    return shaped
+
+
+class _Shaper:
+    def __init__(self, body: ir.Block) -> None:
+        nodes = list(walk(body))
+        self._aliased = aliased_variables(nodes)
+        self._changing = self._aliased | assigned_variables(nodes)
+        self._uses = uses_in(body)
+        self._uses_left = self._uses.copy()
+        self._first_values = {node.variable: node.value for node in nodes if isinstance(node, ir.Declare)}
+        self._loop_of: dict[Variable, ir.Node | None] = {}
+        self._loop: ir.Node | None = None
+
+    def visit(self, node: ir.Node) -> ir.Node:
+        if isinstance(node, ir.Name):
+            self._uses_left[node.variable] -= 1
+        elif isinstance(node, ir.Block | ir.Case):
+            # Not those of a `for`'s own head, which keep their values from round to round.
+            declared = [part.variable for part in node.statements if isinstance(part, ir.Declare)]
+            self._loop_of.update(dict.fromkeys(declared, self._loop))
+        if not isinstance(node, ir.While | ir.DoWhile | ir.For):
+            return map_children(node, self.visit)
+        outer, self._loop = self._loop, node
+        new = map_children(node, self.visit)
+        self._loop = outer
+        shaped = _as_for(new) if isinstance(new, ir.While) else new
+        return self._owning_counter(shaped) if isinstance(shaped, ir.For) else shaped
+
+    def _owning_counter(self, loop: ir.For) -> ir.For:
+        stepped = stepped_counter(loop.steps[0]) if len(loop.steps) == 1 else None
+        if not stepped or (counter := stepped[0]) in self._aliased or self._uses_left[counter]:
+            return loop
+        # A counter from outside the enclosing loop keeps its last value for that loop's next round.
+        is_fresh = self._loop_of.get(counter, loop) is self._loop
+        is_only_user = uses_in(loop)[counter] == self._uses[counter]
+        match loop.setup:
+            case () if is_fresh:
+                first = self._first_values[counter]
+                is_movable = is_only_user and first and is_plain_arithmetic(first, self._changing)
+                start = first if first and is_movable else builders.value(counter)
+            case (ir.Evaluate(ir.Assign(_, ir.Name(_, target), start)),) if target is counter:
+                if not is_fresh and not (is_only_user and not uses_in(start)[counter]):
+                    return loop
+            case _:
+                return loop
+        own = replace(counter)
+        return replace(
+            copy_of(replace(loop, setup=()), {counter: builders.value(own)}), setup=(ir.Declare(own, start),)
+        )
+
+
+def _as_for(loop: ir.While) -> ir.While | ir.For:
+    statements = loop.body.statements
+    at = last_real(statements)
+    last = statements[at] if at >= 0 else None
+    if not isinstance(last, ir.Evaluate) or not stepped_counter(last.expression) or jumps_out(loop.body):
+        return loop
+    inner = {statement.variable for statement in statements if isinstance(statement, ir.Declare)}
+    if any(isinstance(node, ir.Name) and node.variable in inner for node in walk(last)):
+        return loop
+    return ir.For((), loop.condition, (last.expression,), builders.block(statements[:at]), span=loop.span)

@@ -1,0 +1,101 @@
+"""Brings the many spellings of a kernel to one: helpers written out, guards nested, loops counted."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.analysis.operands import changing_variables, has_effect, uses_in
+from translator.analysis.restrict import Inapplicable
+from translator.ir import nodes as ir
+from translator.ir.builtins.row import Effect
+from translator.ir.query import last_real
+from translator.ir.symbols import Function
+from translator.ir.walk import rewrite, walk
+from translator.passes.copying import copy_of
+from translator.tuning import builders
+from translator.tuning.exits import without_exits
+from translator.tuning.inlining import Inliner
+from translator.tuning.loop_tests import with_tests_first
+from translator.tuning.loops import with_for_loops
+from translator.tuning.running_indices import with_single_steps, without_running_indices
+from translator.tuning.single_values import with_single_values
+from translator.tuning.symbolic import Subject
+from translator.tuning.tidying import with_late_declarations
+
+_LARGEST_KERNEL = 4000
+"""In nodes. Rewrites copy the body several times."""
+
+_SHAPING = (
+    with_tests_first,
+    with_single_steps,
+    with_late_declarations,
+    with_single_values,
+    with_for_loops,
+    without_running_indices,
+)
+
+
+def inlined(subject: Subject) -> ir.Block:
+    assert subject.kernel.body
+    _check_size(subject.kernel.body)
+    body = Inliner(subject).body_of(subject.kernel)
+    assert body
+    _check_size(body)
+    return body
+
+
+def normalised(kernel: Function) -> tuple[list[ir.Stmt], bool]:
+    """Returns an inlined body without its barriers, and whether there were any but at its very end."""
+    assert kernel.body
+    statements = _with_own_parameters(kernel, kernel.body)
+    while (at := last_real(statements)) >= 0 and _is_barrier(statements[at]):
+        del statements[at:]
+    has_barriers = any(_is_barrier(node) for node in walk(builders.block(statements)))
+    body = rewrite(_without_unused_results(builders.block(statements)), _structured)
+    body = builders.block(without_exits(body.statements, ir.Return))
+    for step in _SHAPING:
+        body = step(body)
+    return list(copy_of(body, {}).statements), has_barriers
+
+
+def _with_own_parameters(kernel: Function, body: ir.Block) -> list[ir.Stmt]:
+    """A parameter that the body may change becomes a local, since logical threads come to share the parameters."""
+    changing = changing_variables(body)
+    copies = {parameter: replace(parameter) for parameter in kernel.parameters if parameter in changing}
+    body = copy_of(body, {parameter: builders.value(copy) for parameter, copy in copies.items()})
+    return [*(ir.Declare(copy, builders.value(parameter)) for parameter, copy in copies.items()), *body.statements]
+
+
+def _without_unused_results(body: ir.Block) -> ir.Block:
+    uses = uses_in(body)
+
+    def change(node: ir.Node) -> ir.Node:
+        match node:
+            case ir.Declare(variable, ir.Expr() as value) if not uses[variable] and has_effect(value, Effect.ATOMIC):
+                return ir.Evaluate(value, span=node.span)
+        return node
+
+    return rewrite(body, change)
+
+
+def _check_size(body: ir.Block) -> None:
+    for count, node in enumerate(walk(body)):
+        if count > _LARGEST_KERNEL:
+            raise Inapplicable("it is too long to be copied")
+        if isinstance(node, ir.Label):
+            raise Inapplicable("it uses goto")
+
+
+def _is_barrier(node: ir.Node) -> bool:
+    match node:
+        case ir.Evaluate(ir.Intrinsic(_, builtin, () | (ir.Literal(),))):
+            return builtin.effect is Effect.BARRIER
+    return False
+
+
+def _structured(node: ir.Node) -> ir.Node:
+    if isinstance(node, ir.Block):
+        return builders.block([statement for statement in node.statements if not _is_barrier(statement)])
+    if isinstance(node, ir.For | ir.While):
+        return replace(node, body=builders.block(without_exits(node.body.statements, ir.Continue)))
+    return node

@@ -1,0 +1,187 @@
+"""Holds a tile's elements of an array in registers: loaded first, stored last, in packs where they are neighbours.
+
+                                    *(float4*)&aTile[0] = *(const float4*)&a[i0];
+b[i] = a[i] + a[i + 1];    ->       aTile[4] = a[i0 + 4];
+                                    for each lane: bTile[lane] = aTile[lane] + aTile[lane + 1];
+                                    *(float4*)&b[i0] = *(float4*)&bTile[0];
+
+A window lies between two elements that the plain kernel is certain to touch, so it is never out of bounds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+
+from translator.analysis.loops import CountedLoop
+from translator.analysis.polynomial import Polynomial
+from translator.ir import build, plan
+from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
+from translator.ir.symbols import Variable
+from translator.ir.types import INT32
+from translator.tuning import builders
+from translator.tuning.lanes import Lanes, Registers, for_each
+from translator.tuning.packs import alignment_conditions, copy_pack, pack_lengths
+from translator.tuning.references import MOST_CHANNELS, Reference, is_certain
+from translator.tuning.symbolic import Symbolic
+
+_NEIGHBOURHOOD = 64
+
+
+@dataclass(eq=False)
+class Group:
+    """References to one array whose indices differ only by small constants in the last."""
+
+    array: Variable
+    rows: tuple[Polynomial, ...]
+    base: Polynomial
+    scope: CountedLoop | None
+    """The innermost jammed loop that it moves with."""
+    offsets: dict[Reference, list[int]] = field(default_factory=dict)
+
+    def mentions(self, variable: Variable) -> bool:
+        return any(variable in index.atoms for index in (*self.rows, self.base))
+
+    def stride(self, variable: Variable) -> int | None:
+        stride = next(iter(self.offsets)).stride(variable)
+        return stride if stride and 0 < stride <= MOST_CHANNELS else None
+
+    def certain(self, taken: Collection[int], among: Sequence[Reference] | None = None) -> set[int]:
+        """The offsets that are touched on every path."""
+        found = set()
+        references = list(self.offsets) if among is None else among
+        for offset in {offset for reference in references for offset in self.offsets[reference]}:
+            touching = [reference for reference in references if offset in self.offsets[reference]]
+            # Both arms of a choice add up to certainty only if they mean the same element at the same time.
+            single = [reference.path for reference in touching if len(self.offsets[reference]) == 1]
+            if is_certain(single, taken) or any(is_certain([reference.path], taken) for reference in touching):
+                found.add(offset)
+        return found
+
+
+def group_references(symbolic: Symbolic, references: Sequence[Reference], jammed: Sequence[CountedLoop]) -> list[Group]:
+    """Leaves out references whose place is not known at the head of the body or of a jammed loop."""
+    groups: dict[object, Group] = {}
+    for reference in references:
+        if not reference.indices or reference.atomic:
+            continue
+        *rows, last = reference.indices
+        base, offsets = symbolic.split_offsets(last)
+        around = [loop for loop in jammed if any(loop.loop is outer for outer in reference.loops)]
+        unknowns = {atom for index in (*rows, base) for atom in index.unknowns}
+        while around and around[-1].counter not in unknowns:
+            around.pop()
+        counters = {loop.counter for loop in around}
+        if unknowns <= symbolic.axes | counters and counters.isdisjoint((last - base).unknowns):
+            key = (reference.array, *rows, base, (offsets[0] + _NEIGHBOURHOOD // 2) // _NEIGHBOURHOOD)
+            group = groups.setdefault(key, Group(reference.array, tuple(rows), base, around[-1] if around else None))
+            group.offsets[reference] = offsets
+    return list(groups.values())
+
+
+class Window:
+    """Positions count elements from the group's base in the first lane of `along`."""
+
+    def __init__(
+        self, symbolic: Symbolic, group: Group, certain: set[int], dimensions: Sequence[Lanes], may_pack: bool
+    ) -> None:
+        self.group = group
+        self._symbolic = symbolic
+        self._element = next(iter(group.offsets)).node.type
+        low, high = min(certain), max(certain)
+        self.references = [use for use, offsets in group.offsets.items() if low <= offsets[0] and offsets[-1] <= high]
+        self.along: Lanes | None = None
+        self.pack = 0
+        self.conditions: list[plan.Condition] = []
+        self._stride, self._span = 0, range(low, high + 1)
+        if may_pack:
+            self._choose_pack(dimensions)
+        self._rows = [lanes for lanes in dimensions if group.mentions(lanes.variable) and lanes is not self.along]
+        unit = self.pack or 1
+        self._origin = low // unit * unit
+        length = -((self._origin - self._span.stop) // unit) * unit
+        alignment = self.pack * layout_of(self._element).size or None
+        self.registers = Registers(f"{group.array.name}Tile", self._element, self._rows, length, alignment)
+
+    def _choose_pack(self, dimensions: Sequence[Lanes]) -> None:
+        group = self.group
+        along = next((lanes for lanes in dimensions if lanes.spacing == 1 and group.stride(lanes.variable)), None)
+        stride = (along and group.stride(along.variable)) or 0
+        size = along.size if along else 1
+        span = range(self._span.start, self._span.stop + (size - 1) * stride)
+        start = group.base.without([along.variable]) if along else group.base
+        number = self._symbolic.subject.kernel.parameters.index(group.array)
+        # A row of a few fields in one thread is worth a condition only if it fills the widest access.
+        for length in pack_lengths(self._element)[: None if along else 1]:
+            conditions = alignment_conditions(next(iter(group.offsets)), number, start, length)
+            if conditions is not None and size * stride % length == 0 and _pack_starts(span, length):
+                self.along, self.pack, self.conditions = along, length, conditions
+                self._stride, self._span = stride, span
+                return
+
+    def replacement(self, reference: Reference) -> ir.Expr:
+        assert reference.indices
+        offset = reference.indices[-1] - self.group.base
+        position = builders.times(self.along.lane, self._stride) if self.along else builders.value(0)
+        for counter in offset.unknowns:
+            assert isinstance(counter, Variable)
+            step = offset.coefficient(counter).offset
+            position = builders.plus(position, builders.times(build.convert(builders.value(counter), INT32), step))
+        return replace(
+            self.registers.at(builders.plus(position, offset.offset - self._origin)), span=reference.node.span
+        )
+
+    def loads(self, taken: Collection[int]) -> list[ir.Stmt]:
+        """What is read, and what is stored back without being certain to have been written."""
+        offsets = self.group.offsets
+        needed = {offset for reference in self.references for offset in offsets[reference]}
+        is_in_order = all(len(offsets[use]) == 1 for use in self.references)
+        if is_in_order or not any(use.reads for use in self.references):
+            for offset in sorted(needed):
+                touching = [use for use in self.references if offset in offsets[use]]
+                if offset in self.group.certain(taken, list(takewhile(lambda use: not use.reads, touching))):
+                    needed.remove(offset)
+        return self._copies(needed, is_load=True)
+
+    def stores(self) -> list[ir.Stmt]:
+        written = {offset for use in self.references if use.writes for offset in self.group.offsets[use]}
+        return self._copies(written, is_load=False)
+
+    def _copies(self, offsets: set[int], is_load: bool) -> list[ir.Stmt]:
+        lanes = range(self.along.size if self.along else 1)
+        positions = {lane * self._stride + offset for lane in lanes for offset in offsets}
+        lengths = dict.fromkeys(positions, 0)
+        for start in _pack_starts(self._span, self.pack) if self.pack else ():
+            inside = positions.intersection(range(start, start + self.pack))
+            if len(inside) == self.pack or (inside and is_load):
+                lengths = {position: length for position, length in lengths.items() if position not in inside}
+                lengths[start] = self.pack
+        copies: list[ir.Stmt] = []
+        for position, length in sorted(lengths.items()):
+            places = [self.registers.at(position - self._origin), self._in_memory(position)]
+            target, source = places if is_load else reversed(places)
+            copies.append(copy_pack(target, source, length) if length else build.assign(target, source))
+        return for_each(self._rows, copies)
+
+    def _in_memory(self, position: int) -> ir.Expr:
+        sample = min(self.references, key=lambda use: abs(self.group.offsets[use][0] - position))
+        assert sample.indices
+        offset = sample.indices[-1] - self.group.base
+        values = {self.along.variable: builders.value(self.along.first)} if self.along else {}
+        for counter in offset.unknowns:
+            rounds = self._symbolic.values_of(counter)
+            assert isinstance(counter, Variable) and rounds
+            first = 0 if 0 in rounds else rounds[0]
+            values[counter] = builders.value(first, counter.type)
+            offset = offset.substitute(counter, Polynomial.of(first))
+        *rows, last = [self._symbolic.closed(index, values) for index in sample.node.indices]
+        if (channels := sample.channels) > 1:
+            rows[-1] = builders.plus(rows[-1], position // channels - offset.offset // channels)
+            return replace(sample.node, indices=(*rows, builders.value(position % channels)))
+        return replace(sample.node, indices=(*rows, builders.plus(last, position - offset.offset)))
+
+
+def _pack_starts(span: range, length: int) -> range:
+    return range(-(-span.start // length) * length, span.stop - length + 1, length)
