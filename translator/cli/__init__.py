@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import atexit
 import gc
 import io
 import os
 import sys
-from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -74,24 +72,7 @@ def main() -> None:
 
 
 def console() -> None:
-    """The entry of a process of its own. Translating makes many lasting objects and little garbage."""
+    """Runs the command as a process of its own."""
+    # Translating makes many long-lived objects and little garbage, so frequent collections would only cost time.
     gc.set_threshold(200_000)
-    statuses: list[int] = []
-    if sys.argv[1:2] == ["translate"]:
-        atexit.register(_leave_at_once, statuses)  # First, so that it runs after every other handler.
-    try:
-        main(prog_name="cs2cu")
-    except SystemExit as end:
-        statuses += [end.code] if isinstance(end.code, int) else []
-        raise
-    finally:
-        gc.freeze()  # Spares the collection at exit.
-
-
-def _leave_at_once(statuses: list[int]) -> None:
-    """Taking the modules apart is a tenth of a short run, and a translation leaves nothing else to close."""
-    for status in statuses:
-        with suppress(OSError):
-            sys.stdout.flush()
-            sys.stderr.flush()
-            os._exit(status)
+    main(prog_name="cs2cu")

@@ -1,15 +1,14 @@
-"""LALR parsers for the grammars in grammar/."""
+"""Loads Lark's LALR parser for a grammar in grammar/."""
 
 from __future__ import annotations
 
 import sys
 from pkgutil import get_data
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from lark import Lark
 
 from translator.support.cache import cache_directory
-
-if TYPE_CHECKING:
-    from lark import Lark
 
 
 def grammar_text(name: str) -> str:
@@ -21,7 +20,5 @@ def load_parser(name: str, **options: Any) -> Lark:
 
     Building the tables takes longer than a whole translation, so they are cached. Lark replaces a damaged file.
     """
-    from lark import Lark
-
     tables = cache_directory("parsers") / f"{name}.{sys.implementation.cache_tag}.tables"
     return Lark(grammar_text(name), parser="lalr", cache=str(tables), **options)

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from translator.frontend.csharp.msbuild.sdk import framework_symbols
-from translator.frontend.csharp.project import read_units, source_files
+from translator.frontend.csharp.project import find_inputs, read_units
 
 KERNEL = "class K { [Cudafy] static void F() { } }"
 
@@ -63,7 +63,7 @@ def write(tmp_path, monkeypatch):
 
 
 def names(*paths):
-    return [file.as_posix() for file in source_files([Path(path) for path in paths])]
+    return [file.path.as_posix() for file in find_inputs([Path(path) for path in paths]).files]
 
 
 def sdk_project(inside):

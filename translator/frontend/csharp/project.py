@@ -47,10 +47,6 @@ class Inputs:
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-def source_files(paths: Sequence[Path]) -> list[Path]:
-    return [file.path for file in find_inputs(paths).files]
-
-
 def find_inputs(paths: Sequence[Path]) -> Inputs:
     """Each path is a C# file, a folder or a .csproj."""
     inputs = Inputs()

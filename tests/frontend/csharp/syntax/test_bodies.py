@@ -4,8 +4,7 @@ from lark.lexer import Lexer
 
 from tests.frontend.csharp.syntax.trees import body, expression, members, refusal, shape
 from translator.frontend.csharp.syntax import nodes
-from translator.frontend.csharp.syntax.bodies import parse_arguments, parse_expression, parse_parameters
-from translator.frontend.csharp.syntax.tables import GRAMMAR_OPTIONS
+from translator.frontend.csharp.syntax.bodies import START_RULES, parse_arguments, parse_expression, parse_parameters
 from translator.support.parsers import grammar_text
 
 EXPRESSIONS = {
@@ -181,7 +180,7 @@ def test_the_grammar_has_no_conflicts():
         def __init__(self, configuration): ...
         def lex(self, text): ...
 
-    assert Lark(grammar_text("csharp"), strict=True, lexer=NoLexer, **GRAMMAR_OPTIONS).rules
+    assert Lark(grammar_text("csharp"), strict=True, lexer=NoLexer, parser="lalr", start=START_RULES).rules
 
 
 @pytest.mark.parametrize("text", EXPRESSIONS)

@@ -1,8 +1,14 @@
-"""Expression and pattern nodes from the grammar's rules. Each method takes the symbols of the rule of its name."""
+"""Builds the syntax nodes of expressions and patterns while Lark parses.
+
+Lark calls the method that is named after a rule or alias of grammar/csharp.lark, with one argument for each symbol of
+the rule. An optional symbol that is absent arrives as None.
+"""
 
 from __future__ import annotations
 
 from typing import Any, NamedTuple, TypeVar
+
+from lark import Transformer, v_args
 
 from translator.frontend.csharp.syntax import nodes
 from translator.frontend.csharp.syntax.lexer import Token
@@ -18,7 +24,8 @@ class Bracketed(NamedTuple):
     items: list[Any]
 
 
-class ExpressionBuilder:
+@v_args(inline=True)
+class ExpressionBuilder(Transformer[Token, Any]):
     def first_item(self, item: T) -> list[T]:
         return [item]
 

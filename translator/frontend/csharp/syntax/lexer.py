@@ -53,13 +53,13 @@ _TOKEN = re.compile(
 
 
 class Token:
-    """The `kind` of a keyword or operator is its text. A name's `value` is decoded; its `text` is as written.
+    """The `kind` of a keyword or operator is its text. A name's `text` is as written, and its `value` is decoded."""
 
-    `partner` is the index of the closer of a bracket, or of the end if it has none.
-    """
-
-    __slots__ = ("kind", "partner", "span", "text", "value")
+    __slots__ = ("kind", "partner", "span", "text", "type", "value")
     partner: int
+    """For an opening bracket, the index of its closing bracket, or of the first END token if it is not closed."""
+    type: str
+    """Lark's name for `kind`. It is set when the token is fed to the parser."""
 
     def __init__(self, kind: str, text: str, span: Span, value: Any = None) -> None:
         self.kind = kind

@@ -183,9 +183,9 @@ class PostLexer:
 
     def _name(self, token: Token, accepted: Container[str]) -> Token | None:
         tokens, text = self.tokens, token.text
-        if text in _CONTEXTUAL_OPERATORS and text in accepted:
+        if text in _CONTEXTUAL_OPERATORS and text.upper() in accepted:
             return self._fold(text, self.index + 1)
-        if text == "await" and text in accepted and tokens[self.index + 1].kind in _OPERAND_STARTS - {"(", "!"}:
+        if text == "await" and "AWAIT" in accepted and tokens[self.index + 1].kind in _OPERAND_STARTS - {"(", "!"}:
             return self._fold(text, self.index + 1)
         if text == "where" and NAME not in accepted and tokens[self.index + 2].kind == ":":
             while tokens[self.index].kind not in ("{", "=>", END):  # A local function's constraints.

@@ -1,8 +1,10 @@
-"""Statement nodes from the grammar's rules. Each method takes the symbols of the rule of its name."""
+"""Builds the syntax nodes of statements while Lark parses, in the way that expression_builder.py describes."""
 
 from __future__ import annotations
 
 from typing import TypeVar
+
+from lark import v_args
 
 from translator.frontend.csharp.syntax import nodes
 from translator.frontend.csharp.syntax.expression_builder import (
@@ -27,6 +29,7 @@ class _Empty(Statement):
     __slots__ = ()
 
 
+@v_args(inline=True)
 class StatementBuilder(ExpressionBuilder):
     def no_items(self) -> list[object]:
         return []
