@@ -7,11 +7,11 @@ from math import prod
 
 from translator.cuda.context import Context
 from translator.cuda.lines import INDENT, WIDTH, listed, on_one_line, wrapped
-from translator.cuda.lower.symbols import length_name
 from translator.cuda.statements import nested_braces
 from translator.cuda.structs import commented
 from translator.cuda.text import utf16_literal
 from translator.ir import nodes as ir
+from translator.ir.abi import length_name
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Data, Global
 from translator.ir.types import ArrayType, PointerType, Scalar, StructType, Type, stored_type

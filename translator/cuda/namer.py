@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from itertools import count
 
 from translator.cuda.lower.module import LoweredModule
 from translator.cuda.lower.places import is_member_function
-from translator.cuda.lower.symbols import length_name
 from translator.cuda.reserved import identifier, reserved_everywhere, reserved_for_functions, reserved_globally
+from translator.ir.abi import bound_length_names
 from translator.ir.symbols import Constant, Function, Global
 from translator.ir.types import VOID, ArrayType, EnumType, Field, PointerType, Scalar, StructType, Type
 from translator.support.codes.cuda import CudaCode
@@ -161,14 +162,9 @@ class Names:
     def _name_globals(self, symbols: list[Global]) -> None:
         for symbol in symbols:
             if symbol not in self._module.symbols.lengths:
-                self._name_global(symbol, self._module.symbols.bound_lengths(symbol))
-
-    def _name_global(self, symbol: Global, lengths: list[Global]) -> None:
-        def length_names(name: str) -> list[str]:
-            return [length_name(name, axis) for axis in range(len(lengths))]
-
-        self._name_symbol(symbol, length_names, is_public=symbol.host_writable)
-        self._names.update(zip(lengths, length_names(self.own(symbol)), strict=True))
+                self._name_symbol(symbol, partial(bound_length_names, symbol), is_public=symbol.host_writable)
+                lengths = self._module.symbols.bound_lengths(symbol)
+                self._names.update(zip(lengths, bound_length_names(symbol, self.own(symbol)), strict=True))
 
     def _name_types(self, structs: list[StructType], enums: list[EnumType]) -> None:
         types: list[StructType | EnumType] = [*structs, *enums]

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from translator.cuda.lower.uses import LENGTH_SUFFIX, words_of
+from translator.cuda.lower.uses import words_of
 from translator.cuda.namer import Names, candidates
 from translator.cuda.reserved import identifier, reserved_everywhere
 from translator.ir import nodes as ir
+from translator.ir.abi import LENGTH_SUFFIX
 from translator.ir.builtins.row import Builtin
 from translator.ir.symbols import Constant, Function, Global, Variable
 from translator.ir.walk import walk

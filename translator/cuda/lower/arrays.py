@@ -16,10 +16,11 @@ from math import prod
 from translator.analysis.operands import variable_of
 from translator.cuda.lower.places import after, into_temporary, operands_of, with_operands
 from translator.cuda.lower.storage import shape_of, split_storage
-from translator.cuda.lower.symbols import ArrayParts, Symbols, all_axes, length_name, members, pointer_to_elements
+from translator.cuda.lower.symbols import ArrayParts, Symbols, members, pointer_to_elements
 from translator.cuda.lower.uses import Uses
 from translator.ir import build
 from translator.ir import nodes as ir
+from translator.ir.abi import all_axes, length_name
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, INT64, ArrayType, Scalar

@@ -12,10 +12,11 @@ from translator.cuda.lower.effects import MEMORY, CallEffects
 from translator.cuda.lower.numbers import Constants, Shifts
 from translator.cuda.lower.order import has_step_operator
 from translator.cuda.lower.places import after, into_temporary, is_member_function, may_keep_references
-from translator.cuda.lower.symbols import Symbols, all_axes
+from translator.cuda.lower.symbols import Symbols
 from translator.cuda.lower.uses import Uses, is_unchecked
 from translator.ir import build
 from translator.ir import nodes as ir
+from translator.ir.abi import all_axes
 from translator.ir.nodes import Op
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import BOOL, VOID, ArrayType, PointerType, StructType, holds_references

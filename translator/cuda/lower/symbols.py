@@ -8,6 +8,7 @@ from typing import NamedTuple
 from translator.cuda.lower.uses import Uses
 from translator.ir import build
 from translator.ir import nodes as ir
+from translator.ir.abi import all_axes, bound_length_names, length_name, without_lengths
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import INT32, ArrayType, Field, PointerType, StructType, Type
 
@@ -29,19 +30,10 @@ class ArrayParts(NamedTuple):
         return ArrayParts(values[0], dict(zip(self.lengths, values[1:], strict=True)))
 
 
-def length_name(array_name: str, axis: int) -> str:
-    return f"{array_name}Len{axis}"
-
-
 def pointer_to_elements(type: Type) -> PointerType:
-    if isinstance(type, ArrayType):
-        return PointerType(type.element)
-    assert isinstance(type, PointerType)
-    return type
-
-
-def all_axes(type: Type) -> list[int]:
-    return list(range(type.rank)) if isinstance(type, ArrayType) else []
+    pointer = without_lengths(type)
+    assert isinstance(pointer, PointerType)
+    return pointer
 
 
 class Symbols:
@@ -108,8 +100,8 @@ class Symbols:
     def bound_lengths(self, symbol: Global) -> list[Global]:
         """The lengths that the host sets beside an array that it binds at run time."""
         if symbol not in self._bound_lengths:
-            axes = all_axes(symbol.type) if symbol.shape is None else []
-            lengths = [Global(length_name(symbol.name, axis), INT32, (), host_writable=True) for axis in axes]
+            names = bound_length_names(symbol, symbol.name)
+            lengths = [Global(name, INT32, (), host_writable=True) for name in names]
             self.lengths.update(lengths)
             self._bound_lengths[symbol] = lengths
         return self._bound_lengths[symbol]
@@ -130,5 +122,5 @@ def members(struct: ir.Expr, fields: list[Field]) -> ArrayParts:
 
 
 def _external_parameter(original: Variable) -> Variable:
-    type = pointer_to_elements(original.type) if isinstance(original.type, ArrayType) else original.type
+    type = without_lengths(original.type)
     return Variable(original.name, PointerType(type) if original.by_reference else type)

@@ -11,11 +11,10 @@ from translator.cuda.lower.packing import Packing
 from translator.cuda.lower.places import may_keep_references
 from translator.cuda.lower.reachable import reachable_body
 from translator.ir import nodes as ir
+from translator.ir.abi import LENGTH_SUFFIX
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import ArrayType, PointerType, stored_type
 from translator.ir.walk import children
-
-LENGTH_SUFFIX = re.compile(r"Len\d+$")
 
 _AS_POINTER = 1
 _ESCAPES = 2

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from translator.ir.abi import length_name
 from translator.ir.layout import ADDRESS_SIZE, layout_of
 from translator.ir.symbols import Global
 from translator.ir.types import ArrayType, PointerType, StructType, Type, holds_references, stored_type
@@ -73,7 +74,7 @@ class Mirror:
             batch.download(homeward)
 
     def flat_values(self, types: Sequence[Type]) -> list[Any]:
-        """The values as `abi.py` takes them."""
+        """The flat arguments that `ir/abi.py` describes, with the addresses of the copies."""
         flat: list[Any] = []
         for type, value in zip(types, self._arguments.values, strict=True):
             if isinstance(value, Reference):
@@ -92,7 +93,7 @@ class Mirror:
             elements = np.empty(int(np.prod(symbol.shape)) * layout_of(symbol.type.element).size, np.uint8)
             self._memory.read(address, elements)
             return {name: elements.tobytes()}
-        extents = {f"{name}Len{axis}": np.int32(extent).tobytes() for axis, extent in enumerate(value.extents)}
+        extents = {length_name(name, axis): np.int32(extent).tobytes() for axis, extent in enumerate(value.extents)}
         return {name: np.uint64(address).tobytes(), **extents}
 
     def _bytes_of(self, type: Type, value: np.generic) -> bytes:

@@ -1,4 +1,4 @@
-"""Launch plans as C# expressions, in terms of `call`, which is a `KernelCall`."""
+"""Prints launch plans as C# expressions for a migrated program. They read the launch from `call`, a `KernelCall`."""
 
 from __future__ import annotations
 
@@ -6,13 +6,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from translator.ir import plan
+from translator.ir.plan_text import COMMON_SPELLINGS, Spellings, spell
 
-_SPELLINGS = {
-    plan.TermOp.DIVIDE_UP: "KernelCall.DivideUp({}, {})",
-    plan.TermOp.MINIMUM: "Math.Min({}, {})",
-    plan.TermOp.MAXIMUM: "Math.Max({}, {})",
-    plan.TermOp.EQUAL: "({} == {} ? 1L : 0L)",
-    plan.TermOp.LESS_EQUAL: "({} <= {} ? 1L : 0L)",
+# Every term has the type `long`.
+SPELLINGS: Spellings = {
+    **COMMON_SPELLINGS,
+    int: "{}L".format,
+    plan.GridSize: "(long)call.Grid[{}]".format,
+    plan.BlockSize: "(long)call.Block[{}]".format,
+    plan.Argument: "call.Value({})".format,
+    plan.ArrayExtent: "call.Extent({}, {})".format,
+    plan.Multiprocessors: "call.Multiprocessors".format,
+    plan.TermOp.DIVIDE: "({} / {})".format,
+    plan.TermOp.DIVIDE_UP: "KernelCall.DivideUp({}, {})".format,
+    plan.TermOp.MINIMUM: "Math.Min({}, {})".format,
+    plan.TermOp.MAXIMUM: "Math.Max({}, {})".format,
+    plan.TermOp.EQUAL: "({} == {} ? 1L : 0L)".format,
+    plan.TermOp.LESS_EQUAL: "({} <= {} ? 1L : 0L)".format,
+    plan.Disjoint: "call.Disjoint({}, {})".format,
+    plan.Aligned: "call.Aligned({}, {})".format,
+    plan.Holds: "{} != 0".format,
 }
 
 
@@ -25,38 +38,9 @@ class VariantText(NamedTuple):
 
 
 def variant_text(variant: plan.Variant, symbol: str) -> VariantText:
-    conditions = [_condition(condition) for condition in variant.conditions] or ["true"]
+    conditions = [spell(condition, SPELLINGS) for condition in variant.conditions] or ["true"]
     return VariantText(symbol, conditions, _terms(variant.grid), _terms(variant.block), _terms(variant.extra_arguments))
 
 
-def _condition(condition: plan.Condition) -> str:
-    match condition:
-        case plan.Disjoint(first, second):
-            return f"call.Disjoint({first}, {second})"
-        case plan.Aligned(parameter, size):
-            return f"call.Aligned({parameter}, {size})"
-        case plan.Holds(term):
-            return f"{_term(term)} != 0"
-
-
 def _terms(terms: Sequence[plan.Term]) -> str:
-    return ", ".join(_term(term) for term in terms)
-
-
-def _term(term: plan.Term) -> str:
-    """Always a `long`."""
-    match term:
-        case int():
-            return f"{term}L"
-        case plan.GridSize(axis):
-            return f"(long)call.Grid[{axis}]"
-        case plan.BlockSize(axis):
-            return f"(long)call.Block[{axis}]"
-        case plan.Argument(parameter):
-            return f"call.Value({parameter})"
-        case plan.ArrayExtent(parameter, axis):
-            return f"call.Extent({parameter}, {axis})"
-        case plan.Multiprocessors():
-            return "call.Multiprocessors"
-        case plan.Apply(op, left, right):
-            return _SPELLINGS.get(op, f"({{}} {op} {{}})").format(_term(left), _term(right))
+    return ", ".join(spell(term, SPELLINGS) for term in terms)

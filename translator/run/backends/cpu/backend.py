@@ -11,16 +11,16 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from translator.ir.abi import bound_length_names, passed_types
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function, Global
-from translator.ir.types import ArrayType
-from translator.run.backends.abi import ParameterBuffer, passed_types
 from translator.run.backends.base import Backend
 from translator.run.backends.compiled import candidates, included_files
 from translator.run.backends.cpu import scheduler
 from translator.run.backends.cpu.compiler import build_library, stepping_flags
 from translator.run.backends.cpu.scheduler import GUARD_BYTES, GuardedMemory, Outcome, Result
 from translator.run.backends.mirror import Mirror
+from translator.run.backends.parameters import ParameterBuffer
 from translator.run.backends.plans import Planner, planner
 from translator.support.errors import BackendError, LaunchError
 from translator.support.memory import Arguments
@@ -74,8 +74,7 @@ class CpuBackend(Backend):
 
     def _names_of(self, symbol: Global) -> list[str]:
         name = self._translation.emitted.symbols[symbol]
-        rank = symbol.type.rank if symbol.shape is None and isinstance(symbol.type, ArrayType) else 0
-        return [name, *(f"{name}Len{axis}" for axis in range(rank))] if symbol.host_writable else []
+        return [name, *bound_length_names(symbol, name)] if symbol.host_writable else []
 
     def _build(self, kernels: list[str], constants: list[str], sanitize: bool) -> Path:
         translation = self._translation

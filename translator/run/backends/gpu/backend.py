@@ -9,18 +9,19 @@ from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from translator.ir import nodes as ir
+from translator.ir.abi import passed_types
 from translator.ir.depth import with_deep_stack
 from translator.ir.device import Dim3
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
 from translator.ir.walk import walk
-from translator.run.backends.abi import ParameterBuffer, passed_types
 from translator.run.backends.base import Backend, Shortcut
 from translator.run.backends.compiled import candidates
 from translator.run.backends.gpu.device import DeviceMemory, import_cupy
 from translator.run.backends.gpu.image import Image
 from translator.run.backends.gpu.shortcut import make_shortcut
 from translator.run.backends.mirror import Mirror
+from translator.run.backends.parameters import ParameterBuffer
 from translator.run.backends.plans import planner
 from translator.support.errors import LaunchError
 from translator.support.memory import Arguments

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from translator.ir.abi import passed_types
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function
 from translator.ir.types import BOOL, ArrayType, Scalar, Type, holds_references
 from translator.run.arguments.arrays import MAX_ELEMENTS, accepted_dtypes, alignment_of
 from translator.run.arguments.dtypes import dtype_of
-from translator.run.backends.abi import passed_types
 from translator.run.backends.base import Shortcut
 from translator.run.backends.gpu.device import import_cupy
 
