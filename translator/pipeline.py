@@ -28,6 +28,7 @@ from translator.support.errors import ArgumentError, InternalError, RunError
 from translator.support.names import ends_with_name
 from translator.support.options import Options as Options
 from translator.tuning import tune
+from translator.tuning.tuner import Report
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -45,6 +46,8 @@ class Translation:
     options: Options = field(repr=False)
     sources: dict[Function, Function] = field(default_factory=dict, repr=False)
     """For each kernel whose parameters `soa` has split, the kernel as its source has it."""
+    reports: list[Report] = field(default_factory=list, repr=False)
+    """What the optimiser did to each kernel."""
 
     @property
     def cuda(self) -> str:
@@ -176,12 +179,11 @@ def build(program: Program, options: Options) -> Translation:
         split = split_structs(functions, options.soa)
         functions, sources = list(split), {new: old for new, old in split.items() if new is not old}
     module = Module(functions, list(program.globals), comment="\n\n".join(comments))
-    if options.optimize:
-        tune(module)
+    reports = tune(module) if options.optimize else []
     emitted = emit(module, line_directives=options.line_directives, strict_float=options.strict_float)
     diagnostics = in_source_order([*diagnostics, *emitted.diagnostics])
     raise_errors(diagnostics)
-    return Translation(diagnostics, module, emitted, options, sources)
+    return Translation(diagnostics, module, emitted, options, sources, reports)
 
 
 def split_by_class(program: Program) -> dict[str, Program]:

@@ -70,7 +70,7 @@ def source(*bodies):
 
 def said(translation, code):
     validate(translation.module)
-    return "\n".join(diagnostic.message for diagnostic in explain(translation.module) if diagnostic.code == code)
+    return "\n".join(diagnostic.message for diagnostic in explain(translation.reports) if diagnostic.code == code)
 
 
 @pytest.mark.parametrize("body", APPLIED)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from translator import pipeline
+from translator import pipeline, tuning
 from translator.cli.options import optimize_option, paths_argument, report, soa_option, translation_options
 from translator.ir.depth import with_deep_stack
 from translator.pipeline import Translation
@@ -50,9 +50,7 @@ def command(
 
     diagnostics = [item for translation in translations for item in translation.diagnostics]
     if explain:
-        from translator.tuning import explain as explain_tuning
-
-        diagnostics += [item for each in translations for item in with_deep_stack(explain_tuning)(each.module)]
+        diagnostics += [item for each in translations for item in tuning.explain(each.reports)]
     report(in_source_order(diagnostics))
     included = [path for translation in translations for path in translation.included_paths]
     for file in files:

@@ -13,10 +13,11 @@ from translator.ir.types import FLOAT32, FLOAT64, INT32, ArrayType
 from translator.ir.walk import children, walk
 from translator.support.codes.passes import PassCode
 from translator.support.diagnostics import Diagnostic
-from translator.tuning.normalising import normalised
-from translator.tuning.references import References
-from translator.tuning.symbolic import Subject, Symbolic
-from translator.tuning.tuner import Tuner
+from translator.tuning.model.references import References
+from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.normalise.steps import normalised
+from translator.tuning.subject import Subject
+from translator.tuning.tuner import Report
 
 _SECTOR = 32
 """The bytes that one memory access fetches at least."""
@@ -24,15 +25,15 @@ _SECTOR = 32
 _LANE = ir.Position(INT32, Register.THREAD_INDEX, 0)
 
 
-def advise(kernel: Function) -> Iterator[Diagnostic]:
-    tuner = Tuner(kernel)
-    for variant, changes in zip(tuner.variants, tuner.applied, strict=True):
+def advise(report: Report) -> Iterator[Diagnostic]:
+    kernel = report.kernel
+    for variant, changes in zip(report.variants, report.applied, strict=True):
         yield PassCode.REWRITE_APPLIED.at(kernel.span, f"{variant.function.name}: {'; '.join(changes)}")
-    for reason in tuner.skipped or ([] if tuner.variants else ["no rewrite would gain anything"]):
+    for reason in report.skipped or ([] if report.variants else ["no rewrite would gain anything"]):
         yield PassCode.REWRITE_SKIPPED.at(kernel.span, f"{kernel.name}: {reason}")
     yield from _double_precision(kernel)
-    if tuner.subject:
-        yield from _uncoalesced(tuner.subject, tuner.is_coalescing)
+    if report.subject:
+        yield from _uncoalesced(report.subject, report.swaps_axes)
 
 
 def _double_precision(kernel: Function) -> Iterator[Diagnostic]:
@@ -62,7 +63,7 @@ def _is_widened(node: ir.Node) -> bool:
     return isinstance(node, ir.Convert) and node.operand.type is FLOAT32
 
 
-def _uncoalesced(subject: Subject, is_coalescing: bool) -> Iterator[Diagnostic]:
+def _uncoalesced(subject: Subject, swaps_axes: bool) -> Iterator[Diagnostic]:
     body, _ = normalised(subject.kernel)
     symbolic = Symbolic(subject, body)
     for loop in symbolic.loops.values():
@@ -79,6 +80,6 @@ def _uncoalesced(subject: Subject, is_coalescing: bool) -> Iterator[Diagnostic]:
                 use.node.span,
                 f"neighbouring threads touch elements of '{use.array.name}' that lie far apart",
                 "tuned variants swap the axes; the plain kernel keeps them"
-                if is_coalescing
+                if swaps_axes
                 else "memory is fastest when threadIdx.x steps the last index by one",
             )

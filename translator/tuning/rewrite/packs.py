@@ -7,7 +7,7 @@ from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
 from translator.ir.types import FLOAT32, FLOAT64, UINT32, External, PointerType, Scalar, StructType, Type
-from translator.tuning.references import Reference
+from translator.tuning.model.references import Reference
 
 WIDEST = 16
 """In bytes."""

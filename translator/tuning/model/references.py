@@ -12,7 +12,7 @@ from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType
 from translator.ir.walk import children
-from translator.tuning.symbolic import Symbolic
+from translator.tuning.model.symbolic import Symbolic
 
 MOST_CHANNELS = 4
 """Of a pixel or a point, and so the longest step between the elements of neighbouring lanes in a pack."""

@@ -54,7 +54,7 @@ class Registers:
     ) -> None:
         self._dimensions = list(reversed(dimensions))
         self._has_positions = length > 1 or alignment is not None
-        self._extents = [lanes.size for lanes in self._dimensions] + [length] * self._has_positions
+        self._extents = [lanes.size for lanes in self._dimensions] + ([length] if self._has_positions else [])
         self._alignment = alignment
         self._variable = builders.temporary(name, ArrayType(type, len(self._extents)) if self._extents else type)
 
@@ -67,7 +67,7 @@ class Registers:
 
     def at(self, position: builders.Operand = 0) -> ir.Expr:
         """Of the current lane."""
-        indices = [builders.value(lanes.lane) for lanes in self._dimensions] + [
-            builders.value(position)
-        ] * self._has_positions
+        indices = [builders.value(lanes.lane) for lanes in self._dimensions]
+        if self._has_positions:
+            indices.append(builders.value(position))
         return build.element(builders.value(self._variable), *indices) if indices else builders.value(self._variable)

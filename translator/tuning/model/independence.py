@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import permutations
 
 from translator.analysis.polynomial import Polynomial
@@ -12,16 +13,17 @@ from translator.ir.fold import constant_value
 from translator.ir.query import is_integer
 from translator.ir.symbols import Variable
 from translator.ir.types import UINT32
-from translator.tuning.positions import Axis
-from translator.tuning.references import Reference, References
-from translator.tuning.space import Space
-from translator.tuning.symbolic import Symbolic
+from translator.tuning.model.positions import Axis
+from translator.tuning.model.references import Reference, References
+from translator.tuning.model.space import Space
+from translator.tuning.model.symbolic import Symbolic
 
 _COMMUTING = ("add", "sub", "min", "max", "and", "or", "xor")
 
 
-def check_independence(space: Space) -> set[Variable]:
-    """Adds what the proof needs to the space's conditions. Returns the arrays whose elements each have one owner."""
+def proved_independent(space: Space) -> Space:
+    """The space with its owned arrays, and the conditions that the proof needs. Raises Inapplicable."""
+    needed = list(space.conditions)
     symbolic = space.symbolic()
     references = References(symbolic, space.body)
     # Separate threads with no barrier between them have no order to lose.
@@ -36,12 +38,11 @@ def check_independence(space: Space) -> set[Variable]:
         if any(use.atomic for use in uses):
             _check_atomics(array, uses, had_order)
         elif (conditions := _ownership(symbolic, space.axes, uses)) is not None:
-            space.conditions += conditions
+            needed += conditions
             owned.add(array)
         elif had_order or any(use.reads for use in uses):
             raise Inapplicable(f"one thread may touch an element of '{array.name}' that another writes")
-    space.conditions += symbolic.conditions
-    return owned
+    return replace(space, conditions=needed + symbolic.conditions, owned=frozenset(owned))
 
 
 def operation_of(use: Reference) -> str | None:

@@ -20,30 +20,24 @@ from translator.ir.symbols import Variable
 from translator.ir.types import holds_references
 from translator.ir.walk import map_children
 from translator.tuning import builders
-from translator.tuning.lanes import Lanes, Registers, for_each
-from translator.tuning.references import References
-from translator.tuning.symbolic import Symbolic
-from translator.tuning.windows import Group, Window, group_references
+from translator.tuning.model.references import References
+from translator.tuning.model.symbolic import Symbolic, common_loops
+from translator.tuning.rewrite.lanes import Lanes, Registers, for_each
+from translator.tuning.rewrite.windows import Group, Window, group_references
 
 _ROUNDS_AT_ONCE = 4
-
-
-def common_loops(symbolic: Symbolic, statements: Sequence[ir.Stmt]) -> list[CountedLoop]:
-    """The loops that every logical thread reaches and runs for the same rounds, outermost first."""
-    found = []
-    for loop in symbolic.loops.values():
-        if any(loop.loop is statement for statement in statements):
-            parts = (loop.start, loop.bound, loop.step)
-            if all(symbolic.is_fixed(part) and not symbolic.depends_on(part) for part in parts):
-                found += [loop, *common_loops(symbolic, loop.loop.body.statements)]
-    return found
 
 
 class Jam:
     """`owned` are the written arrays whose elements each belong to one logical thread."""
 
     def __init__(
-        self, symbolic: Symbolic, body: Sequence[ir.Stmt], tile: Sequence[Lanes], owned: set[Variable], may_pack: bool
+        self,
+        symbolic: Symbolic,
+        body: Sequence[ir.Stmt],
+        tile: Sequence[Lanes],
+        owned: frozenset[Variable],
+        may_pack: bool,
     ) -> None:
         self.conditions: list[plan.Condition] = []
         self.references = References(symbolic, body)
@@ -68,7 +62,7 @@ class Jam:
         depth = next((at + 1 for at, loop in enumerate(around) if group.scope and loop is group.scope.loop), 0)
         return self._taken | {id(loop) for loop in around[:depth]}
 
-    def _add_window(self, group: Group, owned: set[Variable], may_pack: bool) -> None:
+    def _add_window(self, group: Group, owned: frozenset[Variable], may_pack: bool) -> None:
         certain = group.certain(self._taken_for(group))
         if not certain:
             return

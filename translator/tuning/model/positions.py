@@ -13,8 +13,9 @@ from translator.ir.symbols import Variable
 from translator.ir.types import INT32, Scalar
 from translator.ir.walk import N, map_children, rewrite, walk
 from translator.tuning import builders
-from translator.tuning.symbolic import Subject, Symbolic
-from translator.tuning.tidying import without_dead_code
+from translator.tuning.dead_code import without_dead_code
+from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.subject import Subject
 
 
 @dataclass(eq=False)

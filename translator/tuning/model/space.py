@@ -25,11 +25,12 @@ from translator.ir.symbols import Variable
 from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
-from translator.tuning.normalising import normalised
-from translator.tuning.positions import Axis, with_axes
-from translator.tuning.rows import find_rows
-from translator.tuning.symbolic import MOST_THREADS, Subject, Symbolic
-from translator.tuning.tidying import without_dead_code
+from translator.tuning.dead_code import without_dead_code
+from translator.tuning.model.positions import Axis, with_axes
+from translator.tuning.model.rows import find_rows
+from translator.tuning.model.symbolic import MOST_THREADS, Symbolic
+from translator.tuning.normalise.steps import normalised
+from translator.tuning.subject import Subject
 
 
 @dataclass
@@ -41,6 +42,8 @@ class Space:
     body: list[ir.Stmt]
     conditions: list[plan.Condition]
     had_barriers: bool
+    owned: frozenset[Variable] = frozenset()
+    """The written arrays whose elements are each touched by one point only."""
 
     @property
     def variables(self) -> list[Variable]:

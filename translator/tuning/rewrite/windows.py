@@ -22,10 +22,10 @@ from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32
 from translator.tuning import builders
-from translator.tuning.lanes import Lanes, Registers, for_each
-from translator.tuning.packs import alignment_conditions, copy_pack, pack_lengths
-from translator.tuning.references import MOST_CHANNELS, Reference, is_certain
-from translator.tuning.symbolic import Symbolic
+from translator.tuning.model.references import MOST_CHANNELS, Reference, is_certain
+from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.rewrite.lanes import Lanes, Registers, for_each
+from translator.tuning.rewrite.packs import alignment_conditions, copy_pack, pack_lengths
 
 _NEIGHBOURHOOD = 64
 

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from translator.analysis.accesses import Accesses
 from translator.analysis.loops import CountedLoop, counted_loop
-from translator.analysis.operands import aliased_variables, assigned_variables, written_place
+from translator.analysis.operands import aliased_variables, assigned_variables
 from translator.analysis.polynomial import Polynomial
 from translator.analysis.ranges import Interval, Ranges
 from translator.ir import nodes as ir
 from translator.ir import plan, terms
-from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Op, Register
 from translator.ir.query import is_integer
-from translator.ir.symbols import Constant, Function, Variable
+from translator.ir.symbols import Constant, Variable
 from translator.ir.types import INT32, UINT64, Scalar, holds_references
 from translator.ir.walk import children, map_children, walk
 from translator.tuning import builders
+from translator.tuning.subject import Subject
 
 MOST_THREADS = 2_000_000_000
 """Along one axis. It leaves room below the largest int for a tile or a stride."""
@@ -27,29 +26,6 @@ _MOST_MONOMIALS = 24
 _MOST_ROUNDS = 16
 _MOST_NODES = 200
 """In an index with its variables written out, which can double with each of them."""
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What stays the same while one kernel's body is rewritten."""
-
-    kernel: Function
-    accesses: Accesses
-    written: frozenset[Variable]
-    """The array parameters that the kernel may write."""
-
-    def is_pure(self, root: ir.Node) -> bool:
-        for node in walk(root):
-            if isinstance(node, ir.Call):
-                summary = self.accesses.summary(node.function)
-                if summary.writes or summary.is_ordered:
-                    return False
-            elif isinstance(node, ir.Intrinsic):
-                if node.builtin.effect is not Effect.PURE:
-                    return False
-            elif written_place(node) or isinstance(node, ir.Print | ir.Assert | ir.InlineCode | ir.ChildLaunch):
-                return False
-        return True
 
 
 class Symbolic:
@@ -270,6 +246,17 @@ class Symbolic:
                     return False
             pending += children(node)
         return self.subject.is_pure(expression)
+
+
+def common_loops(symbolic: Symbolic, statements: Sequence[ir.Stmt]) -> list[CountedLoop]:
+    """The loops that every logical thread reaches and runs for the same rounds, outermost first."""
+    found = []
+    for loop in symbolic.loops.values():
+        if any(loop.loop is statement for statement in statements):
+            parts = (loop.start, loop.bound, loop.step)
+            if all(symbolic.is_fixed(part) and not symbolic.depends_on(part) for part in parts):
+                found += [loop, *common_loops(symbolic, loop.loop.body.statements)]
+    return found
 
 
 def _whole(result: Polynomial | None, left: Polynomial, right: Polynomial) -> Polynomial | None:

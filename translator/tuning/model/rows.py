@@ -19,7 +19,7 @@ from translator.ir.types import INT32
 from translator.ir.walk import map_children
 from translator.passes.copying import copy_of
 from translator.tuning import builders
-from translator.tuning.symbolic import Symbolic
+from translator.tuning.model.symbolic import Symbolic
 
 _NARROWEST = 32
 """Division by a smaller constant picks channels or bits, not rows."""

@@ -15,8 +15,8 @@ from translator.ir.types import BOOL, ArrayType
 from translator.ir.walk import children, map_children, rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
-from translator.tuning.exits import without_exits
-from translator.tuning.symbolic import Subject
+from translator.tuning.normalise.exits import without_exits
+from translator.tuning.subject import Subject
 
 _LARGEST_HELPER = 1000
 

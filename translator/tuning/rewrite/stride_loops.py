@@ -20,13 +20,15 @@ from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.walk import map_children, walk
 from translator.tuning import builders
-from translator.tuning.loops import with_for_loops
-from translator.tuning.references import References
-from translator.tuning.running_indices import with_single_steps
-from translator.tuning.symbolic import Subject, Symbolic
-from translator.tuning.tidying import without_dead_code
+from translator.tuning.dead_code import without_dead_code
+from translator.tuning.model.references import References
+from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.normalise.for_loops import with_for_loops
+from translator.tuning.normalise.running_indices import with_single_steps
+from translator.tuning.subject import Subject
 
 UNROLL = 8
+UNROLLED = f"its strided loops are counted ahead and unrolled {UNROLL} times"
 _FEWEST_ROUNDS = 4
 """With fewer, counting them costs more than it saves."""
 _LARGEST_BODY = 80

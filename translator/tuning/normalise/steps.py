@@ -13,14 +13,14 @@ from translator.ir.symbols import Function
 from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
-from translator.tuning.exits import without_exits
-from translator.tuning.inlining import Inliner
-from translator.tuning.loop_tests import with_tests_first
-from translator.tuning.loops import with_for_loops
-from translator.tuning.running_indices import with_single_steps, without_running_indices
-from translator.tuning.single_values import with_single_values
-from translator.tuning.symbolic import Subject
-from translator.tuning.tidying import with_late_declarations
+from translator.tuning.normalise.declarations import with_late_declarations
+from translator.tuning.normalise.exits import without_exits
+from translator.tuning.normalise.for_loops import with_for_loops
+from translator.tuning.normalise.inlining import Inliner
+from translator.tuning.normalise.loop_tests import with_tests_first
+from translator.tuning.normalise.running_indices import with_single_steps, without_running_indices
+from translator.tuning.normalise.single_values import with_single_values
+from translator.tuning.subject import Subject
 
 _LARGEST_KERNEL = 4000
 """In nodes. Rewrites copy the body several times."""

@@ -11,23 +11,22 @@ from dataclasses import replace
 
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
+from translator.ir.device import WARP_SIZE, Dim3
 from translator.ir.layout import layout_of
 from translator.ir.nodes import Op, Register
-from translator.ir.query import is_integer
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, ArrayType, Scalar
 from translator.ir.walk import map_children
 from translator.passes.copying import copy_of
 from translator.passes.warp_masks import FULL_MASK
 from translator.tuning import builders
-from translator.tuning.independence import are_distinct, operation_of
-from translator.tuning.references import Reference, References
-from translator.tuning.space import Space
+from translator.tuning.model.atomics import sort_atomics
+from translator.tuning.model.independence import operation_of
+from translator.tuning.model.references import Reference
+from translator.tuning.model.space import Space
+from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.rewrite.results import Stage, listed
 
-SHARED_BYTES = 32 << 10
-"""For all of a block's tables. It leaves room for several blocks on a multiprocessor."""
-
-_WARP = 32
 _OPERATORS = {"add": Op.ADD, "and": Op.AND, "or": Op.OR, "xor": Op.XOR}
 
 
@@ -47,49 +46,36 @@ class _Table:
         return builders.loop(self.cell, _rank(block), count, math.prod(block), [statement])
 
 
-class Combining:
-    """The new `space` runs between `before` and `after`, in whole warps that all reach both."""
+def with_combined_atomics(space: Space, block: Dim3, table_bytes: int) -> tuple[Space, Stage]:
+    """The space with its atomics redirected, and the stage that sets their targets up and publishes them."""
+    symbolic = space.symbolic()
+    atomics, tables = sort_atomics(symbolic, space.body), _Tables(symbolic)
+    for uses in atomics.on_elements:
+        tables.use_registers(uses)
+    for uses in atomics.on_tables:
+        tables.use_shared_memory(uses, table_bytes // len(atomics.on_tables))
+    changes = []
+    if names := [uses[0].array.name for uses in atomics.on_elements]:
+        changes.append(f"atomics on {listed(names)} are combined in registers")
+    if names := [uses[0].array.name for uses in atomics.on_tables]:
+        changes.append(f"atomics on {listed(names)} go to a block's own table first")
+    body = copy_of(map_children(builders.block(space.body), tables.redirect), {})
+    conditions = space.conditions + symbolic.conditions + tables.conditions
+    stage = Stage(tables.before(block), tables.after(block), changes)
+    return replace(space, body=list(body.statements), conditions=conditions), stage
 
-    def __init__(self, space: Space) -> None:
-        self.in_registers: list[str] = []
-        self.in_shared_memory: list[str] = []
-        self.left_alone: list[str] = []
-        self._symbolic = space.symbolic()
-        self._conditions: list[plan.Condition] = []
+
+class _Tables:
+    def __init__(self, symbolic: Symbolic) -> None:
+        self.conditions: list[plan.Condition] = []
+        self._symbolic = symbolic
         self._replacements: dict[int, ir.Expr] = {}
         self._tables: list[_Table] = []
-        references = References(self._symbolic, space.body)
-        tables = []
-        for array in space.subject.kernel.parameters:
-            uses = [use for use in references.to(array) if use.atomic and isinstance(use.node.type, Scalar)]
-            if uses and _would_reorder_floats(uses):
-                self.left_alone.append(array.name)
-            elif uses and all(self._is_one_element(use, uses) for use in uses):
-                self._use_registers(uses)
-            elif len({operation_of(use) for use in uses}) == 1 and self._may_collide(uses):
-                tables.append(uses)
-        for uses in tables:
-            self._use_shared_memory(uses, SHARED_BYTES // len(tables))
-        body = copy_of(map_children(builders.block(space.body), self._visit), {})
-        conditions = space.conditions + self._symbolic.conditions + self._conditions
-        self.space = replace(space, body=list(body.statements), conditions=conditions)
 
-    def __bool__(self) -> bool:
-        return bool(self._replacements)
+    def redirect(self, node: ir.Node) -> ir.Node:
+        return self._replacements.get(id(node)) or map_children(node, self.redirect)
 
-    def _visit(self, node: ir.Node) -> ir.Node:
-        return self._replacements.get(id(node)) or map_children(node, self._visit)
-
-    def _is_one_element(self, use: Reference, uses: list[Reference]) -> bool:
-        if not use.indices or any(index.unknowns for index in use.indices):
-            return False
-        return all(other.indices == use.indices or are_distinct(use, other) for other in uses) or _is_integer(use)
-
-    def _may_collide(self, uses: list[Reference]) -> bool:
-        return not all(use.mentions(axis) for use in uses for axis in self._symbolic.axes)
-
-    def _use_registers(self, uses: list[Reference]) -> None:
-        self.in_registers.append(uses[0].array.name)
+    def use_registers(self, uses: list[Reference]) -> None:
         partials: dict[object, Variable] = {}
         for use in uses:
             if use.indices not in partials:
@@ -97,9 +83,8 @@ class Combining:
                 self._tables.append(_Table(use, 1, partials[use.indices]))
             self._replacements[id(use.atomic)] = _gather(use, partials[use.indices], _operand(use))
 
-    def _use_shared_memory(self, uses: list[Reference], room: int) -> None:
+    def use_shared_memory(self, uses: list[Reference], room: int) -> None:
         array, element = uses[0].array, uses[0].node.type
-        self.in_shared_memory.append(array.name)
         capacity = room // layout_of(element).size
         needed = max(self._symbolic.ranges.of(use.node.indices[0]).high for use in uses) + 1
         if len(uses[0].node.indices) == 1 and 0 < needed <= capacity:
@@ -107,7 +92,7 @@ class Combining:
         else:
             length = self._symbolic.of(build.length(builders.value(array)))
             assert length
-            self._conditions += terms.at_most(length.as_term(), capacity)
+            self.conditions += terms.at_most(length.as_term(), capacity)
         self._tables.append(table := _Table(uses[0], capacity))
         for use in uses:
             flat = build.convert(use.node.indices[0], INT32)
@@ -131,7 +116,7 @@ class Combining:
 
     def after(self, block: tuple[int, ...]) -> list[ir.Stmt]:
         statements: list[ir.Stmt] = []
-        is_first = build.binary(Op.EQUAL, builders.arithmetic(Op.REMAINDER, _rank(block), _WARP), build.literal(0))
+        is_first = build.binary(Op.EQUAL, builders.arithmetic(Op.REMAINDER, _rank(block), WARP_SIZE), build.literal(0))
         for table in self._tables:
             if table.partial:
                 gathered = _publish(table.use, table.own, builders.value(table.partial), [is_first])
@@ -149,15 +134,6 @@ class Combining:
         if whole.type != table.variable.type:
             whole = ir.View(table.variable.type, whole, build.literal(0), (build.length(whole),))
         return build.element(whole, builders.value(table.cell))
-
-
-def _is_integer(use: Reference) -> bool:
-    return is_integer(use.node.type)
-
-
-def _would_reorder_floats(uses: list[Reference]) -> bool:
-    sums = [use for use in uses if operation_of(use) == "add" and not _is_integer(use)]
-    return any(use.loops or any(other is not use and not are_distinct(use, other) for other in sums) for use in sums)
 
 
 def _operand(use: Reference) -> ir.Expr:
@@ -199,10 +175,10 @@ def _publish(use: Reference, place: ir.Expr, part: ir.Expr, conditions: list[ir.
 
 def _across_warp(use: Reference, partial: Variable) -> ir.Stmt:
     distance = builders.temporary("distance")
-    arguments = (FULL_MASK, builders.value(partial), builders.value(distance), build.literal(_WARP))
+    arguments = (FULL_MASK, builders.value(partial), builders.value(distance), build.literal(WARP_SIZE))
     body = builders.block([ir.Evaluate(_gather(use, partial, build.intrinsic("shuffle_xor", *arguments)))])
     halve = ir.Update(INT32, builders.value(distance), Op.DIVIDE, build.literal(2), INT32)
-    return ir.For((ir.Declare(distance, build.literal(_WARP // 2)),), builders.less(0, distance), (halve,), body)
+    return ir.For((ir.Declare(distance, build.literal(WARP_SIZE // 2)),), builders.less(0, distance), (halve,), body)
 
 
 def _rank(block: tuple[int, ...]) -> ir.Expr:

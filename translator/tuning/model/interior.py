@@ -19,10 +19,10 @@ from translator.ir.types import UINT32, UINT64
 from translator.ir.walk import map_children, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
-from translator.tuning.positions import Axis
-from translator.tuning.space import Space
-from translator.tuning.symbolic import Symbolic
-from translator.tuning.tidying import without_dead_code
+from translator.tuning.dead_code import without_dead_code
+from translator.tuning.model.positions import Axis
+from translator.tuning.model.space import Space
+from translator.tuning.model.symbolic import Symbolic
 
 _NEAR_EDGE = 64
 """A test against a constant is taken for a boundary if it passes from about here on, or up to beyond here."""
@@ -55,8 +55,8 @@ class Interior:
                 assert isinstance(variable, Variable)
                 is_last = margin.coefficient(variable).sign < 0
                 if values := symbolic.values_of(variable):
-                    corner[variable] = builders.value(values[-is_last], variable.type)
-                    margin = margin.substitute(variable, Polynomial.of(values[-is_last]))
+                    corner[variable] = builders.value((values[-1] if is_last else values[0]), variable.type)
+                    margin = margin.substitute(variable, Polynomial.of(values[-1] if is_last else values[0]))
                 else:
                     corner[variable] = end_of(variable, is_last)
             key = margin - margin.offset

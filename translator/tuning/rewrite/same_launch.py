@@ -1,0 +1,48 @@
+"""Variants that keep the caller's grid and block, and so suit any kernel and any size.
+
+void Add(const float* a, float* b)    ->    void Add_restrict(const float* __restrict__ a, float* __restrict__ b)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from translator.analysis.restrict import Separation, may_restrict_written
+from translator.ir import plan
+from translator.passes.narrowing import assume_small
+from translator.tuning.rewrite.results import Rewritten
+from translator.tuning.rewrite.stride_loops import UNROLLED, with_unrolled_strides
+from translator.tuning.subject import Subject
+
+
+def restricted(subject: Subject, arrays: Separation) -> Rewritten:
+    """The kernel with `__restrict__` arrays and 32-bit indices. It has no `changes` if neither applies."""
+    written = arrays.written if may_restrict_written(subject.kernel, subject.accesses) else ()
+    kernel, conditions = assume_small(subject.kernel)
+    assert kernel.body
+    result = Rewritten("restrict", kernel.body.statements, list(conditions), [], [])
+    result.restricted = tuple(sorted(arrays.read_only + written))
+    if arrays.conditions:
+        result.occasions.append("the arrays do not overlap")
+    if arrays.conditions and result.restricted:
+        result.changes.append("its arrays are __restrict__")
+    if conditions:
+        result.occasions.append("the sizes fit 32 bits")
+        result.changes.append("its indices have 32 bits")
+    return result
+
+
+def unrolled(base: Rewritten, subject: Subject, assumed: Sequence[plan.Condition]) -> Rewritten | None:
+    """`base` with the subject's body, its strided loops unrolled. That body is right under the `assumed` conditions."""
+    if not subject.kernel.body or not (found := with_unrolled_strides(subject, subject.kernel.body)):
+        return None
+    body, conditions = found
+    return replace(
+        base,
+        suffix="unrolled",
+        body=body.statements,
+        conditions=[*base.conditions, *assumed, *conditions],
+        changes=[*base.changes, UNROLLED],
+        occasions=[*base.occasions, "the loops are long"],
+    )
