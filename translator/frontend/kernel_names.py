@@ -38,7 +38,7 @@ def unique_names(kernels: Sequence[KernelOutcome]) -> dict[KernelOutcome, str]:
 
 
 def _names_with_owners(group: list[KernelOutcome]) -> list[str]:
-    """Each name after as few of its enclosing names as tell the owners apart. Overloads stay alike."""
+    """Prefixes each name with as few enclosing names as tell the classes apart. Overloads get the same name."""
     owners = [tuple(re.findall(r"\w+", kernel.scope or _file_stem(kernel))) for kernel in group]
     depth, distinct = 0, len(set(owners))
     while len({owner[::-1][:depth] for owner in owners}) < distinct:

@@ -1,4 +1,4 @@
-"""What a front end hands over: each kernel of the input, translated or with the reasons why not."""
+"""The result of a front end: each kernel of the input, either as IR or with the reasons why it was refused."""
 
 from __future__ import annotations
 
@@ -18,11 +18,11 @@ class KernelOutcome:
     span: Span
     function: Function | None
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    """About the kernel and all that it reaches."""
+    """The diagnostics about the kernel and everything that it calls."""
     file_comment: str = ""
     """The comment at the head of its file."""
     needs_polish: bool = False
-    """Asks the pipeline for `passes/polish.py`: the integers are all wide, and each assignment declares a variable."""
+    """Whether to run `passes/polish.py`, which narrows the 64-bit integers and tidies the variables of Python code."""
 
 
 @dataclass(eq=False, slots=True)
@@ -33,4 +33,4 @@ class Program:
     globals: list[Global] = field(default_factory=list)
     """All constant memory that the host may set."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    """Those that belong to no one kernel, such as a file that cannot be read."""
+    """The diagnostics that belong to no one kernel, such as a file that cannot be read."""

@@ -1,5 +1,8 @@
-"""The reference interpreter: runs the IR with NumPy, many threads at once, and reports the kernel's own bugs.
+"""The reference interpreter: runs a kernel's IR with NumPy, and reports bugs such as races and bad indices.
 
-Each function is turned once into closures (`expressions.py`, `places.py`) joined in basic blocks (`flow.py`).
-A closure takes the lanes, that is the threads, that run it together, and yields one value for each.
+A launch runs in *batches* of whole thread blocks. The threads of a batch that are at the same point of the code are
+called *lanes*, and run together: `a[i] + 1` is one NumPy gather and one NumPy addition for all of them.
+
+Each function is compiled once into Python closures (`expressions.py`), which `lowering.py` groups in basic blocks and
+`flow.py` runs. A closure takes the lanes that run it, and returns a value for each (`values.py`).
 """

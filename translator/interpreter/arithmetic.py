@@ -1,4 +1,4 @@
-"""Operators and conversions on leaves, with their faults."""
+"""Builds the closures for operators and conversions, which report division by zero and index overflow."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ _OVERFLOW_HELP = (
 
 
 def operation(op: Op, type: Type, wraps: bool, span: Span) -> Operation:
-    """A Binary on operands of `type`, other than a short circuit."""
+    """Returns the function for a binary operator on operands of `type`. `&&` and `||` are handled elsewhere."""
     plain = _PLAIN[op]
     if isinstance(type, Scalar) and type.is_integer:
         if op in SHIFTS:
@@ -74,7 +74,7 @@ def _division(op: Op, type: Scalar, span: Span) -> Operation:
 
 def _checked(op: Op, type: Scalar, span: Span) -> Operation:
     plain, minimum, maximum = _PLAIN[op], type.minimum, type.maximum
-    # Doubles are exact enough to clear all but the lanes that come near the ends of the range.
+    # Exact arithmetic is slow, so it is used only if an estimate in doubles comes near the ends of the range.
     low, high = minimum * 0.999, maximum * 0.999
 
     def calculate(frame: Frame, lanes: Lanes, left: Leaf, right: Leaf) -> Leaf:
@@ -95,7 +95,7 @@ def _checked(op: Op, type: Scalar, span: Span) -> Operation:
 
 
 def conversion(source: Type, target: Type, wraps: bool, span: Span) -> Conversion:
-    """A Convert between scalars or pointers."""
+    """Returns the function that converts one scalar or pointer type to another."""
     dtype = slots_of(target)[0].dtype
     if slots_of(source)[0].dtype == dtype:
         return lambda frame, lanes, value: value
@@ -126,7 +126,11 @@ def _fitting(target: Scalar, span: Span) -> Conversion:
 
 
 def nudged(value: Leaf, ulps: int, noise: int) -> Leaf:
-    """A float moved up for noise 1, down for noise 2, and otherwise either way, but alike for equal values."""
+    """Moves a float by `ulps` units in the last place, to imitate another maths library's rounding.
+
+    `noise` 1 moves it up and 2 moves it down. A higher number picks the direction from a hash of the value, so that
+    equal values stay equal.
+    """
     direction: Any = 1 if noise == 1 else -1
     if noise > 2:
         bits = value.view(f"u{value.itemsize}").astype(np.uint64)

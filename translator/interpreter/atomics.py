@@ -1,4 +1,4 @@
-"""Atomic operations: the lanes that share a cell take turns."""
+"""Runs atomic operations. Lanes that update the same memory cell take turns, in the order that Settings picks."""
 
 from __future__ import annotations
 
@@ -68,20 +68,18 @@ def _add_rounding(view: NDArray[Any], cells: Indices, before: NDArray[Any], term
 def _take_turns(
     step: Callable[..., NDArray[Any]], view: NDArray[Any], cells: Indices, values: list[NDArray[Any]], order: Indices
 ) -> NDArray[Any]:
-    """Each round serves the next lane of every cell. Yields what each lane found."""
+    """Applies `step` in rounds, each to one more lane of every cell. Returns the old value that each lane saw."""
     order = order[np.argsort(cells[order], kind="stable")]
     turns = np.arange(len(order)) - cells[order].searchsorted(cells[order])
     order = order[np.argsort(turns, kind="stable")]
     cells, values = cells[order], [value[order] for value in values]
     found, start = np.empty(len(order), view.dtype), 0
     for number, end in enumerate(np.cumsum(np.bincount(turns)).tolist()):
-        if number and not number & number - 1:
-            # Once a lock is taken or a maximum is found, the remaining lanes change nothing.
+        if number.bit_count() == 1:
+            # Now and then, see whether the remaining lanes would change nothing, as when a lock is already taken.
             rest = view[cells[start:]]
-            if (
-                rest.tobytes()
-                == np.broadcast_to(step(rest, *[value[start:] for value in values]), rest.shape).tobytes()
-            ):
+            stepped = step(rest, *[value[start:] for value in values])
+            if rest.tobytes() == np.broadcast_to(stepped, rest.shape).tobytes():
                 found[start:] = rest
                 break
         found[start:end] = old = view[cells[start:end]]

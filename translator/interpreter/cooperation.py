@@ -1,4 +1,4 @@
-"""Barriers, fences and warp operations."""
+"""Runs barriers and warp operations, and reports threads that should take part in one but do not."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from translator.interpreter.state import WARP_SIZE, Frame, first
+from translator.interpreter.state import Frame, first
 from translator.interpreter.values import Lanes, Leaf, any_of
+from translator.ir.device import WARP_SIZE
 from translator.ir.source import Span
 from translator.support.codes.faults import FaultCode
 
@@ -61,7 +62,7 @@ class _Warps:
         return rows
 
     def bits(self, flags: Leaf) -> Leaf:
-        """For each lane, one bit for each lane of its warp that is flagged."""
+        """Returns for each lane a ballot: a mask of the lanes in its warp whose flag is set."""
         return _pack(self.table(flags))[self.warp]
 
 
@@ -117,7 +118,7 @@ def _check_mask(frame: Frame, lanes: Lanes, span: Span, warps: _Warps, mask: Lea
 
 
 def _source_lanes(frame: Frame, lanes: Lanes, name: str, span: Span, lane: Leaf, operand: Leaf, width: Leaf) -> Leaf:
-    """As PTX's `shfl.sync`, which uses the operand's low five bits."""
+    """Returns the lane that each lane reads from. Like PTX's `shfl.sync`, it uses the operand's low five bits."""
     if any_of(is_bad := (width < 1) | (width > WARP_SIZE) | (width & width - 1 != 0)):
         message = f"a shuffle's width must be a power of two up to 32, not {lanes.spread(width)[first(is_bad)]}"
         raise frame.fault(FaultCode.THROWS, span, lanes.index[first(is_bad)], message)

@@ -1,4 +1,4 @@
-"""Turns built-ins and effects into closures."""
+"""Compiles built-in calls, `printf`, assertions and launches from device code into closures."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from translator.interpreter.arithmetic import nudged
 from translator.interpreter.atomics import run_atomic
 from translator.interpreter.cooperation import run_barrier, run_warp_operation
 from translator.interpreter.printing import format_text
-from translator.interpreter.state import Code, Frame, Launch, first
+from translator.interpreter.state import Closure, Frame, Launch, first
 from translator.interpreter.values import Lanes, Leaf, Value, any_of, pick, slots_of
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Builtin, Effect
@@ -23,14 +23,14 @@ if TYPE_CHECKING:
     from translator.interpreter.expressions import Compiler
 
 NOISE_ULPS = 16
-"""More than the errors of CUDA's maths library and of NumPy's together."""
+"""How far noise moves an inexact function's result. It exceeds the errors of CUDA and NumPy together."""
 
 _COSTS = {Effect.PURE: 3, Effect.ATOMIC: 40, Effect.BARRIER: 10, Effect.WARP: 30, Effect.FENCE: 3}
 _INVALID_CONFIGURATION = 9
 _FORGIVING_DIVISIONS = ("floor_div", "floor_mod")
 
 
-def compile_effect(compiler: Compiler, node: ir.Expr) -> Code:
+def compile_effect(compiler: Compiler, node: ir.Expr) -> Closure:
     match node:
         case ir.Intrinsic():
             return intrinsic(compiler, node, is_used=True)
@@ -46,22 +46,22 @@ def compile_effect(compiler: Compiler, node: ir.Expr) -> Code:
     return refusal("the text of InsertCode is hand-written CUDA", compiler.span(node))
 
 
-def stop(code: FaultCode, message: str, span: Span) -> Code:
+def stop(code: FaultCode, message: str, span: Span) -> Closure:
     def run(frame: Frame, lanes: Lanes) -> None:
         raise frame.fault(code, span, lanes.index[0], message)
 
     return run
 
 
-def refusal(reason: str, span: Span) -> Code:
+def refusal(reason: str, span: Span) -> Closure:
     return stop(FaultCode.UNSUPPORTED, f"{reason}, which the reference interpreter cannot run", span)
 
 
-def intrinsic(compiler: Compiler, node: ir.Intrinsic, *, is_used: bool) -> Code:
+def intrinsic(compiler: Compiler, node: ir.Intrinsic, *, is_used: bool) -> Closure:
     row, span = node.builtin, compiler.span(node)
     compiler.cost += _COSTS[row.effect]
     if row.effect is Effect.ATOMIC:
-        compiler.handovers += 1
+        compiler.possible_unlocks += 1
         locate, operands = compiler.place(node.arguments[0]).locate, compiler.expressions(node.arguments[1:])
 
         def atomic(frame: Frame, lanes: Lanes) -> Leaf:
@@ -106,7 +106,7 @@ def _evaluate(frame: Frame, lanes: Lanes, row: Builtin, span: Span, values: list
     return nudged(result, NOISE_ULPS, noise) if noise and result.dtype.kind == "f" else result
 
 
-def _print(compiler: Compiler, node: ir.Print) -> Code:
+def _print(compiler: Compiler, node: ir.Print) -> Closure:
     arguments = compiler.expressions(node.arguments)
 
     def run(frame: Frame, lanes: Lanes) -> None:
@@ -118,7 +118,7 @@ def _print(compiler: Compiler, node: ir.Print) -> Code:
     return run
 
 
-def _assert(compiler: Compiler, node: ir.Assert) -> Code:
+def _assert(compiler: Compiler, node: ir.Assert) -> Closure:
     condition, span = compiler.expression(node.condition), compiler.span(node)
     message = f"the assertion fails: {node.message}" if node.message else "the assertion fails"
 
@@ -129,7 +129,7 @@ def _assert(compiler: Compiler, node: ir.Assert) -> Code:
     return run
 
 
-def _child_launch(compiler: Compiler, node: ir.ChildLaunch) -> Code:
+def _child_launch(compiler: Compiler, node: ir.ChildLaunch) -> Closure:
     sizes, arguments = compiler.expressions((*node.grid, *node.block)), compiler.expressions(node.arguments)
 
     def queue(frame: Frame, lanes: Lanes) -> Leaf:

@@ -1,4 +1,9 @@
-"""Turns expressions, and the statements that do not jump, into closures."""
+"""Compiles expressions, and statements that do not jump, into closures.
+
+    a + 1   ->   lambda frame, lanes: add(frame, lanes, read_a(frame, lanes), one(frame, lanes))
+
+Types and operators are looked at once, here, so that running a closure does little besides calling NumPy.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +17,7 @@ from translator.interpreter import effects
 from translator.interpreter.arithmetic import conversion, operation
 from translator.interpreter.memory import Location, shape_of
 from translator.interpreter.places import MemoryPlace, check_view
-from translator.interpreter.state import Code, Frame
+from translator.interpreter.state import Closure, Frame
 from translator.interpreter.storage import Storage
 from translator.interpreter.values import (
     Lanes,
@@ -38,7 +43,7 @@ if TYPE_CHECKING:
 _CALL_COST = 10
 
 
-def _constant(value: Value) -> Code:
+def _constant(value: Value) -> Closure:
     return lambda frame, lanes: value
 
 
@@ -52,17 +57,17 @@ def _item_size(type: Type) -> int:
 
 
 class Compiler(Storage):
-    """For one function. `routine` gives the functions that it calls."""
+    """Compiles the expressions of one function. `routine` returns the compiled form of a function that it calls."""
 
     def __init__(
         self, function: Function, constants: dict[Global, Value], routine: Callable[[Function], Routine]
     ) -> None:
         super().__init__(function, constants)
         self._routine = routine
-        self.handovers = 0
-        """How many atomics and calls are compiled so far: what may release a lock."""
+        self.possible_unlocks = 0
+        """The number of atomics and calls compiled so far. Any of them may release a lock."""
 
-    def simple_statement(self, node: ir.Stmt) -> Code | None:
+    def simple_statement(self, node: ir.Stmt) -> Closure | None:
         if isinstance(node, ir.Evaluate):
             return self.effect(node.expression)
         if not isinstance(node, ir.Declare) or node.value is None:
@@ -74,14 +79,14 @@ class Compiler(Storage):
             value = self.address(node.value) if node.variable.by_reference else self.expression(node.value)
         return lambda frame, lanes: place.write(frame, lanes, place.locate(frame, lanes), value(frame, lanes))
 
-    def effect(self, node: ir.Expr) -> Code:
-        """An expression whose value is not used."""
+    def effect(self, node: ir.Expr) -> Closure:
+        """Compiles an expression whose value is not used."""
         return effects.intrinsic(self, node, is_used=False) if isinstance(node, ir.Intrinsic) else self.expression(node)
 
-    def expressions(self, nodes: tuple[ir.Expr, ...]) -> list[Code]:
+    def expressions(self, nodes: tuple[ir.Expr, ...]) -> list[Closure]:
         return [self.expression(node) for node in nodes]
 
-    def expression(self, node: ir.Expr) -> Code:
+    def expression(self, node: ir.Expr) -> Closure:
         self.cost += 1
         match node:
             case ir.Literal() | ir.ConstantName():
@@ -129,7 +134,7 @@ class Compiler(Storage):
                 return lambda frame, lanes: pointer(frame, lanes) + count(frame, lanes).astype(np.int64) * size
         return effects.compile_effect(self, node)
 
-    def _member(self, node: ir.Member) -> Code:
+    def _member(self, node: ir.Member) -> Closure:
         if node.field.inline_length is not None:
             struct, length = self.address(node.struct), np.int32(node.field.inline_length)
             offset = field_offset(node.struct.type, node.field)
@@ -140,7 +145,7 @@ class Compiler(Storage):
         part = leaves if is_compound(node.type) else leaves.start
         return lambda frame, lanes: whole(frame, lanes)[part]
 
-    def _make_struct(self, node: ir.MakeStruct) -> Code:
+    def _make_struct(self, node: ir.MakeStruct) -> Closure:
         assert isinstance(node.type, StructType)
         zeros = zero_of(node.type)
         parts = [
@@ -149,7 +154,7 @@ class Compiler(Storage):
         ]
         return lambda frame, lanes: tuple([leaf for part in parts for leaf in leaves_of(part(frame, lanes))])
 
-    def _unary(self, node: ir.Unary) -> Code:
+    def _unary(self, node: ir.Unary) -> Closure:
         operand, type = self.expression(node.operand), node.type
         if node.op is not UnaryOp.NEGATE:
             return lambda frame, lanes: ~operand(frame, lanes)
@@ -158,7 +163,7 @@ class Compiler(Storage):
         subtract, zero = operation(Op.SUBTRACT, type, node.wraps, self.span(node)), zero_of(type)
         return lambda frame, lanes: subtract(frame, lanes, zero, operand(frame, lanes))
 
-    def _binary(self, node: ir.Binary) -> Code:
+    def _binary(self, node: ir.Binary) -> Closure:
         left, right = self.expression(node.left), self.expression(node.right)
         if node.op is Op.AND_THEN:
             return _choice(left, right, _constant(np.False_))
@@ -167,14 +172,14 @@ class Compiler(Storage):
         apply = operation(node.op, node.left.type, node.wraps, self.span(node))
         return lambda frame, lanes: apply(frame, lanes, left(frame, lanes), right(frame, lanes))
 
-    def _convert(self, node: ir.Convert) -> Code:
+    def _convert(self, node: ir.Convert) -> Closure:
         operand = self.expression(node.operand)
         if is_compound(node.type) or node.type is VOID:
             return operand
         convert = conversion(node.operand.type, node.type, node.wraps, self.span(node))
         return lambda frame, lanes: convert(frame, lanes, operand(frame, lanes))
 
-    def _assign(self, node: ir.Assign) -> Code:
+    def _assign(self, node: ir.Assign) -> Closure:
         place = self.place(node.target)
         if isinstance(node.value, ir.Allocate) and isinstance(node.target, ir.Name):
             value = self._allocate(node.value, node.target.variable.name)
@@ -189,7 +194,7 @@ class Compiler(Storage):
 
         return assign
 
-    def _update(self, node: ir.Update) -> Code:
+    def _update(self, node: ir.Update) -> Closure:
         place, value, span = self.place(node.target), self.expression(node.value), self.span(node)
         widen = conversion(node.target.type, node.operation_type, True, span)
         apply = operation(node.op, node.operation_type, node.wraps, span)
@@ -205,7 +210,7 @@ class Compiler(Storage):
 
         return update
 
-    def _sequence(self, node: ir.Sequence) -> Code:
+    def _sequence(self, node: ir.Sequence) -> Closure:
         steps = [code for step in node.steps if (code := self.simple_statement(step))]
         value = self.expression(node.value)
 
@@ -216,12 +221,12 @@ class Compiler(Storage):
 
         return run
 
-    def _call(self, node: ir.Call) -> Code:
+    def _call(self, node: ir.Call) -> Closure:
         span, function = self.span(node), node.function
         if function.body is None:
             return effects.refusal(f"{function.name} is hand-written CUDA", span)
         self.cost += _CALL_COST
-        self.handovers += 1
+        self.possible_unlocks += 1
         arguments = [
             self.address(argument) if parameter.by_reference else self.expression(argument)
             for parameter, argument in zip(function.parameters, node.arguments, strict=True)
@@ -233,7 +238,7 @@ class Compiler(Storage):
 
         return call
 
-    def _allocate(self, node: ir.Allocate, name: str) -> Code:
+    def _allocate(self, node: ir.Allocate, name: str) -> Closure:
         element, extents = _pointee(node.type), [int(constant_value(extent) or 0) for extent in node.extents]
         shape, owner = shape_of(name, element, extents), object()
         extent_leaves = [np.int32(extent) for extent in extents]
@@ -253,7 +258,7 @@ class Compiler(Storage):
 
         return allocate
 
-    def _view(self, node: ir.View) -> Code:
+    def _view(self, node: ir.View) -> Closure:
         base, offset, extents = self.expression(node.base), self.expression(node.offset), self.expressions(node.extents)
         size, span, is_of_array = _item_size(node.type), self.span(node), isinstance(node.base.type, ArrayType)
 
@@ -267,10 +272,10 @@ class Compiler(Storage):
         return view
 
 
-def _choice(condition: Code, if_true: Code, if_false: Code) -> Code:
+def _choice(condition: Closure, if_true: Closure, if_false: Closure) -> Closure:
     def choose(frame: Frame, lanes: Lanes) -> Value:
         flags = condition(frame, lanes)
-        count = np.count_nonzero(flags) if flags.ndim else lanes.size * bool(flags)
+        count = lanes.count(flags)
         if count in (0, lanes.size):
             return (if_true if count else if_false)(frame, lanes)
         yes, no = flags.nonzero()[0], (~flags).nonzero()[0]

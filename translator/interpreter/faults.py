@@ -1,4 +1,4 @@
-"""What stops a launch on the reference interpreter."""
+"""The exception with which the interpreter stops a launch when it finds a bug."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from translator.support.errors import LaunchError
 
 
 class Overrun(NamedTuple):
-    """How far the running threads went outside one axis of an array."""
+    """Describes an index that is out of range, so that input inference can try again with a larger array."""
 
     array: str
     """The argument, constant, or shared or local array that owns the memory."""
@@ -19,7 +19,7 @@ class Overrun(NamedTuple):
     extent: int
     is_shared: bool = False
     block: int = 0
-    """The number of the first block that does so."""
+    """The number of the first thread block that goes out of range."""
 
 
 class KernelFault(LaunchError):
@@ -30,7 +30,7 @@ class KernelFault(LaunchError):
         self.diagnostics = list(diagnostics)
         self.overrun = overrun
         self.is_overwrite = is_overwrite
-        """A race between two plain stores."""
+        """Whether the fault is a race between two plain stores."""
 
     @property
     def code(self) -> str:

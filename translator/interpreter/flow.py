@@ -12,7 +12,7 @@ import numpy as np
 
 from translator.interpreter.faults import KernelFault
 from translator.interpreter.places import CellPlace, Place
-from translator.interpreter.state import STEP_LIMIT_VARIABLE, Batch, Code, Frame
+from translator.interpreter.state import STEP_LIMIT_VARIABLE, Batch, Closure, Frame
 from translator.interpreter.values import Cell, Lanes, Leaf, Value
 from translator.ir.source import NOWHERE, Span
 from translator.support.codes.faults import FaultCode
@@ -22,11 +22,11 @@ _MAX_CALL_DEPTH = 2000
 
 @dataclass(eq=False, slots=True)
 class BasicBlock:
-    """Lanes go on to `next`, or to `otherwise` if they fail the `test`. With no `next` they return."""
+    """Straight-line code. Lanes that fail `test` go to `otherwise`, and the rest go to `next` or else return."""
 
     number: int = -1
-    steps: list[Code] = field(default_factory=list)
-    test: Code | None = None
+    steps: list[Closure] = field(default_factory=list)
+    test: Closure | None = None
     next: BasicBlock | None = None
     otherwise: BasicBlock | None = None
     cost: int = 1
@@ -36,9 +36,9 @@ class BasicBlock:
     loop_end: int = -1
     """The number of the last block that jumps back here."""
     is_lock: bool = False
-    """The loop only waits for another thread to change a cell."""
+    """Whether the loop does nothing but wait for another thread to change memory."""
     is_endless: bool = False
-    """Lanes that go round once will do so for ever."""
+    """Whether nothing in the loop can change its condition."""
 
 
 @dataclass(eq=False)
@@ -63,7 +63,7 @@ class Routine:
     def _schedule(self, frame: Frame, entered: Lanes) -> None:
         batch, blocks, reached = frame.batch, self.blocks, frame.batch.trace.reached
         waiting: dict[int, list[Lanes]] = {0: [entered]}
-        # Lanes that spin on a lock stand aside until an atomic changes something, or its holder could never go on.
+        # Lanes that spin on a lock are set aside until an atomic changes memory, so that its holder can run.
         spinning: list[tuple[int, Lanes]] = []
         changes = 0
         while waiting or spinning:
@@ -101,7 +101,7 @@ def _successors(frame: Frame, block: BasicBlock, lanes: Lanes) -> list[tuple[Bas
         return [(block.next, lanes)]
     assert block.otherwise
     flags = block.test(frame, lanes)
-    count = np.count_nonzero(flags) if flags.ndim else lanes.size * bool(flags)
+    count = lanes.count(flags)
     if count in (0, lanes.size):
         return [(block.next if count else block.otherwise, lanes)]
     return [(block.next, lanes.subset(flags)), (block.otherwise, lanes.subset(~flags))]

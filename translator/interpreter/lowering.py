@@ -1,4 +1,9 @@
-"""Turns a function's statements into basic blocks."""
+"""Turns a function's structured statements into the basic blocks that `flow.py` runs.
+
+while (i < n)          1: if (i < n) goto 2; else goto 4
+    i++;          ->   2: i++; goto 3
+                       3: goto 1
+"""
 
 from __future__ import annotations
 
@@ -10,7 +15,7 @@ import numpy as np
 from translator.interpreter.effects import stop
 from translator.interpreter.expressions import Compiler
 from translator.interpreter.flow import BasicBlock, Routine
-from translator.interpreter.state import Code, Frame
+from translator.interpreter.state import Closure, Frame
 from translator.interpreter.values import Lanes, slots_of
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
@@ -49,7 +54,7 @@ class _Lowering:
         self._breaks: list[BasicBlock] = []
         self._continues: list[BasicBlock] = []
 
-    def _add(self, code: Code | None) -> None:
+    def _add(self, code: Closure | None) -> None:
         block = self.blocks[-1]
         block.steps += [code] if code else []
         block.cost += self._compiler.cost - self._charged
@@ -66,7 +71,7 @@ class _Lowering:
     def _enter(self, block: BasicBlock) -> None:
         self._jump(block, block)
 
-    def _branch(self, test: Code, if_true: BasicBlock, if_false: BasicBlock, following: BasicBlock) -> None:
+    def _branch(self, test: Closure, if_true: BasicBlock, if_false: BasicBlock, following: BasicBlock) -> None:
         self.blocks[-1].test, self.blocks[-1].otherwise = test, if_false
         self._jump(if_true, following)
 
@@ -84,13 +89,11 @@ class _Lowering:
                 self._statements(node.statements)
             case ir.If():
                 self._if(node)
-            case ir.While():
+            case ir.While() | ir.DoWhile():
                 self._loop(node, node.condition, (), node.body)
             case ir.For():
                 self._statements(node.setup)
                 self._loop(node, node.condition, node.steps, node.body)
-            case ir.DoWhile():
-                self._loop(node, node.condition, (), node.body)
             case ir.Switch():
                 self._switch(node)
             case ir.Break():
@@ -107,9 +110,10 @@ class _Lowering:
             case ir.Trap():
                 self._add(stop(FaultCode.THROWS, f"the kernel throws: {node.message}", compiler.span(node)))
             case _:
-                handovers = compiler.handovers
+                unlocks = compiler.possible_unlocks
                 self._add(compiler.simple_statement(node))
-                if compiler.handovers != handovers:
+                if compiler.possible_unlocks != unlocks:
+                    # A new block lets the scheduler wake the lanes that wait for the lock.
                     self._enter(BasicBlock())
 
     def _if(self, node: ir.If) -> None:
@@ -152,7 +156,7 @@ class _Lowering:
         starts, end = [BasicBlock() for _ in node.cases], BasicBlock()
         dtype = slots_of(node.value.type)[0].dtype
 
-        def equals(label: ir.Expr) -> Code:
+        def equals(label: ir.Expr) -> Closure:
             constant = np.asarray(constant_value(label), dtype)[()]
             return lambda frame, lanes: held.read(frame, lanes) == constant
 
@@ -179,7 +183,7 @@ class _Lowering:
         self._jump(None)
 
 
-def _retirement(span: Span) -> Code:
+def _retirement(span: Span) -> Closure:
     def retire(frame: Frame, lanes: Lanes) -> None:
         frame.batch.is_running[lanes.index] = False
         frame.batch.returns.append((span, lanes))
@@ -200,11 +204,8 @@ def _is_endless(loop: ir.Stmt, condition: ir.Expr | None, addressed: set[Variabl
     for node in walk(loop):
         if isinstance(node, ir.Break | ir.Return | ir.Goto | ir.Trap):
             return False
-        if (
-            isinstance(node, ir.Assign | ir.Update)
-            and isinstance(node.target, ir.Name)
-            and node.target.variable in tested
-        ):
+        target = node.target if isinstance(node, ir.Assign | ir.Update) else None
+        if isinstance(target, ir.Name) and target.variable in tested:
             return False
     return True
 

@@ -1,6 +1,7 @@
-"""The address space: the host's own addresses for arguments, and made-up ones for shared and local memory.
+"""The interpreter's memory: turns addresses into NumPy loads and stores, and has each access checked for races.
 
-As on a GPU, a shared or local address is the same number in every block or thread that has a copy.
+Arguments keep their real host addresses. Shared and local memory get made-up ones, which as on a GPU are the same in
+every block or thread that has a copy.
 """
 
 from __future__ import annotations
@@ -33,7 +34,7 @@ _WATCH_COST = 40
 
 
 class Location(NamedTuple):
-    """`offset` bytes past `base`. For a bare pointer, the `reach` bytes from `base` are yet to be checked."""
+    """The address `base + offset`. For a raw pointer, the `reach` bytes from `base` still need a bounds check."""
 
     base: Leaf
     offset: Leaf
@@ -41,7 +42,7 @@ class Location(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """An array that starts at some address, so that messages can spell its elements."""
+    """An array's name and layout, with which a message can call an address `a[2, 3]`."""
 
     name: str
     item_size: int
@@ -49,13 +50,13 @@ class Shape(NamedTuple):
 
 
 class Segment:
-    """Bytes that are loaded, stored and watched as cells of one size: that of the narrowest access so far."""
+    """One buffer, divided into *cells* whose size is that of the narrowest access so far. Races are found by cell."""
 
     def __init__(self, data: Bytes, space: Space | None, stride: int, name_byte: Callable[[int], str]) -> None:
         self.data = data
         self.space = space
         self.stride = stride
-        """From one block's or thread's copy to the next."""
+        """The bytes from one block's or thread's copy to the next."""
         self._name_byte = name_byte
         self._shift = (_WIDEST_LEAF - 1).bit_length()
         self._views: dict[np.dtype[Any], NDArray[Any]] = {}
@@ -63,7 +64,7 @@ class Segment:
         self.is_written = True
 
     def cells(self, frame: Frame, lanes: Lanes, offsets: Leaf, size: int) -> Leaf:
-        """The first cell of an access by each lane."""
+        """Returns the first cell that each lane accesses, after making the cells smaller if this access needs it."""
         bits = size | int(np.bitwise_or.reduce(offsets) if offsets.ndim else offsets)
         if (shift := (bits & -bits).bit_length() - 1) < self._shift:
             if self.shadow:
@@ -76,14 +77,14 @@ class Segment:
         return offsets >> self._shift
 
     def view(self, dtype: np.dtype[Any]) -> NDArray[Any]:
-        """Item `i` starts at cell `i`."""
+        """Returns the buffer as an array of `dtype` whose item `i` starts at cell `i`."""
         if dtype not in self._views:
             count = max(0, (len(self.data) - dtype.itemsize >> self._shift) + 1)
             self._views[dtype] = np.ndarray(count, dtype, self.data.data, strides=(1 << self._shift,))
         return self._views[dtype]
 
     def watched(self, frame: Frame, cells: Leaf, size: int) -> Iterator[tuple[Shadow, Leaf]]:
-        """The shadow, with each cell that an access covers; nothing where there can be no race."""
+        """Yields the race detector with each cell that an access covers, or nothing if no race is possible here."""
         if self.space is Space.LOCAL or not self.is_written or (not self.space and frame.batch.ordering.is_one_thread):
             return
         frame.batch.charge(_WATCH_COST, cells.size)
@@ -194,7 +195,10 @@ class Memory:
         return self._pieces[max(0, bisect_right(self._starts, address) - 1)]
 
     def resolve(self, frame: Frame, lanes: Lanes, span: Span, location: Location) -> list[tuple[Segment, Any, Leaf]]:
-        """Each segment that a location lies in, with the positions of its lanes, or None for all, and their offsets."""
+        """Groups the lanes by the segment that they access.
+
+        Each group is the segment, the positions of its lanes (None for all lanes), and their byte offsets in it.
+        """
         base, offset, reach = location
         low, high = (int(base.min()), int(base.max())) if base.ndim else (int(base),) * 2
         if self._pieces:
@@ -230,9 +234,8 @@ class Memory:
             return _load(frame, lanes, site, groups[0][0], groups[0][2], slots)
         leaves = [np.empty(lanes.size, dtype) for _, dtype in slots]
         for segment, positions, offsets in groups:
-            for leaf, part in zip(
-                leaves, _load(frame, lanes.subset(positions), site, segment, offsets, slots), strict=True
-            ):
+            parts = _load(frame, lanes.subset(positions), site, segment, offsets, slots)
+            for leaf, part in zip(leaves, parts, strict=True):
                 leaf[positions] = part
         return leaves
 

@@ -1,7 +1,7 @@
-"""Which memory accesses of different threads are ordered: by barriers, or by a fence and atomics.
+"""Decides whether one thread's access happens before another's, because of a barrier or a fence and atomics.
 
-An access is one int64 *key*: its block, the clock, its thread and its place in the source, from the top bits
-down. The clock ticks at each synchronisation.
+An access is recorded as one int64 *key*. From the top bits down, it holds the block, the clock, the thread and the
+site, which is the access's place in the source. The clock ticks at each synchronisation.
 """
 
 from __future__ import annotations
@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from translator.interpreter.state import WARP_SIZE, Batch, Launch
+from translator.interpreter.state import Batch, Launch
 from translator.interpreter.values import Indices, Lanes
+from translator.ir.device import WARP_SIZE
 from translator.ir.source import Span
 
 _SITE_BITS = 16
@@ -24,7 +25,7 @@ class Site(NamedTuple):
     span: Span
     verb: str
     is_tentative: bool = False
-    """An atomic that is rightly preceded by a plain look at its cell: a compare-and-swap, a minimum, a maximum."""
+    """Whether this is an atomic compare-and-swap, minimum or maximum, which may safely follow a plain read."""
 
 
 class Ordering:

@@ -1,4 +1,7 @@
-"""Places, ready to be located, read and written: a frame's cells, or memory."""
+"""Reads and writes *places*, the things that can be assigned to: variables, array elements, fields and `*p`.
+
+A variable whose address is never taken lives in the cells of a call frame. Every other place lives in memory.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ import numpy as np
 from translator.interpreter.faults import KernelFault, Overrun
 from translator.interpreter.memory import Location
 from translator.interpreter.ordering import Site
-from translator.interpreter.state import Code, Frame, first
+from translator.interpreter.state import Closure, Frame, first
 from translator.interpreter.values import Lanes, Leaf, Value, any_of, is_compound, leaves_of, pick, slots_of
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
@@ -25,7 +28,7 @@ Locator: TypeAlias = Callable[[Frame, Lanes], Location]
 
 
 class Place(ABC):
-    """`where` is what `locate` gave."""
+    """`locate` evaluates the address once, and its result is passed to `read` and `write` as `where`."""
 
     locate: Callable[[Frame, Lanes], Any]
 
@@ -35,7 +38,7 @@ class Place(ABC):
     @abstractmethod
     def write(self, frame: Frame, lanes: Lanes, where: Any, value: Value) -> None: ...
 
-    def reader(self) -> Code:
+    def reader(self) -> Closure:
         locate, read = self.locate, self.read
         return lambda frame, lanes: read(frame, lanes, locate(frame, lanes))
 
@@ -55,7 +58,7 @@ class CellPlace(Place):
         for number, leaf in zip(self.numbers, leaves_of(value), strict=True):
             frame.cells[number].write(lanes, leaf, frame.size)
 
-    def reader(self) -> Code:
+    def reader(self) -> Closure:
         return self.read
 
 
@@ -76,7 +79,7 @@ class MemoryPlace(Place):
 
 
 def addressed_variables(function: Function) -> set[Variable]:
-    """The variables that must lie in memory, since something refers to them."""
+    """Returns the variables whose address is taken, which must therefore live in memory."""
     referred: list[ir.Expr] = []
     for node in walk(function.body) if function.body else ():
         match node:
@@ -100,7 +103,7 @@ def addressed_variables(function: Function) -> set[Variable]:
     return variables
 
 
-def element_locator(array: Code, indices: list[Code], item_size: int, span: Span) -> Locator:
+def element_locator(array: Closure, indices: list[Closure], item_size: int, span: Span) -> Locator:
     def locate(frame: Frame, lanes: Lanes) -> Location:
         base, *extents = array(frame, lanes)
         flat = None
@@ -146,7 +149,7 @@ def _index_fault(
 
 
 def check_view(frame: Frame, lanes: Lanes, span: Span, base: Value, offset: Leaf, extents: list[Leaf]) -> None:
-    """A view must lie within the array `base`."""
+    """Raises a fault unless the view lies within the array `base`."""
     count, length = _product(extents), _product(base[1:])
     is_bad = (count != 0) & ((offset < 0) | (offset + count > length))
     for extent in extents:

@@ -1,4 +1,4 @@
-"""C's printf."""
+"""Formats text as C's printf does."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def format_text(template: str, arguments: Sequence[Any]) -> str:
             return "%"
         width, precision = (str(next(pending)) if part == "*" else part for part in (width, precision))
         value = next(pending)
-        padding = f"%{'-' * ('-' in flags)}{width}"
+        padding = f"%-{width}" if "-" in flags else f"%{width}"
         digits = "" if precision is None else f".{precision or 0}"
         if letter == "s":
             return f"{padding}{digits}s" % bool(value)

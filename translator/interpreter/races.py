@@ -1,4 +1,8 @@
-"""Shadow memory, which finds data races and reads of unwritten shared memory."""
+"""Finds data races, and reads of shared memory that nothing has written.
+
+Beside each segment of memory, a *shadow* records which threads last read, wrote or atomically updated each cell. A
+new access races with a recorded one if it is by another thread and `ordering.py` finds no order between them.
+"""
 
 from __future__ import annotations
 
@@ -16,16 +20,16 @@ from translator.support.codes.faults import FaultCode
 
 
 class _Accesses:
-    """The accesses of one kind to each cell, as two keys: those of the highest and the lowest thread.
+    """For each cell, the keys of two accesses of one kind: those by the highest and the lowest thread.
 
-    Within a block, later accesses displace earlier ones. So if any recent access was by another thread than
-    the one that asks, one of the two is.
+    Within a block, later accesses replace earlier ones. Two are enough: if any recent access was made by a thread
+    other than the current one, then so was one of these.
     """
 
     def __init__(self, size: int) -> None:
         self.highest = np.zeros(size, np.int64)
         self.lowest = np.zeros(size, np.int64)
-        """With the bits of the block and thread flipped, so that this is a maximum too."""
+        """Stored with the block and thread bits flipped, so that `np.maximum` finds the lowest."""
         self.clock = 0
 
     def record(self, cells: Indices, keys: Indices, ordering: Ordering) -> None:
@@ -86,7 +90,7 @@ class Shadow:
         self._writes.record(cells, keys, ordering)
 
     def update(self, frame: Frame, lanes: Lanes, site: Site, cells: Indices, *, needs_old: bool) -> None:
-        """An atomic operation."""
+        """Checks and records an atomic operation."""
         ordering = frame.batch.ordering
         keys = ordering.keys(lanes, site)
         if needs_old:
@@ -100,7 +104,7 @@ class Shadow:
     def _unordered(
         self, accesses: _Accesses, cells: Indices, keys: Indices, ordering: Ordering
     ) -> Iterator[tuple[Indices, Indices]]:
-        """The positions of lanes whose cells another thread has used with no order between, and its keys."""
+        """Yields the lanes that conflict with another thread's unordered access, and the keys of those accesses."""
         if not accesses.clock or (self._is_shared and accesses.clock < ordering.settled):
             return
         highest = accesses.highest[cells]
@@ -123,22 +127,20 @@ class Shadow:
             raise frame.fault(FaultCode.UNWRITTEN, site.span, lanes.index[at], message, help)
 
     def _check_looks(self, frame: Frame, cells: Indices, keys: Indices, earlier: Indices, *, is_reading: bool) -> None:
-        """A plain read races with an atomic, unless it is the look that comes before a tentative one."""
+        """Reports a plain read that races with an atomic, unless it comes before a tentative one (see Site)."""
         ordering = frame.batch.ordering
         for at in np.unique(ordering.site_numbers(earlier), return_index=True)[1]:
             read, atomic = ordering.site(keys[at]), ordering.site(earlier[at])
             if not is_reading:
                 read, atomic = atomic, read
-            if not (
-                atomic.is_tentative
-                and (read.span.source is not atomic.span.source or read.span.start < atomic.span.end)
-            ):
+            is_read_first = read.span.source is not atomic.span.source or read.span.start < atomic.span.end
+            if not (atomic.is_tentative and is_read_first):
                 raise self._race(frame, cells[at], keys[at], earlier[at])
 
     def _clash(
         self, frame: Frame, cells: Indices, keys: Indices, others: Indices, new: NDArray[Any], held: NDArray[Any]
     ) -> None:
-        """Lanes store `new` where, for all they know, other threads use `held`."""
+        """Reports a store of `new` to cells where other threads use `held`. If they are equal, it is only a warning."""
         differs = _changes(held, new)
         at = first(differs)
         if differs[at]:
@@ -157,13 +159,12 @@ class Shadow:
     def _race(self, frame: Frame, cell: Any, key: Any, other_key: Any, *values: Any) -> KernelFault:
         ordering = frame.batch.ordering
         site, other_site = ordering.site(key), ordering.site(other_key)
-        shown = [f" {value!s}" for value in values] or [" it", " it"]
-        if other_site.verb == "updates":
-            shown[1] = " it"
-        own, other = (
-            f"{self._who(frame, each)} {where.verb}{value}{' atomically' * (where.verb == 'updates')}"
-            for each, where, value in ((key, site, shown[0]), (other_key, other_site, shown[1]))
-        )
+
+        def describe(access: Any, verb: str, value: str) -> str:
+            return f"{self._who(frame, access)} {verb} {'it atomically' if verb == 'updates' else value}"
+
+        own_value, other_value = [str(value) for value in values] or ["it", "it"]
+        own, other = describe(key, site.verb, own_value), describe(other_key, other_site.verb, other_value)
         message = f"data race on {self._name_cell(cell)}: {own}, and {other} at line {other_site.span.line}"
         help = "put a barrier between the two accesses, use atomics for both, or give each thread its own cell"
         if ordering.block(key) != ordering.block(other_key):

@@ -12,7 +12,7 @@ import numpy as np
 
 from translator.interpreter.faults import KernelFault, Overrun
 from translator.interpreter.values import Cell, Indices, Lanes, Leaf, Value
-from translator.ir.device import Dim3
+from translator.ir.device import WARP_SIZE, Dim3
 from translator.ir.nodes import Register
 from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Function
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from translator.interpreter.memory import Memory
     from translator.interpreter.ordering import Ordering
 
-WARP_SIZE = 32
 STEP_LIMIT_VARIABLE = "CS2CU_STEP_LIMIT"
 _DEFAULT_STEP_LIMIT = 5_000_000
 _LANES_PER_STEP = 2048
@@ -40,10 +39,10 @@ def default_step_limit() -> int:
 
 @dataclass(frozen=True)
 class Settings:
-    """`noise` and `order` number the variations on a run that real hardware is free to make; 0 is none."""
+    """Non-zero values of `noise` and `order` each select one of the variations that real hardware is free to make."""
 
     step_limit: int = field(default_factory=default_step_limit)
-    """For one batch. A step is about one operation on a few thousand threads."""
+    """The most steps that one batch may take. A step is about one operation on a few thousand threads."""
     noise: int = 0
     """Moves the last digits of inexact functions and of atomic float sums."""
     order: int = 0
@@ -59,11 +58,11 @@ class Trace:
     warnings: dict[tuple[str, Span], Diagnostic] = field(default_factory=dict)
     printed: list[str] = field(default_factory=list)
     is_inexact: bool = False
-    """`Settings.noise` may change the results."""
+    """Whether `Settings.noise` may change the results."""
     used_atomics: bool = False
     steps: int = 0
     highest_indices: dict[tuple[str, int], int] = field(default_factory=dict)
-    """By array and axis, if `Settings.measures` asks."""
+    """The highest index used, by array and axis. It is filled in only if `Settings.measures` is set."""
 
 
 class Launch(NamedTuple):
@@ -102,7 +101,7 @@ class Batch:
         self.size = len(blocks) * self.block_size
         self.everyone = Lanes(np.arange(self.size), is_all=True)
         self.block: Indices = np.repeat(np.arange(len(blocks)), self.block_size)
-        """Counted from the batch's first."""
+        """Each lane's block, counted from the first block of the batch."""
         self.thread: Indices = np.tile(np.arange(self.block_size), len(blocks))
         self.warps_per_block = -(-self.block_size // WARP_SIZE)
         self.warp: Indices = self.block * self.warps_per_block + self.thread // WARP_SIZE
@@ -139,7 +138,7 @@ class Batch:
 
 
 class Frame:
-    """One call, by some of a batch's lanes."""
+    """The variables and position of one function call, made by some of a batch's lanes."""
 
     __slots__ = ("batch", "block", "call", "caller", "cells", "depth", "loop_entries", "size")
 
@@ -149,14 +148,14 @@ class Frame:
         self.cells = cells
         self.caller = caller
         self.call = call
-        """The user's own code that led here."""
+        """The call in the user's own code that led here."""
         self.depth: int = caller.depth + 1 if caller else 0
         self.block: BasicBlock | None = None
         self.loop_entries: dict[BasicBlock, int] = {}
         """The batch's steps when each loop was last entered."""
 
     def own(self, span: Span) -> Span:
-        """The span itself, or for one in the library, the user's call."""
+        """Returns the span to show to the user: for library code, that of the user's call into it."""
         return self.call if span.source.is_library or span is NOWHERE else span
 
     def fault(
@@ -173,7 +172,7 @@ class Frame:
         return code.at(self.own(span), f"{message}, in {self.batch.who(int(lane))}", help)
 
 
-Code: TypeAlias = Callable[[Frame, Lanes], Value]
+Closure: TypeAlias = Callable[[Frame, Lanes], Value]
 """An expression or a simple statement, ready to run."""
 
 

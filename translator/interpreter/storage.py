@@ -1,4 +1,4 @@
-"""Where one function's variables live, and how its places are found."""
+"""Decides where one function's variables live, and compiles expressions that name a place into Place objects."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from translator.interpreter.memory import Location, shape_of
 from translator.interpreter.places import CellPlace, Locator, MemoryPlace, Place, addressed_variables, element_locator
-from translator.interpreter.state import Code, Frame, first
+from translator.interpreter.state import Closure, Frame, first
 from translator.interpreter.values import Lanes, Leaf, Value, any_of, field_offset, leaf_range, slots_of
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
@@ -24,9 +24,9 @@ _NO_OFFSET = np.int64(0)
 class Storage(ABC):
     def __init__(self, function: Function, constants: dict[Global, Value]) -> None:
         self.zeros: list[Leaf] = []
-        """The first value of each cell of a frame."""
+        """The initial value of each cell of a frame."""
         self.cost = 0
-        """The steps of all that is compiled so far."""
+        """The cost in steps of everything compiled so far."""
         self.around = function.span
         """The statement being compiled, which stands for nodes that have no span."""
         self._constants = constants
@@ -34,7 +34,7 @@ class Storage(ABC):
         self._variables: dict[Variable, CellPlace] = {}
 
     @abstractmethod
-    def expression(self, node: ir.Expr) -> Code: ...
+    def expression(self, node: ir.Expr) -> Closure: ...
 
     def span(self, node: ir.Node) -> Span:
         return self.around if node.span is NOWHERE else node.span
@@ -45,7 +45,7 @@ class Storage(ABC):
         return CellPlace(type, range(start, len(self.zeros)))
 
     def binding(self, variable: Variable) -> Place:
-        """Where the first value of a variable goes; for one by reference, the address that it stands for."""
+        """Returns the place that a declaration initialises. A by-reference variable's place holds an address."""
         if variable in self.addressed and not variable.by_reference:
             return MemoryPlace(variable.type, self._local(variable, variable.name, variable.type), self.around)
         if variable not in self._variables:
@@ -59,13 +59,12 @@ class Storage(ABC):
             whole = self.place(node.struct)
             if isinstance(whole, CellPlace):
                 return CellPlace(node.type, whole.numbers[leaf_range(node.struct.type, node.field)])
-            return MemoryPlace(
-                node.type, _shifted(whole.locate, field_offset(node.struct.type, node.field)), self.span(node)
-            )
+            offset = field_offset(node.struct.type, node.field)
+            return MemoryPlace(node.type, _shifted(whole.locate, offset), self.span(node))
         self.cost += _ACCESS_COST
         return MemoryPlace(node.type, self._locator(node), self.span(node))
 
-    def address(self, node: ir.Expr) -> Code:
+    def address(self, node: ir.Expr) -> Closure:
         """The address of a place, or of a copy of any other value."""
         if ir.is_place(node):
             locate = self.place(node).locate
@@ -75,10 +74,8 @@ class Storage(ABC):
                 return location.base + location.offset
 
             return address
-        value, copy = (
-            self.expression(node),
-            MemoryPlace(node.type, self._local(object(), "a copy", node.type), self.span(node)),
-        )
+        value = self.expression(node)
+        copy = MemoryPlace(node.type, self._local(object(), "a copy", node.type), self.span(node))
 
         def address_of_copy(frame: Frame, lanes: Lanes) -> Leaf:
             location = copy.locate(frame, lanes)
@@ -92,9 +89,8 @@ class Storage(ABC):
         self.cost += _ACCESS_COST
 
         def locate(frame: Frame, lanes: Lanes) -> Location:
-            return Location(
-                frame.batch.memory.allocate(frame.batch, (owner, frame.depth), ir.Space.LOCAL, shape), _NO_OFFSET
-            )
+            address = frame.batch.memory.allocate(frame.batch, (owner, frame.depth), ir.Space.LOCAL, shape)
+            return Location(address, _NO_OFFSET)
 
         return locate
 

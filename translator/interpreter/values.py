@@ -1,8 +1,8 @@
-"""Values across lanes.
+"""How the interpreter holds a value for many threads at once.
 
-A *leaf* is a NumPy array with one item for each running lane, or a NumPy scalar that all of them share. It is
-never changed once made. A scalar or a pointer is one leaf. A struct is a flat tuple of leaves, and so is an
-array: its address, then its extents. Addresses are int64.
+A *leaf* is a NumPy array with one item for each running lane, or a NumPy scalar that all of them share. It is never
+changed once made. A scalar or a pointer is one leaf. A struct is a flat tuple of leaves, and so is an array: its
+address, then its extents. Addresses are int64.
 """
 
 from __future__ import annotations
@@ -86,7 +86,7 @@ def any_of(flags: Leaf) -> bool:
 
 
 class Lanes:
-    """Some threads of a batch, by their rising numbers within it."""
+    """A set of threads that run together. `index` holds their numbers within the batch, in ascending order."""
 
     __slots__ = ("_picked", "index", "is_all", "size")
 
@@ -97,7 +97,7 @@ class Lanes:
         self._picked: dict[int, Leaf] = {}
 
     def of(self, table: Leaf) -> Leaf:
-        """These lanes' items of a table that covers the batch and lives as long."""
+        """Selects these lanes' items from a table for the whole batch. The table must live as long as the batch."""
         if self.is_all or not table.ndim:
             return table
         if id(table) not in self._picked:
@@ -107,15 +107,20 @@ class Lanes:
     def subset(self, positions: Any) -> Lanes:
         return Lanes(self.index[positions])
 
+    def count(self, flags: Leaf) -> int:
+        if flags.ndim:
+            return int(np.count_nonzero(flags))
+        return self.size if flags else 0
+
     def spread(self, leaf: Leaf) -> NDArray[Any]:
         return leaf if leaf.ndim else np.full(self.size, leaf)
 
 
 class Cell:
-    """One leaf of a variable, for every lane.
+    """Stores one leaf of a variable for every lane.
 
-    The value that was last used stays as it is, beside its lanes, and goes into the table of all lanes only
-    when other lanes come. So a loop counter stays one scalar while the lanes keep together.
+    The last value used is kept as it is, with its lanes, and is copied into the table of all lanes only when other
+    lanes use the cell. A loop counter therefore stays a single scalar while the lanes keep together.
     """
 
     __slots__ = ("_is_saved", "_lanes", "_table", "_value")

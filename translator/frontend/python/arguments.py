@@ -1,4 +1,4 @@
-"""The types that Numba would give to the arguments of a launch."""
+"""Finds the types that Numba would give to the arguments of a launch."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""From Python files to a Program."""
+"""Finds the kernels in Python files, chooses the types of their parameters, and lowers each to IR."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ GivenTypes: TypeAlias = str | tuple[Type, ...]
 
 
 def split_signature(text: str) -> tuple[str, str]:
-    """`add=float32[:], int32` as the kernel's name, which may be left out, and its signature."""
+    """Splits `add=float32[:], int32` into the kernel's name, which may be left out, and its signature."""
     named = re.match(r"\s*([\w.]+)\s*[=:](.*)", text, re.DOTALL)
     return (named[1], named[2]) if named else ("", text)
 
@@ -76,10 +76,8 @@ def read_program(
         except TranslationError as error:
             outcome.diagnostics += error.diagnostics
     for key in sorted(unused) if found else ():
-        message, help = (
-            f"a signature is given for '{key}', which is no kernel",
-            f"the Python kernels are {', '.join(names.values())}",
-        )
+        message = f"a signature is given for '{key}', which is no kernel"
+        help = f"the Python kernels are {', '.join(names.values())}"
         program.diagnostics.append(PythonCode.UNUSED_SIGNATURE.at(whole_file(paths[0]), message, help))
     return program
 
@@ -94,7 +92,7 @@ def _pasted_spaces(source: Source) -> list[Diagnostic]:
 
 
 def _is_launchable(compiler: Compiler, kernel: FoundKernel) -> bool:
-    """Numba lets a function with a plain `@cuda.jit` serve as a device function."""
+    """Tells a kernel from a device function by its uses, since Numba lets a plain `@cuda.jit` mark either."""
     uses = uses_of(kernel)
     if isinstance(kernel.function, TranslationError) or "[" in uses or "." in uses:
         return True
@@ -105,7 +103,7 @@ def _is_launchable(compiler: Compiler, kernel: FoundKernel) -> bool:
 
 
 def _outcomes(kernels: list[FoundKernel], comment: str) -> dict[KernelOutcome, FoundKernel]:
-    """Of several with one name in one scope, the last stands, as it does in Python."""
+    """Makes an outcome for each kernel. As in Python, a later definition replaces an earlier one of its name."""
     counts = Counter((kernel.scope, kernel.name) for kernel in kernels)
     outcomes = {}
     for key, kernel in {(kernel.scope, kernel.name): kernel for kernel in kernels}.items():
@@ -124,6 +122,7 @@ def _parameter_types(
     own: GivenTypes | None,
     common: GivenTypes | None,
 ) -> tuple[Type, ...]:
+    """Chooses the kernel's parameter types. `own` was given for this kernel, and `common` for any that has none."""
     parameters = compiler.tree(source.definition).parameters
     declared = source.jit.signatures if source.jit else ()
     annotated = [_annotation(compiler, source, parameter) for parameter in parameters]

@@ -11,6 +11,7 @@ from enum import IntEnum
 from functools import cache
 from itertools import pairwise, product
 
+from translator.ir.query import is_integer
 from translator.ir.types import (
     BOOL,
     FLOAT32,
@@ -52,7 +53,7 @@ class StridedType(Type):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class StaticType(Type):
-    """The type of one thing that takes no storage: None, a string, a function, a module or a type."""
+    """The type of a value that is known at translation time: None, a string, a function, a module or a type."""
 
     value: object
 
@@ -69,6 +70,7 @@ NONE = StaticType(None)
 COMPLEX64 = _complex_of(FLOAT32)
 COMPLEX128 = _complex_of(FLOAT64)
 PARTS: dict[Type, Scalar] = {COMPLEX64: FLOAT32, COMPLEX128: FLOAT64}
+"""The complex types, each with the type of its real and imaginary parts."""
 
 SIGNED = (INT8, INT16, INT32, INT64)
 UNSIGNED = (UINT8, UINT16, UINT32, UINT64)
@@ -90,13 +92,9 @@ def type_name(type: Type) -> str:
 BY_DTYPE = {type_name(type): type for type in NUMBERS}
 
 
-def is_integer(type: Type) -> bool:
-    return isinstance(type, Scalar) and type.is_integer
-
-
 @cache
 def record_type(fields: tuple[tuple[str, Type, int | None], ...], is_packed: bool) -> StructType:
-    """The one struct with these fields: a name, a type and, for an array inside it, a length each."""
+    """Returns the struct for these fields. Each has a name, a type and, if it is an inline array, a length."""
     members = [Field(name, ArrayType(type) if length else type, length) for name, type, length in fields]
     name = "Xoroshiro128p" if fields == RANDOM_STATE_FIELDS else "Record"
     return StructType(name, name, members, pack=1 if is_packed else None)
@@ -114,7 +112,7 @@ class Conversion(IntEnum):
 
 @cache
 def _conversions() -> dict[tuple[Type, Type], Conversion]:
-    """A chain of conversions is as bad as its worst link."""
+    """Rates the conversion between each pair of numbers. A chain of conversions is rated as its worst link."""
     families: tuple[Sequence[Type], ...] = (SIGNED, UNSIGNED, FLOATS, COMPLEXES)
     safe: list[tuple[Type, Type]] = [(BOOL, INT8), (BOOL, UINT8), *zip(UNSIGNED, SIGNED[1:], strict=False)]
     safe += [(INT16, FLOAT32), (INT64, FLOAT64), (UINT64, FLOAT64), *zip(FLOATS, COMPLEXES, strict=True)]
@@ -143,7 +141,7 @@ def _is_safe(source: Type, target: Type) -> bool:
 
 
 def unify(first: Type, second: Type, precision: int = 64) -> Type | None:
-    """The type of a value that may come from either."""
+    """Returns the narrowest type that holds values of both types, or None if there is none."""
     if first == second:
         return first
     if isinstance(first, TupleType) and isinstance(second, TupleType) and len(first.items) == len(second.items):
@@ -164,7 +162,7 @@ Overload = tuple[Type, ...]
 
 
 def choose(overloads: Sequence[Overload], arguments: Sequence[Type], *, unsafe: bool = True) -> Overload | None:
-    """The first overload with the fewest unsafe conversions, then safe ones, then promotions."""
+    """Picks the first overload that needs the fewest unsafe conversions, then safe ones, then promotions."""
     best, best_rating = None, None
     for overload in overloads:
         if len(overload) != len(arguments) + 1:

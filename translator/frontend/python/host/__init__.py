@@ -1,1 +1,1 @@
-"""What the code around the kernels tells us: imports, constants, decorators and signatures."""
+"""Reads the host code, which is everything outside the kernels, for imports, constants and decorators."""

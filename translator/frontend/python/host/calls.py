@@ -1,4 +1,7 @@
-"""The calls that a host constant may be made with. All are functions of their arguments alone."""
+"""Evaluates the calls that may appear in a host constant, such as `math.sqrt(2)` or `np.arange(8)`.
+
+Only the listed functions are called. Each depends on nothing but its arguments, and has no side effect.
+"""
 
 from __future__ import annotations
 
@@ -44,7 +47,7 @@ MATH_CONSTANTS["sys.maxsize"] = INT64.maximum
 
 
 class NotConstantError(Exception):
-    """Only running the file would give the value."""
+    """Raised when a value could be known only by running the file."""
 
 
 def is_numpy(value: object) -> bool:
@@ -52,6 +55,7 @@ def is_numpy(value: object) -> bool:
 
 
 def is_table(value: Any) -> bool:
+    """Whether the value is a NumPy array with at least one axis, which becomes a table in constant memory."""
     return is_numpy(value) and getattr(value, "ndim", 0) > 0
 
 
@@ -96,7 +100,7 @@ def types_in(values: Sequence[object]) -> tuple[Type, ...] | None:
 
 
 def array_of(element: Type, index: object) -> Type:
-    """`float32[:, :]`."""
+    """Returns the array type that a subscript such as `float32[:, :]` names."""
     axes = index if isinstance(index, tuple) else (index,)
     if not axes or not all(isinstance(axis, slice) for axis in axes) or isinstance(element, ArrayType):
         raise NotConstantError("an array type has a `:` for each axis, as in float32[:, :]")
@@ -122,7 +126,7 @@ def _make_type(name: str, arguments: list[Any]) -> Type | None:
 
 
 def _with_dtypes(values: Any) -> list[Any]:
-    """NumPy's names in place of our symbols for types, at any depth."""
+    """Replaces each type with NumPy's name for it, also inside tuples and lists."""
     changed: list[Any] = []
     for value in values:
         if isinstance(value, tuple | list):

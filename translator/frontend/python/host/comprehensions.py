@@ -10,7 +10,7 @@ from translator.frontend.python.syntax import nodes as py
 
 
 def unpacked(target: py.Expression, value: Any) -> dict[str, Any]:
-    """What assigning `value` to `target` gives each name."""
+    """Returns the value that each name gets when `value` is assigned to `target`."""
     if not isinstance(target, py.Tuple):
         return {target.name: value} if isinstance(target, py.Name) else {}
     if len(items := _items(value)) != len(target.items):
@@ -19,7 +19,7 @@ def unpacked(target: py.Expression, value: Any) -> dict[str, Any]:
 
 
 def comprehend(node: py.Comprehension, names: dict[str, Any], evaluate: Callable[[py.Expression], Any]) -> list[Any]:
-    """`names` is where `evaluate` looks first, and holds the loop variables meanwhile."""
+    """Evaluates a comprehension. The loop variables are put in `names`, where `evaluate` looks first."""
     outer, rounds = dict(names), [dict(names)]
 
     def evaluate_in(own: dict[str, Any], part: py.Expression) -> Any:

@@ -1,7 +1,10 @@
-"""Works out what a name of the host code stands for, without running any of it.
+"""Works out the value of a global name that a kernel uses, without running the file.
 
-A name counts as constant if every statement that binds it gives it the same value, and nothing changes that
-value in place. Numba would freeze whatever the name held at the first launch; we cannot know that, and refuse.
+    TILE = 16
+    SIZE = TILE * TILE     ->   SIZE is 256
+
+A name counts as constant if every statement that binds it gives it the same value, and nothing changes that value in
+place. Numba would freeze whatever any other name held at the first launch. We cannot know that, and refuse.
 """
 
 from __future__ import annotations
@@ -47,7 +50,7 @@ _FAILURES = (ArithmeticError, AttributeError, LookupError, MemoryError, TypeErro
 
 @dataclass(frozen=True, slots=True, eq=False)
 class HostName:
-    """`definition` is the expression that was assigned to it, in `scope`, where there is just one."""
+    """A host name and its value. `definition` is the expression assigned to it in `scope`, if there is only one."""
 
     name: str
     value: Any
@@ -83,11 +86,10 @@ class Host:
             raise PythonCode.NOT_CONSTANT.refusal(use, f"'{name}' is defined in terms of itself", _PASS_IT)
         self._open.add(key)
         try:
-            found = (
-                self._bound(owner, name, use)
-                if name in owner.bindings
-                else self._from_star(owner, owner.star_imports, name, use)
-            )
+            if name in owner.bindings:
+                found: HostName | None = self._bound(owner, name, use)
+            else:
+                found = self._from_star(owner, owner.star_imports, name, use)
         finally:
             self._open.remove(key)
         if found:
@@ -127,7 +129,7 @@ class Host:
         return values[0]
 
     def _refined(self, owner: Scope, host: HostName, lines: list[Line]) -> HostName:
-        """The value after each line has made a new one of it."""
+        """Applies lines such as `weights /= weights.sum()` to the value, one after another."""
         key = owner, host.span.text
         for line in lines:
             self._names[key] = host
@@ -168,12 +170,9 @@ class Host:
         module = self._module(binding.scope, binding.module)
         if binding.member is None:
             return HostName(name, module, binding.span, binding.scope)
-        is_circular = (module, binding.member) in self._open
-        if (
-            isinstance(module, Scope)
-            and not is_circular
-            and (found := self._member(module, binding.member, binding.span))
-        ):
+        member_name, span = binding.member, binding.span
+        is_circular = (module, member_name) in self._open
+        if isinstance(module, Scope) and not is_circular and (found := self._member(module, member_name, span)):
             return found
         joint = "" if binding.module.endswith(".") else "."
         member = self._module(binding.scope, f"{binding.module}{joint}{binding.member}")
@@ -216,7 +215,7 @@ class Host:
     # Functions
 
     def function(self, definition: Definition) -> SourceFunction:
-        """A decorator above `jit` is passed over: it can wrap the launch, but not change the device code."""
+        """Reads a function's `jit` options. A decorator above `jit` is ignored, since it cannot change device code."""
         scope, decorators = definition.scope, definition.decorators
         if not any(self.callee(scope, line.tokens[1:]) for line in decorators):
             return SourceFunction(definition)
@@ -229,7 +228,7 @@ class Host:
         )
 
     def callee(self, scope: Scope, tokens: list[Token]) -> Jit | None:
-        """The decorator that the tokens name or call, if it is one that compiles."""
+        """Returns the `jit` decorator that the tokens name or call, or None if they name anything else."""
         end = next((index for index, token in enumerate(tokens) if token.text == "("), len(tokens))
         try:
             return _as_jit(self.evaluate(scope, parse_expression(scope.source, tokens[:end])))

@@ -25,7 +25,7 @@ def read_source(path: Path) -> Source:
 
 
 class Modules:
-    """Each file is outlined once. `sources` holds the files read so far, by resolved path, and gains the others."""
+    """Outlines each file once. `sources` caches the text of each file by its resolved path, and is added to."""
 
     def __init__(self, sources: dict[Path, Source]) -> None:
         self._sources = sources
@@ -39,7 +39,7 @@ class Modules:
         return self._outlines[key]
 
     def beside(self, importer: Scope, name: str) -> Scope | None:
-        """The user's own module that an import names: from the file's folder, or from above its package."""
+        """Finds the user's own module that an import names, in the importer's folder or above its package."""
         folder = Path(importer.source.path).absolute().parent
         level = len(name) - len(name.lstrip("."))
         roots = [folder, *folder.parents][level - 1 : level] if level else [folder]

@@ -25,9 +25,11 @@ def _axes_used(tokens: list[Token], at: int) -> int:
     while text_at(tokens, end) == "[":
         axes, end = axes + 1, end + 1
         while end < len(tokens) and tokens[end].depth > depth:
-            axes += tokens[end].text == "," and tokens[end].depth == depth + 1
+            if tokens[end].text == "," and tokens[end].depth == depth + 1:
+                axes += 1
             end += 1
-        end += text_at(tokens, end) == "]"
+        if text_at(tokens, end) == "]":
+            end += 1
     is_measured = text_at(tokens, at + 1) == "." and text_at(tokens, at + 2) in _ARRAY_ATTRIBUTES
     is_passed_whole = text_at(tokens, at - 2) == "len" or text_at(tokens, at - 4) == "atomic"
-    return axes or int(is_measured or is_passed_whole)
+    return axes or (1 if is_measured or is_passed_whole else 0)

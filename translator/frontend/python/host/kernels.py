@@ -18,7 +18,7 @@ from translator.support.diagnostics import TranslationError
 
 @dataclass(frozen=True, slots=True)
 class FoundKernel:
-    """`function` is the error if its decorator cannot be worked out."""
+    """If the kernel's decorator cannot be evaluated, `function` holds the error."""
 
     name: str
     scope: Scope
@@ -27,7 +27,7 @@ class FoundKernel:
 
 
 def find_kernels(host: Host, module: Scope) -> list[FoundKernel]:
-    """In source order. Some may turn out to be device functions, which need not say `device=True`."""
+    """Returns the kernels in source order. Some may prove to be device functions that omit `device=True`."""
     bindings = [binding for scope in module.all_scopes() for own in scope.bindings.values() for binding in own]
     found = [kernel for binding in bindings for kernel in _kernel_of(host, binding)]
     return sorted(found, key=lambda kernel: kernel.span.start)
@@ -57,14 +57,11 @@ def _is_for_device(host: Host, scope: Scope, decorator: Line) -> bool:
 
 
 def _calls_jit(host: Host, assignment: Assignment) -> bool:
-    """`kernel = cuda.jit(function)`."""
+    """Whether the assignment has the form `kernel = cuda.jit(function)`."""
     tokens = assignment.line.tokens
     is_call = text_at(tokens, 1) == "=" and tokens[-1].text == ")"
-    return (
-        is_call
-        and any("jit" in token.text for token in tokens[2:7])
-        and bool(host.callee(assignment.scope, tokens[2:]))
-    )
+    mentions_jit = any("jit" in token.text for token in tokens[2:7])
+    return is_call and mentions_jit and bool(host.callee(assignment.scope, tokens[2:]))
 
 
 def uses_of(kernel: FoundKernel) -> set[str]:

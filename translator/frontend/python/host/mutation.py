@@ -1,4 +1,11 @@
-"""Finds host code that changes a table, a list or an attribute in place, which would make our copy stale."""
+"""Finds host code that changes an array, a list or an attribute in place, so that it is not a constant.
+
+    TABLE = np.zeros(8)
+    row = TABLE[2:]
+    row[0] = 1             ->   TABLE may be changed on this line
+
+Host code is not parsed, so the search goes by tokens. It follows the object through aliases and calls.
+"""
 
 from __future__ import annotations
 
@@ -38,9 +45,9 @@ class _Call(NamedTuple):
 
 
 def refining_lines(bindings: list[Binding]) -> list[Line]:
-    """Lines such as `weights /= weights.sum()`, if they are all that binds a name again and follow its assignment.
+    """Returns lines such as `weights /= weights.sum()`, if they directly follow the name's only other assignment.
 
-    Nothing then runs in between, so only the last value is ever seen.
+    No other code runs between them, so a kernel can see only the last value.
     """
     first = bindings[0]
     if len(bindings) == 1 or not isinstance(first, Assignment) or len(split_at(first.line.tokens, "=")) != 2:
@@ -60,9 +67,10 @@ def refining_lines(bindings: list[Binding]) -> list[Line]:
 
 
 def find_change(owner: Scope, name: str, rank: int, refinements: list[Line], *, is_blank: bool) -> Span | None:
-    """A place that changes the object that `name` holds in `owner`, directly or under another name.
+    """Finds code that changes the object that `name` holds in `owner`, directly or through an alias.
 
-    A blank table is there to be filled, so any function that we cannot read is taken to fill it.
+    `is_blank` says that the array is all zeros. Such an array exists to be filled, so passing it to a function that
+    we cannot read counts as a change.
     """
     holders = [(owner, name, rank)]
     for owner, name, rank in holders:
@@ -96,14 +104,13 @@ def find_change(owner: Scope, name: str, rank: int, refinements: list[Line], *, 
 
 
 def _rank_after(tokens: list[Token], index: int, rank: int, calls: list[_Call]) -> int:
-    """How many axes are left by the subscripts that follow a name, and by a loop over it. With none it is a copy."""
-    own = [
-        token.text for token in tokens[index : _trailers(tokens, index)[1]] if token.depth <= tokens[index].depth + 1
-    ]
+    """Counts the axes left after the subscripts that follow a name, and a loop over it. With none, it is a copy."""
+    trailers = tokens[index : _trailers(tokens, index)[1]]
+    own = [token.text for token in trailers if token.depth <= tokens[index].depth + 1]
     if "." in own or ":" in own or "..." in own:
         return rank
     is_iterated = text_at(tokens, index - 1) == "in" or any(call.name in _ITERATORS for call in calls)
-    return rank - own.count("[") - own.count(",") - is_iterated
+    return rank - own.count("[") - own.count(",") - (1 if is_iterated else 0)
 
 
 def find_attribute_store(module: Scope, name: str) -> Span | None:
@@ -116,14 +123,14 @@ def find_attribute_store(module: Scope, name: str) -> Span | None:
 
 
 def _trailers(tokens: list[Token], index: int) -> tuple[list[str], int]:
-    """The attributes that follow a name, among subscripts and calls, and where all these end."""
+    """Reads the `.a[i].b()` that follows a name. Returns the attribute names, and the index of the next token."""
     attributes, end = [], index + 1
     while text_at(tokens, end) in (".", "[", "("):
-        if tokens[end].text == ".":
-            attributes.append(text_at(tokens, end + 1))
-            end += 2
+        is_attribute = tokens[end].text == "."
+        end += 2
+        if is_attribute:
+            attributes.append(text_at(tokens, end - 1))
         else:
-            end += 2
             while tokens[end - 1].depth > tokens[index].depth:
                 end += 1
     return attributes, end
@@ -155,12 +162,13 @@ def _enclosing_calls(tokens: list[Token], index: int) -> list[_Call]:
             ):
                 calls.append(_Call(tokens[end].text if tokens[at].text == "(" else "[", position))
             position = 0
-        position += tokens[at].text == "," and tokens[at].depth == depth
+        if tokens[at].text == "," and tokens[at].depth == depth:
+            position += 1
     return calls
 
 
 def _is_handed_on(tokens: list[Token], index: int) -> bool:
-    """Whether the object itself, or a view of it, is used here, and not as an operand."""
+    """Whether the object or a view of it is passed or assigned here, rather than used as an operand."""
     attributes, end = _trailers(tokens, index)
     return (
         _VIEWS.issuperset(attributes)

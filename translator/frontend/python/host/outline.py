@@ -1,4 +1,7 @@
-"""The scopes of a file, and what binds each name in them, found from tokens alone."""
+"""Builds a file's *outline*: its scopes, and the statements that bind each name in them.
+
+It works from tokens alone, so host code may use any Python syntax.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ class Binding:
 
     span: Span
     scope: Scope
-    """Where the statement stands, which a `global` makes another than where the name lives."""
+    """The scope of the statement. After `global`, the name itself lives in another scope."""
 
 
 @dataclass(eq=False, slots=True)
@@ -50,7 +53,7 @@ class Scope:
     parent: Scope | None = None
     is_class: bool = False
     is_compiled: bool = False
-    """It is a function whose decorator looks like a `jit`."""
+    """Whether this is a function whose decorator looks like a `jit`."""
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     parameters: list[str] = field(default_factory=list)
     star_imports: list[Import] = field(default_factory=list)
@@ -122,7 +125,7 @@ def split_at(tokens: list[Token], separator: str, depth: int = 0) -> list[list[T
 
 
 def targets_end(tokens: list[Token]) -> int:
-    """Where the last `=` or the `+=` of a statement is; 0 if it assigns nothing."""
+    """Returns the index of a statement's last `=` or its `+=`, or 0 if it assigns nothing."""
     end = 0
     for index, token in enumerate(tokens):
         if not token.depth and token.text == "lambda":
@@ -198,17 +201,14 @@ def _is_bare(tokens: list[Token], index: int, trailers: tuple[str, ...]) -> bool
 
 
 def bound_names(targets: list[Token]) -> list[Token]:
-    """The `a` and `b` of `a, (b, c[i]), d.e`."""
+    """Returns the names that assigning to these targets binds: `a` and `b` for `a, (b, c[i]), d.e`."""
     names = []
     trailer_depth = None
     for index, token in enumerate(targets):
+        follows_value = index > 0 and (targets[index - 1].kind == "NAME" or targets[index - 1].text in CLOSERS)
         if trailer_depth is not None:
             trailer_depth = None if token.depth == trailer_depth else trailer_depth
-        elif (
-            token.text in OPENERS
-            and index
-            and (targets[index - 1].kind == "NAME" or targets[index - 1].text in CLOSERS)
-        ):
+        elif token.text in OPENERS and follows_value:
             trailer_depth = token.depth
         elif _is_bare(targets, index, (".", "(", "[")):
             names.append(token)

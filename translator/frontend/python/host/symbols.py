@@ -40,7 +40,7 @@ TYPES = (
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Symbol:
-    """Something in a library, under one spelling whatever the import was: `cuda.grid`, `numba.float32`."""
+    """A name in a library, in one standard spelling however it was imported: `cuda.grid`, `numba.float32`."""
 
     name: str
 
@@ -84,7 +84,7 @@ class SourceFunction:
 
 @dataclass(frozen=True, slots=True)
 class DeviceArray:
-    """An array that the host put on the device. Only its shape is sure to last."""
+    """An array that the host put on the device. Its contents may change, so only its shape is a constant."""
 
     shape: tuple[int, ...]
 

@@ -1,4 +1,8 @@
-"""Python's operators, with the types and the results that compiled Numba gives them."""
+"""Lowers Python's operators, with the types and the results that compiled Numba gives them.
+
+a + b      (int32, int32)     ->   (int64)a + (int64)b
+a // b     (int64, int64)     ->   floor_div(a, b)
+"""
 
 from __future__ import annotations
 
@@ -12,22 +16,12 @@ from translator.frontend.python.lowering.conversions import adapt, make_complex,
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Plain, Static, Tuple, Value, cast, is_none
 from translator.frontend.python.syntax.operators import COMPARISONS
-from translator.frontend.python.types import (
-    COMPLEXES,
-    FLOATS,
-    NUMBERS,
-    PARTS,
-    SIGNED,
-    UNSIGNED,
-    Overload,
-    is_integer,
-    uniform,
-)
+from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, PARTS, SIGNED, UNSIGNED, Overload, uniform
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op, UnaryOp
+from translator.ir.query import is_integer
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, Scalar, Type, unsigned_of
-from translator.support.codes.python import PythonCode
 
 _WORDS = list(product((INT64, UINT64), repeat=2))
 _INTEGRAL: list[Overload] = [(a, b, UINT64 if a is b is UINT64 else INT64) for a, b in _WORDS]
@@ -60,16 +54,14 @@ def _overload(symbol: str, left: Type, right: Type) -> Overload | None:
 
 
 def _resolve(frame: Frame, symbol: str, left: Value, right: Value) -> Overload:
-    overload = (
-        _overload(symbol, left.type, right.type) if isinstance(left, Plain) and isinstance(right, Plain) else None
-    )
-    if overload is None:
+    are_numbers = isinstance(left, Plain) and isinstance(right, Plain)
+    if not are_numbers or (overload := _overload(symbol, left.type, right.type)) is None:
         raise mismatch(frame, f"`{symbol}`", (left, right))
     return overload
 
 
 def at_precision(frame: Frame, result: Type, operands: Sequence[Value]) -> Type:
-    """Under 32-bit precision, the type of an operation whose integers need no more than that."""
+    """With `--precision 32`, returns the 32-bit form of `result` if every operand is an integer that fits it."""
     if frame.precision == 64 or not isinstance(result, Scalar):
         return result
     halved = {INT64: INT32, UINT64: UINT32, FLOAT64: FLOAT32}.get(result, result)
@@ -159,7 +151,7 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
         frame.discard(Tuple((left, right)))
         return known_truth(False)
     if symbol == "is":
-        raise frame.refusal(PythonCode.UNSUPPORTED, "`is` compares only with None, True or False", "use `==`")
+        raise frame.unsupported("`is` compares only with None, True or False", "use `==`")
     if symbol in ("==", "!=") and isinstance(left, Tuple) and isinstance(right, Tuple):
         return _compare_items(frame, symbol, frame.reusable(left).items, frame.reusable(right).items)
     left, right = adapt(frame, (left, right))
@@ -169,26 +161,22 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
         first, second = [parts_of(frame, Plain(number_as(frame, side, type))) for side in (left, right)]
         return _compare_items(frame, symbol, *[frame.reusable(Tuple(side)).items for side in (first, second)])
     for one, other in ((left, right), (right, left)):
-        # Numba goes by way of float64, which against such a number gives the same answer.
-        if (
-            one.type is UINT64
-            and is_integer(other.type)
-            and 0 <= (-1 if other.literal is None else other.literal) < _LARGEST_EXACT_DOUBLE
-        ):
+        # Numba compares these as float64. For a constant this small, comparing as uint64 gives the same answer.
+        is_exact = other.literal is not None and 0 <= other.literal < _LARGEST_EXACT_DOUBLE
+        if one.type is UINT64 and is_integer(other.type) and is_exact:
             type = UINT64
     result = frame.binary(Op(symbol), number_as(frame, left, type), number_as(frame, right, type))
-    return Plain(
-        result, None if None in (left.literal, right.literal) else COMPARISONS[symbol](left.literal, right.literal)
-    )
+    known = None if None in (left.literal, right.literal) else COMPARISONS[symbol](left.literal, right.literal)
+    return Plain(result, known)
 
 
 def _check_never_none(frame: Frame, value: Value) -> None:
-    """A result has no room to say that it is None, so a test for that would always fail."""
+    """Refuses `x is None` where x may be a call's result, because the IR cannot represent an optional value."""
     parameters = frame.inference.function.parameters
     are_given = [isinstance(leaf, ir.Name) and leaf.variable in parameters for leaf in value.leaves()]
     if frame.inference.meets_none and not all(are_given):
         message = "a function's result cannot be a value on one path and None on another"
-        raise frame.refusal(PythonCode.UNSUPPORTED, message, "return a flag beside the value, or a value such as -1")
+        raise frame.unsupported(message, "return a flag beside the value, or a value such as -1")
 
 
 def _compare_items(frame: Frame, symbol: str, first: Sequence[Value], second: Sequence[Value]) -> Plain:
@@ -200,9 +188,7 @@ def _compare_items(frame: Frame, symbol: str, first: Sequence[Value], second: Se
 
 def _contains(frame: Frame, item: Value, collection: Value) -> Plain:
     if not isinstance(collection, Tuple):
-        raise frame.refusal(
-            PythonCode.UNSUPPORTED, "`in` searches only a tuple", "compare with the bounds, or write a loop"
-        )
+        raise frame.unsupported("`in` searches only a tuple", "compare with the bounds, or write a loop")
     item = frame.reusable(item)
     tests = [compare(frame, "==", item, member).expr for member in frame.reusable(collection).items]
     return Plain(reduce(lambda a, b: frame.binary(Op.OR_ELSE, a, b), tests)) if tests else known_truth(False)

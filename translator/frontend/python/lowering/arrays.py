@@ -1,4 +1,8 @@
-"""Subscripts of arrays, tuples, records and pointers, and the attributes of arrays."""
+"""Lowers subscripts of arrays, tuples, records and pointers, and the attributes of arrays.
+
+a[i]       ->   a[wrap_index(i, len(a))], since a negative index counts from the end
+a[:, j]    ->   a Strided view of a, with no copy
+"""
 
 from __future__ import annotations
 
@@ -42,7 +46,7 @@ _ZERO, _ONE = build.literal(0, INT64), build.literal(1, INT64)
 
 
 def subscript(frame: Frame, owner: Value, index: Value) -> Value:
-    """A number that comes back is a place, unless it is a tuple's."""
+    """Lowers `owner[index]`. The result can be assigned to, unless it is an item of a tuple."""
     match owner:
         case Array() | Strided():
             return _index_array(frame, owner, list(index.items) if isinstance(index, Tuple) else [index])
@@ -53,9 +57,7 @@ def subscript(frame: Frame, owner: Value, index: Value) -> Value:
         case Plain(ir.Expr(PointerType() as type) as pointer):
             address = ir.PointerOffset(type, pointer, integer(frame, index, "an index"), span=frame.span)
             return value_at(ir.Deref(type.target, address, span=frame.span))
-    raise frame.refusal(
-        PythonCode.WRONG_TYPE, f"{type_name(owner.type)} cannot be indexed with {type_name(index.type)}"
-    )
+    raise frame.wrong_type(f"{type_name(owner.type)} cannot be indexed with {type_name(index.type)}")
 
 
 def record_field(frame: Frame, record: Record, name: str) -> Value:
@@ -68,7 +70,7 @@ def record_field(frame: Frame, record: Record, name: str) -> Value:
 
 
 def _position(frame: Frame, index: Value, extent: ir.Expr) -> ir.Expr:
-    """From 0, whether the index counts from the start or from the end."""
+    """Returns the index counted from the start, also where a negative one counts from the end."""
     position = integer(frame, index, "an index")
     assert isinstance(index.type, Scalar)
     return frame.intrinsic("wrap_index", position, wide(extent)) if index.type.is_signed else position
@@ -89,12 +91,13 @@ def _index_array(frame: Frame, array: Array | Strided, indices: list[Value]) -> 
             indices[at : at + 1] = [_WHOLE_AXIS] * (rank - len(indices) + 1)
             break
     if len(indices) > rank:
-        raise frame.refusal(PythonCode.WRONG_TYPE, f"{type_name(array.type)} cannot take {len(indices)} indices")
+        raise frame.wrong_type(f"{type_name(array.type)} cannot take {len(indices)} indices")
     while indices and _is_whole_axis(indices[-1]):
         indices.pop()
-    array = (
-        Array(frame.once(array.whole, "view"), array.row) if isinstance(array, Array) else frame.reusable(array, "view")
-    )
+    if isinstance(array, Array):
+        array = Array(frame.once(array.whole, "view"), array.row)
+    else:
+        array = frame.reusable(array, "view")
     fixed = next((at for at, index in enumerate(indices) if _is_slice(index)), len(indices))
     row = tuple([_position(frame, *pair) for pair in zip(indices[:fixed], array.extents, strict=False)])
     if isinstance(array, Array):
@@ -102,9 +105,8 @@ def _index_array(frame: Frame, array: Array | Strided, indices: list[Value]) -> 
         if fixed == rank:
             return value_at(build.element(array.whole, *array.row, span=frame.span))
     else:
-        array = Strided(
-            array.base, offset_of(array.offset, row, array.strides), array.extents[fixed:], array.strides[fixed:]
-        )
+        offset = offset_of(array.offset, row, array.strides)
+        array = Strided(array.base, offset, array.extents[fixed:], array.strides[fixed:])
         if fixed == rank:
             return value_at(build.element(array.base, array.offset, span=frame.span))
     return _slice_array(frame, array, indices[fixed:]) if indices[fixed:] else array
@@ -154,12 +156,11 @@ def is_positive(frame: Frame, step: ir.Expr) -> ir.Expr:
 
 
 def step_count(frame: Frame, start: ir.Expr, stop: ir.Expr, step: ir.Expr) -> ir.Expr:
-    """The length of a range of int64s. `step` is written more than once."""
+    """Returns the length of an int64 range. `step` must be safe to evaluate more than once."""
     distance = counting(Op.SUBTRACT, stop, start)
     if constant_value(step) != 1:
-        almost_a_step = counting(
-            Op.SUBTRACT, step, frame.select(is_positive(frame, step), _ONE, build.literal(-1, INT64))
-        )
+        direction = frame.select(is_positive(frame, step), _ONE, build.literal(-1, INT64))
+        almost_a_step = counting(Op.SUBTRACT, step, direction)
         distance = frame.intrinsic("floor_div", counting(Op.ADD, distance, almost_a_step), step)
     return frame.intrinsic("max", distance, _ZERO)
 
@@ -176,7 +177,7 @@ def _index_tuple(frame: Frame, owner: Tuple, index: Value) -> Value:
     if known is None:
         return item_at(frame, owner, _position(frame, index, build.literal(len(owner.items))))
     if not -len(owner.items) <= known < len(owner.items):
-        raise frame.refusal(PythonCode.WRONG_TYPE, f"a tuple of {len(owner.items)} has no item {known}")
+        raise frame.wrong_type(f"a tuple of {len(owner.items)} has no item {known}")
     return owner.items[int(known)]
 
 
@@ -188,7 +189,7 @@ def item_at(frame: Frame, owner: Tuple, position: ir.Expr) -> Value:
         owner = Tuple(tuple([convert(frame, item, common) for item in owner.items]), owner.name)
     if len({item.type for item in owner.items}) != 1:
         message = "only a tuple whose items have one type can be indexed by a variable, or looped over"
-        raise frame.refusal(PythonCode.WRONG_TYPE, message, "write 1.0 rather than 1 among floats")
+        raise frame.wrong_type(message, "write 1.0 rather than 1 among floats")
     columns = list(zip(*[item.leaves() for item in owner.items], strict=True))
     position = frame.once(position, "index") if len(columns) > 1 or not _are_known(columns) else position
 
@@ -197,9 +198,8 @@ def item_at(frame: Frame, owner: Tuple, position: ir.Expr) -> Value:
             type = column[0].type
             assert isinstance(type, Scalar)
             is_small = type is INT64 and all(abs(constant_value(leaf) or 0) <= INT32.maximum for leaf in column)
-            table = frame.compiler.table(
-                owner.name or "table", [cast(leaf, INT32 if is_small else type) for leaf in column]
-            )
+            items = [cast(leaf, INT32 if is_small else type) for leaf in column]
+            table = frame.compiler.table(owner.name or "table", items)
             return cast(build.element(table, position, span=frame.span), type)
 
         def choose(rest: ir.Expr, at: int) -> ir.Expr:
@@ -253,11 +253,9 @@ def array_attribute(frame: Frame, array: Array | Strided, name: str) -> Value | 
 
 
 def reshape(frame: Frame, array: Array | Strided, shape: Sequence[Value]) -> Value:
-    """With no shape, to one axis."""
+    """Returns a view of the array with another shape. An empty `shape` flattens it."""
     if not isinstance(array, Array):
-        raise frame.refusal(
-            PythonCode.UNSUPPORTED, "a view with gaps cannot be reshaped", "index the array that it came from"
-        )
+        raise frame.unsupported("a view with gaps cannot be reshaped", "index the array that it came from")
     array = frame.reusable(array, "view")
     given = [frame.once(integer(frame, extent, "an extent"), "extent") for extent in shape]
     size = product([wide(extent) for extent in array.extents])

@@ -1,4 +1,7 @@
-"""Lowers assignments: to names, elements, fields, slices and tuples of these."""
+"""Lowers assignments to names, elements, fields, slices and tuples of these.
+
+a, b = b, a + b   ->   next_b = a + b; a = b; b = next_b;
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ from translator.support.codes.python import PythonCode
 
 
 def assign(frame: Frame, targets: list[py.Expression], value: Value) -> None:
-    """All of the value is worked out before any target changes."""
+    """Assigns to each target, first saving any part of the value that an earlier target would change."""
     if len(targets) > 1:
         value = frame.reusable(value)
     pairs = [pair for target in targets for pair in _unpacked(frame, target, value)]
@@ -30,10 +33,8 @@ def assign(frame: Frame, targets: list[py.Expression], value: Value) -> None:
         return frame.reads_any(part, changed) or (has_stored and frame.purities.of(part) > Purity.STABLE)
 
     for index, (target, item) in enumerate(pairs):
-        pairs[index] = (
-            target,
-            frame.saved(item, is_at_risk, f"next_{target.name}" if isinstance(target, py.Name) else "value"),
-        )
+        name = f"next_{target.name}" if isinstance(target, py.Name) else "value"
+        pairs[index] = target, frame.saved(item, is_at_risk, name)
         changed.update(py.names_in(target))
         has_stored |= not isinstance(target, py.Name)
     for target, item in pairs:
@@ -59,7 +60,7 @@ def _unpacked(frame: Frame, target: py.Expression, value: Value) -> list[tuple[p
 
 
 def _assign_place(frame: Frame, target: py.Expression, value: Value) -> None:
-    """Python evaluates the value first, and the IR the target."""
+    """Stores to memory. Python evaluates the value before the target and the IR does not, so it may be saved first."""
     with frame.apart() as steps:
         place = _locate(frame, target)
     located = children(place.expr) if isinstance(place, Plain) else place.leaves()
@@ -80,7 +81,7 @@ def _locate(frame: Frame, target: py.Expression) -> Value:
         (owner,) = lower_all(frame, [target.owner], target)
         if isinstance(owner, Record):
             return arrays.record_field(frame, owner, target.name)
-    raise frame.refusal(PythonCode.WRONG_TYPE, f"{type_name(owner.type)} cannot be changed in place", "make a new one")
+    raise frame.wrong_type(f"{type_name(owner.type)} cannot be changed in place", "make a new one")
 
 
 def _store(frame: Frame, place: Value, value: Value) -> None:
@@ -96,17 +97,15 @@ def _store(frame: Frame, place: Value, value: Value) -> None:
 
 def _fill(frame: Frame, view: Array | Strided, value: Value) -> None:
     if isinstance(value, Tuple) and view.type.rank == 1:
-        view, value = (
-            frame.reusable(view, "row"),
-            frame.saved(value, lambda part: frame.purities.of(part) > Purity.STABLE),
-        )
+        view = frame.reusable(view, "row")
+        value = frame.saved(value, lambda part: frame.purities.of(part) > Purity.STABLE)
         for at, item in enumerate(value.items):
             _store(frame, arrays.subscript(frame, view, Plain(build.literal(at))), item)
     elif isinstance(value, Plain):
         fill(frame, view, value)
     else:
         message = f"cannot assign {type_name(value.type)} to a part of an array"
-        raise frame.refusal(PythonCode.UNSUPPORTED, message, "copy the elements in a loop")
+        raise frame.unsupported(message, "copy the elements in a loop")
 
 
 def update(frame: Frame, node: py.Update) -> None:
@@ -123,7 +122,7 @@ def update(frame: Frame, node: py.Update) -> None:
 
 
 def _fixed(frame: Frame, place: ir.Expr) -> ir.Expr:
-    """The same place wherever in the statement it is written."""
+    """Saves a place's indices in temporaries where needed, so that reading and writing it reach the same element."""
 
     def fix(part: ir.Expr) -> ir.Expr:
         if ir.is_place(part) and not isinstance(part.type, Scalar):

@@ -28,11 +28,13 @@ class Purity(IntEnum):
     STABLE = 0
     """Gives the same value wherever in its statement it is evaluated."""
     READS = 1
+    """Reads memory."""
     ACTS = 2
+    """Has a side effect. Two expressions cannot be reordered if their purities add up to more than this."""
 
 
 class Purities:
-    """Remembers each answer, so that asking at every level of a tree costs no more than asking once."""
+    """Finds the Purity of nodes. Answers are cached, so asking at every level of a tree takes linear time."""
 
     def __init__(self) -> None:
         self._known: dict[int, tuple[ir.Node, Purity]] = {}
@@ -54,13 +56,13 @@ class Purities:
             case ir.Intrinsic():
                 return Purity.STABLE if node.builtin.effect is Effect.PURE else Purity.ACTS
             case ir.Call(_, Function(body=ir.Block() as body)):
-                self._known[id(node)] = node, Purity.ACTS  # The answer if this very call is in that body.
+                self._known[id(node)] = node, Purity.ACTS  # Ends the recursion if the function calls itself.
                 return self.of(body)
         return Purity.ACTS if isinstance(node, ir.Call | ir.Print | ir.Trap) else Purity.STABLE
 
 
 def is_trivial(node: ir.Node) -> bool:
-    """Whether writing it twice reads as well as naming it."""
+    """Whether the expression is so simple that repeating it reads as well as a temporary would."""
     match node:
         case ir.Convert(_, inner) | ir.Extent(_, inner) | ir.Member(_, inner) | ir.AddressOf(_, ir.Deref(_, inner)):
             return is_trivial(inner)
@@ -75,11 +77,17 @@ class Builder:
     def __init__(self, purities: Purities, span: Span) -> None:
         self.purities = purities
         self.span = span
-        """The source of whatever is being made now."""
+        """The source span given to the nodes that are built next."""
         self.statements: list[ir.Stmt] = []
 
     def refusal(self, code: PythonCode, message: str, help: str = "") -> TranslationError:
         return code.refusal(self.span, message, help)
+
+    def unsupported(self, message: str, help: str = "") -> TranslationError:
+        return self.refusal(PythonCode.UNSUPPORTED, message, help)
+
+    def wrong_type(self, message: str, help: str = "") -> TranslationError:
+        return self.refusal(PythonCode.WRONG_TYPE, message, help)
 
     def binary(self, op: Op, left: ir.Expr, right: ir.Expr, *, wraps: bool = True) -> ir.Expr:
         return build.binary(op, left, right, wraps=wraps, span=self.span)
@@ -115,7 +123,7 @@ class Builder:
         return build.name(variable, value.span)
 
     def once(self, value: ir.Expr, name: str = "value") -> ir.Expr:
-        """An expression that may be written any number of times."""
+        """Evaluates the expression once, into a temporary unless it is trivial, so that the result can be repeated."""
         return value if is_trivial(value) else self.temporary(value, name)
 
     def reusable(self, value: V, name: str = "value") -> V:
@@ -125,7 +133,7 @@ class Builder:
         return cast(V, value.map(lambda part: self.temporary(part, name) if is_at_risk(part) else part))
 
     def in_order(self, operands: Sequence[Callable[[], Value]]) -> list[Value]:
-        """Lowers operands from left to right. What comes back may be evaluated in any order."""
+        """Lowers operands from left to right, with temporaries so that the results can be evaluated in any order."""
         values, ends = [], []
         for operand in operands:
             values.append(operand())

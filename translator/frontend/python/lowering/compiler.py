@@ -1,4 +1,8 @@
-"""Lowers each function once for each list of argument types."""
+"""Lowers kernels and device functions to IR, once for each list of argument types, as Numba compiles them.
+
+def twice(x): return x + x
+twice(1), twice(1.0)     ->   int64 twice(int64 x), and float64 twice(float64 x)
+"""
 
 from __future__ import annotations
 
@@ -22,10 +26,11 @@ from translator.frontend.python.lowering.values import NOTHING, Plain, Static, T
 from translator.frontend.python.lowering.variables import settle_variables
 from translator.frontend.python.syntax import nodes as py
 from translator.frontend.python.syntax.parser import parse_function
-from translator.frontend.python.types import NONE, StaticType, StridedType, TupleType, choose, is_integer, type_name
+from translator.frontend.python.types import NONE, StaticType, StridedType, TupleType, choose, type_name
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
+from translator.ir.query import is_integer
 from translator.ir.source import Source
 from translator.ir.symbols import Constant, Function, Global, Inlining, Variable
 from translator.ir.types import ArrayType, StructType, Type
@@ -45,6 +50,8 @@ class _Specialisation:
 
 @dataclass(frozen=True, slots=True)
 class _Known:
+    """Marks an argument whose value, an integer or a tuple of them, is compiled into the function."""
+
     integers: object
 
 
@@ -57,7 +64,7 @@ def _integers(value: Value) -> object:
 
 
 def _allowing_views(declared: Sequence[Type], arguments: Sequence[Value]) -> list[Type]:
-    """`float32[:]` in a signature takes a column as well as a row."""
+    """Returns the declared types, changed so that `float32[:]` also accepts a strided view such as a column."""
     types = list(declared)
     for at, (type, argument) in enumerate(zip(declared, arguments, strict=False)):
         if isinstance(type, ArrayType) and argument.type == StridedType(type.element, type.rank):
@@ -91,9 +98,7 @@ class Compiler:
         self, frame: Frame, callee: SourceFunction, positional: Sequence[Value], keywords: dict[str, Value]
     ) -> Value:
         if not callee.jit:
-            raise frame.refusal(
-                PythonCode.UNSUPPORTED, f"'{callee}' is host code", "mark it with @cuda.jit(device=True)"
-            )
+            raise frame.unsupported(f"'{callee}' is host code", "mark it with @cuda.jit(device=True)")
         arguments = self._bind(frame, callee, positional, keywords)
         frame.check_storable(Tuple(tuple(arguments)))
         result = None
@@ -102,7 +107,7 @@ class Compiler:
             if (chosen := choose(overloads, [argument.type for argument in arguments])) is None:
                 given = ", ".join(type_name(argument.type) for argument in arguments)
                 message = f"the signature of '{callee}' does not take ({given})"
-                raise frame.refusal(PythonCode.WRONG_TYPE, message, "remove the signature, and it takes any types")
+                raise frame.wrong_type(message, "remove the signature, and it takes any types")
             arguments = [convert(frame, *pair) for pair in zip(arguments, chosen[:-1], strict=True)]
             result = signatures[overloads.index(chosen)].result
         try:
@@ -110,7 +115,7 @@ class Compiler:
         except TranslationError as error:
             if signatures or all(diagnostic.code != PythonCode.NOT_CONSTANT for diagnostic in error.diagnostics):
                 raise
-            # An argument may be the shape of an array. Only then is a function made for its very value.
+            # The callee may need an argument as an array's shape, so try again with the known integers compiled in.
             arguments = [Static(_Known(known)) if (known := _integers(item)) else item for item in arguments]
             inference = self._callee(frame, callee, arguments, result)
         frame.inference.meets_none |= inference.meets_none
@@ -129,13 +134,13 @@ class Compiler:
         try:
             result = self.call(frame, callee, arguments, {})
         except TranslationError as error:
-            raise frame.refusal(PythonCode.WRONG_TYPE, error.diagnostics[0].message) from None
+            raise frame.wrong_type(error.diagnostics[0].message) from None
         if operator and isinstance(call := result.leaves()[0], ir.Call):
             call.function.operator = operator
         return result
 
     def table(self, name: str, items: Sequence[ir.Expr]) -> ir.Expr:
-        """Constant memory that holds these constants."""
+        """Returns an array in constant memory that holds these constants."""
         values = tuple(value for item in items if (value := constant_value(item)) is not None)
         type = ArrayType(items[0].type)
         symbol = self.globals.setdefault((name, type, repr(values)), Global(name, type, (len(values),), values))
@@ -175,7 +180,7 @@ class Compiler:
         nesting = [open for open in self._open if open.inference.scope is callee.definition.inner]
         if known in self._open[:-1] or len(nesting) > _MAX_NESTED_SPECIALISATIONS:
             message = f"'{callee}' calls itself through another function, or with ever new types"
-            raise frame.refusal(PythonCode.UNSUPPORTED, message, "Numba allows only direct recursion; use a loop")
+            raise frame.unsupported(message, "Numba allows only direct recursion; use a loop")
         if known and known is self._open[-1]:
             frame.has_relied_on_result = True
             if known.inference.result is None and py.returns_value(self.tree(callee.definition)):
@@ -210,11 +215,9 @@ class Compiler:
         function = inference.function
         for _ in range(_MAX_PASSES):
             frame = Frame(self, inference)
-            function.parameters = [
-                variable
-                for pair in zip(tree.parameters, parameters, strict=True)
-                for variable in _declare(frame, *pair)
-            ]
+            function.parameters = []
+            for parameter, type in zip(tree.parameters, parameters, strict=True):
+                function.parameters += _declare(frame, parameter, type)
             lower_statements(frame, _without_docstring(tree.body))
             if frame.is_reachable and inference.result not in (None, NONE):
                 frame.span = tree.span
@@ -222,11 +225,8 @@ class Compiler:
             if not frame.needs_another_pass:
                 break
         if frame.needs_another_pass or (frame.has_skipped and not frame.errors):
-            frame.report(
-                PythonCode.WRONG_TYPE.refusal(
-                    tree.span, f"the types in '{tree.name}' cannot be inferred", "give it a signature"
-                )
-            )
+            message = f"the types in '{tree.name}' cannot be inferred"
+            frame.report(PythonCode.WRONG_TYPE.refusal(tree.span, message, "give it a signature"))
         if not frame.errors:
             function.result = packed_type(inference.result or NONE)
             function.body = settle_variables(frame, function.parameters)
@@ -237,9 +237,8 @@ def _declare(frame: Frame, parameter: py.Parameter, type: Type) -> list[Variable
     frame.span = parameter.span
     if frame.inference.function.is_kernel and isinstance(type, TupleType | StructType):
         # One argument of a launch is one parameter.
-        whole = Variable(
-            parameter.name, packed_type(type) if isinstance(type, TupleType) else type, span=parameter.span
-        )
+        passed = packed_type(type) if isinstance(type, TupleType) else type
+        whole = Variable(parameter.name, passed, span=parameter.span)
         value = build.name(whole, parameter.span)
         frame.names[parameter.name] = unpack(frame, type, value) if isinstance(type, TupleType) else value_at(value)
         return [whole]
@@ -264,8 +263,5 @@ def _without_docstring(body: py.Block) -> py.Block:
 
 
 def _comment(definition: Definition, tree: py.Function) -> str:
-    parts = [
-        *[comment_on(line, with_trailing=False) for line in (*definition.decorators, definition.line)],
-        _docstring(tree.body)[1],
-    ]
-    return "\n".join(part for part in parts if part)
+    comments = [comment_on(line, with_trailing=False) for line in (*definition.decorators, definition.line)]
+    return "\n".join(part for part in (*comments, _docstring(tree.body)[1]) if part)

@@ -7,21 +7,12 @@ from collections.abc import Sequence
 from translator.frontend.python import types
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Array, Plain, Strided, Tuple, Value, cast, is_none
-from translator.frontend.python.types import (
-    COMPLEX64,
-    FLOATS,
-    NUMBERS,
-    PARTS,
-    Overload,
-    TupleType,
-    is_integer,
-    type_name,
-)
+from translator.frontend.python.types import COMPLEX64, FLOATS, NUMBERS, PARTS, Overload, TupleType, type_name
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
+from translator.ir.query import is_integer
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT16, INT64, UINT16, UINT32, UINT64, Scalar, StructType, Type
-from translator.support.codes.python import PythonCode
 from translator.support.diagnostics import TranslationError
 
 
@@ -58,20 +49,15 @@ def number_as(frame: Frame, value: Value, type: Type) -> ir.Expr:
 
 def _inconvertible(frame: Frame, value: Value, type: Type) -> TranslationError:
     help = "take its .real or .imag, or abs()" if value.type in PARTS else ""
-    return frame.refusal(PythonCode.WRONG_TYPE, f"cannot convert {type_name(value.type)} to {type_name(type)}", help)
+    return frame.wrong_type(f"cannot convert {type_name(value.type)} to {type_name(type)}", help)
 
 
 def integer(frame: Frame, value: Value, role: str) -> ir.Expr:
-    """An int64, where Numba takes integers alone."""
+    """Converts an integer to int64, and refuses any other type. `role` names the value in the message."""
     if not is_integer(value.type):
-        raise frame.refusal(
-            PythonCode.WRONG_TYPE, f"{role} must be an integer, not {type_name(value.type)}", _use_int(value)
-        )
+        help = "write int(...) around it; math.floor and `/` give floats" if value.type in FLOATS else ""
+        raise frame.wrong_type(f"{role} must be an integer, not {type_name(value.type)}", help)
     return number_as(frame, value, INT64)
-
-
-def _use_int(value: Value) -> str:
-    return "write int(...) around it; math.floor and `/` give floats" if value.type in FLOATS else ""
 
 
 def parts_of(frame: Frame, number: Plain) -> tuple[Plain, Plain]:
@@ -102,23 +88,23 @@ def truth(frame: Frame, value: Value) -> ir.Expr:
     if isinstance(value, Tuple) or is_none(value):
         frame.discard(value)
         return build.literal(isinstance(value, Tuple) and bool(value.items), BOOL)
-    raise frame.refusal(PythonCode.WRONG_TYPE, f"{type_name(value.type)} is neither true nor false")
+    raise frame.wrong_type(f"{type_name(value.type)} is neither true nor false")
 
 
 def unify(frame: Frame, values: Sequence[Value], what: str) -> Type:
-    """Narrow types are unified first, since the order can matter."""
+    """Returns the type that holds all the values. As in Numba, narrow types go first, since the order can matter."""
     ordered = sorted([value.type for value in adapt(frame, values)], key=lambda type: getattr(type, "bits", 0))
     result = ordered[0]
     for type in ordered[1:]:
         if (unified := types.unify(result, type, frame.precision)) is None:
             message = f"{what} may be {type_name(result)} or {type_name(type)}, and no type holds both"
-            raise frame.refusal(PythonCode.WRONG_TYPE, message)
+            raise frame.wrong_type(message)
         result = unified
     return result
 
 
 def adapt(frame: Frame, values: Sequence[Value]) -> list[Value]:
-    """Under 32-bit precision, integers take the type of a float beside them, and literals that of an unsigned."""
+    """With `--precision 32`, converts integers beside a float32 to float, and literals beside an unsigned to that."""
     if frame.precision == 64:
         return list(values)
     present = [value.type for value in values]
@@ -155,4 +141,4 @@ def mismatch(frame: Frame, what: str, values: Sequence[Value]) -> TranslationErr
     elif any(is_none(value) for value in values):
         help = "a function with no `return` gives None"
     given = " and ".join(type_name(value.type) for value in values) or "no arguments"
-    return frame.refusal(PythonCode.WRONG_TYPE, f"{what} is not defined for {given}", help)
+    return frame.wrong_type(f"{what} is not defined for {given}", help)

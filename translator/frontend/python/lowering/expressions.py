@@ -1,8 +1,12 @@
-"""Lowers expressions."""
+"""Lowers an expression's syntax tree to a Value, adding any statements that it needs to the frame.
+
+0 <= f(i) < n   ->   value = f(i);  then  0 <= value && value < n
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from translator.frontend.python import types
 from translator.frontend.python.host.constants import HostName
@@ -25,7 +29,7 @@ from translator.ir.types import BOOL, Type
 from translator.support.codes.python import PythonCode
 
 MAX_CHAIN = 10_000
-"""Each link may become two levels of IR, which must stay within `ir.depth.MAX_TREE_DEPTH`."""
+"""The longest chain of operators or branches. Each may take two of the IR's `ir.depth.MAX_TREE_DEPTH` levels."""
 
 
 def descend(frame: Frame, node: py.Node) -> None:
@@ -46,17 +50,13 @@ def lower(frame: Frame, node: py.Expression) -> Value:
 
 
 def lower_all(frame: Frame, nodes: list[py.Expression], user: py.Node) -> list[Value]:
-    values = frame.in_order([_deferred(frame, node) for node in nodes])
+    values = frame.in_order([partial(lower, frame, node) for node in nodes])
     frame.span = user.span
     return values
 
 
-def _deferred(frame: Frame, node: py.Expression) -> Callable[[], Value]:
-    return lambda: lower(frame, node)
-
-
 def settled(frame: Frame, node: py.Node, value: Value) -> Value:
-    """An operation keeps room for the types that it had in earlier passes, as it does in Numba."""
+    """Widens an operation's result to hold every type that it had in earlier passes, as Numba does."""
     if not isinstance(value, Plain):
         return value
     earlier = frame.inference.results.get(node, value.type)
@@ -75,11 +75,10 @@ def _lower(frame: Frame, node: py.Expression) -> Value:
         case py.Binary():
             return arithmetic.binary(frame, node.operator, *lower_all(frame, [node.left, node.right], node))
         case py.Unary():
-            operand = (
-                Plain(condition(frame, node.operand))
-                if isinstance(node.operand, py.Logical) and node.operator == "not"
-                else lower(frame, node.operand)
-            )
+            if isinstance(node.operand, py.Logical) and node.operator == "not":
+                operand: Value = Plain(condition(frame, node.operand))
+            else:
+                operand = lower(frame, node.operand)
             frame.span = node.span
             return arithmetic.unary(frame, node.operator, operand)
         case py.Subscript():
@@ -98,13 +97,8 @@ def _lower(frame: Frame, node: py.Expression) -> Value:
             test = known_or_tested(frame, node.condition)
             if isinstance(test, bool):
                 return lower(frame, node.if_true if test else node.if_false)
-            return _either(
-                frame,
-                node,
-                test,
-                lambda: _lower_or_skip(frame, node.if_true),
-                lambda: _lower_or_skip(frame, node.if_false),
-            )
+            arms = [partial(_lower_or_skip, frame, arm) for arm in (node.if_true, node.if_false)]
+            return _either(frame, node, test, *arms)
         case py.Slice():
             parts = [part or py.Literal(node.span, None) for part in (node.start, node.stop, node.step)]
             return Fleeting("slice", tuple(lower_all(frame, parts, node)))
@@ -115,7 +109,7 @@ def _lower(frame: Frame, node: py.Expression) -> Value:
             )
         case py.Tuple() if not node.is_list:
             return Tuple(tuple(lower_all(frame, node.items, node)))
-    raise frame.refusal(PythonCode.UNSUPPORTED, "a list is not supported", "use a tuple, or a cuda.local.array")
+    raise frame.unsupported("a list is not supported", "use a tuple, or a cuda.local.array")
 
 
 def from_host(frame: Frame, host: HostName) -> Value:
@@ -136,13 +130,14 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
         case Plain() if name in ("real", "imag") and owner.type in NUMBERS:
             if isinstance(owner.expr, ir.MakeStruct) or owner.type not in PARTS:
                 owner = frame.saved(owner, lambda part: frame.purities.of(part) is Purity.ACTS)
-            return parts_of(frame, owner)[name == "imag"]
+            real, imag = parts_of(frame, owner)
+            return real if name == "real" else imag
         case Plain() if name == "value" and owner.literal is not None:
             return owner
     if member := find_method(owner, name) or limit(frame, owner, name):
         return member
     help = "write a loop over the elements" if isinstance(owner, Array | Strided) else ""
-    raise frame.refusal(PythonCode.UNSUPPORTED, f"'.{name}' is not supported on {type_name(owner.type)}", help)
+    raise frame.unsupported(f"'.{name}' is not supported on {type_name(owner.type)}", help)
 
 
 def _call(frame: Frame, call: py.Call) -> Value:
@@ -171,7 +166,7 @@ def _call(frame: Frame, call: py.Call) -> Value:
 
 
 def known_or_tested(frame: Frame, node: py.Expression) -> ir.Expr | bool:
-    """A condition, or its value where Numba drops the other branch before it infers types."""
+    """Lowers a condition. Returns a bool if Numba knows its value, and so drops a branch before inferring types."""
     if isinstance(node, py.Logical):
         descend(frame, node)
         left = known_or_tested(frame, node.left)

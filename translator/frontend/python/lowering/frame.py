@@ -43,6 +43,8 @@ Copies: TypeAlias = list[tuple[Variable, ir.Expr]]
 
 @dataclass(frozen=True, slots=True)
 class Path:
+    """One route into a join (see `joins.py`): what each name holds on it, and the copies to make at its end."""
+
     names: Names
     copies: Copies
 
@@ -66,12 +68,12 @@ class Inference:
     result: Type | None = None
     is_result_declared: bool = False
     meets_none: bool = False
-    """It returns None on some paths and a value on others, or calls a function that does."""
+    """Whether the function returns None on some paths and a value on others, or calls a function that does."""
     results: dict[py.Node, Type] = field(default_factory=dict)
     """Every type that an operation has had, unified."""
     loop_heads: dict[tuple[py.Node, str], Type | Unusable] = field(default_factory=dict)
     failed_in_loops: set[str] = field(default_factory=set)
-    """Names that a loop fails to assign, so that reading one after it is no second error."""
+    """Names whose assignment in a loop was refused. Reading one after the loop is not reported again."""
 
 
 class Frame(Builder):
@@ -90,14 +92,14 @@ class Frame(Builder):
         self.has_relied_on_result = False
         self.has_skipped = False
         self.edges: dict[ir.Target, Copies] = {}
-        """A Label stands where control leaves for a join, until it is known which of its copies are needed."""
+        """The copies on each path into a join. A Label marks their place until `variables.py` keeps the needed ones."""
         self.counters: set[Variable] = set()
         self._owners: dict[Variable, str] = {}
         self._labels: dict[tuple[str, str], str] = {}
         self._taken = set(inference.local_names)
 
     def variables_for(self, name: str, type: Type) -> list[Variable]:
-        """New variables for the leaves of one assignment. Those that share a name stand for the same leaf."""
+        """Makes a new variable for each leaf of an assigned value. A leaf gets the same name in every assignment."""
         variables = []
         for suffix, leaf in leaf_types(type):
             if (name, suffix) not in self._labels:
@@ -125,15 +127,13 @@ class Frame(Builder):
         for variable, leaf in zip(variables, leaves, strict=True):
             self.statements.append(build.assign(build.name(variable, self.span), leaf, self.span))
         stored = read(value.type, variables)
-        self.names[name] = (
-            Plain(stored.expr, value.literal) if isinstance(stored, Plain) and isinstance(value, Plain) else stored
-        )
+        if isinstance(stored, Plain) and isinstance(value, Plain):
+            stored = Plain(stored.expr, value.literal)
+        self.names[name] = stored
 
     def check_storable(self, value: Value) -> None:
         if isinstance(value, Fleeting):
-            raise self.refusal(
-                PythonCode.UNSUPPORTED, f"'{value.kind}' cannot be kept for later", "write it where it is used"
-            )
+            raise self.unsupported(f"'{value.kind}' cannot be kept for later", "write it where it is used")
         for item in value.items if isinstance(value, Tuple) else ():
             self.check_storable(item)
 
@@ -150,7 +150,7 @@ class Frame(Builder):
         if isinstance(value, Unusable):
             if not value.reason:
                 raise AlreadyReportedError
-            raise self.refusal(PythonCode.WRONG_TYPE, f"'{name}' {value.reason}", "give it one type, or use two names")
+            raise self.wrong_type(f"'{name}' {value.reason}", "give it one type, or use two names")
         return value.map(self._here) if isinstance(value, Plain) or len(value.leaves()) == 1 else value
 
     def _here(self, part: ir.Expr) -> ir.Expr:

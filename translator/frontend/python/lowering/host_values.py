@@ -1,4 +1,7 @@
-"""Literals, and the constants of the host code, as values of device code."""
+"""Lowers literals and host constants. Numbers keep their names, and NumPy arrays become constant memory.
+
+SIZE = 4 * TILE   ->   const int SIZE = 4 * TILE;
+"""
 
 from __future__ import annotations
 
@@ -41,12 +44,9 @@ def host_value(frame: Frame, host: HostName) -> Value:
     value = constant(frame, host.value, host.name)
     if isinstance(value, Tuple):
         frame.compiler.tuples[host] = value
-    elif (
-        host.name
-        and isinstance(value, Plain)
-        and isinstance(value.expr, ir.Literal)
-        and math.isfinite(value.expr.value)
-    ):
+    elif host.name and isinstance(value, Plain) and isinstance(value.expr, ir.Literal):
+        if not math.isfinite(value.expr.value):
+            return value
         named = _named(frame, host, value.expr)
         assert isinstance(value.type, Scalar)
         return Plain(cast(ir.ConstantName(named.type, named, span=frame.span), value.type), value.literal)
@@ -63,7 +63,7 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
             for type in (frame.index_type, INT64, UINT64):
                 if type.minimum <= value <= type.maximum:
                     return Plain(build.literal(value, type, frame.span), value)
-            raise frame.refusal(PythonCode.WRONG_TYPE, "this integer does not fit in 64 bits")
+            raise frame.wrong_type("this integer does not fit in 64 bits")
         case float():
             return Plain(build.literal(value, FLOAT32 if frame.precision == 32 else FLOAT64, frame.span), value)
         case complex():
@@ -71,7 +71,7 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
         case tuple():
             return Tuple(tuple([constant(frame, item, name) for item in value]), name)
         case list():
-            raise frame.refusal(PythonCode.UNSUPPORTED, f"'{name}' is a list", "make it a tuple, or a NumPy array")
+            raise frame.unsupported(f"'{name}' is a list", "make it a tuple, or a NumPy array")
         case DeviceArray():
             raise frame.refusal(
                 PythonCode.NOT_CONSTANT, f"'{name}' is an array on the device", "pass it as a parameter"
@@ -82,19 +82,19 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
             return Static(value)
     if value is ...:
         return Static(value)
-    raise frame.refusal(PythonCode.UNSUPPORTED, f"'{name}' is of a kind that device code cannot use")
+    raise frame.unsupported(f"'{name}' is of a kind that device code cannot use")
 
 
 def _numpy_value(frame: Frame, value: Any, name: str) -> Value:
     if hasattr(value, "names"):
         return Static(_element_type(frame, value))
     if not hasattr(value, "item") or value.ndim:
-        raise frame.refusal(PythonCode.UNSUPPORTED, f"'{name}' holds a NumPy object that device code cannot use")
+        raise frame.unsupported(f"'{name}' holds a NumPy object that device code cannot use")
     type = _element_type(frame, value.dtype)
     if isinstance(type, Scalar):
         return Plain(build.literal(value.item(), type, frame.span))
     if type not in PARTS:
-        raise frame.refusal(PythonCode.UNSUPPORTED, f"'{name}' is a record", "index its array inside the kernel")
+        raise frame.unsupported(f"'{name}' is a record", "index its array inside the kernel")
     return _complex(value.item(), type)
 
 
@@ -102,7 +102,7 @@ def _element_type(frame: Frame, dtype: object) -> Type:
     try:
         return type_of_dtype(dtype)
     except TypeError as error:
-        raise frame.refusal(PythonCode.UNSUPPORTED, str(error)) from None
+        raise frame.unsupported(str(error)) from None
 
 
 def _complex(value: complex, type: Type) -> Plain:
@@ -122,16 +122,14 @@ def _table(frame: Frame, host: HostName) -> Global:
 def _data(item: Any) -> Data:
     if isinstance(item, complex):
         return item.real, item.imag
-    return (
-        item
-        if isinstance(item, int | float)
-        else tuple([_data(part) for part in (item if isinstance(item, tuple) else item.tolist())])
-    )
+    if isinstance(item, int | float):
+        return item
+    return tuple([_data(part) for part in (item if isinstance(item, tuple) else item.tolist())])
 
 
 def _named(frame: Frame, host: HostName, literal: ir.Literal) -> Constant:
-    """Declared in 32 bits where it fits, and widened where it is used."""
-    # Library constants such as math.pi have no definition, and are one wherever they are named.
+    """Returns the named constant for a host number. It has 32 bits if the value fits, and each use widens it."""
+    # A library constant such as math.pi has no definition, so all its uses share one key.
     key = (host.name, host.definition, literal)
     if key not in frame.compiler.constants:
         type = literal.type
@@ -147,7 +145,7 @@ def _named(frame: Frame, host: HostName, literal: ir.Literal) -> Constant:
 
 
 def _spelled(frame: Frame, scope: Scope, node: py.Expression, value: ir.Literal) -> ir.Expr:
-    """The author's own way of writing a value, if it gives the very same value in C."""
+    """Returns the value as the author wrote it, such as `1 << 10`, if that gives exactly the same value in C."""
     type = value.type
     assert isinstance(type, Scalar)
 

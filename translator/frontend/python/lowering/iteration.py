@@ -1,4 +1,8 @@
-"""Turns what a `for` runs over into the header of a C loop."""
+"""Turns what a `for` iterates over into the header of a C loop.
+
+for i in range(a, b)   ->   for (i = a; i < b; i++)
+for x in row           ->   for (index = 0; index < len(row); index++), with x = row[index]
+"""
 
 from __future__ import annotations
 
@@ -29,14 +33,13 @@ from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import BOOL, INT32, INT64, UINT64, Scalar
-from translator.support.codes.python import PythonCode
 
 Items = Callable[[ir.Expr], Value]
 
 
 @dataclass(frozen=True, slots=True)
 class Iteration:
-    """`item` makes the value for one round, from the counter. `counted` is the name that the counter itself is."""
+    """`item` makes an iteration's value from the counter. `counted` is the user's name for the counter, if any."""
 
     counter: Variable
     start: ir.Expr
@@ -47,7 +50,7 @@ class Iteration:
 
 
 def iterate(frame: Frame, target: py.Expression, iterable: Value, assigned: set[str]) -> Iteration:
-    """What the loop runs over is fixed when it starts, whatever the body assigns or stores."""
+    """Builds the loop's header. Python evaluates the iterable once, so parts that the body may change are saved."""
 
     def may_change(part: ir.Expr) -> bool:
         return frame.purities.of(part) > Purity.STABLE or frame.reads_any(part, assigned) or isinstance(part, ir.Call)
@@ -76,7 +79,7 @@ def _counter(frame: Frame, name: str | None, type: Scalar) -> Variable:
 def _over_range(frame: Frame, target: py.Expression, start: ir.Expr, stop: ir.Expr, step: ir.Expr) -> Iteration:
     type, known = start.type, constant_value(step)
     assert isinstance(type, Scalar)
-    # Numba counts the rounds, so a last step past the end of int32 does no harm there, and must not here.
+    # Numba counts iterations, so its last step may harmlessly pass the end of int32. An int64 counter does the same.
     held = INT64 if type is INT32 and known not in (1, -1) and frame.precision == 64 else type
     start, stop, step = [cast(part, held) for part in (start, stop, step)]
     counted = target.name if isinstance(target, py.Name) else None
@@ -84,10 +87,8 @@ def _over_range(frame: Frame, target: py.Expression, start: ir.Expr, stop: ir.Ex
     position = build.name(counter, frame.span)
     below, above = frame.binary(Op.LESS, position, stop), frame.binary(Op.GREATER, position, stop)
     if known is None:
-        never = build.literal(False, BOOL)
-        above = (
-            never if held is UINT64 else frame.binary(Op.AND_THEN, frame.binary(Op.LESS, step, build.zero(held)), above)
-        )
+        descends = frame.binary(Op.LESS, step, build.zero(held))
+        above = build.literal(False, BOOL) if held is UINT64 else frame.binary(Op.AND_THEN, descends, above)
     condition = frame.select(arrays.is_positive(frame, step), below, above)
     op, spelling = Op.ADD, ir.Spelling.COMPOUND
     if isinstance(step, ir.Literal):
@@ -104,11 +105,8 @@ def _indexed(frame: Frame, iterable: Value) -> tuple[ir.Expr, Items]:
             array = frame.reusable(iterable, "items")
             return wide(array.extents[0]), lambda at: arrays.subscript(frame, array, Plain(at))
         case Tuple():
-            items = (
-                iterable
-                if all(constant_value(leaf) is not None for leaf in iterable.leaves())
-                else frame.reusable(iterable)
-            )
+            is_constant = all(constant_value(leaf) is not None for leaf in iterable.leaves())
+            items = iterable if is_constant else frame.reusable(iterable)
             return build.literal(len(items.items), INT64), lambda at: arrays.item_at(frame, items, at)
         case Fleeting("range", parts):
             start, stop, step = [wide(leaf) for leaf in frame.reusable(iterable).leaves()]
@@ -129,4 +127,4 @@ def _indexed(frame: Frame, iterable: Value) -> tuple[ir.Expr, Items]:
             shortest = reduce(lambda a, b: frame.intrinsic("min", a, b), counts)
             return shortest, lambda at: Tuple(tuple([getter(at) for getter in getters]))
     help = "loop over a range, an array, a tuple, or `enumerate` or `zip` of these"
-    raise frame.refusal(PythonCode.WRONG_TYPE, f"cannot loop over {type_name(iterable.type)}", help)
+    raise frame.wrong_type(f"cannot loop over {type_name(iterable.type)}", help)

@@ -1,4 +1,11 @@
-"""Where paths meet, each name gets the type that holds all that it may be, and each path a copy into it."""
+"""Merges variables at a *join*, where paths meet after an `if` or at the top of a loop.
+
+    if c: x = 1            if (c) { x1 = 1; x3 = (double)x1; }
+    else: x = 0.5     ->   else { x2 = 0.5; x3 = x2; }
+
+Like a phi node in SSA form, each name gets a new variable whose type holds its value on every path, and each path
+gets a copy into it. `variables.py` later removes most of the copies.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +33,7 @@ def leave(frame: Frame) -> list[Path]:
 
 
 def join(frame: Frame, paths: Sequence[Path], renewed: Collection[str] = ()) -> None:
-    """`renewed` names get variables of their own even if every path agrees on them."""
+    """Continues after the paths meet. Names in `renewed` get new variables even if every path agrees on them."""
     frame.is_reachable = bool(paths)
     if not paths:
         return
@@ -44,7 +51,7 @@ def join(frame: Frame, paths: Sequence[Path], renewed: Collection[str] = ()) -> 
 
 
 class LoopHead:
-    """The join at the top of a loop. What comes round again is known only from the pass before."""
+    """The join at the top of a loop. The types that arrive from the end of the body come from the previous pass."""
 
     def __init__(self, frame: Frame, loop: py.Node, assigned: Sequence[str]) -> None:
         self._frame, self._loop = frame, loop
@@ -77,7 +84,7 @@ class LoopHead:
 def _unified(
     frame: Frame, type: Type | Unusable | None, held: Sequence[Value | Unusable | None]
 ) -> Type | Unusable | None:
-    """A name that is not assigned on a path, or whose assignment failed, says nothing about the type."""
+    """Unifies `type` with the values' types, ignoring paths where the name is unassigned or was refused."""
     for value in held:
         if isinstance(type, Unusable):
             break
@@ -95,9 +102,8 @@ def _copy(frame: Frame, paths: Sequence[Path], name: str, type: Type, variables:
     for path in paths:
         value = path.names.get(name)
         # Numba leaves a name that was never assigned with whatever was there; we make that zero.
-        leaves = (
-            convert(frame, value, type).leaves()
-            if isinstance(value, Value)
-            else [build.zero(v.type) for v in variables]
-        )
+        if isinstance(value, Value):
+            leaves = convert(frame, value, type).leaves()
+        else:
+            leaves = [build.zero(variable.type) for variable in variables]
         path.copies.extend(zip(variables, leaves, strict=True))

@@ -1,4 +1,7 @@
-"""A value as one IR expression, for a function's result or an arm of a conditional."""
+"""Packs a value of several leaves into one struct, for a function's result or an arm of a conditional.
+
+return i, x   ->   return Tuple_int64_float32{i, x};
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Lowers statements. An error in one is recorded, and the next is still checked."""
+"""Lowers Python statements to IR statements. After an error in one, the rest are still checked.
+
+while c: ... break ...       while (c) { ... goto after_loop; ... }
+else: f()               ->   f(); after_loop:
+"""
 
 from __future__ import annotations
 
@@ -75,7 +79,7 @@ def _lower_simple(frame: Frame, node: py.Statement) -> None:
         case py.Global():
             for name in sorted(frame.inference.local_names.intersection(node.names)):
                 message = f"device code cannot assign to '{name}', which belongs to the host"
-                raise frame.refusal(PythonCode.UNSUPPORTED, message, "keep a value that changes in an array parameter")
+                raise frame.unsupported(message, "keep a value that changes in an array parameter")
         case py.Raise():
             _lower_raise(frame, node)
         case py.Break() | py.Continue():
@@ -94,15 +98,13 @@ def lower_return(frame: Frame, value: Value) -> None:
         result = types.unify(inference.result or value.type, value.type, frame.precision)
         if result is None:
             message = f"this returns {type_name(value.type)}, and another path {type_name(inference.result or NONE)}"
-            raise frame.refusal(PythonCode.WRONG_TYPE, message)
+            raise frame.wrong_type(message)
         frame.needs_another_pass |= result != inference.result and frame.has_relied_on_result
         inference.result = result
     frame.has_relied_on_result = True
     result = inference.result or NONE
     if result == NONE and not is_none(value):
-        raise frame.refusal(
-            PythonCode.WRONG_TYPE, "this function cannot return a value", "store it in an array parameter"
-        )
+        raise frame.wrong_type("this function cannot return a value", "store it in an array parameter")
     if is_none(value) and result != NONE:
         inference.meets_none = True
         # A predicate's caller tests the result, and None is false.
@@ -154,9 +156,8 @@ def _lower_if(frame: Frame, first: py.If) -> None:
             # What a missing `else` would copy is copied before the `if`, and overwritten by the arms.
             paths += joins.leave(frame)
         for node, test, then in reversed(arms):
-            otherwise = [
-                ir.If(test, ir.Block(tuple(then)), ir.Block(tuple(otherwise)) if otherwise else None, span=node.span)
-            ]
+            rest_block = ir.Block(tuple(otherwise)) if otherwise else None
+            otherwise = [ir.If(test, ir.Block(tuple(then)), rest_block, span=node.span)]
         frame.statements += otherwise
         frame.span = first.span
         joins.join(frame, paths)
@@ -194,13 +195,12 @@ def _lower_loop(frame: Frame, node: py.While | py.For) -> None:
         lower_statements(frame, node.body)
         head.close(loop.continues + joins.leave(frame))
     frame.loops.pop()
+    block = ir.Block(tuple(body))
     if iteration:
         setup = (ir.Declare(iteration.counter, iteration.start, span=node.span),)
-        frame.statements.append(
-            ir.For(setup, iteration.condition, (iteration.step,), ir.Block(tuple(body)), span=node.span)
-        )
+        frame.statements.append(ir.For(setup, iteration.condition, (iteration.step,), block, span=node.span))
     else:
-        frame.statements.append(ir.While(test, ir.Block(tuple(body)), span=node.span))
+        frame.statements.append(ir.While(test, block, span=node.span))
     frame.names, frame.is_reachable = names, not (isinstance(test, ir.Literal) and test.value)
     lower_statements(frame, node.otherwise)
     if loop.breaks:

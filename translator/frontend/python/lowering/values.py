@@ -1,6 +1,7 @@
-"""What a Python expression lowers to: one IR expression, several, or none.
+"""The values that Python expressions lower to. Each is made of IR expressions, which are called its *leaves*.
 
-A value is stored as its *leaves*: a tuple as its items, a strided view as a base, an offset, extents and strides.
+A number has one leaf, a tuple has those of its items, and a strided view has a base, an offset, extents and strides.
+None, a string, a type or a function is Static: it is known at translation time, and has no leaves.
 """
 
 from __future__ import annotations
@@ -68,7 +69,7 @@ class Static(Value):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Tuple(Value):
-    """`name` is the author's for it, if it has one, for the table that it may become."""
+    """`name` is the author's name for the tuple, which is used if it becomes a table in constant memory."""
 
     items: tuple[Value, ...]
     name: str = ""
@@ -194,7 +195,7 @@ def is_none(value: Value) -> bool:
 
 
 def leaf_types(type: Type) -> list[tuple[str, Type]]:
-    """A suffix for its name, and a type, for each leaf."""
+    """Returns each leaf's type, with the suffix for the name of the variable that stores it."""
     match type:
         case StaticType():
             return []
@@ -232,7 +233,7 @@ def value_at(place: ir.Expr) -> Value:
 
 
 def cast(value: ir.Expr, type: Scalar) -> ir.Expr:
-    """A conversion that looks through one before it that lost nothing."""
+    """Converts to `type`, dropping a conversion around `value` if that one loses nothing."""
     if isinstance(value, ir.Convert) and isinstance(source := value.operand.type, Scalar):
         assert isinstance(value.type, Scalar)
         if source.is_float:
@@ -250,13 +251,13 @@ def wide(integer: ir.Expr) -> ir.Expr:
 
 
 def narrow(integer: ir.Expr) -> ir.Expr:
-    """As an int32, which it is known to fit."""
+    """Converts to int32 an integer that is known to fit."""
     narrowed = cast(integer, INT32)
     return replace(narrowed, wraps=False) if isinstance(narrowed, ir.Convert) else narrowed
 
 
 def counting(op: Op, left: ir.Expr, right: ir.Expr) -> ir.Expr:
-    """Arithmetic of our own on int64 positions, which cannot overflow."""
+    """Builds int64 arithmetic on positions, which cannot overflow, and simplifies `x + 0`, `x * 1` and constants."""
     neutral = 1 if op is Op.MULTIPLY else 0
     if isinstance(right, ir.Literal) and right.value == neutral:
         return left

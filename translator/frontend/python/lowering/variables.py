@@ -89,9 +89,7 @@ class _Coalescer:
             # A value that is only ever wanted as another type is stored as that type from the start.
             is_retyped = source in self._assigned and source not in self._read_directly
             is_retyped &= len({variable.type for variable, _ in copies}) == 1
-            is_retyped &= all(
-                isinstance(value, ir.Convert) and isinstance(value.operand, ir.Name) for _, value in copies
-            )
+            is_retyped &= all(isinstance(v, ir.Convert) and isinstance(v.operand, ir.Name) for _, v in copies)
             for variable, value in copies:
                 if source.name == variable.name and (is_retyped or isinstance(value, ir.Name)):
                     self._unite(variable, source)
@@ -169,14 +167,14 @@ class _Coalescer:
         return build.assign(build.name(root, variable.span), stored, variable.span)
 
     def _restore_breaks(self, node: ir.Node) -> ir.Node:
-        """A `break` is a jump only where something stands between its loop and the code after it."""
+        """Turns `goto after_loop` back into `break` where the label directly follows the loop."""
         if isinstance(node, ir.Goto) and node.target in self._plain_breaks:
             return ir.Break(span=node.span)
         return node if isinstance(node, ir.Expr) else map_children(node, self._restore_breaks)
 
 
 def _ends(loop: ir.Stmt, label: ir.Label) -> bool:
-    """A label has the span of its own loop, which tells that from a loop at the end of its `else`."""
+    """Whether the label ends this very loop, and not an outer one whose `else` it closes. Their spans tell."""
     return isinstance(loop, ir.While | ir.For) and loop.span == label.span
 
 
@@ -190,7 +188,7 @@ class _Position(NamedTuple):
 
 
 class _Declarer:
-    """The innermost block that holds a variable's first and last mention holds them all."""
+    """Declares each variable in the innermost block that holds its first and last use, and so all its uses."""
 
     def __init__(self, declared: set[Variable], body: ir.Block) -> None:
         self._declared = declared

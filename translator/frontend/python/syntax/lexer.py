@@ -47,7 +47,7 @@ class Token(NamedTuple):
     start: int
     end: int
     depth: int = 0
-    """How many brackets are open around it. A bracket is outside itself."""
+    """How many brackets are open around the token. A bracket does not count itself."""
 
 
 @dataclass(eq=False, slots=True)
@@ -93,7 +93,7 @@ def _take_comments(source: Source, comments: list[Token], indent: int) -> list[T
 
 
 def _split(line: Line, *, is_case: bool) -> list[Line]:
-    """Gives `if a: b; c` the shape that it would have on three lines."""
+    """Splits `if a: b; c` into the Lines that it would have if written on three lines."""
     tokens = line.tokens
     if (is_case or tokens[0].text in _HEADERS) and (colon := _header_colon(tokens)) < len(tokens) - 1:
         line.tokens = tokens[: colon + 1]
@@ -118,7 +118,7 @@ def _header_colon(tokens: list[Token]) -> int:
 
 
 def _logical_lines(source: Source) -> Iterator[Line]:
-    """The last has no tokens, and holds the comments at the end of the file."""
+    """Yields each logical line, and then one with no tokens that holds the comments at the end of the file."""
     text = source.text
     line = Line([], 0)
     brackets: list[Token] = []
@@ -193,6 +193,8 @@ def _field_end(source: Source, position: int) -> int:
             return position
         elif word == ":" and not depth:
             pattern = _IN_FORMAT
-        else:
-            depth += (word in OPENERS) - (word in CLOSERS)
+        elif word in OPENERS:
+            depth += 1
+        elif word in CLOSERS:
+            depth -= 1
     return len(source.text)

@@ -33,7 +33,7 @@ class Name(Expression):
 
 @dataclass(eq=False, slots=True)
 class Literal(Expression):
-    """A number, a string, None or `...`. Python works out arithmetic on literals itself; `folded` is such a sum."""
+    """A number, a string, None or `...`. If it was folded from arithmetic on literals, `folded` is the original."""
 
     value: object
     notation: Notation = Notation.DECIMAL
@@ -188,7 +188,7 @@ class Return(Statement):
 
 @dataclass(eq=False, slots=True)
 class Raise(Statement):
-    """Raises always, or, as an `assert`, `unless` a condition holds."""
+    """A `raise`, or an `assert`, whose condition is `unless`."""
 
     unless: Expression | None
 

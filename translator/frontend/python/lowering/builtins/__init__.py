@@ -10,12 +10,11 @@ from translator.frontend.python.lowering.values import Array, Fleeting, Plain, S
 from translator.frontend.python.types import NUMBERS
 from translator.ir import build
 from translator.ir import nodes as ir
+from translator.ir.device import WARP_SIZE
 from translator.ir.types import INT32
-from translator.support.codes.python import PythonCode
 
 FUNCTIONS = Table(standard.FUNCTIONS | maths.FUNCTIONS | numpy_scalars.FUNCTIONS | cuda.FUNCTIONS)
 
-_WARP_SIZE = 32
 _POSITIONS = {
     f"cuda.{register}.{name}": (register, axis) for register in ir.Register for axis, name in enumerate("xyz")
 }
@@ -47,7 +46,7 @@ def symbol_value(frame: Frame, symbol: Symbol) -> Value:
     if name == "cuda.laneid":
         return Plain(frame.intrinsic("lane_id"))
     if name == "cuda.warpsize":
-        return Plain(build.literal(_WARP_SIZE, INT32, frame.span))
+        return Plain(build.literal(WARP_SIZE, INT32, frame.span))
     if name in EXPORTED:
         return Static(symbol)
     if name in TYPES:
@@ -55,9 +54,7 @@ def symbol_value(frame: Frame, symbol: Symbol) -> Value:
     help = next((help for prefix, help in _REWRITES.items() if f"{name}.".startswith(f"{prefix}.")), "")
     if not help and name.partition(".")[0] not in {*LIBRARIES, "cuda"}:
         help = "only modules beside this file are read; define it there, or pass it as a parameter"
-    raise frame.refusal(
-        PythonCode.UNSUPPORTED, f"'{symbol!r}' is not supported in device code", help or "write it as a device function"
-    )
+    raise frame.unsupported(f"'{symbol!r}' is not supported in device code", help or "write it as a device function")
 
 
 def find_method(owner: Value, name: str) -> Value | None:

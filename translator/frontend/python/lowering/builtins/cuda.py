@@ -1,4 +1,7 @@
-"""The functions of `numba.cuda`."""
+"""Lowers the functions of `numba.cuda`.
+
+cuda.grid(1)   ->   blockIdx.x * blockDim.x + threadIdx.x
+"""
 
 from __future__ import annotations
 
@@ -34,6 +37,7 @@ from translator.frontend.python.types import FLOATS, SIGNED, UNSIGNED, type_name
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.builtins import BUILTINS
+from translator.ir.device import MAX_LOCAL_BYTES, MAX_SHARED_BYTES, WARP_SIZE
 from translator.ir.fold import constant_value
 from translator.ir.layout import layout_of
 from translator.ir.nodes import Op, Register
@@ -43,8 +47,8 @@ from translator.support.codes.python import PythonCode
 FUNCTIONS = Table()
 
 _FULL_WARP = ir.Literal(UINT32, UINT32.maximum, ir.Notation.HEX)
-_WARP_SIZE = build.literal(32)
-_MAX_BYTES = {ir.Space.SHARED: 48 << 10, ir.Space.LOCAL: 512 << 10}
+_WARP_SIZE = build.literal(WARP_SIZE)
+_MAX_BYTES = {ir.Space.SHARED: MAX_SHARED_BYTES, ir.Space.LOCAL: MAX_LOCAL_BYTES}
 _SMALLEST_ALIGNMENT = 8
 
 
@@ -55,9 +59,9 @@ def _grid(is_size: bool, frame: Frame, ndim: Value) -> Value:
     def along(axis: int) -> Value:
         factors = (Register.BLOCK_SIZE, Register.GRID_SIZE) if is_size else (Register.BLOCK_INDEX, Register.BLOCK_SIZE)
         threads = frame.binary(Op.MULTIPLY, *[position(register, axis) for register in factors], wraps=False)
-        return Plain(
-            threads if is_size else frame.binary(Op.ADD, threads, position(Register.THREAD_INDEX, axis), wraps=False)
-        )
+        if is_size:
+            return Plain(threads)
+        return Plain(frame.binary(Op.ADD, threads, position(Register.THREAD_INDEX, axis), wraps=False))
 
     count = arrays.known_integer(frame, ndim, "the number of axes")
     if count not in (1, 2, 3):
@@ -69,14 +73,12 @@ def _allocate(space: ir.Space, frame: Frame, shape: Value, dtype: Value, alignme
     named = dtype.value if isinstance(dtype, Static) else None
     element = TYPES.get(f"numpy.{named}") if isinstance(named, str) else as_type(named)
     if not isinstance(element, Scalar | StructType):
-        raise frame.refusal(PythonCode.WRONG_TYPE, "the dtype must be a type of Numba or NumPy, such as float32")
+        raise frame.wrong_type("the dtype must be a type of Numba or NumPy, such as float32")
     extents, size = [], layout_of(element).size
     for extent in shape.items if isinstance(shape, Tuple) else (shape,):
         length = arrays.known_integer(frame, extent, "an array's shape")
         if length == 0 and space is ir.Space.SHARED:
-            raise frame.refusal(
-                PythonCode.UNSUPPORTED, "dynamic shared memory is not supported", "give the largest size needed"
-            )
+            raise frame.unsupported("dynamic shared memory is not supported", "give the largest size needed")
         if length <= 0:
             raise frame.refusal(PythonCode.WRONG_ARGUMENTS, "an array's extents must be positive")
         size *= length
@@ -139,14 +141,12 @@ def _compare_and_swap(frame: Frame, ary: Value, old: Value, val: Value) -> Value
 
 def _atomically(frame: Frame, name: str, array: Value, index: Value, *values: Value) -> Value:
     if not isinstance(array, Array | Strided):
-        raise frame.refusal(
-            PythonCode.WRONG_TYPE, "an atomic takes an array, an index and a value", "write add(a, i, x)"
-        )
+        raise frame.wrong_type("an atomic takes an array, an index and a value", "write add(a, i, x)")
     if isinstance(index, Plain):
         index = convert(frame, index, INT64) if index.type is BOOL or index.type in FLOATS else index
     place, type = arrays.subscript(frame, array, index), array.type.element
     if not isinstance(place, Plain):
-        raise frame.refusal(PythonCode.WRONG_TYPE, f"an atomic on {type_name(array.type)} needs an index for each axis")
+        raise frame.wrong_type(f"an atomic on {type_name(array.type)} needs an index for each axis")
     operands = [number_as(frame, value, type) for value in values]
     if name.startswith("nan") and type not in FLOATS:
         name = name.removeprefix("nan")
@@ -154,7 +154,7 @@ def _atomically(frame: Frame, name: str, array: Value, index: Value, *values: Va
         name, operands = "add", [ir.Unary(type, ir.UnaryOp.NEGATE, operands[0], span=frame.span)]
     if (f"atomic_{name}", (type,) * (1 + len(operands))) not in BUILTINS:
         message = f"there is no atomic {name} on {type_name(type)}"
-        raise frame.refusal(PythonCode.WRONG_TYPE, message, "use an array of a 32- or 64-bit type that has it")
+        raise frame.wrong_type(message, "use an array of a 32- or 64-bit type that has it")
     return Plain(frame.intrinsic(f"atomic_{name}", place.expr, *operands))
 
 
@@ -164,9 +164,7 @@ def _mask(frame: Frame, mask: Value) -> ir.Expr:
 
 def _shuffle(suffix: str, frame: Frame, mask: Value, value: Value, lane: Value) -> Value:
     if not isinstance(value, Plain) or not isinstance(value.type, Scalar) or value.type.bits < 32:
-        raise frame.refusal(
-            PythonCode.WRONG_TYPE, f"a shuffle moves 32 or 64 bits, not {type_name(value.type)}", "cast it"
-        )
+        raise frame.wrong_type(f"a shuffle moves 32 or 64 bits, not {type_name(value.type)}", "cast it")
     operand = number_as(frame, lane, UINT32 if suffix in ("_up", "_down") else INT32)
     return Plain(frame.intrinsic(f"shuffle{suffix}", _mask(frame, mask), value.expr, operand, _WARP_SIZE))
 
@@ -247,9 +245,8 @@ def _reverse_bits(frame: Frame, x: Value) -> Value:
 @FUNCTIONS.define("cuda.fma")
 def _fused_multiply_add(frame: Frame, a: Value, b: Value, c: Value) -> Value:
     values = adapt(frame, (a, b, c))
-    return Plain(
-        frame.intrinsic("fma", *arguments_for(frame, resolve(frame, "fma()", uniform(FLOATS, 3), values), values))
-    )
+    overload = resolve(frame, "fma()", uniform(FLOATS, 3), values)
+    return Plain(frame.intrinsic("fma", *arguments_for(frame, overload, values)))
 
 
 @FUNCTIONS.define("cuda.selp")
@@ -261,7 +258,7 @@ def _select(frame: Frame, test: Value, a: Value, b: Value) -> Value:
 
 def _random(name: str, frame: Frame, states: Value, index: Value) -> Value:
     if states.type != ArrayType(TYPES["cuda.random.xoroshiro128p_type"]):
-        raise frame.refusal(PythonCode.WRONG_TYPE, "the states must be an array of xoroshiro128p_type, with one axis")
+        raise frame.wrong_type("the states must be an array of xoroshiro128p_type, with one axis")
     return frame.compiler.call_library(frame, "random", name, [states, convert(frame, index, INT64)])
 
 

@@ -1,4 +1,4 @@
-"""`math`, `cmath`, and the functions of libdevice that mean the same."""
+"""Lowers the functions of `math` and `cmath`, and those of libdevice that mean the same."""
 
 from __future__ import annotations
 
@@ -73,7 +73,7 @@ def _split(name: str, frame: Frame, x: Value) -> Value:
 
 
 def _of_complex(name: str, frame: Frame, z: Value) -> Value:
-    """Computed in double precision, and rounded to the argument's."""
+    """Calls a `cmath` function in double precision, and rounds the result to the argument's precision."""
     type = resolve(frame, f"{name}()", uniform(COMPLEXES, 1), [z])[0]
     result = frame.compiler.call_library(frame, "complex", f"complex_{name}", [convert(frame, z, COMPLEX128)])
     if isinstance(result, Tuple):
@@ -108,7 +108,7 @@ def _define_families() -> None:
         FUNCTIONS.add(f"cmath.{name}", _of_complex, name)
     for row in BUILTINS.values():
         is_maths = row.effect is Effect.PURE and not row.helper and row.parameters[0] in FLOATS
-        if is_maths and row.cuda == row.name + "f" * (row.parameters[0] is FLOAT32):
+        if is_maths and row.cuda == (f"{row.name}f" if row.parameters[0] is FLOAT32 else row.name):
             FUNCTIONS.add(f"cuda.libdevice.{row.cuda}", _exactly, row)
 
 

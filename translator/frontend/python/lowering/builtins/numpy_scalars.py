@@ -1,4 +1,4 @@
-"""NumPy's functions of numbers, whose types follow NumPy's rules rather than those of `math`."""
+"""Lowers NumPy's functions of numbers, whose types follow NumPy's rules rather than those of `math`."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from translator.frontend.python.lowering.conversions import convert, mismatch, n
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.host_values import constant
 from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Static, Strided, Value
-from translator.frontend.python.types import FLOATS, is_integer, type_name
+from translator.frontend.python.types import FLOATS, type_name
 from translator.ir.nodes import Op
+from translator.ir.query import is_integer
 from translator.ir.types import Scalar, Type
-from translator.support.codes.python import PythonCode
 
 FUNCTIONS = Table()
 
@@ -31,7 +31,7 @@ def _as_in_math(name: str, frame: Frame, *values: Value) -> Value:
     if not type.is_float and (type.bits < 32 or name in maths.ROUNDING):
         # Here the result's type depends on NumPy's version.
         message = f"NumPy's {name} of {type_name(type)} is not supported"
-        raise frame.refusal(PythonCode.WRONG_TYPE, message, f"use math.{name}, or cast the number to a float")
+        raise frame.wrong_type(message, f"use math.{name}, or cast the number to a float")
     return maths.FUNCTIONS.call(frame, f"math.{name}", [convert(frame, value, type) for value in values], {})
 
 
@@ -40,7 +40,7 @@ def _universal(name: str, frame: Frame, x: Value, out: Value | None = None) -> V
         return _as_in_math(name, frame, x)
     if not (isinstance(x, Array | Strided) and isinstance(out, Array | Strided)) or x.type.rank != out.type.rank:
         message = "a NumPy function in device code takes a number, or an array and an output array of the same rank"
-        raise frame.refusal(PythonCode.UNSUPPORTED, message, "loop over the array")
+        raise frame.unsupported(message, "loop over the array")
     return frame.compiler.call_library(frame, "arrays", "apply", [Static(Symbol(f"math.{name}")), x, out])
 
 

@@ -1,4 +1,4 @@
-"""Python's own built-in functions, casts, methods and the `operator` module."""
+"""Lowers Python's own built-in functions, casts, methods and the `operator` module."""
 
 from __future__ import annotations
 
@@ -34,22 +34,12 @@ from translator.frontend.python.lowering.values import (
     cast,
 )
 from translator.frontend.python.syntax.operators import BINARY, COMPARISONS, UNARY
-from translator.frontend.python.types import (
-    COMPLEX64,
-    COMPLEX128,
-    FLOATS,
-    NUMBERS,
-    PARTS,
-    UNSIGNED,
-    is_integer,
-    type_name,
-    uniform,
-)
+from translator.frontend.python.types import COMPLEX64, COMPLEX128, FLOATS, NUMBERS, PARTS, UNSIGNED, type_name, uniform
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
+from translator.ir.query import is_integer
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT8, INT32, INT64, UINT64, VOID, Scalar, Type, unsigned_of
-from translator.support.codes.python import PythonCode
 
 FUNCTIONS = Table()
 _RANGES = [overload for type in (INT32, INT64, UINT64) for arity in (1, 2, 3) for overload in uniform([type], arity)]
@@ -115,7 +105,7 @@ def _abs(frame: Frame, x: Value) -> Value:
 
 
 def as_word(integer: ir.Expr) -> ir.Expr:
-    """In at least 32 bits, as the IR's operations want it."""
+    """Widens an integer to at least 32 bits, as the IR's operations require."""
     assert isinstance(integer.type, Scalar)
     return integer if integer.type.bits >= 32 else cast(integer, INT32)
 
@@ -126,7 +116,7 @@ def _sum(frame: Frame, iterable: Value, start: Value | None = None) -> Value:
     if isinstance(iterable, Tuple):
         return reduce(lambda total, item: arithmetic.binary(frame, "+", total, item), iterable.items, start)
     if not isinstance(iterable, Array | Strided) or iterable.type.rank != 1:
-        raise frame.refusal(PythonCode.WRONG_TYPE, "sum() takes a tuple, or an array of one axis", "write a loop")
+        raise frame.wrong_type("sum() takes a tuple, or an array of one axis", "write a loop")
     if frame.precision == 32 and iterable.type.element is FLOAT32 and is_integer(start.type):
         start = convert(frame, start, FLOAT32)
     return frame.compiler.call_library(frame, "arrays", "add_up", [iterable, start])
@@ -209,13 +199,15 @@ def _print(frame: Frame, *values: Value) -> Value:
         if isinstance(value, Static) and isinstance(value.value, str):
             return value.value.encode(errors="replace").decode().replace("%", "%%").replace("\0", " ")
         if isinstance(value, Tuple):
-            return f"({', '.join([format_of(item) for item in value.items])}{',' * (len(value.items) == 1)})"
+            items = ", ".join([format_of(item) for item in value.items])
+            return f"({items},)" if len(value.items) == 1 else f"({items})"
         if not isinstance(value, Plain) or not isinstance(type := value.type, Scalar):
             raise mismatch(frame, "print()", [value])
         arguments.append(value.expr if type is BOOL else as_word(value.expr))
         if not type.is_integer:
             return "%s" if type is BOOL else "%f"
-        return f"%{'ll' * (type.bits == 64)}{'u' if type.bits >= 32 and not type.is_signed else 'd'}"
+        letter = "u" if type.bits >= 32 and not type.is_signed else "d"
+        return f"%ll{letter}" if type.bits == 64 else f"%{letter}"
 
     text = " ".join([format_of(value) for value in values]) + "\n"
     frame.evaluate(ir.Print(VOID, text, tuple(arguments), span=frame.span))
@@ -233,19 +225,13 @@ def _conjugate(frame: Frame, number: Plain) -> Value:
 @FUNCTIONS.define(".view")
 def _view(frame: Frame, number: Plain, dtype: Value) -> Value:
     source, target = number.type, as_type(dtype.value) if isinstance(dtype, Static) else None
-    if (
-        not (isinstance(source, Scalar) and isinstance(target, Scalar))
-        or source.bits != target.bits
-        or BOOL in (source, target)
-    ):
-        raise frame.refusal(PythonCode.WRONG_TYPE, "a number can be viewed only as a type of its own size")
+    is_numeric = BOOL not in (source, target)
+    if not (isinstance(source, Scalar) and isinstance(target, Scalar) and is_numeric and source.bits == target.bits):
+        raise frame.wrong_type("a number can be viewed only as a type of its own size")
     if source.is_float == target.is_float:
         return Plain(cast(number.expr, target))
-    return Plain(
-        cast(bits_of(frame, number.expr), target)
-        if source.is_float
-        else frame.intrinsic(f"bits_as_{target.dtype}", bits_of(frame, number.expr))
-    )
+    bits = bits_of(frame, number.expr)
+    return Plain(cast(bits, target) if source.is_float else frame.intrinsic(f"bits_as_{target.dtype}", bits))
 
 
 def bits_of(frame: Frame, number: ir.Expr) -> ir.Expr:
@@ -256,7 +242,7 @@ def bits_of(frame: Frame, number: ir.Expr) -> ir.Expr:
 
 
 def unsigned_word(integer: ir.Expr) -> ir.Expr:
-    """With the bits of its own width, and zeros above them."""
+    """Widens an integer to at least 32 bits by zero extension, even if it is signed."""
     assert isinstance(integer.type, Scalar)
     return integer if integer.type.bits >= 32 else as_word(cast(integer, unsigned_of(integer.type)))
 

@@ -1,4 +1,4 @@
-"""A table of built-in functions. Each is a Python function whose parameters are named as Numba's are."""
+"""Maps a built-in's name to the function that lowers it, whose parameters have the names that Numba's have."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Table(dict[str, Lowering]):
     def call(self, frame: Frame, name: str, positional: list[Value], keywords: dict[str, Value]) -> Value:
         shown = name.removeprefix("builtins.")
         if name not in self:
-            raise frame.refusal(PythonCode.UNSUPPORTED, f"'{shown}' cannot be called in device code")
+            raise frame.unsupported(f"'{shown}' cannot be called in device code")
         try:
             _signature(self[name]).bind(frame, *positional, **keywords)
         except TypeError as error:
