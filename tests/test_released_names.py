@@ -57,4 +57,4 @@ def test_assert_golden_fails_until_the_golden_is_written(tmp_path):
 def test_assert_verified_returns_the_documented_reports():
     report = testing.assert_verified(SAMPLE, backend="cpu")[0]
     assert report.name in translator.translate(SAMPLE).kernels
-    assert (report.status, report.diagnostics, report.mismatches, report.unreached) == ("verified", [], [], [])
+    assert (report.status, report.diagnostics, report.mismatches, report.unreached) == ("verified", [], [], {})

@@ -1,4 +1,4 @@
-"""`cs2cu bandwidth`."""
+"""`cs2cu bandwidth`: measures copies between the host and GPUs, and prints a table, CSV or a chart."""
 
 from __future__ import annotations
 

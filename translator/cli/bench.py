@@ -1,4 +1,4 @@
-"""`cs2cu bench`."""
+"""`cs2cu bench`: prints the times of each kernel's plain and tuned forms."""
 
 from __future__ import annotations
 
@@ -9,10 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from translator.cli.options import json_option, paths_argument, report, soa_option, translation_options
+from translator.cli.options import (
+    case_option,
+    json_option,
+    kernels_option,
+    paths_argument,
+    report,
+    soa_option,
+    translation_options,
+)
 from translator.support.diagnostics import TranslationError
 from translator.support.errors import BackendError, RunError
 from translator.support.options import Options
+from translator.tools.explain.launch import trimmed
 
 if TYPE_CHECKING:
     from translator.tools.bench.measuring import Timing
@@ -24,10 +33,8 @@ _COLUMNS = "{:<24} {:>10} {:>10} {:>8} {:>8} {:>8}  {}"
 
 @click.command("bench", epilog=_EPILOG)
 @paths_argument
-@click.option(
-    "--case", "case_file", type=click.Path(path_type=Path), metavar="FILE", help="Take inputs from this file."
-)
-@click.option("--kernel", "kernels", multiple=True, metavar="NAME", help="Only this kernel.")
+@case_option
+@kernels_option
 @soa_option
 @json_option
 @translation_options
@@ -64,7 +71,7 @@ def command(paths: tuple[Path, ...], case_file: Path | None, as_json: bool, opti
 
 
 def _timings(subject: Subject) -> Iterator[Timing]:
-    """What stops one kernel does not stop the rest."""
+    """Yields a kernel's timings. An error becomes a Timing with a problem, so that the other kernels still run."""
     from translator.tools.bench.measuring import Bench, Timing
 
     try:
@@ -80,7 +87,7 @@ def _row(timing: Timing, copy_rate: float, cache_size: int) -> dict[str, Any]:
     if timing.problem or not timing.case:
         return {"name": timing.kernel, "problem": timing.problem}
     rate = timing.traffic / timing.tuned_seconds
-    remarks = [timing.remark, "its arrays fit in the cache" * (timing.footprint <= cache_size)]
+    remarks = [timing.remark, "its arrays fit in the cache" if timing.footprint <= cache_size else ""]
     return {
         "name": timing.kernel,
         "variant": timing.variant,
@@ -98,7 +105,7 @@ def _row(timing: Timing, copy_rate: float, cache_size: int) -> dict[str, Any]:
 def _line(row: dict[str, Any]) -> str:
     if "problem" in row:
         return f"{row['name']:<24} not timed: {row['problem']}"
-    grid, block = (",".join(map(str, row[key])).removesuffix(",1").removesuffix(",1") for key in ("grid", "block"))
+    grid, block = (",".join(map(str, trimmed(row[key]))) for key in ("grid", "block"))
     launch = "; ".join([f"{grid} x {block}, ran {row['variant']}", *row["remarks"]])
     times = [f"{row[key]:.4f}" for key in ("plain_ms", "tuned_ms")]
     rates = [f"{row['speed_up']:.2f}x", f"{row['gb_per_s']:,.0f}", f"{row['share_of_copy']:.0%}"]

@@ -1,4 +1,4 @@
-"""`cs2cu check`."""
+"""`cs2cu check`: says whether each kernel translates, and writes no files."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def command(paths: tuple[Path, ...], as_json: bool, options: Options) -> None:
 
 
 def _add_printing_faults(program: Program, options: Options) -> None:
-    """Some limits, such as that on constant memory, show only when a kernel is printed."""
+    """Adds the errors that show only when a kernel is printed, such as too much constant memory."""
 
     def found_in(kernels: list[KernelOutcome]) -> list[Diagnostic]:
         try:

@@ -1,4 +1,4 @@
-"""`cs2cu devices`."""
+"""`cs2cu devices`: lists the GPUs, and the back ends that work on this machine."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`cs2cu explain`."""
+"""`cs2cu explain`: describes a launch's grid and block, or proposes them for a kernel."""
 
 from __future__ import annotations
 

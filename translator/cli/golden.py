@@ -1,4 +1,4 @@
-"""`cs2cu golden`."""
+"""`cs2cu golden`: compares today's CUDA with the copy that is stored beside each source."""
 
 from __future__ import annotations
 
@@ -19,17 +19,17 @@ from translator.tools.golden import compare_paths
 @translation_options
 def command(paths: tuple[Path, ...], update: bool, options: Options) -> None:
     """Compare each source's CUDA with the NAME.cu beside it."""
-    refused = stale = 0
+    is_refused = is_stale = False
     for result in compare_paths(paths, options, update=update):
         if isinstance(result, TranslationError):
             report(result.diagnostics)
-            refused += 1
+            is_refused = True
             continue
         click.echo(f"{result.status:<9} {result.golden}")
         if result.diff:
             click.echo(result.diff)
-        stale += not result.passed
-    if stale:
+        is_stale |= not result.passed
+    if is_stale:
         click.echo("If today's output is right, keep it with --update.", err=True)
-    if stale or refused:
+    if is_stale or is_refused:
         raise click.exceptions.Exit(1)

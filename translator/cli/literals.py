@@ -1,4 +1,4 @@
-"""Kernel arguments as they are written on a command line."""
+"""Parses kernel arguments as they are written on a command line, such as `3`, `1,2,3` or `zeros:1024`."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def is_array_file(text: str) -> bool:
 
 
 def parse_literal(text: str, type: Type | None, name: str) -> Any:
-    """With no `type`, as for a Python kernel that has no signature, values take NumPy's default types."""
+    """Returns the argument's value. With no `type`, as for a Python kernel with no signature, NumPy picks one."""
     try:
         if is_array_file(text):
             return load_array(Path(text), name)
@@ -39,7 +39,7 @@ def parse_literal(text: str, type: Type | None, name: str) -> Any:
 
 
 def literal_entry(text: str, type: Type) -> Entry:
-    """The argument as a case file would give it."""
+    """Returns the argument in the form that a case file gives it."""
     if is_array_file(text):
         return {"file": str(Path(text).absolute())}
     value = _json(text)
@@ -75,7 +75,7 @@ def _shape(text: str) -> list[int]:
 
 
 def _json(text: str) -> Any:
-    """JSON, a list that lacks its brackets, a number as Python writes it, or else the text itself."""
+    """Reads the text as JSON, a list without brackets or a Python number, and otherwise returns it unchanged."""
     for read, candidate in ((json.loads, text), (json.loads, f"[{text}]"), (lambda t: int(t, 0), text), (float, text)):
         try:
             return read(candidate)

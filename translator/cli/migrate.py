@@ -1,4 +1,4 @@
-"""`cs2cu migrate`."""
+"""`cs2cu migrate`: writes the new project, and prints a summary of its report."""
 
 from __future__ import annotations
 

@@ -23,6 +23,10 @@ soa_option = click.option(
     "--soa", multiple=True, metavar="TYPE", help="Pass arrays of this struct as one array for each field."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+kernels_option = click.option("--kernel", "kernels", multiple=True, metavar="NAME", help="Only this kernel.")
+case_option = click.option(
+    "--case", "case_file", type=click.Path(path_type=Path), metavar="FILE", help="Take inputs from this file."
+)
 
 
 def backend_option(*names: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -83,8 +87,10 @@ _TRANSLATION_OPTIONS = (
 
 
 def translation_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options that shape a translation. The command gets them as `options`, together with any of its own
-    that are named after a field of Options, such as `optimize` and `kernels`."""
+    """Adds the flags that shape a translation, and passes them to the command as one `options` argument.
+
+    Any of the command's own flags that is named after a field of Options, such as `optimize`, goes there too.
+    """
 
     @wraps(command)
     def with_options(**given: Any) -> None:

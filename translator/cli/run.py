@@ -1,4 +1,4 @@
-"""`cs2cu run`."""
+"""`cs2cu run`: launches one kernel on arguments from the command line."""
 
 from __future__ import annotations
 
@@ -114,7 +114,7 @@ def _by_parameter(kernel: TypedKernel, texts: tuple[str, ...]) -> dict[str, str]
 
 
 def _refuse_reordering(kernel: TypedKernel, texts: tuple[str, ...]) -> None:
-    """The types of a kernel with no signature were taken from the arguments as they stood."""
+    """Refuses named arguments out of order, since a kernel with no signature took its types from their order."""
     for parameter, text in zip(kernel.function.parameters, texts, strict=False):
         if split_name(text)[0] not in (None, parameter.name):
             raise ArgumentError(f"{kernel.name} has no signature, so give its arguments in order")

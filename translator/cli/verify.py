@@ -1,4 +1,4 @@
-"""`cs2cu verify`."""
+"""`cs2cu verify`: turns the flags into a Request for the Verifier, and prints its reports."""
 
 from __future__ import annotations
 
@@ -20,7 +20,16 @@ from rich.progress import Progress
 
 from translator.cli.check import diagnostic_json
 from translator.cli.literals import literal_entry, split_name
-from translator.cli.options import Sizes, backend_option, json_option, paths_argument, report, translation_options
+from translator.cli.options import (
+    Sizes,
+    backend_option,
+    case_option,
+    json_option,
+    kernels_option,
+    paths_argument,
+    report,
+    translation_options,
+)
 from translator.interpreter.state import Settings
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
@@ -44,10 +53,8 @@ _QUIET_SECONDS = 10
 
 @click.command("verify", epilog=_EPILOG)
 @paths_argument
-@click.option(
-    "--case", "case_file", type=click.Path(path_type=Path), metavar="FILE", help="Take inputs from this file."
-)
-@click.option("--kernel", "kernels", multiple=True, metavar="NAME", help="Only this kernel.")
+@case_option
+@kernels_option
 @click.option("--grid", type=Sizes(), help="Blocks in the grid.")
 @click.option("--block", type=Sizes(), help="Threads in a block.")
 @click.option("--arg", "texts", multiple=True, metavar="NAME=VALUE", help="An argument, or constant memory.")
@@ -100,7 +107,7 @@ def command(
         for source, starter in starters.items():
             name = Path(source).with_suffix(".json").name
             click.echo(f"\nA starter case file is {starter}: edit it, and rename it to {name}.")
-        total = f"{len(reports)} kernel{'s' * (len(reports) > 1)}"
+        total = f"{len(reports)} kernels" if len(reports) > 1 else "1 kernel"
         click.echo(f"\n{count} of {total} verified on {verifier.backend}, against {_REFERENCES[request.reference]}.")
     if not is_ok:
         raise click.exceptions.Exit(1)
@@ -110,9 +117,8 @@ def _named(texts: tuple[str, ...]) -> dict[str, str]:
     named = {}
     for name, value in map(split_name, texts):
         if name is None or name in named:
-            raise click.BadParameter(
-                f"{value!r} is not NAME=VALUE" if name is None else f"{name} is given twice", param_hint="--arg"
-            )
+            problem = f"{value!r} is not NAME=VALUE" if name is None else f"{name} is given twice"
+            raise click.BadParameter(problem, param_hint="--arg")
         named[name] = value
     return named
 
@@ -128,7 +134,7 @@ def _given(launch: Given, texts: dict[str, str], kernel: Function) -> Given:
 
 @contextmanager
 def _progress() -> Iterator[Callable[[str, float], None]]:
-    """A bar on a terminal. In a log, a line now and then."""
+    """Yields a function that shows progress: as a bar on a terminal, and otherwise as an occasional line."""
     console = Console(stderr=True)
     if console.is_terminal:
         with Progress(console=console, transient=True, redirect_stdout=Console().is_terminal) as bar:
@@ -174,7 +180,7 @@ def _needs_starter(result: KernelReport) -> bool:
 
 
 def _save_starters(reports: list[KernelReport]) -> dict[str, Path]:
-    """One file beside each source. None is overwritten, since the user may have begun to edit it."""
+    """Saves guessed inputs as a *starter*, a case file for the user to edit. An existing one is never overwritten."""
     cases: dict[str, list[Case]] = {}
     for result in filter(_needs_starter, reports):
         assert result.culprit
@@ -189,9 +195,8 @@ def _save_starters(reports: list[KernelReport]) -> dict[str, Path]:
             path.write_bytes(text.encode())
             saved[source] = path
         except OSError as error:
-            click.echo(
-                f"Cannot write the starter case file {path} ({error.strerror}). It would hold:\n{text}", err=True
-            )
+            problem = f"Cannot write the starter case file {path} ({error.strerror})"
+            click.echo(f"{problem}. It would hold:\n{text}", err=True)
     return saved
 
 

@@ -1,4 +1,4 @@
-"""Golden files: text kept beside a source, against which today's output is compared."""
+"""Compares today's CUDA with *golden* files: earlier output that is stored beside each source as NAME.cu."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Comparison(NamedTuple):
 
 
 def compare_text(text: str, golden: Path, *, update: bool = False) -> Comparison:
-    """Line endings and a byte-order mark, which checkouts and editors change, do not count."""
+    """Compares the text with its golden, ignoring the line endings and byte-order mark that editors may change."""
     kept = golden.read_text(encoding="utf-8-sig", errors="replace") if golden.exists() else None
     if kept == text:
         return Comparison(golden, Status.SAME)
@@ -64,7 +64,7 @@ def compare_paths(
 
 
 def _programs(paths: Sequence[Path], options: Options) -> Iterator[tuple[Path, Program]]:
-    """Each file stands alone, so that its golden does not depend on what was named with it."""
+    """Reads each file on its own, so that its golden does not depend on which other files were named."""
     for path in paths:
         programs = [(source, pipeline.read([source], options)) for source in sources_in(path)] if path.is_dir() else []
         with_kernels = [(source, program) for source, program in programs if not _is_host_code(program)]

@@ -14,7 +14,7 @@ using size_t = cs2cu::Size;
 #define __noinline__ __attribute__((noinline))
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
-// A host compiler would take it to mean that no other thread writes there during a barrier.
+// __restrict__ is dropped: a host compiler would assume that no other thread writes there during a barrier.
 #define __restrict__
 #define offsetof(type, member) __builtin_offsetof(type, member)
 

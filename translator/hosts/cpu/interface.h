@@ -39,12 +39,12 @@ enum class Exchange { shuffle, ballot, match };
 struct Services {
     // Waits for the block's threads that have not returned.
     Tally (*barrier)(bool vote);
-    // Waits for the lanes of the mask. Yields the source lane's value, or the lanes whose value is true, or the same.
+    // Waits for the lanes of the mask. Returns a shuffle's value, or the mask of a ballot or a match.
     Word (*exchange)(Exchange kind, unsigned mask, Word value, unsigned source_lane);
     unsigned (*active_mask)();
     // Called between basic blocks when a warp's lanes run in step.
     void (*step)(void* code, void* frame);
-    // Lets other threads run, for one that may be waiting for them.
+    // Lets other threads run, in case the calling thread is waiting for them.
     void (*pause)();
     int (*print)(const char* format, __builtin_va_list values);
     void (*fail)(const char* message);

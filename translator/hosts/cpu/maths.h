@@ -96,7 +96,7 @@ inline unsigned long long __umul64hi(unsigned long long x, unsigned long long y)
 
 namespace cs2cu_maths {
 
-// The hardware saturates. Its NaN is 0 only from a float to 32 bits; otherwise it is the top bit alone.
+// The hardware saturates. NaN becomes 0 from a float to 32 bits, and otherwise has only the top bit set.
 template <class Integer, class Real> inline Integer to_integer(Real whole)
 {
     constexpr Integer top_bit = (Integer)(1ull << (8 * sizeof(Integer) - 1));

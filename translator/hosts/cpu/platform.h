@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// These numbers are also in run/cpu/scheduler.py.
+// These numbers are also in run/backends/cpu/scheduler.py.
 enum Outcome { FINISHED, STOPPED, BAD_ADDRESS, BAD_DIVISION, BAD_OPERATION, STACK_OVERFLOW, INTERRUPTED };
 
 // Address space only: pages are committed as they are touched.

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-// Zeroed pages between two guards that fault when touched, or null.
+// Returns zeroed pages between two guard pages that fault when touched, or null on failure.
 static char* map_guarded(size_t size, size_t guard) {
     void* all = mmap(nullptr, size + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (all == MAP_FAILED) return nullptr;
@@ -18,7 +18,7 @@ static void unmap_guarded(char* pages, size_t size, size_t guard) { munmap(pages
 
 #if defined(__x86_64__) && defined(__ELF__) && !defined(CS2CU_UCONTEXT)
 
-// A hundred times as quick as swapcontext, which makes a system call.
+// Switches stacks directly, which is far quicker than swapcontext with its system call.
 extern "C" __attribute__((visibility("hidden"))) void cs2cu_switch(void** save, void* restore);
 asm(R"(
     .pushsection .text
@@ -71,7 +71,7 @@ struct Fiber {
     Context context;
     char *stack, *top;
 
-    // Abandons whatever it was doing. `number` staggers the stacks, which would otherwise share cache lines.
+    // Restarts the fiber. `number` staggers the stacks, which would otherwise share cache lines.
     bool start(void (*body)(), unsigned number) {
         if (!stack) stack = map_guarded(STACK_BYTES, STACK_GUARD_BYTES);
         if (!stack) return false;
@@ -99,7 +99,7 @@ static void restore_signals() {
 
 static void on_signal(int number, siginfo_t* info, void*) {
     if (!pthread_equal(pthread_self(), launching_thread)) {
-        // Another thread's fault is not ours: it repeats, under the handler that it had before.
+        // A fault on another OS thread is not ours. Restore the old handler, and let the fault happen again.
         if (number == SIGINT) pthread_kill(launching_thread, SIGINT);
         else restore_signals();
         return;

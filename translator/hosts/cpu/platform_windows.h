@@ -17,7 +17,7 @@ static void unmap_guarded(char* pages, size_t, size_t guard) { VirtualFree(pages
 struct Fiber {
     void* handle;
 
-    // Abandons whatever it was doing.
+    // Restarts the fiber, abandoning whatever it was running.
     bool start(void (*body)(), unsigned) {
         if (handle) DeleteFiber(handle);
         handle = CreateFiberEx(PAGE_BYTES, STACK_BYTES, 0, enter, (void*)body);

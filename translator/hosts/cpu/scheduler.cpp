@@ -214,7 +214,7 @@ struct Warp {
         return true;
     }
 
-    // Runs its lanes until all wait for other warps or have returned. False if none could run.
+    // Runs the warp's lanes until all wait for other warps or have returned. Returns false if none could run.
     bool run() const {
         bool ran = false;
         for_each(lanes_where([](Thread& t) { return t.state == PAUSED; }), [](Thread& t) { t.state = READY; });
@@ -274,7 +274,7 @@ void run_launches() {
 
 }  // namespace
 
-// Its twin is in run/cpu/scheduler.py.
+// The same structure is declared in run/backends/cpu/scheduler.py.
 struct Report {
     const char *message, *output;
     size_t output_size;

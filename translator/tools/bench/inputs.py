@@ -17,7 +17,7 @@ from translator.tools.verify.infer.search import infer
 from translator.tools.verify.runs import Interpreter
 
 _FULL_TRIAL = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)
-"""The one in which every thread has an element, so that sizes are exact multiples of the grid's."""
+"""The trial that gives every thread an element, so that array sizes are exact multiples of the grid's."""
 
 _LARGEST_INDEX = 1 << 30
 _SUM_TOLERANCE = 1e-4
@@ -29,9 +29,10 @@ class _NoPattern(Exception):
 
 
 def growing_cases(translation: Translation, kernel: Function) -> Iterator[Case]:
-    """Each has twice the threads of the last along every axis in use. There are none if no input is safe.
+    """Yields ever larger cases, each with twice the threads along every axis in use, or none if no input is safe.
 
-    The first has run on the interpreter. Later ones continue the pattern of three that have, if there is one.
+    Three small cases are inferred and run on the interpreter. If their sizes follow a pattern, such as 64, 128, 256,
+    the later cases continue it without being run.
     """
     interpreter = Interpreter(translation, kernel)
     if not (first := _inferred(interpreter, Given())):
@@ -61,7 +62,7 @@ def _inferred(interpreter: Interpreter, given: Given) -> Case | None:
 
 
 def _regrouped(case: Case) -> Case:
-    """The same threads in blocks of a usual size. The inferred ones are tiny, which is unfair to the plain kernel."""
+    """Regroups the threads in blocks of a usual size. Inferred blocks are tiny, which would slow the plain kernel."""
     sides = iter(_USUAL_SIDES[sum(size > 1 for size in case.block)])
     grid, block = list(case.grid), list(case.block)
     for axis in range(3):
@@ -88,7 +89,7 @@ def _doubled(grid: Dim3) -> Dim3:
 
 
 def _next(first: Any, second: Any, third: Any) -> Any:
-    """Of a piece of a case. An integer may follow `a * blocks ** k + b`."""
+    """Predicts the next value of some part of a case. An integer must follow `a * blocks ** k + b`."""
     if first == second == third:
         return third
     if isinstance(third, list) and len(first) == len(second) == len(third):

@@ -31,14 +31,14 @@ from translator.tools.verify.compare import Mismatch, compare
 from translator.tools.verify.subjects import Subject
 
 _ENOUGH_BYTES = 256 << 20
-"""Several times any GPU's cache."""
+"""Inputs stop growing at this size, which is several times any GPU's cache."""
 _ENOUGH_SECONDS = 0.02
 _FUSING_TOLERANCE = 1e-4
 
 
 @dataclass
 class Timing:
-    """With a `problem`, nothing was timed."""
+    """The result of timing one case. If `problem` is set, nothing was timed."""
 
     kernel: str
     case: Case | None = None
@@ -48,9 +48,9 @@ class Timing:
     plain_seconds: float = 0
     tuned_seconds: float = 0
     traffic: int = 0
-    """The bytes of the arrays that it reads, and of those that it writes."""
+    """The bytes of the arrays that the kernel reads, plus those of the arrays that it writes."""
     footprint: int = 0
-    """The same, with each array counted once."""
+    """The bytes of all the arrays that the kernel uses, each counted once."""
 
 
 class Bench:
@@ -67,7 +67,7 @@ class Bench:
         self._nodes = [node for nodes in self._accesses.nodes.values() for node in nodes]
 
     def timings(self) -> Iterator[Timing]:
-        """One for each given case, or else one for inferred inputs."""
+        """Yields a timing for each given case, or else one timing for inferred inputs."""
         name = self._kernel.name
         if any(_holds_arrays(parameter) for parameter in self._kernel.parameters):
             yield Timing(name, problem="its arguments hold arrays, which each launch copies anew")
@@ -107,12 +107,12 @@ class Bench:
         return timing
 
     def _in_parts(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        """With `soa`, what is timed is the kernel on data that is kept as one array for each field."""
+        """Splits the `soa` arguments into one array for each field, so that the time leaves out that conversion."""
         chosen = [each.name for each in self._kernel.parameters if is_chosen(each, self._subject.options.soa)]
         return inputs | {name: {field: inputs[name][field] for field in inputs[name].dtype.names} for name in chosen}
 
     def _passes(self, parameter: Variable) -> int:
-        return self._accesses.reads_through(parameter) + self._accesses.writes_through(parameter)
+        return [self._accesses.reads_through(parameter), self._accesses.writes_through(parameter)].count(True)
 
     def _results(self, module: LoadedModule, case: Case, inputs: dict[str, Any]) -> dict[str, Any]:
         written = [parameter.name for parameter in self._kernel.parameters if self._accesses.writes_through(parameter)]
@@ -122,17 +122,14 @@ class Bench:
 
     def _compare(self, case: Case, expected: dict[str, Any], actual: dict[str, Any]) -> list[Mismatch]:
         tolerance = _FUSING_TOLERANCE
-        if any(
-            has_effect(node, Effect.ATOMIC) and node.type is FLOAT32
-            for node in self._nodes
-            if isinstance(node, ir.Expr)
-        ):
+        floats = [node for node in self._nodes if isinstance(node, ir.Expr) and node.type is FLOAT32]
+        if any(has_effect(node, Effect.ATOMIC) for node in floats):
             # The bound on the rounding of a sum whose terms come in any order.
             tolerance += math.prod(case.grid + case.block) * float(np.finfo(np.float32).eps)
         return compare(expected, actual, tolerance if case.rtol is None else case.rtol)
 
     def _seconds(self, module: LoadedModule, case: Case, inputs: dict[str, Any], kernel: Function) -> float:
-        """An array that is both read and written is put back before each launch, and that time is taken off."""
+        """Times one launch. Arrays that it updates are restored before each, and the time for that is subtracted."""
         cupy, parameters = import_cupy(), iter(kernel.parameters)
         restores: list[Callable[[], object]] = []
 
@@ -148,11 +145,8 @@ class Bench:
             return cupy.ndarray(value.shape, value.dtype, raw.data)
 
         arguments = [on_device(value) for value in inputs.values()]
-        actions: list[Callable[[], object]] = [
-            *restores,
-            partial(module[self._kernel.name][case.grid, case.block], *arguments),
-        ]
-        both = seconds_per_call(lambda: [action() for action in actions])
+        launch = partial(module[self._kernel.name][case.grid, case.block], *arguments)
+        both = seconds_per_call(lambda: ([restore() for restore in restores], launch()))
         return max(both - seconds_per_call(lambda: [action() for action in restores]), 1e-7) if restores else both
 
 

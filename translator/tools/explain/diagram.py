@@ -6,8 +6,9 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from translator.ir.device import WARP_SIZE
 from translator.support.templating import render
-from translator.tools.explain.launch import WARP, Launch, arranged, counted
+from translator.tools.explain.launch import Launch, arranged, counted
 from translator.tools.explain.words import MEMORIES
 
 # The room for cells in each of the two upper panels.
@@ -44,7 +45,7 @@ def draw(launch: Launch, warnings: Sequence[str]) -> str:
         grid=_grid(launch),
         block=_block(launch),
         room=_ROOM,
-        warp_size=WARP,
+        warp_size=WARP_SIZE,
         memories=MEMORIES,
         warnings=[line for warning in warnings for line in textwrap.wrap(f"Warning: {warning}.", _WARNING_COLUMNS)],
         arranged=arranged,
@@ -78,15 +79,15 @@ def _grid(launch: Launch) -> Table:
 
 def _block(launch: Launch) -> Table:
     width, height, depth = launch.block
-    is_true_shape = width <= WARP and 1 < height <= WARP and depth == 1
+    is_true_shape = width <= WARP_SIZE and 1 < height <= WARP_SIZE and depth == 1
     if not is_true_shape:
-        width, height = WARP, launch.warps
+        width, height = WARP_SIZE, launch.warps
     size = _cell_size(width, height, _LARGEST_THREAD_CELL)
     cells = [
         Cell(
             number % width,
             number // width,
-            number // WARP if number < launch.block_threads else None,
+            number // WARP_SIZE if number < launch.block_threads else None,
             number == launch.example_number,
             str(number) if size >= 26 else "",
         )

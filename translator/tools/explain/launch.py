@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from translator.ir.device import Dim3
+from translator.ir.device import WARP_SIZE, Dim3
 
-WARP = 32
 AXES = "xyz"
 _EXAMPLE_BLOCK = (2, 1, 1)
 _EXAMPLE_THREAD = (5, 3, 1)
@@ -40,12 +39,12 @@ class Launch:
 
     @property
     def warps(self) -> int:
-        """In each block."""
-        return -(-self.block_threads // WARP)
+        """The number of warps in each block."""
+        return -(-self.block_threads // WARP_SIZE)
 
     @property
     def idle_lanes(self) -> int:
-        return -self.block_threads % WARP
+        return -self.block_threads % WARP_SIZE
 
     @property
     def extent(self) -> tuple[int, ...]:

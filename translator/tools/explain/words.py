@@ -6,8 +6,9 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from translator.ir.device import WARP_SIZE
 from translator.ir.types import INT32
-from translator.tools.explain.launch import AXES, WARP, Launch, arranged, counted
+from translator.tools.explain.launch import AXES, Launch, arranged, counted
 
 # A multiprocessor holds 16 to 32 blocks at once, so smaller blocks than this cannot fill it.
 _SMALLEST_FULL_BLOCK = 64
@@ -34,7 +35,7 @@ MEMORIES = (
 
 
 def describe(launch: Launch) -> str:
-    warp, lane = divmod(launch.example_number, WARP)
+    warp, lane = divmod(launch.example_number, WARP_SIZE)
     thread, block = launch.position(launch.example_thread), launch.position(launch.example_block)
     lines = [
         f"kernel{launch} runs the kernel once in each of {counted(launch.threads, 'thread')}.",
@@ -42,7 +43,7 @@ def describe(launch: Launch) -> str:
         f"Grid    {arranged(launch.grid, 'block')}. Blocks run in any order, and cannot wait for each other.",
         f"Block   {arranged(launch.block, 'thread')}, on one multiprocessor. They can share memory, and wait for",
         "        each other at SyncThreads().",
-        f"Warps   {counted(launch.warps, 'warp')} in each block. A warp is {WARP} threads, counted along x first, "
+        f"Warps   {counted(launch.warps, 'warp')} in each block. A warp is {WARP_SIZE} threads, counted along x first, "
         "that execute together.",
         "",
         f"Thread {thread} of block {block} is lane {lane} of warp {warp}. Its global index is",
@@ -61,10 +62,10 @@ def warnings(launch: Launch, size: tuple[int, ...] | None = None) -> list[str]:
 
 def _shape_warnings(launch: Launch) -> Iterator[str]:
     if launch.idle_lanes:
-        share = launch.idle_lanes / (launch.warps * WARP)
+        share = launch.idle_lanes / (launch.warps * WARP_SIZE)
         yield (
             f"a block of {counted(launch.block_threads, 'thread')} leaves {counted(launch.idle_lanes, 'lane')} of its "
-            f"last warp idle, which wastes {share:.0%} of the lanes; use a multiple of {WARP}"
+            f"last warp idle, which wastes {share:.0%} of the lanes; use a multiple of {WARP_SIZE}"
         )
     if launch.threads >= _MANY_THREADS:
         if launch.block_threads < _SMALLEST_FULL_BLOCK:

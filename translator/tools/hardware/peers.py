@@ -30,7 +30,7 @@ def _pair_rate(source: int, target: int, size: int, both_ways: bool, peer_access
     linked = routes if peer_access and source != target else []
     if not all(runtime.deviceCanAccessPeer(*route) for route in linked):
         return None
-    copies = [_Copy(*route, size) for route in routes[: 1 + both_ways]]
+    copies = [_Copy(*route, size) for route in (routes if both_ways else routes[:1])]
     with _peer_access(linked):
         _seconds(copies, 1)
         moved = size * _COPIES * len(copies) * (2 if source == target else 1)
@@ -56,7 +56,7 @@ class _Copy:
 
 
 def _seconds(copies: list[_Copy], repeats: int) -> float:
-    """By the host's clock, since the events of two GPUs cannot be compared."""
+    """Times the copies with the host's clock, since the events of two GPUs cannot be compared."""
     start = time.perf_counter()
     for copy in copies * repeats:
         copy.queue()

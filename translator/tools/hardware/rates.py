@@ -31,6 +31,6 @@ class PeerRates(NamedTuple):
 
 
 def format_bytes(size: int) -> str:
-    """In the largest binary unit that it reaches, to four digits."""
+    """Formats a size to four digits, in the largest binary unit that it reaches."""
     power = min(max(size.bit_length() - 1, 0) // 10, 3)
     return f"{size / 1024**power:.4g} {('B', 'KiB', 'MiB', 'GiB')[power]}"

@@ -22,7 +22,7 @@ extern "C" __global__ void spin(long long cycles)
 
 
 def seconds_per_call(action: Callable[[], object]) -> float:
-    """The median, by CUDA events and after a warm-up, for an action that queues work on the current stream."""
+    """Returns the median time of an action that queues GPU work, measured with CUDA events after a warm-up."""
     action()
     calls = 1 + min(int(_SAMPLE_SECONDS / _seconds(action, 1)), _MOST_CALLS)
     return statistics.median(_seconds(action, calls) for _ in range(_SAMPLES)) / calls

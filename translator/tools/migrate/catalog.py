@@ -1,4 +1,4 @@
-"""What the C# host is told about each kernel: its code, its launch plan and the files that it came from."""
+"""Collects what the migrated C# host needs to know about each kernel: its symbol, launch plan and source files."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from translator.tools.migrate.plans import VariantText, variant_text
 from translator.tools.migrate.sources import UserFile
 
 
-class Code(NamedTuple):
-    """`constants` pairs the number of each one that the kernel reads with its symbol."""
+class CompiledKernel(NamedTuple):
+    """How to load and call a kernel. `constants` has the number and symbol of each constant that it reads."""
 
     stem: str
     symbol: str
@@ -31,13 +31,13 @@ class Code(NamedTuple):
 
 @dataclass(slots=True)
 class Entry:
-    """`name` is the author's, where the outcome's may have been made unique."""
+    """`name` is the kernel's name as the author wrote it. `outcome.name` may have been changed to make it unique."""
 
     outcome: KernelOutcome
     name: str
     overload: int
     sources: list[int] = field(default_factory=list)
-    code: Code | None = None
+    code: CompiledKernel | None = None
 
     @property
     def refusal(self) -> str:
@@ -46,7 +46,7 @@ class Entry:
 
 
 class Catalog:
-    """Sources and constants are numbered in the order of their dictionaries."""
+    """Lists the kernels, and numbers the source files and constants that they use."""
 
     def __init__(self, program: Program, units: list[Unit], files: list[UserFile]) -> None:
         self.sources: dict[UserFile, int] = {}
@@ -68,10 +68,10 @@ class Catalog:
             entry.sources = self._source_numbers(paths)
             self.entries.append(entry)
 
-    def _code(self, kernel: Function, globals: list[Global], unit: Unit) -> Code:
+    def _code(self, kernel: Function, globals: list[Global], unit: Unit) -> CompiledKernel:
         symbols, variants = unit.translation.emitted.symbols, unit.translation.module.variants.get(kernel, [])
         settable = [symbol for symbol in globals if symbol.host_writable]
-        return Code(
+        return CompiledKernel(
             unit.stem,
             symbols[kernel],
             [signature_of(parameter.type) for parameter in kernel.parameters],
@@ -81,7 +81,7 @@ class Catalog:
         )
 
     def _source_numbers(self, paths: list[str]) -> list[int]:
-        """Those files, and any whose constants they may have used: folding leaves no trace of where a value was."""
+        """Numbers these files, and any whose constants they may use, since a folded constant has lost its origin."""
         files = [self._files[path] for path in dict.fromkeys(paths) if path in self._files]
         for user in files:
             files += [file for file in self._files.values() if file not in files and file.lends_values_to(user)]
@@ -89,7 +89,7 @@ class Catalog:
 
 
 def hashes_of(file: UserFile) -> list[str]:
-    """As MSBuild's GetFileHash writes them: of the file as it is, and with either line ending."""
+    """Hashes the file as MSBuild's GetFileHash does: as it is, and with each kind of line ending."""
     data = read_bytes(file.path)
     bare = data.replace(b"\r\n", b"\n")
     forms = dict.fromkeys([data, bare, bare.replace(b"\n", b"\r\n")])

@@ -32,7 +32,7 @@ _NO_LONGER_IN_DOTNET = re.compile(
 
 
 class Coverage:
-    """`support` is the text of our C# library, which says what is provided."""
+    """`support` holds the sources of our C# library. Whatever they declare counts as provided."""
 
     def __init__(self, program: UserProgram, references: References, support: list[str]) -> None:
         self._program = program
@@ -48,7 +48,7 @@ class Coverage:
 
     @property
     def missing_namespaces(self) -> list[str]:
-        """Declared empty, these keep a `using` that nothing needs from stopping the build."""
+        """Namespaces to declare empty, so that a `using` that nothing needs does not stop the build."""
         used = {name for file in self._program.files for name, _ in file.usings if re.fullmatch(r"[\w.]+", name)}
         return sorted(name for name in used if self._namespace_problem(name))
 
@@ -57,7 +57,7 @@ class Coverage:
         return any(item.code == MigrateCode.WINDOWS_ONLY for items in self.findings.values() for item in items)
 
     def dispensable(self, *codes: MigrateCode) -> list[UserFile]:
-        """The files with these findings that the rest of a program never names."""
+        """Returns the files that have one of these findings and that the rest of the program never mentions."""
         if self._program.output_type.lower() == "library":
             return []
         troubled = [file for file, items in self.findings.items() if any(item.code in codes for item in items)]
@@ -84,9 +84,8 @@ class Coverage:
             if not file.code[max(0, match.start() - 80) : match.start()].rstrip().endswith(("==", "!=", "case")):
                 yield MigrateCode.OPENCL.at(file.span(match), "this asks for OpenCL, and gets CUDA")
         # A window's BeginInvoke still works.
-        for match in re.finditer(
-            r"\bBinaryFormatter\b" + ("" if "Windows" in file.words else r"|\bBeginInvoke\b"), file.code
-        ):
+        dropped = r"\bBinaryFormatter\b" if "Windows" in file.words else r"\b(BinaryFormatter|BeginInvoke)\b"
+        for match in re.finditer(dropped, file.code):
             yield MigrateCode.DROPPED_FROM_DOTNET.at(file.span(match), f"{match[0]} throws on today's .NET")
         if any(word.startswith("Cudafy") for word in file.words):
             yield from self._uncovered_calls(file)
@@ -108,19 +107,17 @@ class Coverage:
         for match in re.finditer(rf"\b({uncovered})\b(\s*\.\s*\w+)?", file.code):
             if match[1] not in self._own_types:
                 yield _not_covered(file, match)
-        yield from _uses_of_members(
-            file, _variables(file, _WRAPPERS, rf"(?:{_WRAPPERS})\s*\.\s*Create"), lambda _: True
-        )
+        wrappers = _variables(file, _WRAPPERS, rf"(?:{_WRAPPERS})\s*\.\s*Create")
+        yield from _uses_of_members(file, wrappers, lambda _: True)
         owners = [_PROVIDED, *_variables(file, _PROVIDED, _MAKERS)]
         yield from _uses_of_members(file, owners, lambda member: member not in self._members)
 
 
 def _variables(file: UserFile, types: str, makers: str) -> list[str]:
-    """Those declared with one of the types, or set to what one of the makers returns."""
+    """Returns the variables that are declared with one of `types`, or assigned the result of one of `makers`."""
     declared = re.findall(rf"\b(?:{types})\s+(\w+)\s*[=;,)]", file.code)
-    return sorted(
-        {*declared, *re.findall(rf"\b(\w+)\s*=\s*(?:{makers})\s*\((?:[^()]|\([^()]*\))*\)\s*[;)]", file.code)}
-    )
+    assigned = re.findall(rf"\b(\w+)\s*=\s*(?:{makers})\s*\((?:[^()]|\([^()]*\))*\)\s*[;)]", file.code)
+    return sorted({*declared, *assigned})
 
 
 def _uses_of_members(file: UserFile, owners: list[str], is_missing: Callable[[str], bool]) -> Iterator[Diagnostic]:

@@ -22,7 +22,7 @@ class Unit(NamedTuple):
 
 
 def build_units(program: Program, options: Options) -> list[Unit]:
-    """A kernel that fails here is left as one that the front end refused: with diagnostics and no function."""
+    """Builds each class's kernels. One that fails is marked as refused: it gets diagnostics, and no function."""
     if reason := nvrtc.why_no_nvrtc():
         raise BackendError(reason)
     parts = pipeline.split_by_class(replace(program, diagnostics=[]))

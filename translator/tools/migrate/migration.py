@@ -1,4 +1,4 @@
-"""Puts the new project together."""
+"""Builds the migrated project: its .csproj, our CUDAfy library, the compiled kernels and a report."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _MISSING_EVERYWHERE = (MigrateCode.UNCOVERED_CALL, MigrateCode.OUTSIDE_REFERENCE
 
 
 class Migration:
-    """Worked out in full before anything is written. Raises TranslationError if no kernel translates."""
+    """Works out the whole project before `write` saves any of it. Raises TranslationError if no kernel translates."""
 
     def __init__(self, path: Path, folder: Path, options: Options, *, overwrite: bool = False) -> None:
         self.folder = folder
@@ -111,7 +111,7 @@ class Migration:
 
 
 def _concerns_migration(diagnostic: Diagnostic) -> bool:
-    """The host finds a kernel by the author's name, and uploads what host code has put in constant memory."""
+    """Drops two notices that do not apply, since the host uses the author's names and uploads constant memory."""
     return diagnostic.code not in (ProgramCode.KERNEL_RENAMED, CSharpCode.UNSET_CONSTANT_MEMORY)
 
 
@@ -120,7 +120,7 @@ def _lies_in(path: Path, folder: Path) -> bool:
 
 
 def _relative(path: Path, folder: Path) -> str:
-    """Absolute only where Windows has them on different drives."""
+    """Returns the path relative to the folder, or absolute if Windows has them on different drives."""
     path, folder = path.resolve(), folder.resolve()
     return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 

@@ -40,7 +40,7 @@ class UserProgram:
 
     @property
     def startup_class(self) -> str:
-        """Needed where a project that it refers to has a Main too."""
+        """The class whose Main runs. It must be named when a referenced project has a Main too."""
         own = [scope for file in self.files if not file.is_reference for scope in file.entry_classes]
         is_plain = len(own) == 1 and self.output_type.lower() != "library"
         return self.setting("StartupObject") or (own[0] if is_plain else "")

@@ -31,7 +31,7 @@ class LinkedFile(NamedTuple):
 @dataclass(slots=True)
 class References:
     libraries: list[Path] = field(default_factory=list)
-    """Those that are on the disk, which the new project refers to as well."""
+    """The libraries that were found on the disk. The new project refers to them too."""
     files: list[LinkedFile] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
@@ -55,10 +55,8 @@ def read_references(projects: list[Path]) -> References:
                 found.libraries.append(path)
             else:
                 start = max(0, source.text.find(f'"{written}"') + 1)
-                span, message = (
-                    Span(source, start, start + len(written)),
-                    f"the reference to {name} is not carried over",
-                )
+                span = Span(source, start, start + len(written))
+                message = f"the reference to {name} is not carried over"
                 found.diagnostics.append(MigrateCode.OUTSIDE_REFERENCE.at(span, message, ADD_REFERENCE_HELP))
     return found
 

@@ -17,7 +17,7 @@ _COMMENT_OR_TEXT = re.compile(
 
 
 def without_comments_and_text(code: str) -> str:
-    """What is left keeps its offsets."""
+    """Replaces comments and string literals with spaces, so that the remaining code keeps its offsets."""
     return _COMMENT_OR_TEXT.sub(lambda match: " " * len(match[0]), code)
 
 
@@ -39,7 +39,7 @@ class UserFile:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Those in strings too, where interpolation or reflection may make them names."""
+        """Every word of the file. Those in strings count too, since interpolation or reflection may use them."""
         return frozenset(re.findall(r"\w+", self.source.text))
 
     def members(self) -> Iterator[tuple[str, syntax.TypeDeclaration, syntax.Declaration]]:
@@ -51,7 +51,7 @@ class UserFile:
 
     @cached_property
     def offered_names(self) -> frozenset[str]:
-        """One of these stands in any file that uses this one: a type's name, or an extension method's."""
+        """The names of its types and static classes' members. A file that uses this one must mention one of them."""
         statics = [member.name for _, type, member in self.members() if "static" in type.modifiers]
         attributes = [type.name.removesuffix("Attribute") for _, type in self.types]
         return frozenset([*(type.name for _, type in self.types), *attributes, *statics])
@@ -65,7 +65,7 @@ class UserFile:
         }
 
     def lends_values_to(self, user: UserFile) -> bool:
-        """Whether the other file names one of the constants here, and its type."""
+        """Whether `user` mentions both a constant of this file and the type that declares it."""
         return any(type in user.words and name in user.words for type, name in self._fixed_values)
 
     def span(self, match: re.Match[str]) -> Span:

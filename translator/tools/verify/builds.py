@@ -19,17 +19,17 @@ from translator.tools.verify.subjects import Subject
 class Run(NamedTuple):
     results: dict[str, Any]
     is_tuned: bool
-    """A tuned variant ran in the plain kernel's place."""
+    """Whether a tuned variant ran in place of the plain kernel."""
 
 
 def translate(subjects: list[Subject], options: Options) -> Translation:
-    """One .cu for kernels of one program."""
+    """Translates kernels of one program into one .cu text."""
     program = replace(subjects[0].program, kernels=[subject.kernel for subject in subjects], diagnostics=[])
     return pipeline.build(program, options)
 
 
 class Builds:
-    """Kernels of one program share a build. If that fails each gets its own, so that one cannot hide the rest."""
+    """Compiles the kernels of one program together. If that fails, it compiles each alone to find the culprit."""
 
     def __init__(self, subjects: list[Subject], factory: BackendFactory) -> None:
         self._subjects = subjects

@@ -1,4 +1,7 @@
-"""Case files: a launch of one kernel, with its inputs and perhaps its results. The manual has the format."""
+"""Reads and writes case files. A *case* is one launch of a kernel, with its inputs and perhaps its results.
+
+docs/verify.md describes the format.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,7 @@ _CASE_KEYS = ("about", "kernel", "grid", "block", "args", "constants", "expect",
 
 
 class Inputs(NamedTuple):
-    """By name. `arguments` are in the order of the kernel's parameters."""
+    """A case's values by name. `arguments` are in the order of the kernel's parameters."""
 
     arguments: dict[str, Any]
     constants: dict[str, Any]
@@ -66,10 +69,8 @@ class Case:
             for name, given in (self.expect or {}).items():
                 entry = dict(given) if isinstance(given, dict) and given.keys() & CONTENTS else {"value": given}
                 if isinstance(results[name], np.ndarray):
-                    entry = {
-                        "shape": list(results[name].shape),
-                        **(given if isinstance(given, dict) else {"values": given}),
-                    }
+                    contents = given if isinstance(given, dict) else {"values": given}
+                    entry = {"shape": list(results[name].shape), **contents}
                 results[name] = self._maker.from_entry(entry, types[name], f"expect.{name}")
         return results
 
@@ -141,7 +142,7 @@ def read_cases(path: Path | str) -> list[Case]:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON readers keep the last of two equal keys, which would drop an expectation unseen."""
+    """Refuses a repeated key. JSON readers keep only the last, which could silently drop an expected value."""
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
             raise BadEntry(f'"{key}"', "this key is given twice in one object")
@@ -202,10 +203,10 @@ def cases_text(cases: Sequence[Case]) -> str:
     def one(case: Case) -> str:
         head = {"about": case.about, "kernel": case.kernel, "grid": case.grid, "block": case.block, "seed": case.seed}
         parts = [json.dumps(head)[1:-1], entries("args", case.args)]
-        parts += [entries("constants", case.constants)] if case.constants else []
-        parts += [
-            f'"{key}": {json.dumps(value)}' for key in ("expect", "rtol") if (value := getattr(case, key)) is not None
-        ]
+        if case.constants:
+            parts.append(entries("constants", case.constants))
+        optional = {"expect": case.expect, "rtol": case.rtol}
+        parts += [f'"{key}": {json.dumps(value)}' for key, value in optional.items() if value is not None]
         return "  {\n    " + ",\n    ".join(parts) + "\n  }"
 
     return f'{{"version": {VERSION}, "cases": [\n' + ",\n".join(one(case) for case in cases) + "\n]}\n"

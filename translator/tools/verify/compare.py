@@ -1,4 +1,4 @@
-"""Comparing the arguments that two runs leave behind."""
+"""Compares the arguments that two runs leave behind, and describes where they differ."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ Leaves: TypeAlias = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class Mismatch:
-    """The first of `count` elements, among the `size` of one array, that differ."""
+    """The first differing element of an array. In all, `count` of its `size` elements differ."""
 
     array: str
     index: tuple[int, ...]
@@ -32,9 +32,8 @@ class Mismatch:
         return re.sub(r"\[(,*)\]", lambda gap: str([next(indices) for _ in range(len(gap[1]) + 1)]), self.array)
 
     def __str__(self) -> str:
-        return (
-            f"{self.element} is {self.actual!s}, but should be {self.expected!s} ({self.count} of {self.size} differ)"
-        )
+        share = f"{self.count} of {self.size} differ"
+        return f"{self.element} is {self.actual!s}, but should be {self.expected!s} ({share})"
 
 
 def leaves(arguments: Mapping[str, Any]) -> Leaves:
@@ -59,7 +58,7 @@ def _leaves(name: str, value: Any, named_axes: int = 0) -> Iterator[tuple[str, N
 
 
 def differs(expected: NDArray[Any], actual: NDArray[Any]) -> NDArray[np.bool_]:
-    """Bit for bit, but any NaN equals any other."""
+    """Flags the elements that differ in any bit, except that all NaNs are equal."""
     if expected.dtype.kind != "f":
         return np.asarray(expected != actual)
     is_same = (expected == actual) & (np.signbit(expected) == np.signbit(actual))
@@ -67,7 +66,7 @@ def differs(expected: NDArray[Any], actual: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 def exceeds(expected: NDArray[Any], actual: NDArray[Any], rtol: float) -> NDArray[np.bool_]:
-    """A finite float may be off by `rtol` times the largest finite magnitude that is expected in its array."""
+    """Flags the elements that are wrong. A float may be off by `rtol` times its array's largest finite magnitude."""
     wrong = differs(expected, actual)
     if rtol == 0 or expected.dtype.kind != "f":
         return wrong

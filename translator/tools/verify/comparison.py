@@ -1,4 +1,4 @@
-"""Holds one kernel's compiled forms against its reference."""
+"""Runs one kernel's plain and tuned builds on each case, and compares their results with the reference's."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class Failure(Exception):
 
 
 class Comparison:
-    """Fills in `report`. `references` builds the reference, unless that is the interpreter."""
+    """Writes its findings in `report`. `references` builds the .NET reference, and is None for the interpreter."""
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class Comparison:
 
     def run(self, interpreter: Interpreter, outcomes: list[Outcome]) -> None:
         """With no `outcomes`, the cases' expected values are all there is to compare with."""
-        report, is_telling = self._report, False
+        report, has_compared = self._report, False
         for number, case in enumerate([outcome.case for outcome in outcomes] or self._subject.cases):
             report.culprit = case
             if outcomes:
@@ -61,10 +61,10 @@ class Comparison:
                 expected, skipped = case.expected(self._kernel), self._check_builds(case, None)
             if self._changes_something(case, expected, skipped):
                 report.cases.append(case)
-                is_telling = True
+                has_compared = True
         report.remarks += self._remarks
         report.diagnostics += self._warnings.values()
-        if is_telling:
+        if has_compared:
             report.status, report.culprit = Status.VERIFIED, None
         else:
             problem = "wrote nothing that can be compared" if self._warnings else "wrote nothing, or changed nothing"
@@ -72,13 +72,11 @@ class Comparison:
             report.diagnostics.append(VerifyCode.NOTHING_COMPARED.at(report.span, f"{report.name} {problem}", help))
 
     def _check_builds(self, case: Case, tolerance: Tolerance | None) -> dict[str, Any]:
-        """Yields the elements that could not be compared."""
+        """Checks the plain and the tuned build on one case. Returns the elements that could not be compared."""
         skipped: dict[str, Any] = {}
         for build in ("plain", "tuned"):
             optimize = build == "tuned"
-            if optimize and not self._builds.translation(self._subject, optimize=True).module.variants.get(
-                self._kernel
-            ):
+            if optimize and not self._has_variants():
                 break
             results, is_tuned = self._builds.run(self._subject, case, optimize=optimize)
             label = f"the {build} kernel on {self._backend}"
@@ -94,6 +92,9 @@ class Comparison:
                 self._report.builds.append(build)
         return skipped
 
+    def _has_variants(self) -> bool:
+        return bool(self._builds.translation(self._subject, optimize=True).module.variants.get(self._kernel))
+
     def _judge_unfused(self, case: Case, tolerance: Tolerance, fused: dict[str, Any], *, optimize: bool) -> Judgement:
         """No tolerance is both sound and tight for fused multiply-add, so the same code is judged without it."""
         strict = self._builds.run(self._subject, case, optimize=optimize, strict_float=True).results
@@ -105,12 +106,8 @@ class Comparison:
                     f"with fused multiply-add {mismatch.element} is {mismatch.actual!s}, and without it "
                     f"{mismatch.expected!s} ({mismatch.count} of {mismatch.size} differ noticeably)"
                 )
-                self._warn(
-                    VerifyCode.FUSING,
-                    mismatch.array,
-                    message,
-                    "translate with --strict-float to keep the source's rounding",
-                )
+                help = "translate with --strict-float to keep the source's rounding"
+                self._warn(VerifyCode.FUSING, mismatch.array, message, help)
         return judgement
 
     def _note(self, judgement: Judgement) -> None:

@@ -53,7 +53,7 @@ def shown(value: object) -> str:
 
 
 def file_named(folder: Path, name: object, where: str) -> Path:
-    """Either slash parts a path, so that a case file written on Windows works anywhere."""
+    """Accepts both kinds of slash, so that a case file written on Windows works anywhere."""
     if not isinstance(name, str):
         raise BadEntry(where, f'"file" must be a path, not {shown(name)}')
     return folder / name.replace("\\", "/")
@@ -76,7 +76,7 @@ def innermost(type: Type) -> Type:
 
 
 class Maker:
-    """Files are found from `folder`. Random data depends only on `seed` and on what it is for."""
+    """Makes arguments from entries. Paths are relative to `folder`, and random data depends on `seed` and the name."""
 
     def __init__(self, folder: Path = Path(), seed: int = 0) -> None:
         self._folder = folder
@@ -192,11 +192,9 @@ class Maker:
         assert isinstance(element, StructType)
         array = np.zeros(shape, dtype_of(element))
         for member in element.fields:
-            part, inline = (
-                (member.type.element, (member.inline_length or 0,))
-                if isinstance(member.type, ArrayType)
-                else (member.type, ())
-            )
+            part, inline = member.type, list[int]()
+            if isinstance(part, ArrayType):
+                part, inline = part.element, [member.inline_length or 0]
             array[member.name] = self._random(request, part, (*shape, *inline), f"{where}.{member.name}", is_field=True)
         return array
 
@@ -252,7 +250,7 @@ def _shape(given: Any, type: ArrayType, where: str) -> tuple[int, ...]:
 def _flat_values(
     values: Any, type: ArrayType, shape: tuple[int, ...] | None, where: str
 ) -> tuple[list[Any], tuple[int, ...]]:
-    """Values are flat beside a shape, or else nested, one list an axis."""
+    """Returns the values as a flat list, and their shape. They may be given flat with a shape, or as nested lists."""
     if isinstance(values, str) and type.element is UINT16:
         values = np.frombuffer(values.encode("utf-16-le", "surrogatepass"), "<u2").tolist()
     if not isinstance(values, list):

@@ -1,4 +1,4 @@
-"""What verifying found, as data."""
+"""The result of verifying one kernel, as data and as the text that the command prints."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class Status(StrEnum):
     FAILED = "failed"
     """The kernel has a bug, or its compiled form gives other results."""
     NOT_VERIFIED = "not verified"
-    """Nothing was shown either way."""
+    """The kernel was shown to be neither right nor wrong."""
     REFUSED = "refused"
     """It does not translate."""
 
@@ -28,11 +28,11 @@ class KernelReport:
     status: Status = Status.NOT_VERIFIED
     diagnostics: list[Diagnostic] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
-    """Those that were run to the end and compared."""
+    """The cases that were run to the end and compared."""
     builds: list[str] = field(default_factory=list)
     """`plain`, and `tuned` if a tuned variant ran."""
     remarks: list[str] = field(default_factory=list)
-    """How the comparison was less than exact."""
+    """Each way in which the comparison was less than exact."""
     mismatches: list[Mismatch] = field(default_factory=list)
     unreached: dict[str, list[int]] = field(default_factory=dict)
     """By file, the lines that no input reached."""
@@ -51,7 +51,7 @@ class KernelReport:
         if self.status is not Status.VERIFIED:
             return next((f": {diagnostic.message}" for diagnostic in self.diagnostics if diagnostic.is_error), "")
         source = f" from {self.cases[0].path}" if self.cases[0].path else ""
-        runs = f"{len(self.cases)} input{'s' * (len(self.cases) > 1)}{source}"
+        runs = f"{len(self.cases)} {'inputs' if len(self.cases) > 1 else 'input'}{source}"
         return f": {runs}, {' and '.join(self.builds)}{'' if self.remarks else ', exact'}"
 
 

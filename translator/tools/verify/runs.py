@@ -1,4 +1,4 @@
-"""Running one case on one back end."""
+"""Runs one case on one back end, and finds which lines the interpreter's runs reached."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _STANDARD_OUTPUT = 1
 
 
 def run_case(translation: Translation, factory: BackendFactory, kernel: Function, case: Case) -> dict[str, Any]:
-    """The arguments after the launch. What the kernel prints is dropped."""
+    """Launches the case, and returns the arguments as it leaves them. What the kernel prints is dropped."""
     module = LoadedModule(translation, factory)
     arguments, constants = case.inputs(kernel, translation.module.globals)
     for name, value in constants.items():
@@ -63,7 +63,7 @@ class Interpreter:
         self.settings = settings or Settings()
         self.on_progress: Callable[[float], None] = lambda share: None
         self.steps = 0
-        """Of all runs so far."""
+        """The total steps of all runs so far."""
         self._backend = ReferenceBackend(translation, is_quiet=True)
 
     def run(self, case: Case, settings: Settings | None = None) -> Outcome:

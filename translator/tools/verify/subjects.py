@@ -18,7 +18,7 @@ from translator.tools.verify.cases import Case, read_cases
 
 
 class Subject(NamedTuple):
-    """With no `cases`, inputs are inferred."""
+    """A kernel to verify or time, with its cases. If there are none, its inputs are inferred."""
 
     kernel: KernelOutcome
     program: Program
@@ -27,14 +27,14 @@ class Subject(NamedTuple):
 
 
 def written_name(kernel: KernelOutcome) -> str:
-    """Qualified, and as the author wrote it. Unlike its unique name, this does not depend on the other files."""
+    """Returns the qualified name that the author wrote. Unlike the unique name, it does not depend on other files."""
     return f"{kernel.scope}.{kernel.span.text.lstrip('@')}".lstrip(".")
 
 
 def find_subjects(
     paths: pipeline.Paths, options: Options, case_file: Path | None, *, uses_files: bool
 ) -> tuple[list[Subject], list[Diagnostic]]:
-    """Also yields the diagnostics that belong to no kernel."""
+    """Returns the subjects, and the diagnostics that belong to no kernel. `uses_files` looks beside each source."""
     program = pipeline.read(paths, options)
     cases: dict[KernelOutcome, list[Case]] = {kernel: [] for kernel in program.kernels}
     if case_file:
@@ -80,7 +80,7 @@ def _assign(
 
 
 def _typed(kernel: KernelOutcome, options: Options, cases: list[Case]) -> Iterator[Subject]:
-    """A Python kernel once for each list of types in its cases."""
+    """Translates a Python kernel with no signature once for each list of types in its cases."""
     groups: dict[tuple[Type, ...], list[Case]] = {}
     for case in cases:
         groups.setdefault(_types(case), []).append(case)

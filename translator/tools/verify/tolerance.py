@@ -1,7 +1,7 @@
-"""How far a compiled kernel's results may lie from the reference's.
+"""Decides how far a compiled kernel's results may differ from the reference's.
 
-Nothing may differ, except where the interpreter shows that it can: it runs the case again with the last digits
-of inexact functions moved, or with atomics in other orders, and notes what each element does.
+Nothing may differ unless the interpreter shows that it can. It runs *variations* of the case, which move the last
+digits of inexact functions or reorder atomics, and each element may differ about as much as it does in those.
 """
 
 from __future__ import annotations
@@ -36,7 +36,7 @@ class Judgement:
 
 
 class Tolerance:
-    """For one case. `expected` is the reference's result, and `outcome` the interpreter's; often they are one."""
+    """Judges one case. `expected` is the reference's result, which is `outcome`'s unless the reference is .NET."""
 
     def __init__(
         self, interpreter: Interpreter, outcome: Outcome, expected: dict[str, Any], rtol: float | None
@@ -91,12 +91,12 @@ class Tolerance:
                 wrong = wrong & differs(varied, actual)
                 distance = _distance(varied, own)
                 spread = np.maximum(spread, np.where(np.isfinite(distance), distance, 0))
-            # An integer that only flips between two neighbours must be one of those, which are accepted above.
-            allowed = spread * _MARGIN if expected.dtype.kind == "f" else spread * (spread > 1)
+            # An integer that varies only by one must equal one of the variations, and those were accepted above.
+            allowed = spread * _MARGIN if expected.dtype.kind == "f" else np.where(spread > 1, spread, 0)
             return np.asarray(wrong & ~((_distance(actual, expected) <= allowed) & (spread > 0)))
 
     def _judge_order(self, name: str, actual: NDArray[Any], judgement: Judgement) -> bool:
-        """Judges an array that the order of atomics changes. Yields False for any other."""
+        """Judges an array that depends on the order of atomics. Returns False if this one does not."""
         expected, own = self._expected[name], self._own[name]
         runs = list(self._varied("order", name, _FEW_VARIATIONS))
         if not any(self._outside(name, own, run, _FEW_VARIATIONS).any() for run in runs):
@@ -109,7 +109,7 @@ class Tolerance:
             judgement.unordered.append(name)
             return True
         moving = np.logical_or.reduce([self._outside(name, own, run, _FEW_VARIATIONS) for run in runs])
-        # Where most elements move, the few that stayed put did so by chance.
+        # If most elements change with the order, the few that did not probably agreed by chance.
         skipped = judgement.skipped[name] = moving | (2 * moving.sum() > moving.size)
         wrong = self._outside(name, expected, actual, _MANY_VARIATIONS) & ~skipped
         judgement.mismatches += first_mismatch(name, expected, actual, wrong)
@@ -126,9 +126,6 @@ def _sorted(array: NDArray[Any]) -> NDArray[Any]:
 
 def _distance(first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.float64]:
     if first.dtype.kind in "iu":
-        return (
-            np.asarray(np.maximum(first, second) - np.minimum(first, second))
-            .view(f"u{first.itemsize}")
-            .astype(np.float64)
-        )
+        difference = np.asarray(np.maximum(first, second) - np.minimum(first, second))
+        return difference.view(f"u{first.itemsize}").astype(np.float64)
     return np.asarray(np.abs(first.astype(np.float64) - second))

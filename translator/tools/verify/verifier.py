@@ -58,7 +58,7 @@ class Verifier:
         self.backend = choose_backend(request.backend)
 
     def reports(self) -> Iterator[KernelReport]:
-        """Those that end on the reference come first, since the rest wait for one shared build."""
+        """Yields a report for each kernel. Those that the interpreter settles come first; the rest share one build."""
         waiting = []
         for number, subject in enumerate(self._subjects):
             kernel = subject.kernel
@@ -91,7 +91,7 @@ class Verifier:
     def _interpret(
         self, subject: Subject, report: KernelReport, number: int
     ) -> tuple[Interpreter, list[Outcome]] | None:
-        """The runs to compare with, unless the report is final."""
+        """Runs the kernel on the interpreter. Returns the runs to compare with, or None if the report is complete."""
         request, kernel = self._request, subject.kernel.function
         try:
             translation = translate([subject], subject.options)
@@ -131,7 +131,7 @@ class Verifier:
 
     @contextmanager
     def _reporting(self, report: KernelReport) -> Iterator[None]:
-        """What stops one kernel goes into its report, and the others go on."""
+        """Records an error in this kernel's report, so that the other kernels are still verified."""
         try:
             yield
         except (Failure, KernelFault) as error:
@@ -148,7 +148,7 @@ class Verifier:
 
 
 def _run_cases(interpreter: Interpreter, subject: Subject, report: KernelReport) -> list[Outcome]:
-    """No runs at all if the kernel is beyond the interpreter, but every case says what to expect."""
+    """Runs each case. Returns no runs if the interpreter cannot run the kernel but every case has `expect`."""
     outcomes = []
     for case in subject.cases:
         report.culprit = case

@@ -10,7 +10,7 @@ public enum eCudafyInlineMode { Auto, No, Force }
 
 public enum eCudafyAddressSpace { None = 0, Global = 1, Constant = 2, Shared = 4, Private = 8 }
 
-/// <summary>Marks device code. Like the other attributes here, it speaks to cs2cu and does nothing in .NET.</summary>
+/// <summary>Marks device code. Like the other attributes here, it is read by cs2cu and does nothing in .NET.</summary>
 public sealed class CudafyAttribute(eCudafyType type = eCudafyType.Auto) : Attribute
 {
     public eCudafyType CudafyType { get; } = type;

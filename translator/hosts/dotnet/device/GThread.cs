@@ -12,7 +12,7 @@ public sealed class GThread
 {
     private readonly EmulatedBlock? block;
 
-    /// <summary>A thread of no launch, on which host code can call the intrinsics.</summary>
+    /// <summary>A thread outside any launch, on which host code can call the intrinsics.</summary>
     public GThread(int xId, int yId, object? parent) : this(null, 0, new dim3(xId, yId, 0)) { }
 
     internal GThread(EmulatedBlock? block, int number, dim3 position)

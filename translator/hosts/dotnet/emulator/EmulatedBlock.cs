@@ -10,7 +10,7 @@ internal readonly record struct SharedSite(string Name, string File, int Line, i
 
 /// <summary>
 /// Runs the threads of a block, one at a time. They are a plain loop until one has to wait for the others.
-/// That one keeps the system thread it is on, and a worker carries on with the loop.
+/// The waiting thread keeps its system thread, and a worker continues the loop.
 /// </summary>
 internal sealed class EmulatedBlock(EmulatedGrid grid)
 {

@@ -3,7 +3,7 @@ using System.Threading;
 namespace Cs2cu;
 
 /// <summary>
-/// Wakes one thread. It sleeps at once, where SemaphoreSlim spins: a block's spinning threads starve the one that runs.
+/// Wakes one thread. Unlike SemaphoreSlim it never spins, since spinning threads would starve the one that runs.
 /// </summary>
 internal sealed class Signal
 {

@@ -48,7 +48,7 @@ internal abstract unsafe class Shape(Type type)
     /// <summary>The bytes that it takes as an element.</summary>
     public int Stride => RoundUp(Size, Alignment);
 
-    /// <summary>Whether .NET keeps it in the very same bytes.</summary>
+    /// <summary>Whether the layout in .NET is the same as on the device, byte for byte.</summary>
     public virtual bool IsPlain => false;
 
     /// <summary>The layout as text, to compare with the one that a kernel was translated for.</summary>
@@ -56,7 +56,7 @@ internal abstract unsafe class Shape(Type type)
 
     public static Shape Of(Type type) => Known.GetOrAdd(type, Create);
 
-    /// <summary>Lets go of the types seen so far, so that their assemblies can be unloaded.</summary>
+    /// <summary>Forgets the types seen so far, so that their assemblies can be unloaded.</summary>
     public static void Forget() => Known.Clear();
 
     public abstract void Write(object? value, byte* target, IReferences references);

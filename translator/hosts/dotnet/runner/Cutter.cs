@@ -98,7 +98,7 @@ internal sealed class Cutter(CSharpCompilation whole, Reach reach)
             : reach.Contains(type.OriginalDefinition);
     }
 
-    /// <summary>Unwanted items with their commas, or all of `owner` if none is left.</summary>
+    /// <summary>Erases unwanted items with their commas, or all of `owner` if no item is left.</summary>
     private static IEnumerable<TextSpan> EraseFromList<T>(
         SyntaxNode owner, SeparatedSyntaxList<T> items, Func<T, bool> isKept)
         where T : SyntaxNode

@@ -158,7 +158,7 @@ internal sealed class Reach
         {
             if (node is SimpleNameSyntax or BaseObjectCreationExpressionSyntax or ConstructorInitializerSyntax)
             {
-                // Candidates stay too, so that an error in the kernel reads as it would in the whole program.
+                // Keep the other overloads too, so that an error reads as it would in the whole program.
                 SymbolInfo info = model.GetSymbolInfo(node);
                 foreach (ISymbol? symbol in info.CandidateSymbols.Append(info.Symbol))
                     Add(symbol);

@@ -53,7 +53,7 @@ public sealed class CudafyModule
         Kernels.DistinctBy(kernel => kernel.Name)
             .ToDictionary(kernel => kernel.Name, kernel => new KernelMethodInfo(kernel.Method));
 
-    /// <summary>It stands for a .cdfy file, whose classes are unknown, and so holds the whole program.</summary>
+    /// <summary>Replaces a .cdfy file, whose classes are unknown, so it holds the whole program.</summary>
     private bool IsFromCache { get; init; }
 
     internal IEnumerable<Kernel> Kernels => Translated.Kernels.Where(kernel => Distance(kernel.Scope) is not null);

@@ -9,7 +9,7 @@ namespace Cudafy
         public CudafyException(string errMsg, params object[] args) : this(string.Format(errMsg, args)) { }
     }
 
-    /// <summary>Programs catch this and the next. Neither is thrown, since nothing is translated at run time.</summary>
+    /// <summary>Programs catch these two exceptions, but with no translation at run time neither is thrown.</summary>
     public class CudafyCompileException(string message) : CudafyException(message);
 
     public class CudafyLanguageException(string message) : CudafyException(message);

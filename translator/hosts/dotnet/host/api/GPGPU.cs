@@ -99,7 +99,7 @@ public abstract partial class GPGPU : IDisposable
     public float StopTimer() =>
         isTiming ? Locked(device.StopTimer) : throw new CudafyHostException("StopTimer was called before StartTimer.");
 
-    // What these switch on is always on here, so they only keep their flags.
+    // These features are always on here, so the methods only record their flags.
 
     public bool IsMultithreadingEnabled { get; private set; }
 

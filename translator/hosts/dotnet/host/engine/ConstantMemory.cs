@@ -24,7 +24,7 @@ internal sealed class Constant(string scope, string name, string layout, int[]? 
     public override string ToString() => $"{scope}.{name}";
 }
 
-/// <summary>A constant as one device has it. Each change makes a new one, so that stale copies can be told.</summary>
+/// <summary>A constant as one device has it. Each change makes a new one, so that a stale copy is recognised.</summary>
 /// <param name="Bytes">The field's value in device layout. For an array, that is the place of `Memory`.</param>
 /// <param name="IsSet">Whether the program has copied to it.</param>
 internal sealed record ConstantValue(Constant Constant, byte[] Bytes, Allocation? Memory, bool IsSet)
@@ -45,7 +45,7 @@ internal sealed record ConstantValue(Constant Constant, byte[] Bytes, Allocation
 /// <summary>One GPGPU's constant memory. A constant starts as what its field holds when it is first needed.</summary>
 internal sealed class ConstantMemory(Device device)
 {
-    // Apart from the program's own arrays, since FreeAll leaves constant memory as it is.
+    // Kept apart from the program's own arrays, since FreeAll leaves constant memory as it is.
     private readonly DeviceMemory memory = new(device);
     private readonly Dictionary<Constant, ConstantValue> values = [];
 
@@ -73,7 +73,7 @@ internal sealed class ConstantMemory(Device device)
         values[constant] = value with { IsSet = true };
     }
 
-    /// <summary>Loading a module reads the fields afresh, but for those that the program has copied to.</summary>
+    /// <summary>Loading a module reads the fields again, except those that the program has copied to.</summary>
     public void Reload()
     {
         foreach (ConstantValue value in values.Values.Where(value => !value.IsSet).ToList())

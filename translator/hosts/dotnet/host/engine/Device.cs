@@ -42,7 +42,7 @@ internal abstract class Device
 
     public abstract void FreePinned(nint memory);
 
-    /// <summary>With no stream, host memory is done with on return.</summary>
+    /// <summary>With no stream, the host memory may be reused as soon as the call returns.</summary>
     public abstract void Copy(ulong target, ulong source, long bytes, int? stream = null);
 
     public abstract void Clear(ulong target, long bytes);

@@ -23,7 +23,7 @@ internal sealed class Allocation(ReferenceShape shape, Place place, Allocation? 
     public long Bytes => shape.BytesAt(place);
 
     /// <summary>
-    /// The host array or object that it is a copy of, if it was made because something refers to that.
+    /// The host array or object that this is a copy of, if it was uploaded because another value refers to it.
     /// </summary>
     public object? Original { get; init; }
 

@@ -6,7 +6,7 @@ using Cudafy.Host;
 
 namespace Cs2cu;
 
-/// <summary>A checked launch, with its arguments in device layout. Launch plans put their questions to it.</summary>
+/// <summary>A checked launch, with its arguments in device layout. Launch plans test their conditions on it.</summary>
 internal sealed unsafe class KernelCall : IReferences
 {
     private readonly DeviceMemory memory;

@@ -19,7 +19,7 @@ internal static class PinnedMemory
             Sizes.Remove(start);
     }
 
-    /// <summary>Of an element, once its range is checked. Memory from elsewhere is taken on trust.</summary>
+    /// <summary>Returns an element's address after a range check. Memory from elsewhere is not checked.</summary>
     public static nint AddressOf<T>(nint pointer, long offset, long count)
     {
         long size = Shape.Of(typeof(T)).Stride;
