@@ -53,7 +53,8 @@ def run_atomic(
             results[positions] = _take_turns(step, view, cells, values, order)
         if noise:
             _add_rounding(view, cells, before, values[0], noise)
-        batch.atomic_changes += any_of(view[cells] != before)
+        if any_of(view[cells] != before):
+            batch.atomic_changes += 1
     batch.ordering.pass_atomic(lanes)
     return results
 

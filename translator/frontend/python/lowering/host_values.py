@@ -1,6 +1,6 @@
 """Lowers literals and host constants. Numbers keep their names, and NumPy arrays become constant memory.
 
-SIZE = 4 * TILE   ->   const int SIZE = 4 * TILE;
+SIZE = 4 * TILE   ->   constexpr int SIZE = 4 * TILE;
 """
 
 from __future__ import annotations
