@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import translator
-from translator.cuda.namer import scalar_name
 from translator.ir.builtins import BUILTINS
 from translator.ir.builtins.row import Effect
+from translator.ir.scalars import scalar_name
 from translator.ir.types import BOOL, VOID
 from translator.run.backends import nvrtc
 from translator.run.backends.cpu.backend import CpuBackend

@@ -13,9 +13,9 @@ from translator.cuda.lower.order import has_step_operator
 from translator.cuda.printed import Level, Printed, common_type, holds_all, infix, prefix, promoted
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
+from translator.ir.scalars import float_format
 from translator.ir.types import (
     BOOL,
-    FLOAT32,
     FLOAT64,
     INT32,
     INT64,
@@ -61,7 +61,7 @@ class ArithmeticPrinter(ABC):
         """`type` is that of the node that was printed, or one that holds all its values."""
         if printed.type == type:
             return printed
-        if printed.literal and isinstance(type, Scalar) and type in SUFFIXES:
+        if printed.literal and isinstance(type, Scalar) and type.is_integer and type in SUFFIXES:
             return integer(printed.literal, type)
         result = prefix(f"({self.names.type(type)})", printed, type)
         result.is_natural = printed.is_natural
@@ -187,9 +187,9 @@ class ArithmeticPrinter(ABC):
         if not type.is_float:
             return None
         if node.op is Op.REMAINDER:
-            return "fmodf" if type is FLOAT32 else "fmod"
+            return "fmod" + float_format(type).maths_suffix
         if node.op is Op.MULTIPLY and self.context.strict_float and self.constant(node) is None:
-            return "__fmul_rn" if type is FLOAT32 else "__dmul_rn"
+            return float_format(type).unfused_multiply
         return None
 
     def _without_enum(self, node: ir.Expr) -> Printed:

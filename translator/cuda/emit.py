@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from translator.cuda.context import Context
 from translator.cuda.data import global_definitions
-from translator.cuda.functions import FunctionPrinter
+from translator.cuda.functions import Definition, FunctionPrinter
 from translator.cuda.launchers import LauncherPrinter
 from translator.cuda.lines import wrapped
 from translator.cuda.lower.places import is_member_function
+from translator.cuda.signatures import Signature
 from translator.cuda.statements import StatementPrinter
 from translator.cuda.structs import StructPrinter, commented, enum_definition
 from translator.cuda.text import comment_lines
@@ -25,6 +26,10 @@ class Emitted:
     text: str
     symbols: dict[Function | Global, str]
     """The symbol of each kernel, variant and piece of constant memory."""
+    kernels: dict[Function, Signature]
+    """The signature of each kernel and variant that the text defines."""
+    launchers: dict[Function, Signature]
+    """The signature of each kernel's host launcher. A hand-written kernel has none."""
     diagnostics: list[Diagnostic]
     includes: tuple[str, ...] = ()
     """What the text includes, each with its quotes or angle brackets."""
@@ -48,30 +53,38 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
     data = [symbol for symbol in reach.globals if symbol not in symbols.lengths]
     structs = StructPrinter(context)
     host_helpers: set[str] = set()
+    # Helpers are defined in order of first use, so the parts are printed in the order of the file.
+    enums = [enum_definition(context, enum) for enum in reach.enums]
+    constants, globals = _constants(context), global_definitions(context, data)
+    prototypes, definitions = _prototypes(context), _definitions(context, structs.defined_inside)
+    launchers = {k: LauncherPrinter(context, k, host_helpers).launcher() for k in module.kernels if not k.external}
     text = render(
         "cuda/file.cu.j2",
         comment=comment_lines(module.comment),
         includes=[include for include in includes if include not in late_includes],
         late_includes=late_includes,
         c_headers=sorted({header for mentions in context.mentions.values() for header in mentions.headers}),
-        enums=[enum_definition(context, enum) for enum in reach.enums],
-        constants=_constants(context),
+        enums=enums,
+        constants=constants,
         forward_structs=[names.own(struct) for struct in structs.forward],
         structs=structs.definitions,
         asserts_offsets=structs.asserts_offsets,
-        globals=global_definitions(context, data),
-        prototypes=_prototypes(context),
-        functions=_definitions(context, structs.defined_inside),
-        launchers=[LauncherPrinter(context, k, host_helpers).launcher() for k in module.kernels if not k.external],
+        globals=globals,
+        prototypes=prototypes,
+        functions=[definition.text for definition in definitions.values()],
+        launchers=list(launchers.values()),
         host_helpers=host_helpers,
-        # Printing the rest decides these, so they come last.
         array_ranks=sorted(names.array_ranks),
         helpers=context.helpers.definitions,
     )
     exported: dict[Function | Global, str] = {symbol: names.own(symbol) for symbol in data if symbol.host_writable}
     exported |= {original: names.own(lowered) for original, lowered in symbols.functions.items() if original.is_kernel}
     launches_kernels = any(mentions.launches_kernels for mentions in context.mentions.values())
-    return Emitted(text.strip("\n") + "\n", exported, names.diagnostics, includes, launches_kernels)
+    kernels = {
+        symbols.originals[each]: definition.signature for each, definition in definitions.items() if each.is_kernel
+    }
+    hosts = {kernel: launcher.signature for kernel, launcher in launchers.items()}
+    return Emitted(text.strip("\n") + "\n", exported, kernels, hosts, names.diagnostics, includes, launches_kernels)
 
 
 def _constants(context: Context) -> list[str]:
@@ -85,7 +98,7 @@ def _constants(context: Context) -> list[str]:
 
 
 def _prototypes(context: Context) -> list[str]:
-    """Of the functions that are called before they are defined, which only recursion makes necessary."""
+    """Declares the functions that are called before they are defined, which happens only with recursion."""
     defined: set[Function] = set()
     early: dict[Function, None] = {}
     for function, mentions in context.mentions.items():
@@ -96,7 +109,7 @@ def _prototypes(context: Context) -> list[str]:
     return [line for function in early for line in wrapped(FunctionPrinter(context, function).prototype())]
 
 
-def _definitions(context: Context, done: set[Function]) -> list[str]:
+def _definitions(context: Context, done: set[Function]) -> dict[Function, Definition]:
     symbols = context.module.symbols
     restricted: dict[Function, set[Variable]] = {}
     for variants in context.module.source.variants.values():
@@ -104,4 +117,4 @@ def _definitions(context: Context, done: set[Function]) -> list[str]:
             pointers = {symbols.parameter(variant.function.parameters[index])[0] for index in variant.restricted}
             restricted[symbols.function(variant.function)] = pointers
     functions = [function for function in context.module.reach.functions if function.body and function not in done]
-    return [FunctionPrinter(context, function, restricted.get(function)).definition() for function in functions]
+    return {each: FunctionPrinter(context, each, restricted.get(each)).definition() for each in functions}

@@ -12,6 +12,7 @@ from translator.cuda.lines import listed, on_one_line
 from translator.cuda.lower.places import is_member_function
 from translator.cuda.printed import CHAR16, Level, Printed, holds_all, infix, prefix
 from translator.cuda.scopes import Mentions, Scopes
+from translator.cuda.signatures import join_lengths
 from translator.cuda.text import string_literal
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
@@ -200,21 +201,16 @@ class ExpressionPrinter(ArithmeticPrinter):
         return assignment(self.print(node.target), "", self.print(node.value), node.type)
 
     def _arguments(self, function: Function, arguments: tuple[ir.Expr, ...]) -> list[str]:
-        """An array's lengths stay on one line with it."""
         is_overloaded = function.is_kernel or self.names.is_overloaded(function)
-        texts: list[str] = []
-        for parameter, argument in list(zip(function.parameters, arguments, strict=True))[
-            is_member_function(function) :
-        ]:
+        pairs = list(zip(function.parameters, arguments, strict=True))
+        items: list[tuple[str, bool]] = []
+        for parameter, argument in pairs[1:] if is_member_function(function) else pairs:
             if parameter.by_reference:
                 text = self.referent(argument).text
             else:
                 text = self.exact(argument).at(Level.CONDITIONAL) if is_overloaded else self.value(argument)
-            if parameter in self.context.module.symbols.lengths:
-                texts[-1] += f", {text}"
-            else:
-                texts.append(text)
-        return texts
+            items.append((text, parameter in self.context.module.symbols.lengths))
+        return join_lengths(items)
 
     def _call(self, node: ir.Call) -> Printed:
         function = node.function

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from translator.cuda.context import Context
-from translator.cuda.lines import INDENT, WIDTH, listed, on_one_line, wrapped
+from translator.cuda.lines import INDENT, WIDTH, on_one_line, wrapped
+from translator.cuda.signatures import Signature
 from translator.cuda.statements import StatementPrinter, line_directive
 from translator.cuda.text import comment_lines
 from translator.ir import build
@@ -11,11 +14,16 @@ from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Inlining, Variable
 from translator.ir.types import PointerType, StructType
 
-_INLINING = {Inlining.AUTO: "", Inlining.ALWAYS: "__forceinline__ ", Inlining.NEVER: "__noinline__ "}
+_INLINING = {Inlining.AUTO: [], Inlining.ALWAYS: ["__forceinline__"], Inlining.NEVER: ["__noinline__"]}
+
+
+class Definition(NamedTuple):
+    signature: Signature
+    text: str
 
 
 class FunctionPrinter(StatementPrinter):
-    """Prints one thing, since it names the locals as it goes."""
+    """An instance prints one prototype or one definition, because it names the locals as it goes."""
 
     def __init__(self, context: Context, function: Function, restricted: set[Variable] | None = None) -> None:
         super().__init__(context, function)
@@ -24,13 +32,11 @@ class FunctionPrinter(StatementPrinter):
         self._owner = self.this.type if self.this and isinstance(self.this.type, StructType) else None
 
     def prototype(self) -> str:
-        """That of a method is for the body of its struct."""
-        function = self._function
-        self.names.hidden = self.names.members[self._owner] if self._owner else ()
-        return f"{self._head(is_definition=False)}{self.names.own(function)}{self._parameters()};"
+        """A method's prototype is spelt as it must be inside its struct."""
+        return f"{self._signature(is_definition=False).text};"
 
     def one_line_definition(self) -> str | None:
-        """Of a method, for the body of its struct, if it is short enough."""
+        """A method's definition for the inside of its struct, or None if it does not fit on one line."""
         text = self.prototype().removesuffix(";")
         self._print_body()
         if len(self.lines) != 3 or "//" in self.lines[1] or self.mentions.inline_words:
@@ -38,22 +44,16 @@ class FunctionPrinter(StatementPrinter):
         text = f"{INDENT}{on_one_line(text)} {{ {self.lines[1].strip()} }}"
         return text if len(text) <= WIDTH and self.lines[0] == "{" and self.lines[2] == "}" else None
 
-    def definition(self) -> str:
-        function = self._function
-        self.names.hidden = ()
-        head = self._head(is_definition=True)
-        if self._owner:
-            head += f"{self.names.own(self._owner)}::"
-            self.names.hidden = self.names.members[self._owner]
-        signature = f"{head}{self.names.own(function)}{self._parameters()}"
+    def definition(self) -> Definition:
+        function, signature = self._function, self._signature(is_definition=True)
         self.lines += comment_lines(function.comment)
         if self.context.line_directives:
-            self.lines += [*line_directive(function.span), on_one_line(signature)]
+            self.lines += [*line_directive(function.span), on_one_line(signature.text)]
         else:
-            self.lines += wrapped(signature)
+            self.lines += wrapped(signature.text)
         self._print_body()
         self.names.hidden = ()
-        return "\n".join(self.lines)
+        return Definition(signature, "\n".join(self.lines))
 
     def _print_body(self) -> None:
         assert self._function.body
@@ -65,23 +65,24 @@ class FunctionPrinter(StatementPrinter):
         ]
         self.braced_block((*uses, *self._function.body.statements))
 
-    def _head(self, *, is_definition: bool) -> str:
-        function = self._function
+    def _signature(self, *, is_definition: bool) -> Signature:
+        function, names = self._function, self.names
+        members = names.members[self._owner] if self._owner else ()
+        # In a definition outside the struct, the result type comes before the struct's scope begins.
+        names.hidden = () if is_definition else members
+        result, name = names.type(function.result), names.own(function)
+        names.hidden = members
+        if self._owner and is_definition:
+            name = f"{names.own(self._owner)}::{name}"
+        explicit = function.parameters[1:] if self.this else function.parameters
+        parameters = tuple(self.declare(each, is_restricted=each in self._restricted) for each in explicit)
         if function.is_kernel:
-            bounds = f"__launch_bounds__({function.max_block_threads}) " if function.max_block_threads else ""
-            return f'extern "C" __global__ void {bounds}'
-        # Several of our files may be linked into one program.
-        inlining = _INLINING[function.inlining]
-        if self._owner and is_definition and function.inlining is not Inlining.ALWAYS:
-            inlining += "inline "
-        return f"{'' if self._owner else 'static '}__device__ {inlining}{self.names.type(function.result)} "
-
-    def _parameters(self) -> str:
-        texts: list[str] = []
-        for parameter in self._function.parameters[bool(self.this) :]:
-            text = self.declarator(parameter, "__restrict__ " if parameter in self._restricted else "")
-            if parameter in self.context.module.symbols.lengths:
-                texts[-1] += f", {text}"
-            else:
-                texts.append(text)
-        return f"({listed(texts)}){' const' if self.this and self.context.is_const(self.this) else ''}"
+            return Signature('extern "C" __global__', result, name, parameters, function.max_block_threads)
+        specifiers = ["__device__", *_INLINING[function.inlining]]
+        # `static` and `inline` let several generated files be linked into one program.
+        if not self._owner:
+            specifiers.insert(0, "static")
+        elif is_definition and function.inlining is not Inlining.ALWAYS:
+            specifiers.append("inline")
+        is_const = self.this is not None and self.context.is_const(self.this)
+        return Signature(" ".join(specifiers), result, name, parameters, is_const_method=is_const)

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import re
 
-from translator.cuda.namer import scalar_name
 from translator.ir.builtins.row import Builtin
-from translator.ir.types import FLOAT32, Scalar
+from translator.ir.scalars import float_format, scalar_name
+from translator.ir.types import Scalar
 from translator.support.templating import environment, render
 
-_SPECIAL_BITS = {
-    "infinity": ("0x7F800000u", "0x7FF0000000000000ULL"),
-    "nan": ("0xFFC00000u", "0xFFF8000000000000ULL"),
-    "positive_nan": ("0x7FC00000u", "0x7FF8000000000000ULL"),
-}
 _DEFINED_FUNCTION = re.compile(r"^__device__ [^(\n]*?(\w+)\(", re.MULTILINE)
 
 
 class Helpers:
     def __init__(self) -> None:
         environment().filters["ctype"] = scalar_name
+        environment().filters["float_format"] = float_format
         self._texts: dict[str, None] = {}
         self._asked: set[tuple[object, ...]] = set()
 
@@ -57,5 +53,5 @@ class Helpers:
     def special(self, kind: str, type: Scalar) -> str:
         """The name of an infinity or a NaN. NVRTC has no header that would give one."""
         name = f"{scalar_name(type)}_{kind}"
-        self.add("special_value", constant=name, type=type, bits=_SPECIAL_BITS[kind][type is not FLOAT32])
+        self.add("special_value", constant=name, type=type, bits=float_format(type).special_bits[kind])
         return name

@@ -1,4 +1,11 @@
-"""The host function that launches each kernel, following its launch plan."""
+"""Prints the host function that launches each kernel. It follows the kernel's launch plan (`ir/plan.py`).
+
+extern "C" cudaError_t launch_Add(dim3 grid, dim3 block, cudaStream_t stream, float* a, int aLen0)
+{
+    if (cs2cu::aligned(a, 16)) { /* launch a tuned variant */ } else { /* launch Add */ }
+    return cudaGetLastError();
+}
+"""
 
 from __future__ import annotations
 
@@ -10,6 +17,7 @@ from translator.cuda.lines import AFTER_EQUALS, INDENT, listed, wrapped
 from translator.cuda.namer import launcher_name
 from translator.cuda.printed import Level, Printed, infix
 from translator.cuda.scopes import Mentions, Scopes
+from translator.cuda.signatures import Parameter, Signature
 from translator.cuda.statements import StatementPrinter
 from translator.ir import plan
 from translator.ir.plan import Term, TermOp
@@ -20,20 +28,24 @@ _TERM_HELPERS = {TermOp.DIVIDE_UP: "divide_up", TermOp.MINIMUM: "smaller", TermO
 
 
 class Branch(NamedTuple):
-    """Indented lines. `head` is empty if there is no other branch."""
+    """The indented lines that launch one variant. `head` is its `if` or `else`, and is empty for a lone branch."""
 
     head: list[str]
     body: list[str]
 
 
 class Launcher(NamedTuple):
-    signature: list[str]
+    signature: Signature
     terms: list[str]
     branches: list[Branch]
 
+    @property
+    def head(self) -> list[str]:
+        return wrapped(self.signature.text)
+
 
 class LauncherPrinter(StatementPrinter):
-    """Adds the host helpers that it calls to `used`."""
+    """Prints one kernel's launcher, and adds the names of the host helpers that it calls to `used`."""
 
     def __init__(self, context: Context, kernel: Function, used: set[str]) -> None:
         super().__init__(context)
@@ -46,10 +58,13 @@ class LauncherPrinter(StatementPrinter):
         self._named: dict[Term, str] = {}
 
     def launcher(self) -> Launcher:
-        groups = [self._parts(index) for index in range(len(self._kernel.parameters))]
-        parameters = [f"dim3 {self._grid}", f"dim3 {self._block}", f"cudaStream_t {self._stream}"]
-        parameters += [", ".join([self.declarator(part) for part in group]) for group in groups]
-        signature = f'extern "C" cudaError_t {launcher_name(self.names.own(self._lowered))}({listed(parameters)})'
+        parameters = (
+            Parameter("dim3", self._grid),
+            Parameter("dim3", self._block),
+            Parameter("cudaStream_t", self._stream),
+            *[self.declare(parameter) for parameter in self._lowered.parameters],
+        )
+        signature = Signature('extern "C"', "cudaError_t", launcher_name(self.names.own(self._lowered)), parameters)
         variants = self.context.module.source.variants.get(self._kernel, [])
         terms = [line for variant in variants for line in self._name_terms(variant)]
         branches: list[Branch] = []
@@ -64,10 +79,10 @@ class LauncherPrinter(StatementPrinter):
             branches.append(Branch(wrapped(" ".join(head), INDENT) if head else [], lines))
             if not tests:
                 break
-        return Launcher(wrapped(signature), terms, branches)
+        return Launcher(signature, terms, branches)
 
     def _name_terms(self, variant: plan.Variant) -> list[str]:
-        """Works out an extra argument once, since the conditions and the geometry are made of it too."""
+        """Declares a local for each computed extra argument, which the conditions, grid and block then reuse."""
         lines: list[str] = []
         parameters = variant.function.parameters[len(self._kernel.parameters) :]
         for parameter, term in zip(parameters, variant.extra_arguments, strict=True):
@@ -168,7 +183,7 @@ class LauncherPrinter(StatementPrinter):
 
 
 def _needs_no_guard(term: Term) -> bool:
-    """Whether it can be worked out before the conditions that keep its divisors from being 0."""
+    """Whether a term is safe to compute before the plan's conditions have ruled out a divisor of 0."""
     if not isinstance(term, plan.Apply):
         return True
     divides = term.op in (TermOp.DIVIDE, TermOp.REMAINDER, TermOp.DIVIDE_UP)

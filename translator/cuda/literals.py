@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
+from collections.abc import Callable
 
 from translator.cuda.helpers import Helpers
 from translator.cuda.namer import Names
@@ -11,9 +12,10 @@ from translator.cuda.printed import CHAR, CHAR16, Level, Printed
 from translator.cuda.text import character_literal
 from translator.ir import fold
 from translator.ir import nodes as ir
-from translator.ir.types import BOOL, FLOAT32, INT32, INT64, UINT32, UINT64, EnumType, Scalar
+from translator.ir.scalars import float_format, scalar_row
+from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, SCALARS, EnumType, Scalar
 
-SUFFIXES = {INT32: "", UINT32: "u", INT64: "LL", UINT64: "ULL"}
+SUFFIXES = {type: suffix for type in SCALARS.values() if (suffix := scalar_row(type).literal_suffix) is not None}
 
 _HALFWAY_MASK = (1 << 29) - 1
 
@@ -51,7 +53,7 @@ class Literals:
         if math.isinf(value):
             text = self._helpers.special("infinity", type)
         else:
-            text = f"{_shortest_float32(abs(value))}f" if type is FLOAT32 else repr(abs(float(value)))
+            text = _SHORTEST_DIGITS[type](abs(float(value))) + SUFFIXES[type]
             text = text.replace("e+", "e").replace("e-0", "e-")
         return Printed(f"-{text}", Level.PREFIX, type) if is_negative else Printed(text, Level.POSTFIX, type)
 
@@ -76,10 +78,13 @@ def _digits(value: int, notation: ir.Notation) -> str:
 
 
 def _shortest_float32(value: float) -> str:
-    for digits in range(6 if value >= 2.0**-126 else 1, 9):
+    for digits in range(6 if value >= float_format(FLOAT32).smallest_normal else 1, 9):
         nearest = float(f"{value:.{digits}g}")
         # A compiler rounds the digits once, and we would twice; that can differ only halfway between floats.
         is_halfway = struct.unpack("<Q", struct.pack("<d", nearest))[0] & _HALFWAY_MASK == _HALFWAY_MASK // 2 + 1
         if fold.convert(nearest, FLOAT32) == value and not is_halfway:
             return repr(nearest)
     return repr(float(f"{value:.9g}"))
+
+
+_SHORTEST_DIGITS: dict[Scalar, Callable[[float], str]] = {FLOAT32: _shortest_float32, FLOAT64: repr}

@@ -11,30 +11,15 @@ from translator.cuda.lower.module import LoweredModule
 from translator.cuda.lower.places import is_member_function
 from translator.cuda.reserved import identifier, reserved_everywhere, reserved_for_functions, reserved_globally
 from translator.ir.abi import bound_length_names
+from translator.ir.scalars import scalar_name
 from translator.ir.symbols import Constant, Function, Global
 from translator.ir.types import VOID, ArrayType, EnumType, Field, PointerType, Scalar, StructType, Type
 from translator.support.codes.cuda import CudaCode
 from translator.support.diagnostics import Diagnostic
 
-_SCALAR_NAMES = {
-    "int8": "signed char",
-    "int16": "short",
-    "int32": "int",
-    "int64": "long long",
-    "uint8": "unsigned char",
-    "uint16": "unsigned short",
-    "uint32": "unsigned int",
-    "uint64": "unsigned long long",
-    "float32": "float",
-    "float64": "double",
-}
 _OPERATORS = {1: {"+", "-", "!", "~"}, 2: {*"+-*/%&|^<>", "<<", ">>", "==", "!=", "<=", ">="}}
 
 Named = Function | Global | Constant | StructType | EnumType | Field
-
-
-def scalar_name(type: Scalar) -> str:
-    return _SCALAR_NAMES.get(type.dtype, type.dtype)
 
 
 def launcher_name(kernel_name: str) -> str:

@@ -7,6 +7,7 @@ from enum import IntEnum, auto
 
 from translator.cuda.lines import space
 from translator.ir import nodes as ir
+from translator.ir.scalars import float_format
 from translator.ir.types import INT32, EnumType, Kind, Scalar, Type
 
 CHAR = Scalar("char", Kind.SIGNED, 8)
@@ -98,7 +99,7 @@ def prefix(op: str, operand: Printed, type: Type) -> Printed:
 
 def promoted(type: Type) -> Scalar:
     assert isinstance(type, Scalar)
-    if type.bits < 32:
+    if type.bits < 32 and not type.is_float:
         return INT32
     return type.underlying if isinstance(type, EnumType) else type
 
@@ -114,5 +115,6 @@ def common_type(left: Type, right: Type) -> Scalar:
 def holds_all(target: Scalar, source: Scalar) -> bool:
     """Whether every value of one type is a value of the other."""
     if target.is_float:
-        return source.bits <= target.bits if source.is_float else source.bits <= target.bits // 2
+        digits = float_format(source).significand_bits if source.is_float else source.bits
+        return digits <= float_format(target).significand_bits
     return not source.is_float and target.minimum <= source.minimum and source.maximum <= target.maximum

@@ -11,6 +11,7 @@ from translator.cuda.lower.storage import shape_of
 from translator.cuda.namer import candidates
 from translator.cuda.printed import Level
 from translator.cuda.reserved import identifier, reserved_everywhere
+from translator.cuda.signatures import Parameter
 from translator.cuda.text import comment_lines, string_literal
 from translator.ir import nodes as ir
 from translator.ir.source import NOWHERE, Span
@@ -46,8 +47,8 @@ class StatementPrinter(ExpressionPrinter):
         self._label_names: set[str] = set()
         self._takes_comment = False
 
-    def declarator(self, variable: Variable, qualifier: str = "") -> str:
-        """The type and a newly chosen name."""
+    def declare(self, variable: Variable, *, is_restricted: bool = False) -> Parameter:
+        """Brings a parameter or a local into scope, and returns its type and the name chosen for it."""
         type, is_const = variable.type, self.context.is_const(variable)
         if variable.by_reference:
             spelt = self.names.const(type, is_const) + "&"
@@ -55,7 +56,9 @@ class StatementPrinter(ExpressionPrinter):
             spelt = self.names.const(type.target, is_const) + "*"
         else:
             spelt = self.names.type(type)
-        return f"{spelt} {qualifier}{self.scopes.declare(variable)}"
+        if is_restricted:
+            spelt += " __restrict__"
+        return Parameter(spelt, self.scopes.declare(variable), variable in self.context.module.symbols.lengths)
 
     def constant_definition(self, constant: Constant, name: str) -> str:
         assert constant.definition
@@ -162,9 +165,9 @@ class StatementPrinter(ExpressionPrinter):
             text = self._storage(variable, value)
         elif value is None:
             is_empty = isinstance(variable.type, StructType) and not variable.type.fields
-            text = self.declarator(variable) + (" = {}" if is_empty else "")
+            text = self.declare(variable).text + (" = {}" if is_empty else "")
         else:
-            text = f"{self.declarator(variable)} ={AFTER_EQUALS}"
+            text = f"{self.declare(variable).text} ={AFTER_EQUALS}"
             text += self.referent(value).text if variable.by_reference else self.initialiser(value)
         return text if self.mentions.is_read(variable) else _MAYBE_UNUSED + text
 

@@ -6,11 +6,12 @@ from translator.cuda.context import Context
 from translator.cuda.functions import FunctionPrinter
 from translator.cuda.lines import INDENT, wrapped
 from translator.cuda.lower.places import is_member_function
-from translator.cuda.namer import candidates, scalar_name
+from translator.cuda.namer import candidates
 from translator.cuda.text import comment_lines
 from translator.ir import nodes as ir
 from translator.ir.layout import field_layout, layout_of
 from translator.ir.reach import Reach
+from translator.ir.scalars import scalar_name
 from translator.ir.symbols import Function
 from translator.ir.types import ArrayType, EnumType, Field, PointerType, StructType, Type, stored_type
 

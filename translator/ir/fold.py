@@ -10,8 +10,9 @@ from typing import Any
 
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op, UnaryOp
+from translator.ir.scalars import float_format, scalar_row
 from translator.ir.symbols import Number
-from translator.ir.types import BOOL, Scalar
+from translator.ir.types import BOOL, FLOAT64, Scalar
 
 _PLAIN: dict[Op, Callable[[Any, Any], Any]] = {
     Op.ADD: operator.add,
@@ -29,27 +30,27 @@ _PLAIN: dict[Op, Callable[[Any, Any], Any]] = {
     Op.GREATER: operator.gt,
     Op.GREATER_EQUAL: operator.ge,
 }
-_FLOAT32_DIGITS = 24
 
 
 def convert(value: Number, type: Scalar) -> Number:
     if type is BOOL:
         return bool(value)
     if type.is_float:
-        return float(value) if type.bits == 64 else _to_float32(value)
+        return float(value) if type is FLOAT64 else _round_to(type, value)
     if isinstance(value, float):
         return 0 if math.isnan(value) else int(max(type.minimum, min(type.maximum, value)))
     return (value - type.minimum) % (1 << type.bits) + type.minimum
 
 
-def _to_float32(value: Number) -> float:
-    if isinstance(value, int) and (excess := value.bit_length() - _FLOAT32_DIGITS - 2) > 0:
+def _round_to(type: Scalar, value: Number) -> float:
+    digits, format = float_format(type).significand_bits, "<" + scalar_row(type).struct_format
+    if isinstance(value, int) and (excess := value.bit_length() - digits - 2) > 0:
         # Going by way of a double would round twice; a sticky bit keeps what decides the rounding.
         magnitude = abs(value)
         sticky = bool(magnitude % (1 << excess))
         value = math.copysign((magnitude >> excess | sticky) << excess, value)
     try:
-        return float(struct.unpack("<f", struct.pack("<f", value))[0])
+        return float(struct.unpack(format, struct.pack(format, value))[0])
     except OverflowError:
         return math.copysign(math.inf, value)
 

@@ -9,11 +9,11 @@ from translator.analysis.ranges import Ranges
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
+from translator.ir.scalars import float_format
 from translator.ir.symbols import Constant, Function, Number
 from translator.ir.types import Scalar, unsigned_of
 from translator.ir.walk import rewrite, walk
 
-_SMALLEST_NORMAL = {32: 2.0**-126, 64: 2.0**-1022}
 _CONSTANT_NODES = (ir.Literal, ir.ConstantName, ir.Unary, ir.Binary, ir.Convert, ir.Select)
 
 
@@ -118,7 +118,7 @@ def _reciprocal_of_zero(zero: Number, type: Scalar) -> ir.Literal:
 
 
 def _is_ordinary(value: Number, type: Scalar) -> bool:
-    return value == 0 or _SMALLEST_NORMAL[type.bits] <= abs(fold.convert(value, type)) < math.inf
+    return value == 0 or float_format(type).smallest_normal <= abs(fold.convert(value, type)) < math.inf
 
 
 def _is_undefined(low: int, high: int, count: int, type: Scalar) -> bool:

@@ -7,9 +7,10 @@ from typing import Any
 
 from translator.ir.builtins import floats
 from translator.ir.builtins.row import Builtin, Fault, ufunc
+from translator.ir.scalars import float_format
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64
 
-_SUFFIXES = {FLOAT32: "f", FLOAT64: ""}
+_SUFFIXES = {type: float_format(type).maths_suffix for type in (FLOAT32, FLOAT64)}
 
 
 def _c_function(name: str, arity: int, evaluate: Callable[..., Any], *, is_exact: bool) -> Iterator[Builtin]:

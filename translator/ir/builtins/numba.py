@@ -9,10 +9,11 @@ from typing import Any
 
 from translator.ir.builtins import floats, threads
 from translator.ir.builtins.row import Builtin, Effect, ufunc
+from translator.ir.scalars import float_format
 from translator.ir.types import FLOAT32, FLOAT64, INT16, INT32, INT64, UINT16, UINT32, UINT64, VOID, Scalar
 
 _INTEGERS = (INT32, UINT32, INT64, UINT64)
-_FLOATS = {FLOAT32: "f", FLOAT64: ""}
+_FLOATS = {type: float_format(type).maths_suffix for type in (FLOAT32, FLOAT64)}
 _LARGEST_SQUARED_EXPONENT = 65536
 
 

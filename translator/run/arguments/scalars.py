@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import enum
-import math
 import numbers
 import struct
 from typing import Any
 
 import numpy as np
 
+from translator.ir.scalars import scalar_row
 from translator.ir.symbols import Number
-from translator.ir.types import BOOL, FLOAT32, UINT16, EnumType, Scalar
+from translator.ir.types import BOOL, UINT16, EnumType, Scalar
 from translator.support.errors import ArgumentError
 
 
@@ -48,8 +48,7 @@ def _from_text(type: Scalar, text: str, name: str) -> int | str:
 def _checked_float(type: Scalar, value: numbers.Real, name: str) -> float:
     try:
         number = float(value)
-        if type is FLOAT32 and math.isfinite(number):
-            struct.pack("<f", number)
+        struct.pack("<" + scalar_row(type).struct_format, number)  # Raises if a finite number is out of range.
     except OverflowError:
         raise ArgumentError(f"'{name}' is {value}, too large for a {type.dtype}") from None
     return number

@@ -8,28 +8,16 @@ from functools import partial
 
 from translator.ir.abi import flat_types, passed_types
 from translator.ir.layout import layout_of
+from translator.ir.scalars import scalar_row
 from translator.ir.symbols import Function
 from translator.ir.types import PointerType, Scalar, Type
 
-_SCALAR_FORMATS = {
-    "bool": "?",
-    "int8": "b",
-    "uint8": "B",
-    "int16": "h",
-    "uint16": "H",
-    "int32": "i",
-    "uint32": "I",
-    "int64": "q",
-    "uint64": "Q",
-    "float32": "f",
-    "float64": "d",
-}
 _SLOT_ALIGNMENT = 8
 
 
 def _struct_format(type: Type) -> str:
     if isinstance(type, Scalar):
-        return _SCALAR_FORMATS[type.dtype]
+        return scalar_row(type).struct_format
     return "Q" if isinstance(type, PointerType) else f"{layout_of(type).size}s"
 
 
