@@ -1,4 +1,11 @@
-"""Operators and conversions, with a cast only where C++'s own rules would give another value."""
+"""Prints operators and conversions, adding a cast only where C++'s own rules would give another value.
+
+    int64(a) * int64(b)      ->    (long long)a * b
+    a + b, which may wrap    ->    wrapping(a) + b
+
+`wrapping` is a helper that converts to the unsigned type of the same width, in which overflow is defined.
+`printed.py` defines the words *faithful* and *natural*.
+"""
 
 from __future__ import annotations
 
@@ -50,15 +57,16 @@ class ArithmeticPrinter(ABC):
     def print(self, node: ir.Expr) -> Printed: ...
 
     def exact(self, node: ir.Expr) -> Printed:
-        """With the node's very type, as an overload or `printf` needs it."""
+        """Prints a node so that its C++ type is exactly its IR type, as an overload or `printf` needs."""
         return self.cast(self.print(node), node.type)
 
     def faithful(self, node: ir.Expr) -> Printed:
+        """Prints a node so that it has its IR value without any implicit conversion."""
         printed = self.print(node)
         return printed if printed.is_faithful else self.cast(printed, node.type)
 
     def cast(self, printed: Printed, type: Type) -> Printed:
-        """`type` is that of the node that was printed, or one that holds all its values."""
+        """Casts to `type`, which must be the printed node's IR type or hold all the values of that type."""
         if printed.type == type:
             return printed
         if printed.literal and isinstance(type, Scalar) and type.is_integer and type in SUFFIXES:
@@ -193,23 +201,20 @@ class ArithmeticPrinter(ABC):
         return None
 
     def _without_enum(self, node: ir.Expr) -> Printed:
-        """An operand that is about to be used as a number need not be made an enum first."""
-        if (
-            isinstance(node, ir.Convert)
-            and isinstance(node.type, EnumType)
-            and node.operand.type is node.type.underlying
-        ):
-            return self.print(node.operand)
+        """Prints an operand that is about to be used as a number, skipping a conversion to an enum."""
+        match node:
+            case ir.Convert(EnumType() as enum, operand) if operand.type is enum.underlying:
+                return self.print(operand)
         return self.print(node)
 
     def _truth(self, printed: Printed) -> Printed:
-        """As 0 or 1."""
+        """Makes a bool exactly 0 or 1."""
         return printed if printed.is_faithful else self.cast(printed, BOOL)
 
     def _balanced(
         self, left: Printed, right: Printed, type: Scalar, will_do: Callable[[Printed, Printed], bool]
     ) -> tuple[Printed, Printed]:
-        """The operands with the fewest casts that satisfy `will_do`. A suffix is better than a cast."""
+        """Adds the fewest casts to `type` that satisfy `will_do`, preferring a suffix on a literal to a cast."""
         if isinstance(left.type, EnumType) and not _mixes_with(left.type, right.type):
             left = self.cast(left, type)
         if isinstance(right.type, EnumType) and not _mixes_with(right.type, left.type):
@@ -226,7 +231,7 @@ class ArithmeticPrinter(ABC):
         return min(self.constant(node.left) or 0, self.constant(node.right) or 0) < 0
 
     def _wrapping(self, printed: Printed, type: Scalar) -> Printed:
-        """As the unsigned type of the same width."""
+        """Converts a signed operand to the unsigned type of the same width."""
         if printed.type is unsigned_of(type):
             return printed
         if promoted(printed.type) is not type:
@@ -236,7 +241,7 @@ class ArithmeticPrinter(ABC):
 
     def _wrapping_pair(self, node: ir.Binary, left: Printed, right: Printed, type: Scalar) -> tuple[Printed, Printed]:
         first, second = self.constant(node.left), self.constant(node.right)
-        # Compilers warn when a negative constant turns unsigned unasked.
+        # Compilers warn when a negative constant becomes unsigned with no cast.
         if first is not None and first < 0:
             left = self._wrapping(left, type)
         if second is not None and second < 0:

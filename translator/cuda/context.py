@@ -1,4 +1,4 @@
-"""What every part of one .cu shares."""
+"""The state that all the printers of one .cu share: the lowered module, the chosen names and the helpers."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Context:
         return {local.name for mentions in self.mentions.values() for local in mentions.locals}
 
     def _file_constants(self) -> dict[Constant, None]:
-        """Those used by a function that does not declare them, each after what it is defined by."""
+        """The constants to define at file scope: those used outside their declaring function, and their parts."""
         needed: set[Constant] = set()
         for mentions in self.mentions.values():
             needed |= mentions.constants.keys() - set(mentions.locals)

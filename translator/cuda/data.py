@@ -1,4 +1,4 @@
-"""Prints constant memory, tables and strings."""
+"""Prints the definitions of global data: constant memory, lookup tables and strings."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def global_definitions(context: Context, symbols: list[Global]) -> list[str]:
 
 
 def _fitting_constant_memory(symbols: list[Global]) -> set[Global]:
-    """The smallest come first. The host sets those that are left in just the same way."""
+    """The host-writable globals that fit in constant memory, smallest first. The rest go in device memory."""
     settable = sorted([symbol for symbol in symbols if symbol.host_writable], key=_padded_size)
     ends = accumulate(map(_padded_size, settable))
     return {symbol for symbol, end in zip(settable, ends, strict=True) if end <= _CONSTANT_MEMORY_BYTES}
@@ -60,7 +60,7 @@ def _definition(context: Context, symbol: Global, fits: bool) -> list[str]:
         units = [int(unit) for unit in symbol.values or () if not isinstance(unit, tuple)]
         starts = range(0, len(units) or 1, _TEXT_UNITS_A_LINE)
         pieces = [utf16_literal(units[start : start + _TEXT_UNITS_A_LINE]) for start in starts]
-        head = f"static __device__ {'const ' * is_const}char16_t {name}[] ="
+        head = f"static __device__ {'const ' if is_const else ''}char16_t {name}[] ="
         if len(pieces) == 1:
             return [f"{head} {pieces[0]};"]
         return [head, *[INDENT + piece for piece in pieces[:-1]], f"{INDENT}{pieces[-1]};"]

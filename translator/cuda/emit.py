@@ -89,12 +89,8 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
 
 def _constants(context: Context) -> list[str]:
     printer = StatementPrinter(context)
-    lines: list[str] = []
-    for constant in context.constants:
-        lines += commented(
-            constant.comment, wrapped(printer.constant_definition(constant, context.names.own(constant)))
-        )
-    return lines
+    texts = {each: printer.constant_definition(each, context.names.own(each)) for each in context.constants}
+    return [line for constant, text in texts.items() for line in commented(constant.comment, wrapped(text))]
 
 
 def _prototypes(context: Context) -> list[str]:

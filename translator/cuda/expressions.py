@@ -1,4 +1,4 @@
-"""Prints lowered expressions."""
+"""Prints lowered expressions as C++. The operators and conversions are in the base class, in `arithmetic.py`."""
 
 from __future__ import annotations
 
@@ -27,11 +27,11 @@ _BIT_COUNTERS = {
     "__popc": UINT32,
     "__popcll": UINT64,
 }
-"""What these really take. They serve both signs, but nvcc warns when a constant changes its sign unasked."""
+"""These functions' parameter types. We pass either sign, but nvcc warns if a constant changes sign with no cast."""
 
 
 class ExpressionPrinter(ArithmeticPrinter):
-    """`function` is None for what stands outside all functions."""
+    """Prints the expressions of `function`, or those at file scope if that is None."""
 
     def __init__(self, context: Context, function: Function | None = None) -> None:
         super().__init__(context)
@@ -69,11 +69,11 @@ class ExpressionPrinter(ArithmeticPrinter):
         return self._rules[type(node)](node)
 
     def value(self, node: ir.Expr) -> str:
-        """Where C++ converts implicitly: as an initialiser, an argument or a result."""
+        """Prints a node for a position where C++ converts implicitly: an initialiser, an argument or a result."""
         return self.print(node).at(Level.CONDITIONAL)
 
     def initialiser(self, node: ir.Expr) -> str:
-        """Where the type has just been named."""
+        """Prints a value whose type C++ already knows, so that a struct needs only its braces."""
         if isinstance(node, ir.MakeStruct):
             return self.braced(node.values)
         return "{}" if isinstance(node, ir.Zero) and not isinstance(node.type, PointerType) else self.print(node).text
@@ -82,7 +82,7 @@ class ExpressionPrinter(ArithmeticPrinter):
         return f"{{{listed([self.in_braces(value) for value in values])}}}"
 
     def in_braces(self, node: ir.Expr) -> str:
-        """Braces forbid a conversion that could narrow."""
+        """Prints an item of a braced list, where C++ forbids an implicit conversion that could narrow."""
         if not isinstance(node.type, Scalar):
             return self.initialiser(node)
         printed = self.print(node)
@@ -93,7 +93,7 @@ class ExpressionPrinter(ArithmeticPrinter):
         return printed.at(Level.CONDITIONAL)
 
     def statement(self, node: ir.Expr) -> str:
-        """Where the value is not wanted."""
+        """Prints an expression whose value is discarded."""
         if isinstance(node, ir.ChildLaunch):
             return self._launch(node)
         printed = self.print(node)
@@ -170,7 +170,7 @@ class ExpressionPrinter(ArithmeticPrinter):
         return prefix("&", self.referent(place), PointerType(place.type))
 
     def referent(self, place: ir.Expr) -> Printed:
-        """A place with its very type."""
+        """Prints a place with exactly its IR type, so that a reference or a pointer can refer to it."""
         if isinstance(place, ir.Element) and isinstance(place.array, ir.GlobalName) and place.array.symbol.is_text:
             return self._place(f"({self.print(place.array).text})[{self.value(place.indices[0])}]", place.type)
         return self.print(place)
@@ -229,7 +229,7 @@ class ExpressionPrinter(ArithmeticPrinter):
     def _intrinsic(self, node: ir.Intrinsic) -> Printed:
         row = node.builtin
         arguments = [
-            self._address(argument) if row.effect is Effect.ATOMIC and not index else self.exact(argument)
+            self._address(argument) if row.effect is Effect.ATOMIC and index == 0 else self.exact(argument)
             for index, argument in enumerate(node.arguments)
         ]
         taken = _BIT_COUNTERS.get(row.cuda)
@@ -239,7 +239,7 @@ class ExpressionPrinter(ArithmeticPrinter):
             self.names.outer(row.cuda), [argument.at(Level.CONDITIONAL) for argument in arguments], node.type
         )
         if node.type is BOOL and not row.helper:
-            # CUDA's votes, and NVRTC's `isnan` and its kin, give an int that is promised only not to be 0.
+            # CUDA's votes, and NVRTC's `isnan` and the like, return an int that may be any nonzero value for true.
             printed.type, printed.is_faithful = INT32, False
         return printed
 
@@ -264,9 +264,7 @@ class ExpressionPrinter(ArithmeticPrinter):
 
     def _launch(self, node: ir.ChildLaunch) -> str:
         shape = f"{self._dim3(node.grid)}, {self._dim3(node.block)}"
-        return call(
-            f"{self.names.of(node.kernel)}<<<{shape}>>>", self._arguments(node.kernel, node.arguments), VOID
-        ).text
+        return f"{self.names.of(node.kernel)}<<<{shape}>>>({listed(self._arguments(node.kernel, node.arguments))})"
 
     def _dim3(self, sizes: tuple[ir.Expr, ...]) -> str:
         texts = [self.value(size) for size in sizes]

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from translator.cuda.context import Context
 from translator.cuda.lines import INDENT, WIDTH, on_one_line, wrapped
+from translator.cuda.lower.places import owner_of
 from translator.cuda.signatures import Signature
 from translator.cuda.statements import StatementPrinter, line_directive
 from translator.cuda.text import comment_lines
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Inlining, Variable
-from translator.ir.types import PointerType, StructType
+from translator.ir.types import PointerType
 
 _INLINING = {Inlining.AUTO: [], Inlining.ALWAYS: ["__forceinline__"], Inlining.NEVER: ["__noinline__"]}
 
@@ -29,7 +30,7 @@ class FunctionPrinter(StatementPrinter):
         super().__init__(context, function)
         self._function = function
         self._restricted = restricted or set()
-        self._owner = self.this.type if self.this and isinstance(self.this.type, StructType) else None
+        self._owner = owner_of(function)
 
     def prototype(self) -> str:
         """A method's prototype is spelt as it must be inside its struct."""

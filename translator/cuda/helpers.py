@@ -1,4 +1,7 @@
-"""The helper definitions that one .cu needs, each once, in order of first use."""
+"""Collects the helpers that one .cu needs, each once, in order of first use.
+
+A helper is a small device function or constant, such as `floor_div`, rendered from `templates/helpers/`.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ class Helpers:
 
     @property
     def definitions(self) -> list[str]:
-        """Overloads stand together under the comment that they share."""
+        """The helpers' text, with overloads grouped under the comment that they share."""
         groups: dict[str, list[str]] = {}
         for text in self._texts:
             comment, _, code = text.partition("\n") if text.startswith("//") else ("", "", text)
@@ -51,7 +54,7 @@ class Helpers:
             self.add(row.helper, row=row)
 
     def special(self, kind: str, type: Scalar) -> str:
-        """The name of an infinity or a NaN. NVRTC has no header that would give one."""
+        """Defines a constant for an infinity or a NaN, and returns its name. NVRTC has no header for these."""
         name = f"{scalar_name(type)}_{kind}"
         self.add("special_value", constant=name, type=type, bits=float_format(type).special_bits[kind])
         return name

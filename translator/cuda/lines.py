@@ -1,7 +1,7 @@
-"""Breaking long lines at their loosest operators.
+"""Breaks long lines of C++ at the operators that bind most loosely.
 
-Printed code has a control character in place of each space where a line may break. Its code tells how
-tightly the operator there binds.
+The printers write a control character (see `space`) in place of each space where a line may break. The character's
+code gives the precedence of the operator there. `wrapped` and `on_one_line` turn them into breaks or spaces.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ _AS_SPACES = dict.fromkeys(range(_FIRST_BREAK, _FIRST_BREAK + _LEVELS), " ")
 _MOST_INDENTS = 4
 
 AFTER_EQUALS = chr(_FIRST_BREAK + 1)
-"""Breaks only if the whole value then fits on the next line."""
+"""The space after `=`. The line breaks there only if the whole value then fits on the next line."""
 
 
 def space(precedence: int) -> str:

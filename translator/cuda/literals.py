@@ -1,4 +1,4 @@
-"""Numbers as C++ source."""
+"""Prints literals as C++, with the fewest digits and suffixes that keep their value."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ class Literals:
 
 
 def integer(literal: ir.Literal, type: Scalar) -> Printed:
-    """The literal as one of the four types that have a suffix, which must hold its value."""
+    """Prints the literal as `type`, a 32- or 64-bit integer type that must hold its value."""
     value, suffix = int(literal.value), SUFFIXES[type]
     if value >= 0:
         return Printed(_digits(value, literal.notation) + suffix, Level.POSTFIX, type, True, True, literal)

@@ -1,4 +1,8 @@
-"""Chooses the names outside functions, and spells types. An author's name is kept wherever C++ allows."""
+"""Chooses the C++ names of everything outside function bodies, and spells types. `scopes.py` names the locals.
+
+An author's name is kept wherever C++ allows. A reserved name gains an underscore (`union_`), and one that is taken
+gains its class (`Physics_Step`) or a number (`Step2`).
+"""
 
 from __future__ import annotations
 
@@ -8,7 +12,7 @@ from functools import partial
 from itertools import count
 
 from translator.cuda.lower.module import LoweredModule
-from translator.cuda.lower.places import is_member_function
+from translator.cuda.lower.places import owner_of
 from translator.cuda.reserved import identifier, reserved_everywhere, reserved_for_functions, reserved_globally
 from translator.ir.abi import bound_length_names
 from translator.ir.scalars import scalar_name
@@ -27,7 +31,7 @@ def launcher_name(kernel_name: str) -> str:
 
 
 def candidates(name: str, is_reserved: bool, scope: str = "", first_number: int = 2) -> Iterator[str]:
-    """The name, and then what to try if it is taken."""
+    """Yields the name itself, and then the alternatives to try if it is taken."""
     yield name
     if scope and not is_reserved:
         prefix = identifier(scope.rpartition(".")[2]) + "_"
@@ -43,12 +47,12 @@ class Names:
     ) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.everywhere: set[str] = set()
-        """Of types and enumerators, which no local may hide."""
+        """The names of types and enumerators, which no local may hide."""
         self.members: dict[StructType, set[str]] = defaultdict(set)
         self.hidden: Collection[str] = ()
         """The members of the struct in whose scope code is being printed."""
         self.array_ranks: set[int] = set()
-        """Those for which `ArrayND` has been spelt."""
+        """The ranks N for which the file must define `ArrayND`."""
         self._module = module
         self._names: dict[Named, str] = {}
         self._enumerators: dict[EnumType, list[str]] = {}
@@ -70,19 +74,20 @@ class Names:
         self._name_globals([symbol for symbol in reach.globals if not symbol.is_text])
         for constant in constants:
             self._set(constant, self._free(constant.name, constant.scope))
-        # Most strings have no name of the author's, so they yield to locals.
+        # Most strings have no name of the author's, so locals get the first choice of names.
         self._taken |= local_names
         self._name_globals(reach.globals)
 
     def own(self, item: Named) -> str:
-        """As it is declared."""
+        """The item's name as its declaration spells it."""
         return self._names.get(item) or item.name
 
     def outer(self, name: str) -> str:
-        """A name of the global namespace, as code must spell it."""
+        """Spells a name of the global namespace, with `::` if a member of the current struct hides it."""
         return f"::{name}" if name in self.hidden else name
 
     def of(self, item: Named) -> str:
+        """The item's name as the code that is being printed must spell it."""
         return self.outer(self.own(item))
 
     def type(self, type: Type) -> str:
@@ -114,8 +119,8 @@ class Names:
         return function.operator is not None and self.own(function) == f"operator{function.operator}"
 
     def is_overloaded(self, function: Function) -> bool:
-        """A hand-written function may be, for all we know."""
-        return bool(function.external) or len(self._overloads.get((_owner(function), self.own(function)), ())) > 1
+        """Whether other functions may share its name. We cannot see hand-written CUDA, so assume that they do."""
+        return bool(function.external) or len(self._overloads.get((owner_of(function), self.own(function)), ())) > 1
 
     def _set(self, item: Named, name: str) -> None:
         self._names[item] = name
@@ -134,7 +139,7 @@ class Names:
         return name not in self._taken
 
     def _name_symbol(self, item: Function | Global, companions: Callable[[str], list[str]], is_public: bool) -> None:
-        """Names something that the host looks up, together with others whose names follow from its own."""
+        """Names a symbol that the host looks up. `companions` gives derived names that must be free as well."""
         if item in self._names:
             return
         name = self._free(item.name, item.scope, lambda name: self._taken.isdisjoint([name, *companions(name)]))
@@ -183,16 +188,14 @@ class Names:
     def _name_function(self, function: Function) -> None:
         if function in self._names:
             return
-        owner = _owner(function)
+        owner = owner_of(function)
         taken = self.members[owner] if owner else self._taken
 
         def accepts(name: str) -> bool:
             others = self._overloads.get((owner, name))
-            return (
-                name not in taken
-                if others is None
-                else not any(self._could_confuse(function, other) for other in others)
-            )
+            if others is None:
+                return name not in taken
+            return not any(self._could_confuse(function, other) for other in others)
 
         if not owner and self._can_be_operator(function) and accepts(f"operator{function.operator}"):
             name = f"operator{function.operator}"
@@ -225,8 +228,3 @@ class Names:
             and any(isinstance(parameter.type, StructType) and not parameter.type.external for parameter in parameters)
             and all(isinstance(parameter.type, StructType | Scalar) for parameter in parameters)
         )
-
-
-def _owner(function: Function) -> StructType | None:
-    owner = function.parameters[0].type if is_member_function(function) else None
-    return owner if isinstance(owner, StructType) else None

@@ -1,4 +1,4 @@
-"""A printed expression, with what is needed to set it in a larger one: its precedence and its C++ type."""
+"""A printed expression with its precedence and its C++ type, which decide the parentheses and casts around it."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from translator.ir.types import INT32, EnumType, Kind, Scalar, Type
 
 CHAR = Scalar("char", Kind.SIGNED, 8)
 CHAR16 = Scalar("char16_t", Kind.UNSIGNED, 16)
-"""These two are the types of C++'s literals. The IR has neither."""
+"""CHAR and CHAR16 are the types of C++'s character literals. The IR has neither."""
 
 
 class Level(IntEnum):
@@ -45,7 +45,7 @@ LEVELS = {
     **dict.fromkeys("*/%", Level.PRODUCT),
 }
 
-# Where C++'s own precedence is one that readers get wrong, and compilers warn about, an operand needs more.
+# Readers misjudge these operators' precedence and compilers warn, so operands below the given level get parentheses.
 _CLEAR_FROM = {
     Level.OR_ELSE: Level.OR,
     Level.OR: Level.PREFIX,
@@ -61,22 +61,24 @@ _NEVER_CHAINED = (Level.EQUALITY, Level.RELATION, Level.SHIFT)
 
 @dataclass(eq=False, slots=True)
 class Printed:
-    """C++'s implicit conversion from `type` to the IR's type for the node gives the node's value.
+    """The C++ text of one IR node.
 
-    So `threadIdx.x`, which is unsigned, can stand for an int32 until something depends on the sign.
+    `type` is the text's C++ type. It may differ from the node's type if C++'s implicit conversion gives the right
+    value. For example, the unsigned `threadIdx.x` can stand for an int32 until something depends on the sign.
     """
 
     text: str
     level: Level
     type: Type
     is_faithful: bool = True
-    """It has the node's value even before that conversion."""
+    """The text has the node's value as it stands, without that implicit conversion."""
     is_natural: bool = False
     """The node's value is known not to be negative."""
     literal: ir.Literal | None = None
-    """Set where a suffix can change the type."""
+    """The node, if it is an integer literal, whose type a suffix can change in place of a cast."""
 
     def at(self, level: int) -> str:
+        """The text, in parentheses if it binds more loosely than `level`."""
         return self.text if self.level >= level else f"({self.text})"
 
 
@@ -105,7 +107,7 @@ def promoted(type: Type) -> Scalar:
 
 
 def common_type(left: Type, right: Type) -> Scalar:
-    """By C++'s usual arithmetic conversions."""
+    """The type in which C++ does arithmetic on these two, by its usual arithmetic conversions."""
     first, second = promoted(left), promoted(right)
     if first is second:
         return first
@@ -113,7 +115,7 @@ def common_type(left: Type, right: Type) -> Scalar:
 
 
 def holds_all(target: Scalar, source: Scalar) -> bool:
-    """Whether every value of one type is a value of the other."""
+    """Whether `target` can represent every value of `source`."""
     if target.is_float:
         digits = float_format(source).significand_bits if source.is_float else source.bits
         return digits <= float_format(target).significand_bits

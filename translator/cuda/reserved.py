@@ -1,4 +1,4 @@
-"""The names that are not ours to use, and how any name becomes a C++ identifier."""
+"""The names that C++, CUDA's headers and our helpers reserve, and how any name becomes a C++ identifier."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What one lowered function mentions, and the names of its locals."""
+"""Lists the names that one lowered function uses, and chooses the C++ names of its locals."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ _HEADERS = {"printf": "stdio.h", "assert": "assert.h"}
 
 
 class Mentions:
-    """Dictionaries stand for sets where the order reaches the output."""
+    """The locals, constants, functions and built-ins that a function refers to.
+
+    A dict with None values serves as an ordered set wherever the order affects the output.
+    """
 
     def __init__(self, function: Function) -> None:
         self.locals: list[Local] = list(function.parameters)
@@ -32,7 +35,7 @@ class Mentions:
         self.inline_words: set[str] = set()
         self.launches_kernels = False
         self.headers: set[str] = set()
-        """Of the C library. NVRTC needs none, and has none."""
+        """The C library headers to include under nvcc. NVRTC neither needs nor has them."""
         self._names: Counter[Variable] = Counter()
         self._stores: Counter[Variable] = Counter()
         if function.body:
@@ -82,7 +85,7 @@ class Mentions:
                     self.headers.add(_HEADERS["assert"])
 
     def _add_store(self, place: ir.Expr) -> None:
-        """Counts a store into a variable's own bytes, which is no use of it."""
+        """Counts a store into a variable's own bytes. Such a mention does not count as reading the variable."""
         while isinstance(place, ir.Member | ir.Element):
             if isinstance(place, ir.Member):
                 place = place.struct
@@ -100,7 +103,7 @@ class Mentions:
 
 
 class Scopes:
-    """No local hides another, or anything that the function uses. Our own variables yield to the author's."""
+    """Names locals so that none hides a name in use. In a clash, a temporary is renamed, not the author's local."""
 
     def __init__(self, mentions: Mentions, names: Names) -> None:
         self.names: dict[Local, str] = {}

@@ -1,4 +1,4 @@
-"""Prints the body of a lowered function."""
+"""Prints the statements of a lowered function as indented lines of C++."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _SIMPLE = (ir.Evaluate, ir.Return, ir.Break, ir.Continue, ir.Goto)
 
 
 def line_directive(span: Span) -> list[str]:
-    """Our library's files lie wherever we are installed, so they go by their names alone."""
+    """The `#line` for a span, if it has one. A library file appears by name only, since its path varies."""
     if span.source is NOWHERE.source:
         return []
     path = PurePath(span.source.path)
@@ -80,7 +80,7 @@ class StatementPrinter(ExpressionPrinter):
     def _indented(self, statements: tuple[ir.Stmt, ...]) -> None:
         outer, self._indent = self._indent, self._indent + INDENT
         start = len(self.lines)
-        last_code = max((i for i, item in enumerate(statements) if not _is_remark(item)), default=-1)
+        last_code = max((i for i, item in enumerate(statements) if not _is_not_code(item)), default=-1)
         for index, statement in enumerate(statements):
             if isinstance(statement, ir.BlankLine):
                 if len(self.lines) > start and self.lines[-1]:
@@ -269,7 +269,7 @@ class StatementPrinter(ExpressionPrinter):
             self._indented(case.statements)
 
 
-def _is_remark(statement: ir.Stmt) -> bool:
+def _is_not_code(statement: ir.Stmt) -> bool:
     return isinstance(statement, ir.Comment | ir.BlankLine | ir.DeclareConstant)
 
 

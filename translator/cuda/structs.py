@@ -5,7 +5,7 @@ from __future__ import annotations
 from translator.cuda.context import Context
 from translator.cuda.functions import FunctionPrinter
 from translator.cuda.lines import INDENT, wrapped
-from translator.cuda.lower.places import is_member_function
+from translator.cuda.lower.places import owner_of
 from translator.cuda.namer import candidates
 from translator.cuda.text import comment_lines
 from translator.ir import nodes as ir
@@ -32,7 +32,7 @@ def enum_definition(context: Context, enum: EnumType) -> str:
 class StructPrinter:
     def __init__(self, context: Context) -> None:
         self.forward: dict[StructType, None] = {}
-        """Those that are named before they are defined."""
+        """The structs that need a forward declaration."""
         self.definitions: list[str] = []
         self.defined_inside: set[Function] = set()
         self.asserts_offsets = False
@@ -42,8 +42,8 @@ class StructPrinter:
         self._methods: dict[Type, list[Function]] = {}
         reach = context.module.reach
         for function in reach.functions:
-            if is_member_function(function):
-                self._methods.setdefault(function.parameters[0].type, []).append(function)
+            if owner := owner_of(function):
+                self._methods.setdefault(owner, []).append(function)
         signatures = [Function("", function.parameters) for function in reach.functions if function.is_kernel]
         self._host_structs = set(
             Reach(signatures, [symbol for symbol in reach.globals if symbol.host_writable]).structs
@@ -86,7 +86,7 @@ class StructPrinter:
         return commented(struct.comment, lines)
 
     def _method(self, method: Function) -> list[str]:
-        """One that is short, and needs nothing which comes later in the file, is defined in place."""
+        """Defines a method inside its struct if it is short and uses nothing defined later; else declares it."""
         assert method.body
         owner, mentions = method.parameters[0].type, self._context.mentions[method]
         if len(method.body.statements) == 1 and all(symbol in self._methods[owner] for symbol in mentions.symbols):

@@ -1,4 +1,4 @@
-"""The author's comments and strings, spelt so that they stay comments and strings."""
+"""Escapes the author's comments and strings, so that C++ still reads them as comments and strings."""
 
 from __future__ import annotations
 
@@ -27,13 +27,13 @@ def _comment_line(line: str) -> str:
 
 
 def _harmless(character: str) -> str:
-    """Controls, and marks that reorder text, would hide code from a reader or upset a compiler."""
+    """Spells out a control character or a bidirectional mark, which could hide code or upset a compiler."""
     is_control = unicodedata.category(character) in ("Cc", "Cf", "Cs") and character not in _JOINERS
     return f"<U+{ord(character):04X}>" if is_control else character
 
 
 def string_literal(text: str) -> str:
-    """In UTF-8, whatever the compiler takes the file's encoding to be."""
+    """A literal of the text's UTF-8 bytes, escaped so that the file's own encoding does not matter."""
     return _quoted([_escaped(byte, '"') for byte in text.encode("utf-8", "replace")])
 
 

@@ -1,4 +1,4 @@
-"""Room to recurse: a generated sum of thousands of terms is a tree thousands of levels deep."""
+"""Gives recursive passes a stack deep enough for generated code, where a sum may have thousands of terms."""
 
 from __future__ import annotations
 

@@ -9,9 +9,10 @@ from enum import Enum
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Builtin
 from translator.ir.layout import layout_of
+from translator.ir.query import is_integer
 from translator.ir.reach import Reach
 from translator.ir.symbols import Constant, Function, Global, Module, Variable
-from translator.ir.types import Field, Scalar, Type
+from translator.ir.types import Field, Type
 
 _INDENT = "  "
 
@@ -149,5 +150,5 @@ class _Dumper:
 
 
 def _operator(node: ir.Binary | ir.Unary | ir.Update, type: Type) -> str:
-    can_wrap = isinstance(type, Scalar) and type.is_integer and node.op in ir.OVERFLOWING
+    can_wrap = is_integer(type) and node.op in ir.OVERFLOWING
     return f"{node.op}%" if can_wrap and node.wraps else node.op

@@ -1,4 +1,4 @@
-"""The scalar operations of `nodes.py` on Python numbers, for values known at translation time."""
+"""Constant folding: computes the scalar operations of `nodes.py` on Python numbers, as a kernel would."""
 
 from __future__ import annotations
 
@@ -33,6 +33,7 @@ _PLAIN: dict[Op, Callable[[Any, Any], Any]] = {
 
 
 def convert(value: Number, type: Scalar) -> Number:
+    """The value as `type`. An integer wraps, a float saturates to an integer type, and a float type rounds."""
     if type is BOOL:
         return bool(value)
     if type.is_float:
@@ -108,7 +109,7 @@ def constant_value(expression: ir.Expr) -> Number | None:
 
 
 def _binary_value(binary: ir.Binary, type: Scalar) -> Number | None:
-    # The right operand first: long sums lean left, and this gives up on them at once.
+    # A long sum nests on the left, so testing the right operand first rejects a non-constant one at once.
     if (right := constant_value(binary.right)) is None or (left := constant_value(binary.left)) is None:
         return None
     assert isinstance(binary.left.type, Scalar)

@@ -1,4 +1,4 @@
-"""What a set of kernels needs: functions, types and data, each listed after what it depends on."""
+"""Finds the functions, types and data that some kernels use, directly or through calls."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from translator.ir.walk import walk
 
 
 class Reach:
-    """Within a cycle of calls or of references, the order is that of first use."""
+    """In each list, an item follows those that it depends on. Within a cycle, the order is that of first use."""
 
     def __init__(self, roots: Iterable[Function], globals: Iterable[Global] = ()) -> None:
         self.functions: list[Function] = []
@@ -27,10 +27,7 @@ class Reach:
 
     @classmethod
     def of(cls, module: Module) -> Reach:
-        roots = []
-        for kernel in module.kernels:
-            roots += [kernel, *(variant.function for variant in module.variants.get(kernel, ()))]
-        return cls(roots, module.globals)
+        return cls(module.entry_points, module.globals)
 
     def _is_new(self, item: object) -> bool:
         is_new = item not in self._seen

@@ -1,4 +1,4 @@
-"""The named things of a program. Each has identity; names need not be unique, and are chosen last."""
+"""The named things of a program. Each compares by identity, so names may repeat until the printer renames them."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Variable:
     type: Type
     by_reference: bool = False
     is_temporary: bool = False
-    """The translator made it up, so it yields its name to the author's variables."""
+    """The translator made it, so it is the one renamed if it clashes with a variable of the author's."""
     span: Span = NOWHERE
 
 
@@ -116,3 +116,11 @@ class Module:
     variants: dict[Function, list[Variant]] = field(default_factory=dict)
     comment: str = ""
     """The comment at the head of the source, such as a licence."""
+
+    def candidates(self, kernel: Function) -> list[Function]:
+        """The kernel and then its variants: everything that a launch of it may run."""
+        return [kernel, *(variant.function for variant in self.variants.get(kernel, ()))]
+
+    @property
+    def entry_points(self) -> list[Function]:
+        return [function for kernel in self.kernels for function in self.candidates(kernel)]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Op
+from translator.ir.query import is_integer
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module, Variable
 from translator.ir.types import (
@@ -89,7 +90,7 @@ def _is_word(type: Type) -> bool:
 
 
 def _is_index(type: Type) -> bool:
-    return isinstance(type, Scalar) and type.is_integer and _is_word(type)
+    return is_integer(type) and _is_word(type)
 
 
 def _accepts(op: Op, left: Type, right: Type) -> bool:

@@ -69,6 +69,8 @@ class _Needs(NamedTuple):
 
 
 class TypedKernel(Kernel):
+    """A kernel whose parameter types are known. It checks a launch's arguments and hands them to a back end."""
+
     def __init__(self, function: Function, backend: Backend, bound_constants: set[Global]) -> None:
         super().__init__(function.name, function.max_block_threads)
         self.function = function
@@ -92,7 +94,7 @@ class TypedKernel(Kernel):
             raise ArgumentError(f"{self.name}: {error}") from None
         self._backend.launch(self.function, grid, block, laid_out)
         read_back(marshaller)
-        # Only now, since the shortcut does not ask whether constants are bound.
+        # The shortcut does not check that constants are bound, so it is enabled only after one full launch.
         self._shortcut = self._shortcut or self._backend.shortcut(self.function)
 
     def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
@@ -105,7 +107,7 @@ class TypedKernel(Kernel):
     def _check_count(self, arguments: tuple[Any, ...]) -> None:
         names = [parameter.name for parameter in self.function.parameters]
         if len(arguments) != len(names):
-            message = f"{self.name}({', '.join(names)}) takes {len(names)} argument{'s' * (len(names) != 1)}"
+            message = f"{self.name}({', '.join(names)}) takes {len(names)} argument{'' if len(names) == 1 else 's'}"
             missing = f"; '{names[len(arguments)]}' is missing" if len(arguments) < len(names) else ""
             raise ArgumentError(f"{message}, not {len(arguments)}{missing}")
 

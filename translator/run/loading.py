@@ -1,4 +1,7 @@
-"""Loads paths on a back end. A Python kernel with no signature is translated when its arguments are known."""
+"""Translates source files and loads the result on a back end.
+
+A Python kernel with no signature is *untyped*: it is translated at its first launch, from the arguments' types.
+"""
 
 from __future__ import annotations
 
@@ -77,7 +80,7 @@ def is_untyped(kernel: KernelOutcome) -> bool:
 
 
 class UntypedKernel(Kernel):
-    """Has one translation for each list of argument types that it meets."""
+    """A kernel that is translated once for each list of argument types that it is launched with."""
 
     def __init__(self, name: str, specialize: Callable[[str, tuple[Type, ...]], Kernel]) -> None:
         from translator.frontend.python.arguments import type_of
@@ -86,7 +89,7 @@ class UntypedKernel(Kernel):
         self._type_of = type_of
         self._specialize = specialize
         self._by_types: dict[tuple[Type, ...], TypedKernel] = {}
-        self._by_looks: dict[object, TypedKernel] = {}
+        self._by_layout: dict[object, TypedKernel] = {}
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> None:
         self.specialized(arguments).launch(grid, block, arguments)
@@ -94,14 +97,14 @@ class UntypedKernel(Kernel):
     def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
         try:
             # A dtype and a rank decide an array's type, and are much quicker to look up.
-            looks = tuple(
+            layout = tuple(
                 [(each.dtype, each.ndim) if hasattr(each, "ndim") else self._type_of(each) for each in arguments]
             )
-            if kernel := self._by_looks.get(looks):
+            if kernel := self._by_layout.get(layout):
                 return kernel
             types = tuple([self._type_of(argument) for argument in arguments])
         except (TypeError, AttributeError) as error:
             raise ArgumentError(f"{self.name}: {error}") from None
         if types not in self._by_types:
             self._by_types[types] = self._specialize(self.name, types).specialized(arguments)
-        return self._by_looks.setdefault(looks, self._by_types[types])
+        return self._by_layout.setdefault(layout, self._by_types[types])

@@ -114,7 +114,7 @@ class LoadedModule:
 
 
 def _find(kind: str, name: str, candidates: list[tuple[str, str, T]]) -> T:
-    """Each candidate is its qualified name, its short name and itself."""
+    """Looks up a name that a user typed. Each candidate is (qualified name, short name, item)."""
     found = [entry for entry in candidates if entry[0] == name]
     found = found or [entry for entry in candidates if ends_with_name(entry[0], name) or entry[1] == name]
     if not found:

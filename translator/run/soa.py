@@ -1,4 +1,4 @@
-"""Launches a kernel whose arrays of structs are passed as one array for each field."""
+"""Launches a kernel translated with `--soa` (structure of arrays), which takes one array for each struct field."""
 
 from __future__ import annotations
 
@@ -24,8 +24,10 @@ from translator.support.errors import ArgumentError
 
 
 class SplitKernel(TypedKernel):
-    """Takes the source's parameters. A structured array is taken apart for the launch and put together after
-    it; a dict of one array for each field is used as it is."""
+    """A split kernel that is launched with the source kernel's parameters.
+
+    A structured array is split before the launch and merged after it. A dict of field arrays is used as it is.
+    """
 
     def __init__(
         self, source: Function, split: Function, structs: Sequence[str], backend: Backend, bound: set[Global]
@@ -66,6 +68,8 @@ def _given_parts(struct: StructType, value: Mapping[str, Any], name: str) -> lis
 
 
 class _Converted:
+    """One structured array, on the host or a device, with a contiguous copy of each field in `parts`."""
+
     def __init__(self, parameter: Variable, struct: StructType, value: Any) -> None:
         assert isinstance(parameter.type, ArrayType)
         self._name, self._written = parameter.name, set[int]()

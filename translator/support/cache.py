@@ -13,7 +13,7 @@ CACHE_VARIABLE = "CS2CU_CACHE_DIR"
 
 
 def cache_directory(topic: str) -> Path:
-    """A folder of this user's that exists and can be written. If the cache cannot be, it lasts for this run only."""
+    """A writable folder in the user's cache. If the cache cannot be written, a temporary folder for this run."""
     with suppress(OSError, RuntimeError):  # Path.home raises RuntimeError for a user with no home.
         directory = _cache_root() / topic
         directory.mkdir(mode=0o700, parents=True, exist_ok=True)

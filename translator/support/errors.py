@@ -1,4 +1,4 @@
-"""What can go wrong other than refused source text, which is a `TranslationError`."""
+"""The exceptions for failures other than refused source text, which raises `TranslationError`."""
 
 
 class RunError(Exception):

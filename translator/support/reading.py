@@ -1,4 +1,4 @@
-"""Source files as their authors saved them."""
+"""Reads source files, detecting their encoding and normalising their line endings."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from translator.support.diagnostics import TranslationError
 
 MAX_FILE_BYTES = 32 << 20
 
-# What editors on Windows write. Among all the encodings there are, a short German comment is taken for hp_roman8.
+# Only the encodings that Windows editors write. Given all, the detector takes a short German comment for hp_roman8.
 _UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _CODE_PAGES = ["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp932", "gbk", "cp949", "cp950"]
 
@@ -40,7 +40,7 @@ def read_bytes(path: Path) -> bytes:
 
 def read_source(path: Path) -> SavedSource:
     """The text of a file, with bare line feeds and no byte-order mark. Raises TranslationError."""
-    data = read_bytes(path).removeprefix(BOM_UTF8)  # It may outlive an edit in a code page, and would read as letters.
+    data = read_bytes(path).removeprefix(BOM_UTF8)  # A file saved again in a code page may keep its old mark.
     # No threshold: the library takes dense punctuation, as in generated code, for a sign of the wrong encoding.
     matches = from_bytes(data, threshold=inf, cp_isolation=_UNICODE + _CODE_PAGES, preemptive_behaviour=False)
     match = min(matches, key=_unlikeliness, default=None)
@@ -51,7 +51,10 @@ def read_source(path: Path) -> SavedSource:
 
 
 def _unlikeliness(match: CharsetMatch) -> tuple[bool, bool, float, bool]:
-    """The library's own order weighs language, which code has little of: it reads Portuguese in UTF-8 as Korean."""
+    """Ranks an encoding, best first.
+
+    The library's own ranking relies on natural language, which is scarce in code: it reads UTF-8 Portuguese as Korean.
+    """
     is_utf_8 = "utf_8" in match.could_be_from_charset and "\0" not in str(match)
     return not is_utf_8, "class" not in str(match), match.chaos, "cp1252" not in match.could_be_from_charset
 

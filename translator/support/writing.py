@@ -1,4 +1,4 @@
-"""Writes output so that a failure never leaves half a file, or costs the user a source file."""
+"""Writes output files so that a failure never leaves half a file, and no source file is overwritten."""
 
 from __future__ import annotations
 

@@ -1,9 +1,10 @@
-"""Array values as a pointer and lengths.
+"""Splits each array value into its *parts*: a pointer and a length for each axis. We call this *spreading*.
 
     a = flag ? b : c;      ->      a = flag ? b : c;
                                    aLen0 = flag ? bLen0 : cLen0;
 
-Whatever must happen only once goes into `steps`, which the caller runs before it uses the parts.
+The parts are free of side effects, so they can be repeated. Whatever must happen only once is appended to `steps`,
+a list of statements that the caller runs before it uses the parts. A *steady* value is one that never changes.
 """
 
 from __future__ import annotations
@@ -60,7 +61,7 @@ class ArraySpreader(ABC):
             self._steady.update(variables)
 
     def parts(self, array: ir.Expr, axes: list[int], steps: list[ir.Stmt], name: str = "") -> ArrayParts:
-        """The pointer, and the lengths of `axes`. `name` is that of a variable which is given the array."""
+        """The array's pointer and the lengths of `axes`. New storage is named after `name`, if that is given."""
         match array:
             case ir.Name():
                 return self.arrays[array.variable].only(axes)
@@ -92,7 +93,7 @@ class ArraySpreader(ABC):
         return self.symbols.unboxed(self.pinned(self.expression(array), steps)).only(axes)
 
     def spread(self, array: ir.Expr, axes: list[int]) -> list[ir.Expr]:
-        """The parts, as operands that stand side by side."""
+        """The parts as consecutive operands, such as a call's arguments. The first one carries the steps."""
         steps: list[ir.Stmt] = []
         pointer, *lengths = self.parts(array, axes, steps).values
         return [after(steps, pointer), *lengths]
@@ -108,7 +109,7 @@ class ArraySpreader(ABC):
         return ir.Element(node.type, after(steps, array.pointer), tuple(indices), span=node.span)
 
     def assign(self, node: ir.Assign, steps: list[ir.Stmt]) -> ArrayParts:
-        """Gives the target's parts."""
+        """Assigns an array part by part, and returns the target's parts."""
         name = ""
         if isinstance(node.target, ir.Name):
             target, name = self.arrays[node.target.variable], node.target.variable.name
@@ -126,7 +127,7 @@ class ArraySpreader(ABC):
         return target
 
     def allocate(self, node: ir.Allocate, named: Variable, steps: list[ir.Stmt], *, shaped: bool = False) -> ArrayParts:
-        """Declares a C array called as `named` is, in a place where it lasts long enough."""
+        """Declares a C array with the name of `named`, in a scope that outlasts every use of it."""
         pointer = pointer_to_elements(node.type)
         variable = replace(named, type=pointer)
         extents = [self.expression(extent) for extent in node.extents]
@@ -165,7 +166,7 @@ class ArraySpreader(ABC):
         return ArrayParts(build.name(variable), dict(enumerate(extents)))
 
     def frozen(self, array: ArrayParts, steps: list[ir.Stmt], *, always: bool = False) -> ArrayParts:
-        """The parts as they are now. With `always`, each in a new variable."""
+        """Copies the parts that could change into temporaries. With `always`, copies every part."""
         names = ["array", *[length_name("array", axis) for axis in array.lengths]]
         hold = into_temporary if always else self.held
         return array.with_values([hold(part, steps, name) for part, name in zip(array.values, names, strict=True)])
@@ -203,7 +204,7 @@ class ArraySpreader(ABC):
         return arms[0].with_values(results)
 
     def pinned(self, place: ir.Expr, steps: list[ir.Stmt], *, against_stores: bool = False) -> ir.Expr:
-        """The same place, or a copy of a value, spelt so that it can be repeated."""
+        """Rewrites a place so that repeating it repeats no work. A value that is not a place is copied."""
         operands = operands_of(place)
         if not ir.is_place(place):
             return with_operands(place, iter([into_temporary(operands[0], steps)]))
@@ -240,12 +241,12 @@ class ArraySpreader(ABC):
 
 
 def do_work(values: list[ir.Expr]) -> bool:
-    """Whether evaluating them twice, or not at all, would show or would cost."""
+    """Whether any of the values has a side effect or makes a call, and so must be evaluated exactly once."""
     return any(isinstance(node, _WORK) for value in values for node in walk(value))
 
 
 def _flat_index(indices: list[ir.Expr], strides: dict[int, ir.Expr]) -> ir.Expr:
-    """An array has fewer than 2**31 elements, so only an index that is itself 64 bits wide makes this so."""
+    """The row-major index. It is 64 bits wide only if an index is, since an array has under 2**31 elements."""
     flat = _narrowest(indices[0])
     for axis, stride in strides.items():
         flat = _within_array(Op.ADD, _within_array(Op.MULTIPLY, flat, stride), _narrowest(indices[axis]))

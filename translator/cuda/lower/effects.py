@@ -1,4 +1,8 @@
-"""What lowered code reads and writes, as bit masks, so that a sum of thousands of terms stays cheap."""
+"""Describes what lowered code reads and writes, so that `order.py` can tell whether two operands conflict.
+
+Each bit of a mask stands for one class of storage, and two accesses may conflict only if their masks share a bit.
+Masks keep this test cheap even in a sum of thousands of terms.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,7 @@ from translator.ir.symbols import Function, Variable
 from translator.ir.types import PointerType, Scalar, StructType
 
 OUTSIDE = 1
-"""What other threads and the user see happen: barriers, warp operations and output."""
+"""Effects that other threads or the user can observe: barriers, warp operations and output."""
 _REFERENCES = 2
 """Pointers and lengths that lie in memory, which a store of a number cannot change."""
 _FIELD_CLASSES = 16
@@ -46,7 +50,10 @@ class CallEffects:
 
 
 class Masks:
-    """A private variable has a bit of its own. Numbers in memory have one for each position in a struct."""
+    """Gives each place its mask.
+
+    A local that nothing else refers to has a bit of its own. Struct fields in memory get a bit by their position.
+    """
 
     def __init__(self, uses: Uses, symbols: Symbols) -> None:
         self._uses = uses

@@ -1,4 +1,11 @@
-"""Gives the steps that expressions need a place among the statements, restructuring a loop if it must."""
+"""Hoists the statements that `order.py` extracts from expressions, restructuring a loop where that is needed.
+
+while (x + Next(ref x) < n)      ->      while (true) {
+    Work();                                  int oldX = x;
+                                             if (!(oldX + Next(x) < n)) break;
+                                             Work();
+                                         }
+"""
 
 from __future__ import annotations
 
@@ -85,7 +92,7 @@ class Hoister(ExpressionOrderer):
             whole.steps.append(ir.Declare(variable, value, span=node.span))
 
     def _own_temporary(self, part: Part) -> Variable | None:
-        """The temporary in which the steps build the value, if the declared variable can serve as well."""
+        """The temporary in which the steps build the value, if the declared variable can take its place."""
         if not isinstance(part.value, ir.Name) or self.masks.of(part.value) & MEMORY:
             return None
         variable = part.value.variable

@@ -1,6 +1,11 @@
-"""C++ lets no `goto` or `case` pass an initialisation, so such variables are declared before the jumps.
+"""Moves declarations above the jumps that pass them, since C++ lets no `goto` or `case` skip an initialisation.
 
-A case whose variables are its own gets braces instead.
+    if (done) goto end;      ->      int x;
+    int x = Next();                  if (done) goto end;
+    end: ...                         x = Next();
+                                     end: ...
+
+A case whose variables no other case uses gets braces instead.
 """
 
 from __future__ import annotations
@@ -97,7 +102,7 @@ class _Clearer:
         return [*early, replace(switch, cases=tuple(cases))]
 
     def _split(self, statement: ir.Stmt, early: list[ir.Stmt]) -> list[ir.Stmt]:
-        """Moves a declaration to `early`, and gives what stays behind."""
+        """Moves a declaration to `early`, and returns the assignments that stay in its place."""
         match statement:
             case ir.Declare(variable, ir.Allocate() as allocation):
                 declaration, stores = split_storage(variable, allocation)

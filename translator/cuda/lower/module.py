@@ -1,4 +1,4 @@
-"""Lowers all that a module's kernels reach."""
+"""Runs the lowering on every function that a module's kernels reach: `spread.py`, `hoist.py`, then `jumps.py`."""
 
 from __future__ import annotations
 
@@ -17,12 +17,10 @@ from translator.ir.types import StructType
 
 
 class LoweredModule:
-    """The module that it is made from stays as it was."""
+    """Lowered copies of a module's functions. The module itself is not changed."""
 
     def __init__(self, module: Module, *, strict_float: bool) -> None:
-        kernels: list[Function] = []
-        for kernel in module.kernels:
-            kernels += [kernel, *[variant.function for variant in module.variants.get(kernel, ())]]
+        kernels = module.entry_points
         self.packing = Packing(module)
         uses = Uses(kernels, self.packing)
         self.source = module

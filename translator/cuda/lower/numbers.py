@@ -1,4 +1,8 @@
-"""Arithmetic that C++ leaves undefined or warns about: shifts, and constants that leave their type."""
+"""Rewrites arithmetic that C++ leaves undefined or warns about: wide shifts, and constants that overflow.
+
+x >> n            ->      x >> (n & 31)       unless n is known to be in range
+2147483647 + 1    ->      -2147483647 - 1
+"""
 
 from __future__ import annotations
 
@@ -18,14 +22,14 @@ _CONSTANT_NODES = (ir.Literal, ir.ConstantName, ir.Unary, ir.Binary, ir.Convert,
 
 
 class Constants:
-    """Keeps a constant expression as written where C++ gives it the same value in silence, else folds it."""
+    """Keeps a constant expression as written if C++ gives it the same value with no warning, else folds it."""
 
     def __init__(self) -> None:
         self._values: dict[int, tuple[ir.Expr, Number]] = {}
         self._lowered: dict[Constant, Constant] = {}
 
     def value(self, node: ir.Expr) -> Number | None:
-        """Of a literal, a named constant or an expression that `settle` has given."""
+        """The value of a literal, a named constant or a constant expression that `settle` has returned."""
         if isinstance(node, ir.Literal):
             return node.value
         if isinstance(node, ir.ConstantName):
@@ -51,7 +55,7 @@ class Constants:
         return self.settle(node)
 
     def settle(self, node: ir.Expr) -> ir.Expr:
-        """Takes an expression whose operands are settled."""
+        """Keeps or folds one node, and records its value if it is constant. Its operands must be settled first."""
         type = node.type
         if not isinstance(type, Scalar):
             return node
@@ -74,9 +78,9 @@ class Constants:
                 exact = fold.exact_unary(node.op, operand, type)
                 return self._keep(node, exact, not math.isnan(exact) and (not type.is_signed or exact <= type.maximum))
             case ir.Select():
-                condition, *arms = [self.value(part) for part in (node.condition, node.if_true, node.if_false)]
-                if condition is not None and None not in arms and (chosen := arms[not condition]) is not None:
-                    self._values[id(node)] = node, chosen
+                condition, first, second = [self.value(part) for part in (node.condition, node.if_true, node.if_false)]
+                if condition is not None and first is not None and second is not None:
+                    self._values[id(node)] = node, first if condition else second
         return node
 
     def _binary(self, node: ir.Binary, left: Number, right: Number, type: Scalar) -> ir.Expr:
@@ -150,7 +154,7 @@ class Shifts:
         return replace(lowered, value=count, wraps=wraps)
 
     def _count(self, original: ir.Expr, lowered: ir.Expr, type: Scalar) -> tuple[ir.Expr, int]:
-        """A count that is in range, and the most that it can be."""
+        """Returns a shift count that is in range, and an upper bound on it."""
         if (known := self._constants.value(lowered)) is not None:
             most = int(known) % type.bits
             return lowered if most == known else build.literal(most), most

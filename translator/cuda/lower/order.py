@@ -1,9 +1,10 @@
-"""Keeps the IR's left-to-right order in expressions, where C++ leaves it open and it matters.
+"""Keeps the IR's left-to-right order of evaluation, which C++ leaves unspecified for most operands.
 
     y = x + Twice(ref x);      ->      int oldX = x;
                                        y = oldX + Twice(x);
 
-An operand is moved into a temporary only if it and a later one disturb each other.
+An operand is *held*, that is, moved into a temporary, only if it conflicts with a later one: one of the two writes
+what the other reads or writes. The statements that must then run before the expression are its *steps*.
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ NOTHING = ir.Zero(VOID)
 
 @dataclass(eq=False, slots=True)
 class Part:
-    """An expression with what it reads and writes, and the statements that must run before it with theirs."""
+    """An expression and its steps, each with masks (see `effects.py`) of what it reads and writes."""
 
     value: ir.Expr
     reads: int = 0
@@ -39,10 +40,10 @@ class Part:
     step_reads: int = 0
     step_writes: int = 0
     name: str = ""
-    """For a temporary that holds the value, where its role suggests one."""
+    """The name to give a temporary that holds the value, if its role suggests one."""
 
     def hold(self) -> None:
-        """Evaluates the value as a last step."""
+        """Moves the value into a temporary, which a new last step sets."""
         self.value = into_temporary(self.value, self.steps, self.name)
         self.name = ""
         self.count_as_steps()
@@ -53,7 +54,7 @@ class Part:
 
 
 def _settle(parts: list[Part]) -> Part:
-    """Holds each part that a later one could overtake. Gives their effects and steps, with no value yet."""
+    """Holds each part that conflicts with a later one. Returns their combined effects and steps, with no value."""
     reads = writes = 0
     for part in reversed(parts):
         if part.writes & (reads | writes) or part.reads & writes:
@@ -98,12 +99,13 @@ class ExpressionOrderer(ABC):
 
     @abstractmethod
     def steps(self, statements: tuple[ir.Stmt, ...]) -> Part:
-        """The statements, ordered, as a part with no value."""
+        """Orders a list of statements, and returns them as the steps of a part with no value."""
 
     def part(self, node: ir.Expr) -> Part:
         return self._rules.get(type(node), self._operation)(node)
 
     def located(self, place: ir.Expr) -> Part:
+        """Orders the operands that locate a place, without reading the place itself."""
         parts = self._locating(place)
         whole = _settle(parts)
         whole.value = _located(place, parts)
@@ -188,7 +190,7 @@ class ExpressionOrderer(ABC):
         stored = self.masks.of(node.target)
         rest = value.value
         while isinstance(rest, ir.Assign) and not variable_of(node.target):
-            rest = rest.value  # `a[0] = a[1] = 0` is in no doubt.
+            rest = rest.value  # `a[0] = a[1] = 0` has a well-defined order.
         if value.writes & stored and _stores_to(node.target, rest):
             value.hold()
         whole = _settle([*parts, value])
@@ -265,7 +267,7 @@ def _chooses_struct(value: ir.Expr) -> bool:
 
 
 def _stores_to(target: ir.Expr, value: ir.Expr) -> bool:
-    """C++17 defines `x = x++`, but compilers still warn about it."""
+    """Whether `value` also stores to `target`. C++17 defines `x = x++`, but compilers still warn about it."""
     storage = _storage_of(target)
     return any(isinstance(node, ir.Assign | ir.Update) and _storage_of(node.target) == storage for node in walk(value))
 
@@ -303,7 +305,7 @@ def _with_branches(whole: Part, *branches: Part) -> Part:
 
 
 def as_statement(part: Part) -> list[ir.Stmt]:
-    """What is left to do of a part whose value is not wanted."""
+    """The statement that evaluates a part whose value is discarded, or none if that has no effect."""
     has_effect = part.writes or isinstance(part.value, ir.Call | ir.InlineCode)
     return [ir.Evaluate(part.value, span=part.value.span)] if has_effect else []
 

@@ -1,4 +1,7 @@
-"""Packed structs. A GPU reads their fields byte by byte, and faults on a plain pointer to one that is misaligned."""
+"""Decides which structs need `#pragma pack`, and refuses references to their misaligned fields.
+
+A GPU reads a packed struct's fields byte by byte, but faults on a plain pointer to a field that is misaligned.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ class Packing:
         return struct.pack if struct.pack and struct in self._tight else None
 
     def is_misaligned(self, place: ir.Expr, type: Type | None = None) -> bool:
-        """Whether a place may lie where a plain pointer to `type`, or else to its own, cannot point."""
+        """Whether a place may be misaligned for `type`, which by default is the place's own type."""
         type = type or place.type
         while isinstance(place, ir.Member | ir.Element):
             if isinstance(place, ir.Element):
@@ -43,7 +46,7 @@ class Packing:
 
     @cached_property
     def _tight(self) -> set[StructType]:
-        """The structs that would be laid out otherwise with no packing, and all that they hold."""
+        """The structs whose layout depends on packing, and all the structs nested in them."""
         pending = [struct for struct in Reach.of(self._module).structs if _needs_packing(struct)]
         tight: set[StructType] = set()
         while pending:

@@ -1,4 +1,4 @@
-"""Taking places apart, and naming temporaries."""
+"""Small tools of the lowering, which take places apart and make temporaries. `ir/nodes.py` defines a place."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from translator.ir.types import BOOL, ArrayType, PointerType, StructType, holds_
 
 
 def operands_of(place: ir.Expr) -> list[ir.Expr]:
-    """What is evaluated to locate a place. A value that is no place is its own operand."""
+    """The operands that locate a place, such as `a` and `i` in `a[i].x`. Any other value is its own operand."""
     while isinstance(place, ir.Member):
         place = place.struct
     if isinstance(place, ir.Name | ir.GlobalName):
@@ -23,7 +23,7 @@ def operands_of(place: ir.Expr) -> list[ir.Expr]:
 
 
 def with_operands(place: ir.Expr, operands: Iterator[ir.Expr]) -> ir.Expr:
-    """The place again, with the next few of `operands` in place of its own."""
+    """Rebuilds a place with the next few items of `operands` instead of its own."""
     match place:
         case ir.Name() | ir.GlobalName():
             return place
@@ -50,13 +50,18 @@ def may_keep_references(function: Function) -> bool:
     return False
 
 
-def is_member_function(function: Function) -> bool:
+def owner_of(function: Function) -> StructType | None:
+    """The struct of which a function is printed as a member, if any."""
     owner = function.parameters[0].type if function.is_method and not function.external else None
-    return isinstance(owner, StructType) and not owner.external
+    return owner if isinstance(owner, StructType) and not owner.external else None
+
+
+def is_member_function(function: Function) -> bool:
+    return owner_of(function) is not None
 
 
 def into_temporary(value: ir.Expr, steps: list[ir.Stmt], name: str = "") -> ir.Name:
-    """Adds a step that evaluates `value`, and gives the name that then holds it."""
+    """Appends a step that stores `value` in a new temporary, and returns that temporary."""
     variable = Variable(name or _name_for(value), value.type, is_temporary=True)
     steps.append(ir.Declare(variable, value, span=value.span))
     return build.name(variable, value.span)
@@ -72,4 +77,5 @@ def _name_for(value: ir.Expr) -> str:
 
 
 def after(steps: list[ir.Stmt], value: ir.Expr) -> ir.Expr:
+    """An expression that runs `steps` and then yields `value`."""
     return ir.Sequence(value.type, tuple(steps), value, span=value.span) if steps else value

@@ -1,4 +1,7 @@
-"""Drops the statements and labels that control never reaches, which compilers warn about."""
+"""Drops the statements and labels that control never reaches, which compilers warn about.
+
+return x; x++; unused: ...      ->      return x;
+"""
 
 from __future__ import annotations
 
@@ -6,12 +9,13 @@ from dataclasses import dataclass, replace
 
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
+from translator.ir.query import is_remark
 from translator.ir.symbols import Function
 from translator.ir.types import VOID
 
 
 def reachable_body(function: Function) -> ir.Block:
-    """Ends in a bare Trap where a compiler could not tell that a result is always returned."""
+    """The pruned body. It ends in a Trap if a compiler could not tell that a result is always returned."""
     assert function.body
     targets: set[ir.Target] = set()
     while True:
@@ -32,7 +36,7 @@ class _Exits:
 
 
 class _Pruner:
-    """Each method gives the pruned code, and whether control can run off its end."""
+    """Each method returns the pruned code, and whether control can run off its end."""
 
     def __init__(self, targets: set[ir.Target]) -> None:
         self._targets = targets
@@ -54,7 +58,7 @@ class _Pruner:
             elif is_reached:
                 statement, is_reached = self._statement(statement)
                 kept.append(statement)
-            elif isinstance(statement, ir.Comment | ir.BlankLine):
+            elif is_remark(statement):
                 if not has_dropped:
                     kept.append(statement)
             else:

@@ -1,4 +1,7 @@
-"""The first rewrite of a function: spreads its arrays, settles its constants and masks its shifts."""
+"""The first stage of lowering, one walk that splits arrays (`arrays.py`) and makes arithmetic safe (`numbers.py`).
+
+Sum(image, image[y, x] >> n)      ->      Sum(image, imageLen0, imageLen1, image[y * imageLen1 + x] >> (n & 31))
+"""
 
 from __future__ import annotations
 
@@ -65,7 +68,7 @@ class Spreader(ArraySpreader):
                 self.bind(parameter, self.symbols.parameter(parameter))
         body = self.uses.bodies[self._function]
         # A jump back over a declaration ends that storage's life.
-        self.nesting = self.loops = _has_label(body.statements)
+        self.nesting = self.loops = 1 if _has_label(body.statements) else 0
         statements = self.statements(body.statements)
         return ir.Block((*self.lasting, *statements), span=body.span)
 
@@ -79,15 +82,13 @@ class Spreader(ArraySpreader):
                     self._declare(statement, steps)
                 case ir.Evaluate(ir.Expr(ArrayType()) as array):
                     self._evaluate_array(array, steps)
-                case ir.Evaluate():
+                case ir.Evaluate(expression):
                     if not is_unchecked(statement):
-                        steps.append(
-                            ir.Evaluate(self.expression(_without_value(statement.expression)), span=statement.span)
-                        )
+                        steps.append(ir.Evaluate(self.expression(_without_value(expression)), span=statement.span))
                 case ir.DeclareConstant():
                     steps.append(replace(statement, constant=self._constants.named(statement.constant)))
                 case _:
-                    repeats = isinstance(statement, ir.While | ir.DoWhile | ir.For | ir.Switch)
+                    repeats = 1 if isinstance(statement, ir.While | ir.DoWhile | ir.For | ir.Switch) else 0
                     self.nesting, self.loops = self.nesting + 1, self.loops + repeats
                     steps.append(self._compound(statement))
                     self.nesting, self.loops = self.nesting - 1, self.loops - repeats
@@ -104,7 +105,8 @@ class Spreader(ArraySpreader):
             case ir.Expr():
                 return self.expression(node)
             case ir.Block():
-                self.loops += (repeats := _has_label(node.statements))
+                repeats = 1 if _has_label(node.statements) else 0
+                self.loops += repeats
                 statements = self.statements(node.statements)
                 self.loops -= repeats
                 return ir.Block(tuple(statements), span=node.span)
@@ -151,7 +153,7 @@ class Spreader(ArraySpreader):
         steps.append(ir.Declare(variable, value, span=node.span))
 
     def _declare_storage(self, node: ir.Declare, steps: list[ir.Stmt]) -> bool:
-        """Makes the variable itself the C array, if it never refers to anything else."""
+        """Declares the variable itself as a C array, if it never refers to other storage. Says whether it did."""
         variable = node.variable
         allocation = node.value.array if isinstance(node.value, ir.DataPointer) else node.value
         if not isinstance(allocation, ir.Allocate) or not allocation.extents or variable in self.uses.reassigned:
@@ -170,7 +172,7 @@ class Spreader(ArraySpreader):
     # Expressions
 
     def expression(self, node: ir.Expr) -> ir.Expr:
-        """An array becomes one struct."""
+        """Lowers an expression to a single value, so that an array becomes a struct of its parts."""
         if isinstance(node.type, ArrayType) and isinstance(node, _SPREAD_ONLY):
             return ir.MakeStruct(node.type, tuple(self.spread(node, all_axes(node.type))), span=node.span)
         if rule := self._rules.get(type(node)):
@@ -196,12 +198,9 @@ class Spreader(ArraySpreader):
 
     def _update(self, node: ir.Update) -> ir.Expr:
         lowered = map_children(node, self.expression)
-        if (
-            node.spelling is ir.Spelling.POSTFIX
-            and not has_step_operator(node)
-            and self._packing.is_misaligned(node.target)
-        ):
-            # Its helper would take a reference.
+        needs_helper = node.spelling is ir.Spelling.POSTFIX and not has_step_operator(node)
+        if needs_helper and self._packing.is_misaligned(node.target):
+            # The postfix helper takes a reference, which a misaligned field cannot give.
             steps: list[ir.Stmt] = []
             old = into_temporary(target := self.pinned(lowered.target, steps), steps)
             return after([*steps, ir.Evaluate(_without_value(replace(lowered, target=target)), span=node.span)], old)
@@ -273,7 +272,7 @@ class Spreader(ArraySpreader):
         return call
 
     def _call_on_copy(self, call: ir.Call, place: ir.Expr, is_only_reference: bool) -> ir.Expr:
-        """Gives the call an aligned copy of a packed field, if it cannot tell the difference."""
+        """Passes an aligned copy of a packed field, or refuses the call if the copy would change its meaning."""
         reads, writes, written = self._calls.of(call.function)
         # Copying back could undo what another thread wrote meanwhile.
         is_private = (variable := variable_of(place)) is not None and not variable.by_reference
@@ -325,7 +324,7 @@ class Spreader(ArraySpreader):
         return tuple(lowered)
 
     def _without_needless_copy(self, function: Function, argument: ir.Expr, later: tuple[ir.Expr, ...]) -> ir.Expr:
-        """A copy protects a struct from the call, which is needless if nothing can change either."""
+        """Drops the defensive copy of a by-reference struct if nothing can change the struct during the call."""
         if not isinstance(argument, ir.Convert) or argument.operand.type is not argument.type:
             return argument
         _, writes, written = self._calls.of(self.symbols.function(function))
@@ -334,7 +333,7 @@ class Spreader(ArraySpreader):
 
 
 def _without_value(node: ir.Expr) -> ir.Expr:
-    """`x++` needs no old value as a statement. C++ has no such operator for an enum, or one that wraps."""
+    """Turns a statement `x++` into `x += 1` where C++'s `++` does not fit: for an enum, or when it wraps."""
     if isinstance(node, ir.Update) and node.spelling is ir.Spelling.POSTFIX and not has_step_operator(node):
         return replace(node, spelling=ir.Spelling.COMPOUND)
     return node
@@ -345,6 +344,6 @@ def _has_label(statements: tuple[ir.Stmt, ...]) -> bool:
 
 
 def _takes_temporary_receiver(function: Function, receiver: ir.Expr) -> bool:
-    """Whether `Make().Method()` will do."""
+    """Whether a method can be called directly on a temporary, as in `Make().Method()`."""
     is_temporary = isinstance(receiver, ir.Call | ir.MakeStruct | ir.Zero)
     return is_temporary and is_member_function(function) and not holds_references(function.result)

@@ -1,4 +1,7 @@
-"""C arrays that are declared in one place and set in another."""
+"""Separates a C array's declaration from its initialisation, so that the declaration can move up.
+
+int a[2] = {x, y};      ->      int a[2];  ...  a[0] = x; a[1] = y;
+"""
 
 from __future__ import annotations
 

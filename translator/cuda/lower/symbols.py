@@ -1,4 +1,4 @@
-"""What variables, fields, globals and signatures become when an array is a pointer and its lengths."""
+"""The lowered form of each variable, field, global and function, with arrays split as `ir/abi.py` describes."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ class Symbols:
         self._bound_lengths: dict[Global, list[Global]] = {}
 
     def function(self, original: Function) -> Function:
-        """The body is filled in later."""
+        """The lowered function. It has no body until `module.py` gives it one."""
         if original not in self.functions:
             if original.external:
                 parameters = [_external_parameter(parameter) for parameter in original.parameters]
@@ -91,7 +91,7 @@ class Symbols:
         return [part for member in struct.fields for part in self.fields(member)]
 
     def unboxed(self, box: ir.Expr) -> ArrayParts:
-        """The fields of an array that is held as one struct."""
+        """The parts of a *box*: an array held as one `ArrayND` struct, like a result or a jagged array's row."""
         data = Field("data", pointer_to_elements(box.type))
         lengths = [Field(f"length{axis}", INT32) for axis in all_axes(box.type)]
         self.lengths.update(lengths)
@@ -112,7 +112,7 @@ class Symbols:
         return ArrayParts(ir.GlobalName(pointer_to_elements(symbol.type), symbol), dict(enumerate(lengths)))
 
     def keeps_shape(self, symbol: Global) -> bool:
-        """Whether it is declared and indexed with all its axes."""
+        """Whether a global is a multidimensional C array, as in `table[2][3]`, and not a flat one."""
         return bool(symbol.shape and all(symbol.shape)) and self._uses.is_only_indexed(symbol)
 
 

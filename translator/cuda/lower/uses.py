@@ -1,4 +1,10 @@
-"""How each array and pointer is used, through assignments and calls: which lengths, and for how long."""
+"""Finds how each array and pointer is used, following assignments and calls, so that unused lengths are left out.
+
+    float First(float[] a) => a[0];      ->      float First(const float* a)      with no aLen0
+
+The result for each variable is its *demand*, a bit mask. It says whether the variable is used as a pointer (and not
+only indexed), whether its storage may outlive its block, and which of its lengths are read.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +42,7 @@ def words_of(code: ir.InlineCode) -> list[str]:
 
 
 class Uses:
-    """Covers the given kernels and all that their reachable statements call."""
+    """The analysis of the given kernels, and of every function that their reachable statements call."""
 
     def __init__(self, kernels: list[Function], packing: Packing) -> None:
         self.packing = packing
@@ -44,7 +50,7 @@ class Uses:
         self.reassigned: set[Variable] = set()
         """The array and pointer variables that may change after their declaration."""
         self.aliased: set[Variable] = set()
-        """The variables to which a reference is kept, other than for the length of a call."""
+        """The variables that have a reference to them which outlasts a single call."""
         self._demands: dict[Hashable, int] = defaultdict(int)
         self._sources: dict[Hashable, list[tuple[Hashable, int]]] = defaultdict(list)
         self._pending = list(kernels)
@@ -56,7 +62,7 @@ class Uses:
         self._propagate()
 
     def axes(self, variable: Variable) -> list[int]:
-        """Those whose length is needed."""
+        """The axes of an array variable whose lengths are needed."""
         assert isinstance(variable.type, ArrayType)
         return [axis for axis in range(variable.type.rank) if self._demands[variable] & _FIRST_AXIS << axis]
 
@@ -92,7 +98,10 @@ class Uses:
                     pending.append(source)
 
     def _visit(self, node: ir.Node, demand: int = _EVERYTHING, into: tuple[tuple[Variable, int], ...] = ()) -> None:
-        """An array or a pointer is used as `demand` says, and as the variables are that it flows `into`."""
+        """Records `demand` on the array or pointer that `node` yields.
+
+        `into` lists the variables that receive it, each with a mask of the demands that pass back from that variable.
+        """
         if type(node) in _LEAVES:
             return
         match node:
@@ -184,7 +193,7 @@ class Uses:
                 self._visit_reference(children(whole)[0])
 
     def _visit_reference(self, reference: ir.Node) -> None:
-        """Marks what an address is taken into, without going over its operands a second time."""
+        """Marks the array or pointer into which an address is taken, without visiting its operands again."""
         while isinstance(reference, ir.View | ir.DataPointer | ir.PointerOffset | ir.Sequence):
             reference = reference.value if isinstance(reference, ir.Sequence) else children(reference)[0]
         if isinstance(reference, ir.Name):

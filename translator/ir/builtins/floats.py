@@ -1,4 +1,4 @@
-"""The `evaluate` of floating-point rows that NumPy lacks."""
+"""NumPy implementations of the floating-point built-ins that NumPy lacks, for the `evaluate` of their rows."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def flushed_reciprocal_root(np: Any, x: Any) -> Any:
 
 
 def nearest_remainder(np: Any, x: Any, y: Any) -> Any:
-    """What is left of `x` by the nearest multiple of `y`, an even multiple in a tie."""
+    """IEEE's remainder: `x` minus the nearest multiple of `y`, choosing the even multiple in a tie."""
     size = np.abs(y)
     left = np.abs(np.fmod(x, size))
     is_odd = np.abs(np.fmod(x, size + size)) >= size

@@ -78,7 +78,9 @@ def _integer_operations() -> Iterator[Builtin]:
         yield _helper("int_power", (type, INT64), "A whole power, by repeated squaring.", _power)
     for type, suffix in ((INT32, ""), (INT64, "ll")):
         doc = "Counts a negative index from the end."
-        yield _helper("wrap_index", (type, type), doc, lambda np, index, length: index + length * (index < 0))
+        yield _helper(
+            "wrap_index", (type, type), doc, lambda np, index, length: np.where(index < 0, index + length, index)
+        )
         yield _helper("wrapping_abs", (type,), "The magnitude; the most negative integer stays.", ufunc("abs"))
         doc = "The position of the lowest one bit, from 1; 0 if there is none."
         yield Builtin("find_first_set", (type,), INT32, f"__ffs{suffix}", doc, _find_first_set)

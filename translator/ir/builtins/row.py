@@ -1,4 +1,4 @@
-"""What the table says about one built-in."""
+"""The record for one row of the table of built-ins."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Effect(Enum):
 
 
 class Fault(NamedTuple):
-    """Arguments for which a row has no meaning. `applies` is called like `evaluate`, and yields bools."""
+    """The arguments for which a built-in is undefined. `applies` is called like `evaluate`, and returns bools."""
 
     applies: Callable[..., Any]
     message: str

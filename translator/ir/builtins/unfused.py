@@ -1,4 +1,4 @@
-"""Arithmetic that the optimiser needs to keep a rounding where the source has one."""
+"""An addition that never fuses into a multiply-add. The optimiser uses it to keep a rounding of the source's."""
 
 from __future__ import annotations
 

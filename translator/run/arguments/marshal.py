@@ -1,4 +1,8 @@
-"""Checks Python arguments against their types and lays them out, with all that they refer to."""
+"""Checks Python arguments against their types, and lays them out in memory with all that they refer to.
+
+Arrays of plain data are used in place where possible (`staging.py`). Lists, dicts and objects are *packed*: copied
+value by value into new arrays. The result is the `Arguments` that a back end takes.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +36,7 @@ _LONGEST_NAME = 200
 
 
 class Slot(NamedTuple):
-    """Where a Python value stands: `container[key]`. A class instance stands nowhere, and has no container."""
+    """A Python value and where it came from, `container[key]`. A class instance has no container."""
 
     container: Any
     key: Any
@@ -50,7 +54,7 @@ class Packed:
 
 
 class Marshaller:
-    """Lays out the arguments of one launch. `readback.py` brings the results home."""
+    """Lays out the arguments of one launch. Afterwards, `readback.py` copies the results to the user's values."""
 
     def __init__(self, backend: Backend, *, copy_all: bool = False) -> None:
         self._backend = backend
@@ -125,7 +129,7 @@ class Marshaller:
         return Reference(array.address, array.shape)
 
     def _pack(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Packed:
-        """One Python list or object has one copy, however often it is referred to."""
+        """Copies a Python list or object into an array, only once however many references to it there are."""
         key = id(value), type
         packed = self._packed_by_id.get(key)
         if packed is None:

@@ -47,7 +47,7 @@ def _summary(struct: StructType) -> str:
 
 
 def with_fields(struct: StructType, record: Any, changes: dict[str, Any], *, in_place: bool) -> Any:
-    """The record with new values in some fields: itself if it can and may change, else a new one of its kind."""
+    """Applies `changes` to a record: in place if that is allowed and possible, and otherwise to a copy."""
     if isinstance(record, tuple | complex | np.complexfloating):
         names = getattr(record, "_fields", ())
         if set(names) == {member.name for member in struct.fields}:

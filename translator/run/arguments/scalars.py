@@ -1,4 +1,4 @@
-"""Python values as scalars of the IR. A value that would change on the way is refused; a float may round."""
+"""Converts Python values to IR scalars. A float may be rounded; any other change of value is refused."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Gives each host array contiguous memory for one launch: its own where possible, else a copy."""
+"""Stages host arrays: gives each one contiguous, aligned memory for a launch, copying it only if necessary."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Use(IntEnum):
 
 @dataclass(eq=False, slots=True)
 class Staged:
-    """`elements` is what the kernel sees. `original` is the user's array, if that is other memory."""
+    """`elements` is the array that the kernel sees. If that is a copy, `original` is the user's array."""
 
     elements: NDArray[Any]
     original: NDArray[Any] | None
@@ -47,7 +47,7 @@ class Staging:
         self._copies: dict[object, Staged] = {}
 
     def allocate(self, shape: tuple[int, ...], dtype: np.dtype[Any], name: str, use: Use) -> Staged:
-        """Zeroed memory of our own."""
+        """Stages a new array of zeros."""
         self._staged.append(Staged(_zeros(shape, dtype), None, name, use))
         return self._staged[-1]
 
@@ -82,7 +82,7 @@ class Staging:
         return merge_overlapping(pieces)
 
     def _refuse_lost_overlaps(self) -> None:
-        """A copy no longer shares memory with another argument, which shows if either is written."""
+        """Refuses a copied array that overlapped another argument, if the kernel writes to either of them."""
         if not self._copies or all(staged.use is Use.READS for staged in self._staged):
             return
         arrays = [(staged.elements if staged.original is None else staged.original, staged) for staged in self._staged]

@@ -31,7 +31,7 @@ def mend(ptx: str) -> str:
 
 
 def _mend_clamps(ptx: str) -> str:
-    """Spells the `max` at risk with a sign mask, which the assembler does not fuse."""
+    """Rewrites each affected `max` with a sign mask, which the assembler does not fuse."""
     return _FUNCTION_END.join(_mend_function(text) for text in ptx.split(_FUNCTION_END))
 
 

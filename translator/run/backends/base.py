@@ -1,4 +1,4 @@
-"""What a back end does. Its arguments arrive checked, and laid out as `ir/layout.py` says."""
+"""The interface of a back end. Its arguments arrive already checked, and laid out as `ir/layout.py` says."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from translator.pipeline import Translation
 
 Shortcut: TypeAlias = Callable[[Dim3, Dim3, tuple[Any, ...]], bool]
-"""Launches on the user's own arguments, or does nothing and returns False."""
+"""A fast path that launches directly on the user's arguments, or does nothing and returns False."""
 
 
 class Backend(ABC):

@@ -9,16 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from translator.ir.symbols import Function
 from translator.support.cache import cache_directory
 
 if TYPE_CHECKING:
     from translator.pipeline import Translation
-
-
-def candidates(translation: Translation, kernel: Function) -> list[Function]:
-    """The kernel and its variants, numbered as a planner numbers them."""
-    return [kernel, *(variant.function for variant in translation.module.variants.get(kernel, ()))]
 
 
 def included_files(translation: Translation) -> list[bytes]:
@@ -29,7 +23,7 @@ def included_files(translation: Translation) -> list[bytes]:
 
 
 def cached_build(topic: str, suffix: str, inputs: object, build: Callable[[Path], object]) -> Path:
-    """The file that `build` makes from `inputs`. It appears whole or not at all, so builds may race."""
+    """The cached file for `inputs`, made by `build` if missing. It appears atomically, so builds may race."""
     folder = cache_directory(topic)
     path = folder / (hashlib.sha256(ascii(inputs).encode()).hexdigest()[:32] + suffix)
     if not path.exists():
@@ -46,6 +40,6 @@ def cached_build(topic: str, suffix: str, inputs: object, build: Callable[[Path]
 
 
 def first_error(log: str) -> str:
-    """The line of a compiler's log that says most."""
+    """The first line of a compiler's log that reports an error, or else its first line."""
     lines = log.strip().splitlines() or ["no message"]
     return next((line for line in lines if "error" in line or "undefined" in line), lines[0]).strip()

@@ -1,4 +1,7 @@
-"""Copies arguments into a back end's own memory and back, keeping overlaps, alignment and references."""
+"""Copies arguments into a back end's own memory and back, keeping their overlaps, alignment and references.
+
+The copy is called a *mirror*. Addresses stored in the arguments are relocated to point into it, and back again.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +26,7 @@ _SMALL_REGION = 1 << 20
 
 
 class Memory(ABC):
-    """Where a back end's kernels can reach. What it allocates lasts as long as it does."""
+    """Memory that a back end's kernels can reach. Its allocations are freed when this object is."""
 
     @abstractmethod
     def allocate(self, size: int) -> int:
@@ -37,7 +40,10 @@ class Memory(ABC):
 
 
 class _Relocation:
-    """Moves addresses that lie in, or just past, one of some ranges, and leaves all others."""
+    """Maps addresses from old ranges to new ones. Each move is (start, size, new start).
+
+    An address just past a range's end moves with the range. An address outside all ranges is unchanged.
+    """
 
     def __init__(self, moves: list[tuple[int, int, int]]) -> None:
         self._moves = sorted(moves)
@@ -84,7 +90,7 @@ class Mirror:
         return flat
 
     def constant_bytes(self, symbol: Global, name: str) -> dict[str, bytes]:
-        """What each of the .cu's symbols must hold for a constant, called `name` there, to be the one value."""
+        """The bytes to store in each of the .cu's symbols, to set the constant called `name` to the one argument."""
         [value] = self._arguments.values
         if not isinstance(value, Reference):
             return {name: self._bytes_of(symbol.type, value)}
@@ -113,7 +119,7 @@ def _pointer_offsets(type: Type, start: int) -> Iterator[int]:
 
 
 def _batched(regions: list[Region]) -> list[list[Region]]:
-    """Many small regions, such as the rows of a jagged array, travel together."""
+    """Groups the regions into transfers. Many small ones, such as a jagged array's rows, share a transfer."""
     small = [region for region in regions if region.size < _SMALL_REGION]
     if len(small) <= _MANY_REGIONS:
         return [[region] for region in regions]

@@ -1,4 +1,4 @@
-"""The reference interpreter as a back end."""
+"""The `reference` back end, which runs kernels on the interpreter in `interpreter/` and reports their faults."""
 
 from __future__ import annotations
 
@@ -94,7 +94,7 @@ class ReferenceBackend(Backend):
 
     @with_deep_stack
     def statements(self, kernel: Function) -> list[tuple[Span, object]]:
-        """Each of the user's own statements that a kernel may run, with what stands for it in `Trace.reached`."""
+        """The span of each user statement that a kernel may run, with its key in `Trace.reached`."""
         routines = [self._routine(function) for function in self._reach(kernel).functions if function.body]
         blocks = [block for routine in routines for block in routine.blocks]
         return [(span, block) for block in blocks for span in block.statements if not span.source.is_library]
@@ -135,7 +135,7 @@ class ReferenceBackend(Backend):
         raise KernelFault(FaultCode.STEP_LIMIT.at(kernel.span, message))
 
     def _run_grid(self, launch: Launch, memory: Memory) -> list[Launch]:
-        """Yields the child launches, which start when the whole grid has ended."""
+        """Runs one launch, and returns its child launches, which start when the whole grid has ended."""
         if launch.kernel.body is None:
             message = f"{launch.kernel.name} is hand-written CUDA, which the reference interpreter cannot run"
             raise KernelFault(FaultCode.UNSUPPORTED.at(launch.kernel.span, message))

@@ -1,4 +1,4 @@
-"""What writing the .cu can report."""
+"""The diagnostics of the CUDA printer."""
 
 from translator.support.diagnostics import Code
 

@@ -15,7 +15,7 @@ from translator.ir.abi import bound_length_names, passed_types
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function, Global
 from translator.run.backends.base import Backend
-from translator.run.backends.compiled import candidates, included_files
+from translator.run.backends.compiled import included_files
 from translator.run.backends.cpu import scheduler
 from translator.run.backends.cpu.compiler import build_library, stepping_flags
 from translator.run.backends.cpu.scheduler import GUARD_BYTES, GuardedMemory, Outcome, Result
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from translator.pipeline import Translation
 
 _MULTIPROCESSORS = 4
-"""What launch plans are told; few, so that small inputs take their loops round several times."""
+"""The count that launch plans see. It is small, so that grid-stride loops repeat even on small inputs."""
 
 _SANITIZER_FLAGS = ("-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error")
 _TEXT_OR_CHILD_LAUNCH = re.compile(
@@ -61,7 +61,7 @@ class CpuBackend(Backend):
     def __init__(self, translation: Translation, *, sanitize: bool = False) -> None:
         self._translation = translation
         symbols = translation.emitted.symbols
-        functions = [each for kernel in translation.module.kernels for each in candidates(translation, kernel)]
+        functions = translation.module.entry_points
         constants = [name for symbol in symbols if isinstance(symbol, Global) for name in self._names_of(symbol)]
         self._lanes_in_step = "__activemask" in translation.cuda
         path = self._build([symbols[function] for function in functions], constants, sanitize)
@@ -98,7 +98,7 @@ class CpuBackend(Backend):
         mirror = Mirror(arguments, GuardedMemory())
         values = mirror.flat_values(passed_types(kernel))
         choice, grid, block, extras = self._planners[kernel](grid, block, values)
-        self.last_run = function = candidates(self._translation, kernel)[choice]
+        self.last_run = function = self._translation.module.candidates(kernel)[choice]
         parameters = ParameterBuffer(function)
         parameters.fill(*values, *extras)
         with _launching:

@@ -1,4 +1,4 @@
-"""Builds shared libraries with g++ or clang++, once for each user."""
+"""Builds shared libraries with g++ or clang++, and keeps them in the user's cache."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _FLAGS = (
     "-fno-math-errno",
     "-ffp-contract=off",
     "-fsigned-char",
-    "-U_FORTIFY_SOURCE",  # It takes a jump between stacks for an attack.
+    "-U_FORTIFY_SOURCE",  # Its checks reject the scheduler's jumps between stacks.
 )
 _LINK_FLAGS = {"linux": ("-Wl,--no-undefined",), "win32": ("-static",)}.get(sys.platform, ())
 _LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
@@ -64,8 +64,10 @@ def build_library(source: str, flags: Sequence[str], also_depends_on: object = N
 
 
 def stepping_flags() -> list[str]:
-    """Builds kernels that call the scheduler in every basic block. Unoptimised, the blocks lie in the source's
-    order, by which it tells which lanes are behind."""
+    """The flags that keep a warp's lanes in step, by calling the scheduler in every basic block.
+
+    Without optimisation the blocks stay in source order, so the scheduler can tell which lanes are behind.
+    """
     hook = _build(header_text("step.cpp"), ["-O2", "-c"], ".o", None)
     version = subprocess.run([*find_compiler(), "--version"], capture_output=True, check=False).stdout
     points = "bb,no-prune,trace-pc" if b"clang" in version else "trace-pc"

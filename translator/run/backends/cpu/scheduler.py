@@ -1,4 +1,4 @@
-"""Python's side of `hosts/cpu/scheduler.cpp`."""
+"""The ctypes binding of `hosts/cpu/scheduler.cpp`, which runs a launch's threads on the CPU."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class Result(NamedTuple):
     message: str
     output: str
     address: int
-    """The one that faulted."""
+    """The address that faulted."""
     thread: tuple[int, ...]
     block: tuple[int, ...]
 
@@ -63,7 +63,7 @@ def scheduler() -> ctypes.CDLL:
 
 
 def run(library: int, entry: int, grid: Dim3, block: Dim3, parameters: int, *, lanes_in_step: bool) -> Result:
-    """Only one thread of the process may be in here."""
+    """Runs one launch. The caller must make sure that only one thread calls this at a time."""
     report, sizes = _Report(), (c_uint * 6)(*grid, *block)
     is_interruptible = threading.current_thread() is threading.main_thread()
     outcome = scheduler().cs2cu_launch(library, entry, sizes, parameters, lanes_in_step, is_interruptible, report)
@@ -73,7 +73,7 @@ def run(library: int, entry: int, grid: Dim3, block: Dim3, parameters: int, *, l
 
 
 class GuardedMemory(Memory):
-    """A kernel works on copies between guard pages, so that a bad index cannot corrupt the interpreter."""
+    """Memory between guard pages, so that a kernel's bad index faults instead of corrupting Python's own data."""
 
     def allocate(self, size: int) -> int:
         address: int | None = scheduler().cs2cu_allocate(size)

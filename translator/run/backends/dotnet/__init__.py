@@ -1,1 +1,1 @@
-"""Runs the original C# kernels on .NET, as a reference that owes nothing to our own front end."""
+"""The `dotnet` back end runs the original C# on .NET, as a check that is independent of our C# front end."""

@@ -1,4 +1,4 @@
-"""The `dotnet` back end. It takes from the translation only where the kernels are and how their arguments lie."""
+"""Builds and launches C# kernels on .NET. The translation supplies only their positions and argument layouts."""
 
 from __future__ import annotations
 
@@ -104,7 +104,7 @@ class DotnetBackend(Backend):
 
     @cached_property
     def _built_together(self) -> Path | None:
-        """None if some kernel does not compile, which must not stop the others."""
+        """One assembly for all the kernels, or None if any fails to compile. Each is then built by itself."""
         with suppress(TranslationError):
             return self._build(self._module.kernels)
         return None
@@ -137,7 +137,7 @@ class DotnetBackend(Backend):
 
 
 def _position(span: Span) -> dict[str, Any]:
-    """.NET counts in UTF-16."""
+    """A span's start as .NET counts it, in UTF-16 code units."""
     before = span.source.text[: span.start]
     return {"Path": span.source.path, "Offset": len(before.encode("utf-16-le", "surrogatepass")) // 2}
 

@@ -1,4 +1,4 @@
-"""The .NET process that compiles and runs kernels. One serves this whole process; `Server.cs` is its other end."""
+"""Talks to the *runner*, a .NET process that compiles and runs kernels. `Server.cs` is the other end of the pipe."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _SETTINGS = {"System.Globalization.Invariant": True, "System.GC.Concurrent": Fal
 
 @cache
 def runner_program() -> Path:
-    """Built once for each user, SDK and version of our sources."""
+    """The runner's assembly, built once for each user, SDK and version of its sources."""
     sdk, sources = find_sdk(), support_sources("runner")
 
     def build(program: Path) -> None:
@@ -66,7 +66,7 @@ def _compile(sdk: Sdk, sources: dict[str, str], program: Path) -> None:
 
 
 class Runner:
-    """Starts on the first request, and again after a kernel has brought it down."""
+    """The runner process. It starts on the first request, and again after a kernel has crashed it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -75,7 +75,7 @@ class Runner:
         atexit.register(self.stop)
 
     def ask(self, request: dict[str, Any], regions: Sequence[Region] = ()) -> Any:
-        """The reply. Unless that has problems, the written regions hold their new contents."""
+        """Sends a request and returns the reply. If that reports no problems, the written regions are updated."""
         with self._lock:
             try:
                 return self._exchange(self._process or self._start(), json.dumps(request).encode(), regions)

@@ -27,7 +27,7 @@ class Sdk(NamedTuple):
 
 @cache
 def find_sdk() -> Sdk:
-    """The newest one. Raises BackendError."""
+    """Finds the newest installed SDK, or raises BackendError."""
     root = os.environ.get("DOTNET_ROOT")
     command = shutil.which("dotnet") or (root and shutil.which("dotnet", path=root))
     if not command:

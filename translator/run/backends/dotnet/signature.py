@@ -1,4 +1,4 @@
-"""A type's layout as text. The C# side works out the same text from .NET's fields, and refuses a difference."""
+"""Describes a type's layout as text. The runner derives the same text from .NET's fields, and refuses a mismatch."""
 
 from __future__ import annotations
 

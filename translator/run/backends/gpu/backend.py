@@ -1,4 +1,4 @@
-"""Launches on the current device and stream. A launch on device arrays alone does not wait for the kernel."""
+"""Launches kernels on the current GPU and stream. A launch with only device arrays does not wait for the kernel."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
 from translator.ir.walk import walk
 from translator.run.backends.base import Backend, Shortcut
-from translator.run.backends.compiled import candidates
 from translator.run.backends.gpu.device import DeviceMemory, import_cupy
 from translator.run.backends.gpu.image import Image
 from translator.run.backends.gpu.shortcut import make_shortcut
@@ -30,7 +29,7 @@ if TYPE_CHECKING:
     from translator.pipeline import Translation
 
 Starter: TypeAlias = Callable[[Dim3, Dim3, list[Any]], None]
-"""Follows a kernel's plan and queues the launch, given the flat values of `abi.py`."""
+"""Follows a kernel's plan and queues the launch, given the flat arguments of `ir/abi.py`."""
 
 _LEGACY_STREAM = 1
 _HINTS = {
@@ -101,7 +100,7 @@ class GpuBackend(Backend):
             return self._starters[kernel]
         current_device, current_stream = self._cuda.runtime.getDevice, self._cuda.get_current_stream
         launch_kernel, errors = self._cuda.driver.launchKernel, self._errors
-        functions = candidates(self._translation, kernel)
+        functions = self._translation.module.candidates(kernel)
         buffers = [ParameterBuffer(function) for function in functions]
         filling = threading.Lock()
         on_device: dict[int, Any] = {}

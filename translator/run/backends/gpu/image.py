@@ -1,4 +1,4 @@
-"""One translation's code, loaded on one GPU."""
+"""Compiles a translation for one GPU and loads it there. The loaded code is called an *image*."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from translator.ir.symbols import Function, Global
 from translator.run.backends import nvrtc
-from translator.run.backends.compiled import cached_build, candidates, included_files
+from translator.run.backends.compiled import cached_build, included_files
 from translator.run.backends.gpu.device import DeviceMemory, import_cupy
 from translator.run.backends.mirror import Mirror
 from translator.support.errors import BackendError
@@ -22,13 +22,13 @@ if TYPE_CHECKING:
 
 _RECURSION_STACK_BYTES = 16 << 10
 _STACK_SHARE = 8
-"""The driver reserves a stack for every thread that could be resident, out of at most this part of free memory."""
+"""The driver reserves a stack for every thread that could be resident. They may take 1/8 of the free memory."""
 
 _LINK_CUBIN, _LINK_PTX, _LINK_LIBRARY = 0, 1, 4  # CUjitInputType
 
 
 class Image:
-    """Loads on the current device."""
+    """A translation loaded on the device that is current when this is made."""
 
     def __init__(self, translation: Translation) -> None:
         self._cupy = cupy = import_cupy()
@@ -38,7 +38,7 @@ class Image:
         self.multiprocessors: int = device.attributes["MultiProcessorCount"]
         self._resident_threads: int = self.multiprocessors * device.attributes["MaxThreadsPerMultiProcessor"]
         code, is_ptx = _compiled(translation, int(device.compute_capability))
-        functions = [each for kernel in translation.module.kernels for each in candidates(translation, kernel)]
+        functions = translation.module.entry_points
         try:
             if translation.emitted.needs_relocatable_code:
                 code, is_ptx = _link_device_runtime(cupy, code, is_ptx), False
@@ -75,7 +75,7 @@ class Image:
 
 
 def _compiled(translation: Translation, capability: int) -> tuple[bytes, bool]:
-    """The code, and whether it is PTX. Not built through CuPy, which flushes subnormal floats to zero."""
+    """The compiled code, and whether it is PTX. CuPy's own compiler is avoided, as it flushes subnormals to zero."""
     known = nvrtc.architectures()
     if capability < known[0]:
         raise BackendError(f"this GPU (sm_{capability}) is too old for this NVRTC; the cuda12 extra goes back to sm_60")

@@ -1,4 +1,7 @@
-"""The quick launch, on device arrays and plain numbers. Anything else, right or wrong, takes the general path."""
+"""The fast path for launches whose arguments are all device arrays, numbers or NumPy records.
+
+It skips the marshaller. Any other argument, valid or not, makes it decline, and the general path takes over.
+"""
 
 from __future__ import annotations
 
