@@ -19,7 +19,7 @@ def arguments_of(attribute: syntax.Attribute | None) -> list[syntax.Expression]:
 
 
 def words_of(attribute: syntax.Attribute | None) -> list[str]:
-    """The strings and the names of enum members among its arguments."""
+    """Returns the strings and enum member names among an attribute's arguments: `eCudafyType.Device` gives "Device"."""
     return [word for argument in arguments_of(attribute) for word in _words(argument)]
 
 
@@ -41,7 +41,7 @@ def named_argument(attribute: syntax.Attribute | None, name: str) -> syntax.Expr
 
 
 def library_mark(declaration: syntax.Declaration, name: str) -> list[str] | None:
-    """The words of an attribute that has a meaning only in the library, or None if it is absent."""
+    """Returns the `words_of` an attribute that only the library may use, or None if the declaration lacks it."""
     attribute = find_attribute(declaration, name) if declaration.span.source.is_library else None
     return None if attribute is None else words_of(attribute)
 

@@ -1,4 +1,4 @@
-"""Every type that the input and the device library declare, by namespace and name."""
+"""An index, by namespace and name, of every type that the input and the device library declare."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def join_names(namespace: str, name: str) -> str:
 
 
 class Definition:
-    """A class, struct, enum, interface or delegate, with all its parts."""
+    """A declared class, struct, enum, interface or delegate. A `partial` type has several `parts`."""
 
     def __init__(self, declaration: syntax.TypeDeclaration, imports: Imports, outer: Definition | None) -> None:
         self.parts = [(declaration, imports)]
@@ -88,12 +88,12 @@ class Definition:
 
     @property
     def all_declarations(self) -> list[Placed]:
-        """With those that a record has without declaring them."""
+        """The declared members, preceded by those that C# adds to a record."""
         return [*self._implied, *self.declarations]
 
     @cached_property
     def members(self) -> dict[str, list[Placed]]:
-        """All but the nested types."""
+        """The members by name, without the nested types."""
         members = defaultdict(list)
         for placed in self.all_declarations:
             if not isinstance(placed.declaration, syntax.TypeDeclaration):
@@ -159,7 +159,7 @@ class _Index:
 
 @cache
 def library_type_names() -> dict[str, list[str]]:
-    """By namespace. Each file is named after the type that it declares, and is read only when used."""
+    """Lists the library's types by namespace. Each file is named after its type, so no file needs to be read."""
     names: dict[str, list[str]] = {}
     for file in sorted(LIBRARY.glob("*.cs")):
         *path, name = file.stem.split(".")
@@ -181,7 +181,7 @@ def library_definitions(namespace: str, name: str) -> list[Definition]:
 
 
 class Catalog:
-    """The library wins over the input, which may hold CUDAfy's own sources."""
+    """Looks types up. The library takes priority over the input, because the input may hold CUDAfy's own sources."""
 
     def __init__(self, units: Sequence[syntax.CompilationUnit]) -> None:
         self.units = units
@@ -191,12 +191,11 @@ class Catalog:
         return name in self._types or name in library_type_names()
 
     def find(self, namespace: str, name: str, arity: int, user: Source) -> list[Definition]:
-        """More than one only if the input declares it twice, equally near to `user`."""
+        """Finds the type that the file `user` means. Several results mean that the name is ambiguous."""
         found = library_definitions(namespace, name) if name in library_type_names().get(namespace, ()) else []
         if not user.is_library:
-            found = [item for item in found if item.has_modifier("public")] or self._types.get(namespace, {}).get(
-                name, []
-            )
+            public = [item for item in found if item.has_modifier("public")]
+            found = public or self._types.get(namespace, {}).get(name, [])
         found = [definition for definition in found if len(definition.declaration.type_parameters) == arity]
         if len(found) > 1:
             # A folder may hold several projects, each with its own `Program`.
@@ -225,7 +224,7 @@ class Catalog:
 
 
 def _nearness(definition: Definition, user: Source) -> int:
-    """How much of its path the file of one of its parts shares with `user`."""
+    """Counts the path components that `user` shares with the nearest file that declares the type."""
     own = Path(user.path).absolute()
     others = [Path(part.span.source.path).absolute() for part, _ in definition.parts]
     return max(len({own, *own.parents} & {other, *other.parents}) for other in others)

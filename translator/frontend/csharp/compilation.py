@@ -1,4 +1,7 @@
-"""One run of the checker: turns methods into IR functions as kernels reach them."""
+"""The state that one translation shares between its methods. It turns each method into IR when a kernel reaches it.
+
+A call needs only the callee's signature, so `instance` declares the IR function and `check` fills in its body later.
+"""
 
 from __future__ import annotations
 
@@ -33,10 +36,10 @@ _METHOD_OPERATOR_NAMES = {"++": "Increment", "--": "Decrement", ">>>": "ShiftRig
 
 @dataclass(eq=False, slots=True)
 class Instance:
-    """A method on its way to being a function.
+    """A method, with all its type arguments known, and the IR function that it becomes.
 
-    `receiver` is the type of `this`: an inherited method is compiled again for each class that uses it.
-    `variables` has one entry for each C# parameter, None for a GThread.
+    `receiver` is the type of `this`, because an inherited method is compiled again for each class that uses it.
+    `variables` has one entry for each C# parameter, which is None for a GThread.
     """
 
     method: Method
@@ -46,7 +49,7 @@ class Instance:
     first_use: Span
     is_checked: bool = False
     callees: dict[Instance, Span] = field(default_factory=dict)
-    """Each with a call of it."""
+    """The instances that this one calls, each with the place of one call."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
@@ -64,22 +67,20 @@ class Compilation:
 
     def method(self, member: Member, accessor: syntax.Accessor | None = None) -> Method:
         if (member, accessor) not in self._methods:
-            method = (
-                Method.of_accessor(self.resolver, member, accessor) if accessor else Method.of(self.resolver, member)
-            )
+            resolver = self.resolver
+            method = Method.of_accessor(resolver, member, accessor) if accessor else Method.of(resolver, member)
             self._methods[member, accessor] = method
         return self._methods[member, accessor]
 
     def instance(self, method: Method, receiver: cs.CsType | None, use: Span, *, is_kernel: bool = False) -> Instance:
-        """Its signature only; `check` does the body."""
+        """Returns the instance of a method, declaring its IR function on first use. The body is not checked yet."""
         key = (_identity(method), receiver, is_kernel)
         if key not in self._by_method:
             self._instantiations[method.span] += 1
             if self._instantiations[method.span] > _MAX_INSTANTIATIONS:
                 message = f"`{method.shown_name}` is needed for more than {_MAX_INSTANTIATIONS} lists of types"
-                raise CSharpCode.CIRCULAR.refusal(
-                    use, message, "a generic method cannot call itself with ever larger types"
-                )
+                help = "a generic method cannot call itself with ever larger types"
+                raise CSharpCode.CIRCULAR.refusal(use, message, help)
             self._by_method[key] = instance = self._declare(method, receiver, use)
             instance.function.is_kernel = is_kernel
             self.instances[instance.function] = instance
@@ -140,7 +141,7 @@ class Compilation:
         return None if any(found.is_error for found in instance.diagnostics) else function.body
 
     def diagnostics_from(self, root: Instance) -> list[Diagnostic]:
-        """Checks all that `root` reaches. A fault inside the library is shown at the author's call."""
+        """Checks every method that `root` reaches. An error inside the library is shown at the user's call."""
         diagnostics = []
         reached, pending = {root}, [(root, root.first_use)]
         while pending:
@@ -155,7 +156,7 @@ class Compilation:
 
 
 def _identity(method: Method) -> object:
-    """A generic method of the library is the same function for an array as for a span."""
+    """The key of a method's instance. A generic library method shares one IR function between arrays and spans."""
     if not method.is_library or not method.is_instantiation or method.enclosing:
         return method
     types = [type for _, type in method.site.type_arguments]
@@ -174,7 +175,6 @@ def _function_name(method: Method) -> str:
         if operator == "-" and len(method.parameters) == 1:
             return f"{owner}_Negate"
         return f"{owner}_{(_OPERATOR_NAMES | _METHOD_OPERATOR_NAMES).get(operator, operator.title())}"
-    is_member = (
-        method.has_receiver and isinstance(built_in_or(method.owner), cs.Named) and not cs.is_thread(method.owner)
-    )
+    has_struct = isinstance(built_in_or(method.owner), cs.Named) and not cs.is_thread(method.owner)
+    is_member = method.has_receiver and has_struct
     return f"{owner}_{method.name}" if method.is_library and not is_member else method.name.replace(".", "_")

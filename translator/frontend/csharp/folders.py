@@ -1,4 +1,4 @@
-"""Files in folders, found as Windows finds them."""
+"""Finds files as Windows would, so that a project written there can be read on any system."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ _BUILD_OUTPUT = ("bin", "obj")
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], None] | None = None) -> list[Path]:
-    """All but build output and hidden files, in the same order on any system."""
+    """Lists a folder's files, except build output and hidden ones, in the same order on every system."""
     found: list[Path] = []
     for parent, folders, files in os.walk(folder, onerror=on_error):
         folders[:] = [name for name in folders if name.lower() not in _BUILD_OUTPUT and not name.startswith(".")]

@@ -1,4 +1,7 @@
-"""Finds the kernels of some C# input, and translates each one."""
+"""The entry to the C# front end: takes paths, finds the methods marked `[Cudafy]`, and returns a Program of IR kernels.
+
+Each kernel is translated by itself, so an error in one does not stop the others.
+"""
 
 from __future__ import annotations
 
@@ -53,7 +56,7 @@ def _constant_memory(compilation: Compilation, marked: list[Member]) -> Iterator
 
 
 def _translate(compilation: Compilation, member: Member) -> KernelOutcome | None:
-    """None for a member that is not meant as a kernel."""
+    """Translates a marked member. Returns None if it is not a kernel, but a field or a device function, for example."""
     declaration = member.declaration
     if not isinstance(declaration, syntax.MethodDeclaration):
         return None
@@ -68,9 +71,8 @@ def _translate(compilation: Compilation, member: Member) -> KernelOutcome | None
         if not any(found.is_error for found in outcome.diagnostics):
             outcome.function = instance.function
             if warnings := compilation.statics.warnings:
-                outcome.diagnostics += [
-                    warnings[item] for item in Reach([instance.function]).globals if item in warnings
-                ]
+                reached = Reach([instance.function]).globals
+                outcome.diagnostics += [warnings[item] for item in reached if item in warnings]
     except TranslationError as error:
         outcome.diagnostics = error.diagnostics
     outcome.diagnostics = in_source_order(outcome.diagnostics)
@@ -97,9 +99,8 @@ def _kernel_method(compilation: Compilation, member: Member, declaration: syntax
             return None
         raise refused("is not static", "add `static`")
     method = compilation.method(member)
-    is_generic = declaration.type_parameters or any(
-        o.definition.declaration.type_parameters for o in member.site.owners()
-    )
+    outer_types = [outer.definition.declaration for outer in member.site.owners()]
+    is_generic = declaration.type_parameters or any(outer.type_parameters for outer in outer_types)
     takes_references = any(item.modifiers & {"ref", "out", "in"} for item in method.written_parameters)
     if is_generic or takes_references:
         if not is_demanded and _is_called(compilation, declaration.name):
@@ -111,6 +112,6 @@ def _kernel_method(compilation: Compilation, member: Member, declaration: syntax
 
 
 def _is_called(compilation: Compilation, name: str) -> bool:
-    """Whether the name stands before a parenthesis other than in its declaration, so that it is meant as a helper."""
+    """Whether the input's text seems to call the method, which shows that it is meant as a helper and not a kernel."""
     call = re.compile(rf"\b{re.escape(name)}\s*[(<]")
     return sum(len(call.findall(unit.source.text)) for unit in compilation.resolver.catalog.units) > 1

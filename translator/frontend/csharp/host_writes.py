@@ -1,4 +1,7 @@
-"""Whether host code can change a static field. Host code is never parsed, so this looks at its text."""
+"""Tells whether host code may change a static field, in which case its initial value cannot be built into a kernel.
+
+Host code is never parsed, so these functions search its text for anything that looks like a store.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,7 @@ def elements_are_stored(member: Member, catalog: Catalog) -> bool:
 
 
 def may_be_assigned(member: Member, catalog: Catalog) -> bool:
-    """For a field that is not `readonly`. One that is visible outside its class always may."""
+    """Whether a field that is not `readonly` may be assigned. One that is visible outside its class always may."""
     if member.declaration.modifiers & _VISIBLE:
         return True
     name = re.escape(member.declaration.name)

@@ -1,4 +1,9 @@
-"""Gives each C# type its IR type."""
+"""Lowers C# types to IR types, and refuses those that a GPU cannot hold.
+
+char              becomes  uint16
+(int, float)      becomes  a struct with the fields Item1 and Item2
+class Particle    becomes  a pointer to the struct Particle
+"""
 
 from __future__ import annotations
 
@@ -28,7 +33,7 @@ _PACKINGS = (0, 1, 2, 4, 8, 16, 32, 64, 128)
 
 
 def is_automatic(declaration: syntax.Declaration) -> bool:
-    """Whether it is a property that only stores a value."""
+    """Whether the declaration is an auto-implemented property, such as `int X { get; set; }`."""
     return (
         isinstance(declaration, syntax.PropertyDeclaration)
         and all(accessor.body is None for accessor in declaration.accessors)
@@ -61,11 +66,11 @@ class Lowering:
                 return ir.PointerType(struct) if type.definition.is_reference else struct
         if type is cs.VOID:
             return ir.VOID
-        raise CSharpCode.UNSUPPORTED_TYPE.refusal(
-            use, f"the type `{type}` cannot be used here in device code", _advice(type)
-        )
+        message = f"the type `{type}` cannot be used here in device code"
+        raise CSharpCode.UNSUPPORTED_TYPE.refusal(use, message, _advice(type))
 
     def stored(self, type: CsType, use: Span) -> ir.Type:
+        """Lowers the type of a variable, field or element, which cannot be `void`."""
         if type is cs.VOID:
             raise CSharpCode.UNSUPPORTED_TYPE.refusal(use, "nothing can have the type `void`", "give it a value's type")
         return self.type(type, use)
@@ -81,9 +86,8 @@ class Lowering:
             return cs.INT
         base = self._compilation.resolver.type(declaration.bases[0], Site(imports, enum.outer))
         if not cs.is_integral(base):
-            raise CSharpCode.NO_CONVERSION.refusal(
-                declaration.span, f"an enum cannot be based on `{base}`", "use `int`"
-            )
+            message = f"an enum cannot be based on `{base}`"
+            raise CSharpCode.NO_CONVERSION.refusal(declaration.span, message, "use `int`")
         return base
 
     def enum(self, type: Named) -> ir.EnumType:
@@ -96,7 +100,7 @@ class Lowering:
         return self._enums[type]
 
     def struct(self, type: Named, use: Span) -> ir.StructType:
-        """For a class, the struct that its references point to."""
+        """Returns the IR struct of a struct type. For a class, it is the struct that references point to."""
         return self._struct(type, use, lambda struct: self._fill_declared(struct, type, use))
 
     def _struct(self, type: CsType, use: Span, fill: Callable[[ir.StructType], None]) -> ir.StructType:
@@ -135,7 +139,7 @@ class Lowering:
         return [item for item in members if not item.is_static and not cs.is_thread(self.member_type(item))]
 
     def member_type(self, member: Member) -> CsType:
-        """For a fixed buffer, the type of its elements."""
+        """Returns the type of a field or property. For a fixed buffer, it is the type of the elements."""
         assert isinstance(member.declaration, syntax.FieldDeclaration | syntax.PropertyDeclaration)
         return self._compilation.resolver.type(member.declaration.type, member.site)
 
@@ -152,9 +156,8 @@ class Lowering:
         for name, (first, *_) in definition.members.items():
             if _UNSUPPORTED_OPERATOR.fullmatch(name):
                 help = "remove it; C# then uses the plain operator"
-                raise CSharpCode.UNSUPPORTED.refusal(
-                    first.declaration.span, f"`{name}` is not supported in device code", help
-                )
+                message = f"`{name}` is not supported in device code"
+                raise CSharpCode.UNSUPPORTED.refusal(first.declaration.span, message, help)
         if definition.has_modifier("static"):
             raise CSharpCode.WRONG_KIND.refusal(use, f"the static class `{type}` has no values", "use its members")
         if feature := _unsupported_feature(definition):
@@ -184,9 +187,8 @@ class Lowering:
             size = attributes.named_argument(find_attribute(declaration, "MarshalAs"), "SizeConst")
         length = self._compilation.statics.integer(size, member.site) if size else None
         if size and not (length and length > 0):
-            raise CSharpCode.BAD_CONSTANT.refusal(
-                size.span, "a buffer needs at least one element", "give a positive size"
-            )
+            message = "a buffer needs at least one element"
+            raise CSharpCode.BAD_CONSTANT.refusal(size.span, message, "give a positive size")
         return ir.Field(declaration.name, type, length, declaration.comment)
 
     def _read_layout(self, struct: ir.StructType, type: Named) -> None:
@@ -213,12 +215,10 @@ def _unsupported_feature(definition: Definition) -> str:
         return "has a primary constructor" if any(part.parameters for part, _ in definition.parts) else ""
     if definition.kind == "class":
         return "is a record class"
-    stored = [
-        members
-        for members in definition.members.values()
-        if not isinstance(members[0].declaration, syntax.MethodDeclaration)
-    ]
-    return "declares again a member that its parameters imply" if any(len(members) > 1 for members in stored) else ""
+    for first, *others in definition.members.values():
+        if others and not isinstance(first.declaration, syntax.MethodDeclaration):
+            return "declares again a member that its parameters imply"
+    return ""
 
 
 def _contains(type: ir.Type, struct: ir.StructType) -> bool:

@@ -1,4 +1,4 @@
-"""Everything that can be called: methods, constructors, operators, accessors and local functions."""
+"""Describes methods, constructors, operators, accessors and local functions in one form that calls can use."""
 
 from __future__ import annotations
 
@@ -34,6 +34,7 @@ class Parameter(NamedTuple):
 class Method:
     """A method of one type. If it is generic, `instantiate` gives the one that can be called.
 
+    The `written_` fields hold syntax; `parameters`, `result` and `body` resolve or parse it on first use.
     `enclosing` is the scope that a local function is declared in.
     """
 

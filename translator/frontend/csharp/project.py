@@ -1,4 +1,4 @@
-"""From the paths that a user names to the outlines of C# files."""
+"""Expands the files, folders and projects that a user names into C# files, and reads the outline of each."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from translator.frontend.csharp.folders import files_under, is_csharp
+from translator.frontend.csharp.msbuild.evaluation import Project, read_project
 from translator.frontend.csharp.syntax.nodes import CompilationUnit
 from translator.frontend.csharp.syntax.outline import parse_outline
 from translator.frontend.csharp.syntax.preprocessor import MARK
@@ -17,9 +18,6 @@ from translator.ir.source import Source, Span, whole_file
 from translator.support.codes.inputs import InputCode
 from translator.support.diagnostics import Diagnostic, TranslationError
 from translator.support.reading import SavedSource, read_bytes, read_source
-
-if TYPE_CHECKING:
-    from translator.frontend.csharp.msbuild.evaluation import Project
 
 # A solution may hold CUDAfy's own sources. Our library stands in for them.
 CUDAFY_ASSEMBLY = re.compile(
@@ -30,16 +28,16 @@ CUDAFY_ASSEMBLY = re.compile(
 class InputFile(NamedTuple):
     path: Path
     symbols: frozenset[str] = frozenset()
-    """Those that its project defines."""
+    """The conditional compilation symbols that the file's project defines."""
     is_named: bool = False
-    """The user gave this very path."""
+    """The user named this file itself, and not its folder or project."""
     is_reference: bool = False
     """It belongs to a project that a named one refers to."""
 
 
 @dataclass(eq=False, slots=True)
 class Inputs:
-    """Each file once, in the order named. `usings` holds the `global using` directives that projects imply."""
+    """The input files, each once, in the order named. `usings` holds the `global using` directives of the projects."""
 
     files: list[InputFile] = field(default_factory=list)
     projects: list[tuple[Path, Project]] = field(default_factory=list)
@@ -73,7 +71,7 @@ def find_inputs(paths: Sequence[Path]) -> Inputs:
 
 
 def read_units(paths: Sequence[Path], defines: Sequence[str] = ()) -> tuple[list[CompilationUnit], list[Diagnostic]]:
-    """The outline of each file that has one. A file that has none does not hide the others."""
+    """Reads the outline of each file. A file that cannot be read gives a diagnostic and does not stop the others."""
     inputs = find_inputs(paths)
     defined = frozenset(re.findall(r"[^;,\s]+", " ".join(defines)))
     units, diagnostics = [], inputs.diagnostics
@@ -102,8 +100,6 @@ def _add_folder(inputs: Inputs, folder: Path) -> None:
 
 
 def _add_project(inputs: Inputs, path: Path) -> None:
-    from translator.frontend.csharp.msbuild.evaluation import read_project  # XML is not needed for plain files.
-
     project = read_project(path)
     if not project.files:
         inputs.diagnostics += project.warnings
@@ -130,7 +126,7 @@ def _add_project(inputs: Inputs, path: Path) -> None:
 
 
 def _is_needed(file: InputFile) -> bool:
-    """Whether a file with no outline may hold device code."""
+    """Whether a file that could not be read may hold device code, which makes its failure an error."""
     try:
         data = read_bytes(file.path)
     except TranslationError as error:
@@ -139,7 +135,7 @@ def _is_needed(file: InputFile) -> bool:
 
 
 def _guessed_characters(source: SavedSource) -> list[Diagnostic]:
-    """A wrong guess at a code page garbles a comment, but it changes the value of a character."""
+    """Warns of a non-ASCII character literal in a file whose encoding was guessed, since its value may be wrong."""
     literal = re.search(r"(?<!\w)'[^\x00-\x7f]'", source.text) if source.code_page else None
     if literal is None:
         return []

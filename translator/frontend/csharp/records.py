@@ -1,4 +1,4 @@
-"""Writes out the members that C# adds to a `record struct`."""
+"""Generates, as C# text, the members that the compiler adds to a `record struct`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from translator.ir.source import Source
 
 
 def implied_members(record: syntax.TypeDeclaration) -> list[syntax.Declaration]:
-    """`Equals` is not among them: the one that every struct has gives the same result."""
+    """Returns the added members. `Equals` is left out, because the default one of a struct gives the same result."""
     name = record.name + (f"<{', '.join(record.type_parameters)}>" if record.type_parameters else "")
     lines = [
         f"public static bool operator ==({name} left, {name} right) => left.Equals(right);",
@@ -24,7 +24,7 @@ def implied_members(record: syntax.TypeDeclaration) -> list[syntax.Declaration]:
         loads = " ".join(f"{part} = this.{part};" for _, part in parts)
         lines.append(f"public {record.name}{record.parameters.span.text} {{ {stores} }}")
         lines.append(f"public readonly void Deconstruct({outputs}) {{ {loads} }}")
-    # On the record's own line, so that a fault in one of them points there.
+    # The text is put on the record's own line, so that an error in a generated member points there.
     text = "\n" * (record.span.line - 1) + f"struct {record.name} {{ {' '.join(lines)} }}"
     written = parse_outline(Source(record.span.source.path, text), frozenset()).root.members[0]
     assert isinstance(written, syntax.TypeDeclaration)

@@ -1,4 +1,4 @@
-"""Helps the C# checker word its refusals, and report each fault once."""
+"""Helpers for wording the checker's errors, and for reporting each error once."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ class AlreadyReported(TranslationError):
 
 
 def at_call(found: Diagnostic, call: Span) -> Diagnostic:
-    """Moves a fault inside the library, which the author cannot see, out to the author's call."""
+    """Moves an error inside the library, whose source the user cannot see, to the user's call."""
     if not found.span.source.is_library or call.source.is_library:
         return found
     help = "the library needs this of the types that it is given here"
@@ -21,6 +21,6 @@ def at_call(found: Diagnostic, call: Span) -> Diagnostic:
 
 
 def quoted(span: Span) -> str:
-    """The author's text, short enough for a message."""
+    """Returns the source text in backticks, shortened to fit in a message."""
     text = " ".join(span.source.text[span.start : min(span.end, span.start + 200)].split())
     return f"`{text}`" if len(text) <= 40 else f"`{text[:37]}...`"

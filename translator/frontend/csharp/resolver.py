@@ -1,4 +1,7 @@
-"""Finds what a name means at some place in the source: a namespace, a type or a type's members."""
+"""Looks up what a name means at a place in the source, by C#'s rules: a namespace, a type, or members of a type.
+
+Local variables are looked up in check/names.py.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
 
 IMPLICIT_USINGS = ("System", "System.Linq")
-"""What today's project templates import in every file."""
+"""The namespaces that are searched for extension methods without a `using`, as in new .NET projects."""
 
 _SYSTEM_TYPES: dict[str, CsType] = {
     **{type.system_name: type for type in cs.PRIMITIVES},
@@ -32,6 +35,10 @@ _SPANS = {"Span": Flavour.SPAN, "ReadOnlySpan": Flavour.READ_ONLY_SPAN}
 _NATIVE_INTEGER = cs.Placeholder("nint", "use `long`, or a pointer")
 _CONTEXTUAL_TYPES = {"dynamic": cs.DYNAMIC, "nint": _NATIVE_INTEGER, "nuint": _NATIVE_INTEGER}
 _MAX_BASES = 100
+_UNKNOWN_TYPE_HELP = (
+    "if it is yours, add its file or give the whole project; "
+    "of .NET, kernels can use only the device library, which has no collections, files or threads"
+)
 _HOST_TYPES = {
     **dict.fromkeys(
         ("Func", "Action", "Predicate", "Comparison"),
@@ -43,7 +50,7 @@ _HOST_TYPES = {
 
 
 class UnknownType(TranslationError):
-    """A longer dotted name around this one would tell the author more."""
+    """A type or namespace was not found. Callers catch this to report the whole dotted name, not its first part."""
 
 
 class Namespace(NamedTuple):
@@ -52,7 +59,7 @@ class Namespace(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Site:
-    """Where a name is written. `type_arguments` are those of the methods around it, innermost last."""
+    """The place where a name is written. `type_arguments` are those of the enclosing methods, innermost last."""
 
     imports: Imports
     owner: Named | None = None
@@ -69,7 +76,7 @@ class Site:
             owner = owner.outer
 
     def variable_types(self) -> set[CsType]:
-        """What the type parameters in scope stand for."""
+        """Returns the types that the type parameters in scope stand for."""
         return {type for _, type in self.type_arguments} | {type for owner in self.owners() for type in owner.arguments}
 
 
@@ -100,7 +107,7 @@ def plain_type(definition: Definition) -> Named:
 
 
 def built_in_or(named: Named) -> CsType:
-    """`System.Int32` is `int`; the library declares such types only for their members."""
+    """Maps a library type such as `System.Int32` to the built-in `int`, and returns any other type unchanged."""
     definition = named.definition
     if definition.is_library and definition.namespace == "System":
         return _system_type(definition.name, named.arguments) or named
@@ -116,7 +123,7 @@ def _system_type(name: str, arguments: tuple[CsType, ...]) -> CsType | None:
 
 
 def member_holder(type: CsType) -> Named | None:
-    """The declared type that holds a type's members."""
+    """Returns the declared type that holds a type's members, such as `System.Int32` for `int`."""
     name, arguments = "", tuple[CsType, ...]()
     if isinstance(type, Named):
         return type
@@ -152,9 +159,8 @@ class Resolver:
                 return inner if cs.is_nullable(inner) else cs.Placeholder(f"{inner}?", "use a value and a `bool`")
         found = self._type_or_namespace(written, site)
         if isinstance(found, Namespace):
-            raise CSharpCode.WRONG_KIND.refusal(
-                written.span, f"`{found.name}` is a namespace, not a type", "name a type"
-            )
+            message = f"`{found.name}` is a namespace, not a type"
+            raise CSharpCode.WRONG_KIND.refusal(written.span, message, "name a type")
         return found
 
     def types(self, written: list[syntax.TypeSyntax], site: Site) -> tuple[CsType, ...]:
@@ -177,14 +183,7 @@ class Resolver:
         return found
 
     def unknown_type(self, name: str, span: Span) -> TranslationError:
-        help = (
-            _HOST_TYPES.get(name.rpartition(".")[2])
-            or self.missing_using(name)
-            or (
-                "if it is yours, add its file or give the whole project; "
-                "of .NET, kernels can use only the device library, which has no collections, files or threads"
-            )
-        )
+        help = _HOST_TYPES.get(name.rpartition(".")[2]) or self.missing_using(name) or _UNKNOWN_TYPE_HELP
         return UnknownType(CSharpCode.UNKNOWN_NAME.at(span, f"`{name}` is not available in device code", help))
 
     def missing_using(self, name: str) -> str:
@@ -200,7 +199,7 @@ class Resolver:
         return self.global_name(name, arguments, site, span)
 
     def type_in(self, owner: Named | None, name: str, arguments: tuple[CsType, ...], site: Site) -> CsType | None:
-        """A type parameter or nested type of `owner`, or, with none, a type parameter of the method."""
+        """Finds a type parameter or nested type of `owner`. With no owner, finds a type parameter of the method."""
         if owner is None:
             return dict(site.type_arguments).get(name)
         parameters = dict(zip(owner.definition.declaration.type_parameters, owner.arguments, strict=False))
@@ -227,7 +226,7 @@ class Resolver:
         return self.inside(Namespace("System"), name, arguments, site, span) or _CONTEXTUAL_TYPES.get(name)
 
     def imported(self, level: Imports) -> list[Namespace | CsType]:
-        """What `using` and `using static` bring in. Those of host libraries name nothing that we know."""
+        """Returns what `using` and `using static` import. A directive that names an unknown host library is skipped."""
         if level not in self._imported:
             self._imported[level] = []
             for using in level.usings:
@@ -248,9 +247,8 @@ class Resolver:
         definitions = self.catalog.find(container.name, name, len(arguments), site.source)
         if len(definitions) > 1:
             files = " and in ".join(definition.declaration.span.source.path for definition in definitions)
-            raise CSharpCode.AMBIGUOUS.refusal(
-                span, f"`{name}` is declared in {files}", "translate one project at a time"
-            )
+            message = f"`{name}` is declared in {files}"
+            raise CSharpCode.AMBIGUOUS.refusal(span, message, "translate one project at a time")
         if definitions:
             return Named(definitions[0], arguments)
         full_name = join_names(container.name, name)
@@ -284,7 +282,7 @@ class Resolver:
         return self._bases[type]
 
     def members(self, type: CsType, name: str, site: Site) -> list[Member]:
-        """One field or property, or all overloads with the most derived first. Only those that `site` may use."""
+        """Finds the members that `site` may access: one field or property, or all overloads, most derived first."""
         found = [member for member in self.all_members(type, name) if self.is_accessible(member, site)]
         if found and not isinstance(found[0].declaration, syntax.MethodDeclaration) and name != "this[]":
             return found[:1]
@@ -330,5 +328,5 @@ class Resolver:
 
 
 def _site_of_usings(level: Imports) -> Site:
-    """The directives of one level do not see each other."""
+    """The site from which a `using` directive is resolved. Directives in the same namespace do not see each other."""
     return Site(replace(level, usings=[]))

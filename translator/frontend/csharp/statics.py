@@ -1,4 +1,10 @@
-"""Static members that device code reads: constants, enum members, tables, strings and constant memory."""
+"""Gives values to the static members that device code reads: constants, enum members, tables and constant memory.
+
+    static readonly int[] Squares = { 0, 1, 2 * 2 };    becomes an IR global that holds 0, 1, 4
+
+A kernel cannot see the host's memory, so each initialiser is evaluated at translation time, and a field that the host
+could change afterwards is refused. A field marked `[Cudafy]` is constant memory instead, which the host may set.
+"""
 
 from __future__ import annotations
 
@@ -57,7 +63,7 @@ class Statics:
                 self._open.pop()
         known = self._values[member]
         if isinstance(known, TranslationError):
-            # What the host alone knows is a fault of the kernel that reads it, not of the field.
+            # The field is valid C#, so an error that points at it is moved to the device code that reads it.
             own = member.declaration.span
             raise TranslationError(*[replace(d, span=use) if d.span == own else d for d in known.diagnostics])
         return replace(known, expr=replace(known.expr, span=use), span=use)
@@ -85,7 +91,7 @@ class Statics:
         return Value(cs.STRING, ir.GlobalName(ArrayType(UINT16), self._texts[text, name], span=span), span, text)
 
     def constant(self, name: str, value: Value, span: Span, *, scope: str | None, comment: str = "") -> Value:
-        """Gives a constant value a name. It is local if it has no `scope`."""
+        """Makes a named constant of a constant value. With no `scope`, the constant is local to its function."""
         if isinstance(value.constant, str):
             return self.text(value.constant, span, name, comment)
         number = number_of(value)
@@ -198,9 +204,8 @@ class Statics:
                 symbol.shape, symbol.values = _shape_and_values(self._evaluate(value))
             is_set_by_host = host_writes.static_constructor_mentions(member)
         except (TranslationError, NotStatic):
-            is_set_by_host = getattr(member.declaration, "value", None) or host_writes.static_constructor_mentions(
-                member
-            )
+            has_initializer = getattr(member.declaration, "value", None) is not None
+            is_set_by_host = has_initializer or host_writes.static_constructor_mentions(member)
         if is_set_by_host and symbol.shape is not None:
             message = f"the value that host code gives `{symbol.name}` does not reach the device by itself"
             help = "set this constant memory before a launch"
@@ -215,14 +220,13 @@ class Statics:
         has_setter = isinstance(declaration, syntax.PropertyDeclaration) and len(declaration.accessors) > 1
         catalog = self._compilation.resolver.catalog
         is_variable = isinstance(declaration, syntax.FieldDeclaration) and "readonly" not in declaration.modifiers
-        # Any method of a struct might change it.
+        # A struct field that is not `readonly` could be changed by any call of one of its methods.
         if has_setter or (
             is_variable and (isinstance(type, StructType) or host_writes.may_be_assigned(member, catalog))
         ):
             message = f"the host can change the static field `{name}`, and the device cannot see it"
-            raise CSharpCode.HOST_STATE.refusal(
-                declaration.span, message, f"make it `const` or `readonly`; or {_HOST_HELP}"
-            )
+            help = f"make it `const` or `readonly`; or {_HOST_HELP}"
+            raise CSharpCode.HOST_STATE.refusal(declaration.span, message, help)
         if host_writes.static_constructor_mentions(member) or (
             isinstance(type, ArrayType) and host_writes.elements_are_stored(member, catalog)
         ):
@@ -249,7 +253,7 @@ def _shape_and_values(value: Any) -> tuple[tuple[int, ...], tuple[Data, ...]]:
 
 
 def _rows(table: Global, contents: Any) -> ir.Expr:
-    """A jagged table is a table for each row, gathered into a local array wherever it is used."""
+    """Lowers a jagged table to one global for each row. The rows are gathered into a local array at each use."""
     assert isinstance(table.type, ArrayType)
     if not isinstance(contents, Elements):
         raise NotStatic

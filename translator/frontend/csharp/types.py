@@ -1,4 +1,4 @@
-"""C#'s types, as the checker sees them. `str` gives the author's spelling."""
+"""C#'s types as the checker sees them, before lowering.py turns them into IR types. `str` gives the C# spelling."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class Flavour(Enum):
 
 @dataclass(frozen=True, slots=True)
 class ArrayOf(CsType):
-    """Anything that is elements and a length."""
+    """An array, a span or a string. All three are elements with a length, and `flavour` tells them apart."""
 
     element: CsType
     rank: int = 1
@@ -113,7 +113,7 @@ PRIMITIVES = (BOOL, SBYTE, BYTE, CHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, FL
 STRING = ArrayOf(CHAR, 1, Flavour.STRING)
 VOID = Placeholder("void")
 UNTYPED = Placeholder("no type")
-"""The type of `null`, `default` and other expressions that take the type that is asked of them."""
+"""The type of `null`, `default` and other expressions that take their type from where they are used."""
 OBJECT = Placeholder("object", "give the value its own type, or make the method generic")
 DECIMAL = Placeholder("decimal", "a GPU has no decimal arithmetic; use `double`, or a `long` of scaled units")
 DYNAMIC = Placeholder("dynamic", "types must be known at translation time; use `var` or name the type")
@@ -134,7 +134,7 @@ def is_enum(type: CsType) -> TypeGuard[Named]:
 
 
 def is_thread(type: CsType) -> bool:
-    """A GThread holds nothing, so no variable, field or parameter is made for it."""
+    """Whether the type is CUDAfy's GThread. It holds no data, so it gets no IR variable, field or parameter."""
     return isinstance(type, Named) and type.definition.full_name == "Cudafy.GThread"
 
 
@@ -148,7 +148,7 @@ def is_nullable(type: CsType) -> bool:
 
 
 def identifier_for(type: CsType) -> str:
-    """`Pair<int, float[]>` as `Pair_int_floatArray`."""
+    """Spells a type as an identifier: `Pair<int, float[]>` becomes `Pair_int_floatArray`."""
     match type:
         case ArrayOf(element, rank, flavour) if flavour is not Flavour.STRING:
             return identifier_for(element) + ("Array" if rank == 1 else f"Array{rank}D")

@@ -1,4 +1,7 @@
-"""Arrays, spans and strings: indexing, their built-in members, and making new ones."""
+"""Lowers the indexing, built-in members and creation of arrays, spans and strings.
+
+a[^1]    becomes    a[a.Length - 1]
+"""
 
 from __future__ import annotations
 
@@ -31,26 +34,21 @@ def member(value: Value, name: str, span: Span) -> Value | None:
         return None
     if name in ("Length", "LongLength"):
         length = build.length((value if type.rank == 1 else steps.hold(value, "array", undisturbed=True)).expr, span)
-        is_long = name == "LongLength"
-        return steps.then(
-            Value(cs.LONG, build.convert(length, INT64), span) if is_long else Value(cs.INT, length, span)
-        )
+        if name == "LongLength":
+            return steps.then(Value(cs.LONG, build.convert(length, INT64), span))
+        return steps.then(Value(cs.INT, length, span))
     if name != "Rank" and name not in _FLAGS:
         return None
     steps.run(value.expr)
-    known = (
-        literals.constant(type.rank, cs.INT, span) if name == "Rank" else literals.constant(_FLAGS[name], cs.BOOL, span)
-    )
-    return steps.then(replace(known, constant=None))
+    known, known_type = (type.rank, cs.INT) if name == "Rank" else (_FLAGS[name], cs.BOOL)
+    return steps.then(replace(literals.constant(known, known_type, span), constant=None))
 
 
 def method(context: Context, array: Value, name: str, node: syntax.Invocation) -> Value | None:
     type, count = array.type, len(node.arguments)
     assert isinstance(type, ArrayOf)
     is_axis = name in _AXIS_METHODS and type.flavour is Flavour.ARRAY and count == 1
-    is_slice = (name == "Slice" and type.is_span and count > 0) or (
-        name == "AsSpan" and not type.is_span and type.rank == 1
-    )
+    is_slice = (name == "Slice" and count > 0) if type.is_span else (name == "AsSpan" and type.rank == 1)
     if not is_axis and not (is_slice and count <= 2):
         return None
     numbers, steps = [expressions.typed(context, item.value, cs.INT) for item in node.arguments], Steps()
@@ -63,7 +61,7 @@ def method(context: Context, array: Value, name: str, node: syntax.Invocation) -
 
 
 def new_span(context: Context, type: ArrayOf, arguments: list[Value], span: Span) -> Value:
-    """Over an array, a part of an array, or a pointer and a length."""
+    """Lowers `new Span<T>(...)` over an array, a part of an array, or a pointer and a length."""
     source, *others = arguments
     numbers = [conversions.implicit(context, other, cs.INT).expr for other in others]
     lowered = context.lower(type, span)
@@ -71,9 +69,8 @@ def new_span(context: Context, type: ArrayOf, arguments: list[Value], span: Span
         start = conversions.explicit(context, source, PointerTo(type.element)).expr
         return Value(type, ir.View(lowered, start, build.literal(0), (numbers[0],), span=span), span)
     if len(numbers) not in (0, 2):
-        raise CSharpCode.BAD_ARGUMENTS.refusal(
-            span, f"`{type}` has no such constructor", "give an array, a start and a length"
-        )
+        message = f"`{type}` has no such constructor"
+        raise CSharpCode.BAD_ARGUMENTS.refusal(span, message, "give an array, a start and a length")
     array = conversions.implicit(context, source, ArrayOf(type.element)).expr
     return Value(type, ir.View(lowered, array, numbers[0], (numbers[1],), span=span) if numbers else array, span)
 
@@ -98,9 +95,8 @@ def _along_axis(name: str, array: Value, axis: Value, span: Span) -> Value:
     if isinstance(axis.constant, int) and not 0 <= axis.constant < rank:
         message = f"{quoted(array.span)} has no dimension {axis.constant}"
         raise CSharpCode.BAD_INDEX.refusal(axis.span, message, f"its dimensions are numbered 0 to {rank - 1}")
-    extent: ir.Expr = ir.Extent(
-        INT32, array.expr, axis.constant if isinstance(axis.constant, int) else rank - 1, span=span
-    )
+    last_axis = axis.constant if isinstance(axis.constant, int) else rank - 1
+    extent: ir.Expr = ir.Extent(INT32, array.expr, last_axis, span=span)
     for number in reversed(range(rank - 1 if axis.constant is None else 0)):
         is_this_axis = build.binary(Op.EQUAL, axis.expr, build.literal(number), span=span)
         extent = ir.Select(INT32, is_this_axis, ir.Extent(INT32, array.expr, number, span=span), extent, span=span)
@@ -117,25 +113,19 @@ def element_access(context: Context, node: syntax.ElementAccess) -> Value | Prop
     if not isinstance(type, ArrayOf | PointerTo) or type == PointerTo(cs.VOID):
         if found := names.indexer(context, target, calls.arguments_of(context, node.arguments), span):
             return found
-        raise CSharpCode.BAD_INDEX.refusal(
-            span, f"{quoted(target.span)} is `{type}`, which cannot be indexed", "index an array"
-        )
+        message = f"{quoted(target.span)} is `{type}`, which cannot be indexed"
+        raise CSharpCode.BAD_INDEX.refusal(span, message, "index an array")
     rank = type.rank if isinstance(type, ArrayOf) else 1
     if len(node.arguments) != rank:
         message = f"{quoted(target.span)} is `{type}`, which takes {rank} {'index' if rank == 1 else 'indices'}"
-        raise CSharpCode.BAD_INDEX.refusal(
-            span, f"{message}, not {len(node.arguments)}", "give one index for each dimension"
-        )
+        help = "give one index for each dimension"
+        raise CSharpCode.BAD_INDEX.refusal(span, f"{message}, not {len(node.arguments)}", help)
     if odd := next((item for item in node.arguments if item.modifier or item.name), None):
-        raise CSharpCode.BAD_INDEX.refusal(
-            odd.span, "an index takes no name and no `ref` or `out`", "write just the value"
-        )
+        message = "an index takes no name and no `ref` or `out`"
+        raise CSharpCode.BAD_INDEX.refusal(odd.span, message, "write just the value")
     first = node.arguments[0].value
-    if (
-        isinstance(type, ArrayOf)
-        and rank == 1
-        and (_is_from_end(first) or (isinstance(first, syntax.Range) and type.is_span))
-    ):
+    is_span_range = isinstance(first, syntax.Range) and isinstance(type, ArrayOf) and type.is_span
+    if isinstance(type, ArrayOf) and rank == 1 and (_is_from_end(first) or is_span_range):
         return _counted_from_end(context, target, first, span)
     indices = [_index(context, argument.value) for argument in node.arguments]
     if isinstance(type, ArrayOf):
@@ -167,7 +157,7 @@ def _is_from_end(node: syntax.Expression) -> bool:
 
 
 def _counted_from_end(context: Context, array: Value, node: syntax.Expression, span: Span) -> Value:
-    """`a[^1]` and `span[1..^1]`, which name the array twice."""
+    """Lowers `a[^1]` and `span[1..^1]`. The result names the array twice, so side effects are refused."""
 
     def position(written: syntax.Expression) -> Value:
         if not (isinstance(written, syntax.Unary) and _is_from_end(written)):
@@ -175,10 +165,8 @@ def _counted_from_end(context: Context, array: Value, node: syntax.Expression, s
         distance = expressions.typed(context, written.operand, cs.INT).expr
         return Value(cs.INT, _minus(build.length(array.expr, span), distance), written.span)
 
-    ends = [
-        position(end) if end else None
-        for end in ((node.start, node.end) if isinstance(node, syntax.Range) else (node,))
-    ]
+    written_ends = (node.start, node.end) if isinstance(node, syntax.Range) else (node,)
+    ends = [position(end) if end else None for end in written_ends]
     if not all_inert([array, *filter(None, ends)]):
         message = "`^` and `..` are supported only where neither the array nor the index has side effects"
         raise CSharpCode.UNSUPPORTED.refusal(span, message, "store them in locals first")
@@ -245,8 +233,7 @@ def _flattened(context: Context, initializer: syntax.Initializer, rank: int) -> 
         shape.append(len(rows[0]) if rows else 0)
         if len(rows) != math.prod(shape[:-1]) or any(len(row) != shape[-1] for row in rows):
             message = f"the initialiser is not a rectangle of {rank} dimensions"
-            raise CSharpCode.BAD_INITIALIZER.refusal(
-                initializer.span, message, "give every row the same number of values"
-            )
+            help = "give every row the same number of values"
+            raise CSharpCode.BAD_INITIALIZER.refusal(initializer.span, message, help)
         level = [item for row in rows for item in row]
     return shape, [expressions.loose(context, item) for item in level]

@@ -1,4 +1,7 @@
-"""Assignment, compound assignment, `++` and `--`, on variables and on properties."""
+"""Lowers assignment, compound assignment, `++` and `--`, on variables and on properties.
+
+box.Size += 1    becomes    box.set_Size(box.get_Size() + 1), with `box` evaluated once
+"""
 
 from __future__ import annotations
 
@@ -33,7 +36,7 @@ def declaration_in(context: Context, node: syntax.Expression) -> tuple[str, cs.C
 
 
 def variable(context: Context, node: syntax.Expression, *, is_written: bool) -> Value:
-    """Storage, to be passed by reference."""
+    """Checks an expression that is passed by reference, and so must be a variable, a field or an element."""
     value = expressions.loose(context, node)
     if is_written or value.access is Access.VALUE:
         require_writable(value)
@@ -50,9 +53,8 @@ def require_writable(value: Value) -> None:
         message = f"device code cannot write to `{root.symbol.name}`, which is static"
         raise CSharpCode.HOST_STATE.refusal(value.span, message, "write to an array that is a parameter of the kernel")
     if value.access in (Access.READ_ONLY, Access.ITERATED):
-        raise CSharpCode.NOT_ASSIGNABLE.refusal(
-            value.span, f"{quoted(value.span)} is read-only", "copy it to a local first"
-        )
+        message = f"{quoted(value.span)} is read-only"
+        raise CSharpCode.NOT_ASSIGNABLE.refusal(value.span, message, "copy it to a local first")
     if value.access is Access.VALUE:
         help = "only a variable, a field or an array element can be assigned or passed by reference"
         raise CSharpCode.NOT_ASSIGNABLE.refusal(value.span, f"{quoted(value.span)} is not a variable", help)
@@ -64,7 +66,7 @@ def target_of(context: Context, node: syntax.Expression) -> Target:
 
 
 def writable(context: Context, target: Target, *, is_initializing: bool = False) -> Target:
-    """A property stays one only if it has a setter to call."""
+    """Checks that the target can be assigned. It stays a Property only if the store must call a setter."""
     if isinstance(target, Value):
         require_writable(target)
         return target
@@ -88,7 +90,7 @@ def type_of(context: Context, target: Target) -> cs.CsType:
 
 
 def located(steps: Steps, target: Target, *, undisturbed: bool) -> Target:
-    """Evaluates now what the target's position depends on."""
+    """Evaluates the target's receiver and indices now, so that it can be read and written later."""
     if isinstance(target, Value):
         return steps.locate(target, "target", undisturbed=undisturbed)
     undisturbed = undisturbed and all_inert(index.value for index in target.indices)
@@ -98,7 +100,7 @@ def located(steps: Steps, target: Target, *, undisturbed: bool) -> Target:
 
 
 def store(context: Context, target: Target, value: Value, span: Span) -> ir.Expr:
-    """`value` already has the target's type."""
+    """Returns the IR that stores `value`, which must already have the target's type."""
     if isinstance(target, Value):
         return NOTHING if cs.is_thread(target.type) else ir.Assign(target.expr.type, target.expr, value.expr, span=span)
     setter = names.accessor(context, target, "set", "init")
@@ -142,9 +144,8 @@ def _compound(context: Context, target: Target, op: str, operand: Value, span: S
             return conversions.explicit(context, result, type)
         return conversions.implicit(context, result, type)
 
-    if isinstance(target, Value) and (
-        update := _as_update(target, combine(target.read()).expr, Spelling.COMPOUND, span)
-    ):
+    spelling = Spelling.COMPOUND
+    if isinstance(target, Value) and (update := _as_update(target, combine(target.read()).expr, spelling, span)):
         return Value(type, update, span)
     steps = Steps()
     target = located(steps, target, undisturbed=all_inert([operand]))
@@ -152,7 +153,7 @@ def _compound(context: Context, target: Target, op: str, operand: Value, span: S
 
 
 def _as_update(target: Value, new: ir.Expr, spelling: Spelling, span: Span) -> ir.Update | None:
-    """`new` as an Update, if it is one operation on the target and nothing more."""
+    """Turns `target = new` into an Update such as `target += x`, if `new` is a single operation on the target."""
     operation, type = new.operand if isinstance(new, ir.Convert) and new.wraps else new, target.expr.type
     if not isinstance(operation, ir.Binary) or not isinstance(operation.type, Scalar) or not isinstance(type, Scalar):
         return None

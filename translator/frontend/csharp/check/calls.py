@@ -1,4 +1,7 @@
-"""Calls: finds the method, and passes the receiver and the arguments."""
+"""Lowers a call: finds the method, and passes the receiver and the arguments in the order of the parameters.
+
+Scale(y: 2, x: 1)    becomes    Scale(1, 2, 0), given `Scale(int x, int y, int z = 0)`
+"""
 
 from __future__ import annotations
 
@@ -47,9 +50,8 @@ def invocation(context: Context, node: syntax.Invocation) -> Value:
             return context.compilation.statics.text(getattr(node.arguments[0].value, "name", ""), span)
     group = names.callee(context, target)
     if not isinstance(group, MethodGroup):
-        raise CSharpCode.WRONG_KIND.refusal(
-            target.span, f"{quoted(target.span)} is not a method", "remove the parentheses"
-        )
+        message = f"{quoted(target.span)} is not a method"
+        raise CSharpCode.WRONG_KIND.refusal(target.span, message, "remove the parentheses")
     if special := specials.invocation(context, group, node):
         return special
     return call_group(context, group, arguments_of(context, node.arguments), span)
@@ -72,7 +74,7 @@ def _argument_value(context: Context, argument: syntax.Argument) -> Value:
 
 
 def usable_methods(context: Context, members: list[Member]) -> list[Method]:
-    """Leaves out overloads whose parameters are of host types; device code has no values of those."""
+    """Returns the members' methods, except overloads whose signatures use a type that device code does not have."""
     methods, errors = [], []
     for member in members:
         if isinstance(member.declaration, syntax.MethodDeclaration):
@@ -92,9 +94,8 @@ def usable_methods(context: Context, members: list[Member]) -> list[Method]:
 
 def call_group(context: Context, group: MethodGroup, arguments: list[Argument], span: Span) -> Value:
     receiver, types = group.receiver, group.type_arguments
-    fitting = [
-        item for item in group.members if item.is_static == (receiver is None) or (receiver and group.is_simple_name)
-    ]
+    takes_both_kinds = receiver is not None and group.is_simple_name
+    fitting = [item for item in group.members if takes_both_kinds or item.is_static == (receiver is None)]
     methods = usable_methods(context, fitting)
     if match := overloads.choose(context, methods, arguments, span, types):
         return apply(context, match, receiver if match.method.has_receiver else None, arguments, span)
@@ -120,23 +121,20 @@ def call_group(context: Context, group: MethodGroup, arguments: list[Argument], 
     for member in context.compilation.resolver.static_members([*spaces], group.name, context.site):
         if any(_extends(context, method, receiver) for method in usable_methods(context, [member])):
             message = f"`{receiver.type}` has no method `{group.name}` here"
-            raise CSharpCode.UNKNOWN_NAME.refusal(
-                group.span, message, f"add `using {member.owner.definition.namespace};`"
-            )
+            help = f"add `using {member.owner.definition.namespace};`"
+            raise CSharpCode.UNKNOWN_NAME.refusal(group.span, message, help)
     raise names.unknown_member(context, receiver.type, group.name, group.span)
 
 
 def _extends(context: Context, method: Method, receiver: Value) -> bool:
-    """The receiver of an extension method is never converted as a number is."""
+    """Whether the method is an extension method for this receiver. C# applies no numeric conversion to a receiver."""
     if not method.is_extension:
         return False
     if method.type_parameters:
-        # Inference decides the rest.
+        # Only the type's name is compared here. Type inference rejects any other mismatch.
         written = getattr(method.written_parameters[0].type, "name", None)
-        return not isinstance(receiver.type, cs.Named) or written in (
-            receiver.type.definition.name,
-            *method.type_parameters,
-        )
+        is_type_parameter = written in method.type_parameters
+        return is_type_parameter or not isinstance(receiver.type, cs.Named) or written == receiver.type.definition.name
     extended = method.parameters[0].type
     return extended == receiver.type or (
         isinstance(extended, cs.ArrayOf) and conversions.converts(context, receiver, extended)
@@ -194,9 +192,8 @@ def apply(context: Context, match: Match, receiver: Value | None, arguments: lis
             if _is_filled_by_the_compiler(parameter):
                 message = f"`{parameter.name}` has a `[Caller...]` attribute, which device code does not support"
                 raise CSharpCode.UNSUPPORTED.refusal(span, message, "give the argument")
-            values.append(
-                expressions.typed(Context(context.compilation, method.site), parameter.default, parameter.type)
-            )
+            at_declaration = Context(context.compilation, method.site)
+            values.append(expressions.typed(at_declaration, parameter.default, parameter.type))
     return steps.then(_dispatch(context, method, receiver, values, span))
 
 
@@ -206,13 +203,13 @@ def _is_filled_by_the_compiler(parameter: Parameter) -> bool:
 
 
 def hold_receiver(steps: Steps, receiver: Value, *, undisturbed: bool = False) -> Value:
-    """A value in a variable is worked on where it lies; a reference is read once."""
+    """Evaluates a receiver before the arguments. A struct variable is used in place, and a reference is read once."""
     is_in_place = receiver.access is not Access.VALUE and not cs.is_nullable(receiver.type)
     return (steps.locate if is_in_place else steps.hold)(receiver, "target", undisturbed=undisturbed)
 
 
 def _is_compiled_away(context: Context, method: Method) -> bool:
-    """[Conditional] drops a call with its arguments, and so does a partial method that was never written."""
+    """Whether C# drops the call and its arguments: for an inactive [Conditional], or a partial method with no body."""
     declaration = method.declaration
     if "partial" in declaration.modifiers and method.written_body is None:
         return True
@@ -223,7 +220,7 @@ def _is_compiled_away(context: Context, method: Method) -> bool:
 
 
 def _unshared(value: Value) -> Value:
-    """A copy, where a callee must not work on the original."""
+    """Makes a copy of the value, so that a callee which takes it by reference cannot change the original."""
     if not ir.is_place(value.expr):
         return value
     return replace(value, expr=ir.Convert(value.expr.type, value.expr, span=value.span))

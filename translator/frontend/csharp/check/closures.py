@@ -1,4 +1,7 @@
-"""Makes local functions free-standing: each variable that one uses from outside becomes a parameter."""
+"""Turns local functions into ordinary ones: each outer variable that one uses ("captures") becomes a parameter.
+
+int Twice() => 2 * n;  Twice();    becomes    int Twice(int n) => 2 * n;  Twice(n);
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ from translator.ir.walk import rewrite, walk
 
 
 def captured_variables(local_functions: list[Function]) -> dict[Function, list[Variable]]:
-    """What each uses from outside, itself or through the others, in the order of first use."""
+    """Returns the variables that each function captures, directly or through its calls, in the order of first use."""
     nodes = {function: list(walk(function.body)) for function in local_functions if function.body}
     own = {
         function: {*function.parameters, *(node.variable for node in found if isinstance(node, ir.Declare))}
@@ -34,7 +37,7 @@ def captured_variables(local_functions: list[Function]) -> dict[Function, list[V
 
 def pass_captured_variables(outermost: Function, captured: dict[Function, list[Variable]]) -> None:
     assert outermost.body
-    # A copy will do, unless the variable has no value yet or may change while a local function runs.
+    # A variable is passed by reference if it has no value yet or may change while a local function runs.
     shared = {node.variable for node in walk(outermost.body) if isinstance(node, ir.Declare) and node.value is None}
     shared = shared.union(changed_variables(outermost, by_assignment=False), *map(changed_variables, captured))
     inner: dict[Function, dict[Variable, Variable]] = {
@@ -64,7 +67,7 @@ def _rewrite_body(function: Function, own: dict[Variable, Variable], captured: d
 
 
 def changed_variables(function: Function, *, by_assignment: bool = True) -> set[Variable]:
-    """Those that a function takes a reference to, or, unless told otherwise, assigns."""
+    """Returns the variables that a function takes a reference to and, with `by_assignment`, those that it assigns."""
     assert function.body
     places: list[ir.Expr] = []
     for node in walk(function.body):

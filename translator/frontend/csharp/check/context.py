@@ -1,4 +1,4 @@
-"""The checker's state inside one method."""
+"""The checker's state inside one method: its scopes and locals, the enclosing loops, and the errors found so far."""
 
 from __future__ import annotations
 
@@ -63,18 +63,18 @@ class Context:
     compilation: Compilation
     site: Site
     instance: Instance | None = None
-    """None in the initialiser of a static field."""
+    """The method being checked. It is None for an expression on its own, such as a static field's initialiser."""
     scope: Scope = field(default_factory=lambda: Scope(is_function=True))
     this: Value | None = None
     is_checked: bool | None = None
-    """Inside `checked`, `unchecked`, or neither."""
+    """True inside `checked`, False inside `unchecked`, and None elsewhere."""
     declared: list[ir.Stmt] = field(default_factory=list)
     """The variables that the current statement's expressions declare, such as `out var x`."""
     jumps: list[SwitchJumps | None] = field(default_factory=list)
-    """The switches and, as None, the loops around the current statement."""
+    """One entry for each switch or loop around the current statement, innermost last. A loop's entry is None."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
     refused: list[Span] = field(default_factory=list)
-    """Text that has no IR, so that what it may assign is not reported as unassigned."""
+    """The code that was refused. The variables that it names are not also reported as unassigned."""
     sizing_variables: dict[Variable, Span] = field(default_factory=dict)
     """Locals whose initial values were used in the size of an array."""
 
@@ -90,11 +90,14 @@ class Context:
 
     @property
     def constants_must_fit(self) -> bool:
-        """A library member's parameter is no constant in C#, even where its argument is."""
+        """Whether constant overflow is an error. It is not in the library, where inlining makes parameters constant."""
         return self.is_checked is not False and not self.site.source.is_library
 
     def forbids_overflow(self, type: Scalar) -> bool:
-        """The library says `unchecked` where its signed arithmetic must wrap, so the rest can stay plain."""
+        """Whether the IR may assume that integer arithmetic does not overflow, and so need not make it wrap.
+
+        That holds in `checked` code, and for the library's signed arithmetic, which says `unchecked` where it wraps.
+        """
         return self.is_checked if self.is_checked is not None else type.is_signed and self.site.source.is_library
 
     def report(self, error: TranslationError, skipped: Span) -> None:
@@ -142,7 +145,7 @@ class Context:
         return variable
 
     def declare_in_expression(self, name: str, type: CsType, span: Span) -> Value:
-        """A variable that is declared before the current statement. `_` is one that cannot be named."""
+        """Declares a variable, such as `out var x`, before the current statement. A discard `_` gets a temporary."""
         if name == "_" or cs.is_thread(type):
             variable = Variable("unused", self.compilation.lowering.stored(type, span), is_temporary=True, span=span)
         else:

@@ -1,4 +1,7 @@
-"""C#'s implicit conversions and casts."""
+"""Applies C#'s implicit conversions and casts, so that every change of type is explicit in the IR.
+
+double d = count;    becomes    double d = (double)count;
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
 
 Conversion: TypeAlias = Callable[[], Value]
-"""One that has been found to exist. Calling it makes the IR."""
+"""A conversion that is known to exist. Its IR is built only when it is called, so overloads can be tried freely."""
 
 
 def widens(source: Primitive, target: Primitive) -> bool:
@@ -36,7 +39,7 @@ def widens(source: Primitive, target: Primitive) -> bool:
 
 
 def of_type(type: CsType) -> Value:
-    """Stands for any value of a type, to ask what converts."""
+    """Returns a dummy value of the type, for asking whether the type converts to another."""
     return Value(type, NOTHING, NOWHERE)
 
 
@@ -91,10 +94,8 @@ def _standard(context: Context, value: Value, target: CsType) -> Conversion | No
         return _each_element(context, value, target, find_implicit)
     elif isinstance(source, ArrayOf) and isinstance(target, ArrayOf):
         is_writable = source.flavour is Flavour.ARRAY and target.flavour is Flavour.SPAN
-        if (is_writable or target.flavour is Flavour.READ_ONLY_SPAN) and (source.element, source.rank) == (
-            target.element,
-            1,
-        ):
+        has_same_elements = source.element == target.element and source.rank == 1
+        if has_same_elements and (is_writable or target.flavour is Flavour.READ_ONLY_SPAN):
             return lambda: Value(target, value.expr, value.span)
     elif isinstance(source, PointerTo) and target == PointerTo(cs.VOID):
         return lambda: _pointer(context, value, target)
@@ -138,12 +139,8 @@ def numeric(context: Context, value: Value, target: CsType) -> Value:
     for step in path:
         number = None if number is None else fold.convert(number, step)
         expression = build.convert(expression, step)
-        if (
-            context.is_checked
-            and step.is_integer
-            and isinstance(expression, ir.Convert)
-            and expression is not value.expr
-        ):
+        must_fit = context.is_checked and step.is_integer
+        if must_fit and isinstance(expression, ir.Convert) and expression is not value.expr:
             expression = replace(expression, wraps=False)
     if number is not None and source.is_float and scalar.is_integer:
         # C#'s compiler, unlike its runtime, makes 0 of a float that does not fit.
@@ -215,7 +212,7 @@ def _user_defined(context: Context, value: Value, target: CsType, *, is_cast: bo
 
 
 def best_common_type(context: Context, values: list[Value]) -> CsType | None:
-    """The one type among theirs to which all the others convert."""
+    """Returns the one type among the values' types to which all the others convert, if there is one."""
     types = list(dict.fromkeys(value.type for value in values if value.type is not cs.UNTYPED))
     fitting = [type for type in types if all(converts(context, of_type(other), type) for other in types)]
     return fitting[0] if len(fitting) == 1 else None
@@ -229,13 +226,11 @@ def describe(value: Value) -> str:
 
 def mismatch(context: Context, value: Value, target: CsType) -> TranslationError:
     if isinstance(target, cs.Placeholder) and target.help:
-        return CSharpCode.UNSUPPORTED_TYPE.refusal(
-            value.span, f"the type `{target}` cannot be used in device code", target.help
-        )
+        message = f"the type `{target}` cannot be used in device code"
+        return CSharpCode.UNSUPPORTED_TYPE.refusal(value.span, message, target.help)
     if value.type is cs.VOID:
-        return CSharpCode.NO_CONVERSION.refusal(
-            value.span, f"{quoted(value.span)} is `void`, and has no value", "call it by itself"
-        )
+        message = f"{quoted(value.span)} is `void`, and has no value"
+        return CSharpCode.NO_CONVERSION.refusal(value.span, message, "call it by itself")
     if value.type is cs.INT and value.constant is not None and cs.is_integral(target) and target is not cs.CHAR:
         message = f"the `int` constant {value.constant} does not fit in `{target}`"
         return CSharpCode.NO_CONVERSION.refusal(value.span, message, f"write `unchecked(({target})...)` to let it wrap")

@@ -1,4 +1,7 @@
-"""`new` of a struct or a class, object initialisers and `with`."""
+"""Lowers `new` of a struct or a class, object initialisers and `with`.
+
+p with { X = 1 }    becomes    value = p; value.X = 1; and then `value`
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,7 @@ from translator.frontend.csharp.syntax.bodies import parse_expression
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.source import Span
-from translator.ir.types import StructType
+from translator.ir.types import Field, StructType
 from translator.support.codes.csharp import CSharpCode
 
 
@@ -31,14 +34,10 @@ def object_creation(context: Context, node: syntax.ObjectCreation) -> Value:
 
 
 def construct(context: Context, type: cs.CsType, arguments: list[Argument], span: Span) -> Value:
-    if (
-        isinstance(type, cs.TupleOf)
-        and len(arguments) == len(type.elements)
-        and not any(item.name for item in arguments)
-    ):
-        parts = [
-            conversions.implicit(context, item.value, to) for item, to in zip(arguments, type.elements, strict=True)
-        ]
+    is_positional = not any(item.name for item in arguments)
+    if isinstance(type, cs.TupleOf) and len(arguments) == len(type.elements) and is_positional:
+        pairs = zip(arguments, type.elements, strict=True)
+        parts = [conversions.implicit(context, item.value, to) for item, to in pairs]
         return replace(tuples.make(context, type, parts, span), parts=None)
     if isinstance(type, cs.ArrayOf) and type.is_span and arguments:
         return arrays.new_span(context, type, [argument.value for argument in arguments], span)
@@ -54,9 +53,8 @@ def construct(context: Context, type: cs.CsType, arguments: list[Argument], span
     if methods and (arguments or not is_default):
         visible = [member for member in members if context.compilation.resolver.is_accessible(member, context.site)]
         if not visible:
-            raise CSharpCode.INACCESSIBLE.refusal(
-                span, f"the constructor of `{type}` is not accessible here", "make it `public`"
-            )
+            message = f"the constructor of `{type}` is not accessible here"
+            raise CSharpCode.INACCESSIBLE.refusal(span, message, "make it `public`")
         return calls.call_best(context, calls.usable_methods(context, visible), None, arguments, span)
     if arguments:
         message = f"`{type}` has no constructor that takes arguments in device code"
@@ -74,7 +72,7 @@ def _require_no_base_constructor(context: Context, type: cs.Named, span: Span) -
 
 
 def initial_state(context: Context, type: cs.Named, span: Span) -> ir.Expr:
-    """The fields as their initialisers leave them."""
+    """Returns the struct that a constructor starts from: zeros, except for the fields that have initialisers."""
     lowering = context.compilation.lowering
     struct, values = lowering.struct(type, span), {}
     for member in lowering.stored_members(type):
@@ -82,11 +80,12 @@ def initial_state(context: Context, type: cs.Named, span: Span) -> ir.Expr:
             inner = Context(context.compilation, Site(member.imports, member.owner), context.instance)
             value = expressions.typed(inner, parse_expression(written), lowering.member_type(member))
             values[lowering.field(type, member, span)] = value.expr
-    if not values:
-        return ir.Zero(struct, span=span)
-    return ir.MakeStruct(
-        struct, tuple(values.get(field) or build.zero(field.type) for field in struct.fields), span=span
-    )
+    return _struct_with(struct, values, span) if values else ir.Zero(struct, span=span)
+
+
+def _struct_with(struct: StructType, values: dict[Field, ir.Expr], span: Span) -> ir.Expr:
+    fields = tuple(values.get(field) or build.zero(field.type) for field in struct.fields)
+    return ir.MakeStruct(struct, fields, span=span)
 
 
 def initialized(context: Context, start: Value, initializer: syntax.Initializer, *, is_copy: bool) -> Value:
@@ -122,7 +121,7 @@ def _set_members(context: Context, steps: Steps, made: Value, initializer: synta
 
 
 def as_one_value(stores: Iterable[ir.Stmt], made: ir.Expr) -> ir.Expr | None:
-    """Stores into the fields of a zeroed struct as a MakeStruct, if the change of order cannot show."""
+    """Merges stores into a zeroed struct's fields into one MakeStruct, unless that would reorder side effects."""
     struct, values = made.type, {}
     assert isinstance(struct, StructType)
     for store in stores:
@@ -131,10 +130,5 @@ def as_one_value(stores: Iterable[ir.Stmt], made: ir.Expr) -> ir.Expr | None:
                 values[field] = value
             case _:
                 return None
-    if list(values) != [field for field in struct.fields if field in values] and not all(
-        map(is_inert, values.values())
-    ):
-        return None
-    return ir.MakeStruct(
-        struct, tuple(values.get(field) or build.zero(field.type) for field in struct.fields), span=made.span
-    )
+    is_in_order = list(values) == [field for field in struct.fields if field in values]
+    return _struct_with(struct, values, made.span) if is_in_order or all(map(is_inert, values.values())) else None

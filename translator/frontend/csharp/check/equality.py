@@ -1,4 +1,7 @@
-"""The `Equals` and `CompareTo` that tuples, enums and plain structs have without declaring them."""
+"""Lowers the `Equals` and `CompareTo` that tuples, enums and plain structs have without declaring them.
+
+p.Equals(q)    becomes    p.X.Equals(q.X) && p.Y.Equals(q.Y)
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ def is_built_in(type: cs.CsType, name: str) -> bool:
 
 
 def require_equatable(type: cs.CsType, span: Span) -> None:
-    """.NET's library calls a type's own `Equals` only through `IEquatable<T>`."""
+    """Refuses a type with its own `Equals` but no `IEquatable<T>`, since .NET's library would not call it."""
     if not isinstance(type, cs.Named) or type.definition.is_library or "Equals" not in type.definition.members:
         return
     bases = [getattr(base, "name", "") for part, _ in type.definition.parts for base in part.bases]
@@ -55,13 +58,13 @@ def _compared(context: Context, own: Value, name: str, other: Value, span: Span)
         result = calls.call_group(context, MethodGroup(name, members, own, (), span), [Argument(other)], span)
         return Value(result.type, result.expr, span)
     pairs = zip(_parts(context, own), _parts(context, other), strict=True)
-    *earlier, result = [_compared(context, first, name, second, span) for first, second in pairs] or [
-        literals.constant(True, cs.BOOL, span)
-    ]
+    results = [_compared(context, first, name, second, span) for first, second in pairs]
+    *earlier, result = results or [literals.constant(True, cs.BOOL, span)]
     for part in reversed(earlier):
-        result = (
-            operators.binary(context, "&&", part, result, span) if name == "Equals" else _or_else(context, part, result)
-        )
+        if name == "Equals":
+            result = operators.binary(context, "&&", part, result, span)
+        else:
+            result = _or_else(context, part, result)
     return Value(result.type, result.expr, span)
 
 

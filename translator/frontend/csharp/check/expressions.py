@@ -1,4 +1,8 @@
-"""The way in to checking an expression, and the kinds that need no file of their own."""
+"""Checks and lowers an expression, handing most kinds to the other modules here.
+
+There are four entries, from the least demanding to the most. `bind` accepts anything that an expression can mean, even
+a type or a method. `loose` needs a value, `value` needs one that has a type, and `typed` converts it to a given type.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +38,7 @@ _REWRITE = "a GPU has no heap, delegates or run-time types; write it with loops,
 
 
 def loose(context: Context, node: syntax.Expression) -> Value:
-    """A value that may still need to be told its type."""
+    """Checks an expression that may have no type of its own, such as `null` or `default`."""
     return as_value(context, bind(context, node), node.span)
 
 
@@ -48,13 +52,11 @@ def typed(context: Context, node: syntax.Expression, type: CsType) -> Value:
 
 def require_type(value: Value) -> Value:
     if value.type is cs.UNTYPED:
-        raise CSharpCode.NO_TYPE.refusal(
-            value.span, f"{conversions.describe(value)} has no type of its own", "cast it, or name the type"
-        )
+        message = f"{conversions.describe(value)} has no type of its own"
+        raise CSharpCode.NO_TYPE.refusal(value.span, message, "cast it, or name the type")
     if value.type is cs.VOID:
-        raise CSharpCode.NO_TYPE.refusal(
-            value.span, f"{quoted(value.span)} is `void`, and has no value", "call it by itself"
-        )
+        message = f"{quoted(value.span)} is `void`, and has no value"
+        raise CSharpCode.NO_TYPE.refusal(value.span, message, "call it by itself")
     return value
 
 
@@ -64,15 +66,14 @@ def as_value(context: Context, bound: Bound, span: Span) -> Value:
     if isinstance(bound, Property):
         return names.read_property(context, bound)
     if isinstance(bound, MethodGroup):
-        raise CSharpCode.WRONG_KIND.refusal(
-            span, f"`{bound.name}` is a method, not a value", "call it, with parentheses"
-        )
+        message = f"`{bound.name}` is a method, not a value"
+        raise CSharpCode.WRONG_KIND.refusal(span, message, "call it, with parentheses")
     kind = "a namespace" if isinstance(bound, Namespace) else "a type"
     raise CSharpCode.WRONG_KIND.refusal(span, f"{quoted(span)} is {kind}, not a value", "name a variable or a member")
 
 
 def bind_effect(context: Context, node: syntax.Expression) -> ir.Expr:
-    """An expression whose value is not used."""
+    """Checks an expression that stands as a statement, so that its value is not used."""
     match node:
         case syntax.Assignment():
             return assignments.assignment(context, node, is_used=False).expr
@@ -163,9 +164,8 @@ def _unsupported(node: syntax.Expression) -> str:
 def _size_of(context: Context, type: CsType, span: Span) -> Value:
     lowered = context.compilation.lowering.stored(type, span)
     if isinstance(type, cs.TupleOf) or (holds_references(lowered) and not isinstance(type, cs.PointerTo)):
-        raise CSharpCode.UNSUPPORTED.refusal(
-            span, f"`{type}` has no fixed size in .NET", "measure a struct of plain fields"
-        )
+        message = f"`{type}` has no fixed size in .NET"
+        raise CSharpCode.UNSUPPORTED.refusal(span, message, "measure a struct of plain fields")
     return literals.constant(layout_of(lowered).size, cs.INT, span)
 
 

@@ -1,7 +1,9 @@
-"""C#'s flow rules, checked on the IR: definite assignment, missing returns and fall-through.
+"""Checks C#'s flow rules on the IR: definite assignment, missing returns and fall-through in a switch.
 
-A state is a set of bits, one for each scalar part of each variable that is certainly assigned. Where
-control cannot come, every bit is set, the negative number UNREACHABLE; so paths join with `&`.
+    int x; if (c) x = 1; Use(x);    gives    "`x` may be read before it is assigned"
+
+A state is an integer with one bit for each scalar part of each variable, set where that part is certainly assigned.
+Unreachable code has every bit set, which is the negative number UNREACHABLE, so two paths join with `&`.
 """
 
 from __future__ import annotations
@@ -45,7 +47,10 @@ def check_flow(
     captured: dict[Function, list[Variable]],
     is_excused: Callable[[Variable], bool],
 ) -> list[Diagnostic]:
-    """A local function reads what it has `captured`. `is_excused` variables may be assigned outside the body."""
+    """Checks one function. A call of a local function counts as reading the variables that it has `captured`.
+
+    A variable that `is_excused` is never reported, because a local function or refused code may assign it.
+    """
     assert function.body
     flow = _Flow(out_parameters, captured, is_excused)
     for parameter in function.parameters:
@@ -130,9 +135,8 @@ class _Flow:
                 self._reported.add(root.variable)
                 name = root.variable.name if root is place else place.span.text
                 message = f"`{name}` may be read before it is assigned"
-                self.diagnostics.append(
-                    CSharpCode.UNASSIGNED.at(place.span, message, "give it a value where it is declared")
-                )
+                help = "give it a value where it is declared"
+                self.diagnostics.append(CSharpCode.UNASSIGNED.at(place.span, message, help))
 
     def _locate(self, place: ir.Expr, state: int) -> int:
         while isinstance(place, ir.Member):
@@ -164,21 +168,16 @@ class _Flow:
                     if not isinstance(variable.type, StructType):
                         self._read(ir.Name(variable.type, variable, span=node.span), state)
                 return state | written
-            case ir.Assert(_, ir.Literal(_, False)):
-                return self._everything(state)
-            case ir.InlineCode():
-                return self._everything(state)
+            case ir.Assert(_, ir.Literal(_, False)) | ir.InlineCode():
+                return state | (1 << self._bit_count) - 1  # Every variable now counts as assigned.
             case ir.Stmt():
                 return self._statement(node, state)
         for child in children(node):
             state = self._expression(child, state)
         return state
 
-    def _everything(self, state: int) -> int:
-        return state | (1 << self._bit_count) - 1
-
     def _condition(self, node: ir.Expr | None, state: int) -> tuple[int, int]:
-        """The states in which it is true and false."""
+        """Returns the state when the condition is true, and the state when it is false."""
         match node:
             case ir.Unary(_, ir.UnaryOp.NOT, operand):
                 return self._condition(operand, state)[::-1]
@@ -217,9 +216,8 @@ class _Flow:
                 return self._statements(node.statements, state)
             case ir.If():
                 if_true, if_false = self._condition(node.condition, state)
-                return self._statement(node.then, if_true) & (
-                    self._statement(node.otherwise, if_false) if node.otherwise else if_false
-                )
+                after_then = self._statement(node.then, if_true)
+                return after_then & (self._statement(node.otherwise, if_false) if node.otherwise else if_false)
             case ir.While() | ir.DoWhile() | ir.For():
                 return self._loop(node, state)
             case ir.Switch():

@@ -1,4 +1,7 @@
-"""Checks the body of one method, with the local functions inside it."""
+"""Checks one method, with the local functions inside it, and gives each IR function its body.
+
+The statements are lowered first. The checks that need the whole method, such as definite assignment, follow.
+"""
 
 from __future__ import annotations
 
@@ -41,23 +44,20 @@ def check_function(compilation: Compilation, instance: Instance) -> None:
             if callee.method.enclosing and not callee.is_checked:
                 callee.is_checked = True
                 scope = Scope(callee.method.enclosing, is_function=True)
-                contexts[callee.function] = context = Context(
-                    compilation, callee.method.site, callee, scope, outermost.this
-                )
-                _check_body(context)
+                contexts[callee.function] = Context(compilation, callee.method.site, callee, scope, outermost.this)
+                _check_body(contexts[callee.function])
                 pending.append(callee)
     captured = closures.captured_variables(list(contexts)[1:])
     assigned_inside = {variable for function in captured for variable in closures.changed_variables(function)}
     refused = " ".join(span.text for context in contexts.values() for span in context.refused)
-    doubted = set(re.findall(r"\w+", refused))
+    named_in_refused = set(re.findall(r"\w+", refused))
+
+    def is_excused(variable: Variable) -> bool:
+        return variable in assigned_inside or variable.name in named_in_refused
+
     for function, context in contexts.items():
         instance.diagnostics += context.diagnostics
-        instance.diagnostics += flow.check_flow(
-            function,
-            compilation.out_parameters,
-            captured,
-            lambda variable: variable in assigned_inside or variable.name in doubted,
-        )
+        instance.diagnostics += flow.check_flow(function, compilation.out_parameters, captured, is_excused)
     instance.diagnostics += sizes.changed_sizes(contexts)
     instance.diagnostics += generics.faults_for_other_types(compilation, instance)
     if captured:
@@ -100,15 +100,14 @@ def _check_body(context: Context) -> None:
         only = syntax.Return(body.span, body) if has_result else syntax.ExpressionStatement(body.span, body)
         body = syntax.Block(body.span, [only])
     block = statements.block(context, body)
-    closing = (
-        statements.returned(context, None, method.span) if method.is_constructor and flow.can_complete(block) else []
-    )
+    needs_return = method.is_constructor and flow.can_complete(block)
+    closing = statements.returned(context, None, method.span) if needs_return else []
     body_statements = _as_one_return(opening, block) or (*opening, *block.statements, *closing)
     instance.function.body = ir.Block(body_statements, span=block.span)
 
 
 def _as_one_return(opening: list[ir.Stmt], block: ir.Block) -> tuple[ir.Stmt, ...]:
-    """A constructor that only gives each field a value, as `return {x, y};`."""
+    """Shortens a constructor that only gives each field a value to `return {x, y};`. Returns () for any other."""
     match opening, block.statements:
         case [ir.Declare(self, ir.Zero())], [ir.Evaluate(ir.Assign(_, ir.Member(_, ir.Name() as made))), *_]:
             value = creation.as_one_value(block.statements, made) if made.variable is self else None
@@ -126,12 +125,8 @@ def _this(context: Context, type: cs.CsType, variables: list[Variable]) -> Value
     if cs.is_object(type):
         return Value(type, ir.AddressOf(PointerType(self.type), self, span=method.span), method.span)
     is_read_only = "readonly" in method.declaration.modifiers or method.owner.definition.has_modifier("readonly")
-    return Value(
-        type,
-        self,
-        method.span,
-        access=Access.READ_ONLY if is_read_only and not method.is_constructor else Access.WRITABLE,
-    )
+    access = Access.READ_ONLY if is_read_only and not method.is_constructor else Access.WRITABLE
+    return Value(type, self, method.span, access=access)
 
 
 def _start_construction(context: Context) -> list[ir.Stmt]:
@@ -141,9 +136,8 @@ def _start_construction(context: Context) -> list[ir.Stmt]:
     assert isinstance(method.declaration, syntax.MethodDeclaration)
     chained = method.declaration.chained
     if chained and chained.span.text.startswith("this"):
-        start = creation.construct(
-            context, method.result, calls.arguments_of(context, parse_arguments(chained)), chained.span
-        ).expr
+        arguments = calls.arguments_of(context, parse_arguments(chained))
+        start = creation.construct(context, method.result, arguments, chained.span).expr
         start = start.values[0] if isinstance(start, ir.Allocate) else start
     else:
         start = creation.initial_state(context, method.owner, method.span)

@@ -1,4 +1,8 @@
-"""C# binds generic code once, and we bind each instantiation. This refuses the code for which that could differ."""
+"""Refuses generic code whose translation could behave differently from C#.
+
+C# chooses the overloads and operators in a generic method once, knowing only the constraints. This checker chooses them
+again for each list of type arguments, as C++ does for a template, so it could make a different choice.
+"""
 
 from __future__ import annotations
 
@@ -41,7 +45,10 @@ def _is_unconstrained(generic: Method) -> bool:
 
 
 def faults_for_other_types(compilation: Compilation, instance: Instance) -> list[Diagnostic]:
-    """Checks the method again, with a struct that has no members for each type parameter."""
+    """Finds operators and conversions that work only for these type arguments, and that C# would reject.
+
+    It checks the method again with an empty struct for each type parameter.
+    """
     generic = instance.method.generic
     if generic is None or generic.is_library or not _is_unconstrained(generic):
         return []
@@ -57,7 +64,7 @@ def faults_for_other_types(compilation: Compilation, instance: Instance) -> list
 
 
 def count_type_parts(method: Method) -> tuple[int, int]:
-    """How many names and brackets in its parameters' types are type parameters, and how many there are in all."""
+    """Counts the names and `[` in the parameters' types. Returns how many are type parameters, and the total."""
     variables = [name for name, _ in method.site.type_arguments] + method.owner.definition.declaration.type_parameters
     parts = re.findall(r"\w+|\[", " ".join(item.type.span.text for item in method.written_parameters))
     return sum(part in variables for part in parts), len(parts)
@@ -78,7 +85,7 @@ def require_same_for_all_types(context: Context, chosen: Match, matches: list[Ma
 
 
 def require_no_narrow_arithmetic(context: Context, type: cs.CsType, span: Span) -> None:
-    """Under `INumber<T>` the sum of two bytes is a byte, and we would make it an int."""
+    """Refuses `INumber<T>` arithmetic on narrow integers: there two bytes add up to a byte, and here to an int."""
     is_narrow = cs.is_integral(type) and type.scalar.bits < 32
     if is_narrow and type in context.site.variable_types() and _GENERIC_MATHS.search(context.site.source.text):
         message = f"generic arithmetic on `{type}` is not supported in device code"

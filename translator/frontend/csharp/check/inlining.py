@@ -1,4 +1,9 @@
-"""Puts the library's smallest members in place of their calls, so that they leave no function in the output."""
+"""Inlines the library members marked [Inline], so that they leave no function in the output.
+
+    Square(x)    becomes    x * x, given `[Inline] static int Square(int a) => a * a;`
+
+An argument goes into a temporary first if substituting it would repeat work or reorder side effects.
+"""
 
 from __future__ import annotations
 
@@ -70,7 +75,7 @@ def inline(context: Context, method: Method, receiver: Value | None, values: lis
 
 
 def _can_substitute(body: ir.Expr, arguments: dict[Variable, Value]) -> bool:
-    """Whether each argument, written where its parameter stands, is still evaluated as if before the body."""
+    """Whether putting each argument in its parameter's place acts the same as evaluating them all before the body."""
     uses: list[Variable] = []
     has_written = is_late = False
 
@@ -114,9 +119,7 @@ def _plain_construction(context: Context, method: Method, values: list[Value], s
                 stores.append((target.span.text.removeprefix("this."), source))
             case _:
                 return None
-    expected = [
-        (field.name, parameter.name) for field, parameter in zip(struct.fields, method.parameters, strict=False)
-    ]
+    expected = [(field.name, item.name) for field, item in zip(struct.fields, method.parameters, strict=False)]
     if stores != expected or [field.type for field in struct.fields] != [value.expr.type for value in values]:
         return None
     return Value(method.result, ir.MakeStruct(struct, tuple(value.expr for value in values), span=span), span)

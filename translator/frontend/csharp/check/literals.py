@@ -1,8 +1,9 @@
-"""The types and values of number literals."""
+"""Gives a number literal its C# type and value: `3000000000` is a uint, and `0.1f` is the float nearest to 0.1."""
 
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check.values import Value
@@ -48,9 +49,8 @@ def number(literal: syntax.NumberLiteral) -> Value:
                 return constant(magnitude, type, span, notation)
         raise OverflowError
     except OverflowError:
-        raise CSharpCode.BAD_CONSTANT.refusal(
-            span, f"{quoted(span)} is too large for its type", "use a `double`"
-        ) from None
+        message = f"{quoted(span)} is too large for its type"
+        raise CSharpCode.BAD_CONSTANT.refusal(span, message, "use a `double`") from None
     except (ValueError, KeyError):
         raise CSharpCode.BAD_CONSTANT.refusal(span, f"{quoted(span)} is not a number", "check its digits") from None
 
@@ -67,12 +67,10 @@ def _real(text: str, span: Span) -> Value:
 
 
 def _nearest_float32(digits: str, nearest_double: float) -> float:
-    """Rounding to a double first can land on a tie that the decimal is not on."""
+    """Avoids double rounding: the nearest double may lie exactly between two floats when the decimal does not."""
     below, above = (fold.convert(math.nextafter(nearest_double, end), cs.FLOAT.scalar) for end in (0, math.inf))
     if below == above or nearest_double - below != above - nearest_double:
         return nearest_double
-    from fractions import Fraction  # Seldom needed, and slow to import.
-
     exact = Fraction(digits)
     return below if exact < nearest_double else above if exact > nearest_double else nearest_double
 

@@ -1,4 +1,7 @@
-"""`for`, `while`, `do` and `foreach`."""
+"""Lowers `for`, `while`, `do` and `foreach`. The IR has no `foreach`, so it becomes a counted loop:
+
+foreach (int x in a) ...    becomes    for (int xIndex = 0; xIndex < a.Length; xIndex++) { int x = a[xIndex]; ... }
+"""
 
 from __future__ import annotations
 
@@ -49,25 +52,22 @@ def _for_each(context: Context, node: syntax.ForEach) -> list[ir.Stmt]:
     if not isinstance(type, cs.ArrayOf) or not isinstance(collection.expr.type, ArrayType):
         message = f"`foreach` cannot go through `{type}` in device code"
         raise CSharpCode.UNSUPPORTED.refusal(collection.span, message, "go through an array, a span or a string")
-    # The element is filled in after the body, which decides whether the array can be named directly.
+    # If the body may reassign the array, the loop needs a temporary for it. A stand-in is used until that is known.
     flat_type = ArrayType(collection.expr.type.element)
     stand_in = Variable("items", flat_type, is_temporary=True)
     name = getattr(node.variable, "name", "item")
     index = build.name(Variable(f"{name}Index", INT32, is_temporary=True), span)
-    is_writable = type.flavour is cs.Flavour.SPAN
+    access = Access.WRITABLE if type.flavour is cs.Flavour.SPAN else Access.VALUE
     element = build.element(build.name(stand_in, span), index, span=span)
-    head = _bind_element(
-        context, node, Value(type.element, element, span, access=Access.WRITABLE if is_writable else Access.VALUE)
-    )
+    head = _bind_element(context, node, Value(type.element, element, span, access=access))
     body = _body(context, node.body)
 
     steps = Steps()
     array = steps.hold(collection, "items", undisturbed=_is_left_alone(context, collection.expr, body)).expr
     length = build.length(array, span)
     if type.rank > 1:
-        array = steps.variable(
-            Value(type, ir.View(flat_type, array, build.literal(0), (length,), span=span), span), "items"
-        ).expr
+        flattened = ir.View(flat_type, array, build.literal(0), (length,), span=span)
+        array = steps.variable(Value(type, flattened, span), "items").expr
         length = build.length(array, span)
     head = [rewrite(part, lambda n: array if isinstance(n, ir.Name) and n.variable is stand_in else n) for part in head]
     start = ir.Declare(index.variable, build.literal(0), span=span)
@@ -86,9 +86,8 @@ def _bind_element(context: Context, node: syntax.ForEach, element: Value) -> lis
     assert isinstance(written, syntax.DeclarationExpression)
     type = context.resolve_unless_var(written.type) or element.type
     if node.modifier and (type != element.type or (node.modifier == "ref" and element.access is not Access.WRITABLE)):
-        raise CSharpCode.NOT_ASSIGNABLE.refusal(
-            written.span, "`foreach (ref ...)` needs a Span of this type", "use `for`"
-        )
+        message = "`foreach (ref ...)` needs a Span of this type"
+        raise CSharpCode.NOT_ASSIGNABLE.refusal(written.span, message, "use `for`")
     access = {"": Access.ITERATED, "ref": Access.WRITABLE}.get(node.modifier, Access.READ_ONLY)
     variable = context.declare(written.name, type, written.span, access, by_reference=bool(node.modifier))
     assert variable

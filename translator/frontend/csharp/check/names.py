@@ -1,8 +1,9 @@
-"""Simple names and member access."""
+"""Works out what a simple name or a member access `a.b` means: a value, a property, methods, a type or a namespace."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from difflib import get_close_matches
 
 from translator.frontend.csharp import attributes
 from translator.frontend.csharp import types as cs
@@ -26,12 +27,10 @@ from translator.support.diagnostics import TranslationError
 def identifier(context: Context, node: syntax.Identifier) -> Bound:
     name, span, site = node.name, node.span, context.site
     local = context.scope.find(name)
-    if (isinstance(local, Value) and local.span.start <= span.start) or (
-        isinstance(local, Value) and site.source.is_library
-    ):
-        expression = (
-            ir.Name(local.expr.type, local.expr.variable, span=span) if isinstance(local.expr, ir.Name) else local.expr
-        )
+    if isinstance(local, Value) and (local.span.start <= span.start or site.source.is_library):
+        expression = local.expr
+        if isinstance(expression, ir.Name):
+            expression = ir.Name(expression.type, expression.variable, span=span)
         return Value(local.type, expression, span, local.constant, local.access)
     if isinstance(local, Method):
         raise CSharpCode.WRONG_KIND.refusal(span, f"`{name}` is a method, not a value", "call it")
@@ -98,7 +97,7 @@ def member_of(context: Context, value: Value, name: str, span: Span, name_span: 
 
 
 def _instance_members(context: Context, type: CsType, name: str) -> list[Member]:
-    """Generic code reaches a type through its interfaces, so it finds an explicit `IShape.Area` first."""
+    """Finds a value's members. Generic code calls through interfaces, so an explicit `IShape.Area` wins."""
     if isinstance(type, cs.Named) and type in context.site.variable_types():
         explicit = [other for other in type.definition.members if other.endswith(f".{name}")]
         if explicit:
@@ -111,7 +110,7 @@ def _is_method(member: Member) -> bool:
 
 
 def _namesake_type(context: Context, node: syntax.MemberAccess) -> CsType | None:
-    """With a field `Light Light`, `Light.Red` still means the type's member."""
+    """Handles a variable named after its type: given a field `Light Light`, `Light.Red` means the type's member."""
     target, resolver, site = node.target, context.compilation.resolver, context.site
     if not isinstance(target, syntax.Identifier) or target.type_arguments:
         return None
@@ -164,14 +163,12 @@ def stored_member(context: Context, member: Member, receiver: Value, span: Span)
     access = Access.WRITABLE if is_object else receiver.access
     if field.inline_length is not None:
         if not ir.is_place(struct):
-            raise CSharpCode.NOT_ASSIGNABLE.refusal(
-                span, f"`{field.name}` lies in a temporary", "store the struct in a local"
-            )
+            message = f"`{field.name}` lies in a temporary"
+            raise CSharpCode.NOT_ASSIGNABLE.refusal(span, message, "store the struct in a local")
         buffer = ir.Member(field.type, struct, field, span=span)
         if "fixed" in declaration.modifiers:
-            return Value(
-                cs.PointerTo(type), ir.DataPointer(context.lower(cs.PointerTo(type), span), buffer, span=span), span
-            )
+            pointer = cs.PointerTo(type)
+            return Value(pointer, ir.DataPointer(context.lower(pointer, span), buffer, span=span), span)
         return Value(type, buffer, span)
     if "readonly" in declaration.modifiers and access is not Access.VALUE and not is_constructing(context, receiver):
         access = Access.READ_ONLY
@@ -193,11 +190,9 @@ def select_field(struct: ir.Expr, field: Field, span: Span) -> ir.Expr:
 
 def dereference(pointer: ir.Expr) -> ir.Expr:
     assert isinstance(pointer.type, PointerType)
-    return (
-        pointer.place
-        if isinstance(pointer, ir.AddressOf)
-        else ir.Deref(pointer.type.target, pointer, span=pointer.span)
-    )
+    if isinstance(pointer, ir.AddressOf):
+        return pointer.place
+    return ir.Deref(pointer.type.target, pointer, span=pointer.span)
 
 
 def accessor(context: Context, target: Property, *keywords: str) -> Method | None:
@@ -240,14 +235,11 @@ def wrong_receiver(member: Member, span: Span) -> TranslationError:
     if member.is_static:
         return CSharpCode.WRONG_KIND.refusal(span, f"`{name}` is static", f"write `{owner}.{name}`")
     help = "make it `static`, or pass it as an argument"
-    return CSharpCode.WRONG_KIND.refusal(
-        span, f"`{name}` belongs to an instance of `{owner}`, and there is none here", help
-    )
+    message = f"`{name}` belongs to an instance of `{owner}`, and there is none here"
+    return CSharpCode.WRONG_KIND.refusal(span, message, help)
 
 
 def _suggestion(name: str, known: list[str]) -> str:
-    from difflib import get_close_matches
-
     close = [other for other in known if other.lower() == name.lower()] or get_close_matches(name, known, 1, 0.7)
     return f"did you mean `{close[0]}`?" if close else ""
 
@@ -259,9 +251,8 @@ def _member_names(context: Context, type: CsType) -> list[str]:
 
 
 def unknown_member(context: Context, type: CsType, name: str, span: Span) -> TranslationError:
-    if context.compilation.resolver.all_members(type, name) and not context.compilation.resolver.members(
-        type, name, context.site
-    ):
+    resolver = context.compilation.resolver
+    if resolver.all_members(type, name) and not resolver.members(type, name, context.site):
         return CSharpCode.INACCESSIBLE.refusal(span, f"`{type}.{name}` is not accessible here", "make it `public`")
     if isinstance(type, cs.Named):
         type.definition.require_whole()

@@ -1,4 +1,7 @@
-"""Unary and binary operators: C#'s own, on numbers, enums and pointers, and those that a struct defines."""
+"""Lowers unary and binary operators: the built-in ones on numbers, enums and pointers, and user-defined ones.
+
+someByte + someLong    becomes    (long)someByte + someLong
+"""
 
 from __future__ import annotations
 
@@ -46,7 +49,7 @@ _UNARY_TYPES = {"+": _NUMBERS, "-": (cs.INT, cs.LONG, cs.FLOAT, cs.DOUBLE), "~":
 
 
 def promoted(context: Context, types: tuple[Primitive, ...], *operands: Value) -> Primitive | None:
-    """The first of `types` that all the operands convert to."""
+    """Applies numeric promotion: returns the first of `types` that all the operands convert to."""
     if all(operand.type is cs.UNTYPED for operand in operands):
         return next((type for type in types[:1] if all(conversions.converts(context, o, type) for o in operands)), None)
     if operands[0].type is operands[-1].type and operands[0].type in types:
@@ -63,9 +66,8 @@ def promoted(context: Context, types: tuple[Primitive, ...], *operands: Value) -
 
 def user_defined(context: Context, op: str, operands: list[Value], span: Span) -> Value | None:
     owners = [type for type in dict.fromkeys(operand.type for operand in operands) if isinstance(type, cs.Named)]
-    members = [
-        item for owner in owners for item in context.compilation.resolver.members(owner, f"operator {op}", context.site)
-    ]
+    resolver = context.compilation.resolver
+    members = [item for owner in owners for item in resolver.members(owner, f"operator {op}", context.site)]
     if not members:
         return None
     arguments = [Argument(operand) for operand in operands]
@@ -180,16 +182,11 @@ def _pointer_binary(context: Context, op: str, left: Value, right: Value, span: 
         common = conversions.best_common_type(context, [left, right]) or PointerTo(cs.VOID)
         first, second = [conversions.implicit(context, operand, common).expr for operand in (left, right)]
         return Value(cs.BOOL, build.binary(Op(op), first, second, span=span), span)
-    if (
-        op == "-"
-        and left.type == right.type
-        and isinstance(left.expr.type, PointerType)
-        and left.expr.type.target is not VOID
-    ):
-        distance = build.binary(
-            Op.SUBTRACT, build.convert(left.expr, UINT64), build.convert(right.expr, UINT64), span=span
-        )
-        size = build.literal(layout_of(left.expr.type.target).size, INT64)
+    pointer = left.expr.type
+    if op == "-" and left.type == right.type and isinstance(pointer, PointerType) and pointer.target is not VOID:
+        first, second = build.convert(left.expr, UINT64), build.convert(right.expr, UINT64)
+        distance = build.binary(Op.SUBTRACT, first, second, span=span)
+        size = build.literal(layout_of(pointer.target).size, INT64)
         return Value(cs.LONG, build.binary(Op.DIVIDE, build.convert(distance, INT64), size, span=span), span)
     if op in ("+", "-") and isinstance(left.type, PointerTo):
         return offset(context, left, right, span, is_backwards=op == "-")
@@ -231,9 +228,9 @@ def _address(reference: ir.Expr) -> ir.Expr:
     if not isinstance(reference.type, ArrayType):
         return reference
     pointer = PointerType(reference.type.element)
-    return (
-        ir.Zero(pointer) if isinstance(reference, ir.Zero) else ir.DataPointer(pointer, reference, span=reference.span)
-    )
+    if isinstance(reference, ir.Zero):
+        return ir.Zero(pointer)
+    return ir.DataPointer(pointer, reference, span=reference.span)
 
 
 def unary(context: Context, node: syntax.Unary) -> Value:
@@ -244,9 +241,8 @@ def unary(context: Context, node: syntax.Unary) -> Value:
     if op == "-" and (minimum := literals.negated_minimum(node.operand, span)):
         return minimum
     if op in ("ref", "^"):
-        raise CSharpCode.UNSUPPORTED.refusal(
-            span, f"`{op}` is not supported here in device code", "use an index instead"
-        )
+        message = f"`{op}` is not supported here in device code"
+        raise CSharpCode.UNSUPPORTED.refusal(span, message, "use an index instead")
     operand = expressions.value(context, node.operand)
     if op == "*" and isinstance(operand.type, PointerTo) and operand.type.target is not cs.VOID:
         return Value(operand.type.target, names.dereference(operand.expr), span, access=Access.WRITABLE)

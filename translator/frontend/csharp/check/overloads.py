@@ -1,4 +1,7 @@
-"""Chooses among overloads, and infers type arguments."""
+"""Chooses the overload that a call means, and infers its type arguments, by C#'s rules.
+
+Max(someInt, someFloat)    chooses    Max(float, float) over Max(double, double)
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ _OVERLOADS_SHOWN = 4
 
 @dataclass(eq=False, slots=True)
 class Match:
-    """For each argument, the number of its parameter and the type that it must become."""
+    """A method that accepts a call. For each argument it holds the parameter's position and the type to convert to."""
 
     method: Method
     positions: list[int]
@@ -38,7 +41,7 @@ class Mismatch:
 def choose(
     context: Context, methods: list[Method], arguments: list[Argument], span: Span, types: tuple[CsType, ...] = ()
 ) -> Match | None:
-    """None if no method takes these arguments."""
+    """Returns the best overload, or None if no method takes these arguments. An ambiguous call is refused."""
     tried = [attempt(context, method, arguments, types) for method in methods]
     matches = [match for match in tried if isinstance(match, Match)]
     if len(matches) > 1:
@@ -71,11 +74,8 @@ def no_match(
 
 def attempt(context: Context, method: Method, arguments: list[Argument], types: tuple[CsType, ...]) -> Match | Mismatch:
     plain = _attempt(context, method, arguments, types, is_expanded=False)
-    if (
-        isinstance(plain, Mismatch)
-        and method.written_parameters
-        and "params" in method.written_parameters[-1].modifiers
-    ):
+    has_params = any("params" in last.modifiers for last in method.written_parameters[-1:])
+    if isinstance(plain, Mismatch) and has_params:
         return _attempt(context, method, arguments, types, is_expanded=True)
     return plain
 
@@ -171,7 +171,7 @@ def _infer(
         unify(pattern, argument.value.type, bool(argument.passing))
     found = [exact[item][0] if exact[item] else conversions.best_common_type(context, loose[item]) for item in unknowns]
     for unknown, type in zip(unknowns, found, strict=True):
-        # By type alone: the constant in `Array.Fill(bytes, 3)` does not make T a byte.
+        # Inference ignores the values of constants, so in `Array.Fill(bytes, 3)` the int 3 does not count as a byte.
         bounds = [bound for bound in loose[unknown] if bound.type is not cs.UNTYPED]
         if type is None or not all(conversions.converts(context, bound, type) for bound in bounds):
             return None
@@ -213,7 +213,5 @@ def _is_better_target(context: Context, value: Value, own: CsType, other: CsType
         return False
     if conversions.converts(context, conversions.of_type(own), other):
         return True
-    is_signed_to_unsigned = (
-        cs.is_integral(own) and cs.is_integral(other) and own.scalar.is_signed > other.scalar.is_signed
-    )
-    return is_signed_to_unsigned and other is not cs.CHAR
+    is_signed = cs.is_integral(own) and own.scalar.is_signed
+    return is_signed and cs.is_integral(other) and not other.scalar.is_signed and other is not cs.CHAR

@@ -1,4 +1,7 @@
-"""Patterns, `is` and switch expressions."""
+"""Lowers patterns, `is` and switch expressions to comparisons. The value that a pattern tests is its "subject".
+
+x switch { > 0 and < 9 => a, _ => b }    becomes    x > 0 && x < 9 ? a : b
+"""
 
 from __future__ import annotations
 
@@ -19,12 +22,11 @@ from translator.support.codes.csharp import CSharpCode
 
 
 def subject_of(steps: Steps, value: Value, *, has_guards: bool) -> Value:
-    """The value to test, safe to name in every pattern. A guard might change a variable."""
+    """Evaluates the subject once for all patterns. If there are `when` guards it is copied, as one might change it."""
     if value.parts:
         parts = [subject_of(steps, expressions.require_type(part), has_guards=True) for part in value.parts]
-        return Value(
-            value.type, ir.MakeStruct(value.expr.type, tuple(part.expr for part in parts)), value.span, parts=parts
-        )
+        held = ir.MakeStruct(value.expr.type, tuple(part.expr for part in parts))
+        return Value(value.type, held, value.span, parts=parts)
     return steps.hold(value, "subject", undisturbed=not has_guards)
 
 
@@ -68,9 +70,8 @@ def _test(context: Context, subject: Value, pattern: syntax.Pattern) -> Value:
     type = pattern.type and context.resolve_unless_var(pattern.type)
     if type and type != subject.type:
         message = f"testing `{subject.type}` for the type `{type}` is not supported in device code"
-        raise CSharpCode.UNSUPPORTED.refusal(
-            span, message, "types are fixed at translation time; remove the `is` or the case"
-        )
+        help = "types are fixed at translation time; remove the `is` or the case"
+        raise CSharpCode.UNSUPPORTED.refusal(span, message, help)
     if pattern.name != "_":
         variable = context.declare_in_expression(pattern.name, subject.type, span)
         steps.statements.append(build.assign(variable.expr, subject.expr, span))
@@ -86,9 +87,8 @@ def _is_not_null(context: Context, subject: Value, span: Span) -> Value:
 def constant_of(context: Context, written: syntax.Expression, type: cs.CsType) -> Value:
     value = expressions.typed(context, written, type)
     if value.constant is None and not (cs.is_nullable(type) and isinstance(value.expr, ir.Zero)):
-        raise CSharpCode.NOT_CONSTANT.refusal(
-            written.span, f"{quoted(written.span)} is not a constant", "compare with `if`"
-        )
+        message = f"{quoted(written.span)} is not a constant"
+        raise CSharpCode.NOT_CONSTANT.refusal(written.span, message, "compare with `if`")
     return value
 
 
@@ -110,9 +110,8 @@ def is_expression(context: Context, node: syntax.IsExpression) -> Value:
 
 def switch_expression(context: Context, node: syntax.SwitchExpression) -> Value:
     steps, span = Steps(), node.span
-    subject = subject_of(
-        steps, expressions.value(context, node.operand), has_guards=any(arm.guard for arm in node.arms)
-    )
+    has_guards = any(arm.guard for arm in node.arms)
+    subject = subject_of(steps, expressions.value(context, node.operand), has_guards=has_guards)
     conditions, arms = [], []
     for arm in node.arms:
         with context.nested_scope():
@@ -124,10 +123,10 @@ def switch_expression(context: Context, node: syntax.SwitchExpression) -> Value:
         result = conversions.implicit(context, unmatched, type).expr
         for condition, arm in reversed(list(zip(conditions, arms, strict=True))):
             chosen = conversions.implicit(context, arm, type).expr
-            is_always = condition.constant is True
-            result = (
-                chosen if is_always else ir.Select(chosen.type, condition.expr, chosen, result, span=condition.span)
-            )
+            if condition.constant is True:
+                result = chosen
+            else:
+                result = ir.Select(chosen.type, condition.expr, chosen, result, span=condition.span)
         return steps.then(Value(type, result, span))
 
     def accepts(type: cs.CsType) -> bool:

@@ -1,4 +1,9 @@
-"""`Console`, `Debug` and `Trace`: turns .NET's formats, and the printf ones that CUDAfy took, into Print nodes."""
+"""Lowers calls of `Console`, `Debug` and `Trace` to Print and Assert nodes.
+
+    Console.WriteLine("{0:F2}", x)    becomes a Print of `x` in the printf format "%.2f" and a newline
+
+A format may be in .NET's style, or in the printf style that CUDAfy accepted.
+"""
 
 from __future__ import annotations
 
@@ -51,7 +56,7 @@ def call(context: Context, name: str, written: list[syntax.Expression], span: Sp
 
 
 def _message(context: Context, written: list[syntax.Expression]) -> str:
-    """The fixed part of an assertion's message, with any values as the author spelt them."""
+    """Returns an assertion's message as fixed text. An interpolated or joined string is kept as its source text."""
     texts = []
     for item in written[:2]:
         is_literal = not isinstance(item, syntax.InterpolatedString | syntax.Binary)
@@ -80,9 +85,8 @@ def _print(context: Context, written: list[syntax.Expression], ending: str, span
             format += conversion
             arguments.append(argument)
     if len(arguments) > _MAX_ARGUMENTS:
-        raise CSharpCode.BAD_FORMAT.refusal(
-            span, f"CUDA prints at most {_MAX_ARGUMENTS} values at once", "split the call"
-        )
+        message = f"CUDA prints at most {_MAX_ARGUMENTS} values at once"
+        raise CSharpCode.BAD_FORMAT.refusal(span, message, "split the call")
     return steps.then(Value(cs.VOID, ir.Print(VOID, format, tuple(arguments), span=span), span)).expr
 
 
@@ -134,9 +138,8 @@ def _conversion(context: Context, item: Item) -> tuple[str, ir.Expr]:
         value = conversions.numeric(context, value, context.compilation.lowering.underlying(value.type))
     if not isinstance(value.type, cs.Primitive) or value.expr is NOTHING:
         message = f"device code cannot print {quoted(value.span)}, of type `{value.type}`"
-        raise CSharpCode.BAD_FORMAT.refusal(
-            value.span, message, "print numbers, bools, characters and constant strings"
-        )
+        help = "print numbers, bools, characters and constant strings"
+        raise CSharpCode.BAD_FORMAT.refusal(value.span, message, help)
     scalar = value.type.scalar
     flags, letter = item.printf or _as_printf(item, value.type)
     if scalar is BOOL and letter == "s":

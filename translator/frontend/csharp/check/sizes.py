@@ -1,7 +1,8 @@
-"""The sizes of local and shared arrays, which must be known at translation time.
+"""Works out the sizes of local and shared arrays, which must be known at translation time.
 
-A size may use a local that starts with a known value. That no code changes the local is checked when the
-whole method has been read.
+    int n = 4; var a = new int[n * 2];    gives `a` the size 8
+
+Once the whole method has been read, `changed_sizes` checks that nothing changes a local such as `n`.
 """
 
 from __future__ import annotations
@@ -32,9 +33,8 @@ def extent(context: Context, size: Value, space: ir.Space) -> ir.Expr:
         raise CSharpCode.NOT_CONSTANT.refusal(size.span, f"the size {quoted(size.span)} is not a constant", _HELP)
     smallest = 1 if space is ir.Space.SHARED else 0
     if not smallest <= number <= INT32.maximum:
-        raise CSharpCode.BAD_CONSTANT.refusal(
-            size.span, f"an array cannot have the size {number}", "use a positive size"
-        )
+        message = f"an array cannot have the size {number}"
+        raise CSharpCode.BAD_CONSTANT.refusal(size.span, message, "use a positive size")
     return build.convert(known, INT32) if known is size.expr else build.literal(number, INT32, size.span)
 
 

@@ -1,4 +1,7 @@
-"""Library members that no C# can define: positions, shared memory, pasted CUDA and child launches."""
+"""Lowers the library members that C# cannot define: thread positions, shared memory, inserted CUDA and child launches.
+
+thread.AllocateShared<float>("tile", 256)    becomes an Allocate node of 256 floats in shared memory
+"""
 
 from __future__ import annotations
 
@@ -35,7 +38,7 @@ def call(context: Context, method: Method, values: list[Value], span: Span) -> V
 
 
 def invocation(context: Context, group: MethodGroup, node: syntax.Invocation) -> Value | None:
-    """A call whose arguments follow rules of their own. None for any other."""
+    """Lowers a call that bypasses overload resolution, such as `Console.WriteLine`. Returns None for any other call."""
     receiver = group.receiver
     if receiver and group.name == "Equals" and context.site.source.is_library:
         equality.require_equatable(receiver.type, node.span)
@@ -43,9 +46,8 @@ def invocation(context: Context, group: MethodGroup, node: syntax.Invocation) ->
         if isinstance(receiver.type, cs.ArrayOf):
             return arrays.method(context, receiver, group.name, node)
         if cs.is_enum(receiver.type) and group.name == "HasFlag" and len(node.arguments) == 1:
-            return _has_flag(
-                context, receiver, expressions.typed(context, node.arguments[0].value, receiver.type), node.span
-            )
+            flag = expressions.typed(context, node.arguments[0].value, receiver.type)
+            return _has_flag(context, receiver, flag, node.span)
         if equality.is_built_in(receiver.type, group.name) and len(node.arguments) == 1:
             return equality.call(context, receiver, group.name, node.arguments[0].value, node.span)
         if cs.is_thread(receiver.type) and group.name == "Launch":
@@ -53,12 +55,9 @@ def invocation(context: Context, group: MethodGroup, node: syntax.Invocation) ->
     if not group.members or attributes.library_mark(group.members[0].declaration, "Variadic") is None:
         return None
     written = [argument.value for argument in node.arguments]
-    expression = (
-        _inserted_code(context, written, node.span)
-        if group.name == "InsertCode"
-        else printing.call(context, group.name, written, node.span)
-    )
-    return Value(cs.VOID, expression, node.span)
+    if group.name == "InsertCode":
+        return Value(cs.VOID, _inserted_code(context, written, node.span), node.span)
+    return Value(cs.VOID, printing.call(context, group.name, written, node.span), node.span)
 
 
 def _has_flag(context: Context, flags: Value, flag: Value, span: Span) -> Value:
@@ -71,17 +70,15 @@ def _has_flag(context: Context, flags: Value, flag: Value, span: Span) -> Value:
 def constant_text(context: Context, written: syntax.Expression) -> str:
     text = expressions.loose(context, written).constant
     if not isinstance(text, str):
-        raise CSharpCode.NOT_CONSTANT.refusal(
-            written.span, f"{quoted(written.span)} is not a constant string", "write a literal"
-        )
+        message = f"{quoted(written.span)} is not a constant string"
+        raise CSharpCode.NOT_CONSTANT.refusal(written.span, message, "write a literal")
     return text
 
 
 def _inserted_code(context: Context, written: list[syntax.Expression], span: Span) -> ir.Expr:
     if not written:
-        raise CSharpCode.BAD_ARGUMENTS.refusal(
-            span, "`InsertCode` needs the code to insert", "give it a string literal"
-        )
+        message = "`InsertCode` needs the code to insert"
+        raise CSharpCode.BAD_ARGUMENTS.refusal(span, message, "give it a string literal")
     code = constant_text(context, written[0])
     values = [expressions.value(context, item) for item in written[1:]]
     if not values:
@@ -94,9 +91,8 @@ def _inserted_code(context: Context, written: list[syntax.Expression], span: Spa
             texts[-1] += match[0][0]
             continue
         if int(match[1]) >= len(values) or values[int(match[1])].expr is NOTHING:
-            raise CSharpCode.BAD_FORMAT.refusal(
-                written[0].span, f"there is no value for `{match[0]}`", "add the argument"
-            )
+            message = f"there is no value for `{match[0]}`"
+            raise CSharpCode.BAD_FORMAT.refusal(written[0].span, message, "add the argument")
         value = values[int(match[1])]
         if isinstance(value.constant, str):
             texts[-1] += value.constant
@@ -114,33 +110,26 @@ def _child_launch(context: Context, node: syntax.Invocation) -> Value:
     grid, block = [_launch_size(context, steps, argument.value) for argument in node.arguments[:2]]
     name = constant_text(context, node.arguments[2].value)
     members = [item for owner in context.site.owners() for item in resolver.members(owner, name, context.site)]
-    kernels = [
-        method
-        for method in calls.usable_methods(context, members)
-        if method.result is cs.VOID and not method.has_receiver
-    ]
+    methods = calls.usable_methods(context, members)
+    kernels = [method for method in methods if method.result is cs.VOID and not method.has_receiver]
     if len(kernels) != 1 or kernels[0].type_parameters or any(item.passing for item in kernels[0].parameters):
         message = f"this class does not have exactly one kernel `{name}`"
-        raise CSharpCode.UNKNOWN_NAME.refusal(
-            node.arguments[2].span, message, "name a static void method of this class"
-        )
+        help = "name a static void method of this class"
+        raise CSharpCode.UNKNOWN_NAME.refusal(node.arguments[2].span, message, help)
     parameters = [parameter for parameter in kernels[0].parameters if not cs.is_thread(parameter.type)]
     given = [expressions.value(context, argument.value) for argument in node.arguments[3:]]
     if len(given) != len(parameters):
         message = f"`{name}` takes {len(parameters)} arguments, not {len(given)}"
-        raise CSharpCode.BAD_ARGUMENTS.refusal(
-            span, message, f"it is declared as `{kernels[0]}`; leave out the GThread"
-        )
+        help = f"it is declared as `{kernels[0]}`; leave out the GThread"
+        raise CSharpCode.BAD_ARGUMENTS.refusal(span, message, help)
     # The arguments are `object`s in C#, and CUDAfy left it to C++ to convert them.
-    arguments = [
-        conversions.explicit(context, value, item.type).expr for value, item in zip(given, parameters, strict=True)
-    ]
+    pairs = zip(given, parameters, strict=True)
+    arguments = [conversions.explicit(context, value, item.type).expr for value, item in pairs]
     instance = context.compilation.instance(kernels[0], None, span, is_kernel=True)
     if context.instance:
         context.instance.callees.setdefault(instance, span)
-    return steps.then(
-        Value(cs.INT, ir.ChildLaunch(INT32, instance.function, grid, block, tuple(arguments), span=span), span)
-    )
+    launch = ir.ChildLaunch(INT32, instance.function, grid, block, tuple(arguments), span=span)
+    return steps.then(Value(cs.INT, launch, span))
 
 
 def _launch_size(context: Context, steps: Steps, written: syntax.Expression) -> tuple[ir.Expr, ...]:

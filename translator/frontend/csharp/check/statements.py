@@ -1,4 +1,9 @@
-"""Blocks, declarations, branches and jumps. Checking goes on after a statement that is refused."""
+"""Lowers blocks, declarations, branches and jumps to IR statements.
+
+    Split(out int x);    becomes    int x; Split(out x);
+
+A statement that is refused is reported and skipped, so that one run also finds the errors in the others.
+"""
 
 from __future__ import annotations
 
@@ -38,7 +43,7 @@ def block(context: Context, node: syntax.Block) -> ir.Block:
 
 
 def announce(context: Context, statements: Iterable[syntax.Statement]) -> None:
-    """Enters what belongs to a whole block, also above the line that declares it."""
+    """Enters a block's locals, local functions and labels in its scope first, as C# scopes each to the whole block."""
     for node in statements:
         try:
             if isinstance(node, syntax.LocalDeclaration):
@@ -49,9 +54,8 @@ def announce(context: Context, statements: Iterable[syntax.Statement]) -> None:
                 context.add_local(node.name, _local_function(context, node), node.span)
             elif isinstance(node, syntax.Label):
                 if any(node.name in scope.labels for scope in context.scope.within_function()):
-                    raise CSharpCode.DUPLICATE.refusal(
-                        node.span, f"the label `{node.name}` is declared twice", "rename one"
-                    )
+                    message = f"the label `{node.name}` is declared twice"
+                    raise CSharpCode.DUPLICATE.refusal(node.span, message, "rename one")
                 context.scope.labels[node.name] = ir.Target(node.name)
         except TranslationError as error:
             context.report(error, node.span)
@@ -104,7 +108,7 @@ def effect(context: Context, node: syntax.Expression) -> list[ir.Stmt]:
 
 
 def condition(context: Context, node: syntax.Expression) -> ir.Expr:
-    """A refused condition does not hide the faults of the code under it."""
+    """Checks a condition. An error is recorded and not raised, so that the code under it is still checked."""
     try:
         return expressions.typed(context, node, cs.BOOL).expr
     except TranslationError as error:
@@ -138,9 +142,8 @@ def _statement(context: Context, node: syntax.Statement) -> list[ir.Stmt]:
             return [switches.leave(context, node)]
         case syntax.Continue():
             if None not in context.jumps:
-                raise CSharpCode.BAD_JUMP.refusal(
-                    span, "`continue` is not inside a loop", "use `return` to end the thread"
-                )
+                message = "`continue` is not inside a loop"
+                raise CSharpCode.BAD_JUMP.refusal(span, message, "use `return` to end the thread")
             return [ir.Continue(span=span)]
         case syntax.Label():
             return [ir.Label(context.scope.labels.get(node.name) or ir.Target(node.name), span=span)]
@@ -170,9 +173,8 @@ def returned(context: Context, written: syntax.Expression | None, span: Span) ->
     if method.is_constructor or method.result is cs.VOID:
         if written:
             message = f"`{method.shown_name}` has no result, so `return` takes no value"
-            raise CSharpCode.BAD_RETURN.refusal(
-                span, message, "store the value in an array, or give the method a result type"
-            )
+            help = "store the value in an array, or give the method a result type"
+            raise CSharpCode.BAD_RETURN.refusal(span, message, help)
         made = context.this.expr if context.this and method.is_constructor else None
         return [ir.Return(made.place if isinstance(made, ir.AddressOf) else made, span=span)]
     if written is None:
@@ -181,23 +183,20 @@ def returned(context: Context, written: syntax.Expression | None, span: Span) ->
     if isinstance(written, syntax.ThrowExpression):
         return effect(context, written)
     if method.returns_reference:
-        place = _referenced(
-            context, written, method.result, is_written="readonly" not in method.declaration.modifiers
-        ).expr
+        is_written = "readonly" not in method.declaration.modifiers
+        place = _referenced(context, written, method.result, is_written=is_written).expr
         return [ir.Return(ir.AddressOf(PointerType(place.type), place, span=span), span=span)]
     return [ir.Return(expressions.typed(context, written, method.result).expr, span=span)]
 
 
 def _referenced(context: Context, written: syntax.Expression, type: cs.CsType | None, *, is_written: bool) -> Value:
     if not isinstance(written, syntax.Unary) or written.op != "ref":
-        raise CSharpCode.NOT_ASSIGNABLE.refusal(
-            written.span, "a reference is needed here", "write `ref` before a variable"
-        )
+        message = "a reference is needed here"
+        raise CSharpCode.NOT_ASSIGNABLE.refusal(written.span, message, "write `ref` before a variable")
     place = assignments.variable(context, written.operand, is_written=is_written)
     if type and place.type != type:
-        raise CSharpCode.NO_CONVERSION.refusal(
-            written.span, f"cannot refer to `{place.type}` as `{type}`", "use its own type"
-        )
+        message = f"cannot refer to `{place.type}` as `{type}`"
+        raise CSharpCode.NO_CONVERSION.refusal(written.span, message, "use its own type")
     return place
 
 
@@ -206,9 +205,8 @@ def declaration(context: Context, node: syntax.LocalDeclaration) -> list[ir.Stmt
     if type and not cs.is_thread(type):
         context.compilation.lowering.stored(type, node.type.span)
     if type is None and len(node.declarators) > 1:
-        raise CSharpCode.NO_TYPE.refusal(
-            node.span, "`var` declares only one variable", "write the type, or one `var` for each"
-        )
+        message = "`var` declares only one variable"
+        raise CSharpCode.NO_TYPE.refusal(node.span, message, "write the type, or one `var` for each")
     statements: list[ir.Stmt] = []
     for declarator in node.declarators:
         if declarator.value is None and (node.modifier or type is None):
@@ -240,16 +238,13 @@ def _declarator(context: Context, node: syntax.Declarator, type: cs.CsType | Non
             number_of(initial)
         constant = context.compilation.statics.constant(name, initial, span, scope=None)
         context.add_local(name, constant, span)
-        return (
-            [ir.DeclareConstant(constant.expr.constant, span=span)]
-            if isinstance(constant.expr, ir.ConstantName)
-            else []
-        )
-    initial = (
-        _referenced(context, written, type, is_written=modifier == "ref")
-        if modifier
-        else expressions.value(context, written)
-    )
+        if isinstance(constant.expr, ir.ConstantName):
+            return [ir.DeclareConstant(constant.expr.constant, span=span)]
+        return []
+    if modifier:
+        initial = _referenced(context, written, type, is_written=modifier == "ref")
+    else:
+        initial = expressions.value(context, written)
     if isinstance(written, syntax.ArrayCreation) and written.is_stackalloc and isinstance(initial.type, cs.ArrayOf):
         initial = conversions.implicit(context, initial, cs.PointerTo(initial.type.element))
     access = Access.READ_ONLY if modifier == "ref readonly" else Access.WRITABLE
@@ -270,18 +265,14 @@ def _fixed(context: Context, node: syntax.Fixed) -> ir.Stmt:
     with context.nested_scope():
         pointers: list[ir.Stmt] = []
         for declarator in node.declaration.declarators:
-            pinned = (
-                expressions.value(context, declarator.value)
-                if declarator.value
-                else Value(cs.VOID, NOTHING, declarator.span)
-            )
+            written = declarator.value
+            pinned = expressions.value(context, written) if written else Value(cs.VOID, NOTHING, declarator.span)
             if isinstance(pinned.type, cs.ArrayOf) and isinstance(pinned.expr.type, ArrayType):
                 address = ir.DataPointer(PointerType(pinned.expr.type.element), pinned.expr, span=pinned.span)
                 pinned = Value(cs.PointerTo(pinned.type.element), address, pinned.span)
             if not isinstance(pinned.type, cs.PointerTo):
-                raise CSharpCode.NO_CONVERSION.refusal(
-                    pinned.span, f"`fixed` cannot pin {quoted(pinned.span)}", "give it an array"
-                )
+                message = f"`fixed` cannot pin {quoted(pinned.span)}"
+                raise CSharpCode.NO_CONVERSION.refusal(pinned.span, message, "give it an array")
             address_value = conversions.implicit(context, pinned, type).expr
             variable = context.declare(declarator.name, type, declarator.span, Access.READ_ONLY)
             assert variable

@@ -1,4 +1,10 @@
-"""Builds expressions that need several steps, with a temporary only where the order could show."""
+"""Builds an expression that needs statements before it, so that each operand is evaluated once and in C#'s order.
+
+    Next() ?? b    becomes the Sequence    value = Next(); and then `value != null ? value : b`
+
+A temporary is made only where it is needed. A caller passes `undisturbed=True` to promise that nothing is written
+between the evaluation and the later use, so that a simple expression can be repeated instead.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +23,7 @@ _LEAVES = (ir.Literal, ir.ConstantName, ir.Name, ir.GlobalName, ir.Position, ir.
 
 
 def is_inert(expression: ir.Expr) -> bool:
-    """Whether it only reads, so that it may be dropped, repeated, or moved past others like it."""
+    """Whether the expression has no side effects, so it may be dropped, repeated, or reordered with others like it."""
     return not any(
         isinstance(node, _ACTIONS) or (isinstance(node, ir.Intrinsic) and node.builtin.effect is not Effect.PURE)
         for node in walk(expression)
@@ -29,7 +35,7 @@ def all_inert(values: Iterable[Value]) -> bool:
 
 
 def is_cheap(expression: ir.Expr) -> bool:
-    """Whether writing it twice is as clear as naming it."""
+    """Whether the expression is so simple that repeating it reads as well as a temporary would."""
     match expression:
         case ir.Member(_, inner) | ir.Convert(_, inner) | ir.Extent(_, inner) | ir.Deref(_, inner):
             return is_cheap(inner)
@@ -57,7 +63,7 @@ class Steps:
             self.statements.append(ir.Evaluate(expression, span=expression.span))
 
     def opened(self, value: Value) -> Value:
-        """Takes over the steps of a Sequence, and gives its last value."""
+        """If the value is a Sequence, moves its statements into these steps and returns its final value."""
         if not isinstance(value.expr, ir.Sequence):
             return value
         self.statements += value.expr.steps
@@ -70,7 +76,7 @@ class Steps:
         return Value(value.type, build.name(variable, value.span), value.span, access=Access.WRITABLE)
 
     def hold(self, value: Value, name: str, *, undisturbed: bool = False) -> Value:
-        """Evaluates `value` now, for use later. If `undisturbed`, nothing is written in between."""
+        """Evaluates `value` now, and returns an expression that gives the same result later."""
         if value.constant is not None or value.expr is NOTHING:
             return value
         value = self.opened(value)
@@ -83,7 +89,7 @@ class Steps:
         return self.variable(value, name).read()
 
     def locate(self, place: Value, name: str, *, undisturbed: bool = False) -> Value:
-        """Works out now which storage `place` is, for use later."""
+        """Works out now which storage `place` names, and returns an expression that names the same storage later."""
         if not ir.is_place(place.expr):
             return self.hold(place, name)
         if _is_fixed_place(place.expr) or (undisturbed and is_inert(place.expr)):
@@ -93,12 +99,11 @@ class Steps:
         return replace(place, expr=build.name(variable, place.span))
 
     def then(self, value: Value) -> Value:
+        """Returns one expression that runs the steps and then gives `value`."""
         if not self.statements:
             return value
         if value.expr is NOTHING and isinstance(last := self.statements[-1], ir.Evaluate):
-            expression = ir.Sequence(
-                last.expression.type, tuple(self.statements[:-1]), last.expression, span=value.span
-            )
+            before, result = self.statements[:-1], last.expression
         else:
-            expression = ir.Sequence(value.expr.type, tuple(self.statements), value.expr, span=value.span)
-        return Value(value.type, expression, value.span)
+            before, result = self.statements, value.expr
+        return Value(value.type, ir.Sequence(result.type, tuple(before), result, span=value.span), value.span)

@@ -1,4 +1,7 @@
-"""The `switch` statement: an IR Switch when all its labels are integer constants, else a chain of ifs."""
+"""Lowers the `switch` statement to an IR Switch if all its labels are integer constants, or else to a chain of ifs.
+
+switch (x) { case < 0: A(); break; default: B(); break; }    becomes    if (x < 0) A(); else B();
+"""
 
 from __future__ import annotations
 
@@ -12,6 +15,7 @@ from translator.frontend.csharp.check.values import Value
 from translator.frontend.csharp.refusals import quoted
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir import nodes as ir
+from translator.ir.query import last_real
 from translator.ir.walk import walk
 from translator.support.codes.csharp import CSharpCode
 
@@ -22,7 +26,7 @@ class SwitchJumps:
 
     type: cs.CsType
     sections: dict[object, int] = field(default_factory=dict)
-    """By label, with None for `default`."""
+    """The number of the section that each label's value selects. The key of `default` is None."""
     entries: dict[int, ir.Target] = field(default_factory=dict)
     end: ir.Target | None = None
 
@@ -54,21 +58,16 @@ def _table(context: Context, node: syntax.Switch, value: Value, jumps: SwitchJum
                 constants[-1].append(constant.expr)
                 key = constant.constant
             if key in jumps.sections:
-                raise CSharpCode.DUPLICATE.refusal(
-                    label.span, f"the switch already has {quoted(label.span)}", "remove one"
-                )
+                message = f"the switch already has {quoted(label.span)}"
+                raise CSharpCode.DUPLICATE.refusal(label.span, message, "remove one")
             jumps.sections[key] = number
     statements.announce(context, [item for section in node.sections for item in section.statements])
     bodies = [statements.statement_list(context, section.statements) for section in node.sections]
     for number, target in jumps.entries.items():
         bodies[number].insert(0, ir.Label(target))
+    default = jumps.sections.get(None)
     cases = [
-        ir.Case(
-            tuple(constants[number]),
-            jumps.sections.get(None) == number,
-            tuple(bodies[number]),
-            span=section.labels[-1].span,
-        )
+        ir.Case(tuple(constants[number]), number == default, tuple(bodies[number]), span=section.labels[-1].span)
         for number, section in enumerate(node.sections)
     ]
     return ir.Switch(value.expr, tuple(cases), span=node.span)
@@ -108,10 +107,8 @@ def _chain(context: Context, node: syntax.Switch, value: Value, jumps: SwitchJum
 
 def _without_last_jump(body: ir.Block, end: ir.Target) -> ir.Block:
     kept = list(body.statements)
-    last = max(
-        (index for index, item in enumerate(kept) if not isinstance(item, ir.Comment | ir.BlankLine)), default=None
-    )
-    if last is not None and kept[last] == ir.Goto(end):
+    last = last_real(kept)
+    if last >= 0 and kept[last] == ir.Goto(end):
         del kept[last]
     return replace(body, statements=tuple(kept))
 
@@ -120,9 +117,8 @@ def leave(context: Context, node: syntax.Break | syntax.GotoCase) -> ir.Stmt:
     span = node.span
     if isinstance(node, syntax.Break):
         if not context.jumps:
-            raise CSharpCode.BAD_JUMP.refusal(
-                span, "`break` is not inside a loop or a switch", "use `return` to end the thread"
-            )
+            message = "`break` is not inside a loop or a switch"
+            raise CSharpCode.BAD_JUMP.refusal(span, message, "use `return` to end the thread")
         innermost = context.jumps[-1]
         return ir.Goto(innermost.end, span=span) if innermost and innermost.end else ir.Break(span=span)
     jumps = next(filter(None, reversed(context.jumps)), None)

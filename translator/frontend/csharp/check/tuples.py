@@ -1,4 +1,7 @@
-"""Value tuples: literals, elements, comparison and deconstruction."""
+"""Lowers the literals, elements, comparison and deconstruction of value tuples. In the IR a tuple is a struct.
+
+(a, b) == (c, d)    becomes    a == c && b == d
+"""
 
 from __future__ import annotations
 
@@ -56,7 +59,7 @@ def size_of(value: Value) -> int:
 
 
 def split(steps: Steps, value: Value, *, undisturbed: bool) -> list[Value]:
-    """The elements, to be evaluated once each and in order."""
+    """Returns a tuple's elements. The caller must evaluate each of them once, and in order."""
     return value.parts or elements_of(steps.hold(value, "tuple", undisturbed=undisturbed))
 
 
@@ -108,9 +111,8 @@ def parts_of(context: Context, steps: Steps, value: Value, count: int, *, undist
 
     members = context.compilation.resolver.members(value.type, "Deconstruct", context.site)
     outputs = [Argument(untyped(value.span, lambda _: True, receive), None, "out")] * count
-    steps.run(
-        calls.call_group(context, MethodGroup("Deconstruct", members, value, (), value.span), outputs, value.span).expr
-    )
+    group = MethodGroup("Deconstruct", members, value, (), value.span)
+    steps.run(calls.call_group(context, group, outputs, value.span).expr)
     return parts
 
 
@@ -124,7 +126,7 @@ def deconstruction(context: Context, node: syntax.Assignment, *, is_used: bool) 
 
 
 def deconstruct(context: Context, written: syntax.TupleExpression, source: Value) -> Steps:
-    """C# locates every target, then evaluates every value, and only then stores."""
+    """Lowers `(a, b) = source` in C#'s order: it locates every target, evaluates every value, and only then stores."""
     leaves = _leaves(written)
     targets = {
         leaf: assignments.target_of(context, leaf) for leaf in leaves if not assignments.declaration_in(context, leaf)
@@ -162,9 +164,8 @@ def _declare(context: Context, steps: Steps, leaf: syntax.Expression, part: Valu
     if name == "_":
         steps.run(part.expr)
     else:
-        steps.statements.append(
-            build.assign(context.declare_in_expression(name, part.type, leaf.span).expr, part.expr, leaf.span)
-        )
+        variable = context.declare_in_expression(name, part.type, leaf.span)
+        steps.statements.append(build.assign(variable.expr, part.expr, leaf.span))
 
 
 def _is_own_variable(value: assignments.Target) -> bool:

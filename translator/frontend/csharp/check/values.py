@@ -1,4 +1,4 @@
-"""What an expression turns out to be once its names are bound."""
+"""The results of checking an expression. Most are a Value, which pairs a C# type with IR. `Bound` lists them all."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ NOTHING = ir.Zero(VOID)
 
 
 class Access(Enum):
+    """Whether an expression is storage that can be written. A plain VALUE, such as `a + b`, is not storage at all."""
+
     VALUE = auto()
     READ_ONLY = auto()
     ITERATED = auto()
@@ -28,17 +30,17 @@ class Access(Enum):
 
 
 class Retyping(NamedTuple):
-    """How an expression such as `default` or `c ? 1 : 0` takes the type that is asked of it."""
+    """How an expression such as `default` or `c ? 1 : 0` takes its type from where it is used ("target typing")."""
 
     accepts: Callable[[CsType], bool]
     convert: Callable[[CsType], Value]
     description: str = ""
-    """For messages, where the text alone would not show why it has no type."""
+    """Describes the expression in messages, where its text alone would not show why it has no type."""
 
 
 @dataclass(eq=False, slots=True)
 class Value:
-    """`constant` is set for C#'s constant expressions; `expr` then still shows how the author wrote it."""
+    """A checked expression. If it is a C# constant, `constant` is its value and `expr` is still the unfolded IR."""
 
     type: CsType
     expr: ir.Expr

@@ -1,1 +1,1 @@
-"""As much of MSBuild as tells which files a project compiles, and with which symbols."""
+"""Evaluates just enough of MSBuild's project format to tell which files a project compiles, and with which symbols."""

@@ -1,4 +1,4 @@
-"""The `Condition` attribute."""
+"""Evaluates the `Condition` attribute of a project's elements, such as `'$(Configuration)' == 'Debug'`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _MAX_TOKENS = 200
 
 
 class UnevaluatedError(Exception):
-    """Only MSBuild itself could tell."""
+    """The text uses a feature that only MSBuild itself can evaluate."""
 
 
 class Condition:

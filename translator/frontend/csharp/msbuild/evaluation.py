@@ -1,4 +1,4 @@
-"""A .csproj in its default configuration. As in MSBuild, all properties are set first, and then the items."""
+"""Reads a .csproj in its default configuration. As in MSBuild, all properties are evaluated before any item."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Project:
     references: list[Path]
     warnings: list[Diagnostic]
     properties: dict[str, str]
-    """By their names in lower case."""
+    """The value of each property, by its name in lower case."""
 
 
 class _Placed(NamedTuple):
@@ -46,7 +46,7 @@ class _Placed(NamedTuple):
 
 
 def read_project(path: Path) -> Project:
-    """Raises TranslationError."""
+    """Raises TranslationError if the project, or a file that it imports, cannot be read."""
     return _Evaluation(path).project()
 
 
@@ -77,15 +77,8 @@ class _Evaluation:
                 files = self._without(self._matches("**/*.cs"), self._get("DefaultItemExcludes").split(";"))
             if self._get("ImplicitUsings").lower() in ("true", "enable"):
                 usings = {name: f"global using {name};" for name in sdk.IMPLICIT_USINGS}
-        project = Project(
-            self._get("AssemblyName") or self._path.stem,
-            files,
-            frozenset(symbols),
-            [],
-            [],
-            self._warnings,
-            self._properties,
-        )
+        name = self._get("AssemblyName") or self._path.stem
+        project = Project(name, files, frozenset(symbols), [], [], self._warnings, self._properties)
         for group, file in self._item_groups:
             for item in group if self._holds(group, file) else []:
                 if self._holds(item, file):
@@ -144,20 +137,17 @@ class _Evaluation:
                     self._evaluate(branch, file, depth + 1)
             elif tag == "propertygroup" and self._holds(element, file):
                 for setting in element:
-                    value = (
-                        self._value(setting.text or "", _Placed(setting, file)) if self._holds(setting, file) else None
-                    )
-                    if value is not None:
+                    placed = _Placed(setting, file)
+                    if self._holds(setting, file) and (value := self._value(setting.text or "", placed)) is not None:
                         self._properties[_tag(setting)] = value
             elif tag == "importgroup" and self._holds(element, file):
                 self._evaluate(element, file, depth + 1)
             elif tag == "import" and self._holds(element, file):
-                self._import(
-                    locate(file.parent, self._value(element.get("Project", ""), _Placed(element, file)) or ""), depth
-                )
+                written = self._value(element.get("Project", ""), _Placed(element, file))
+                self._import(locate(file.parent, written or ""), depth)
 
     def _import(self, file: Path, depth: int) -> None:
-        """MSBuild's own files are not found, and are not needed."""
+        """Evaluates an imported file once. A missing one is skipped, since it is usually part of MSBuild itself."""
         if os.path.isfile(file) and os.path.realpath(file) not in self._imported:
             self._imported.add(os.path.realpath(file))
             self._evaluate(_parse(file), file, depth + 1)
@@ -198,7 +188,7 @@ class _Evaluation:
         return [file for file in files if matcher.fullmatch(_absolute(file))]
 
     def _shown(self, file: Path) -> Path:
-        """Relative if the project's path is, so that messages stay short."""
+        """Makes a path relative if the project's path is relative, so that messages stay short."""
         is_inside = file.is_absolute() and not self._path.is_absolute() and file.is_relative_to(Path.cwd())
         return file.relative_to(Path.cwd()) if is_inside else file
 

@@ -1,4 +1,4 @@
-"""What the .NET SDK adds to a project by itself."""
+"""The `using` directives and conditional compilation symbols that the .NET SDK adds to a project."""
 
 from __future__ import annotations
 

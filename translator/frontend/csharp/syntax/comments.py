@@ -1,4 +1,4 @@
-"""The text of comments, and which declaration they belong to."""
+"""Extracts the plain text of comments, and decides which comments belong to a declaration."""
 
 from __future__ import annotations
 
@@ -32,12 +32,12 @@ def has_blank_line(text: str, start: int, end: int) -> bool:
 
 
 def trails(comment: Span, end: int) -> bool:
-    """Whether a comment comes next after the offset `end`, on its line."""
+    """Whether the comment is the next thing after the offset `end`, on the same line."""
     return end <= comment.start and _SAME_LINE.fullmatch(comment.source.text, end, comment.start) is not None
 
 
 def paragraphs(comments: list[Span]) -> list[list[Span]]:
-    """Runs of `//` lines, or of `///` lines, with nothing between them. Any other comment stands alone."""
+    """Groups consecutive `//` lines, or consecutive `///` lines. Any other comment is a group by itself."""
     runs: list[list[Span]] = []
     for comment in comments:
         if runs and _continues(runs[-1][-1], comment):
@@ -57,9 +57,9 @@ def paragraph_text(paragraph: list[Span]) -> str:
 
 
 def declaration_comment(leading: list[Span], start: int, others: list[Span]) -> str:
-    """Joins the comments above a declaration, which begins at `start`, and those within or after it.
+    """Joins the `leading` comments of the declaration at `start` with the `others`, which are inside or after it.
 
-    Code that was commented out further up is not about the declaration.
+    Commented-out code above a blank line is not about the declaration, so it is left out with all that precedes it.
     """
     texts = [paragraph_text(paragraph) for paragraph in reversed(paragraphs(others))]
     is_adjacent = True

@@ -1,4 +1,4 @@
-"""A place among the tokens of a file, a namespace or a type, where each `{...}` is one token."""
+"""The position from which the outline reads the tokens of a file, a namespace or a type. Each `{...}` is one token."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from translator.ir.source import Span
 from translator.support.codes.csharp_syntax import SyntaxCode
 from translator.support.diagnostics import TranslationError
 
-# These never stand inside a declaration's expressions, so they show where a missing `;` belongs.
+# These keywords never occur in an expression, so they mark the next member even when a `;` is missing.
 _MEMBER_STARTS = words("public private protected internal namespace const enum interface")
 _DESCRIPTIONS = {NAME: "a name", BRACES: "`{`"}
 
@@ -41,13 +41,15 @@ class Cursor:
 
     def take(self) -> Token:
         token = self.token
-        self.index += token.kind != END
+        if token.kind != END:
+            self.index += 1
         return token
 
     def accept(self, text: str) -> bool:
         """Takes the token if it is this operator, keyword or contextual keyword."""
         is_next = self.token.text == text
-        self.index += is_next
+        if is_next:
+            self.index += 1
         return is_next
 
     def expect(self, kind: str) -> Token:

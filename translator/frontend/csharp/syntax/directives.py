@@ -1,4 +1,4 @@
-"""`#if`, `#define` and the other preprocessor directives."""
+"""Follows `#if`, `#define` and the other preprocessor directives, to tell which lines of a file are active."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Directives:
         return not self._open or self._open[-1].is_active
 
     def follow(self, span: Span) -> None:
-        """`span` runs from the `#` to the end of its line. Those that do not change the code are passed over."""
+        """Applies one directive. `span` runs from its `#` to the end of the line."""
         directive = _DIRECTIVE.match(span.text)
         name, rest = directive.groups() if directive else ("", "")
         argument = rest.partition("//")[0].strip()

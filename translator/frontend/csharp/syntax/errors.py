@@ -1,4 +1,4 @@
-"""Plain words for a token that the parser cannot take."""
+"""Words a syntax error in plain terms, such as "expected `;` after `x`", from the tokens that could have come next."""
 
 from __future__ import annotations
 

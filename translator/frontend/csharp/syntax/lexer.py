@@ -1,9 +1,13 @@
-"""Preprocessed text to tokens. A bad token may be host code's, so it is reported only if it is parsed."""
+"""Cuts preprocessed text into tokens.
+
+A character with no meaning becomes a BAD token and not an error, because it may be in host code that is never parsed.
+"""
 
 from __future__ import annotations
 
 import re
 from typing import Any
+from unicodedata import category
 
 from translator.frontend.csharp.syntax.limits import MAX_NESTING, MAX_TOKENS
 from translator.frontend.csharp.syntax.preprocessor import Code
@@ -69,7 +73,7 @@ class Token:
 
 
 def tokenize(code: Code, start: int, end: int, *, skip_braces: bool = False) -> list[Token]:
-    """The tokens, then enough END tokens to look ahead freely. With `skip_braces`, a whole `{...}` is one token."""
+    """Returns the tokens, padded with END tokens for look-ahead. With `skip_braces`, a whole `{...}` is one token."""
     source, match_token = code.source, _TOKEN.match
     tokens: list[Token] = []
     position = start
@@ -102,14 +106,12 @@ def tokenize(code: Code, start: int, end: int, *, skip_braces: bool = False) -> 
 
 
 def _decoded_name(text: str) -> str:
-    from unicodedata import category
-
     name = re.sub(_UNICODE_ESCAPE, lambda escape: chr(int(escape[0][2:], 16)), text.removeprefix("@"))
     return "".join([character for character in name if category(character) != "Cf"])
 
 
 def pair_brackets(tokens: list[Token]) -> Token | None:
-    """Sets the partners. Gives the first bracket that is nested past the limit, if there is one."""
+    """Sets each opening bracket's `partner`. Returns the first bracket that is nested past the limit, if any."""
     end = len(tokens) - _LOOKAHEAD
     unclosed: list[Token] = []
     too_deep = None

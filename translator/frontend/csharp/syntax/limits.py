@@ -1,4 +1,4 @@
-"""How large and how deep C# source may be."""
+"""Limits on the size and nesting of C# source, so that extreme input gets a message and not a stack overflow."""
 
 from __future__ import annotations
 
@@ -10,22 +10,15 @@ from translator.ir.source import Span
 from translator.support.codes.csharp_syntax import SyntaxCode
 from translator.support.diagnostics import TranslationError
 
-MAX_NESTING = 256
-"""Of brackets in a body, and of declarations."""
-
-MAX_TYPE_NESTING = 32
-"""Of type arguments, tuple types and interpolated strings."""
-
-MAX_TOKENS = 2_000_000
-"""In one body or initialiser."""
-
+MAX_NESTING = 256  # Applies to the brackets in a body, and to declarations.
+MAX_TYPE_NESTING = 32  # Applies to type arguments, tuple types and interpolated strings.
+MAX_TOKENS = 2_000_000  # Applies to each body or initialiser.
 MAX_NUMBER_LENGTH = 2_000
 
 
 def too_nested(what: str, limit: int, span: Span) -> TranslationError:
-    return SyntaxCode.LIMIT.refusal(
-        span, f"{what} are nested more than {limit} deep", "move the inner part out and name it"
-    )
+    message = f"{what} are nested more than {limit} deep"
+    return SyntaxCode.LIMIT.refusal(span, message, "move the inner part out and name it")
 
 
 def too_deep(span: Span) -> TranslationError:

@@ -1,4 +1,7 @@
-"""Fields, methods, properties and operators, read as far as their names. The rest of each is deferred."""
+"""Reads fields, methods, properties and operators for the outline.
+
+Only names, types and modifiers are read. Parameters, bodies and initialisers are kept as Deferred text.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ from typing import NamedTuple
 from translator.frontend.csharp.syntax import nodes
 from translator.frontend.csharp.syntax.cursor import Cursor
 from translator.frontend.csharp.syntax.lexer import BRACES, END, NAME, TYPE_KEYWORDS, words
-from translator.frontend.csharp.syntax.type_reader import read_name, read_type
+from translator.frontend.csharp.syntax.type_reader import ANGLE_DEPTHS, read_name, read_type
 from translator.ir.source import Span
 
 _MODIFIERS = words(
@@ -20,7 +23,7 @@ _LONGEST_OPERATOR = 5  # `checked`, and the four tokens of `>>>=`.
 
 
 class Prefix(NamedTuple):
-    """What a declaration begins with."""
+    """The attributes and modifiers that a declaration begins with."""
 
     modifiers: frozenset[str]
     attributes: list[nodes.Attribute]
@@ -89,7 +92,7 @@ def skip_constraints(cursor: Cursor) -> None:
 
 
 def read_member(cursor: Cursor, prefix: Prefix, owner: str) -> list[nodes.Declaration]:
-    """Any member of the type named `owner` but a nested type."""
+    """Reads one member of the type named `owner`, other than a nested type. `int a, b;` gives two declarations."""
     token = cursor.token
     if token.kind in ("event", "~") or (token.text == "extension" != owner and cursor.peek().kind in ("(", "<")):
         cursor.recover(cursor.index)
@@ -99,7 +102,7 @@ def read_member(cursor: Cursor, prefix: Prefix, owner: str) -> list[nodes.Declar
         while cursor.token.kind not in ("operator", BRACES, ";", END):
             cursor.take()
         cursor.expect("operator")
-        name = f"operator {'checked ' * cursor.accept('checked')}{token.kind}"
+        name = f"operator checked {token.kind}" if cursor.accept("checked") else f"operator {token.kind}"
         return [_read_method(cursor, prefix, token.span, name, cursor.type())]
     if token.value == owner and cursor.peek().kind == "(":
         return [_read_method(cursor, prefix, cursor.take().span, ".ctor", None)]
@@ -118,7 +121,7 @@ def read_member(cursor: Cursor, prefix: Prefix, owner: str) -> list[nodes.Declar
 
 
 def _read_member_name(cursor: Cursor) -> tuple[Span, str]:
-    """An explicit implementation keeps its interface's name before its own: `IShape.Area`."""
+    """Reads a member's name. An explicit interface implementation keeps its qualifier, as in `IShape.Area`."""
     first, qualifier = cursor.token.span, ""
     while cursor.token.kind == NAME and (dot := _dot_after_name(cursor)):
         qualifier += f"{cursor.token.value}."
@@ -126,7 +129,7 @@ def _read_member_name(cursor: Cursor) -> tuple[Span, str]:
     if cursor.accept("this"):
         name = "this[]"
     elif cursor.accept("operator"):
-        name = f"operator {'checked ' * cursor.accept('checked')}"
+        name = "operator checked " if cursor.accept("checked") else "operator "
         for _ in range(_LONGEST_OPERATOR):
             name += cursor.take().text if cursor.token.kind != "(" else ""
     else:
@@ -137,7 +140,7 @@ def _read_member_name(cursor: Cursor) -> tuple[Span, str]:
 def _dot_after_name(cursor: Cursor) -> int | None:
     index, depth = cursor.index + 1, 0
     while (kind := cursor.tokens[index].kind) == "<" or (depth and kind not in (BRACES, ";", END)):
-        depth += (kind == "<") - (kind == ">")
+        depth += ANGLE_DEPTHS.get(kind, 0)
         index += 1
     return index if kind == "." else None
 

@@ -95,7 +95,7 @@ class CharLiteral(Expression):
 
 @dataclass(eq=False, slots=True)
 class StringLiteral(Expression):
-    """Regular, verbatim or raw; decoded."""
+    """A regular, verbatim or raw string, with its escapes decoded."""
 
     value: str
 
@@ -155,7 +155,7 @@ class Argument(Node):
 
 @dataclass(eq=False, slots=True)
 class Invocation(Expression):
-    """`nameof(x)` is one too."""
+    """A call. `nameof(x)` is also parsed as a call."""
 
     target: Expression
     arguments: list[Argument]
@@ -331,7 +331,7 @@ class ComparisonPattern(Pattern):
 
 @dataclass(eq=False, slots=True)
 class VariablePattern(Pattern):
-    """`var x` or `int x`. The discard `_` has no type and the name `_`; so does a bare `int`, with a type."""
+    """`var x` or `int x`. The discard `_` has no type. A bare type, such as `int`, has the name `_`."""
 
     type: TypeSyntax | None
     name: str
@@ -388,7 +388,7 @@ class BlankLine(Statement):
 
 @dataclass(eq=False, slots=True)
 class Declarator(Node):
-    """The span is the name's."""
+    """One variable of a declaration. The span covers only its name."""
 
     name: str
     value: Expression | None
@@ -405,7 +405,7 @@ class LocalDeclaration(Statement):
 
 @dataclass(eq=False, slots=True)
 class LocalFunction(Statement):
-    """An expression body is an Expression."""
+    """A function declared inside a method. Its body is a Block, or the Expression after `=>`."""
 
     modifiers: frozenset[str]
     result: TypeSyntax
@@ -417,7 +417,7 @@ class LocalFunction(Statement):
 
 @dataclass(eq=False, slots=True)
 class ExpressionStatement(Statement):
-    """`throw x;` is one too."""
+    """An expression followed by `;`. `throw x;` is also parsed as one."""
 
     expression: Expression
 
@@ -659,6 +659,6 @@ class CompilationUnit:
     symbols: frozenset[str]
     """The conditional symbols defined in this file."""
     errors: list[Diagnostic] = field(default_factory=list)
-    """Syntax errors that cost the outline some device code."""
+    """The syntax errors that made the outline drop some device code."""
     is_reference: bool = False
     """It belongs to a referenced project: its types may be used, but its kernels were not asked for."""

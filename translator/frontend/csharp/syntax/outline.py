@@ -1,7 +1,8 @@
-"""The outline of a file: its namespaces, types and members, with bodies and initialisers skipped.
+"""Reads the outline of a file: its namespaces, types and members, with bodies and initialisers skipped.
 
-It is read by hand and not by a Lark grammar, because it must get past errors: a member that cannot be read is dropped,
-and reading resumes at the next. An LALR parser could only stop there, and a second table would slow every start.
+The outline is read by hand because it must recover from errors, which an LALR parser cannot. A member that cannot be
+read is dropped, and reading resumes at the next. A "mark" is the offset of a `[Cudafy]` attribute. Every mark must end
+up on a declaration or in an error, so that no kernel is lost silently.
 """
 
 from __future__ import annotations
@@ -38,7 +39,7 @@ class _Outline:
         self._unread_marks = set(code.marks)
         self._errors = list(code.errors) if code.marks else []
         self._claimed = 0
-        """Comments before this offset have their owner."""
+        """The comments before this offset already belong to the file or to a declaration."""
 
     def read(self) -> nodes.CompilationUnit:
         code = self._code
@@ -86,7 +87,7 @@ class _Outline:
         return namespace
 
     def _read_top(self, cursor: Cursor, prefix: members.Prefix, depth: int) -> list[nodes.TypeDeclaration]:
-        """Whatever is not a type here is a top-level statement or an attribute of the assembly."""
+        """Reads a type in a namespace. Anything else here is a top-level statement or an assembly attribute."""
         if kind := members.type_kind(cursor, prefix):
             return [self._read_type(cursor, prefix, kind, depth + 1)]
         if cursor.token.kind not in ("namespace", "using"):
@@ -157,7 +158,7 @@ class _Outline:
         return declarations
 
     def _skip(self, cursor: Cursor, first: int, error: TranslationError) -> None:
-        """Drops a declaration that cannot be read. Its error is ours to report only if device code goes with it."""
+        """Drops a declaration that cannot be read. Its error is reported only if it holds a `[Cudafy]` mark."""
         cursor.recover(first)
         marks = self._unread_marks.intersection(self._marks_between(cursor.tokens[first].span.start, cursor.passed))
         if marks:

@@ -1,7 +1,9 @@
-"""The look-ahead that C# needs and LALR(1) lacks.
+"""Does the look-ahead that C# needs and an LALR(1) parser lacks, by merging ("folding") several tokens into one.
 
-Asked for the next token, it is told which terminals the parser can take there, so it keeps no picture of its own of
-where statements or patterns begin. grammar/csharp.lark lists the tokens that it makes.
+    List<int> a = (int) b;    becomes    LOCAL = CAST NAME ;
+
+With each request for a token, the parser says which terminals it can take. The post-lexer therefore need not track
+where statements or patterns begin. grammar/csharp.lark lists the merged tokens.
 """
 
 from __future__ import annotations
@@ -59,6 +61,7 @@ class PostLexer:
         self._deconstruction_end = 0
 
     def next(self, accepted: Container[str]) -> Token:
+        """Returns the next token. `accepted` holds Lark's names for the terminals that may come here."""
         token = self.tokens[self.index]
         if special := self._declaration(token, accepted):
             return special
@@ -75,7 +78,7 @@ class PostLexer:
         return token
 
     def _fold(self, kind: str, end: int, value: object = None) -> Token:
-        """One token for all those before the index `end`."""
+        """Merges the tokens from the current one up to the index `end` into one token of this kind."""
         first, last = self.tokens[self.index], self.tokens[end - 1]
         self.index = end
         return Token(kind, first.text, first.span.to(last.span), value)
@@ -84,7 +87,7 @@ class PostLexer:
         return self._fold(*found) if found else None
 
     def _declaration(self, token: Token, accepted: Container[str]) -> Token | None:
-        """Types and declarations, where the parser can take one."""
+        """Folds a type or a declaration, if the parser can take one here."""
         if "UNSUPPORTED_STATEMENT" in accepted:
             # A local is folded even where none may stand, as the body of an `if`, so that the error can say so.
             return self._fold_unsupported(unsupported.statement(self.tokens, self.index)) or self._local()
@@ -102,7 +105,10 @@ class PostLexer:
         return self._pattern(token) if "TYPE_PATTERN" in accepted else None
 
     def _may_declare(self) -> bool:
-        """After `out`, or in the target of a deconstruction. A tuple holds no pointer, so there `a * b` multiplies."""
+        """Whether a variable may be declared here: after `out`, or in the target of a deconstruction.
+
+        A tuple cannot hold a pointer, so `a * b` in one is a product.
+        """
         if self.index < self._deconstruction_end and (read := read_type(self.tokens, self.index)):
             return not isinstance(read.type, nodes.PointerType) or self.tokens[self.index - 1].kind == "out"
         return self.tokens[self.index - 1].kind == "out"
@@ -118,7 +124,7 @@ class PostLexer:
         return frozenset([token.text for token in tokens[first:index]]), index
 
     def _declared(self, kind: str, index: int, modifiers: frozenset[str], followers: Container[str]) -> Token | None:
-        """A type and a name. If they could be an expression, as `a * b` could, one of `followers` must come next."""
+        """Folds a type and a name. If they could be an expression, like `a * b`, one of `followers` must come next."""
         tokens = self.tokens
         read = read_type(tokens, index)
         if read is None or (name := tokens[read.end]).kind != NAME:
@@ -206,7 +212,7 @@ class PostLexer:
         return None
 
     def _is_cast(self, type: nodes.TypeSyntax, closer: int) -> bool:
-        """The C# specification's rule, from "Cast expressions"."""
+        """Whether `(type)` is a cast, by the rule under "Cast expressions" in the C# specification."""
         following = self.tokens[closer + 1]
         if not isinstance(type, nodes.NamedType | nodes.TupleType):
             return following.kind in _PATTERN_STARTS or following.kind in ("*", "&", "^", "++", "--")
@@ -291,7 +297,8 @@ def _holds_patterns(tokens: list[Token]) -> bool:
     for before, token in pairwise(tokens):
         if token.kind in (",", "{", "[") or token.text in ("not", "and", "or", "_"):
             return True
-        if token.kind in ("<", "<=", ">") if before.kind == "(" else token.kind == NAME and before.text.isidentifier():
+        starts_comparison = before.kind == "(" and token.kind in ("<", "<=", ">")
+        if starts_comparison or (token.kind == NAME and before.text.isidentifier()):
             return True
     return False
 

@@ -1,6 +1,6 @@
-"""One pass over a file that applies its directives, pairs its braces and finds its comments and `[Cudafy]` marks.
+"""Scans a file once to apply its directives, pair its braces, and find its comments and `[Cudafy]` attributes.
 
-After it, any part of the file can be read alone, and a body is skipped with one look-up.
+With the resulting Code, any part of the file can be tokenized by itself, and a body can be skipped with one look-up.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from translator.support.codes.csharp_syntax import SyntaxCode
 from translator.support.diagnostics import Diagnostic, TranslationError
 
 MARK = r"\[(?=(?:[^\[\];{}]{0,400}?,)?\s*(?:\w+\s*[.:]+\s*)*Cudafy(?:Attribute)?\s*[\](,])"
-"""The bracket of an attribute list that holds `Cudafy`."""
+"""Matches the opening bracket of an attribute list that holds `Cudafy`."""
 
 _LANDMARK = re.compile(rf"""(?=[{{}}/'"@$#\[])(?:[{{}}#]|{COMMENT}|{CHARACTER}|{STRING_START}|{MARK})""")
 _DIRECTIVE_START = re.compile(r"\n[^\S\n]*#")
@@ -24,14 +24,15 @@ _INDENTATION = re.compile(r"[ \t]*")
 
 @dataclass(eq=False, slots=True)
 class Code:
-    """`text` is the source's, at the same offsets, with spaces for directives and the branches not taken."""
+    """A preprocessed file. In `text`, spaces replace directives and inactive branches, so offsets stay the same."""
 
     source: Source
     text: str
     closers: dict[int, int]
-    """The offset of the `}` for that of each `{`."""
+    """Maps the offset of each `{` to the offset of its `}`."""
     comments: list[Span]
     marks: list[int]
+    """The offsets of the `[Cudafy]` attributes."""
     symbols: frozenset[str]
     errors: list[Diagnostic]
 
@@ -103,7 +104,10 @@ def _string_end(source: Source, start: int) -> int:
 
 
 def _unbalanced(code: Code, offset: int) -> TranslationError:
-    """Counting finds the outermost brace at fault. The first pair that does not line up is a better guess."""
+    """Reports a brace that has no partner.
+
+    Counting finds only the outermost such brace. The first pair whose indentation differs is more often the mistake.
+    """
     source = code.source
 
     def indentation(at: int) -> int:

@@ -1,4 +1,4 @@
-"""Where string literals end, and what literals mean."""
+"""Finds where string literals end, and decodes string and character literals."""
 
 from __future__ import annotations
 
@@ -122,9 +122,8 @@ def _unescaped(span: Span) -> str:
             return chr(int(escape[0][2:], 16))
         if escape[0][1:] not in _ESCAPED:
             where = Span(span.source, span.start + escape.start(), span.start + escape.end())
-            raise SyntaxCode.BAD_LITERAL.refusal(
-                where, f"`{escape[0]}` is not an escape", "write a backslash as `\\\\`"
-            )
+            message = f"`{escape[0]}` is not an escape"
+            raise SyntaxCode.BAD_LITERAL.refusal(where, message, "write a backslash as `\\\\`")
         return _ESCAPED[escape[0][1]]
 
     # The round trip joins surrogate pairs that were written as two escapes.

@@ -1,4 +1,7 @@
-"""Types, read speculatively: whether `a<b>` or `(a)` is a type shows only once it has been read as one."""
+"""Reads types speculatively, because the only way to tell whether `a<b>` or `(a)` is a type is to try it as one.
+
+Each reader takes tokens and an index. It returns what it read with the index after it, or None if there is no type.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +13,7 @@ from translator.frontend.csharp.syntax.limits import MAX_TYPE_NESTING, too_neste
 
 # From the C# specification, "Grammar ambiguities". `{` is for `new List<int> {`.
 _AFTER_TYPE_ARGUMENTS = words("( ) ] } : ; , . ? == != | ^ && || & [ { =>") | {BRACES, END}
+ANGLE_DEPTHS = {"<": 1, ">": -1}
 
 
 class ReadType(NamedTuple):
@@ -46,7 +50,7 @@ def read_type(tokens: list[Token], index: int, depth: int = 0, *, suffixes: str 
 
 
 def read_ranks(tokens: list[Token], index: int) -> tuple[list[int], int]:
-    """`[][,]` gives 1 and 2, and the index after it."""
+    """Reads array brackets. For `[][,]` it returns the ranks [1, 2] and the index after the last bracket."""
     ranks: list[int] = []
     while tokens[index].kind == "[":
         end = index + 1
@@ -114,7 +118,7 @@ def _read_tuple(tokens: list[Token], index: int, depth: int) -> ReadType | None:
         is_named = tokens[read.end].kind == NAME
         tuple_type.elements.append(read.type)
         tuple_type.names.append(tokens[read.end].value if is_named else None)
-        index = read.end + is_named
+        index = read.end + 1 if is_named else read.end
         if tokens[index].kind != ",":
             tuple_type.span = tuple_type.span.to(tokens[index].span)
             is_tuple = tokens[index].kind == ")" and len(tuple_type.elements) > 1
@@ -123,11 +127,11 @@ def _read_tuple(tokens: list[Token], index: int, depth: int) -> ReadType | None:
 
 
 def _read_function_pointer(tokens: list[Token], index: int) -> ReadType | None:
-    """No kernel can use one, so it becomes a name that nothing declares."""
+    """Reads `delegate*<...>`. No kernel can use a function pointer, so it becomes a name that nothing declares."""
     depth = 0
     for end in range(index, len(tokens)):
         kind = tokens[end].kind
-        depth += (kind == "<") - (kind == ">")
+        depth += ANGLE_DEPTHS.get(kind, 0)
         if kind == ">" and not depth:
             return ReadType(nodes.NamedType(tokens[index].span.to(tokens[end].span), None, "delegate*", []), end + 1)
         if kind in (";", END):

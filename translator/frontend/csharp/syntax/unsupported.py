@@ -1,4 +1,7 @@
-"""Valid C# that no GPU runs. Each construct is found and skipped whole, so the grammar need not know its insides."""
+"""Recognises valid C# that cannot run on a GPU, such as `try` and lambdas.
+
+Each construct becomes one token, so the grammar need not describe it and the checker can refuse it by name.
+"""
 
 from __future__ import annotations
 
@@ -61,13 +64,13 @@ def function(tokens: list[Token], index: int) -> Found | None:
 
 def _starts_query(tokens: list[Token], index: int) -> bool:
     read = read_type(tokens, index)
-    return read is not None and tokens[read.end + (tokens[read.end].kind == NAME)].kind == "in"
+    return read is not None and tokens[read.end + 1 if tokens[read.end].kind == NAME else read.end].kind == "in"
 
 
 def _after(tokens: list[Token], index: int) -> int:
     """The index after a token, or after the whole of the brackets that it opens."""
     last = tokens[index].partner if tokens[index].kind in OPENERS else index
-    return last + (tokens[last].kind != END)
+    return last if tokens[last].kind == END else last + 1
 
 
 def _after_block(tokens: list[Token], index: int) -> int:

@@ -1,6 +1,8 @@
-"""Puts a body's comments and blank lines among its statements, each as near its place as the tree allows.
+"""Inserts a body's comments and blank lines among its statements, so that they reach the generated CUDA.
 
-A comment inside a statement moves before it. One between a header and its body, or before an `else`, opens that body.
+    x = a /* why */ + b;    becomes    Comment("why"), then the statement x = a + b;
+
+A comment between a header and its body, or before an `else`, becomes the first statement of that body.
 """
 
 from __future__ import annotations
@@ -25,7 +27,7 @@ def weave_comments(body: Block, code: Code) -> None:
 
 
 class _Lines:
-    """A statement list in the making. `end` is the offset at which its last entry ends."""
+    """A statement list that is being built. `end` is the source offset at which its last entry ends."""
 
     def __init__(self) -> None:
         self.statements: list[Statement] = []
@@ -67,7 +69,8 @@ class _Weaver:
             self._children(statement)
             lines.add(statement, start)
             lines.add_comments(self._before(statement.span.end), start)
-            self._trail(lines, statement.span.end + isinstance(statement, nodes.Label), end if is_braced else None)
+            colon = 1 if isinstance(statement, nodes.Label) else 0  # A label's span leaves out its colon.
+            self._trail(lines, statement.span.end + colon, end if is_braced else None)
         lines.add_comments(self._before(end))
         return lines.statements
 
@@ -88,7 +91,7 @@ class _Weaver:
             self.block(statement.body)
 
     def _branches(self, statement: nodes.If) -> None:
-        """An `else` that holds only an `if` gets no comment of its own, so the chain stays flat."""
+        """Weaves a chain of `else if`. No comment goes between `else` and `if`, which would nest the chain."""
         self.block(statement.then)
         while (otherwise := statement.otherwise) is not None:
             match otherwise.statements:
