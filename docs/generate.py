@@ -99,7 +99,9 @@ def pages() -> dict[Path, str]:
     areas = itertools.groupby(diagnostic_codes(), lambda code: _AREAS[code[0][1:3]])
     values = {"types": library_types(), "areas": [(area, list(codes)) for area, codes in areas]}
     return {
-        DOCS / "reference" / template.stem: environment().from_string(template.read_text(encoding="utf-8")).render(values)
+        DOCS / "reference" / template.stem: environment()
+        .from_string(template.read_text(encoding="utf-8"))
+        .render(values)
         for template in sorted((DOCS / "templates").glob("*.j2"))
     }
 

@@ -109,5 +109,7 @@ def test_a_guide_has_commands(guide):
 
 
 def test_replaying_replaces_stale_output_and_leaves_what_cannot_run(tmp_path):
-    page = "```text file=a.txt\nnew\n```\n```console needs=gpu\n$ exit 1\n```\n```console\n$ cat a.txt\n{}$ exit 3\n{}```"
+    page = (
+        "```text file=a.txt\nnew\n```\n```console needs=gpu\n$ exit 1\n```\n```console\n$ cat a.txt\n{}$ exit 3\n{}```"
+    )
     assert replay(page.format("old\n", ""), tmp_path, frozenset()) == page.format("new\n", "[exit status 3]\n")
