@@ -15,6 +15,7 @@ from translator.support.reading import read_source
 from translator.support.templating import environment
 
 DOCS = Path(__file__).parent
+REFERENCE = DOCS / "reference"
 PACKAGE = DOCS.parent / "translator"
 LIBRARY = PACKAGE / "frontend" / "csharp" / "library"
 _AREAS = {
@@ -99,9 +100,7 @@ def pages() -> dict[Path, str]:
     areas = itertools.groupby(diagnostic_codes(), lambda code: _AREAS[code[0][1:3]])
     values = {"types": library_types(), "areas": [(area, list(codes)) for area, codes in areas]}
     return {
-        DOCS / "reference" / template.stem: environment()
-        .from_string(template.read_text(encoding="utf-8"))
-        .render(values)
+        REFERENCE / template.stem: environment().from_string(template.read_text(encoding="utf-8")).render(values)
         for template in sorted((DOCS / "templates").glob("*.j2"))
     }
 

@@ -39,6 +39,12 @@ def test_links_resolve(page):
     assert list(broken_links(page)) == []
 
 
+def test_pages_that_the_source_names_exist():
+    sources = [path for folder in ("translator", "benchmarks", "samples") for path in (ROOT / folder).rglob("*.py")]
+    named = {name for path in sources for name in re.findall(r"\bdocs/[\w/-]+\.\w+", path.read_text("utf-8"))}
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
 def test_broken_links_are_found(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("# A `--b`\n[1](#a---b) [2](page.md#c) [3](gone.md) `f[0](x)`\n```\n# c\n```\n")

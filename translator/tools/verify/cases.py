@@ -1,6 +1,6 @@
 """Reads and writes case files. A *case* is one launch of a kernel, with its inputs and perhaps its results.
 
-docs/verify.md describes the format.
+docs/reference/case-files.md describes the format.
 """
 
 from __future__ import annotations
