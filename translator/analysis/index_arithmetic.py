@@ -1,11 +1,12 @@
-"""Finds index arithmetic: that on thread positions, lengths, parameters, constants and loop counters
-which serves as an index, a loop step or a guard on one.
+"""Finds index arithmetic, which is assumed not to overflow and so is printed as plain `+` and `*`.
 
     a[y * width + x]           Both operations are index arithmetic.
     a[data[i] + y * width]     Only the product is: the sum takes loaded data.
     table[i * seed & 7]        None is: a hash is meant to wrap.
 
-Origins flow forward, from operands and arguments. Being wanted for an index flows backward.
+An operation must meet two conditions. It is computed from thread positions, lengths, parameters, constants and loop
+counters, which `origins.py` works out. And it is *wanted*: its value flows into an index, a loop's counter or a guard
+on one of those. This file follows that flow backward from each use.
 """
 
 from __future__ import annotations
@@ -13,7 +14,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from translator.analysis.origins import Origin, Origins, is_position, loop_counters
+from translator.analysis.indices import (
+    index_operands,
+    is_grid_position,
+)
+from translator.analysis.loops import compared_counters
+from translator.analysis.origins import Origin, Origins
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
@@ -26,7 +32,7 @@ _PASSING = ir.OVERFLOWING | {Op.DIVIDE, Op.SHIFT_LEFT}
 
 @dataclass(eq=False, slots=True)
 class _Web:
-    """The assignments that give a variable one of its meanings, where it is used for several in turn."""
+    """The definitions that reach some reads of a variable. A variable reused for a new purpose gets a new web."""
 
     definitions: list[ir.Expr] = field(default_factory=list)
     reads: int = 0
@@ -53,23 +59,22 @@ class IndexArithmetic:
             self._want([side for comparison in self._comparisons for side in self._guarding_sides(comparison)])
 
     def includes(self, operation: ir.Expr) -> bool:
-        return is_position(operation) or (id(operation) in self._wanted and self._origins.of(operation) < Origin.DATA)
+        return is_grid_position(operation) or (
+            id(operation) in self._wanted and self._origins.of(operation) < Origin.DATA
+        )
 
     def _scan(self, function: Function, nodes: list[ir.Node]) -> list[ir.Expr]:
+        """Records the comparisons, calls and results. Returns the expressions that are wanted from the start."""
         seeds: list[ir.Expr] = []
         for node in nodes:
             match node:
                 case ir.Binary():
                     if node.op in ir.COMPARISONS:
                         self._comparisons.append(node)
-                case ir.Element():
-                    seeds += node.indices
-                case ir.View():
-                    seeds += [node.offset, *node.extents]
-                case ir.PointerOffset():
-                    seeds.append(node.count)
+                case ir.Element() | ir.View() | ir.PointerOffset():
+                    seeds += index_operands(node)
                 case ir.While() | ir.DoWhile() | ir.For():
-                    seeds += [name for name, bound in loop_counters(node) if constant_value(bound) != 0]
+                    seeds += [name for name, bound in compared_counters(node) if constant_value(bound) != 0]
                 case ir.Return(ir.Expr() as value):
                     self._returns[function].append(value)
                 case ir.Call():
@@ -104,7 +109,7 @@ class IndexArithmetic:
                 pending += self._serving(expression)
 
     def _serving(self, node: ir.Expr) -> list[ir.Expr]:
-        """What serves as an index if this does."""
+        """The expressions that are wanted if this one is."""
         match node:
             case ir.Name() if self._origins.of(node) < Origin.DATA and (web := self._webs.get(id(node))):
                 self._wanted_variables.add(node.variable)
@@ -146,13 +151,13 @@ class IndexArithmetic:
         if self._origins.of(side) is Origin.DATA or not self._origins.varies(side):
             return False
         for node in walk(side):
-            is_product = isinstance(node, ir.Binary) and node.op is Op.MULTIPLY and not is_position(node)
+            is_product = isinstance(node, ir.Binary) and node.op is Op.MULTIPLY and not is_grid_position(node)
             if is_product and all(self._origins.varies(factor) for factor in children(node)):
                 return False
         return all(variable in self._wanted_variables for variable in _variables(side))
 
 
 def _variables(expression: ir.Expr) -> set[Variable]:
-    """The numbers that an expression names."""
+    """The scalar variables that an expression reads."""
     names = [node for node in walk(expression) if isinstance(node, ir.Name)]
     return {name.variable for name in names if isinstance(name.type, Scalar)}

@@ -1,21 +1,25 @@
-"""Recognises counted loops: those that step one counter from a start to a bound.
+"""Recognises loops and their counters.
 
-for (int k = 2; k <= n; k += 4) ...    ->    counter k, start 2, bound n, inclusive, step 4
+    for (int k = 2; k <= n; k += 4) ...    ->    counter k, start 2, bound n, inclusive, step 4
+
+`counted_loop` is exact, so a rewrite may rely on it. `compared_counters` accepts any loop, and is only a heuristic.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from translator.analysis.intervals import MIRRORED
 from translator.analysis.operands import aliased_variables, assigned_variables
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
-from translator.ir.query import without_widening
+from translator.ir.query import without_conversions, without_widening
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import children, walk
+
+Loop: TypeAlias = ir.While | ir.DoWhile | ir.For
 
 
 class CountedLoop(NamedTuple):
@@ -55,6 +59,7 @@ def stepped_counter(update: ir.Expr) -> tuple[Variable, ir.Expr] | None:
 
 
 def jumps_out(node: ir.Node, may_break: bool = False, may_continue: bool = False) -> bool:
+    """Whether control may leave the node by a jump, other than a break or a continue that the caller allows."""
     match node:
         case ir.Return() | ir.Goto():
             return True
@@ -64,6 +69,24 @@ def jumps_out(node: ir.Node, may_break: bool = False, may_continue: bool = False
             return not may_continue
         case ir.Expr():
             return False
-    is_loop = isinstance(node, ir.While | ir.DoWhile | ir.For)
+    is_loop = isinstance(node, Loop)
     may_break |= is_loop or isinstance(node, ir.Switch)
     return True in [jumps_out(child, may_break, may_continue or is_loop) for child in children(node)]
+
+
+def compared_counters(loop: Loop) -> list[tuple[ir.Name, ir.Expr]]:
+    """The variables that the loop both changes and compares in its condition, each with its bound."""
+    compared: list[tuple[ir.Name, ir.Expr]] = []
+    for node in walk(loop.condition) if loop.condition else ():
+        if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS:
+            for side, bound in ((node.left, node.right), (node.right, node.left)):
+                side = without_conversions(side.target if isinstance(side, ir.Update) else side)
+                if isinstance(side, ir.Binary) and side.op in (Op.ADD, Op.SUBTRACT):
+                    side = without_conversions(side.left)
+                if isinstance(side, ir.Name):
+                    compared.append((side, bound))
+    if not compared:
+        return []
+    changing = [loop.condition, *loop.steps] if isinstance(loop, ir.For) and loop.steps else [loop]
+    changed = assigned_variables([node for part in changing if part for node in walk(part)])
+    return [(name, bound) for name, bound in compared if name.variable in changed]

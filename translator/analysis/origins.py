@@ -1,31 +1,43 @@
-"""What each integer is made from: positions and counters, parameters too, or loaded data."""
+"""Classifies each integer by what it is computed from, to tell index arithmetic from hashing.
+
+threadIdx.x + 1      POSITION
+i + offset           SUM, where `offset` is a parameter of the kernel
+y * width            PRODUCT
+data[i] + 1          DATA
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from enum import IntEnum
 from typing import NamedTuple
 
+from translator.analysis.dependence import Definitions, Facts, Via
+from translator.analysis.indices import (
+    INDEX_REGISTERS,
+    is_grid_position,
+)
+from translator.analysis.loops import Loop, compared_counters
 from translator.analysis.operands import aliased_variables, assigned_variables, variable_of
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
-from translator.ir.nodes import Op, Register
-from translator.ir.symbols import Constant, Function, Variable
+from translator.ir.nodes import Op
+from translator.ir.query import without_conversions
+from translator.ir.symbols import Constant, Function
 from translator.ir.types import Scalar, StructType
-from translator.ir.walk import children, walk
+from translator.ir.walk import children
 
 _LARGE = 1 << 15
 
 
 class Origin(IntEnum):
-    """Each takes in those before it."""
+    """The classes of integers. Each class may also use everything that the classes before it use."""
 
     POSITION = 0
     """Sums of thread positions, lengths, loop counters and small constants."""
     SUM = 1
-    """Parameters too, and small multiples of the above."""
+    """Sums that also hold kernel parameters, or small multiples of positions."""
     PRODUCT = 2
-    """Any arithmetic on those."""
+    """Any other arithmetic on positions and parameters."""
     DATA = 3
     """Loaded data, floats, or a product with a large odd constant, which marks a hash."""
 
@@ -46,21 +58,11 @@ class Origins:
     """A helper's parameter has the origins of all the arguments that it is ever given."""
 
     def __init__(self, nodes: dict[Function, list[ir.Node]]) -> None:
-        self._facts: dict[Variable | Function, _Fact] = defaultdict(_Fact)
+        self._facts = Facts(_Fact())
         self._known: dict[int, _Fact] = {}
-        self._users: dict[Variable | Function, set[int]] = defaultdict(set)
-        self._definitions: list[tuple[Variable | Function, ir.Expr]] = []
         for function, body in nodes.items():
-            self._scan(function, body)
-        pending = set(range(len(self._definitions)))
-        while pending:
-            batch, pending = sorted(pending), set()
-            for self._current in batch:
-                defined, value = self._definitions[self._current]
-                self._known.clear()
-                if (fact := self._facts[defined] | self._fact(value)) != self._facts[defined]:
-                    self._facts[defined] = fact
-                    pending |= self._users[defined]
+            self._seed(function, body)
+        self._facts.propagate(Definitions(nodes).made(Via.COPY | Via.UPDATE | Via.FIELD), self._fresh_fact)
         self._known.clear()
 
     def of(self, expression: ir.Expr) -> Origin:
@@ -69,28 +71,21 @@ class Origins:
     def varies(self, node: ir.Node) -> bool:
         return isinstance(node, ir.Expr) and self._fact(node).varies
 
-    def _scan(self, function: Function, nodes: list[ir.Node]) -> None:
-        self._current = 0
-        if function.is_kernel:
-            self._facts.update(dict.fromkeys(function.parameters, _Fact(Origin.SUM)))
+    def _seed(self, function: Function, nodes: list[ir.Node]) -> None:
+        """Records the facts that do not follow from definitions."""
+        for parameter in function.parameters if function.is_kernel else ():
+            self._facts.add(parameter, _Fact(Origin.SUM))
         if not function.body:
-            self._facts[function] = _DATA
-        counters: set[Variable] = set()
-        for node in nodes:
-            match node:
-                case ir.Declare(variable, ir.Expr() as value):
-                    self._definitions.append((variable, value))
-                case ir.Assign() | ir.Update() if target := variable_of(node.target):
-                    self._definitions.append((target, node.value if isinstance(node, ir.Assign) else node))
-                case ir.Return(ir.Expr() as value):
-                    self._definitions.append((function, value))
-                case ir.Call():
-                    self._definitions += zip(node.function.parameters, node.arguments, strict=True)
-                case ir.While() | ir.DoWhile() | ir.For():
-                    counters.update(name.variable for name, _ in loop_counters(node))
+            self._facts.add(function, _DATA)
+        counters = {name.variable for node in nodes if isinstance(node, Loop) for name, _ in compared_counters(node)}
         for variable in assigned_variables(nodes):
-            self._facts[variable] |= _Fact(varies=True) if variable in counters else _Fact(Origin.PRODUCT)
-        self._facts.update(dict.fromkeys(aliased_variables(nodes), _DATA))
+            self._facts.add(variable, _Fact(varies=True) if variable in counters else _Fact(Origin.PRODUCT))
+        for variable in aliased_variables(nodes):
+            self._facts.add(variable, _DATA)
+
+    def _fresh_fact(self, node: ir.Expr) -> _Fact:
+        self._known.clear()  # The facts of variables are still growing.
+        return self._fact(node)
 
     def _fact(self, node: ir.Expr) -> _Fact:
         if id(node) not in self._known:
@@ -105,13 +100,12 @@ class Origins:
             case ir.Extent() | ir.Zero():
                 return _Fact()
             case ir.Position():
-                return _Fact(varies=node.register in (Register.THREAD_INDEX, Register.BLOCK_INDEX))
+                return _Fact(varies=node.register in INDEX_REGISTERS)
             case ir.Name(_, defined) | ir.Call(_, defined):
-                self._users[defined].add(self._current)
                 return self._facts[defined]
             case ir.Binary(_, op, left, right) | ir.Update(_, left, op, right):
                 fact = self._fact(left) | self._fact(right)
-                if op in (Op.MULTIPLY, Op.SHIFT_LEFT) and not is_position(node):
+                if op in (Op.MULTIPLY, Op.SHIFT_LEFT) and not is_grid_position(node):
                     return fact | _Fact(_product_origin(op, left, right, fact.origin))
                 return fact
             case ir.Select():
@@ -139,45 +133,7 @@ def _product_origin(op: Op, left: ir.Expr, right: ir.Expr, operands: Origin) -> 
 
 
 def _constant(node: ir.Expr) -> int | None:
-    match _unconverted(node):
+    match without_conversions(node):
         case ir.Literal(_, int() as value) | ir.ConstantName(_, Constant(value=int() as value)):
             return value
     return None
-
-
-def _unconverted(node: ir.Expr) -> ir.Expr:
-    while isinstance(node, ir.Convert):
-        node = node.operand
-    return node
-
-
-def is_position(node: ir.Expr) -> bool:
-    """Whether this is the thread's place in the whole grid, its block's first place, or the grid's width."""
-    if not isinstance(node, ir.Binary):
-        return False
-    left, right = _unconverted(node.left), _unconverted(node.right)
-    if node.op is Op.ADD:
-        thread, start = (left, right) if isinstance(left, ir.Position) else (right, left)
-        is_product = isinstance(start, ir.Binary) and start.op is Op.MULTIPLY
-        return isinstance(thread, ir.Position) and is_product and is_position(start)
-    if node.op is Op.MULTIPLY and isinstance(left, ir.Position) and isinstance(right, ir.Position):
-        return left.axis == right.axis and [left.register, right.register].count(Register.BLOCK_SIZE) == 1
-    return False
-
-
-def loop_counters(loop: ir.While | ir.DoWhile | ir.For) -> list[tuple[ir.Name, ir.Expr]]:
-    """The variables that the loop both changes and compares in its condition, each with its bound."""
-    compared: list[tuple[ir.Name, ir.Expr]] = []
-    for node in walk(loop.condition) if loop.condition else ():
-        if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS:
-            for side, bound in ((node.left, node.right), (node.right, node.left)):
-                side = _unconverted(side.target if isinstance(side, ir.Update) else side)
-                if isinstance(side, ir.Binary) and side.op in (Op.ADD, Op.SUBTRACT):
-                    side = _unconverted(side.left)
-                if isinstance(side, ir.Name):
-                    compared.append((side, bound))
-    if not compared:
-        return []
-    changing = [loop.condition, *loop.steps] if isinstance(loop, ir.For) and loop.steps else [loop]
-    changed = assigned_variables([node for part in changing if part for node in walk(part)])
-    return [(name, bound) for name, bound in compared if name.variable in changed]

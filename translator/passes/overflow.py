@@ -1,11 +1,17 @@
-"""Clears `wraps` on signed arithmetic that is index arithmetic, or whose range shows that it cannot overflow."""
+"""Clears `wraps` on signed arithmetic that is index arithmetic, or whose range shows that it cannot overflow.
+
+a[y * width + x]      plain, since it is index arithmetic
+bytes[i] * 3          plain, since it is at most 765
+data[i] * 3           still wraps, and is printed with a helper that makes the overflow defined
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeAlias
 
+from translator.analysis.dependence import nodes_of
 from translator.analysis.index_arithmetic import IndexArithmetic
 from translator.analysis.ranges import Interval, Ranges
 from translator.ir import nodes as ir
@@ -16,8 +22,9 @@ from translator.ir.walk import map_children
 _Arithmetic: TypeAlias = ir.Binary | ir.Update | ir.Unary
 
 
-def mark_overflow(nodes: dict[Function, list[ir.Node]]) -> None:
-    """`nodes` lists the nodes of every function, callees first."""
+def mark_overflow(functions: Iterable[Function]) -> None:
+    """Rewrites the functions in place. Callees must be listed before their callers."""
+    nodes = {function: nodes_of(function) for function in functions}
     index_arithmetic = IndexArithmetic(nodes)
     results: dict[Function, Interval | None] = {}
     for function, body in nodes.items():

@@ -1,4 +1,9 @@
-"""Makes lowered functions read as if they were written in C."""
+"""Runs the passes that make a function read as if it were written in C. The Python front end asks for them.
+
+long long k = 0;               int k = 0;
+while (k < 256)          ->    while (k < 256)
+    k = k + 1;                     k += 1;
+"""
 
 from __future__ import annotations
 
@@ -8,10 +13,11 @@ from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Op
 from translator.ir.reach import Reach
-from translator.ir.symbols import Function
+from translator.ir.symbols import Function, Module
 from translator.ir.types import Scalar
 from translator.ir.walk import map_children, rewrite, walk
 from translator.passes.narrowing import narrow
+from translator.passes.observer import after_pass
 from translator.passes.overflow import mark_overflow
 from translator.passes.plain_sums import mark_plain_sums
 from translator.passes.reuse_variables import reuse_variables
@@ -21,13 +27,18 @@ _HOLE = ir.BlankLine()
 
 def polish(kernels: Sequence[Function]) -> None:
     functions = Reach(kernels).functions
-    mark_overflow({function: list(walk(function.body)) for function in functions if function.body})
-    mark_plain_sums(functions)
-    narrow(functions)
+    for step in (_mark_overflow, mark_plain_sums, narrow, reuse_variables, _use_updates):
+        step(functions)
+        after_pass(step.__name__, Module(list(kernels)))
+
+
+def _mark_overflow(functions: Sequence[Function]) -> None:
+    mark_overflow(function for function in functions if function.body)
+
+
+def _use_updates(functions: Sequence[Function]) -> None:
     for function in functions:
-        reuse_variables(function)
-        if function.body:
-            function.body = rewrite(function.body, _as_update)
+        function.body = function.body and rewrite(function.body, _as_update)
 
 
 def _as_update(node: ir.Node) -> ir.Node:

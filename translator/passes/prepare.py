@@ -1,17 +1,18 @@
-"""The passes that every translation needs, between a front end and a back end."""
+"""Runs the passes and the checks that every kernel needs, whatever its language, before it is printed or run."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from translator.analysis.accesses import Accesses
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
-from translator.ir.symbols import Function
-from translator.ir.walk import walk
+from translator.ir.symbols import Function, Module
 from translator.passes.caller_storage import supply_storage
 from translator.passes.constant_writes import check_constant_writes
 from translator.passes.device_limits import check_atomics, check_shared_size
 from translator.passes.lifetimes import check_lifetimes
+from translator.passes.observer import after_pass
 from translator.passes.overflow import mark_overflow
 from translator.passes.warp_masks import fill_warp_masks
 from translator.support.diagnostics import Diagnostic, in_source_order
@@ -20,7 +21,19 @@ from translator.support.diagnostics import Diagnostic, in_source_order
 @with_deep_stack
 def prepare(kernels: Sequence[Function]) -> dict[Function, list[Diagnostic]]:
     """Rewrites the kernels, and all that they reach, in place. Returns what is wrong with each."""
+    module = Module(list(kernels))
     accesses = supply_storage(kernels)
+    after_pass("supply_storage", module)
+    problems = _check(kernels, accesses)
+    mark_overflow(accesses.nodes)
+    after_pass("mark_overflow", module)
+    if any(accesses.summary(kernel).synchronizes for kernel in kernels):
+        fill_warp_masks(accesses.nodes)
+        after_pass("fill_warp_masks", module)
+    return problems
+
+
+def _check(kernels: Sequence[Function], accesses: Accesses) -> dict[Function, list[Diagnostic]]:
     private_atomics = check_atomics(accesses)
     problems = {
         function: [
@@ -32,12 +45,7 @@ def prepare(kernels: Sequence[Function]) -> dict[Function, list[Diagnostic]]:
         for function, nodes in accesses.nodes.items()
     }
     is_clean = not any(problems.values())
-    found = {kernel: [] if is_clean else _reached_problems(kernel, problems) for kernel in kernels}
-    mark_overflow(accesses.nodes)
-    synchronizing = [kernel for kernel in kernels if accesses.summary(kernel).synchronizes]
-    if synchronizing:
-        fill_warp_masks({function: list(walk(function.body)) if function.body else [] for function in accesses.nodes})
-    return found
+    return {kernel: [] if is_clean else _reached_problems(kernel, problems) for kernel in kernels}
 
 
 def _reached_problems(kernel: Function, problems: dict[Function, list[Diagnostic]]) -> list[Diagnostic]:

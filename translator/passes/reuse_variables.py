@@ -1,10 +1,14 @@
-"""Merges variables that stand for one name of the source.
+"""Merges the variables that stand for one Python name and have the same type.
 
-float x = a[i];            float x = a[i];
-float x_2 = x * 2.0f;  ->  x = x * 2.0f;
+    float x = a[i];                  float x = a[i];
+    float x_2 = x * 2.0f;      ->    x = x * 2.0f;
+
+A Python name holds one value at a time, so the older variable is no longer needed once the newer is declared.
 """
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 from translator.ir import build
 from translator.ir import nodes as ir
@@ -13,11 +17,12 @@ from translator.ir.symbols import Function, Variable
 from translator.ir.walk import map_children
 
 
-def reuse_variables(function: Function) -> None:
-    """Assigns to a variable of the same name and type that is in scope, rather than declaring another.
+def reuse_variables(functions: Sequence[Function]) -> None:
+    for function in functions:
+        _reuse_in(function)
 
-    Both stand for one Python name, which holds one value at a time, so the older is no longer needed.
-    """
+
+def _reuse_in(function: Function) -> None:
     same: dict[Variable, Variable] = {}
     in_scope = {(parameter.name, parameter.type): parameter for parameter in function.parameters}
 

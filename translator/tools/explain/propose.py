@@ -1,17 +1,29 @@
-"""Proposes a launch with one thread for each element, from how a kernel uses its position."""
+"""Proposes a launch with one thread for each element, from how a kernel uses its position.
+
+a[blockIdx.x * 64 + threadIdx.x], for 1,000 elements    ->    16 blocks of 64 threads
+"""
 
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import NamedTuple
 
+from translator.analysis.dependence import Definitions, nodes_of
+from translator.analysis.indices import (
+    INDEX_REGISTERS,
+    axis_of,
+    block_strides,
+    is_shared_array,
+    registers_read,
+    resolved,
+)
 from translator.ir import nodes as ir
 from translator.ir.device import MAX_BLOCK_THREADS
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Register
 from translator.ir.reach import Reach
-from translator.ir.symbols import Function, Variable
-from translator.ir.walk import walk
+from translator.ir.symbols import Function
 from translator.support.errors import ArgumentError
 from translator.tools.explain.launch import AXES, arranged, counted
 
@@ -28,51 +40,29 @@ class _Usage:
     """What a kernel and its callees say about the launch that they expect."""
 
     def __init__(self, kernel: Function) -> None:
-        nodes = [node for function in Reach([kernel]).functions if function.body for node in walk(function.body)]
-        self.positions = {(node.register, node.axis) for node in nodes if isinstance(node, ir.Position)}
-        self.shares_memory = any(isinstance(node, ir.Allocate) and node.space is ir.Space.SHARED for node in nodes)
+        bodies = {function: nodes_of(function) for function in Reach([kernel]).functions}
+        nodes = [node for body in bodies.values() for node in body]
+        self.positions = registers_read(nodes)
+        self.shares_memory = any(map(is_shared_array, nodes))
         self.strides: dict[int, int] = {}
         """By axis, the constant in `blockIdx * constant + threadIdx`."""
         self.tile_sizes: dict[int, int] = {}
         """By axis, the least extent of a shared array that threadIdx indexes."""
-        self._values: dict[Variable, ir.Expr] = {
-            node.variable: node.value for node in nodes if isinstance(node, ir.Declare) and node.value
-        }
+        self._resolve = partial(resolved, values=Definitions(bodies).initial_values)
         for node in nodes:
-            if isinstance(node, ir.Binary) and node.op is ir.Op.ADD:
-                self._note_stride(node.left, node.right)
-                self._note_stride(node.right, node.left)
-            elif isinstance(node, ir.Element):
+            for axis, stride in block_strides(node, self._resolve):
+                if size := constant_value(stride):
+                    self.strides[axis] = int(size)
+            if isinstance(node, ir.Element):
                 self._note_tile(node)
 
     def reads(self, register: Register, axis: int) -> bool:
         return (register, axis) in self.positions
 
-    def _source(self, value: ir.Expr) -> ir.Expr:
-        while True:
-            if isinstance(value, ir.Convert):
-                value = value.operand
-            elif isinstance(value, ir.Name) and value.variable in self._values:
-                value = self._values[value.variable]
-            else:
-                return value
-
-    def _axis_of(self, value: ir.Expr, register: Register) -> int | None:
-        value = self._source(value)
-        return value.axis if isinstance(value, ir.Position) and value.register is register else None
-
-    def _note_stride(self, product: ir.Expr, thread: ir.Expr) -> None:
-        axis, product = self._axis_of(thread, Register.THREAD_INDEX), self._source(product)
-        if axis is not None and isinstance(product, ir.Binary) and product.op is ir.Op.MULTIPLY:
-            for block, factor in ((product.left, product.right), (product.right, product.left)):
-                if self._axis_of(block, Register.BLOCK_INDEX) == axis and (size := constant_value(factor)):
-                    self.strides[axis] = int(size)
-
     def _note_tile(self, element: ir.Element) -> None:
-        array = self._source(element.array)
-        if isinstance(array, ir.Allocate) and array.space is ir.Space.SHARED:
+        if is_shared_array(array := self._resolve(element.array)):
             for index, extent in zip(element.indices, array.extents, strict=True):
-                axis, size = self._axis_of(index, Register.THREAD_INDEX), constant_value(extent)
+                axis, size = axis_of(self._resolve(index), Register.THREAD_INDEX), constant_value(extent)
                 if axis is not None and size:
                     self.tile_sizes[axis] = min(int(size), self.tile_sizes.get(axis, MAX_BLOCK_THREADS))
 
@@ -80,8 +70,7 @@ class _Usage:
 def propose(kernel: Function, size: tuple[int, ...]) -> Proposal:
     """`size` is the number of elements along x, y and z. A kernel that uses one axis takes their product."""
     usage = _Usage(kernel)
-    indices = (Register.THREAD_INDEX, Register.BLOCK_INDEX)
-    axes = sorted({axis for register, axis in usage.positions if register in indices})
+    axes = sorted({axis for register, axis in usage.positions if register in INDEX_REGISTERS})
     if not axes:
         return Proposal((1,), (1,), [f"{kernel.name} never reads its position, so more threads would repeat its work."])
     if len(axes) > 1 and len(size) != len(axes):

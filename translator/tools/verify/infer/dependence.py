@@ -1,15 +1,21 @@
-"""Where a kernel's values come from, whatever the order of its statements.
+"""Traces the values of a kernel back to its inputs and to the thread's position, which are their *origins*.
 
-An *input* is a scalar or an array that the host gives, named by its path: `n`, `image.pixels`, `rows[]`.
+    int i = blockIdx.x * 64 + threadIdx.x;      The origins of i are BLOCK and THREAD along x.
+    int k = rows[i] + n;                        The origins of k are the DATA of `rows` and the SCALAR `n`.
+
+An *input* is a scalar or an array that the host gives. It is named by its *path*: `n`, `image.pixels`, `rows[]`.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from translator.analysis.dependence import Definitions, Facts, Via, nodes_of
+from translator.analysis.indices import (
+    index_operands,
+)
 from translator.ir import nodes as ir
 from translator.ir.reach import Reach
 from translator.ir.source import Span
@@ -36,7 +42,7 @@ _POSITIONS = {ir.Register.THREAD_INDEX: Kind.THREAD, ir.Register.BLOCK_INDEX: Ki
 
 
 def as_input(type: Type) -> Type:
-    """A pointer to numbers is given an array."""
+    """The type of the input that a parameter needs: a pointer to numbers is given an array."""
     is_buffer = isinstance(type, PointerType) and isinstance(type.target, Scalar)
     return ArrayType(type.target) if isinstance(type, PointerType) and is_buffer else type
 
@@ -60,59 +66,39 @@ class Dependence:
         reach = Reach([kernel])
         self.kernel = kernel
         self.constants = [symbol for symbol in reach.globals if symbol.host_writable and symbol.values is None]
-        """The constant memory that needs contents."""
-        self._roots: list[Variable | Global] = [*kernel.parameters, *self.constants]
-        self.inputs = dict(item for root in self._roots for item in _inputs(root.name, root.type))
-        self.nodes: list[ir.Node] = []
-        self.definitions: defaultdict[Variable | Function, list[ir.Expr]] = defaultdict(list)
-        """What goes into each variable, and what each function returns."""
+        """The constant memory whose contents the host must supply."""
+        roots: list[Variable | Global] = [*kernel.parameters, *self.constants]
+        self.inputs = dict(item for root in roots for item in _inputs(root.name, root.type))
+        bodies = {function: nodes_of(function) for function in reach.functions}
+        self.nodes = [node for body in bodies.values() for node in body]
+        self.definitions = Definitions(bodies)
         self._paths: dict[Variable, str | None] = {parameter: parameter.name for parameter in kernel.parameters}
-        self._direct: dict[Variable | Function, tuple[set[Origin], set[Variable | Function]]] = {}
-        self._stored: defaultdict[Variable | Function, list[ir.Expr]] = defaultdict(list)
-        for function in reach.functions:
-            for node in walk(function.body) if function.body else ():
-                self.nodes.append(node)
-                self._note(function, node)
-
-    def _note(self, function: Function, node: ir.Node) -> None:
-        match node:
-            case ir.Declare() if node.value:
-                self.definitions[node.variable].append(node.value)
-            case ir.Assign() | ir.Update():
-                self._note_store(node.target, node if isinstance(node, ir.Update) else node.value)
-            case ir.Return() if node.value:
-                self.definitions[function].append(node.value)
-            case ir.Call() | ir.ChildLaunch():
-                callee = node.function if isinstance(node, ir.Call) else node.kernel
-                for parameter, argument in zip(callee.parameters, node.arguments, strict=True):
-                    self.definitions[parameter].append(argument)
-                    if parameter.by_reference and isinstance(parameter.type, Scalar):
-                        self._note_store(argument, ir.Name(parameter.type, parameter))
-
-    def _note_store(self, target: ir.Expr, value: ir.Expr) -> None:
-        table = self.definitions if isinstance(target, ir.Name) else self._stored
-        while isinstance(target, ir.Member | ir.Element):
-            target = target.struct if isinstance(target, ir.Member) else target.array
-        if isinstance(target, ir.Name) and (table is self.definitions or target.variable not in self.kernel.parameters):
-            table[target.variable].append(value)
+        # What the kernel stores in its arguments is output, and says nothing about the inputs that it needs.
+        flows = [
+            each
+            for each in self.definitions.made(Via.ANY)
+            if each.via in Via.WHOLE or each.holder not in kernel.parameters
+        ]
+        self._origins = Facts(frozenset[Origin]())
+        self._origins.propagate(flows, lambda value: frozenset(self.origins([value])))
 
     def sole_definition(self, node: ir.Expr) -> ir.Expr | None:
-        """What a variable that is set once is set to, or what a property returns."""
+        """The value of a variable that is defined only once, or the only result of a property."""
         if isinstance(node, ir.Call) and node.function.is_method and len(node.arguments) == 1:
-            values = self.definitions[node.function]
+            values = self.definitions.of(node.function)
         elif isinstance(node, ir.Name) and node.variable not in self.kernel.parameters:
-            values = self.definitions[node.variable]
+            values = self.definitions.of(node.variable)
         else:
             return None
         return values[0] if len(values) == 1 and not isinstance(values[0], ir.Update) else None
 
     def path(self, node: ir.Expr) -> str | None:
-        """The input, or the struct of inputs, that an expression is another name for."""
+        """The path of the input, or of the struct of inputs, that an expression is another name for."""
         match node:
             case ir.Name():
                 if node.variable not in self._paths:
                     self._paths[node.variable] = None
-                    paths = {self.path(value) for value in self.definitions[node.variable]}
+                    paths = {self.path(value) for value in self.definitions.of(node.variable)}
                     self._paths[node.variable] = paths.pop() if len(paths) == 1 else None
                 return self._paths[node.variable]
             case ir.GlobalName():
@@ -130,25 +116,12 @@ class Dependence:
         return None
 
     def origins(self, nodes: Iterable[ir.Node]) -> set[Origin]:
-        found, sources = self._scan(nodes)
-        pending = list(sources)
-        while pending:
-            if (source := pending.pop()) not in self._direct:
-                self._direct[source] = self._scan([*self.definitions[source], *self._stored[source]])
-            origins, onward = self._direct[source]
-            found |= origins
-            pending += onward - sources
-            sources |= onward
-        return found
-
-    def _scan(self, nodes: Iterable[ir.Node]) -> tuple[set[Origin], set[Variable | Function]]:
         origins: set[Origin] = set()
-        sources: set[Variable | Function] = set()
         pending = list(nodes)
         while pending:
             node = pending.pop()
             if isinstance(node, ir.Name):
-                sources.add(node.variable)
+                origins |= self._origins[node.variable]
             if isinstance(node, ir.Extent) and (path := self.path(node.array)):
                 origins.add(Origin(Kind.EXTENT, path, node.axis))
             elif isinstance(node, ir.Name | ir.GlobalName | ir.Member) and (path := self.path(node)):
@@ -158,12 +131,12 @@ class Dependence:
             elif isinstance(node, ir.Element):
                 pending.append(node.array)
             elif isinstance(node, ir.Call) and self.sole_definition(node):
-                sources.add(node.function)
+                origins |= self._origins[node.function]
             else:
                 if isinstance(node, ir.Call) and not node.function.span.source.is_library:
-                    sources.add(node.function)
+                    origins |= self._origins[node.function]
                 pending += children(node)
-        return origins, sources
+        return origins
 
     def _within(self, path: str) -> set[Origin]:
         return {
@@ -173,18 +146,16 @@ class Dependence:
         }
 
     def operands_at(self, span: Span) -> list[ir.Expr]:
-        """What decides whether the code at a span faults."""
+        """The expressions whose values decide whether the code at a span faults."""
         operands: list[ir.Expr] = []
         for node in self.nodes:
             if node.span != span:
                 continue
             match node:
-                case ir.Element():
-                    return list(node.indices)
+                case ir.Element() | ir.View():
+                    return index_operands(node)
                 case ir.Deref(pointer=ir.PointerOffset() as offset):
                     return [offset.count]
-                case ir.View():
-                    return [node.offset, *node.extents]
                 case ir.Binary(op=ir.Op.DIVIDE | ir.Op.REMAINDER):
                     return [node.right]
                 case ir.Intrinsic() if node.arguments and isinstance(node.arguments[0], ir.Element):
@@ -196,8 +167,8 @@ class Dependence:
                     operands.append(node)
         return operands
 
-    def conditions_round(self, span: Span) -> list[ir.Expr]:
-        """Of the branches and loops whose text holds a span."""
+    def enclosing_conditions(self, span: Span) -> list[ir.Expr]:
+        """The conditions of the branches and loops that enclose a span."""
         return [
             node.condition
             for node in self.nodes
@@ -207,5 +178,5 @@ class Dependence:
 
 
 def leaves(branch: ir.If) -> bool:
-    """Whether lanes that meet the condition skip what follows."""
+    """Whether threads that meet the condition skip the code after the branch."""
     return any(isinstance(node, ir.Return | ir.Break | ir.Continue) for node in branch.then.statements)

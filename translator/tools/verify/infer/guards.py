@@ -1,4 +1,8 @@
-"""The upper bounds that a kernel tests its indices against."""
+"""Finds the guards of a kernel: the upper bounds that it tests its indices against.
+
+if (i >= n) return;                      The counter i is kept below the input n.
+for (int k = 0; k <= 8; k++) ...         The counter k is kept at or below 8.
+"""
 
 from __future__ import annotations
 
@@ -6,11 +10,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
+from translator.analysis.dependence import Facts, Via
+from translator.analysis.indices import (
+    INDEX_REGISTERS,
+)
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
+from translator.ir.query import is_integer, without_conversions
 from translator.ir.symbols import Variable
-from translator.ir.types import Scalar
 from translator.ir.walk import children, walk
 from translator.tools.verify.infer.dependence import Dependence, Kind, Origin, leaves
 
@@ -19,14 +27,13 @@ Counter: TypeAlias = Variable | tuple[ir.Register, int]
 
 _ORDERINGS = (Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL)
 _CHANGING = (Kind.THREAD, Kind.BLOCK, Kind.DATA)
-_MOVING = (ir.Register.THREAD_INDEX, ir.Register.BLOCK_INDEX)
 
 
 class Guard(NamedTuple):
     """A counter is kept below a limit, or, if `is_inclusive`, at most at it."""
 
     origins: frozenset[Origin]
-    """Of the limit."""
+    """The origins of the limit."""
     limit: Origin | int | None
     """The one input, extent or constant that the limit is, give or take a constant."""
     is_exact: bool
@@ -40,29 +47,26 @@ class Guards:
         self.of: defaultdict[Counter, list[Guard]] = defaultdict(list)
         self.moving_limits: defaultdict[Counter, list[ir.Expr]] = defaultdict(list)
         """The limits that themselves vary, as in `k < counts[i]`."""
-        self._varies: dict[Variable, bool] = {}
-        turned = {id(part) for node in dependence.nodes for part in _turned_comparisons(node)}
+        self._varying = Facts(False)
+        self._varying.propagate(dependence.definitions.made(Via.WHOLE), self.varies)
+        negated = {id(part) for node in dependence.nodes for part in _negated_comparisons(node)}
         for node in dependence.nodes:
-            is_ordering = isinstance(node, ir.Binary) and node.op in _ORDERINGS
-            if (
-                isinstance(node, ir.Binary)
-                and is_ordering
-                and _is_integer(node.left)
-                and not node.span.source.is_library
-            ):
-                self._note(node, is_turned=id(node) in turned)
+            match node:
+                case ir.Binary(_, op, left) if op in _ORDERINGS and is_integer(left.type):
+                    if not node.span.source.is_library:
+                        self._note(node, is_negated=id(node) in negated)
 
-    def _note(self, test: ir.Binary, *, is_turned: bool) -> None:
+    def _note(self, test: ir.Binary, *, is_negated: bool) -> None:
         is_left = self.varies(test.left)
         if is_left == self.varies(test.right):
-            low, high = (test.left, test.right)[:: 1 if test.op in (Op.LESS, Op.LESS_EQUAL) else -1]
+            low, high = (test.left, test.right) if test.op in (Op.LESS, Op.LESS_EQUAL) else (test.right, test.left)
             if moving := self.counter(self.without_offset(low)):
                 self.moving_limits[moving].append(high)
             return
         value, limit = (test.left, test.right) if is_left else (test.right, test.left)
         origins = frozenset(self._dependence.origins([limit]))
         is_below = (test.op in (Op.LESS, Op.LESS_EQUAL)) == is_left
-        if is_below == is_turned and not any(origin.kind is Kind.EXTENT for origin in origins):
+        if is_below == is_negated and not any(origin.kind is Kind.EXTENT for origin in origins):
             return
         is_inclusive = (test.op in (Op.LESS_EQUAL, Op.GREATER_EQUAL)) == is_below
         bare_value, bare_limit = self.without_offset(value), self.without_offset(limit)
@@ -77,26 +81,25 @@ class Guards:
                 self.of[counter].append(Guard(origins, None, False, is_inclusive))
 
     def varies(self, expression: ir.Expr) -> bool:
+        """Whether the value may change from one thread or iteration to the next."""
         for node in walk(expression):
-            if isinstance(node, ir.Position) and node.register in _MOVING:
+            if isinstance(node, ir.Position) and node.register in INDEX_REGISTERS:
                 return True
             if isinstance(node, ir.Element | ir.Deref) and not self._dependence.path(node):
                 return True
             if isinstance(node, ir.Call):
-                results = self._dependence.origins(self._dependence.definitions[node.function])
+                results = self._dependence.origins(self._dependence.definitions.of(node.function))
                 if any(origin.kind in _CHANGING for origin in results):
                     return True
-            if isinstance(node, ir.Name) and not self._dependence.path(node):
-                if node.variable not in self._varies:
-                    self._varies[node.variable] = True
-                    definition = self._dependence.sole_definition(node)
-                    self._varies[node.variable] = definition is None or self.varies(definition)
-                if self._varies[node.variable]:
-                    return True
+            if isinstance(node, ir.Name) and not self._dependence.path(node) and self._name_varies(node):
+                return True
         return False
 
+    def _name_varies(self, name: ir.Name) -> bool:
+        return self._dependence.sole_definition(name) is None or self._varying[name.variable]
+
     def plain(self, node: ir.Expr) -> ir.Expr:
-        """Without conversions, copies, and the wrapping round of a negative index."""
+        """The expression beneath any conversions, copies and wrapping of a negative index."""
         seen: set[int] = set()
         while id(node) not in seen:
             seen.add(id(node))
@@ -129,11 +132,11 @@ class Guards:
 
     def counter(self, node: ir.Expr) -> Counter | None:
         if isinstance(node, ir.Position):
-            return (node.register, node.axis) if node.register in _MOVING else None
+            return (node.register, node.axis) if node.register in INDEX_REGISTERS else None
         return node.variable if isinstance(node, ir.Name) and self.varies(node) else None
 
     def counters(self, expressions: list[ir.Expr], *, until_guarded: bool = False) -> list[Counter]:
-        """Those in some expressions; with `until_guarded`, followed back through any that has no guard."""
+        """The counters in some expressions. `until_guarded` adds those that an unguarded counter is computed from."""
         found: dict[Counter, None] = {}
         pending: list[ir.Node] = list(expressions)
         while pending:
@@ -145,34 +148,28 @@ class Guards:
             elif counter not in found:
                 found[counter] = None
                 if until_guarded and isinstance(counter, Variable) and not self.of[counter]:
-                    pending += self._dependence.definitions[counter]
+                    pending += self._dependence.definitions.of(counter)
         return list(found)
 
     def over(self, expressions: list[ir.Expr]) -> list[Guard]:
-        """All that bear on some indices."""
+        """The guards on all the counters that some indices are computed from."""
         return [guard for counter in self.counters(expressions, until_guarded=True) for guard in self.of[counter]]
 
 
-def _is_integer(node: ir.Expr) -> bool:
-    return isinstance(node.type, Scalar) and node.type.is_integer
-
-
 def _is_copy(node: ir.Expr) -> bool:
-    while isinstance(node, ir.Convert):
-        node = node.operand
-    return isinstance(node, ir.Name | ir.Position)
+    return isinstance(without_conversions(node), ir.Name | ir.Position)
 
 
-def _turned_comparisons(node: ir.Node) -> Iterator[ir.Expr]:
-    """The tests in a condition that fail, rather than hold, where the work is done."""
+def _negated_comparisons(node: ir.Node) -> Iterator[ir.Expr]:
+    """The comparisons in a condition that are false where the work is done, as in `if (i >= n) return;`."""
     if not isinstance(node, ir.If | ir.While | ir.For) or node.condition is None:
         return
     pending = [(node.condition, isinstance(node, ir.If) and leaves(node) and len(node.then.statements) <= 2)]
     while pending:
-        part, is_turned = pending.pop()
+        part, is_negated = pending.pop()
         if isinstance(part, ir.Unary):
-            pending.append((part.operand, not is_turned))
+            pending.append((part.operand, not is_negated))
         elif isinstance(part, ir.Binary) and part.op not in ir.COMPARISONS:
-            pending += [(part.left, is_turned), (part.right, is_turned)]
-        elif is_turned:
+            pending += [(part.left, is_negated), (part.right, is_negated)]
+        elif is_negated:
             yield part

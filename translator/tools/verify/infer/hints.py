@@ -1,4 +1,8 @@
-"""What a kernel's text says about its inputs: which sizes go together, and what shape of launch it expects."""
+"""Reads hints about a kernel's inputs from its code: which sizes go together, and what launch it expects.
+
+int i = blockIdx.x * 64 + threadIdx.x;      A block has 64 threads along x.
+if (i < n) a[i] = 0;                        The counter i, the input n and the length of a share one size.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +11,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from translator.analysis.indices import (
+    block_strides,
+    is_shared_array,
+    registers_read,
+)
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.fold import constant_value
@@ -28,7 +37,7 @@ class Size:
 
     members: list[Counter | Origin]
     positions: list[frozenset[Origin]] = field(default_factory=list)
-    """For each counter that follows the thread's position, the components that it follows."""
+    """For each counter that depends on the thread's position, the registers that it depends on."""
     is_limit: bool = False
     """An input among the members limits a counter."""
     constant: int = 0
@@ -38,7 +47,7 @@ class Size:
 
 
 class Indexing(NamedTuple):
-    """An index into an argument that no array's contents enter."""
+    """An index into an array argument that does not depend on the contents of any array."""
 
     span: Span
     extent: Origin
@@ -55,13 +64,13 @@ class Hints:
         """For an extent, the guarded counters of each computed index, as in `a[y * width + x]`."""
         self.read_extents: set[Origin] = set()
         self.steering: set[Origin] = set()
-        """Whatever goes into an index or a loop's condition."""
+        """The origins of every index and of every loop's condition."""
         self.pitches: set[Origin] = set()
         """Scalars that multiply a counter in an index."""
         self.choices: defaultdict[Origin, list[int]] = defaultdict(list)
         """The constants that a scalar is tested for."""
         self.indexings: list[Indexing] = []
-        self.registers = {(node.register, node.axis) for node in dependence.nodes if isinstance(node, ir.Position)}
+        self.registers = registers_read(dependence.nodes)
         self.shared_sizes: list[int] = []
         self.tiles: dict[int, int] = {}
         """By axis, the smallest shared extent that the thread's index runs along."""
@@ -71,6 +80,7 @@ class Hints:
         self.uses_warps = Effect.WARP in effects
         self.uses_barriers = Effect.BARRIER in effects
         self._walks: dict[tuple[Counter, Origin], None] = {}
+        """Each counter that indexes an array by itself, with the extent that it runs along."""
         self._note_guards()
         for node in reversed(dependence.nodes):  # Operands first.
             self._note(node)
@@ -134,7 +144,7 @@ class Hints:
     def _position(self, member: Counter | Origin) -> frozenset[Origin]:
         if isinstance(member, Origin):
             return frozenset()
-        for value in self.dependence.definitions[member] if isinstance(member, Variable) else ():
+        for value in self.dependence.definitions.of(member) if isinstance(member, Variable) else ():
             if any(isinstance(node, ir.Binary) and node.op in SHRINKING for node in walk(value)):
                 return frozenset()
         return frozenset(origin for origin in self._origins(member) if origin.kind in _POSITION_KINDS)
@@ -163,6 +173,14 @@ class Hints:
             case ir.Binary():
                 for left, right in ((node.left, node.right), (node.right, node.left)):
                     self._note_operands(node.op, guards.plain(left), guards.plain(right))
+                for axis, stride in block_strides(node, self.written_out):
+                    if size := constant_value(guards.plain(stride)):
+                        self.strides.setdefault(axis, int(size))
+
+    def written_out(self, node: ir.Expr) -> ir.Expr:
+        """The plain form of an expression, or the value of the variable that this form names."""
+        node = self.guards.plain(node)
+        return self.dependence.sole_definition(node) or node
 
     def _note_operands(self, op: Op, left: ir.Expr, right: ir.Expr) -> None:
         origin = self.guards.origin(left) if op in (Op.EQUAL, Op.NOT_EQUAL, Op.MULTIPLY) else None
@@ -175,13 +193,6 @@ class Hints:
             self.choices[origin].append(int(constant))
         elif origin and op is Op.MULTIPLY and self.guards.counter(right):
             self.pitches.add(origin)
-        elif op is Op.ADD and isinstance(right, ir.Position) and right.register is Register.THREAD_INDEX:
-            product = self.dependence.sole_definition(left) or left
-            if isinstance(product, ir.Binary) and product.op is Op.MULTIPLY:
-                factors = [self.guards.plain(product.left), self.guards.plain(product.right)]
-                constants = [int(value) for factor in factors if (value := constant_value(factor))]
-                if constants and ir.Position(right.type, Register.BLOCK_INDEX, right.axis) in factors:
-                    self.strides.setdefault(right.axis, constants[0])
 
     def _note_element(self, node: ir.Expr, array: ir.Expr, indices: tuple[ir.Expr, ...]) -> None:
         guards, path = self.guards, self.dependence.path(array)
@@ -190,7 +201,7 @@ class Hints:
             origins = self.dependence.origins([index])
             self.steering |= origins
             counter = guards.counter(guards.without_offset(index))
-            if isinstance(allocation, ir.Allocate) and allocation.space is ir.Space.SHARED and allocation.extents:
+            if is_shared_array(allocation) and allocation.extents:
                 if counter and [origin.kind for origin in origins] == [Kind.THREAD]:
                     along, extent = origins.pop().axis, int(constant_value(allocation.extents[axis]) or 1)
                     self.tiles[along] = min(extent, self.tiles.get(along, extent))

@@ -1,4 +1,8 @@
-"""Decides whether a fault is the guess's or the kernel's, and how the guess might change."""
+"""Decides whether a fault comes from the guessed inputs or from the kernel, and proposes better guesses.
+
+table[codes[i]] overruns `table`      ->    try again with smaller values in `codes`
+a[i] overruns under i <= a.Length     ->    no repair, since the kernel is wrong
+"""
 
 from __future__ import annotations
 
@@ -8,6 +12,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from translator.analysis.indices import (
+    operand_orders,
+)
 from translator.interpreter.faults import KernelFault
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
@@ -15,7 +22,6 @@ from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType, Type
 from translator.support.codes.faults import FaultCode
 from translator.tools.verify.infer.dependence import Kind, Origin
-from translator.tools.verify.infer.guards import Guards
 from translator.tools.verify.infer.guess import (
     LARGEST_COVERED_CONSTANT,
     MAX_ELEMENTS,
@@ -27,33 +33,33 @@ from translator.tools.verify.infer.guess import (
 from translator.tools.verify.infer.hints import Hints
 
 _TAME = 255
-"""Data from 0 to this may be an index as it is."""
+"""Data from 0 to this value is small enough to serve as an index, so an array may grow to suit it."""
 
 
 class Repair(NamedTuple):
     guess: Guess
     assumption: str = ""
-    """What the user must be told that the kernel needs."""
+    """What the repair assumes about the inputs, for a warning to the user."""
 
 
 def input_path(array: str) -> str:
     return re.sub(r"\[[\d, ]+\]", "[]", array)
 
 
-def _operand_orders(guards: Guards, node: ir.Expr, op: ir.Op) -> list[tuple[ir.Expr, ir.Expr]]:
-    if not isinstance(node, ir.Binary) or node.op is not op:
-        return []
-    left, right = guards.plain(node.left), guards.plain(node.right)
-    return [(left, right), (right, left)]
+def _each_then_all(paths: list[str]) -> list[list[str]]:
+    singly = [[path] for path in paths]
+    return [*singly, paths] if len(paths) > 1 else singly
 
 
 class Diagnosis:
+    """What one fault depends on, and the repairs that might remove it."""
+
     def __init__(self, hints: Hints, given: Given, guess: Guess, layout: Layout, fault: KernelFault) -> None:
         self._hints, self._given, self._guess, self._layout, self._fault = hints, given, guess, layout, fault
         dependence, spans = hints.dependence, [diagnostic.span for diagnostic in fault.diagnostics]
         self._operands = [operand for span in spans for operand in dependence.operands_at(span)]
         if fault.code in (FaultCode.THROWS, FaultCode.POINTER, FaultCode.STEP_LIMIT):
-            self._operands += dependence.conditions_round(spans[0])
+            self._operands += dependence.enclosing_conditions(spans[0])
         if fault.overrun and len(self._operands) > fault.overrun.axis and fault.code == FaultCode.INDEX:
             type = dependence.inputs.get(input_path(fault.overrun.array))
             if isinstance(type, ArrayType) and type.rank == len(self._operands):
@@ -141,10 +147,9 @@ class Diagnosis:
     def _is_row_major(self) -> bool:
         """Whether the index is `y * width + x`, where guards hold `x` to that very width and `y` to a height."""
         hints, guards = self._hints, self._hints.guards
-        index = guards.plain(self._operands[0])
-        index = hints.dependence.sole_definition(index) or index
-        for product, column in _operand_orders(guards, index, ir.Op.ADD):
-            for row, width in _operand_orders(guards, product, ir.Op.MULTIPLY):
+        index = hints.written_out(self._operands[0])
+        for product, column in operand_orders(index, ir.Op.ADD, guards.plain):
+            for row, width in operand_orders(product, ir.Op.MULTIPLY, guards.plain):
                 x, y, pitch = guards.counter(column), guards.counter(row), guards.origin(width)
                 if x and y and pitch and len(guards.of[x]) == len(guards.of[y]) == 1:
                     (across,), (down,) = guards.of[x], guards.of[y]
@@ -153,7 +158,7 @@ class Diagnosis:
         return False
 
     def growth(self) -> Guess | None:
-        """A longer array, unless the kernel itself checks the length or the index is wild data."""
+        """A guess with a longer array, unless the kernel checks the length itself or the index is unbounded data."""
         overrun, layout = self._fault.overrun, self._layout
         if not self.extent or not overrun or overrun.furthest < 0 or self._is_own_length or self.passes_guard:
             return None
@@ -219,7 +224,7 @@ class Diagnosis:
         paths = [origin.path for origin in self._free if origin.kind is Kind.DATA]
         ladder = [(0, max(0, min(overrun.extent - 1, _TAME)))] if overrun else []
         for low, high in (*ladder, (1, 9), (0, 1), (1, 1), (0, 0)):
-            for chosen in [[path] for path in paths] + [paths] * (len(paths) > 1):
+            for chosen in _each_then_all(paths):
                 ranges = {**guess.ranges, **{path: {"low": low, "high": high} for path in chosen}}
                 yield Repair(replace(guess, ranges=ranges), f"{' and '.join(chosen)} from {low} to {high}")
 
@@ -229,7 +234,7 @@ class Diagnosis:
         if not self.extent or not self._is_own_length or not (size := hints.sizes.get(self.extent)):
             return
         for counter in self._counters:
-            for value in hints.dependence.definitions[counter] if isinstance(counter, Variable) else ():
+            for value in hints.dependence.definitions.of(counter) if isinstance(counter, Variable) else ():
                 if isinstance(value, ir.Update) and (step := int(constant_value(value.value) or 0)) > 1:
                     sizes = {**guess.sizes, size: -(-self._layout.size(size) // step) * step}
                     yield Repair(replace(guess, sizes=sizes), f"a multiple of {step} elements in {self.extent.path}")
@@ -238,7 +243,7 @@ class Diagnosis:
         guess = self._guess
         paths = [origin.path for origin in self._free if origin.kind is Kind.SCALAR]
         for value in values:
-            for chosen in [[path] for path in paths] + [paths] * (len(paths) > 1):
+            for chosen in _each_then_all(paths):
                 if all(value <= getattr(self._hints.dependence.inputs[path], "maximum", 0) for path in chosen):
                     scalars = {**guess.scalars, **dict.fromkeys(chosen, value)}
                     yield Repair(replace(guess, scalars=scalars), f"{' = '.join(chosen)} = {value}")
@@ -271,7 +276,7 @@ class Diagnosis:
         hints, guess, overrun = self._hints, self._guess, self._fault.overrun
         if not overrun or not overrun.is_shared or overrun.furthest >= 0:
             return
-        tests = hints.dependence.conditions_round(self._fault.diagnostics[0].span)
+        tests = hints.dependence.enclosing_conditions(self._fault.diagnostics[0].span)
         for origin in sorted(hints.dependence.origins(tests), key=str):
             if origin.kind is Kind.SCALAR and (size := hints.sizes.get(origin)) and not size.positions:
                 yield Repair(replace(guess, sizes={**guess.sizes, size: 16}), f"{origin.path} a power of two")
@@ -284,7 +289,7 @@ class Diagnosis:
         for block in () if self._given.block else candidate_blocks(hints, self._guess.trial):
             if math.prod(block) < fewest:
                 continue
-            # A block that the text points to and that faults is news; one that was a mere guess is not.
+            # The user hears of the new block only if the kernel's code suggested the one that faulted.
             yield Repair(
                 replace(self._guess, block=block), f"blocks of {block}" if hints.tiles or hints.strides else ""
             )

@@ -1,4 +1,7 @@
-"""Indices that follow the thread's position in the grid, with nothing to stop spare threads."""
+"""Finds the indices that follow the thread's position in the grid, with no guard to stop spare threads.
+
+a[blockIdx.x * blockDim.x + threadIdx.x] = 0;      This overruns `a` unless the launch fits it exactly.
+"""
 
 from __future__ import annotations
 
@@ -41,14 +44,16 @@ def unguarded_indices(hints: Hints) -> Iterator[Unguarded]:
 
 
 def _grid_axes(origins: set[Origin]) -> set[int]:
-    """Those along which both the thread's and the block's position enter."""
+    """The axes for which the origins hold both the thread's index and the block's."""
     return {axis for axis in range(3) if {Origin(Kind.THREAD, axis=axis), Origin(Kind.BLOCK, axis=axis)} <= origins}
 
 
 def _is_bounded(hints: Hints, indexing: Indexing) -> bool:
     """Whether the index may be wrapped round or clamped."""
     counters = hints.guards.counters([indexing.value], until_guarded=True)
-    values = [value for each in counters if isinstance(each, Variable) for value in hints.dependence.definitions[each]]
+    values = [
+        value for each in counters if isinstance(each, Variable) for value in hints.dependence.definitions.of(each)
+    ]
     return any(
         (isinstance(node, ir.Binary) and node.op in SHRINKING)
         or isinstance(node, ir.Intrinsic)
