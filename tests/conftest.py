@@ -1,4 +1,4 @@
-"""Fixtures for every test, and the markers that skip, with a reason, what this machine cannot run."""
+"""Shared fixtures, markers that skip what this machine cannot run, and validation of the IR after each pass."""
 
 import itertools
 import os
@@ -10,6 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 import translator
+from translator.ir.validate import InvalidIR, validate
+from translator.passes.observer import observers
 from translator.support.cache import CACHE_VARIABLE
 from translator.tools.golden import compare_text
 
@@ -48,6 +50,14 @@ def pytest_configure(config):
         config.addinivalue_line("markers", f"{marker}: skipped where there is no {marker}")
     config.addinivalue_line("markers", "golden: compares with a golden file")
     os.environ.setdefault(CACHE_VARIABLE, str(config.rootpath / ".pytest_cache" / "cs2cu"))
+    observers.append(_validate_after)
+
+
+def _validate_after(name, module):
+    try:
+        validate(module)
+    except InvalidIR as problem:
+        raise InvalidIR(f"after {name}: {problem}") from problem
 
 
 @pytest.hookimpl(tryfirst=True)

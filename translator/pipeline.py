@@ -1,4 +1,8 @@
-"""From paths to CUDA: front end, preparation, naming, tuning, printing."""
+"""Runs the stages of the compiler in order, from source files to CUDA.
+
+`read` runs the front ends, polishes the IR, chooses and names the kernels, and prepares and checks them.
+`build` splits arrays of structs, tunes the kernels and prints the .cu file. `translate` does both.
+"""
 
 from __future__ import annotations
 
@@ -19,6 +23,7 @@ from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
 from translator.ir.source import Source, whole_file
 from translator.ir.symbols import Function, Module
+from translator.passes.observer import after_pass
 from translator.passes.polish import polish
 from translator.passes.prepare import prepare
 from translator.passes.soa import split_structs, unknown_structs
@@ -77,7 +82,7 @@ class Translation:
 
 
 def _stage(function: Callable[P, R]) -> Callable[P, R]:
-    """Gives a stage room to recurse, and tells its crashes from the user's mistakes."""
+    """Gives a stage a deep stack to recurse on, and turns an unexpected exception into an InternalError."""
     deep = with_deep_stack(function)
 
     @wraps(function)
@@ -98,7 +103,7 @@ def translate(paths: Paths, options: Options) -> Translation:
 
 @_stage
 def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | None = None) -> Program:
-    """The chosen kernels, prepared and uniquely named, refused ones included. Having none is an error in it.
+    """Returns the chosen kernels, prepared and uniquely named. Refusals are recorded as diagnostics, and not raised.
 
     `python_sources` keeps the Python files as first read, for a caller that reads them again.
     """
@@ -112,11 +117,49 @@ def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | No
         return program
 
     polish([kernel.function for kernel in program.kernels if kernel.function and kernel.needs_polish])
+    names = _choose_kernels(program, options)
+    _prepare_kernels(program, names)
+    functions = [kernel.function for kernel in program.kernels if kernel.function]
+    if options.soa and len(functions) == len(program.kernels):
+        program.diagnostics += unknown_structs(functions, options.soa, str(files[0]))
+    return program
+
+
+@_stage
+def build(program: Program, options: Options) -> Translation:
+    """Tunes and prints a program that `read` gave. Raises TranslationError if it holds an error."""
+    diagnostics = all_diagnostics(program)
+    raise_errors(diagnostics)
+    comments = dict.fromkeys(kernel.file_comment for kernel in program.kernels if kernel.file_comment)
+    functions = [kernel.function for kernel in program.kernels if kernel.function]
+    sources = {}
+    if options.soa:
+        split = split_structs(functions, options.soa)
+        functions, sources = list(split), {new: old for new, old in split.items() if new is not old}
+        after_pass("split_structs", Module(functions))
+    module = Module(functions, list(program.globals), comment="\n\n".join(comments))
+    reports = []
+    if options.optimize:
+        reports = tune(module)
+        after_pass("tune", module)
+    emitted = emit(module, line_directives=options.line_directives, strict_float=options.strict_float)
+    diagnostics = in_source_order([*diagnostics, *emitted.diagnostics])
+    raise_errors(diagnostics)
+    return Translation(diagnostics, module, emitted, options, sources, reports)
+
+
+def _choose_kernels(program: Program, options: Options) -> dict[KernelOutcome, str]:
+    """Keeps the kernels that the options ask for. Returns a unique name for each."""
     if options.classes:
         _choose(program, options.classes, "class", lambda kernel: kernel.scope, lambda kernel: [kernel.scope])
     names = unique_names(program.kernels)
     if options.kernels:
         _choose(program, options.kernels, "kernel", names.__getitem__, lambda k: [names[k], qualified_name(k)])
+    return names
+
+
+def _prepare_kernels(program: Program, names: dict[KernelOutcome, str]) -> None:
+    """Prepares and renames the kernels. A kernel that has an error loses its function."""
     findings = prepare([kernel.function for kernel in program.kernels if kernel.function])
     for kernel in program.kernels:
         if names[kernel] != kernel.name:
@@ -127,10 +170,6 @@ def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | No
             kernel.diagnostics += findings.get(kernel.function, [])
         if any(diagnostic.is_error for diagnostic in kernel.diagnostics):
             kernel.function = None
-    functions = [kernel.function for kernel in program.kernels if kernel.function]
-    if options.soa and len(functions) == len(program.kernels):
-        program.diagnostics += unknown_structs(functions, options.soa, str(files[0]))
-    return program
 
 
 def _no_kernels(path: str) -> Diagnostic:
@@ -167,25 +206,6 @@ def raise_errors(diagnostics: list[Diagnostic]) -> None:
         raise TranslationError(*diagnostics)
 
 
-@_stage
-def build(program: Program, options: Options) -> Translation:
-    """Tunes and prints a program that `read` gave. Raises TranslationError if it holds an error."""
-    diagnostics = all_diagnostics(program)
-    raise_errors(diagnostics)
-    comments = dict.fromkeys(kernel.file_comment for kernel in program.kernels if kernel.file_comment)
-    functions = [kernel.function for kernel in program.kernels if kernel.function]
-    sources = {}
-    if options.soa:
-        split = split_structs(functions, options.soa)
-        functions, sources = list(split), {new: old for new, old in split.items() if new is not old}
-    module = Module(functions, list(program.globals), comment="\n\n".join(comments))
-    reports = tune(module) if options.optimize else []
-    emitted = emit(module, line_directives=options.line_directives, strict_float=options.strict_float)
-    diagnostics = in_source_order([*diagnostics, *emitted.diagnostics])
-    raise_errors(diagnostics)
-    return Translation(diagnostics, module, emitted, options, sources, reports)
-
-
 def split_by_class(program: Program) -> dict[str, Program]:
     """One program for each class, or Python file, by its qualified name."""
     parts: dict[str, Program] = {}
@@ -199,7 +219,7 @@ def split_by_class(program: Program) -> dict[str, Program]:
 
 
 def file_stems(classes: list[str]) -> list[str]:
-    """Each class's own name, or its qualified name if they clash, even on a disk that ignores case."""
+    """A file name for each class: its short name, or its qualified name if short names clash, ignoring case."""
     short = [name.rpartition(".")[2] for name in classes]
     uses = Counter(name.casefold() for name in short)
     stems, seen = [], Counter[str]()
