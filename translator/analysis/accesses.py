@@ -1,10 +1,17 @@
-"""What code may read and write, through aliases and callees. Every answer errs toward "may"."""
+"""Works out which memory a piece of code may read and write, through aliases and calls.
+
+    float[] row = a;
+    row[i] = b[i];          reads the memory behind b, and writes the memory behind a
+
+Memory is divided into the regions of `points_to.py`. When in doubt, every answer says that an access may happen.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from translator.analysis.dependence import nodes_of
 from translator.analysis.operands import has_effect, outermost, referenced_places, written_place
 from translator.analysis.points_to import NONE, UNKNOWN, Behind, PointsTo, Region, Regions, Summary, is_private
 from translator.ir import nodes as ir
@@ -21,7 +28,7 @@ class Effects(NamedTuple):
     reads: Regions = NONE
     writes: Regions = NONE
     is_ordered: bool = False
-    """Other threads, or the user, can tell when it happens: a barrier, an atomic, a print or a trap."""
+    """Other threads or the user can tell when the code runs, as with a barrier, an atomic, a print or a trap."""
 
     def __or__(self, other: Effects) -> Effects:
         if other is NO_EFFECTS or self is NO_EFFECTS:
@@ -35,7 +42,7 @@ class Effects(NamedTuple):
         return not self.writes and not self.is_ordered
 
     def conflicts(self, other: Effects) -> bool:
-        """Whether the order of the two may matter. Parameters may overlap."""
+        """Whether the order of the two pieces of code may matter. Any two parameters are assumed to overlap."""
         return self._disturbs(other) or other._disturbs(self)
 
     def _disturbs(self, other: Effects) -> bool:
@@ -67,7 +74,7 @@ def _may_overlap(first: Regions, second: Regions) -> bool:
 
 
 class Accesses:
-    """Covers the given functions and all that they call, as their bodies stand now."""
+    """The accesses of some functions and of all that they call. A later rewrite of a body needs a new analysis."""
 
     def __init__(self, roots: Iterable[Function]) -> None:
         self.nodes: dict[Function, list[ir.Node]] = {}
@@ -80,6 +87,7 @@ class Accesses:
         self._recursive: set[Function] = set()
         for root in roots:
             self._add(root)
+        # A recursive function was summarised from incomplete summaries, so repeat until they settle.
         while self._recursive and True in [self._summarise(function) for function in self.nodes]:
             pass
 
@@ -97,7 +105,7 @@ class Accesses:
         return _is_behind(parameter, summary.reads | summary.exposed)
 
     def effects(self, node: ir.Node) -> Effects:
-        """Of evaluating a whole tree. A node made later may be asked about, if its parts are known."""
+        """The effects of evaluating a tree. The tree may be new, if it uses only variables that were analysed."""
         if known := self._effects.get(id(node)):
             return known[1]
         found = self.own_effects(node)
@@ -111,7 +119,7 @@ class Accesses:
         return found
 
     def locating(self, place: ir.Expr) -> Effects:
-        """Of evaluating the operands of a place."""
+        """The effects of finding a place without reading it, such as those of `i++` in `a[i++]`."""
         whole = outermost(place)
         if not isinstance(whole, _PLACES):
             return self.effects(whole)
@@ -121,11 +129,11 @@ class Accesses:
         return found
 
     def storing(self, place: ir.Expr) -> Effects:
-        """Of the write alone."""
+        """The effects of writing to a place that has been found already."""
         return Effects(writes=self._regions(place))
 
     def own_effects(self, node: ir.Node) -> Effects:
-        """Of what a node does once its operands are evaluated, apart from being read as a place."""
+        """The effects of the node itself, without those of its operands and without the read of a place."""
         if place := written_place(node):
             regions = self._regions(place)
             return Effects(NONE if isinstance(node, ir.Assign) else regions, regions, isinstance(node, ir.Intrinsic))
@@ -160,7 +168,7 @@ class Accesses:
                 self._recursive.add(function)
             return
         self._summaries[function] = Summary() if function.body else _external_summary(function)
-        nodes = list(walk(function.body)) if function.body else []
+        nodes = nodes_of(function)
         self.points_to[function] = points_to = PointsTo(function, nodes, self.summary)
         self._parameters.update(dict.fromkeys(function.parameters, function))
         self._owners.update(dict.fromkeys(map(id, function.parameters), points_to))
@@ -177,7 +185,7 @@ class Accesses:
         self._summarise(function)
 
     def _summarise(self, function: Function) -> bool:
-        """Returns whether the summary changed."""
+        """Recomputes the summary of a function, and returns whether it changed."""
         if not function.body:
             return False
         points_to = self.points_to[function]

@@ -1,7 +1,9 @@
-"""Which arrays, pointers and references can be `const` in C++.
+"""Finds the arrays, pointers and references that can be `const` in C++.
 
-That needs more than never being written: the reference must not flow anywhere that is not `const`
-either. Fields, elements of jagged arrays and results never are.
+    void F(float[] a, float[] b) { var c = b; c[0] = a[0]; }      a can be const; b and c cannot
+
+It is not enough that a reference is never written through: it also must not flow into anything that is not `const`.
+Fields, elements of jagged arrays and results are never `const`.
 """
 
 from __future__ import annotations
@@ -9,17 +11,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from translator.analysis.dependence import nodes_of
 from translator.analysis.operands import outermost, written_place
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import ArrayType, PointerType, Scalar
-from translator.ir.walk import walk
 
 Holder = Variable | Global
 
 
 def const_variables(functions: Iterable[Function]) -> set[Holder]:
-    """`functions` includes all that they call. For a by-reference variable, `const` is about its place."""
+    """`functions` must include all their callees. A by-reference variable is `const` if its place is."""
     flows = _Flows()
     for function in functions:
         flows.add(function)
@@ -35,10 +37,10 @@ class _Flows:
     def __init__(self) -> None:
         self.candidates: set[Holder] = set()
         self.needs: dict[Holder | None, list[Holder]] = defaultdict(list)
-        """What must be mutable if the key is. None always is."""
+        """For each holder, those that must be mutable if it is. Those under None must always be mutable."""
 
     def add(self, function: Function) -> None:
-        nodes = list(walk(function.body)) if function.body else []
+        nodes = nodes_of(function)
         variables = function.parameters + [node.variable for node in nodes if isinstance(node, ir.Declare)]
         self.candidates.update(variable for variable in variables if variable.by_reference or _refers(variable))
         if not function.body or any(isinstance(node, ir.InlineCode) for node in nodes):

@@ -1,4 +1,7 @@
-"""Works out the initial value of a static field at translation time, from its IR."""
+"""Runs IR at translation time, to work out the initial value of a static field.
+
+static readonly int[] Squares = MakeSquares(4);      ->      0, 1, 4, 9
+"""
 
 from __future__ import annotations
 
@@ -26,7 +29,7 @@ class Elements:
 
     def __init__(self, shape: tuple[int, ...], items: list[Any], *, is_table: bool = False) -> None:
         self.is_table = is_table
-        """It belongs to another field, whose value is already settled."""
+        """The array belongs to another field whose value is settled, so it cannot be written."""
         self.shape = shape
         self.items = items
 
@@ -62,7 +65,7 @@ def _zero(type: Type) -> Any:
 
 
 class Evaluator:
-    """Numbers are Python's, structs are lists, and a place is a list with an index into it."""
+    """An interpreter in which a number is a Python number, a struct is a list, and a place is a list and an index."""
 
     def __init__(self, body_of: Callable[[Function], ir.Block | None]) -> None:
         self._body_of = body_of

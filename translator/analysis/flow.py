@@ -1,4 +1,7 @@
-"""The order in which a function's statements can run, and which variables are live between them."""
+"""Builds the control-flow graph of a function: the order in which its statements can run.
+
+while (c) { a; }  b;      ->      `c` is followed by `a` or `b`, and `a` is followed by `c`
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from translator.analysis.loops import Loop
 from translator.ir import nodes as ir
 
 
@@ -69,7 +73,7 @@ class Flow:
                 return self._step(statement, context)
         return self._step(statement, context, after)
 
-    def _link_loop(self, loop: ir.While | ir.DoWhile | ir.For, after: Step, outer: _Context) -> Step:
+    def _link_loop(self, loop: Loop, after: Step, outer: _Context) -> Step:
         head = Step()
         context = outer._replace(heads=(*outer.heads, head))
         test = self._step(loop.condition, context, after)
@@ -83,7 +87,7 @@ class Flow:
 
 
 def reaches(start: Step, is_goal: Callable[[Step], bool], is_wall: Callable[[Step], bool]) -> bool:
-    """Whether control can get from `start` to a goal without passing a wall."""
+    """Whether control can get from `start` to a goal. It never goes on past a step for which `is_wall` holds."""
     seen, pending = {start}, [start]
     while pending:
         step = pending.pop()

@@ -53,7 +53,7 @@ class IndexArithmetic:
             seeds += self._scan(function, body)
         for function in nodes:
             if function.body:
-                self._weave(function.body)
+                self._build_webs(function.body)
         self._want(seeds)
         for _ in range(2):  # A loop's bound may be what makes another comparison a guard.
             self._want([side for comparison in self._comparisons for side in self._guarding_sides(comparison)])
@@ -83,7 +83,7 @@ class IndexArithmetic:
                         self._current[parameter].definitions.append(argument)
         return seeds
 
-    def _weave(self, node: ir.Node) -> None:
+    def _build_webs(self, node: ir.Node) -> None:
         """Ties each use of a variable to the assignments before it in the text."""
         match node:
             case ir.Name():
@@ -91,13 +91,13 @@ class IndexArithmetic:
                 web.reads += 1
             case ir.Declare(variable, ir.Expr() as value) | ir.Assign(_, ir.Name(_, variable), value):
                 earlier_reads = self._current[variable].reads
-                self._weave(value)
+                self._build_webs(value)
                 if 0 < earlier_reads == self._current[variable].reads:
                     self._current[variable] = _Web()
                 self._current[variable].definitions.append(value)
             case _:
                 for child in children(node):
-                    self._weave(child)
+                    self._build_webs(child)
                 if isinstance(node, ir.Update) and isinstance(node.target, ir.Name):
                     self._current[node.target.variable].definitions.append(node)
 

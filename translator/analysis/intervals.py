@@ -1,4 +1,7 @@
-"""Arithmetic on intervals of integers."""
+"""Does arithmetic on intervals of integers.
+
+(0 to 255) * (3 to 3)      ->      0 to 765
+"""
 
 from __future__ import annotations
 
@@ -29,14 +32,14 @@ class Interval(NamedTuple):
         return Interval(low, high) if low <= high else None
 
     def as_type(self, type: Scalar, wraps: bool) -> Interval:
-        """The values once stored in a type, which they are taken to fit unless they wrap."""
+        """The values after a conversion to a type. Unless the conversion wraps, they are assumed to fit."""
         if self.fits(type):
             return self
         whole = Interval.of_type(type)
         return whole if wraps else self.intersection(whole) or whole
 
     def widened(self, grown: Interval, type: Scalar) -> Interval:
-        """Holds both. A bound that has moved jumps ahead, so that a loop settles in a few rounds."""
+        """An interval that holds both. A bound that has moved jumps ahead, so that loops settle quickly."""
         low, high = self
         if grown.low < low:
             low = max(bound for bound in (0, INT32.minimum, type.minimum) if type.minimum <= bound <= grown.low)
@@ -78,12 +81,13 @@ def satisfying(op: Op, left: Interval, right: Interval) -> Interval | None:
         case Op.EQUAL:
             return left.intersection(right)
         case Op.LESS | Op.LESS_EQUAL:
-            return left.intersection(Interval(left.low, right.high - (op is Op.LESS)))
+            return left.intersection(Interval(left.low, right.high - 1 if op is Op.LESS else right.high))
         case Op.GREATER | Op.GREATER_EQUAL:
-            return left.intersection(Interval(right.low + (op is Op.GREATER), left.high))
+            return left.intersection(Interval(right.low + 1 if op is Op.GREATER else right.low, left.high))
     if right.low != right.high:
         return left
-    return left.intersection(Interval(left.low + (left.low == right.low), left.high - (left.high == right.low)))
+    low = left.low + 1 if left.low == right.low else left.low
+    return left.intersection(Interval(low, left.high - 1 if left.high == right.low else left.high))
 
 
 NEGATED = {
@@ -94,7 +98,7 @@ NEGATED = {
     Op.GREATER: Op.LESS_EQUAL,
     Op.GREATER_EQUAL: Op.LESS,
 }
-"""For integers only: with a NaN, both of a pair are false."""
+"""The opposite of each comparison. It holds only for integers: with a NaN, both may be false."""
 
 MIRRORED = {
     Op.EQUAL: Op.EQUAL,

@@ -1,4 +1,8 @@
-"""Which operands of a node are located rather than read."""
+"""Tells which places a node writes or refers to, and so which variables can change.
+
+p.x = 1;                writes the place `p.x`, so p is *assigned*
+Swap(ref a, ref b);     refers to a and b, so they are *aliased*
+"""
 
 from __future__ import annotations
 
@@ -18,7 +22,7 @@ def has_effect(node: ir.Node, *effects: Effect) -> bool:
 
 
 def written_place(node: ir.Node) -> ir.Expr | None:
-    """The place that this very node stores to."""
+    """The place that the node itself stores to."""
     if isinstance(node, ir.Assign | ir.Update):
         return node.target
     if isinstance(node, ir.Intrinsic) and node.builtin.effect is Effect.ATOMIC:
@@ -27,7 +31,7 @@ def written_place(node: ir.Node) -> ir.Expr | None:
 
 
 def referenced_places(node: ir.Node) -> list[ir.Expr]:
-    """The places to which this very node makes a reference, so that other code may reach them."""
+    """The places to which the node itself makes a reference, so that other code may reach them."""
     match node:
         case ir.AddressOf():
             return [node.place]

@@ -1,6 +1,8 @@
-"""What the references of one function may point to, whatever the order of its statements.
+"""Works out what the references of one function may point to, whatever the order of its statements.
 
-Memory is divided into regions. The fields of a struct, and the elements of an array, share one.
+    float[] row = flag ? a : new float[4];      row points to the memory behind a, or to that allocation
+
+Memory is divided into *regions*. All the fields of a struct share one region, as do all the elements of an array.
 """
 
 from __future__ import annotations
@@ -33,7 +35,7 @@ class Allocation:
 
 
 class Unknown:
-    """Any memory whose address has been let out of sight."""
+    """Any memory whose address has escaped the analysis, for example by a cast to an integer."""
 
 
 UNKNOWN = Unknown()
@@ -52,12 +54,12 @@ def is_private(region: Region) -> bool:
 
 @dataclass(slots=True)
 class Summary:
-    """What a call does, in the function's own regions; the private ones are left out."""
+    """What a call of a function does to memory, in the function's own regions. Private regions are left out."""
 
     reads: Regions = NONE
     writes: Regions = NONE
     exposed: Regions = NONE
-    """Let out of sight, so that it may be read or written as UNKNOWN."""
+    """The regions whose address escapes, so that an access to UNKNOWN may reach them."""
     returns: Regions = NONE
     stores: dict[Region, Regions] = field(default_factory=dict)
     """For a region, what the references written to it point to."""
@@ -96,7 +98,7 @@ class PointsTo:
                 return
 
     def stores(self, node: ir.Node) -> list[tuple[Region, Regions]]:
-        """The regions in which this very node may store references, each with what those point to."""
+        """The regions in which the node itself may store references, each with what those point to."""
         match node:
             case ir.Declare(Variable(by_reference=False), ir.Expr() as value):
                 return [(node.variable, self.targets(value))]
@@ -116,7 +118,7 @@ class PointsTo:
         return self._allocations.setdefault(id(node), Allocation(node))
 
     def place(self, place: ir.Expr) -> Regions:
-        """Where a place may lie. Nowhere, for a value."""
+        """The regions in which a place may lie. There are none if the expression is not a place."""
         match whole := outermost(place):
             case ir.Name():
                 is_bound = whole.variable.by_reference
@@ -181,12 +183,13 @@ class PointsTo:
         return shallow, self.closure(self.loaded(shallow))
 
     def at_call(self, call: ir.Call, regions: Iterable[Region]) -> Regions:
-        """The callee's regions as the caller knows them."""
+        """Translates regions of the callee into those of the caller."""
         found: set[Region] = set()
         for region in regions:
             if isinstance(region, Behind):
                 argument = call.arguments[call.function.parameters.index(region.parameter)]
-                found |= self.given(region.parameter, argument)[region.is_deep]
+                shallow, deep = self.given(region.parameter, argument)
+                found |= deep if region.is_deep else shallow
             else:
                 found.add(region)
         return frozenset(found)

@@ -1,10 +1,10 @@
-"""The values that each integer expression of a function can take, where it stands.
+"""Works out the values that each integer expression of a function can take at its place in the code.
 
     for (int k = 0; k < 256; k++)      k is 0 to 255 in the body,
         sum += data[k] * 3;            and the product 0 to 765 if `data` holds bytes.
 
-The function is run on intervals. Guards narrow variables, and loops are repeated until nothing grows.
-Arithmetic that does not wrap is taken at its word.
+This is abstract interpretation: the function is run on intervals. Conditions narrow the variables, and loops are
+repeated until nothing grows. Arithmetic that is marked as not wrapping is assumed to stay within its type.
 """
 
 from __future__ import annotations
@@ -13,10 +13,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from translator.analysis.dependence import nodes_of
 from translator.analysis.intervals import MIRRORED, NEGATED, Interval, exact_result, satisfying
+from translator.analysis.loops import Loop
 from translator.analysis.operands import aliased_variables, assigned_variables
 from translator.ir import nodes as ir
+from translator.ir.device import MAX_BLOCK, MAX_GRID
 from translator.ir.nodes import Op, Register, UnaryOp
+from translator.ir.query import is_integer
 from translator.ir.symbols import Constant, Function, Global, Variable
 from translator.ir.types import BOOL, INT32, INT64, Scalar, Type
 from translator.ir.walk import children, walk
@@ -28,13 +32,10 @@ Known: TypeAlias = Callable[[ir.Expr, Callable[[ir.Expr], Interval]], Interval |
 
 _Facts: TypeAlias = dict[Variable, Interval]
 _State: TypeAlias = _Facts | None
-"""What is known of variables beyond their defaults; None where control cannot be."""
+"""The ranges of variables at one point, where they differ from the defaults. It is None in unreachable code."""
 
 _NOT_AN_INTEGER = Interval.of_type(INT64)
-_LARGEST = {
-    Register.BLOCK_SIZE: (1024, 1024, 64),
-    Register.GRID_SIZE: (INT32.maximum, 65535, 65535),
-}
+_LARGEST = {Register.BLOCK_SIZE: MAX_BLOCK, Register.GRID_SIZE: MAX_GRID}
 _COUNTED_BY = {Register.THREAD_INDEX: Register.BLOCK_SIZE, Register.BLOCK_INDEX: Register.GRID_SIZE}
 
 
@@ -54,7 +55,7 @@ class Ranges:
         self, function: Function, known: Known | None = None, results: dict[Function, Interval | None] | None = None
     ) -> None:
         self._known = known
-        nodes = list(walk(function.body)) if function.body else []
+        nodes = nodes_of(function)
         self._untracked = aliased_variables(nodes)
         self._assigned = assigned_variables(nodes)
         self._results = {} if results is None else results
@@ -66,13 +67,13 @@ class Ranges:
         self._exits: list[_Exits] = []
         self._returned: Interval | None = None
         self._state: _State = {}
-        self._kept: list[ir.Node] = nodes  # So that no identity is used again.
+        self._kept: list[ir.Node] = nodes  # The tables are keyed by `id`, so their nodes must stay alive.
         if function.body:
             self._run(function.body)
         self._results[function] = self._returned
 
     def of(self, expression: ir.Expr) -> Interval:
-        """An expression that is not in the function, or cannot be reached, gets its range in any context."""
+        """The range of an expression. One that is unreachable, or not in the function, is evaluated by itself."""
         if id(expression) not in self._values:
             self._kept.append(expression)
             self._state = {}
@@ -153,7 +154,7 @@ class Ranges:
         elif value and self._is_tracked(variable):
             self._defaults[variable] = value.union(self._defaults.get(variable, value))
 
-    def _run_loop(self, loop: ir.While | ir.DoWhile | ir.For) -> None:
+    def _run_loop(self, loop: Loop) -> None:
         setup, steps = (loop.setup, loop.steps) if isinstance(loop, ir.For) else ((), ())
         for statement in setup:
             self._run(statement)
@@ -192,7 +193,7 @@ class Ranges:
     # States
 
     def _is_tracked(self, variable: Variable) -> bool:
-        return _is_integer(variable.type) and variable not in self._untracked
+        return is_integer(variable.type) and variable not in self._untracked
 
     def _get(self, facts: _State, variable: Variable) -> Interval:
         return (facts or {}).get(variable) or self._defaults.get(variable) or _whole(variable.type)
@@ -240,7 +241,7 @@ class Ranges:
                 skipped, self._state = self._branch(left)
                 holds, fails = self._branch(right)
                 return self._join(skipped, holds), fails
-            case ir.Binary(_, op, left, right) if op in ir.COMPARISONS and _is_integer(left.type):
+            case ir.Binary(_, op, left, right) if op in ir.COMPARISONS and is_integer(left.type):
                 first, second = self._evaluate(left), self._evaluate(right)
                 return (
                     self._assuming(op, left, first, right, second),
@@ -262,12 +263,13 @@ class Ranges:
 
     def _variable_in(self, expression: ir.Expr) -> Variable | None:
         """The variable whose value the expression has."""
-        while isinstance(expression, ir.Convert) and _is_integer(expression.operand.type):
+        while isinstance(expression, ir.Convert) and is_integer(expression.operand.type):
             if not self._exact[id(expression)].fits(_scalar(expression.type)):
                 return None
             expression = expression.operand
-        is_variable = isinstance(expression, ir.Name) and self._is_tracked(expression.variable)
-        return expression.variable if is_variable and isinstance(expression, ir.Name) else None
+        return (
+            expression.variable if isinstance(expression, ir.Name) and self._is_tracked(expression.variable) else None
+        )
 
     # Expressions
 
@@ -275,9 +277,9 @@ class Ranges:
         if self._state is None:
             return _whole(expression.type)
         value = self._compute(expression)
-        if value is None or not _is_integer(expression.type):
+        if value is None or not is_integer(expression.type):
             value = _whole(expression.type)
-        if self._known and _is_integer(expression.type) and (known := self._known(expression, self._so_far)):
+        if self._known and is_integer(expression.type) and (known := self._known(expression, self._so_far)):
             value = value.intersection(known) or value
             exact = self._exact.get(id(expression))
             if exact and exact.fits(_scalar(expression.type)):
@@ -293,7 +295,7 @@ class Ranges:
             case ir.Name():
                 return self._get(self._state, node.variable)
             case ir.Literal(type, value) | ir.ConstantName(type, Constant(value=value)):
-                return Interval(int(value), int(value)) if _is_integer(type) else None
+                return Interval(int(value), int(value)) if is_integer(type) else None
             case ir.Binary(_, Op.AND_THEN | Op.OR_ELSE):
                 self._state = self._join(*self._branch(node))
                 return None
@@ -307,7 +309,7 @@ class Ranges:
                 return self._operate(node, Op.SUBTRACT, Interval(start, start), operand, node.type, wraps)
             case ir.Convert():
                 operand = self._evaluate(node.operand)
-                if not _is_integer(node.type) or not (_is_integer(node.operand.type) or node.operand.type is BOOL):
+                if not is_integer(node.type) or not (is_integer(node.operand.type) or node.operand.type is BOOL):
                     return None
                 _record(self._exact, node, operand)
                 return operand.as_type(_scalar(node.type), node.wraps)
@@ -331,15 +333,15 @@ class Ranges:
     def _leaf(self, node: ir.Expr, operands: list[Interval]) -> Interval | None:
         match node:
             case ir.Position(_, register, axis):
-                return position_range(register, axis)
+                return _position_range(register, axis)
             case ir.Extent(_, ir.GlobalName(_, Global(shape=tuple() as shape)), axis):
                 return Interval(shape[axis], shape[axis])
             case ir.Extent():
                 return Interval(0, INT32.maximum)
-            case ir.Intrinsic(_, builtin) if builtin.name in ("min", "max") and _is_integer(node.type):
+            case ir.Intrinsic(_, builtin) if builtin.name in ("min", "max") and is_integer(node.type):
                 choose = min if builtin.name == "min" else max
                 return Interval(choose(value.low for value in operands), choose(value.high for value in operands))
-            case ir.Call(_, callee) if _is_integer(node.type):
+            case ir.Call(_, callee) if is_integer(node.type):
                 if callee not in self._results:
                     Ranges(callee, self._known, self._results)
                 return self._results[callee]
@@ -348,7 +350,7 @@ class Ranges:
     def _operate(
         self, node: ir.Expr, op: Op, left: Interval, right: Interval, type: Type, wraps: bool
     ) -> Interval | None:
-        if not _is_integer(type):
+        if not is_integer(type):
             return None
         exact = exact_result(op, left, right, _scalar(type))
         _record(self._exact, node, exact)
@@ -366,7 +368,7 @@ class Ranges:
 
     def _update(self, update: ir.Update) -> Interval | None:
         old, value = self._evaluate(update.target), self._evaluate(update.value)
-        if not _is_integer(update.type):
+        if not is_integer(update.type):
             return None
         operation_type, type = update.operation_type, _scalar(update.type)
         result = self._operate(
@@ -378,7 +380,7 @@ class Ranges:
         return old if update.spelling is ir.Spelling.POSTFIX else new
 
 
-def position_range(register: Register, axis: int) -> Interval:
+def _position_range(register: Register, axis: int) -> Interval:
     if register in _COUNTED_BY:
         return Interval(0, _LARGEST[_COUNTED_BY[register]][axis] - 1)
     return Interval(1, _LARGEST[register][axis])
@@ -391,10 +393,6 @@ def _record(table: dict[int, Interval], node: ir.Expr, value: Interval) -> None:
 
 def _may_assign(expression: ir.Expr) -> bool:
     return any(isinstance(node, ir.Assign | ir.Update) for node in walk(expression))
-
-
-def _is_integer(type: Type) -> bool:
-    return isinstance(type, Scalar) and type.is_integer
 
 
 def _scalar(type: Type) -> Scalar:

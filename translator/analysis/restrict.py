@@ -1,4 +1,7 @@
-"""Which of a kernel's arrays may be `__restrict__`, and what the launch must check for that."""
+"""Decides which of a kernel's arrays may be `__restrict__`, and what a launch must check first.
+
+c[i] = a[i] + b[i];      ->      c must not overlap a or b, though a and b may overlap each other
+"""
 
 from __future__ import annotations
 
@@ -45,11 +48,11 @@ def separate_arrays(kernel: Function, accesses: Accesses) -> Separation:
 
 
 def may_restrict_written(kernel: Function, accesses: Accesses) -> bool:
-    """Read-only arrays always may be restricted. Written ones may not in two cases.
+    """Whether the arrays that the kernel writes may be restricted too, as read-only arrays always may.
 
-    Threads may talk through one, which must then not be cached across a barrier, a fence or an atomic. And
-    NVIDIA's compiler loses track of a restricted pointer that is selected, swapped or stored, and then
-    reorders accesses to one and the same element.
+    They may not if threads can communicate through one, since it must then not be cached across a barrier, a fence or
+    an atomic. Nor may they if a pointer is selected, swapped or stored: NVIDIA's compiler then loses track of it, and
+    reorders accesses to the same element.
     """
     if accesses.summary(kernel).is_ordered:
         return False

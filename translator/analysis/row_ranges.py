@@ -1,4 +1,7 @@
-"""The values that the integer built-ins can yield, for `Ranges`."""
+"""Gives the range of an integer built-in from the ranges of its arguments. `Ranges` takes this as its `known`.
+
+floor_mod(x, 8)      ->      0 to 7
+"""
 
 from __future__ import annotations
 
@@ -6,11 +9,12 @@ from collections.abc import Callable
 
 from translator.analysis.intervals import Interval, exact_result
 from translator.ir import nodes as ir
+from translator.ir.device import MAX_BLOCK_THREADS, WARP_SIZE
 from translator.ir.nodes import Op
 from translator.ir.types import Scalar
 
 SHIFT_ROWS = {"shift_left": Op.SHIFT_LEFT, "shift_right": Op.SHIFT_RIGHT}
-_FIXED = {"lane_id": Interval(0, 31), "barrier_count": Interval(0, 1024)}
+_FIXED = {"lane_id": Interval(0, WARP_SIZE - 1), "barrier_count": Interval(0, MAX_BLOCK_THREADS)}
 _FIXED |= dict.fromkeys(("count_ones", "leading_zeros", "find_first_set"), Interval(0, 64))
 
 
@@ -23,7 +27,7 @@ def row_range(node: ir.Expr, of: Callable[[ir.Expr], Interval]) -> Interval | No
         case "wrap_index", [index, _]:
             return index
         case "floor_div", [dividend, divisor] if divisor.low >= 0:
-            quotients = [a // max(b, 1) for a in dividend for b in divisor] + [0] * (divisor.low == 0)
+            quotients = [a // max(b, 1) for a in dividend for b in divisor] + ([0] if divisor.low == 0 else [])
             return Interval(min(quotients), max(quotients))
         case "floor_div", [dividend, _]:
             return Interval(-max(-dividend.low, dividend.high), max(-dividend.low, dividend.high))

@@ -3,7 +3,8 @@
     float[] Pair(float x) { return new[] { x, -x }; }    ->    float[] Pair(float x, float[] storage) { ... }
     var pair = Pair(1);                                        var pair = Pair(1, new float[2]);
 
-That holds only if one call makes it once, so not in a loop or in recursion; `lifetimes.py` refuses those.
+This is right only if each call allocates once. An allocation in a loop or in a recursive function is left alone, and
+`lifetimes.py` then refuses it.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from dataclasses import replace
 from itertools import product
 
 from translator.analysis.accesses import Accesses
+from translator.analysis.loops import Loop
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
@@ -46,7 +48,7 @@ def _movable(function: Function, nodes: list[ir.Node], accesses: Accesses) -> li
         return []
     if function in Reach(node.function for node in nodes if isinstance(node, ir.Call)).functions:
         return []
-    repeated = {id(part) for node in nodes if isinstance(node, ir.While | ir.DoWhile | ir.For) for part in walk(node)}
+    repeated = {id(part) for node in nodes if isinstance(node, Loop) for part in walk(node)}
     escaping = {id(node) for node in escaping_allocations(nodes, accesses.points_to[function])}
     return [node for node in allocations if id(node) in escaping - repeated]
 

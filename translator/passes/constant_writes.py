@@ -1,4 +1,7 @@
-"""Refuses a write that may reach a Global, whether through an alias or in a callee."""
+"""Refuses a write that may reach constant data, whether directly, through an alias or in a callee.
+
+var row = Table; row[0] = 1;      is refused if Table is a static array
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Copies of code with variables and labels of their own."""
+"""Copies code, and gives the copy its own variables and labels, so that it can stand beside the original.
+
+{ int k = n; a[k] = 0; }, with n replaced by 4      ->      { int k = 4; a[k] = 0; }, with a new k
+"""
 
 from __future__ import annotations
 

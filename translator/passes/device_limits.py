@@ -1,4 +1,7 @@
-"""What .NET can run but a GPU cannot: an atomic on a thread's own memory, and too much shared memory."""
+"""Reports what .NET can run but a GPU cannot: an atomic on a thread's own memory, and too much shared memory.
+
+int count = 0; t.atomicAdd(ref count, 1);      is refused
+"""
 
 from __future__ import annotations
 
@@ -6,17 +9,17 @@ from collections.abc import Iterator
 from math import prod
 
 from translator.analysis.accesses import Accesses
+from translator.analysis.indices import is_shared_array
 from translator.analysis.operands import written_place
 from translator.analysis.points_to import NONE, Behind, Regions, is_private
 from translator.ir import fold
 from translator.ir import nodes as ir
+from translator.ir.device import MAX_SHARED_BYTES
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Function
 from translator.ir.types import ArrayType
 from translator.support.codes.passes import PassCode
 from translator.support.diagnostics import Diagnostic
-
-_SHARED_LIMIT = 48 << 10
 
 
 def check_atomics(accesses: Accesses) -> dict[Function, list[Diagnostic]]:
@@ -42,14 +45,16 @@ def check_atomics(accesses: Accesses) -> dict[Function, list[Diagnostic]]:
 
 
 def check_shared_size(function: Function, nodes: list[ir.Node]) -> Iterator[Diagnostic]:
-    """Only a warning, since CUDA drops an array that is never read."""
+    """Warns of too much shared memory. It is no error, since CUDA drops an array that is never read."""
     total = 0
     for node in nodes:
-        if isinstance(node, ir.Allocate) and node.space is ir.Space.SHARED and isinstance(node.type, ArrayType):
+        if is_shared_array(node) and isinstance(node.type, ArrayType):
             count = prod([int(fold.constant_value(extent) or 0) for extent in node.extents])
             total += count * layout_of(node.type.element).size
-            if total > _SHARED_LIMIT:
-                message = f"'{function.name}' takes {total:,} bytes of shared memory, and CUDA allows {_SHARED_LIMIT:,}"
+            if total > MAX_SHARED_BYTES:
+                message = (
+                    f"'{function.name}' takes {total:,} bytes of shared memory, and CUDA allows {MAX_SHARED_BYTES:,}"
+                )
                 help = "work on smaller tiles, or pass an array in"
                 yield PassCode.TOO_MUCH_SHARED.at(node.span, message, help)
                 return

@@ -1,7 +1,7 @@
-"""Refuses code for which one piece of storage for each Allocate would differ from a fresh object.
+"""Refuses code that needs a heap. On a GPU, each `new` in the source has one piece of storage, local to its call.
 
-for (...) rows[k] = new float[3];                        Every row would be one array.
-for (...) { old = now; now = new int[9]; Use(old); }     `old` and `now` would be one array.
+for (...) rows[k] = new float[3];                        Every row would be the same array.
+for (...) { old = now; now = new int[9]; Use(old); }     `old` and `now` would be the same array.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ def escaping_allocations(nodes: list[ir.Node], points_to: PointsTo) -> list[ir.A
 
 
 def _escaping(nodes: list[ir.Node], points_to: PointsTo) -> Iterator[tuple[ir.Node, list[Region], str]]:
-    """Each node that lets a reference to the function's own storage out, with that storage and the way."""
+    """Each node that lets a reference to local storage escape, with that storage and a phrase that says how."""
     for node in nodes:
         if isinstance(node, ir.Return) and node.value:
             escaping, how = points_to.targets(node.value), "returned"
@@ -77,7 +77,7 @@ def _reuses(flow: Flow, nodes: list[ir.Node], points_to: PointsTo) -> Iterator[D
                 continue
             holders = [variable for variable, regions in held.items() if points_to.allocation(node) in regions]
             survivor = next((holder for holder in holders if _is_live(holder, step)), None)
-            # The old one must also have come round the loop in some variable.
+            # The earlier object survives only if some variable also carries it round the loop.
             if survivor and any(_is_live(holder, head) for head in heads for holder in holders) and _repeats(step):
                 yield PassCode.REUSED_IN_LOOP.at(
                     node.span,

@@ -1,4 +1,7 @@
-"""Rewrites one function for `narrowing.py`."""
+"""Rewrites the expressions of one function, once `narrowing.py` has chosen which variables become 32-bit.
+
+(long long)i + 1LL < (long long)n      ->      i + 1 < n, if the range of i leaves room for the sum
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,7 @@ _EXACT_IN_A_DOUBLE = Interval(-(1 << 53), 1 << 53)
 
 
 def is_integer(type: Type) -> bool:
-    """An enum is left as it is."""
+    """Whether the type is an integer that may be narrowed. Unlike in `ir/query.py`, an enum is not."""
     return isinstance(type, Scalar) and type.is_integer and not isinstance(type, EnumType)
 
 
@@ -51,7 +54,7 @@ def _can_be_dropped(expression: ir.Expr) -> bool:
 
 
 def _as(value: ir.Expr, type: Type) -> ir.Expr:
-    """As a type that it is known to fit."""
+    """Converts a value to a type that it is known to fit."""
     converted = build.convert(value, type)
     return (
         replace(converted, wraps=False) if converted is not value and isinstance(converted, ir.Convert) else converted
@@ -59,9 +62,9 @@ def _as(value: ir.Expr, type: Type) -> ir.Expr:
 
 
 class Narrower:
-    """The parameters and the results of `function` and of its callees already have their new types.
+    """Rewrites a function whose parameters and result, like those of its callees, already have their new types.
 
-    `variables` maps those that become int32 to their successors. `small` ones keep their type, and fit int32.
+    `variables` maps each variable that becomes int32 to its replacement. Those in `small` fit, but keep their type.
     """
 
     def __init__(
@@ -74,12 +77,12 @@ class Narrower:
         self._function, self._ranges, self._variables, self._small = function, ranges, variables, small
 
     def rewrite(self, node: N) -> N:
-        """The same node, with the same type."""
+        """Narrows the inside of a node. An expression keeps its own type."""
         match node:
             case ir.Expr() if is_integer(node.type):
-                new: ir.Node = _as(self._lean(node), node.type)
+                new: ir.Node = _as(self._narrow(node), node.type)
             case ir.Evaluate(expression) if is_integer(expression.type):
-                new = replace(node, expression=self._lean(expression))
+                new = replace(node, expression=self._narrow(expression))
             case ir.Declare(variable, value):
                 variable = self._variables.get(variable, variable)
                 new = replace(node, variable=variable, value=value and self._given(value, variable.type))
@@ -87,7 +90,7 @@ class Narrower:
                 new = replace(node, value=self._given(value, self._function.result))
             case ir.For():
                 steps = tuple(
-                    [self._lean(step) if is_integer(step.type) else self.rewrite(step) for step in node.steps]
+                    [self._narrow(step) if is_integer(step.type) else self.rewrite(step) for step in node.steps]
                 )
                 new = replace(map_children(replace(node, steps=()), self.rewrite), steps=steps)
             case ir.Binary() if node.op in ir.COMPARISONS:
@@ -97,17 +100,17 @@ class Narrower:
         return cast(N, new)
 
     def _given(self, value: ir.Expr, type: Type) -> ir.Expr:
-        return _as(self._lean(value), type) if is_integer(value.type) else self.rewrite(value)
+        return _as(self._narrow(value), type) if is_integer(value.type) else self.rewrite(value)
 
     def _rebuild(self, node: N) -> ir.Node:
         match node:
             case ir.Element():
-                indices = tuple([self._lean(index, fits=True) for index in node.indices])
+                indices = tuple([self._narrow(index, fits=True) for index in node.indices])
                 return replace(node, array=self.rewrite(node.array), indices=indices)
             case ir.View():
                 extents = tuple([self.rewrite(extent) for extent in node.extents])
                 return replace(
-                    node, base=self.rewrite(node.base), offset=self._lean(node.offset, fits=True), extents=extents
+                    node, base=self.rewrite(node.base), offset=self._narrow(node.offset, fits=True), extents=extents
                 )
             case ir.Call(_, callee, arguments):
                 given = [
@@ -116,13 +119,13 @@ class Narrower:
                 ]
                 return ir.Call(callee.result, callee, tuple(given), span=node.span)
             case ir.Convert(Scalar() as type, operand) if is_integer(operand.type):
-                return _converted(self._lean(operand), type)
+                return _converted(self._narrow(operand), type)
             case ir.Convert(Scalar() as type, ir.Select() as operand):
                 return _converted(self.rewrite(operand), type)
         return map_children(node, self.rewrite)
 
-    def _lean(self, node: ir.Expr, *, fits: bool = False) -> ir.Expr:
-        """The same integer, in 32 bits if possible. `fits` says that only a value within int32 has a meaning."""
+    def _narrow(self, node: ir.Expr, *, fits: bool = False) -> ir.Expr:
+        """The same integer, in 32 bits if possible. `fits` says that a value beyond int32 would be a fault anyway."""
         match node:
             case ir.Literal(type, value) if is_wide(type) and Interval(int(value), int(value)).fits(INT32):
                 return build.convert(node, INT32)
@@ -135,19 +138,19 @@ class Narrower:
             case ir.Binary() | ir.Unary():
                 return self._arithmetic(node, fits)
             case ir.Intrinsic() if node.builtin.effect is Effect.PURE and is_integer(node.arguments[0].type):
-                return self._row(node, fits)
+                return self._builtin(node, fits)
             case ir.Select() if (holds := decided(node.condition, self._ranges)) is not None:
-                return self._lean(node.if_true if holds else node.if_false, fits=fits)
+                return self._narrow(node.if_true if holds else node.if_false, fits=fits)
             case ir.Select():
                 arms = self._operands([node.if_true, node.if_false], fits=fits)
                 return ir.Select(arms[0].type, self.rewrite(node.condition), *arms, span=node.span)
             case ir.Assign():
-                target = self._lean(node.target)
+                target = self._narrow(node.target)
                 return ir.Assign(target.type, target, self._given(node.value, target.type), span=node.span)
             case ir.Update():
                 return self._update(node)
             case ir.Sequence():
-                steps, last = tuple([self.rewrite(step) for step in node.steps]), self._lean(node.value, fits=fits)
+                steps, last = tuple([self.rewrite(step) for step in node.steps]), self._narrow(node.value, fits=fits)
                 return ir.Sequence(last.type, steps, last, span=node.span)
         return cast(ir.Expr, self._rebuild(node))
 
@@ -155,7 +158,7 @@ class Narrower:
         if node.operand.type is BOOL:
             return _as(self.rewrite(node.operand), INT32 if is_wide(type) else type)
         keeps_value = not node.wraps or self._ranges.of(node.operand).fits(type)
-        operand = self._lean(node.operand, fits=(fits and keeps_value) or (not node.wraps and type is INT32))
+        operand = self._narrow(node.operand, fits=(fits and keeps_value) or (not node.wraps and type is INT32))
         assert isinstance(operand.type, Scalar)
         if not keeps_value:
             return _converted(operand, type)
@@ -176,13 +179,14 @@ class Narrower:
         return old[0].type
 
     def _operands(self, old: Sequence[ir.Expr], result: Interval | None = None, *, fits: bool = False) -> list[ir.Expr]:
-        new = [self._lean(item, fits=fits) for item in old]
+        new = [self._narrow(item, fits=fits) for item in old]
         type = self._common_type(old, new, result)
         return [_as(item, type) for item in new]
 
     def _result(self, node: ir.Expr, fits: bool) -> Interval:
         result = self._ranges.exact(node).union(self._ranges.of(node))
-        # An unsigned difference that wraps is huge, and so no index at all.
+        # Where a value beyond int32 would be a fault, as in an index, only the part within int32 matters.
+        # That covers an unsigned difference that wraps, which is huge and so is no valid index.
         return (fits and result.intersection(Interval.of_type(INT32))) or result
 
     def _arithmetic(self, node: ir.Binary | ir.Unary, fits: bool) -> ir.Expr:
@@ -216,7 +220,7 @@ class Narrower:
         (shifted,) = self._operands([value], self._ranges.of(node)) if counts.high < 32 else [self.rewrite(value)]
         return build.binary(op, shifted, self.rewrite(count), wraps=False, span=node.span)
 
-    def _row(self, node: ir.Intrinsic, fits: bool) -> ir.Expr:
+    def _builtin(self, node: ir.Intrinsic, fits: bool) -> ir.Expr:
         name, arguments = node.builtin.name, node.arguments
         first, last = self._ranges.of(arguments[0]), self._ranges.of(arguments[-1])
         assert isinstance(node.type, Scalar)
@@ -225,21 +229,19 @@ class Narrower:
         if name in ("min", "max") and (first.high <= last.low or last.high <= first.low):
             kept, dropped = arguments if (first.high <= last.low) == (name == "min") else arguments[::-1]
             if _can_be_dropped(dropped):
-                return self._lean(kept, fits=fits)
+                return self._narrow(kept, fits=fits)
         if name in ("wrap_index", "wrapping_abs") and first.low >= 0:
-            return self._lean(arguments[0], fits=fits)
+            return self._narrow(arguments[0], fits=fits)
         if name not in ("wrap_index", "wrapping_abs", "min", "max", *_DIVISIONS):
             return map_children(node, self.rewrite)
         result = None if name == "wrap_index" else self._ranges.of(node)
         operands = self._operands(arguments, result, fits=fits and name == "wrap_index")
         if name == "wrap_index" and first.high < 0:
             index, length = operands
-            op, offset = (
-                (Op.SUBTRACT, replace(index, value=-index.value))
-                if isinstance(index, ir.Literal) and first.low > INT32.minimum
-                else (Op.ADD, index)
-            )
-            return build.binary(op, length, offset, wraps=False, span=node.span)
+            if isinstance(index, ir.Literal) and first.low > INT32.minimum:
+                distance = replace(index, value=-index.value)
+                return build.binary(Op.SUBTRACT, length, distance, wraps=False, span=node.span)
+            return build.binary(Op.ADD, length, index, wraps=False, span=node.span)
         if name in _DIVISIONS and first.low >= 0 and last.low > 0:
             return build.binary(_DIVISIONS[name], *operands, span=node.span)
         if name in ("wrap_index", "wrapping_abs") and operands[0].type is UINT32:
@@ -249,20 +251,14 @@ class Narrower:
         return build.intrinsic(name, *operands, span=node.span)
 
     def _update(self, node: ir.Update) -> ir.Expr:
+        target = self._narrow(node.target)
+        update = replace(node, type=target.type, target=target)
         if not is_wide(node.operation_type) or node.op in ir.SHIFTS:
-            target, type = self._lean(node.target), node.operation_type
-            return replace(node, type=target.type, target=target, value=self.rewrite(node.value))
-        target, value = self._lean(node.target), self._lean(node.value)
-        fits = target.type is value.type is INT32 and self._ranges.exact(node).fits(INT32)
-        type = INT32 if fits else node.operation_type
-        return replace(
-            node,
-            type=target.type,
-            target=target,
-            value=_as(value, type),
-            operation_type=type,
-            wraps=node.wraps and not fits,
-        )
+            return replace(update, value=self.rewrite(node.value))
+        value = self._narrow(node.value)
+        if target.type is value.type is INT32 and self._ranges.exact(node).fits(INT32):
+            return replace(update, value=value, operation_type=INT32, wraps=False)
+        return replace(update, value=_as(value, node.operation_type))
 
     def _compare(self, node: ir.Binary) -> ir.Expr:
         sides = [node.left, node.right]
@@ -275,7 +271,7 @@ class Narrower:
         elif all(
             isinstance(side, ir.Convert) and is_integer(side.operand.type) and self._is_exact(side) for side in sides
         ):
-            left, right = [self._lean(side.operand) for side in sides if isinstance(side, ir.Convert)]
+            left, right = [self._narrow(side.operand) for side in sides if isinstance(side, ir.Convert)]
             left, right = [_as(side, INT32 if left.type is right.type is INT32 else INT64) for side in (left, right)]
         else:
             left, right = [self.rewrite(side) for side in sides]
@@ -297,7 +293,7 @@ def _as_single(value: ir.Expr) -> ir.Expr | None:
 
 
 def _converted(value: ir.Expr, type: Scalar) -> ir.Expr:
-    """Converts the arms of a conditional, and does in 32 bits what is only wanted for its low 32."""
+    """Converts a value. The conversion moves into the arms of a conditional, or into 64-bit arithmetic, if it can."""
     if isinstance(value, ir.Select) and type.is_float == cast(Scalar, value.type).is_float:
         arms = value.if_true, value.if_false
         if all(isinstance(arm, ir.Literal) or _is_widening(arm) for arm in arms):

@@ -4,7 +4,8 @@
     while (k < 256)                              while (k < 256)
         a[wrap_index(floor_div(k, 2), n)] = 0;       a[k / 2] = 0;
 
-`narrow` keeps the meaning for every launch. `assume_small` goes further, for launches that meet its conditions.
+`narrow` keeps the meaning for every launch. `assume_small` also assumes that sizes are small, and returns the
+conditions that a launch must meet. Both choose the new types here, and rewrite the code with `narrow_function.py`.
 """
 
 from __future__ import annotations
@@ -13,8 +14,10 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
+from translator.analysis.dependence import Definitions, Via, nodes_of
 from translator.analysis.index_arithmetic import IndexArithmetic
 from translator.analysis.intervals import Interval
+from translator.analysis.loops import Loop
 from translator.analysis.operands import aliased_variables, assigned_variables
 from translator.analysis.ranges import Known, Ranges
 from translator.analysis.row_ranges import row_range
@@ -24,12 +27,11 @@ from translator.ir.nodes import Op, Register
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import INT32, INT64
-from translator.ir.walk import map_children, walk
+from translator.ir.walk import map_children
 from translator.passes.narrow_function import Narrower, decided, is_integer, is_wide
 
 _SMALL = Interval(0, 1 << 30)
 """A position below a small bound stays within int32 when a small step is added to it."""
-
 
 _SIGN_SENSITIVE = ("wrap_index", "floor_div", "floor_mod")
 
@@ -46,30 +48,23 @@ def narrow(functions: Sequence[Function]) -> None:
         return parameters.get(node.variable) if isinstance(node, ir.Name) else row_range(node, of)
 
     for function in reversed(functions):
-        nodes = _nodes(function)
+        nodes = nodes_of(function)
         is_recursive = any(isinstance(node, ir.Call) and node.function is function for node in nodes)
         for parameter in set(function.parameters) - assigned_variables(nodes):
             if passed[parameter] and not is_recursive:
                 parameters[parameter] = _union(passed[parameter])
         ranges = analyses[function] = _analyse(function, known, results)
-        nodes = _nodes(function)
-        for call in [node for node in nodes if isinstance(node, ir.Call)]:
+        for call in [node for node in nodes_of(function) if isinstance(node, ir.Call)]:
             for parameter, argument in zip(call.function.parameters, call.arguments, strict=True):
                 passed[parameter] += [ranges.of(argument)] if is_integer(parameter.type) else []
-        variables |= _narrow_variables(
-            nodes, ranges, {parameter: passed[parameter] for parameter in function.parameters}
-        )
+        variables |= _narrow_variables(function, ranges, {each: passed[each] for each in function.parameters})
     for function, ranges in analyses.items():
         function.parameters = [variables.get(parameter, parameter) for parameter in function.parameters]
-        returned = [ranges.of(node.value) for node in _nodes(function) if isinstance(node, ir.Return) and node.value]
+        returned = [ranges.of(node.value) for node in nodes_of(function) if isinstance(node, ir.Return) and node.value]
         if is_wide(function.result) and all(values.fits(INT32) for values in returned):
             function.result = INT32
     for function, ranges in analyses.items():
         function.body = function.body and Narrower(function, ranges, variables).rewrite(function.body)
-
-
-def _nodes(function: Function) -> list[ir.Node]:
-    return list(walk(function.body)) if function.body else []
 
 
 def _union(intervals: Sequence[Interval]) -> Interval:
@@ -77,7 +72,10 @@ def _union(intervals: Sequence[Interval]) -> Interval:
 
 
 def _analyse(function: Function, known: Known, results: dict[Function, Interval | None]) -> Ranges:
-    """A loop whose step may have either sign chooses its test; with the sign known, the test can bound its counter."""
+    """Returns the function's ranges, after simplifying the loops whose direction those ranges decide.
+
+    Such a loop tests `step > 0 ? i < n : i > n`. Once only one arm is left, it bounds the counter in the next round.
+    """
     while True:
         ranges = Ranges(function, known, results)
 
@@ -93,18 +91,17 @@ def _analyse(function: Function, known: Known, results: dict[Function, Interval 
 
 
 def _narrow_variables(
-    nodes: list[ir.Node], ranges: Ranges, parameters: dict[Variable, list[Interval]]
+    function: Function, ranges: Ranges, parameters: dict[Variable, list[Interval]]
 ) -> dict[Variable, Variable]:
-    """`parameters` has what each is given; one with nothing is the caller's to choose, and keeps its type."""
+    """Maps each 64-bit variable whose values fit int32 to its replacement.
+
+    `parameters` holds the ranges of each parameter's arguments. A parameter with no known argument keeps its type.
+    """
+    nodes = nodes_of(function)
     held = defaultdict(list, {parameter: list(values) for parameter, values in parameters.items()})
-    for node in nodes:
-        match node:
-            case ir.Declare(variable, ir.Expr() as value) | ir.Assign(_, ir.Name(_, variable), value) if is_wide(
-                variable.type
-            ):
-                held[variable].append(ranges.of(value))
-            case ir.Update(_, ir.Name(_, variable)) if is_wide(variable.type):
-                held[variable].append(ranges.exact(node))
+    for holder, value, via in Definitions({function: nodes}).made(Via.DECLARATION | Via.ASSIGNMENT | Via.UPDATE):
+        if isinstance(holder, Variable) and is_wide(holder.type):
+            held[holder].append(ranges.exact(value) if via is Via.UPDATE else ranges.of(value))
     fixed = aliased_variables(nodes) | {parameter for parameter, values in parameters.items() if not values}
     return {
         variable: replace(variable, type=INT32)
@@ -119,19 +116,19 @@ def _fits(values: Interval, variable: Variable) -> bool:
 
 def assume_small(kernel: Function) -> tuple[Function, tuple[plan.Condition, ...]]:
     """A kernel with the same parameters, for launches small enough for 32 bits, and the conditions for that."""
-    nodes = _nodes(kernel)
+    nodes = nodes_of(kernel)
     if not (before := _weight(nodes)):
         return kernel, ()
     assumptions = _Assumptions(kernel, nodes)
     small = replace(kernel)
     ranges = _analyse(small, assumptions.known, {})
-    variables = _narrow_variables(_nodes(small), ranges, {parameter: [] for parameter in kernel.parameters})
+    variables = _narrow_variables(small, ranges, {parameter: [] for parameter in kernel.parameters})
     small.body = small.body and Narrower(small, ranges, variables, assumptions.parameters).rewrite(small.body)
-    return (small, assumptions.conditions()) if _weight(_nodes(small)) < before else (kernel, ())
+    return (small, assumptions.conditions()) if _weight(nodes_of(small)) < before else (kernel, ())
 
 
 def _weight(nodes: Collection[ir.Node]) -> int:
-    """How much there is that narrowing might remove."""
+    """Counts the 64-bit operations and the sign-sensitive built-ins, which narrowing might remove."""
     operations = [node for node in nodes if isinstance(node, ir.Binary | ir.Update | ir.Intrinsic)]
     operands = [node.left if isinstance(node, ir.Binary) else node for node in operations]
     rows = [node for node in nodes if isinstance(node, ir.Intrinsic) and node.builtin.name in _SIGN_SENSITIVE]
@@ -139,21 +136,17 @@ def _weight(nodes: Collection[ir.Node]) -> int:
 
 
 class _Assumptions:
-    """The threads along x, the integers that serve in indices and guards, and the extents that may bound a loop."""
+    """What is assumed small: the number of threads along x, parameters in indices, and extents that may bound loops."""
 
     def __init__(self, kernel: Function, nodes: list[ir.Node]) -> None:
         self._numbers = {parameter: number for number, parameter in enumerate(kernel.parameters)}
-        changing = assigned_variables(nodes) | aliased_variables(nodes)
-        fixed = self._numbers.keys() - changing
-        serving = IndexArithmetic({function: _nodes(function) for function in Reach([kernel]).functions})
+        definitions = Definitions({kernel: nodes})
+        fixed = self._numbers.keys() - definitions.unstable
+        serving = IndexArithmetic({function: nodes_of(function) for function in Reach([kernel]).functions})
         names = [node for node in nodes if isinstance(node, ir.Name) and node.variable in fixed]
         self.parameters = {name.variable for name in names if is_integer(name.type) and serving.includes(name)}
-        self._values = {
-            node.variable: node.value
-            for node in nodes
-            if isinstance(node, ir.Declare) and node.value and node.variable not in changing
-        }
-        has_loop = any(isinstance(node, ir.For | ir.While | ir.DoWhile) for node in nodes)
+        self._values = definitions.stable_values
+        has_loop = any(isinstance(node, Loop) for node in nodes)
         self._extents = {
             (node.array.variable, node.axis)
             for node in nodes
@@ -176,7 +169,7 @@ class _Assumptions:
         return row_range(node, of)
 
     def _register(self, node: ir.Expr) -> Register | None:
-        """The register along x that a value is."""
+        """The register that a value is a copy of, if it is one along x."""
         while (isinstance(node, ir.Convert) and is_wide(node.type)) or (
             isinstance(node, ir.Name) and node.variable in self._values
         ):

@@ -2,7 +2,8 @@
 
     Move(Particle[] p) { p[i].x += p[i].speed; }    ->    Move(float[] p_x, float[] p_speed) { p_x[i] += p_speed[i]; }
 
-A helper that is given such an array, or a reference to one of its elements, gets a copy that takes the parts.
+The arrays of the fields are called *parts*. A helper that is given a split array, or a reference to one of its
+elements, gets a copy that takes the parts.
 """
 
 from __future__ import annotations
@@ -50,7 +51,7 @@ def unknown_structs(kernels: Iterable[Function], names: Sequence[str], path: str
 
 
 def split_structs(kernels: Sequence[Function], names: Sequence[str]) -> dict[Function, Function]:
-    """Maps the kernels as they are to be printed to the given ones, which stay as they are."""
+    """Maps each split kernel to its original, which is unchanged. A kernel with nothing to split maps to itself."""
     copies: _Copies = {}
     return {
         _split(kernel, tuple(is_chosen(parameter, names) for parameter in kernel.parameters), copies): kernel
@@ -132,7 +133,7 @@ class _Splitter:
         return False
 
     def _parts(self, node: ir.Expr, fields: Sequence[Field]) -> list[ir.Expr]:
-        """To be evaluated in order, one right after another."""
+        """One expression for each of the fields. They must be evaluated in order, with nothing between them."""
         match node:
             case ir.Name(_, variable) if variable in self.parts:
                 every = _fields(node.type)
@@ -154,7 +155,7 @@ class _Splitter:
         raise _refusal("this is an array of whole structs, but stands where one in parts also does", node.span)
 
     def _shared(self, operand: ir.Expr, count: int) -> list[ir.Expr]:
-        """For an operand that several parts need: the first evaluates it."""
+        """An operand for each of `count` parts. If it has effects, the first evaluates it and the others reuse that."""
         value = self._expression(operand)
         if count == 1 or not any(written_place(node) or isinstance(node, ir.Call) for node in walk(value)):
             return [value] * count
@@ -183,7 +184,7 @@ class _Splitter:
         return tuple(result)
 
     def _assignment(self, node: ir.Assign) -> tuple[list[ir.Stmt], ir.Expr]:
-        """Nothing is stored until all is evaluated, since a store could change an index."""
+        """The statements of an assignment, and its value. The stores come last, since one could change an index."""
         steps: list[ir.Stmt] = []
 
         def held(value: ir.Expr, name: str) -> ir.Expr:

@@ -1,4 +1,8 @@
-"""A guess at a kernel's inputs, and the case that it stands for."""
+"""Turns a guess at a kernel's inputs into a case that can be run.
+
+A `Trial` is a style of input, such as small positive numbers on a grid with a few spare threads. A `Guess` is a trial
+with the repairs made so far. A `Layout` combines a guess with the kernel's hints to give the launch and every input.
+"""
 
 from __future__ import annotations
 
@@ -30,11 +34,11 @@ class Trial(NamedTuple):
     blocks: tuple[tuple[int, ...], ...]
     grid: Dim3
     fill: float
-    """The share of the threads that have an element; over 1 only for a kernel that may stride over the grid."""
+    """The share of the threads that have an element. It may exceed 1 only if the kernel may loop over the grid."""
     inner: int
-    """The length of a loop that no thread's position enters."""
+    """The length of a loop that does not depend on the thread's position."""
     small: int
-    """An integer that steers the kernel but is no size."""
+    """The value for an integer that is used in an index or in a loop's condition, but is not a size."""
     integers: tuple[int, int] | None
     floats: tuple[float, float]
 
@@ -63,7 +67,7 @@ class Given:
 
 @dataclass(frozen=True)
 class Guess:
-    """A trial, with what has been changed to make it safe."""
+    """A trial, with the repairs that have been made to avoid faults."""
 
     number: int
     block: Dim3 | None = None
@@ -87,8 +91,10 @@ def _dim3(sides: list[int]) -> Dim3:
 
 
 def candidate_blocks(hints: Hints, trial: Trial) -> list[Dim3]:
-    """The likeliest first. An axis whose thread index the kernel never reads stays 1, or its threads would race."""
-    axes = [axis for axis in range(3) if (Register.THREAD_INDEX, axis) in hints.registers] or [0] * hints.uses_warps
+    """The blocks to try, likeliest first. An axis that the kernel ignores stays 1, or its threads would race."""
+    axes = [axis for axis in range(3) if (Register.THREAD_INDEX, axis) in hints.registers]
+    if not axes and hints.uses_warps:
+        axes = [0]
     if not axes:
         return [(1, 1, 1)]
     usual = list(trial.blocks[len(axes) - 1])
@@ -144,11 +150,7 @@ class Layout:
             return 1
         count = self._trial.grid[axis]
         if self.block[axis] == 1:
-            count = (
-                count * 4
-                if sum((Register.BLOCK_INDEX, each) in hints.registers for each in range(3)) > 1
-                else count * 8
-            )
+            count *= 4 if sum(register is Register.BLOCK_INDEX for register, _ in hints.registers) > 1 else 8
         for size in dict.fromkeys(hints.sizes.values()):
             target = self._fixed.get(size) or (0 if size.is_limit else size.constant)
             for position in size.positions if target else ():
@@ -228,7 +230,7 @@ class Layout:
         return list(fixed[0]) if fixed else [self.extent(Origin(Kind.EXTENT, path, axis)) for axis in range(type.rank)]
 
     def scalar(self, path: str, type: Scalar) -> Any:
-        hints, origin, trial = self._hints, Origin(Kind.SCALAR, path), self._trial
+        hints, origin, trial, number = self._hints, Origin(Kind.SCALAR, path), self._trial, self._guess.number
         if path in self._guess.scalars:
             return self._guess.scalars[path]
         generator = np.random.default_rng([self._seed, zlib.crc32(path.encode())])
@@ -238,13 +240,11 @@ class Layout:
         elif choices:
             choices.insert(1, max(choices) + 1)
         if type is BOOL:
-            return bool((self._guess.number + generator.integers(2) * (self._guess.number > 1)) % 2 == 0)
+            return bool((number + generator.integers(2) if number > 1 else number) % 2 == 0)
         if origin in hints.sizes and not type.is_float:
             value = self.size(hints.sizes[origin])
         elif choices:
-            value = choices[
-                (self._guess.number + generator.integers(len(choices)) * (self._guess.number > 3)) % len(choices)
-            ]
+            value = choices[(number + generator.integers(len(choices)) if number > 3 else number) % len(choices)]
         elif type.is_float:
             return round(generator.uniform(*trial.floats), 3)
         elif origin in hints.steering:

@@ -183,16 +183,13 @@ class Hints:
         return self.dependence.sole_definition(node) or node
 
     def _note_operands(self, op: Op, left: ir.Expr, right: ir.Expr) -> None:
-        origin = self.guards.origin(left) if op in (Op.EQUAL, Op.NOT_EQUAL, Op.MULTIPLY) else None
-        if (
-            origin
-            and op is not Op.MULTIPLY
-            and (constant := constant_value(right)) is not None
-            and math.isfinite(constant)
-        ):
+        if op not in (Op.EQUAL, Op.NOT_EQUAL, Op.MULTIPLY) or not (origin := self.guards.origin(left)):
+            return
+        if op is Op.MULTIPLY:
+            if self.guards.counter(right):
+                self.pitches.add(origin)
+        elif (constant := constant_value(right)) is not None and math.isfinite(constant):
             self.choices[origin].append(int(constant))
-        elif origin and op is Op.MULTIPLY and self.guards.counter(right):
-            self.pitches.add(origin)
 
     def _note_element(self, node: ir.Expr, array: ir.Expr, indices: tuple[ir.Expr, ...]) -> None:
         guards, path = self.guards, self.dependence.path(array)

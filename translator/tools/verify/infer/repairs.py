@@ -171,11 +171,9 @@ class Diagnosis:
         shape, length = layout.shape(self.extent.path), max(overrun.furthest + 1, 2 * overrun.extent)
         others = math.prod(shape) // max(1, shape[overrun.axis])
         length = min(length, MAX_ELEMENTS // max(1, others))
-        return (
-            replace(self._guess, extents={**self._guess.extents, self.extent: length})
-            if length > overrun.furthest
-            else None
-        )
+        if length <= overrun.furthest:
+            return None
+        return replace(self._guess, extents={**self._guess.extents, self.extent: length})
 
     def _element(self, origin: Origin) -> Type:
         type = self._hints.dependence.inputs[origin.path]

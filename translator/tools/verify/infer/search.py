@@ -1,4 +1,8 @@
-"""Tries several styles of input on the interpreter, mending each as far as the faults are its own."""
+"""Searches for inputs on which a kernel runs without a fault.
+
+Each trial of `guess.py` is run on the interpreter. After a fault, the guess is repaired and run again. A fault that
+no repair removes is reported, along with whether it is certain to be the kernel's own.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +27,7 @@ from translator.tools.verify.runs import Interpreter, Outcome
 
 _MAX_RUNS_PER_TRIAL = 120
 _EXTRA_TRIALS = 4
-"""More are made while they reach new lines."""
+"""The most trials that are added while they still reach new lines."""
 _PROBE_SHARE = 8
 """The search runs under this fraction of the step limit, since most guesses that run long are bad ones."""
 
@@ -34,7 +38,7 @@ class Inference:
     """The runs that had no fault."""
     warnings: dict[Span, Diagnostic] = field(default_factory=dict)
     fault: KernelFault | None = None
-    """One that no repair removed."""
+    """A fault that no repair removed."""
     faulty_case: Case | None = None
     is_certain: bool = False
     """The fault is the kernel's own, and owes nothing to a guess."""
@@ -65,7 +69,7 @@ class _Search:
         is_all_given = all(self._given.holds(path) for path in self._hints.dependence.inputs)
         count = 1 if is_all_given and self._given.grid and self._given.block else len(TRIALS)
         unreached = None
-        for number in range(count + _EXTRA_TRIALS * (count > 1)):
+        for number in range(count + _EXTRA_TRIALS if count > 1 else count):
             if number >= count:
                 before, unreached = unreached, interpreter.unreached_lines([each.trace for each in result.outcomes])
                 if not unreached or (unreached == before and not any(self._hints.choices.values())):
@@ -113,10 +117,9 @@ class _Search:
             elif longer := self._run_longer(guess, fault):
                 outcome = longer
             else:
-                self._give_up(
-                    *(first_overruns.get(diagnosis.extent, (guess, fault)) if diagnosis.extent else (guess, fault)),
-                    diagnosis,
-                )
+                if diagnosis.extent in first_overruns:
+                    guess, fault = first_overruns[diagnosis.extent]
+                self._give_up(guess, fault, diagnosis)
                 return
         outcome = self._tightened(guess, outcome, first_overruns, warnings)
         self._first_safe = self._first_safe or guess
@@ -144,13 +147,10 @@ class _Search:
                 continue
             if isinstance(outcome, Outcome) or self._diagnose(repair.guess, outcome).growth():
                 return repair.guess, outcome, repair.assumption
-            is_other_block = repair.guess.block != guess.block and outcome.code in (
-                FaultCode.INDEX,
-                FaultCode.UNWRITTEN,
-            )
-            if _identity(outcome) not in mended and not (
-                is_other_block and not self._diagnose(repair.guess, outcome).extent
-            ):
+            is_bad_access = outcome.code in (FaultCode.INDEX, FaultCode.UNWRITTEN)
+            is_other_block = repair.guess.block != guess.block
+            is_bad_block = is_other_block and is_bad_access and not self._diagnose(repair.guess, outcome).extent
+            if _identity(outcome) not in mended and not is_bad_block:
                 return repair.guess, outcome, repair.assumption
         return None
 
@@ -213,7 +213,7 @@ class _Search:
         return tight if isinstance(tight, Outcome) else outcome
 
     def _try_spare_threads(self, safe: Guess) -> None:
-        """An array that no guard mentions was made to fit the launch. Real data seldom does."""
+        """Shortens the arrays that no guard mentions. They were made to fit the launch, which real data seldom does."""
         layout = self._layout(safe)
         found = [each for each in unguarded_indices(self._hints) if not self._given.holds(each.extent.path)]
         for span, extent, is_deliberate in found:
@@ -231,7 +231,7 @@ class _Search:
                 self._result.warnings.setdefault(span, VerifyCode.ASSUMPTION.at(span, message, help))
 
     def _doubt(self, guess: Guess, fault: KernelFault, reason: str) -> None:
-        """Longer arrays remove this fault, but it is too like a common bug to pass."""
+        """Records a fault that longer arrays would remove, but that looks too much like a common bug to ignore."""
         result = self._result
         if not result.fault:
             result.fault, result.faulty_case, result.doubt = fault, self._layout(guess).case(), reason
