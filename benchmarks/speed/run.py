@@ -1,12 +1,13 @@
-"""Times cs2cu's tuned kernels beside line-for-line CUDA, hand-tuned CUDA and Numba, on the GPU, in one run.
+"""Times cs2cu's tuned kernels beside line-for-line CUDA, hand-tuned CUDA, Numba and cuBLAS, on the GPU, in one run.
 
-    python benchmarks/speed/run.py [RESULTS.json]
+    python benchmarks/speed/run.py [RESULTS.json] [--no-numba] [--no-cublas]
 
 Every version's result is checked against the first one's before it is timed.
 """
 
 from __future__ import annotations
 
+import argparse
 import json
 import re
 import statistics
@@ -21,8 +22,10 @@ import cupy as cp
 import numpy as np
 
 import translator
-from translator.tools.hardware.copies import device_copy_rate
-from translator.tools.hardware.timing import seconds_per_call
+
+sys.path.append(str(Path(__file__).parent.parent / "families"))
+import timer
+from ceilings import import_torch
 
 HERE = Path(__file__).parent
 Launches = dict[str, Callable[[], object]]
@@ -42,7 +45,7 @@ def measure(case: cases.Case, launches: Launches) -> Row:
         expected = result if expected is None else expected
         if not cp.linalg.norm(result - expected) <= tolerance(case) * cp.linalg.norm(expected):
             raise SystemExit(f"{case.name}: the result of '{version}' differs")
-        row[version] = 1000 * seconds_per_call(launch)
+        row[version] = timer.time_launches([launch]).ms
     return row
 
 
@@ -57,11 +60,22 @@ def ours(module: Any, name: str, case: cases.Case) -> Callable[[], object]:
     return partial(module[name][case.grid, case.block], *case.arguments)
 
 
-def standard_rows() -> list[Row]:
+def under_numba(name: str, case: cases.Case) -> Callable[[], object]:
     np.row_stack = np.vstack  # numba-cuda 0.30 still needs this name, which NumPy 2.5 dropped.
     import numba_kernels
     from numba import cuda
 
+    views = [cuda.as_cuda_array(array, sync=False) for array in case.arguments[:-1]]
+    return partial(getattr(numba_kernels, name)[case.grid, case.block], *views, case.arguments[-1])
+
+
+def cublas_product(case: cases.Case) -> Callable[[], object]:
+    torch = import_torch()
+    a, b, c = (torch.from_dlpack(matrix) for matrix in case.arguments[:3])
+    return partial(torch.mm, a, b, out=c)
+
+
+def standard_rows(*, with_numba: bool, with_cublas: bool) -> list[Row]:
     source = (HERE / "anchors.cu").read_text(encoding="utf-8")
     literal, by_hand = cp.RawModule(code=source), cp.RawModule(code=source, options=("-DRESTRICT",))
     plain = translator.load(HERE / "kernels.cs", backend="gpu", optimize=False)
@@ -70,14 +84,16 @@ def standard_rows() -> list[Row]:
     for case in cases.standard():
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", case.name).lower().replace("mat_", "mat").replace("n_body", "nbody")
         case.arguments[-1] = np.int32(case.arguments[-1])
-        views = [cuda.as_cuda_array(array, sync=False) for array in case.arguments[:-1]]
         launches: Launches = {
             "literal": partial(literal.get_function(name), case.grid, case.block, tuple(case.arguments)),
-            "numba": partial(getattr(numba_kernels, name)[case.grid, case.block], *views, case.arguments[-1]),
             "plain": ours(plain, case.name, case),
             "tuned": ours(tuned, case.name, case),
             "python": ours(python, name, case),
         }
+        if with_numba:
+            launches["numba"] = under_numba(name, case)
+        if with_cublas and case.name == "MatMul":
+            launches["cublas"] = cublas_product(case)
         if case.hand_grid:
             function = by_hand.get_function(f"{name}_tuned")
             launches["hand"] = partial(function, case.hand_grid, case.block, tuple(case.arguments))
@@ -106,7 +122,7 @@ def drift_by_fields(plain: Any, case: cases.Case) -> float:
     ours(plain, "Drift", case)()
     if not cp.allclose(fields["X"], columns[:, 0], rtol=1e-6):
         raise SystemExit("Drift: the result with --soa differs")
-    return 1000 * seconds_per_call(launch)
+    return timer.time_launches([launch]).ms
 
 
 def print_table(rows: list[Row], times: dict[str, str], ratios: dict[str, tuple[str, str]], copy_rate: float) -> None:
@@ -126,19 +142,37 @@ def print_table(rows: list[Row], times: dict[str, str], ratios: dict[str, tuple[
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("results", nargs="?", type=Path, help="write every measurement here, as JSON")
+    parser.add_argument("--no-numba", action="store_true", help="leave out Numba, which needs numba-cuda")
+    parser.add_argument("--no-cublas", action="store_true", help="leave out cuBLAS, which needs torch")
+    options = parser.parse_args()
+    if not options.no_cublas:
+        import_torch()  # If it is missing, that shows before anything is timed.
+
     device = cp.cuda.runtime.getDeviceProperties(0)["name"].decode()
-    copy_rate = device_copy_rate(512 << 20)
+    copy_rate = timer.copy_rate()
     print(f"{device}; a copy moves {copy_rate / 1e9:,.0f} GB/s, read plus written. Times are in milliseconds.\n")
-    standard = standard_rows()
+    standard = standard_rows(with_numba=not options.no_numba, with_cublas=not options.no_cublas)
     times = {"Literal": "literal", "Numba": "numba", "By hand": "hand"}
     times |= {"Plain C#": "plain", "Tuned C#": "tuned", "Tuned Python": "python"}
-    ratios = {"C# over literal": ("literal", "tuned"), "C# over Numba": ("numba", "tuned")}
-    print_table(standard, times, {**ratios, "Python over Numba": ("numba", "python")}, copy_rate)
+    ratios = {"C# over literal": ("literal", "tuned")}
+    if options.no_numba:
+        del times["Numba"]
+    else:
+        ratios |= {"C# over Numba": ("numba", "tuned"), "Python over Numba": ("numba", "python")}
+    print_table(standard, times, ratios, copy_rate)
+    for row in standard:
+        if "cublas" in row:
+            share = row["cublas"] / row["tuned"]
+            print(
+                f"cuBLAS, with TF32 off, takes {row['cublas']:.3f} for MatMul. Tuned C# has {share:.0%} of its speed.\n"
+            )
     further = further_rows()
     print_table(further, {"Plain": "plain", "Tuned": "tuned"}, {"Tuned over plain": ("plain", "tuned")}, copy_rate)
-    if len(sys.argv) > 1:
+    if options.results:
         results = {"device": device, "copy_rate": copy_rate, "standard": standard, "further": further}
-        Path(sys.argv[1]).write_text(json.dumps(results, indent=1), encoding="utf-8")
+        options.results.write_text(json.dumps(results, indent=1), encoding="utf-8")
 
 
 if __name__ == "__main__":
