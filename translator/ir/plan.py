@@ -89,6 +89,8 @@ class Holds:
     """The term is not 0."""
 
     term: Term
+    is_threshold: bool = False
+    """The variant is right even where this fails: the condition only says whether it is worth running."""
 
 
 Condition: TypeAlias = Disjoint | Aligned | Holds

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
+from translator.analysis.dependence import Definitions, Facts, Via
 from translator.analysis.loops import CountedLoop, counted_loop
-from translator.analysis.operands import aliased_variables, assigned_variables
 from translator.analysis.polynomial import Polynomial
 from translator.analysis.ranges import Interval, Ranges
 from translator.ir import nodes as ir
@@ -39,19 +40,14 @@ class Symbolic:
         root = builders.block(body)
         self.nodes = list(walk(root))
         self.loops = {loop.counter: loop for node in self.nodes if (loop := counted_loop(node))}
-        self.unstable = (assigned_variables(self.nodes) | aliased_variables(self.nodes)) - set(self.loops)
-        self.definitions = {
-            node.variable: node.value
-            for node in self.nodes
-            if isinstance(node, ir.Declare) and node.value
-            if node.variable not in self.unstable and node.variable not in self.loops
-        }
+        self._index = Definitions({subject.kernel: self.nodes})
+        self.unstable = self._index.unstable - set(self.loops)
+        self.definitions = self._index.stable_values
         self._parameters = {parameter: number for number, parameter in enumerate(subject.kernel.parameters)}
         self.ranges = Ranges(replace(subject.kernel, body=root), self._axis_range)
         self._polynomials: dict[int, tuple[ir.Expr, Polynomial | None]] = {}
         self._sizes: dict[int, int] = {}
         self._assumed: dict[Variable, Polynomial] = {}
-        self._dependences: dict[Variable, frozenset[Variable]] = {}
 
     def _axis_range(self, node: ir.Expr, _: object) -> Interval | None:
         return Interval(0, MOST_THREADS) if isinstance(node, ir.Name) and node.variable in self.axes else None
@@ -191,45 +187,42 @@ class Symbolic:
 
     def depends_on(self, expression: ir.Node) -> frozenset[Variable]:
         """The axes along which a pure expression may differ. What can change is taken to differ along all."""
+        return self._axes_of(expression, self._dependences)
+
+    def _axes_of(self, expression: ir.Node, facts: Facts[frozenset[Variable]]) -> frozenset[Variable]:
         match expression:
             case ir.Name(_, variable):
-                if variable not in self._dependences:
-                    self._dependences[variable] = self._variable_depends_on(variable)
-                return self._dependences[variable]
+                if variable in self.axes:
+                    return frozenset({variable})
+                if variable in self.unstable or variable in self.subject.written:
+                    return self.axes
+                is_followed = variable in self.definitions and not holds_references(variable.type)
+                return facts[variable] if is_followed or variable in (*self.loops, *self._parameters) else self.axes
             case ir.Extent(_, ir.Name(_, array)) if array in self.subject.written:
                 return frozenset()
             case ir.Allocate():
                 return self.axes
-        return frozenset().union(*[self.depends_on(child) for child in children(expression)])
+        return frozenset().union(*[self._axes_of(child, facts) for child in children(expression)])
 
-    def _variable_depends_on(self, variable: Variable) -> frozenset[Variable]:
-        if variable in self.axes:
-            return frozenset({variable})
-        if variable in self.unstable or variable in self.subject.written:
-            return self.axes
-        if loop := self.loops.get(variable):
-            self._dependences[variable] = self.axes
-            return self.depends_on(loop.start) | self.depends_on(loop.step)
-        if variable in self._parameters:
-            return frozenset()
-        definition = self.definitions.get(variable)
-        is_reference = holds_references(variable.type)
-        if not definition or is_reference or not self.subject.is_pure(definition):
-            return self.axes
-        return self.depends_on(definition)
+    @cached_property
+    def _dependences(self) -> Facts[frozenset[Variable]]:
+        facts = Facts(frozenset[Variable]())
+        for variable, value in self.definitions.items():
+            if not self.subject.is_pure(value):
+                facts.add(variable, self.axes)
+        facts.propagate(self._index.made(Via.WHOLE), lambda value: self._axes_of(value, facts))
+        return facts
 
     def is_loaded(self, expression: ir.Expr) -> bool:
         """Whether it is worked out from an array's contents."""
-        seen: set[Variable] = set()
-        pending = [expression]
-        while pending:
-            for node in walk(pending.pop()):
-                if isinstance(node, ir.Element):
-                    return True
-                if isinstance(node, ir.Name) and node.variable in self.definitions and node.variable not in seen:
-                    seen.add(node.variable)
-                    pending.append(self.definitions[node.variable])
-        return False
+        return _reads_array(expression, self._loaded)
+
+    @cached_property
+    def _loaded(self) -> Facts[bool]:
+        facts = Facts(False)
+        stable = [each for each in self._index.made(Via.DECLARATION) if each.holder in self.definitions]
+        facts.propagate(stable, lambda value: _reads_array(value, facts))
+        return facts
 
     def is_fixed(self, expression: ir.Expr) -> bool:
         """Whether evaluating it earlier, later or again makes no difference."""
@@ -263,3 +256,8 @@ def _whole(result: Polynomial | None, left: Polynomial, right: Polynomial) -> Po
     """The result, unless a variable has cancelled out: the expression would still need that in scope."""
     variables = [atom for atom in left.unknowns + right.unknowns if isinstance(atom, Variable)]
     return result if result is not None and set(variables) <= set(result.unknowns) else None
+
+
+def _reads_array(expression: ir.Expr, loaded: Facts[bool]) -> bool:
+    nodes = walk(expression)
+    return any(isinstance(node, ir.Element) or (isinstance(node, ir.Name) and loaded[node.variable]) for node in nodes)
