@@ -6,7 +6,7 @@ the plain kernel's IR, where an array is one parameter.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
 
@@ -89,7 +89,7 @@ class Holds:
     """The term is not 0."""
 
     term: Term
-    is_threshold: bool = False
+    is_threshold: bool = field(default=False, repr=False)
     """The variant is right even where this fails: the condition only says whether it is worth running."""
 
 
