@@ -4,8 +4,6 @@
 `build` splits arrays of structs, tunes the kernels and prints the .cu file. `translate` does both.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence

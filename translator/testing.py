@@ -1,7 +1,5 @@
 """`cs2cu verify` and `cs2cu golden` as assertions, for pytest or any other test runner."""
 
-from __future__ import annotations
-
 from os import PathLike
 from pathlib import Path
 from typing import Any

@@ -6,8 +6,6 @@ It is not enough that a reference is never written through: it also must not flo
 Fields, elements of jagged arrays and results are never `const`.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 

@@ -8,8 +8,6 @@
 property along those flows until nothing changes. Each client chooses the property and says how to compute it.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import Flag, auto

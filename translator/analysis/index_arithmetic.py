@@ -9,8 +9,6 @@ counters, which `origins.py` works out. And it is *wanted*: its value flows into
 on one of those. This file follows that flow backward from each use.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 

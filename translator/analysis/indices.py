@@ -6,8 +6,6 @@
 An index is often spread over several variables, so callers say how to look through those with a `Resolve`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeAlias, TypeGuard
 

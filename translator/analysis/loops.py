@@ -5,8 +5,6 @@
 `counted_loop` is exact, so a rewrite may rely on it. `compared_counters` accepts any loop, and is only a heuristic.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple, TypeAlias
 
 from translator.analysis.intervals import MIRRORED

@@ -4,8 +4,6 @@ p.x = 1;                writes the place `p.x`, so p is *assigned*
 Swap(ref a, ref b);     refers to a and b, so they are *aliased*
 """
 
-from __future__ import annotations
-
 from collections import Counter
 
 from translator.ir import nodes as ir

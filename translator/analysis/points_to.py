@@ -5,8 +5,6 @@
 Memory is divided into *regions*. All the fields of a struct share one region, as do all the elements of an array.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias

@@ -7,8 +7,6 @@ This is abstract interpretation: the function is run on intervals. Conditions na
 repeated until nothing grows. Arithmetic that is marked as not wrapping is assumed to stay within its type.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias

@@ -3,8 +3,6 @@
 c[i] = a[i] + b[i];      ->      c must not overlap a or b, though a and b may overlap each other
 """
 
-from __future__ import annotations
-
 from itertools import combinations
 from typing import NamedTuple
 

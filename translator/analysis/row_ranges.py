@@ -3,8 +3,6 @@
 floor_mod(x, 8)      ->      0 to 7
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from translator.analysis.intervals import Interval, exact_result

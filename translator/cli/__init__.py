@@ -1,7 +1,5 @@
 """The `cs2cu` command. Each subcommand is the `command` of a module here, imported only when it is used."""
 
-from __future__ import annotations
-
 import gc
 import io
 import os

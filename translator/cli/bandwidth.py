@@ -1,7 +1,5 @@
 """`cs2cu bandwidth`: measures copies between the host and GPUs, and prints a table, CSV or a chart."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from importlib.util import find_spec

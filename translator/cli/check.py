@@ -1,7 +1,5 @@
 """`cs2cu check`: says whether each kernel translates, and writes no files."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import replace
 from pathlib import Path

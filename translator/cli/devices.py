@@ -1,7 +1,5 @@
 """`cs2cu devices`: lists the GPUs, and the back ends that work on this machine."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict
 

@@ -1,7 +1,5 @@
 """`cs2cu explain`: describes a launch's grid and block, or proposes them for a kernel."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """`cs2cu golden`: compares today's CUDA with the copy that is stored beside each source."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """Parses kernel arguments as they are written on a command line, such as `3`, `1,2,3` or `zeros:1024`."""
 
-from __future__ import annotations
-
 import json
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`cs2cu migrate`: writes the new project, and prints a summary of its report."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """`cs2cu run`: launches one kernel on arguments from the command line."""
 
-from __future__ import annotations
-
 import io
 import zipfile
 from collections.abc import Iterator

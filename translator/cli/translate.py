@@ -1,7 +1,5 @@
 """`cs2cu translate`, which writes the CUDA C++ for the given paths, or another of the `--emit` formats."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """`cs2cu verify`: turns the flags into a Request for the Verifier, and prints its reports."""
 
-from __future__ import annotations
-
 import json
 import os
 import shlex

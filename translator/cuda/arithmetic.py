@@ -7,8 +7,6 @@
 `printed.py` defines the words *faithful* and *natural*.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace

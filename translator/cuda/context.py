@@ -1,7 +1,5 @@
 """The state that all the printers of one .cu share: the lowered module, the chosen names and the helpers."""
 
-from __future__ import annotations
-
 from translator.cuda.helpers import Helpers
 from translator.cuda.literals import Literals
 from translator.cuda.lower.module import LoweredModule

@@ -1,7 +1,5 @@
 """Prints the definitions of global data: constant memory, lookup tables and strings."""
 
-from __future__ import annotations
-
 from itertools import accumulate
 from math import prod
 

@@ -1,7 +1,5 @@
 """Turns a module into the text of one .cu file."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from translator.cuda.context import Context

@@ -1,7 +1,5 @@
 """Prints lowered expressions as C++. The operators and conversions are in the base class, in `arithmetic.py`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Prints the prototypes and definitions of functions."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from translator.cuda.context import Context

@@ -3,8 +3,6 @@
 A helper is a small device function or constant, such as `floor_div`, rendered from `templates/helpers/`.
 """
 
-from __future__ import annotations
-
 import re
 
 from translator.ir.builtins.row import Builtin

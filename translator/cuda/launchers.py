@@ -7,8 +7,6 @@ extern "C" cudaError_t launch_Add(dim3 grid, dim3 block, cudaStream_t stream, fl
 }
 """
 
-from __future__ import annotations
-
 from functools import reduce
 from typing import NamedTuple
 

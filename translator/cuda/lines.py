@@ -4,8 +4,6 @@ The printers write a control character (see `space`) in place of each space wher
 code gives the precedence of the operator there. `wrapped` and `on_one_line` turn them into breaks or spaces.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

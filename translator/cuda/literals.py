@@ -1,7 +1,5 @@
 """Prints literals as C++, with the fewest digits and suffixes that keep their value."""
 
-from __future__ import annotations
-
 import math
 import struct
 from collections.abc import Callable

@@ -4,8 +4,6 @@ An author's name is kept wherever C++ allows. A reserved name gains an underscor
 gains its class (`Physics_Step`) or a number (`Step2`).
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial

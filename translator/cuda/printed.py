@@ -1,7 +1,5 @@
 """A printed expression with its precedence and its C++ type, which decide the parentheses and casts around it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import IntEnum, auto
 

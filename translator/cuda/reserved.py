@@ -1,7 +1,5 @@
 """The names that C++, CUDA's headers and our helpers reserve, and how any name becomes a C++ identifier."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import cache

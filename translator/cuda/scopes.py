@@ -1,7 +1,5 @@
 """Lists the names that one lowered function uses, and chooses the C++ names of its locals."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The signatures of the functions in a .cu as records, from which definitions and declarations are printed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Prints the statements of a lowered function as indented lines of C++."""
 
-from __future__ import annotations
-
 from pathlib import PurePath
 
 from translator.cuda.context import Context

@@ -1,7 +1,5 @@
 """Prints enums and structs, with assertions that their layout is the host's."""
 
-from __future__ import annotations
-
 from translator.cuda.context import Context
 from translator.cuda.functions import FunctionPrinter
 from translator.cuda.lines import INDENT, wrapped

@@ -1,7 +1,5 @@
 """Escapes the author's comments and strings, so that C++ still reads them as comments and strings."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

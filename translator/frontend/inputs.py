@@ -1,7 +1,5 @@
 """Hands each path to the front end for its language."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

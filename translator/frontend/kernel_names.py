@@ -1,7 +1,5 @@
 """Gives each kernel of a program a name of its own."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence

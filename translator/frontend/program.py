@@ -1,7 +1,5 @@
 """The result of a front end: each kernel of the input, either as IR or with the reasons why it was refused."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from translator.ir.source import Span

@@ -1,7 +1,5 @@
 """Builds the closures for operators and conversions, which report division by zero and index overflow."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias

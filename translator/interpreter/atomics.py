@@ -1,7 +1,5 @@
 """Runs atomic operations. Lanes that update the same memory cell take turns, in the order that Settings picks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Runs barriers and warp operations, and reports threads that should take part in one but do not."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

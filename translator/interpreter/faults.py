@@ -1,7 +1,5 @@
 """The exception with which the interpreter stops a launch when it finds a bug."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from translator.support.diagnostics import Diagnostic

@@ -5,8 +5,6 @@ while (i < n)          1: if (i < n) goto 2; else goto 4
                        3: goto 1
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 

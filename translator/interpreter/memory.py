@@ -4,8 +4,6 @@ Arguments keep their real host addresses. Shared and local memory get made-up on
 every block or thread that has a copy.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from bisect import bisect_right

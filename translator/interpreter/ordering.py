@@ -4,8 +4,6 @@ An access is recorded as one int64 *key*. From the top bits down, it holds the b
 site, which is the access's place in the source. The clock ticks at each synchronisation.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

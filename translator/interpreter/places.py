@@ -3,8 +3,6 @@
 A variable whose address is never taken lives in the cells of a call frame. Every other place lives in memory.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, TypeAlias

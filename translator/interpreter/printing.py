@@ -1,7 +1,5 @@
 """Formats text as C's printf does."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

@@ -4,8 +4,6 @@ Beside each segment of memory, a *shadow* records which threads last read, wrote
 new access races with a recorded one if it is by another thread and `ordering.py` finds no order between them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Decides where one function's variables live, and compiles expressions that name a place into Place objects."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 
 import numpy as np

@@ -8,8 +8,6 @@ These values are a launch's *flat* arguments.
 Array fields, and arrays in constant memory that the host binds at run time, are split and named in the same way.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from itertools import accumulate

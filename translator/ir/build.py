@@ -1,7 +1,5 @@
 """Short ways to make well-typed nodes."""
 
-from __future__ import annotations
-
 from functools import reduce
 
 from translator.ir import fold

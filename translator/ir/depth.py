@@ -1,7 +1,5 @@
 """Gives recursive passes a stack deep enough for generated code, where a sum may have thousands of terms."""
 
-from __future__ import annotations
-
 import sys
 import threading
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The IR as text, for `--emit ir` and golden tests. A `%` after an operator means that it wraps round."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import fields
 from enum import Enum

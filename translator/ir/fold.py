@@ -1,7 +1,5 @@
 """Constant folding: computes the scalar operations of `nodes.py` on Python numbers, as a kernel would."""
 
-from __future__ import annotations
-
 import math
 import operator
 import struct

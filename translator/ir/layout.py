@@ -5,8 +5,6 @@ as in CUDAfy, so the next field may start right after the last extent; as an ele
 they are padded to a multiple of 8 bytes.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from translator.ir.types import ArrayType, Field, PointerType, Scalar, StructType, Type, stored_type

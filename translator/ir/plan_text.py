@@ -7,8 +7,6 @@ A new kind of term or condition needs a row in both tables: `run/backends/plans.
 C++ has its own printer, `cuda/launchers.py`, which tracks types in order to leave out needless casts.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import astuple
 from typing import TypeAlias

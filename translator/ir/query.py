@@ -1,7 +1,5 @@
 """Small questions about a node that many stages ask."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from translator.ir import nodes as ir

@@ -4,8 +4,6 @@ Code that depends on a type's width reads this table, and never asks "float32, o
 row raises an error, so a new one cannot be taken for one of the others.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from translator.ir.types import Scalar

@@ -1,7 +1,5 @@
 """Makes the terms and conditions of launch plans, leaving out what is plain at once."""
 
-from __future__ import annotations
-
 from translator.ir.plan import Apply, ArrayExtent, BlockSize, Condition, GridSize, Holds, Term, TermOp
 
 

@@ -1,7 +1,5 @@
 """The IR's types. Scalars and structs compare by identity, arrays and pointers by structure."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple

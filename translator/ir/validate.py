@@ -1,7 +1,5 @@
 """Checks that a module keeps the rules of `nodes.py`. A failure is a bug in a front end or a pass."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from translator.ir import nodes as ir

@@ -1,7 +1,5 @@
 """Generic traversal and rewriting of IR trees."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar, cast

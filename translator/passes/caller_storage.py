@@ -7,8 +7,6 @@ This is right only if each call allocates once. An allocation in a loop or in a 
 `lifetimes.py` then refuses it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product

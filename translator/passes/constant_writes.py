@@ -3,8 +3,6 @@
 var row = Table; row[0] = 1;      is refused if Table is a static array
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from translator.analysis.accesses import Accesses

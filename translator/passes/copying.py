@@ -3,8 +3,6 @@
 { int k = n; a[k] = 0; }, with n replaced by 4      ->      { int k = 4; a[k] = 0; }, with a new k
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import TypeVar, cast
 

@@ -3,8 +3,6 @@
 int count = 0; t.atomicAdd(ref count, 1);      is refused
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import prod
 

@@ -4,8 +4,6 @@ for (...) rows[k] = new float[3];                        Every row would be the 
 for (...) { old = now; now = new int[9]; Use(old); }     `old` and `now` would be the same array.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from translator.analysis.flow import Flow, Step, reaches

@@ -3,8 +3,6 @@
 (long long)i + 1LL < (long long)n      ->      i + 1 < n, if the range of i leaves room for the sum
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar, cast

@@ -8,8 +8,6 @@
 conditions that a launch must meet. Both choose the new types here, and rewrite the code with `narrow_function.py`.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace

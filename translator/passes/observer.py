@@ -1,7 +1,5 @@
 """Lets a test or a debugger see the IR after each pass. The test suite validates it in this way."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from translator.ir.symbols import Module

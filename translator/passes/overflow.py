@@ -5,8 +5,6 @@ bytes[i] * 3          plain, since it is at most 765
 data[i] * 3           still wraps, and is printed with a helper that makes the overflow defined
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeAlias

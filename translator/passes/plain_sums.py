@@ -7,8 +7,6 @@ Numba assumes that no sum overflows, yet hashes rely on wrapping and work in pra
 may be huge, as 64-bit data and unbounded products may. It is plain if one is a count, a position or a narrower number.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

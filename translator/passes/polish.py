@@ -5,8 +5,6 @@ while (k < 256)          ->    while (k < 256)
     k = k + 1;                     k += 1;
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from translator.ir import nodes as ir

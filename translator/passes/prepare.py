@@ -1,7 +1,5 @@
 """Runs the passes and the checks that every kernel needs, whatever its language, before it is printed or run."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from translator.analysis.accesses import Accesses

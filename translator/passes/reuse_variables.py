@@ -6,8 +6,6 @@
 A Python name holds one value at a time, so the older variable is no longer needed once the newer is declared.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from translator.ir import build

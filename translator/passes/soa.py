@@ -6,8 +6,6 @@ The arrays of the fields are called *parts*. A helper that is given a split arra
 elements, gets a copy that takes the parts.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 

@@ -5,8 +5,6 @@
 The active mask holds only the lanes that happen to run together, which after a branch need not be all of them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

@@ -3,8 +3,6 @@
 A Python kernel with no signature is *untyped*: it is translated at its first launch, from the arguments' types.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Where parsers, templates and compiled kernels are kept between runs."""
 
-from __future__ import annotations
-
 import atexit
 import os
 import sys

@@ -1,7 +1,5 @@
 """Errors, warnings and notes as data, and the one place that renders them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum

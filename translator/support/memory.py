@@ -1,7 +1,5 @@
 """Arguments as a back end gets them: values, and the host memory that they refer to."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from types import SimpleNamespace

@@ -1,7 +1,5 @@
 """The choices that shape a translation."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 

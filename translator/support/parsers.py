@@ -1,7 +1,5 @@
 """Loads Lark's LALR parser for a grammar in grammar/."""
 
-from __future__ import annotations
-
 import sys
 from pkgutil import get_data
 from typing import Any

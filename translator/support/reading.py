@@ -1,7 +1,5 @@
 """Reads source files, detecting their encoding and normalising their line endings."""
 
-from __future__ import annotations
-
 from codecs import BOM_UTF8
 from math import inf
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Checks the grid and the block that a user gives for a launch."""
 
-from __future__ import annotations
-
 import math
 import operator
 from typing import Any

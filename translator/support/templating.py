@@ -1,7 +1,5 @@
 """The Jinja templates under `templates/` and `translator/hosts/`, compiled once for each user."""
 
-from __future__ import annotations
-
 from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined

@@ -1,7 +1,5 @@
 """Writes output files so that a failure never leaves half a file, and no source file is overwritten."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Mapping

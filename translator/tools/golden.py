@@ -1,7 +1,5 @@
 """Compares today's CUDA with *golden* files: earlier output that is stored beside each source as NAME.cu."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterator, Sequence
 from enum import StrEnum

@@ -7,8 +7,6 @@ The parts are free of side effects, so they can be repeated. Whatever must happe
 a list of statements that the caller runs before it uses the parts. A *steady* value is one that never changes.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from functools import reduce

@@ -4,8 +4,6 @@ Each bit of a mask stands for one class of storage, and two accesses may conflic
 Masks keep this test cheap even in a sum of thousands of terms.
 """
 
-from __future__ import annotations
-
 from translator.analysis.accesses import Accesses
 from translator.analysis.operands import outermost
 from translator.analysis.points_to import Behind, Regions

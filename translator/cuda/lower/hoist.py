@@ -7,8 +7,6 @@ while (x + Next(ref x) < n)      ->      while (true) {
                                          }
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 

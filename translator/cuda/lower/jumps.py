@@ -8,8 +8,6 @@
 A case whose variables no other case uses gets braces instead.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from translator.cuda.lower.storage import split_storage

@@ -1,7 +1,5 @@
 """Runs the lowering on every function that a module's kernels reach: `spread.py`, `hoist.py`, then `jumps.py`."""
 
-from __future__ import annotations
-
 from translator.analysis.constness import const_variables
 from translator.cuda.lower.effects import CallEffects, Masks
 from translator.cuda.lower.hoist import Hoister

@@ -4,8 +4,6 @@ x >> n            ->      x >> (n & 31)       unless n is known to be in range
 2147483647 + 1    ->      -2147483647 - 1
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

@@ -7,8 +7,6 @@ An operand is *held*, that is, moved into a temporary, only if it conflicts with
 what the other reads or writes. The statements that must then run before the expression are its *steps*.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

@@ -3,8 +3,6 @@
 A GPU reads a packed struct's fields byte by byte, but faults on a plain pointer to a field that is misaligned.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Small tools of the lowering, which take places apart and make temporaries. `ir/nodes.py` defines a place."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

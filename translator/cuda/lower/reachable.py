@@ -3,8 +3,6 @@
 return x; x++; unused: ...      ->      return x;
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from translator.ir import nodes as ir

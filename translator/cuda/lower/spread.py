@@ -3,8 +3,6 @@
 Sum(image, image[y, x] >> n)      ->      Sum(image, imageLen0, imageLen1, image[y * imageLen1 + x] >> (n & 31))
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any

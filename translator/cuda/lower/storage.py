@@ -3,8 +3,6 @@
 int a[2] = {x, y};      ->      int a[2];  ...  a[0] = x; a[1] = y;
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from math import prod
 

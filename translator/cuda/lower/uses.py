@@ -6,8 +6,6 @@ The result for each variable is its *demand*, a bit mask. It says whether the va
 only indexed), whether its storage may outlive its block, and which of its lengths are read.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Hashable

@@ -1,7 +1,5 @@
 """Reads the attributes that mark device code, and those of the device library."""
 
-from __future__ import annotations
-
 from translator.frontend.csharp.catalog import find_attribute
 from translator.frontend.csharp.refusals import quoted
 from translator.frontend.csharp.syntax import nodes as syntax

@@ -1,7 +1,5 @@
 """Finds files as Windows would, so that a project written there can be read on any system."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import suppress

@@ -3,8 +3,6 @@
 Each kernel is translated by itself, so an error in one does not stop the others.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

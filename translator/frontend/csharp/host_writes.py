@@ -3,8 +3,6 @@
 Host code is never parsed, so these functions search its text for anything that looks like a store.
 """
 
-from __future__ import annotations
-
 import re
 
 from translator.frontend.csharp.catalog import Catalog

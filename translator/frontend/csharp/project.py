@@ -1,7 +1,5 @@
 """Expands the files, folders and projects that a user names into C# files, and reads the outline of each."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

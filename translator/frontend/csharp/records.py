@@ -1,7 +1,5 @@
 """Generates, as C# text, the members that the compiler adds to a `record struct`."""
 
-from __future__ import annotations
-
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.bodies import parse_parameters
 from translator.frontend.csharp.syntax.outline import parse_outline

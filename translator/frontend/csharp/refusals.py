@@ -1,7 +1,5 @@
 """Helpers for wording the checker's errors, and for reporting each error once."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from translator.ir.source import Span

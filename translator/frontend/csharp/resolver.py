@@ -3,8 +3,6 @@
 Local variables are looked up in check/names.py.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple

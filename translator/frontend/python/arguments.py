@@ -1,7 +1,5 @@
 """Finds the types that Numba would give to the arguments of a launch."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from typing import Any

@@ -1,7 +1,5 @@
 """Finds the kernels in Python files, chooses the types of their parameters, and lowers each to IR."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence

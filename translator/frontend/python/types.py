@@ -3,8 +3,6 @@
 Numbers, records, pointers and contiguous arrays are the IR's own types. The others exist only here.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum

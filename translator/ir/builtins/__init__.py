@@ -1,7 +1,5 @@
 """The table of built-ins: one row each, read by the front ends, the interpreter, the printer and the manual."""
 
-from __future__ import annotations
-
 from translator.ir.builtins import bits, maths, numba, simd, threads, unfused
 from translator.ir.builtins.row import Builtin
 from translator.ir.types import Type

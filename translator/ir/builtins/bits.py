@@ -1,7 +1,5 @@
 """Built-ins on the bits of a number: counts, parts of a product, and the same bits as another type."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """NumPy implementations of the floating-point built-ins that NumPy lacks, for the `evaluate` of their rows."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

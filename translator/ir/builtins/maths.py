@@ -1,7 +1,5 @@
 """Mathematical built-ins."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any
 

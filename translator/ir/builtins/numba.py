@@ -1,7 +1,5 @@
 """Operations that Numba's kernels need and C has not: floor division, unmasked shifts, more atomics."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from functools import partial

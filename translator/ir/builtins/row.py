@@ -1,7 +1,5 @@
 """The record for one row of the table of built-ins."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from enum import Enum, auto
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """CUDA's SIMD built-ins, which take a 32-bit word as two 16-bit or four 8-bit lanes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Built-ins through which threads work together: barriers, warp operations and atomics."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """An addition that never fuses into a multiply-add. The optimiser uses it to keep a rounding of the source's."""
 
-from __future__ import annotations
-
 from translator.ir.builtins.row import Builtin, ufunc
 from translator.ir.types import FLOAT32, FLOAT64
 

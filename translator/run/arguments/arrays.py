@@ -1,7 +1,5 @@
 """Finds the memory behind an array argument, on the host or a device, and checks it against its type."""
 
-from __future__ import annotations
-
 import array
 import math
 from typing import Any, NamedTuple

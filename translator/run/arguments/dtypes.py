@@ -1,7 +1,5 @@
 """The NumPy dtype of each IR type."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Any
 

@@ -4,8 +4,6 @@ Arrays of plain data are used in place where possible (`staging.py`). Lists, dic
 value by value into new arrays. The result is the `Arguments` that a back end takes.
 """
 
-from __future__ import annotations
-
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """After a launch, brings what the kernel changed into the user's arrays, lists, dicts and objects."""
 
-from __future__ import annotations
-
 import enum
 import math
 from typing import Any

@@ -1,7 +1,5 @@
 """The Python values that may stand for a struct: a dict, a tuple, a NumPy record, or an object with attributes."""
 
-from __future__ import annotations
-
 import copy
 import dataclasses
 from collections.abc import Mapping, MutableMapping

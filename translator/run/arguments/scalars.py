@@ -1,7 +1,5 @@
 """Converts Python values to IR scalars. A float may be rounded; any other change of value is refused."""
 
-from __future__ import annotations
-
 import enum
 import numbers
 import struct

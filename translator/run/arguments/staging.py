@@ -1,7 +1,5 @@
 """Stages host arrays: gives each one contiguous, aligned memory for a launch, copying it only if necessary."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import Any

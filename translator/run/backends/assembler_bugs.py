@@ -6,8 +6,6 @@
 The driver's own assembler does the same, so PTX is mended whatever it was made for.
 """
 
-from __future__ import annotations
-
 import re
 
 FIXED_IN = (13, 4)

@@ -3,8 +3,6 @@
 The copy is called a *mirror*. Addresses stored in the arguments are relocated to point into it, and back again.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence

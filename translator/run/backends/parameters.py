@@ -1,7 +1,5 @@
 """Packs a launch's flat arguments, which `ir/abi.py` describes, into the memory that a compiled kernel reads."""
 
-from __future__ import annotations
-
 import ctypes
 import struct
 from functools import partial

@@ -7,8 +7,6 @@ A launch has only microseconds to spend, too few to interpret the plan each time
         return 0, grid, block, ()
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 

@@ -1,7 +1,5 @@
 """Makes inputs large enough to time, from the small ones that the interpreter can show to be safe."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Checks a kernel's tuned results against its plain ones on the GPU, and times both."""
 
-from __future__ import annotations
-
 import io
 import math
 from collections.abc import Callable, Iterator

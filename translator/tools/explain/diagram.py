@@ -1,7 +1,5 @@
 """Lays out the diagram of a launch. `templates/explain/launch.svg.j2` draws it."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple

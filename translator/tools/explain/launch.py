@@ -1,7 +1,5 @@
 """The facts of one launch, and one thread of it as a worked example."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -3,8 +3,6 @@
 a[blockIdx.x * 64 + threadIdx.x], for 1,000 elements    ->    16 blocks of 64 threads
 """
 
-from __future__ import annotations
-
 import math
 from functools import partial
 from typing import NamedTuple

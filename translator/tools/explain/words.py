@@ -1,7 +1,5 @@
 """A launch in words, and what is wasteful about it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Draws copy rates against size."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

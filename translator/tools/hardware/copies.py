@@ -1,7 +1,5 @@
 """Measures copies to, from and within the current GPU."""
 
-from __future__ import annotations
-
 import cupy
 import cupyx
 import numpy as np

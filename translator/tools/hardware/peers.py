@@ -1,7 +1,5 @@
 """Measures copies between GPUs."""
 
-from __future__ import annotations
-
 import itertools
 import time
 from collections.abc import Callable, Iterator

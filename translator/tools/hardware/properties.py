@@ -1,7 +1,5 @@
 """What the driver says of each GPU."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from translator.tools.hardware.rates import format_bytes

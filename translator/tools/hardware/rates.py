@@ -1,7 +1,5 @@
 """Measured copy rates, as data. A copy within one GPU counts its bytes twice, read and written."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Times work on the current GPU."""
 
-from __future__ import annotations
-
 import statistics
 from collections.abc import Callable
 from functools import cache

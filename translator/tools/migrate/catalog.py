@@ -1,7 +1,5 @@
 """Collects what the migrated C# host needs to know about each kernel: its symbol, launch plan and source files."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import Counter
 from dataclasses import dataclass, field

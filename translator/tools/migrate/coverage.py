@@ -1,7 +1,5 @@
 """Finds what the host code uses that the new project does not provide."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 

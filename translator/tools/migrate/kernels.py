@@ -1,7 +1,5 @@
 """Translates a program's kernels into one .cu file and its PTX for each class, setting aside those that fail."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Builds the migrated project: its .csproj, our CUDAfy library, the compiled kernels and a report."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

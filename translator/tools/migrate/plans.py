@@ -1,7 +1,5 @@
 """Prints launch plans as C# expressions for a migrated program. They read the launch from `call`, a `KernelCall`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

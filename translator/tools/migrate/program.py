@@ -1,7 +1,5 @@
 """The user's program: its files and settings, from a .csproj or from a bare folder."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """What the user's projects name besides C# files: libraries, and files to copy or embed."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The compiled forms of the kernels under test, each built when it is first needed."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any, NamedTuple
 

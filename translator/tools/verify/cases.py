@@ -3,8 +3,6 @@
 docs/reference/case-files.md describes the format.
 """
 
-from __future__ import annotations
-
 import json
 import math
 from collections import Counter

@@ -1,7 +1,5 @@
 """Compares the arguments that two runs leave behind, and describes where they differ."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Runs one kernel's plain and tuned builds on each case, and compares their results with the reference's."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Turns the entries of a case file into arguments, as `translator.load` takes them."""
 
-from __future__ import annotations
-
 import json
 import math
 import sys

@@ -1,7 +1,5 @@
 """The result of verifying one kernel, as data and as the text that the command prints."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import StrEnum
 

@@ -1,7 +1,5 @@
 """Runs one case on one back end, and finds which lines the interpreter's runs reached."""
 
-from __future__ import annotations
-
 import io
 import os
 import sys

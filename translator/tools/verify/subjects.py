@@ -1,7 +1,5 @@
 """Pairs each kernel with its cases."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path

@@ -4,8 +4,6 @@ Nothing may differ unless the interpreter shows that it can. It runs *variations
 digits of inexact functions or reorder atomics, and each element may differ about as much as it does in those.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any

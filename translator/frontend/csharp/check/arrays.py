@@ -3,8 +3,6 @@
 a[^1]    becomes    a[a.Length - 1]
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

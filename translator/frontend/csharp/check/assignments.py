@@ -3,8 +3,6 @@
 box.Size += 1    becomes    box.set_Size(box.get_Size() + 1), with `box` evaluated once
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias

@@ -3,8 +3,6 @@
 Scale(y: 2, x: 1)    becomes    Scale(1, 2, 0), given `Scale(int x, int y, int z = 0)`
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

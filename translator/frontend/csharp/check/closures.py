@@ -3,8 +3,6 @@
 int Twice() => 2 * n;  Twice();    becomes    int Twice(int n) => 2 * n;  Twice(n);
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from translator.ir import build

@@ -3,8 +3,6 @@
 double d = count;    becomes    double d = (double)count;
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import replace

@@ -3,8 +3,6 @@
 p with { X = 1 }    becomes    value = p; value.X = 1; and then `value`
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

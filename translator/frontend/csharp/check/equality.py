@@ -3,8 +3,6 @@
 p.Equals(q)    becomes    p.X.Equals(q.X) && p.Y.Equals(q.Y)
 """
 
-from __future__ import annotations
-
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import calls, conversions, expressions, literals, names, operators, tuples
 from translator.frontend.csharp.check.context import Context

@@ -4,8 +4,6 @@ There are four entries, from the least demanding to the most. `bind` accepts any
 a type or a method. `loose` needs a value, `value` needs one that has a type, and `typed` converts it to a given type.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from translator.frontend.csharp import types as cs

@@ -6,8 +6,6 @@ A state is an integer with one bit for each scalar part of each variable, set wh
 Unreachable code has every bit set, which is the negative number UNREACHABLE, so two paths join with `&`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 

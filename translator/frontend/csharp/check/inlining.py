@@ -5,8 +5,6 @@
 An argument goes into a temporary first if substituting it would repeat work or reorder side effects.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from translator.frontend.csharp import attributes

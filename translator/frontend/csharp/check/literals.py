@@ -1,7 +1,5 @@
 """Gives a number literal its C# type and value: `3000000000` is a uint, and `0.1f` is the float nearest to 0.1."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 

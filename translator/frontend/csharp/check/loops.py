@@ -3,8 +3,6 @@
 foreach (int x in a) ...    becomes    for (int xIndex = 0; xIndex < a.Length; xIndex++) { int x = a[xIndex]; ... }
 """
 
-from __future__ import annotations
-
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import conversions, expressions, statements, tuples
 from translator.frontend.csharp.check.context import Context

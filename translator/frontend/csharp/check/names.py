@@ -1,7 +1,5 @@
 """Works out what a simple name or a member access `a.b` means: a value, a property, methods, a type or a namespace."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from difflib import get_close_matches
 

@@ -3,8 +3,6 @@
 someByte + someLong    becomes    (long)someByte + someLong
 """
 
-from __future__ import annotations
-
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import (
     assignments,

@@ -3,8 +3,6 @@
 Max(someInt, someFloat)    chooses    Max(float, float) over Max(double, double)
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache
 

@@ -3,8 +3,6 @@
 x switch { > 0 and < 9 => a, _ => b }    becomes    x > 0 && x < 9 ? a : b
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

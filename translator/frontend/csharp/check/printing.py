@@ -5,8 +5,6 @@
 A format may be in .NET's style, or in the printf style that CUDAfy accepted.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

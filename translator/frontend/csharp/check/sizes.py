@@ -5,8 +5,6 @@
 Once the whole method has been read, `changed_sizes` checks that nothing changes a local such as `n`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from translator.frontend.csharp.check import closures

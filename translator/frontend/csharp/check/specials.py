@@ -3,8 +3,6 @@
 thread.AllocateShared<float>("tile", 256)    becomes an Allocate node of 256 floats in shared memory
 """
 
-from __future__ import annotations
-
 import re
 
 from translator.frontend.csharp import attributes

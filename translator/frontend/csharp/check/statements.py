@@ -5,8 +5,6 @@
 A statement that is refused is reported and skipped, so that one run also finds the errors in the others.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

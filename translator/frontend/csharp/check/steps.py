@@ -6,8 +6,6 @@ A temporary is made only where it is needed. A caller passes `undisturbed=True` 
 between the evaluation and the later use, so that a simple expression can be repeated instead.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

@@ -3,8 +3,6 @@
 switch (x) { case < 0: A(); break; default: B(); break; }    becomes    if (x < 0) A(); else B();
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 
 from translator.frontend.csharp import types as cs

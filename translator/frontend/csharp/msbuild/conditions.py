@@ -1,7 +1,5 @@
 """Evaluates the `Condition` attribute of a project's elements, such as `'$(Configuration)' == 'Debug'`."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable

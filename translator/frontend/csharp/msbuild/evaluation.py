@@ -1,7 +1,5 @@
 """Reads a .csproj in its default configuration. As in MSBuild, all properties are evaluated before any item."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The `using` directives and conditional compilation symbols that the .NET SDK adds to a project."""
 
-from __future__ import annotations
-
 import re
 
 IMPLICIT_USINGS = [

@@ -4,8 +4,6 @@ The lexer cuts the text into tokens, the post-lexer merges those that need look-
 grammar/csharp.lark. The builders make a syntax node for each rule. The first syntax error raises TranslationError.
 """
 
-from __future__ import annotations
-
 from functools import cache
 from typing import Any, cast
 

@@ -1,7 +1,5 @@
 """Extracts the plain text of comments, and decides which comments belong to a declaration."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from textwrap import dedent

@@ -1,7 +1,5 @@
 """Follows `#if`, `#define` and the other preprocessor directives, to tell which lines of a file are active."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

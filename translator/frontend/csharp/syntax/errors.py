@@ -1,7 +1,5 @@
 """Words a syntax error in plain terms, such as "expected `;` after `x`", from the tokens that could have come next."""
 
-from __future__ import annotations
-
 from translator.frontend.csharp.syntax.lexer import BAD, END, KEYWORDS, NAME, NUMBER, Token
 from translator.support.codes.csharp_syntax import SyntaxCode
 from translator.support.diagnostics import TranslationError

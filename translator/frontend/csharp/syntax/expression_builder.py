@@ -4,8 +4,6 @@ Lark calls the method that is named after a rule or alias of grammar/csharp.lark
 the rule. An optional symbol that is absent arrives as None.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple, TypeVar
 
 from lark import Transformer, v_args

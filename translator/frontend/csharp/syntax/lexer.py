@@ -3,8 +3,6 @@
 A character with no meaning becomes a BAD token and not an error, because it may be in host code that is never parsed.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any
 from unicodedata import category

@@ -1,7 +1,5 @@
 """Limits on the size and nesting of C# source, so that extreme input gets a message and not a stack overflow."""
 
-from __future__ import annotations
-
 from dataclasses import fields
 
 from translator.frontend.csharp.syntax.nodes import Node

@@ -3,8 +3,6 @@
 Only names, types and modifiers are read. Parameters, bodies and initialisers are kept as Deferred text.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from translator.frontend.csharp.syntax import nodes

@@ -5,8 +5,6 @@ read is dropped, and reading resumes at the next. A "mark" is the offset of a `[
 up on a declaration or in an error, so that no kernel is lost silently.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import TypeVar

@@ -6,8 +6,6 @@ With each request for a token, the parser says which terminals it can take. The 
 where statements or patterns begin. grammar/csharp.lark lists the merged tokens.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Container
 from itertools import pairwise

@@ -3,8 +3,6 @@
 With the resulting Code, any part of the file can be tokenized by itself, and a body can be skipped with one look-up.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

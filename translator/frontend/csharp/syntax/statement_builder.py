@@ -1,7 +1,5 @@
 """Builds the syntax nodes of statements while Lark parses, in the way that expression_builder.py describes."""
 
-from __future__ import annotations
-
 from typing import TypeVar
 
 from lark import v_args

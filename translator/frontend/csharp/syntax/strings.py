@@ -1,7 +1,5 @@
 """Finds where string literals end, and decodes string and character literals."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

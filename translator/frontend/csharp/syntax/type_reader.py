@@ -3,8 +3,6 @@
 Each reader takes tokens and an index. It returns what it read with the index after it, or None if there is no type.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from translator.frontend.csharp.syntax import nodes

@@ -3,8 +3,6 @@
 Each construct becomes one token, so the grammar need not describe it and the checker can refuse it by name.
 """
 
-from __future__ import annotations
-
 from collections.abc import Container
 from typing import NamedTuple
 

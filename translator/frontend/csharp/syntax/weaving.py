@@ -5,8 +5,6 @@
 A comment between a header and its body, or before an `else`, becomes the first statement of that body.
 """
 
-from __future__ import annotations
-
 from translator.frontend.csharp.syntax import nodes
 from translator.frontend.csharp.syntax.comments import (
     comments_between,

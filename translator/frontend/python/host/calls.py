@@ -3,8 +3,6 @@
 Only the listed functions are called. Each depends on nothing but its arguments, and has no side effect.
 """
 
-from __future__ import annotations
-
 import builtins
 import cmath
 import math

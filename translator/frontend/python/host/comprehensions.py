@@ -1,7 +1,5 @@
 """Works out a comprehension in a host constant, such as a table of cosines."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

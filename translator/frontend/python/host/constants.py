@@ -7,8 +7,6 @@ A name counts as constant if every statement that binds it gives it the same val
 place. Numba would freeze whatever any other name held at the first launch. We cannot know that, and refuse.
 """
 
-from __future__ import annotations
-
 import builtins
 import math
 import warnings

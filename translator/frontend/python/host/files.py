@@ -1,7 +1,5 @@
 """Reads Python files as Python does, and finds the modules beside them."""
 
-from __future__ import annotations
-
 from importlib.util import decode_source
 from pathlib import Path
 

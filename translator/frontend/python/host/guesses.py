@@ -1,7 +1,5 @@
 """Guesses a parameter's type from its uses. Only the help of an error shows the guess; no translation rests on it."""
 
-from __future__ import annotations
-
 from translator.frontend.python.host.outline import Scope, text_at
 from translator.frontend.python.syntax.lexer import Token
 from translator.ir.types import FLOAT32, INT32, ArrayType, Type

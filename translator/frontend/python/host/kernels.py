@@ -1,7 +1,5 @@
 """Finds the kernels of a file, at any depth of its functions and classes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass

@@ -7,8 +7,6 @@
 Host code is not parsed, so the search goes by tokens. It follows the object through aliases and calls.
 """
 
-from __future__ import annotations
-
 from keyword import iskeyword
 from typing import NamedTuple
 

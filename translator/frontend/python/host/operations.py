@@ -1,7 +1,5 @@
 """Operators on host constants, within limits that keep a translation quick."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from translator.frontend.python.host import calls

@@ -4,8 +4,6 @@ a + b      (int32, int32)     ->   (int64)a + (int64)b
 a // b     (int64, int64)     ->   floor_div(a, b)
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache, reduce
 from itertools import product

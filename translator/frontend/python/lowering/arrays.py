@@ -4,8 +4,6 @@ a[i]       ->   a[wrap_index(i, len(a))], since a negative index counts from the
 a[:, j]    ->   a Strided view of a, with no copy
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import reduce
 

@@ -3,8 +3,6 @@
 a, b = b, a + b   ->   next_b = a + b; a = b; b = next_b;
 """
 
-from __future__ import annotations
-
 from translator.frontend.python.lowering import arithmetic, arrays
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.builtins.standard import fill

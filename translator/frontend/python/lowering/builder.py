@@ -1,7 +1,5 @@
 """Collects statements, and keeps Python's order of evaluation when a value needs a temporary."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum

@@ -4,8 +4,6 @@ def twice(x): return x + x
 twice(1), twice(1.0)     ->   int64 twice(int64 x), and float64 twice(float64 x)
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pkgutil import get_data

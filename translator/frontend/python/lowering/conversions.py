@@ -1,7 +1,5 @@
 """Conversions between values, and the choice of an overload, as Numba makes them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from translator.frontend.python import types

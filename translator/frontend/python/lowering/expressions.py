@@ -3,8 +3,6 @@
 0 <= f(i) < n   ->   value = f(i);  then  0 <= value && value < n
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

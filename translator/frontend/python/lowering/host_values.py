@@ -3,8 +3,6 @@
 SIZE = 4 * TILE   ->   constexpr int SIZE = 4 * TILE;
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -4,8 +4,6 @@ for i in range(a, b)   ->   for (i = a; i < b; i++)
 for x in row           ->   for (index = 0; index < len(row); index++), with x = row[index]
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce

@@ -7,8 +7,6 @@ Like a phi node in SSA form, each name gets a new variable whose type holds its 
 gets a copy into it. `variables.py` later removes most of the copies.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 
 from translator.frontend.python import types

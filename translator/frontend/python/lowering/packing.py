@@ -3,8 +3,6 @@
 return i, x   ->   return Tuple_int64_float32{i, x};
 """
 
-from __future__ import annotations
-
 from functools import cache
 
 from translator.frontend.python.lowering.frame import Frame

@@ -4,8 +4,6 @@ while c: ... break ...       while (c) { ... goto after_loop; ... }
 else: f()               ->   f(); after_loop:
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

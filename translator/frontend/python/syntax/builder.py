@@ -1,7 +1,5 @@
 """Makes a node for each rule of grammar/python.lark, as the parser reduces it."""
 
-from __future__ import annotations
-
 import warnings
 from ast import literal_eval
 from contextlib import suppress

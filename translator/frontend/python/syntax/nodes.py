@@ -1,7 +1,5 @@
 """The syntax tree of the dialect. Nodes compare by identity."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from inspect import cleandoc
 from typing import TypeAlias

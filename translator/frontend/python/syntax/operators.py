@@ -1,7 +1,5 @@
 """Python's operators on values that are known at translation time."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Parses the parts of a file that a kernel reaches."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import cache
 from keyword import iskeyword

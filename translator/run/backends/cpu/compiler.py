@@ -1,7 +1,5 @@
 """Builds shared libraries with g++ or clang++, and keeps them in the user's cache."""
 
-from __future__ import annotations
-
 import os
 import platform
 import shlex

@@ -1,7 +1,5 @@
 """The ctypes binding of `hosts/cpu/scheduler.cpp`, which runs a launch's threads on the CPU."""
 
-from __future__ import annotations
-
 import ctypes
 import sys
 import threading

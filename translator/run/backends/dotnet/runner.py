@@ -1,7 +1,5 @@
 """Talks to the *runner*, a .NET process that compiles and runs kernels. `Server.cs` is the other end of the pipe."""
 
-from __future__ import annotations
-
 import atexit
 import json
 import os

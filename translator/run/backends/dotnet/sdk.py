@@ -1,7 +1,5 @@
 """The installed .NET SDK, and the parts of it that are used without MSBuild."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

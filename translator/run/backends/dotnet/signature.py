@@ -1,7 +1,5 @@
 """Describes a type's layout as text. The runner derives the same text from .NET's fields, and refuses a mismatch."""
 
-from __future__ import annotations
-
 from translator.ir.layout import layout_of
 from translator.ir.types import ArrayType, Field, PointerType, Scalar, StructType, Type, stored_type
 

@@ -1,7 +1,5 @@
 """Our C# stand-in for CUDAfy, from `hosts/dotnet/`."""
 
-from __future__ import annotations
-
 from importlib.resources import files
 from pathlib import Path
 

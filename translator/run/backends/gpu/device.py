@@ -1,7 +1,5 @@
 """Finds CuPy and a GPU, or says what is missing."""
 
-from __future__ import annotations
-
 import ctypes
 import sys
 from functools import cache

@@ -3,8 +3,6 @@
 It skips the marshaller. Any other argument, valid or not, makes it decline, and the general path takes over.
 """
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Callable
 from math import prod

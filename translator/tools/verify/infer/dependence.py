@@ -6,8 +6,6 @@
 An *input* is a scalar or an array that the host gives. It is named by its *path*: `n`, `image.pixels`, `rows[]`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple

@@ -4,8 +4,6 @@ if (i >= n) return;                      The counter i is kept below the input n
 for (int k = 0; k <= 8; k++) ...         The counter k is kept at or below 8.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias

@@ -4,8 +4,6 @@ A `Trial` is a style of input, such as small positive numbers on a grid with a f
 with the repairs made so far. A `Layout` combines a guess with the kernel's hints to give the launch and every input.
 """
 
-from __future__ import annotations
-
 import math
 import zlib
 from collections.abc import Mapping

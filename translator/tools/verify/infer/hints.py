@@ -4,8 +4,6 @@ int i = blockIdx.x * 64 + threadIdx.x;      A block has 64 threads along x.
 if (i < n) a[i] = 0;                        The counter i, the input n and the length of a share one size.
 """
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field

@@ -4,8 +4,6 @@ table[codes[i]] overruns `table`      ->    try again with smaller values in `co
 a[i] overruns under i <= a.Length     ->    no repair, since the kernel is wrong
 """
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator

@@ -4,8 +4,6 @@ Each trial of `guess.py` is run on the interpreter. After a fault, the guess is 
 no repair removes is reported, along with whether it is certain to be the kernel's own.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace

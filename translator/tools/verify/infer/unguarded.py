@@ -3,8 +3,6 @@
 a[blockIdx.x * blockDim.x + threadIdx.x] = 0;      This overruns `a` unless the launch fits it exactly.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

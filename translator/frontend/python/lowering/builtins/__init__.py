@@ -1,7 +1,5 @@
 """The functions and the values of Python, `math` and `cuda` that device code may use."""
 
-from __future__ import annotations
-
 from translator.frontend.python.host.symbols import LIBRARIES, TYPES, Symbol
 from translator.frontend.python.lowering.builtins import cuda, maths, numpy_scalars, standard
 from translator.frontend.python.lowering.builtins.table import Table

@@ -3,8 +3,6 @@
 cuda.grid(1)   ->   blockIdx.x * blockDim.x + threadIdx.x
 """
 
-from __future__ import annotations
-
 from translator.frontend.python.host.symbols import TYPES, as_type
 from translator.frontend.python.lowering import arrays
 from translator.frontend.python.lowering.builder import Purity

@@ -1,7 +1,5 @@
 """Lowers the functions of `math` and `cmath`, and those of libdevice that mean the same."""
 
-from __future__ import annotations
-
 import math
 
 from translator.frontend.python.lowering.arithmetic import at_precision

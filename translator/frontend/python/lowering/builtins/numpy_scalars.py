@@ -1,7 +1,5 @@
 """Lowers NumPy's functions of numbers, whose types follow NumPy's rules rather than those of `math`."""
 
-from __future__ import annotations
-
 from translator.frontend.python.host import calls
 from translator.frontend.python.host.symbols import Symbol, as_type
 from translator.frontend.python.lowering.builtins import maths, standard

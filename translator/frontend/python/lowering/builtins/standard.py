@@ -1,7 +1,5 @@
 """Lowers Python's own built-in functions, casts, methods and the `operator` module."""
 
-from __future__ import annotations
-
 from functools import reduce
 
 from translator.frontend.python.host.symbols import as_type

@@ -1,7 +1,5 @@
 """Maps a built-in's name to the function that lowers it, whose parameters have the names that Numba's have."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache, partial
 from inspect import signature
