@@ -14,17 +14,16 @@ from pathlib import Path
 from typing import ParamSpec, TypeAlias, TypeVar
 
 from translator.cuda.emit import Emitted, emit
-from translator.frontend.inputs import read_inputs
+from translator.frontend import inputs
 from translator.frontend.kernel_names import qualified_name, renaming_note, unique_names
 from translator.frontend.program import KernelOutcome, Program
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
 from translator.ir.source import Source, whole_file
 from translator.ir.symbols import Function, Module
-from translator.passes.observer import after_pass
+from translator.passes import observer, soa
 from translator.passes.polish import polish
 from translator.passes.prepare import prepare
-from translator.passes.soa import split_structs, unknown_structs
 from translator.support.codes.program import ProgramCode
 from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
 from translator.support.errors import ArgumentError, InternalError, RunError
@@ -108,7 +107,7 @@ def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | No
     if not paths or not all(isinstance(path, str | PathLike) for path in paths):
         raise ArgumentError("give one or more files, folders or projects, each as an argument of its own")
     files = [Path(path) for path in paths]
-    program = read_inputs(files, options, python_sources)
+    program = inputs.read_inputs(files, options, python_sources)
     if not program.kernels:
         if not any(diagnostic.is_error for diagnostic in program.diagnostics):
             program.diagnostics.append(_no_kernels(str(files[0])))
@@ -119,7 +118,7 @@ def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | No
     _prepare_kernels(program, names)
     functions = [kernel.function for kernel in program.kernels if kernel.function]
     if options.soa and len(functions) == len(program.kernels):
-        program.diagnostics += unknown_structs(functions, options.soa, str(files[0]))
+        program.diagnostics += soa.unknown_structs(functions, options.soa, str(files[0]))
     return program
 
 
@@ -132,14 +131,14 @@ def build(program: Program, options: Options) -> Translation:
     functions = [kernel.function for kernel in program.kernels if kernel.function]
     sources = {}
     if options.soa:
-        split = split_structs(functions, options.soa)
+        split = soa.split_structs(functions, options.soa)
         functions, sources = list(split), {new: old for new, old in split.items() if new is not old}
-        after_pass("split_structs", Module(functions))
+        observer.after_pass("split_structs", Module(functions))
     module = Module(functions, list(program.globals), comment="\n\n".join(comments))
     reports = []
     if options.optimize:
         reports = tune(module)
-        after_pass("tune", module)
+        observer.after_pass("tune", module)
     emitted = emit(module, line_directives=options.line_directives, strict_float=options.strict_float)
     diagnostics = in_source_order([*diagnostics, *emitted.diagnostics])
     raise_errors(diagnostics)

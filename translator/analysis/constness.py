@@ -9,8 +9,7 @@ Fields, elements of jagged arrays and results are never `const`.
 from collections import defaultdict
 from collections.abc import Iterable
 
-from translator.analysis.dependence import nodes_of
-from translator.analysis.operands import outermost, written_place
+from translator.analysis import dependence, operands
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import ArrayType, PointerType, Scalar
@@ -38,7 +37,7 @@ class _Flows:
         """For each holder, those that must be mutable if it is. Those under None must always be mutable."""
 
     def add(self, function: Function) -> None:
-        nodes = nodes_of(function)
+        nodes = dependence.nodes_of(function)
         variables = function.parameters + [node.variable for node in nodes if isinstance(node, ir.Declare)]
         self.candidates.update(variable for variable in variables if variable.by_reference or _refers(variable))
         if not function.body or any(isinstance(node, ir.InlineCode) for node in nodes):
@@ -47,7 +46,7 @@ class _Flows:
             self._add_node(node)
 
     def _add_node(self, node: ir.Node) -> None:
-        if place := written_place(node):
+        if place := operands.written_place(node):
             self.needs[None] += _place_sources(place)
         match node:
             case ir.GlobalName():
@@ -102,7 +101,7 @@ def sources(value: ir.Expr) -> list[Holder]:
 
 
 def _place_sources(place: ir.Expr) -> list[Holder]:
-    match outermost(place):
+    match operands.outermost(place):
         case ir.Name(_, Variable(by_reference=True) as variable):
             return [variable]
         case ir.GlobalName(_, symbol):

@@ -20,12 +20,11 @@ from translator.analysis.loops import compared_counters
 from translator.analysis.origins import Origin, Origins
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
-from translator.ir.nodes import Op
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import children, walk
 
-_PASSING = ir.OVERFLOWING | {Op.DIVIDE, Op.SHIFT_LEFT}
+_PASSING = ir.OVERFLOWING | {ir.Op.DIVIDE, ir.Op.SHIFT_LEFT}
 
 
 @dataclass(eq=False, slots=True)
@@ -116,7 +115,7 @@ class IndexArithmetic:
             case ir.Binary(_, op, left, right) | ir.Update(_, left, op, right):
                 if op in _PASSING:
                     return [left, right]
-                if op is Op.REMAINDER:
+                if op is ir.Op.REMAINDER:
                     return [*self._unless_hashed([left], Origin.SUM), right]
                 return self._unless_hashed([left, right], Origin.POSITION)
             case ir.Unary() | ir.Convert():
@@ -149,7 +148,7 @@ class IndexArithmetic:
         if self._origins.of(side) is Origin.DATA or not self._origins.varies(side):
             return False
         for node in walk(side):
-            is_product = isinstance(node, ir.Binary) and node.op is Op.MULTIPLY and not is_grid_position(node)
+            is_product = isinstance(node, ir.Binary) and node.op is ir.Op.MULTIPLY and not is_grid_position(node)
             if is_product and all(self._origins.varies(factor) for factor in children(node)):
                 return False
         return all(variable in self._wanted_variables for variable in _variables(side))

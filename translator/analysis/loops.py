@@ -9,10 +9,9 @@ from typing import NamedTuple, TypeAlias
 
 from translator.analysis.intervals import MIRRORED
 from translator.analysis.operands import aliased_variables, assigned_variables
-from translator.ir import build
+from translator.ir import build, query
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
-from translator.ir.query import without_conversions, without_widening
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import children, walk
@@ -35,9 +34,9 @@ def counted_loop(loop: ir.Node) -> CountedLoop | None:
     match loop:
         case ir.For((ir.Declare(counter, ir.Expr() as start),), ir.Binary(_, op, left, right), (update,), body):
             stepped = stepped_counter(update)
-            if without_widening(right) == build.name(counter) and op in MIRRORED:
+            if query.without_widening(right) == build.name(counter) and op in MIRRORED:
                 op, left, right = MIRRORED[op], right, left
-            is_counted = op in (Op.LESS, Op.LESS_EQUAL) and without_widening(left) == build.name(counter)
+            is_counted = op in (Op.LESS, Op.LESS_EQUAL) and query.without_widening(left) == build.name(counter)
             if not stepped or stepped[0] is not counter or not is_counted or jumps_out(body):
                 return None
             nodes = [*walk(body), *walk(right), *walk(stepped[1])]
@@ -78,9 +77,9 @@ def compared_counters(loop: Loop) -> list[tuple[ir.Name, ir.Expr]]:
     for node in walk(loop.condition) if loop.condition else ():
         if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS:
             for side, bound in ((node.left, node.right), (node.right, node.left)):
-                side = without_conversions(side.target if isinstance(side, ir.Update) else side)
+                side = query.without_conversions(side.target if isinstance(side, ir.Update) else side)
                 if isinstance(side, ir.Binary) and side.op in (Op.ADD, Op.SUBTRACT):
-                    side = without_conversions(side.left)
+                    side = query.without_conversions(side.left)
                 if isinstance(side, ir.Name):
                     compared.append((side, bound))
     if not compared:

@@ -11,20 +11,15 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple
 
+from translator.analysis import indices
 from translator.analysis.dependence import Definitions, Facts, Via
-from translator.analysis.indices import (
-    INDEX_REGISTERS,
-    is_grid_position,
-)
 from translator.analysis.loops import Loop, compared_counters
 from translator.analysis.operands import aliased_variables, assigned_variables, variable_of
 from translator.ir import nodes as ir
+from translator.ir import query, walk
 from translator.ir.builtins.row import Effect
-from translator.ir.nodes import Op
-from translator.ir.query import without_conversions
 from translator.ir.symbols import Constant, Function
 from translator.ir.types import Scalar, StructType
-from translator.ir.walk import children
 
 _LARGE = 1 << 15
 
@@ -100,12 +95,12 @@ class Origins:
             case ir.Extent() | ir.Zero():
                 return _Fact()
             case ir.Position():
-                return _Fact(varies=node.register in INDEX_REGISTERS)
+                return _Fact(varies=node.register in indices.INDEX_REGISTERS)
             case ir.Name(_, defined) | ir.Call(_, defined):
                 return self._facts[defined]
             case ir.Binary(_, op, left, right) | ir.Update(_, left, op, right):
                 fact = self._fact(left) | self._fact(right)
-                if op in (Op.MULTIPLY, Op.SHIFT_LEFT) and not is_grid_position(node):
+                if op in (ir.Op.MULTIPLY, ir.Op.SHIFT_LEFT) and not indices.is_grid_position(node):
                     return fact | _Fact(_product_origin(op, left, right, fact.origin))
                 return fact
             case ir.Select():
@@ -118,22 +113,22 @@ class Origins:
                 return _DATA
             case ir.Unary() | ir.Convert() | ir.Member() | ir.MakeStruct() | ir.Intrinsic():
                 fact = _Fact()
-                for child in children(node):
+                for child in walk.children(node):
                     fact |= self._fact(child) if isinstance(child, ir.Expr) else _DATA
                 return fact
         return _DATA
 
 
-def _product_origin(op: Op, left: ir.Expr, right: ir.Expr, operands: Origin) -> Origin:
+def _product_origin(op: ir.Op, left: ir.Expr, right: ir.Expr, operands: Origin) -> Origin:
     factors = [value for value in (_constant(left), _constant(right)) if value is not None]
-    if op is Op.MULTIPLY and any(abs(factor) >= _LARGE and factor % 2 for factor in factors):
+    if op is ir.Op.MULTIPLY and any(abs(factor) >= _LARGE and factor % 2 for factor in factors):
         return Origin.DATA
-    is_small_multiple = op is Op.MULTIPLY and factors and operands is Origin.POSITION
+    is_small_multiple = op is ir.Op.MULTIPLY and factors and operands is Origin.POSITION
     return Origin.SUM if is_small_multiple else Origin.PRODUCT
 
 
 def _constant(node: ir.Expr) -> int | None:
-    match without_conversions(node):
+    match query.without_conversions(node):
         case ir.Literal(_, int() as value) | ir.ConstantName(_, Constant(value=int() as value)):
             return value
     return None

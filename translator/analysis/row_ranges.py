@@ -8,10 +8,9 @@ from collections.abc import Callable
 from translator.analysis.intervals import Interval, exact_result
 from translator.ir import nodes as ir
 from translator.ir.device import MAX_BLOCK_THREADS, WARP_SIZE
-from translator.ir.nodes import Op
 from translator.ir.types import Scalar
 
-SHIFT_ROWS = {"shift_left": Op.SHIFT_LEFT, "shift_right": Op.SHIFT_RIGHT}
+SHIFT_ROWS = {"shift_left": ir.Op.SHIFT_LEFT, "shift_right": ir.Op.SHIFT_RIGHT}
 _FIXED = {"lane_id": Interval(0, WARP_SIZE - 1), "barrier_count": Interval(0, MAX_BLOCK_THREADS)}
 _FIXED |= dict.fromkeys(("count_ones", "leading_zeros", "find_first_set"), Interval(0, 64))
 

@@ -7,12 +7,10 @@ import click
 from translator import pipeline
 from translator.cli.options import Sizes, translation_options
 from translator.ir.depth import with_deep_stack
+from translator.support import shape, writing
 from translator.support.errors import ArgumentError
 from translator.support.options import Options
-from translator.support.shape import launch_shape
-from translator.support.writing import write_files
-from translator.tools.explain import words
-from translator.tools.explain.diagram import draw
+from translator.tools.explain import diagram, words
 from translator.tools.explain.launch import Launch, trimmed
 from translator.tools.explain.propose import Proposal, propose
 
@@ -47,7 +45,7 @@ def command(
         raise click.UsageError("give --grid and --block, or else a kernel's PATH and --size")
 
     try:
-        launch = Launch(*launch_shape(grid, block))
+        launch = Launch(*shape.launch_shape(grid, block))
     except ArgumentError as error:
         raise ArgumentError(f"this launch is impossible: {error}") from None
     warnings = words.warnings(launch, size)
@@ -55,7 +53,7 @@ def command(
     if warnings:
         click.echo("".join(f"\nwarning: {warning}" for warning in warnings))
     if output:
-        write_files({output: draw(launch, warnings).encode()})
+        writing.write_files({output: diagram.draw(launch, warnings).encode()})
 
 
 def _propose(paths: tuple[Path, ...], size: tuple[int, ...], options: Options) -> Proposal:

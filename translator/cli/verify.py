@@ -16,18 +16,7 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
-from translator.cli.check import diagnostic_json
-from translator.cli.literals import literal_entry, split_name
-from translator.cli.options import (
-    Sizes,
-    backend_option,
-    case_option,
-    json_option,
-    kernels_option,
-    paths_argument,
-    report,
-    translation_options,
-)
+from translator.cli import check, literals, options
 from translator.interpreter.state import Settings
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
@@ -50,11 +39,11 @@ _QUIET_SECONDS = 10
 
 
 @click.command("verify", epilog=_EPILOG)
-@paths_argument
-@case_option
-@kernels_option
-@click.option("--grid", type=Sizes(), help="Blocks in the grid.")
-@click.option("--block", type=Sizes(), help="Threads in a block.")
+@options.paths_argument
+@options.case_option
+@options.kernels_option
+@click.option("--grid", type=options.Sizes(), help="Blocks in the grid.")
+@click.option("--block", type=options.Sizes(), help="Threads in a block.")
 @click.option("--arg", "texts", multiple=True, metavar="NAME=VALUE", help="An argument, or constant memory.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="For inferred inputs.")
 @click.option("--rtol", type=click.FloatRange(0), help="Allow floats this share of their array's largest magnitude.")
@@ -62,9 +51,9 @@ _QUIET_SECONDS = 10
     "--step-limit", type=click.IntRange(1), metavar="N", help="When the interpreter takes a loop to be endless."
 )
 @click.option("--reference", type=click.Choice(list(_REFERENCES)), default="builtin", help="What the source is run on.")
-@backend_option("gpu", "cpu")
-@json_option
-@translation_options
+@options.backend_option("gpu", "cpu")
+@options.json_option
+@options.translation_options
 def command(
     grid: tuple[int, ...] | None,
     block: tuple[int, ...] | None,
@@ -88,7 +77,7 @@ def command(
         _print_json(request, request.backend, [], error.diagnostics, is_ok=False)
         raise click.exceptions.Exit(1) from None
     if not as_json:
-        report(verifier.diagnostics)
+        options.report(verifier.diagnostics)
     reports = []
     with _progress() as request.on_progress:
         for result in verifier.reports():
@@ -113,7 +102,7 @@ def command(
 
 def _named(texts: tuple[str, ...]) -> dict[str, str]:
     named = {}
-    for name, value in map(split_name, texts):
+    for name, value in map(literals.split_name, texts):
         if name is None or name in named:
             problem = f"{value!r} is not NAME=VALUE" if name is None else f"{name} is given twice"
             raise click.BadParameter(problem, param_hint="--arg")
@@ -127,7 +116,7 @@ def _given(launch: Given, texts: dict[str, str], kernel: Function) -> Given:
     types = {each.name: each.type for each in inputs}
     for name in texts.keys() - types.keys():
         raise ArgumentError(f"{kernel.name} has no parameter or constant '{name}'; it has {', '.join(types) or 'none'}")
-    return replace(launch, entries={name: literal_entry(text, types[name]) for name, text in texts.items()})
+    return replace(launch, entries={name: literals.literal_entry(text, types[name]) for name, text in texts.items()})
 
 
 @contextmanager
@@ -151,7 +140,7 @@ def _progress() -> Iterator[Callable[[str, float], None]]:
 
 
 def _print(result: KernelReport, backend: str) -> None:
-    report(result.diagnostics)
+    options.report(result.diagnostics)
     click.echo(str(result))
     if result.status is Status.FAILED:
         click.echo(f"  repeat: {_repeat_command(result, backend)}")
@@ -202,7 +191,7 @@ def _print_json(
     request: Request, backend: str, kernels: list[dict[str, object]], general: Sequence[Diagnostic], *, is_ok: bool
 ) -> None:
     head = {"version": 1, "ok": is_ok, "backend": backend, "reference": request.reference}
-    diagnostics = [diagnostic_json(diagnostic) for diagnostic in general]
+    diagnostics = [check.diagnostic_json(diagnostic) for diagnostic in general]
     click.echo(json.dumps({**head, "kernels": kernels, "diagnostics": diagnostics}, indent=2))
 
 
@@ -227,7 +216,7 @@ def _report_json(result: KernelReport, backend: str, starter: Path | None) -> di
         "remarks": result.remarks,
         "unreached": result.unreached,
         "mismatches": mismatches,
-        "diagnostics": [diagnostic_json(diagnostic) for diagnostic in result.diagnostics],
+        "diagnostics": [check.diagnostic_json(diagnostic) for diagnostic in result.diagnostics],
         "repeat": _repeat_command(result, backend),
         "starter": str(starter) if starter and _needs_starter(result) else None,
     }

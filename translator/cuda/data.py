@@ -3,14 +3,11 @@
 from itertools import accumulate
 from math import prod
 
+from translator.cuda import statements, structs, text
 from translator.cuda.context import Context
 from translator.cuda.lines import INDENT, WIDTH, listed, on_one_line, wrapped
-from translator.cuda.statements import nested_braces
-from translator.cuda.structs import commented
-from translator.cuda.text import utf16_literal
+from translator.ir import abi, layout
 from translator.ir import nodes as ir
-from translator.ir.abi import length_name
-from translator.ir.layout import layout_of
 from translator.ir.symbols import Data, Global
 from translator.ir.types import ArrayType, PointerType, Scalar, StructType, Type, stored_type
 
@@ -32,9 +29,9 @@ def _fitting_constant_memory(symbols: list[Global]) -> set[Global]:
 
 
 def _padded_size(symbol: Global) -> int:
-    size = layout_of(symbol.type).size
+    size = layout.layout_of(symbol.type).size
     if isinstance(symbol.type, ArrayType) and symbol.shape:
-        size = prod(symbol.shape) * layout_of(symbol.type.element).size
+        size = prod(symbol.shape) * layout.layout_of(symbol.type.element).size
     return size + -size % _LARGEST_ALIGNMENT
 
 
@@ -42,9 +39,9 @@ def _global_definition(context: Context, symbol: Global, fits: bool) -> str:
     lengths = [
         f"constexpr int {name} = {extent};"
         for axis, extent in enumerate(symbol.shape or ())
-        if (name := length_name(context.names.own(symbol), axis)) in context.inline_words
+        if (name := abi.length_name(context.names.own(symbol), axis)) in context.inline_words
     ]
-    return "\n".join(commented(symbol.comment, _definition(context, symbol, fits) + lengths))
+    return "\n".join(structs.commented(symbol.comment, _definition(context, symbol, fits) + lengths))
 
 
 def _definition(context: Context, symbol: Global, fits: bool) -> list[str]:
@@ -57,7 +54,7 @@ def _definition(context: Context, symbol: Global, fits: bool) -> list[str]:
     if symbol.is_text:
         units = [int(unit) for unit in symbol.values or () if not isinstance(unit, tuple)]
         starts = range(0, len(units) or 1, _TEXT_UNITS_A_LINE)
-        pieces = [utf16_literal(units[start : start + _TEXT_UNITS_A_LINE]) for start in starts]
+        pieces = [text.utf16_literal(units[start : start + _TEXT_UNITS_A_LINE]) for start in starts]
         head = f"static __device__ {'const ' if is_const else ''}char16_t {name}[] ="
         if len(pieces) == 1:
             return [f"{head} {pieces[0]};"]
@@ -67,7 +64,7 @@ def _definition(context: Context, symbol: Global, fits: bool) -> list[str]:
     head = f"{space} {names.const(type, is_const)} {name}{''.join([f'[{extent}]' for extent in shape])}"
     if not symbol.values:
         return [f"{head} = {{}};" if is_const else f"{head};"]
-    items = nested_braces([_value(context, value, type) for value in symbol.values], shape)
+    items = statements.nested_braces([_value(context, value, type) for value in symbol.values], shape)
     if not shape:
         return wrapped(f"{head} = {items[0]};")
     if len(line := f"{head} = {{{listed(items)}}};") <= WIDTH:

@@ -12,8 +12,7 @@ from itertools import count
 from translator.cuda.lower.module import LoweredModule
 from translator.cuda.lower.places import owner_of
 from translator.cuda.reserved import identifier, reserved_everywhere, reserved_for_functions, reserved_globally
-from translator.ir.abi import bound_length_names
-from translator.ir.scalars import scalar_name
+from translator.ir import abi, scalars
 from translator.ir.symbols import Constant, Function, Global
 from translator.ir.types import VOID, ArrayType, EnumType, Field, PointerType, Scalar, StructType, Type
 from translator.support.codes.cuda import CudaCode
@@ -93,7 +92,7 @@ class Names:
             case EnumType() | StructType():
                 return self.of(type)
             case Scalar():
-                return scalar_name(type)
+                return scalars.scalar_name(type)
             case PointerType():
                 return f"{self.type(type.target)}*"
             case ArrayType():
@@ -150,9 +149,9 @@ class Names:
     def _name_globals(self, symbols: list[Global]) -> None:
         for symbol in symbols:
             if symbol not in self._module.symbols.lengths:
-                self._name_symbol(symbol, partial(bound_length_names, symbol), is_public=symbol.host_writable)
+                self._name_symbol(symbol, partial(abi.bound_length_names, symbol), is_public=symbol.host_writable)
                 lengths = self._module.symbols.bound_lengths(symbol)
-                self._names.update(zip(lengths, bound_length_names(symbol, self.own(symbol)), strict=True))
+                self._names.update(zip(lengths, abi.bound_length_names(symbol, self.own(symbol)), strict=True))
 
     def _name_types(self, structs: list[StructType], enums: list[EnumType]) -> None:
         types: list[StructType | EnumType] = [*structs, *enums]

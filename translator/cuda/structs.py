@@ -1,11 +1,10 @@
 """Prints enums and structs, with assertions that their layout is the host's."""
 
+from translator.cuda import namer, text
 from translator.cuda.context import Context
 from translator.cuda.functions import FunctionPrinter
 from translator.cuda.lines import INDENT, wrapped
 from translator.cuda.lower.places import owner_of
-from translator.cuda.namer import candidates
-from translator.cuda.text import comment_lines
 from translator.ir import nodes as ir
 from translator.ir.layout import field_layout, layout_of
 from translator.ir.reach import Reach
@@ -15,7 +14,7 @@ from translator.ir.types import ArrayType, EnumType, Field, PointerType, StructT
 
 
 def commented(comment: str, lines: list[str], indent: str = "") -> list[str]:
-    return [indent + line for line in comment_lines(comment)] + lines
+    return [indent + line for line in text.comment_lines(comment)] + lines
 
 
 def enum_definition(context: Context, enum: EnumType) -> str:
@@ -103,7 +102,7 @@ class StructPrinter:
         end = offsets[-1] + field_layout(struct.fields[-1]).size if offsets else 0
         if not struct.minimum_size or size - max(end, 1) < alignment:
             return []
-        name = next(name for name in candidates("padding", False) if name not in self._names.members[struct])
+        name = next(name for name in namer.candidates("padding", False) if name not in self._names.members[struct])
         return [f"{INDENT}char {name}[{size - end}];"]
 
     def _assertions(self, struct: StructType) -> list[str]:

@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from translator.interpreter.arithmetic import nudged
+from translator.interpreter import arithmetic, cooperation, printing
 from translator.interpreter.atomics import run_atomic
-from translator.interpreter.cooperation import run_barrier, run_warp_operation
-from translator.interpreter.printing import format_text
 from translator.interpreter.state import Closure, Frame, Launch, first
 from translator.interpreter.values import Lanes, Leaf, Value, any_of, pick, slots_of
 from translator.ir import nodes as ir
@@ -74,9 +72,9 @@ def intrinsic(compiler: Compiler, node: ir.Intrinsic, *, is_used: bool) -> Closu
     def call(frame: Frame, lanes: Lanes) -> Leaf:
         values = [code(frame, lanes) for code in arguments]
         if row.effect is Effect.BARRIER:
-            return run_barrier(frame, lanes, row.name, span, values)
+            return cooperation.run_barrier(frame, lanes, row.name, span, values)
         if row.effect is Effect.WARP:
-            return run_warp_operation(frame, lanes, row.name, span, values)
+            return cooperation.run_warp_operation(frame, lanes, row.name, span, values)
         if row.evaluate:
             return _evaluate(frame, lanes, row, span, values)
         if row.name.startswith("fence"):
@@ -103,7 +101,7 @@ def _evaluate(frame: Frame, lanes: Lanes, row: Builtin, span: Span, values: list
         return result
     frame.batch.trace.is_inexact = True
     noise = frame.batch.settings.noise
-    return nudged(result, NOISE_ULPS, noise) if noise and result.dtype.kind == "f" else result
+    return arithmetic.nudged(result, NOISE_ULPS, noise) if noise and result.dtype.kind == "f" else result
 
 
 def _print(compiler: Compiler, node: ir.Print) -> Closure:
@@ -113,7 +111,7 @@ def _print(compiler: Compiler, node: ir.Print) -> Closure:
         values = [code(frame, lanes) for code in arguments]
         frame.batch.steps += lanes.size // 16
         for at, lane in enumerate(lanes.index.tolist()):
-            frame.batch.printed.append((lane, format_text(node.format, [pick(value, at) for value in values])))
+            frame.batch.printed.append((lane, printing.format_text(node.format, [pick(value, at) for value in values])))
 
     return run
 

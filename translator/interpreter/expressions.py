@@ -30,10 +30,8 @@ from translator.interpreter.values import (
     slots_of,
     zero_of,
 )
+from translator.ir import fold, layout
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
-from translator.ir.layout import layout_of
-from translator.ir.nodes import Op, UnaryOp
 from translator.ir.symbols import Function, Global
 from translator.ir.types import VOID, ArrayType, PointerType, Scalar, StructType, Type
 
@@ -53,7 +51,7 @@ def _pointee(type: Type) -> Type:
 
 
 def _item_size(type: Type) -> int:
-    return 1 if _pointee(type) is VOID else layout_of(_pointee(type)).size
+    return 1 if _pointee(type) is VOID else layout.layout_of(_pointee(type)).size
 
 
 class Compiler(Storage):
@@ -90,7 +88,7 @@ class Compiler(Storage):
         self.cost += 1
         match node:
             case ir.Literal() | ir.ConstantName():
-                return _constant(slots_of(node.type)[0].dtype.type(constant_value(node)))
+                return _constant(slots_of(node.type)[0].dtype.type(fold.constant_value(node)))
             case ir.Binary():
                 return self._binary(node)
             case ir.GlobalName() if isinstance(node.type, ArrayType):
@@ -156,18 +154,18 @@ class Compiler(Storage):
 
     def _unary(self, node: ir.Unary) -> Closure:
         operand, type = self.expression(node.operand), node.type
-        if node.op is not UnaryOp.NEGATE:
+        if node.op is not ir.UnaryOp.NEGATE:
             return lambda frame, lanes: ~operand(frame, lanes)
         if isinstance(type, Scalar) and type.is_float:
             return lambda frame, lanes: operator.neg(operand(frame, lanes))
-        subtract, zero = operation(Op.SUBTRACT, type, node.wraps, self.span(node)), zero_of(type)
+        subtract, zero = operation(ir.Op.SUBTRACT, type, node.wraps, self.span(node)), zero_of(type)
         return lambda frame, lanes: subtract(frame, lanes, zero, operand(frame, lanes))
 
     def _binary(self, node: ir.Binary) -> Closure:
         left, right = self.expression(node.left), self.expression(node.right)
-        if node.op is Op.AND_THEN:
+        if node.op is ir.Op.AND_THEN:
             return _choice(left, right, _constant(np.False_))
-        if node.op is Op.OR_ELSE:
+        if node.op is ir.Op.OR_ELSE:
             return _choice(left, _constant(np.True_), right)
         apply = operation(node.op, node.left.type, node.wraps, self.span(node))
         return lambda frame, lanes: apply(frame, lanes, left(frame, lanes), right(frame, lanes))
@@ -239,7 +237,7 @@ class Compiler(Storage):
         return call
 
     def _allocate(self, node: ir.Allocate, name: str) -> Closure:
-        element, extents = _pointee(node.type), [int(constant_value(extent) or 0) for extent in node.extents]
+        element, extents = _pointee(node.type), [int(fold.constant_value(extent) or 0) for extent in node.extents]
         shape, owner = shape_of(name, element, extents), object()
         extent_leaves = [np.int32(extent) for extent in extents]
         values = self.expressions(node.values)

@@ -5,7 +5,6 @@ from functools import reduce
 from translator.ir import fold
 from translator.ir import nodes as ir
 from translator.ir.builtins import find_builtin
-from translator.ir.nodes import Op
 from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Number, Variable
 from translator.ir.types import BOOL, INT32, ArrayType, EnumType, Scalar, Type
@@ -33,7 +32,7 @@ def convert(value: ir.Expr, type: Type) -> ir.Expr:
     return ir.Convert(type, value, span=value.span)
 
 
-def binary(op: Op, left: ir.Expr, right: ir.Expr, *, wraps: bool = True, span: Span = NOWHERE) -> ir.Binary:
+def binary(op: ir.Op, left: ir.Expr, right: ir.Expr, *, wraps: bool = True, span: Span = NOWHERE) -> ir.Binary:
     return ir.Binary(BOOL if op in ir.COMPARISONS else left.type, op, left, right, wraps, span=span)
 
 
@@ -50,7 +49,7 @@ def length(array: ir.Expr, span: Span = NOWHERE) -> ir.Expr:
     """The number of elements. `array` is evaluated once for each axis."""
     assert isinstance(array.type, ArrayType)
     extents: list[ir.Expr] = [ir.Extent(INT32, array, axis, span=span) for axis in range(array.type.rank)]
-    return reduce(lambda left, right: binary(Op.MULTIPLY, left, right, wraps=False, span=span), extents)
+    return reduce(lambda left, right: binary(ir.Op.MULTIPLY, left, right, wraps=False, span=span), extents)
 
 
 def assign(target: ir.Expr, value: ir.Expr, span: Span = NOWHERE) -> ir.Evaluate:
@@ -61,7 +60,7 @@ def increment(target: ir.Expr, span: Span = NOWHERE) -> ir.Update:
     """`target++`, for a counter that cannot overflow."""
     type = target.type
     assert isinstance(type, Scalar)
-    return ir.Update(type, target, Op.ADD, literal(1, type), type, ir.Spelling.POSTFIX, wraps=False, span=span)
+    return ir.Update(type, target, ir.Op.ADD, literal(1, type), type, ir.Spelling.POSTFIX, wraps=False, span=span)
 
 
 def intrinsic(builtin_name: str, *arguments: ir.Expr, span: Span = NOWHERE) -> ir.Intrinsic:

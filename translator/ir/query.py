@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from translator.ir import nodes as ir
-from translator.ir.nodes import Op
 from translator.ir.types import Scalar, Type
 
 
@@ -23,7 +22,7 @@ def last_real(statements: Sequence[ir.Stmt]) -> int:
 
 def conjuncts(condition: ir.Expr) -> list[ir.Expr]:
     """The parts of `a && b && c`."""
-    if isinstance(condition, ir.Binary) and condition.op is Op.AND_THEN:
+    if isinstance(condition, ir.Binary) and condition.op is ir.Op.AND_THEN:
         return conjuncts(condition.left) + conjuncts(condition.right)
     return [condition]
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from translator.ir import nodes as ir
+from translator.ir import query, walk
 from translator.ir.builtins.row import Effect
-from translator.ir.nodes import Op
-from translator.ir.query import is_integer
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module, Variable
 from translator.ir.types import (
@@ -19,7 +18,6 @@ from translator.ir.types import (
     StructType,
     Type,
 )
-from translator.ir.walk import children
 
 
 class InvalidIR(Exception):
@@ -46,13 +44,13 @@ class _Validator:
             case ir.Block() | ir.For() | ir.Switch() | ir.Sequence():
                 self._visit_scope(node)
             case _:
-                for child in children(node):
+                for child in walk.children(node):
                     self.visit(child)
                 if isinstance(node, ir.Declare):
                     self._visible.add(node.variable)
 
     def _visit_scope(self, scope: ir.Node) -> None:
-        parts = children(scope)
+        parts = walk.children(scope)
         own = [inner for part in parts for inner in (part.statements if isinstance(part, ir.Case) else (part,))]
         labels = {part.target for part in own if isinstance(part, ir.Label)}
         self._visible |= labels
@@ -88,10 +86,10 @@ def _is_word(type: Type) -> bool:
 
 
 def _is_index(type: Type) -> bool:
-    return is_integer(type) and _is_word(type)
+    return query.is_integer(type) and _is_word(type)
 
 
-def _accepts(op: Op, left: Type, right: Type) -> bool:
+def _accepts(op: ir.Op, left: Type, right: Type) -> bool:
     if op in ir.SHIFTS:
         return _is_index(left) and right is INT32
     if left != right:
@@ -100,7 +98,7 @@ def _accepts(op: Op, left: Type, right: Type) -> bool:
         return isinstance(left, Scalar | PointerType)
     if op in ir.SHORT_CIRCUITS:
         return left is BOOL
-    return left is BOOL or _is_index(left) if op in (Op.AND, Op.OR, Op.XOR) else _is_word(left)
+    return left is BOOL or _is_index(left) if op in (ir.Op.AND, ir.Op.OR, ir.Op.XOR) else _is_word(left)
 
 
 def _is_well_typed(node: ir.Expr) -> bool:

@@ -13,9 +13,8 @@ from itertools import product
 
 from translator.analysis.accesses import Accesses
 from translator.analysis.loops import Loop
-from translator.ir import build
+from translator.ir import build, fold
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import PointerType
@@ -52,7 +51,7 @@ def _movable(function: Function, nodes: list[ir.Node], accesses: Accesses) -> li
 
 
 def _sizes(allocation: ir.Allocate) -> list[int]:
-    return [int(constant_value(extent) or 0) for extent in allocation.extents]
+    return [int(fold.constant_value(extent) or 0) for extent in allocation.extents]
 
 
 def _take_storage(function: Function, allocations: list[ir.Allocate]) -> None:

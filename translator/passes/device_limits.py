@@ -6,14 +6,12 @@ int count = 0; t.atomicAdd(ref count, 1);      is refused
 from collections.abc import Iterator
 from math import prod
 
+from translator.analysis import indices, operands
 from translator.analysis.accesses import Accesses
-from translator.analysis.indices import is_shared_array
-from translator.analysis.operands import written_place
 from translator.analysis.points_to import NONE, Behind, Regions, is_private
-from translator.ir import fold
+from translator.ir import fold, layout
 from translator.ir import nodes as ir
 from translator.ir.device import MAX_SHARED_BYTES
-from translator.ir.layout import layout_of
 from translator.ir.symbols import Function
 from translator.ir.types import ArrayType
 from translator.support.codes.passes import PassCode
@@ -27,7 +25,7 @@ def check_atomics(accesses: Accesses) -> dict[Function, list[Diagnostic]]:
     for function, nodes in accesses.nodes.items():
         points_to, problems[function] = accesses.points_to[function], []
         for node in nodes if accesses.summary(function).is_ordered else ():
-            if isinstance(node, ir.Intrinsic) and (place := written_place(node)):
+            if isinstance(node, ir.Intrinsic) and (place := operands.written_place(node)):
                 targets = [points_to.place(place)]
             elif isinstance(node, ir.Call):
                 targets = [points_to.at_call(node, [region]) for region in passed_on.get(node.function, NONE)]
@@ -46,9 +44,9 @@ def check_shared_size(function: Function, nodes: list[ir.Node]) -> Iterator[Diag
     """Warns of too much shared memory. It is no error, since CUDA drops an array that is never read."""
     total = 0
     for node in nodes:
-        if is_shared_array(node) and isinstance(node.type, ArrayType):
+        if indices.is_shared_array(node) and isinstance(node.type, ArrayType):
             count = prod([int(fold.constant_value(extent) or 0) for extent in node.extents])
-            total += count * layout_of(node.type.element).size
+            total += count * layout.layout_of(node.type.element).size
             if total > MAX_SHARED_BYTES:
                 message = (
                     f"'{function.name}' takes {total:,} bytes of shared memory, and CUDA allows {MAX_SHARED_BYTES:,}"

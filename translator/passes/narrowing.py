@@ -20,12 +20,11 @@ from translator.analysis.operands import aliased_variables, assigned_variables
 from translator.analysis.ranges import Known, Ranges
 from translator.analysis.row_ranges import row_range
 from translator.ir import nodes as ir
-from translator.ir import plan
+from translator.ir import plan, walk
 from translator.ir.nodes import Op, Register
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import INT32, INT64
-from translator.ir.walk import map_children
 from translator.passes.narrow_function import Narrower, decided, is_integer, is_wide
 
 _SMALL = Interval(0, 1 << 30)
@@ -81,9 +80,9 @@ def _analyse(function: Function, known: Known, results: dict[Function, Interval 
             match node:
                 case ir.For(_, ir.Select() as test) if (holds := decided(test.condition, ranges)) is not None:
                     node = replace(node, condition=test.if_true if holds else test.if_false)
-            return node if isinstance(node, ir.Expr) else map_children(node, settle)
+            return node if isinstance(node, ir.Expr) else walk.map_children(node, settle)
 
-        body, function.body = function.body, function.body and map_children(function.body, settle)
+        body, function.body = function.body, function.body and walk.map_children(function.body, settle)
         if function.body is body:
             return ranges
 

@@ -11,12 +11,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from translator.analysis.dependence import Definitions, Facts, Holder, Via, nodes_of
+from translator.ir import fold, walk
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
-from translator.ir.nodes import Op
 from translator.ir.symbols import Function
 from translator.ir.types import INT32, INT64, UINT64
-from translator.ir.walk import children, map_children
 from translator.passes.narrow_function import is_wide
 
 _HUGE = 1 << 48
@@ -31,16 +29,16 @@ def mark_plain_sums(functions: Sequence[Function]) -> None:
     def visit(node: ir.Node, siblings: list[bool]) -> ir.Node:
         """Adds to `siblings` whether the node may be huge."""
         operands: list[bool] = []
-        new = map_children(node, lambda child: visit(child, operands))
+        new = walk.map_children(node, lambda child: visit(child, operands))
         is_own = _is_source(node) or huge[_holder(node)]
         siblings.append(_is_wide(node) and (is_own or (any(operands) and not isinstance(node, ir.Call))))
         match new:
-            case ir.Unary() | ir.Binary(_, Op.ADD | Op.SUBTRACT) if new.type is INT64 and not all(operands):
+            case ir.Unary() | ir.Binary(_, ir.Op.ADD | ir.Op.SUBTRACT) if new.type is INT64 and not all(operands):
                 return replace(new, wraps=False)
         return new
 
     for function in functions:
-        function.body = function.body and map_children(function.body, lambda statement: visit(statement, []))
+        function.body = function.body and walk.map_children(function.body, lambda statement: visit(statement, []))
 
 
 def _is_wide(node: ir.Node) -> bool:
@@ -55,9 +53,9 @@ def _is_source(node: ir.Node) -> bool:
     """Whether a 64-bit value may be huge even if its operands are not."""
     match node:
         case ir.Literal() | ir.ConstantName():
-            return abs(constant_value(node) or 0) > _HUGE
+            return abs(fold.constant_value(node) or 0) > _HUGE
         case ir.Binary():
-            return node.wraps and (node.op is Op.MULTIPLY or (node.op is Op.SUBTRACT and node.type is UINT64))
+            return node.wraps and (node.op is ir.Op.MULTIPLY or (node.op is ir.Op.SUBTRACT and node.type is UINT64))
         case ir.Intrinsic():
             return node.builtin.name not in _NO_LARGER_THAN_ARGUMENTS
         case ir.Convert():
@@ -70,4 +68,4 @@ def _may_be_huge(node: ir.Node, huge: Facts[bool]) -> bool:
         return False
     if holder := _holder(node):
         return huge[holder]
-    return _is_source(node) or True in [_may_be_huge(child, huge) for child in children(node)]
+    return _is_source(node) or True in [_may_be_huge(child, huge) for child in walk.children(node)]

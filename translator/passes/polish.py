@@ -9,15 +9,12 @@ from collections.abc import Sequence
 
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
-from translator.ir.nodes import Op
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module
 from translator.ir.types import Scalar
 from translator.ir.walk import map_children, rewrite, walk
-from translator.passes.narrowing import narrow
-from translator.passes.observer import after_pass
+from translator.passes import narrowing, observer, plain_sums
 from translator.passes.overflow import mark_overflow
-from translator.passes.plain_sums import mark_plain_sums
 from translator.passes.reuse_variables import reuse_variables
 
 _HOLE = ir.BlankLine()
@@ -25,9 +22,9 @@ _HOLE = ir.BlankLine()
 
 def polish(kernels: Sequence[Function]) -> None:
     functions = Reach(kernels).functions
-    for step in (_mark_overflow, mark_plain_sums, narrow, reuse_variables, _use_updates):
+    for step in (_mark_overflow, plain_sums.mark_plain_sums, narrowing.narrow, reuse_variables, _use_updates):
         step(functions)
-        after_pass(step.__name__, Module(list(kernels)))
+        observer.after_pass(step.__name__, Module(list(kernels)))
 
 
 def _mark_overflow(functions: Sequence[Function]) -> None:
@@ -50,7 +47,7 @@ def _as_update(node: ir.Node) -> ir.Node:
     assert isinstance(type, Scalar)
     if isinstance(old, ir.Convert) and type is not node.type:
         old = old.operand
-    is_plain = type.is_float == node.type.is_float and not (type.is_float and operation.op is Op.REMAINDER)
+    is_plain = type.is_float == node.type.is_float and not (type.is_float and operation.op is ir.Op.REMAINDER)
     if not is_plain or not _is_same_place(old, node.target):
         return node
     return ir.Update(node.type, node.target, operation.op, operation.right, type, wraps=operation.wraps, span=node.span)

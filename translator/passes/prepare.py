@@ -6,13 +6,8 @@ from translator.analysis.accesses import Accesses
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module
-from translator.passes.caller_storage import supply_storage
-from translator.passes.constant_writes import check_constant_writes
-from translator.passes.device_limits import check_atomics, check_shared_size
-from translator.passes.lifetimes import check_lifetimes
-from translator.passes.observer import after_pass
+from translator.passes import caller_storage, constant_writes, device_limits, lifetimes, observer, warp_masks
 from translator.passes.overflow import mark_overflow
-from translator.passes.warp_masks import fill_warp_masks
 from translator.support.diagnostics import Diagnostic, in_source_order
 
 
@@ -20,25 +15,25 @@ from translator.support.diagnostics import Diagnostic, in_source_order
 def prepare(kernels: Sequence[Function]) -> dict[Function, list[Diagnostic]]:
     """Rewrites the kernels, and all that they reach, in place. Returns what is wrong with each."""
     module = Module(list(kernels))
-    accesses = supply_storage(kernels)
-    after_pass("supply_storage", module)
+    accesses = caller_storage.supply_storage(kernels)
+    observer.after_pass("supply_storage", module)
     problems = _check(kernels, accesses)
     mark_overflow(accesses.nodes)
-    after_pass("mark_overflow", module)
+    observer.after_pass("mark_overflow", module)
     if any(accesses.summary(kernel).synchronizes for kernel in kernels):
-        fill_warp_masks(accesses.nodes)
-        after_pass("fill_warp_masks", module)
+        warp_masks.fill_warp_masks(accesses.nodes)
+        observer.after_pass("fill_warp_masks", module)
     return problems
 
 
 def _check(kernels: Sequence[Function], accesses: Accesses) -> dict[Function, list[Diagnostic]]:
-    private_atomics = check_atomics(accesses)
+    private_atomics = device_limits.check_atomics(accesses)
     problems = {
         function: [
-            *check_lifetimes(function, nodes, accesses.points_to[function]),
-            *check_constant_writes(function, accesses),
+            *lifetimes.check_lifetimes(function, nodes, accesses.points_to[function]),
+            *constant_writes.check_constant_writes(function, accesses),
             *private_atomics[function],
-            *check_shared_size(function, nodes),
+            *device_limits.check_shared_size(function, nodes),
         ]
         for function, nodes in accesses.nodes.items()
     }

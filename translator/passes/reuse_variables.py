@@ -8,11 +8,9 @@ A Python name holds one value at a time, so the older variable is no longer need
 
 from collections.abc import Sequence
 
-from translator.ir import build
+from translator.ir import build, query, walk
 from translator.ir import nodes as ir
-from translator.ir.query import is_self_assignment
 from translator.ir.symbols import Function, Variable
-from translator.ir.walk import map_children
 
 
 def reuse_variables(functions: Sequence[Function]) -> None:
@@ -28,10 +26,10 @@ def _reuse_in(function: Function) -> None:
         if isinstance(node, ir.Name) and node.variable in same:
             return build.name(same[node.variable], node.span)
         if not isinstance(node, ir.Block):
-            return map_children(node, visit)
+            return walk.map_children(node, visit)
         result, own = [], []
         for statement in node.statements:
-            new = map_children(statement, visit)
+            new = walk.map_children(statement, visit)
             if isinstance(new, ir.Declare) and not new.variable.is_temporary:
                 key = new.variable.name, new.variable.type
                 is_storage = isinstance(new.value, ir.Allocate)
@@ -43,7 +41,7 @@ def _reuse_in(function: Function) -> None:
                 elif not is_storage:
                     in_scope[key] = new.variable
                     own.append(key)
-            if not is_self_assignment(new):
+            if not query.is_self_assignment(new):
                 result.append(new)
         for key in own:
             del in_scope[key]

@@ -12,7 +12,6 @@ from translator.analysis.dependence import Facts, nodes_of
 from translator.analysis.operands import aliased_variables, assigned_variables, variable_of, written_place
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
-from translator.ir.nodes import Register
 from translator.ir.query import is_remark
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import UINT32, ArrayType, PointerType
@@ -143,7 +142,7 @@ class _Lanes:
         """Whether the value may differ between lanes."""
         match node:
             case ir.Position():
-                return node.register is Register.THREAD_INDEX
+                return node.register is ir.Register.THREAD_INDEX
             case ir.Name():
                 return self._divergent[node.variable]
             case ir.Select(_, test, _, _) | ir.Binary(_, ir.Op.AND_THEN | ir.Op.OR_ELSE, test, _):

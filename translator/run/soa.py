@@ -14,9 +14,7 @@ from translator.ir.layout import layout_of
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import ArrayType, StructType
 from translator.passes.soa import is_chosen, struct_of
-from translator.run.arguments import arrays
-from translator.run.arguments.dtypes import dtype_of
-from translator.run.arguments.records import field_values
+from translator.run.arguments import arrays, dtypes, records
 from translator.run.backends.base import Backend
 from translator.run.backends.gpu.device import import_cupy
 from translator.run.kernel import TypedKernel
@@ -61,7 +59,7 @@ class SplitKernel(TypedKernel):
 
 
 def _given_parts(struct: StructType, value: Mapping[str, Any], name: str) -> list[Any]:
-    parts = list(field_values(struct, value, name))
+    parts = list(records.field_values(struct, value, name))
     if len({tuple(getattr(part, "shape", ())) for part in parts}) > 1:
         raise ArgumentError(f"the arrays for the fields of '{name}' must all have one shape")
     return parts
@@ -73,7 +71,7 @@ class _Converted:
     def __init__(self, parameter: Variable, struct: StructType, value: Any) -> None:
         assert isinstance(parameter.type, ArrayType)
         self._name, self._written = parameter.name, set[int]()
-        dtype = dtype_of(struct)
+        dtype = dtypes.dtype_of(struct)
         if isinstance(value, np.ndarray):
             arrays.check_array(parameter.type, value.dtype, value.shape, self._name)
             self._whole: Any = value

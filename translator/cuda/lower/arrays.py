@@ -17,10 +17,8 @@ from translator.cuda.lower.places import after, into_temporary, operands_of, wit
 from translator.cuda.lower.storage import shape_of, split_storage
 from translator.cuda.lower.symbols import ArrayParts, Symbols, members, pointer_to_elements
 from translator.cuda.lower.uses import Uses
-from translator.ir import build
+from translator.ir import abi, build
 from translator.ir import nodes as ir
-from translator.ir.abi import all_axes, length_name
-from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, INT64, ArrayType, Scalar
 from translator.ir.walk import walk
@@ -98,7 +96,7 @@ class ArraySpreader(ABC):
 
     def element(self, node: ir.Element) -> ir.Element:
         steps: list[ir.Stmt] = []
-        array = self.parts(node.array, all_axes(node.array.type)[1:], steps)
+        array = self.parts(node.array, abi.all_axes(node.array.type)[1:], steps)
         indices = [self.expression(index) for index in node.indices]
         if len(indices) > 1 and not self._keeps_shape(array.pointer):
             if not all(self._is_steady(stride) for stride in array.lengths.values()) and do_work(indices):
@@ -151,7 +149,7 @@ class ArraySpreader(ABC):
         elif shaped:
             self._shaped.add(variable)
         else:
-            declared = [reduce(lambda left, right: build.binary(Op.MULTIPLY, left, right, wraps=False), extents)]
+            declared = [reduce(lambda left, right: build.binary(ir.Op.MULTIPLY, left, right, wraps=False), extents)]
         allocation = replace(node, type=pointer, extents=tuple(declared), values=tuple(values))
         self.storage.add(variable)
         self._steady.add(variable)
@@ -165,7 +163,7 @@ class ArraySpreader(ABC):
 
     def frozen(self, array: ArrayParts, steps: list[ir.Stmt], *, always: bool = False) -> ArrayParts:
         """Copies the parts that could change into temporaries. With `always`, copies every part."""
-        names = ["array", *[length_name("array", axis) for axis in array.lengths]]
+        names = ["array", *[abi.length_name("array", axis) for axis in array.lengths]]
         hold = into_temporary if always else self.held
         return array.with_values([hold(part, steps, name) for part, name in zip(array.values, names, strict=True)])
 
@@ -192,7 +190,7 @@ class ArraySpreader(ABC):
                 condition = into_temporary(condition, steps)
             pairs = zip(arms[0].values, arms[1].values, strict=True)
             return arms[0].with_values([ir.Select(first.type, condition, first, second) for first, second in pairs])
-        names = ["chosen", *[length_name("chosen", axis) for axis in axes]]
+        names = ["chosen", *[abi.length_name("chosen", axis) for axis in axes]]
         chosen = [Variable(n, part.type, is_temporary=True) for n, part in zip(names, arms[0].values, strict=True)]
         results: list[ir.Expr] = [build.name(variable) for variable in chosen]
         for branch, arm in zip(branches, arms, strict=True):
@@ -247,7 +245,7 @@ def _flat_index(indices: list[ir.Expr], strides: dict[int, ir.Expr]) -> ir.Expr:
     """The row-major index. It is 64 bits wide only if an index is, since an array has under 2**31 elements."""
     flat = _narrowest(indices[0])
     for axis, stride in strides.items():
-        flat = _within_array(Op.ADD, _within_array(Op.MULTIPLY, flat, stride), _narrowest(indices[axis]))
+        flat = _within_array(ir.Op.ADD, _within_array(ir.Op.MULTIPLY, flat, stride), _narrowest(indices[axis]))
     return flat
 
 
@@ -255,7 +253,7 @@ def _narrowest(index: ir.Expr) -> ir.Expr:
     return index.operand if isinstance(index, ir.Convert) and index.operand.type is INT32 else index
 
 
-def _within_array(op: Op, *operands: ir.Expr) -> ir.Expr:
+def _within_array(op: ir.Op, *operands: ir.Expr) -> ir.Expr:
     is_wide = any(isinstance(operand.type, Scalar) and operand.type.bits == 64 for operand in operands)
     type = INT64 if is_wide else INT32
     left, right = [

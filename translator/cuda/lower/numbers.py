@@ -8,10 +8,9 @@ import math
 from dataclasses import replace
 
 from translator.analysis.ranges import Ranges
-from translator.ir import build, fold
+from translator.ir import build, fold, scalars
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
-from translator.ir.scalars import float_format
 from translator.ir.symbols import Constant, Function, Number
 from translator.ir.types import Scalar, unsigned_of
 from translator.ir.walk import rewrite, walk
@@ -120,7 +119,7 @@ def _reciprocal_of_zero(zero: Number, type: Scalar) -> ir.Literal:
 
 
 def _is_ordinary(value: Number, type: Scalar) -> bool:
-    return value == 0 or float_format(type).smallest_normal <= abs(fold.convert(value, type)) < math.inf
+    return value == 0 or scalars.float_format(type).smallest_normal <= abs(fold.convert(value, type)) < math.inf
 
 
 def _is_undefined(low: int, high: int, count: int, type: Scalar) -> bool:

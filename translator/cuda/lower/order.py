@@ -15,11 +15,9 @@ from typing import Any
 from translator.analysis.operands import variable_of
 from translator.cuda.lower.effects import BUILTIN_EFFECTS, EVERYTHING, OUTSIDE, CallEffects, Masks
 from translator.cuda.lower.places import into_temporary, operands_of, with_operands
-from translator.ir import build
+from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
-from translator.ir.fold import constant_value
-from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import VOID, EnumType, PointerType, Scalar
 from translator.ir.walk import children, map_children, walk
@@ -151,7 +149,7 @@ class ExpressionOrderer(ABC):
         elif right.steps:
             left.name = "condition"
             left.hold()
-            needs_right = left.value if node.op is Op.AND_THEN else build.negation(left.value)
+            needs_right = left.value if node.op is ir.Op.AND_THEN else build.negation(left.value)
             left.steps.append(ir.If(needs_right, _storing(left.value, right), span=node.span))
             return _with_branches(left, right)
         else:
@@ -201,7 +199,7 @@ class ExpressionOrderer(ABC):
     def _update(self, node: ir.Update) -> Part:
         parts, value = self._locating(node.target), self.part(node.value)
         stored = self.masks.of(node.target)
-        could_fuse = self._strict_float and node.op is Op.MULTIPLY and node.operation_type.is_float
+        could_fuse = self._strict_float and node.op is ir.Op.MULTIPLY and node.operation_type.is_float
         if _has_compound_form(node) and not could_fuse and not (value.writes | value.step_writes) & stored:
             whole = _settle([*parts, value])
             whole.value = replace(node, target=_located(node.target, parts), value=value.value)
@@ -311,12 +309,12 @@ def as_statement(part: Part) -> list[ir.Stmt]:
 def _has_compound_form(node: ir.Update) -> bool:
     """Whether C++'s own `op=` means the same."""
     assert isinstance(node.type, Scalar)
-    if isinstance(node.type, EnumType) or (node.op is Op.SHIFT_LEFT and node.wraps):
+    if isinstance(node.type, EnumType) or (node.op is ir.Op.SHIFT_LEFT and node.wraps):
         return False
     if node.operation_type.is_float:
         is_widened = node.type.is_float and node.type.bits <= node.operation_type.bits
-        return is_widened and node.op is not Op.REMAINDER
-    if node.op in ir.SHIFTS and (constant_value(node.value) or 0) >= node.type.bits:
+        return is_widened and node.op is not ir.Op.REMAINDER
+    if node.op in ir.SHIFTS and (fold.constant_value(node.value) or 0) >= node.type.bits:
         return False  # Defined, since a byte or a short is widened first, but nvcc warns.
     if node.op in ir.SHIFTS or node.type.bits >= node.operation_type.bits:
         return node.operation_type is node.type or (node.type.bits < 32 and node.operation_type.dtype == "int32")

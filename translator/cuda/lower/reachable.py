@@ -5,9 +5,8 @@ return x; x++; unused: ...      ->      return x;
 
 from dataclasses import dataclass, replace
 
+from translator.ir import fold, query
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
-from translator.ir.query import is_remark
 from translator.ir.symbols import Function
 from translator.ir.types import VOID
 
@@ -56,7 +55,7 @@ class _Pruner:
             elif is_reached:
                 statement, is_reached = self._statement(statement)
                 kept.append(statement)
-            elif is_remark(statement):
+            elif query.is_remark(statement):
                 if not has_dropped:
                     kept.append(statement)
             else:
@@ -96,7 +95,7 @@ class _Pruner:
     def _if(self, statement: ir.If) -> tuple[ir.Stmt, bool]:
         then, then_ends = self.block(statement.then)
         otherwise, otherwise_ends = self.block(statement.otherwise) if statement.otherwise else (None, True)
-        known = constant_value(statement.condition)
+        known = fold.constant_value(statement.condition)
         ends = (then_ends or otherwise_ends) if known is None else then_ends if known else otherwise_ends
         return ir.If(statement.condition, then, otherwise, span=statement.span), ends
 
@@ -105,5 +104,5 @@ class _Pruner:
         body, body_ends = self.block(loop.body)
         self._enclosing.pop()
         is_tested = body_ends or exits.continues or not isinstance(loop, ir.DoWhile)
-        can_fail = loop.condition is not None and not constant_value(loop.condition)
+        can_fail = loop.condition is not None and not fold.constant_value(loop.condition)
         return replace(loop, body=body), exits.breaks or (is_tested and can_fail)

@@ -15,10 +15,8 @@ from translator.cuda.lower.order import has_step_operator
 from translator.cuda.lower.places import after, into_temporary, is_member_function, may_keep_references
 from translator.cuda.lower.symbols import Symbols
 from translator.cuda.lower.uses import Uses, is_unchecked
-from translator.ir import build
+from translator.ir import abi, build
 from translator.ir import nodes as ir
-from translator.ir.abi import all_axes
-from translator.ir.nodes import Op
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import BOOL, VOID, ArrayType, PointerType, StructType, holds_references
 from translator.ir.walk import map_children
@@ -172,7 +170,7 @@ class Spreader(ArraySpreader):
     def expression(self, node: ir.Expr) -> ir.Expr:
         """Lowers an expression to a single value, so that an array becomes a struct of its parts."""
         if isinstance(node.type, ArrayType) and isinstance(node, _SPREAD_ONLY):
-            return ir.MakeStruct(node.type, tuple(self.spread(node, all_axes(node.type))), span=node.span)
+            return ir.MakeStruct(node.type, tuple(self.spread(node, abi.all_axes(node.type))), span=node.span)
         if rule := self._rules.get(type(node)):
             return rule(node)
         return self._constants.settle(map_children(node, self.expression))
@@ -185,8 +183,8 @@ class Spreader(ArraySpreader):
             lowered = ir.Binary(node.type, node.op, left, right, node.wraps, span=node.span)
         if node.op in ir.SHIFTS:
             lowered = self._shifts.binary(node, lowered)
-        elif isinstance(right, ir.Zero) and node.op in (Op.EQUAL, Op.NOT_EQUAL) and self._is_never_null(left):
-            return ir.Literal(BOOL, node.op is Op.NOT_EQUAL)
+        elif isinstance(right, ir.Zero) and node.op in (ir.Op.EQUAL, ir.Op.NOT_EQUAL) and self._is_never_null(left):
+            return ir.Literal(BOOL, node.op is ir.Op.NOT_EQUAL)
         return self._constants.settle(lowered)
 
     def _is_never_null(self, pointer: ir.Expr) -> bool:
@@ -249,7 +247,7 @@ class Spreader(ArraySpreader):
             if member.inline_length is not None:
                 values.append(ir.Zero(VOID))
             elif isinstance(value.type, ArrayType):
-                values += self.spread(value, all_axes(value.type))
+                values += self.spread(value, abi.all_axes(value.type))
             else:
                 values.append(self.expression(value))
         return replace(node, values=tuple(values))

@@ -6,16 +6,14 @@ int a[2] = {x, y};      ->      int a[2];  ...  a[0] = x; a[1] = y;
 from dataclasses import replace
 from math import prod
 
-from translator.ir import build
+from translator.ir import build, fold
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
-from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, PointerType
 
 
 def shape_of(allocation: ir.Allocate) -> list[int]:
-    return [int(constant_value(extent) or 0) for extent in allocation.extents]
+    return [int(fold.constant_value(extent) or 0) for extent in allocation.extents]
 
 
 def split_storage(variable: Variable, allocation: ir.Allocate) -> tuple[ir.Declare, list[ir.Stmt]]:
@@ -34,7 +32,7 @@ def split_storage(variable: Variable, allocation: ir.Allocate) -> tuple[ir.Decla
     for counter, extent in zip(reversed(counters), reversed(allocation.extents), strict=True):
         index = build.name(counter)
         setup = ir.Declare(counter, build.literal(0))
-        loop = ir.For((setup,), build.binary(Op.LESS, index, extent), (build.increment(index),), ir.Block((loop,)))
+        loop = ir.For((setup,), build.binary(ir.Op.LESS, index, extent), (build.increment(index),), ir.Block((loop,)))
     return declaration, [loop]
 
 

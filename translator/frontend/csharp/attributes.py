@@ -1,7 +1,6 @@
 """Reads the attributes that mark device code, and those of the device library."""
 
-from translator.frontend.csharp.catalog import find_attribute
-from translator.frontend.csharp.refusals import quoted
+from translator.frontend.csharp import catalog, refusals
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.bodies import parse_arguments
 from translator.ir.source import Span
@@ -40,17 +39,17 @@ def named_argument(attribute: syntax.Attribute | None, name: str) -> syntax.Expr
 
 def library_mark(declaration: syntax.Declaration, name: str) -> list[str] | None:
     """Returns the `words_of` an attribute that only the library may use, or None if the declaration lacks it."""
-    attribute = find_attribute(declaration, name) if declaration.span.source.is_library else None
+    attribute = catalog.find_attribute(declaration, name) if declaration.span.source.is_library else None
     return None if attribute is None else words_of(attribute)
 
 
 def require_available(declaration: syntax.Declaration, use: Span) -> None:
     if reason := library_mark(declaration, "Unavailable"):
-        raise CSharpCode.UNSUPPORTED.refusal(use, f"{quoted(use)} is not available in device code", reason[0])
+        raise CSharpCode.UNSUPPORTED.refusal(use, f"{refusals.quoted(use)} is not available in device code", reason[0])
 
 
 def external_of(declaration: syntax.Declaration) -> External | None:
-    if dummy := find_attribute(declaration, "CudafyDummy"):
+    if dummy := catalog.find_attribute(declaration, "CudafyDummy"):
         is_included = "SuppressInclude" not in words_of(dummy)
         return External(declaration.name, f'"{declaration.name}.cu"' if is_included else None)
     words = library_mark(declaration, "External")
@@ -58,7 +57,7 @@ def external_of(declaration: syntax.Declaration) -> External | None:
 
 
 def inlining_of(declaration: syntax.Declaration) -> Inlining:
-    attribute = find_attribute(declaration, "CudafyInline")
+    attribute = catalog.find_attribute(declaration, "CudafyInline")
     words = words_of(attribute)
     if attribute is None or "Auto" in words:
         return Inlining.AUTO

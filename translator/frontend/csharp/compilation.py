@@ -8,13 +8,12 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from translator.frontend.csharp import attributes
+from translator.frontend.csharp import attributes, refusals
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import Catalog
 from translator.frontend.csharp.check import functions
 from translator.frontend.csharp.lowering import Lowering
 from translator.frontend.csharp.methods import Method
-from translator.frontend.csharp.refusals import at_call
 from translator.frontend.csharp.resolver import Member, Resolver, built_in_or
 from translator.frontend.csharp.statics import Statics
 from translator.frontend.csharp.syntax import nodes as syntax
@@ -147,7 +146,7 @@ class Compilation:
         while pending:
             instance, call = pending.pop()
             self.check(instance)
-            diagnostics += [at_call(found, call) for found in instance.diagnostics]
+            diagnostics += [refusals.at_call(found, call) for found in instance.diagnostics]
             for callee, use in instance.callees.items():
                 if callee not in reached:
                     reached.add(callee)

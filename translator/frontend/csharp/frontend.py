@@ -8,11 +8,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from translator.frontend.csharp import attributes
+from translator.frontend.csharp import attributes, project
 from translator.frontend.csharp.catalog import Catalog, Definition, find_attribute
 from translator.frontend.csharp.compilation import Compilation
 from translator.frontend.csharp.methods import Method
-from translator.frontend.csharp.project import read_units
 from translator.frontend.csharp.resolver import Member, plain_type
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.program import KernelOutcome, Program
@@ -26,7 +25,7 @@ from translator.support.diagnostics import TranslationError, in_source_order
 
 @with_deep_stack
 def read_program(paths: Sequence[Path], defines: Sequence[str] = ()) -> Program:
-    units, diagnostics = read_units(paths, defines)
+    units, diagnostics = project.read_units(paths, defines)
     catalog = Catalog(units)
     compilation = Compilation(catalog)
     order = {unit.source: number for number, unit in enumerate(units)}

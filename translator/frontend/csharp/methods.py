@@ -10,7 +10,6 @@ from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.resolver import Member, Resolver, Site, built_in_or
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.bodies import parse_body, parse_parameters
-from translator.frontend.csharp.types import CsType
 from translator.ir.source import Span
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ class Parameter(NamedTuple):
     """`passing` is '', `ref`, `out` or `in`."""
 
     name: str
-    type: CsType
+    type: cs.CsType
     passing: str
     span: Span
     default: syntax.Expression | None = None
@@ -119,7 +118,7 @@ class Method:
         ]
 
     @cached_property
-    def result(self) -> CsType:
+    def result(self) -> cs.CsType:
         if self.is_constructor:
             return built_in_or(self.owner)
         return self.resolver.type(self.written_result, self.site) if self.written_result else cs.VOID
@@ -129,10 +128,10 @@ class Method:
         return parse_body(self.written_body) if isinstance(self.written_body, syntax.Deferred) else self.written_body
 
     @cached_property
-    def _instances(self) -> dict[tuple[CsType, ...], Method]:
+    def _instances(self) -> dict[tuple[cs.CsType, ...], Method]:
         return {}
 
-    def instantiate(self, arguments: tuple[CsType, ...]) -> Method:
+    def instantiate(self, arguments: tuple[cs.CsType, ...]) -> Method:
         if arguments not in self._instances:
             bound = (*self.site.type_arguments, *zip(self.type_parameters, arguments, strict=True))
             site = replace(self.site, type_arguments=bound)

@@ -1,8 +1,7 @@
 """Generates, as C# text, the members that the compiler adds to a `record struct`."""
 
+from translator.frontend.csharp.syntax import bodies, outline
 from translator.frontend.csharp.syntax import nodes as syntax
-from translator.frontend.csharp.syntax.bodies import parse_parameters
-from translator.frontend.csharp.syntax.outline import parse_outline
 from translator.ir.source import Source
 
 
@@ -14,7 +13,7 @@ def implied_members(record: syntax.TypeDeclaration) -> list[syntax.Declaration]:
         f"public static bool operator !=({name} left, {name} right) => !left.Equals(right);",
     ]
     if record.parameters:
-        parts = [(item.type.span.text, f"@{item.name}") for item in parse_parameters(record.parameters)]
+        parts = [(item.type.span.text, f"@{item.name}") for item in bodies.parse_parameters(record.parameters)]
         setter = "init" if "readonly" in record.modifiers else "set"
         outputs = ", ".join(f"out {type} {part}" for type, part in parts)
         lines += [f"public {type} {part} {{ get; {setter}; }}" for type, part in parts]
@@ -24,6 +23,6 @@ def implied_members(record: syntax.TypeDeclaration) -> list[syntax.Declaration]:
         lines.append(f"public readonly void Deconstruct({outputs}) {{ {loads} }}")
     # The text is put on the record's own line, so that an error in a generated member points there.
     text = "\n" * (record.span.line - 1) + f"struct {record.name} {{ {' '.join(lines)} }}"
-    written = parse_outline(Source(record.span.source.path, text), frozenset()).root.members[0]
+    written = outline.parse_outline(Source(record.span.source.path, text), frozenset()).root.members[0]
     assert isinstance(written, syntax.TypeDeclaration)
     return written.members

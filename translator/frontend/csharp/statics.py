@@ -14,13 +14,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from translator.analysis.evaluate import Elements, Evaluator, NotStatic, frozen
-from translator.frontend.csharp import attributes, host_writes
+from translator.frontend.csharp import attributes, host_writes, refusals
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import find_attribute
 from translator.frontend.csharp.check import conversions, expressions
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.values import Access, Value
-from translator.frontend.csharp.refusals import quoted
 from translator.frontend.csharp.resolver import Member, Site
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.bodies import parse_expression
@@ -237,7 +236,7 @@ class Statics:
 def number_of(value: Value) -> Number:
     if value.constant is None or isinstance(value.constant, str):
         help = "use literals and `const` values here"
-        raise CSharpCode.NOT_CONSTANT.refusal(value.span, f"{quoted(value.span)} is not a constant", help)
+        raise CSharpCode.NOT_CONSTANT.refusal(value.span, f"{refusals.quoted(value.span)} is not a constant", help)
     return value.constant
 
 

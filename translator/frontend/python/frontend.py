@@ -16,7 +16,6 @@ from translator.frontend.python.host.kernels import FoundKernel, file_comment, f
 from translator.frontend.python.host.symbols import Signature, SourceFunction, as_type
 from translator.frontend.python.lowering.compiler import Compiler
 from translator.frontend.python.syntax import nodes as py
-from translator.frontend.python.types import NONE, TupleType, type_name
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Source, Span, whole_file
 from translator.ir.types import ArrayType, PointerType, Scalar, StructType, Type
@@ -137,7 +136,7 @@ def _parameter_types(
     else:
         missing = [parameter.name for parameter, type in zip(parameters, annotated, strict=True) if not type]
         guesses = {
-            parameter.name: type_name(type or likely_type(source.definition.inner, parameter.name))
+            parameter.name: types.type_name(type or likely_type(source.definition.inner, parameter.name))
             for parameter, type in zip(parameters, annotated, strict=True)
         }
         example = ", ".join(guesses.values())
@@ -168,7 +167,7 @@ def _annotation(compiler: Compiler, source: SourceFunction, parameter: py.Parame
 def _choose_declared(
     declared: Sequence[Signature], given: tuple[Type, ...] | None, outcome: KernelOutcome
 ) -> Signature:
-    overloads = [(*signature.parameters, NONE) for signature in declared]
+    overloads = [(*signature.parameters, types.NONE) for signature in declared]
     if given is not None and (chosen := types.choose(overloads, given)):
         return declared[overloads.index(chosen)]
     if len(declared) > 1:
@@ -178,7 +177,7 @@ def _choose_declared(
 
 
 def _check(signature: Signature, parameters: list[py.Parameter], outcome: KernelOutcome) -> None:
-    if signature.result not in (None, NONE):
+    if signature.result not in (None, types.NONE):
         raise PythonCode.BAD_SIGNATURE.refusal(
             outcome.span, "a kernel's signature returns void", "add device=True to a device function"
         )
@@ -189,13 +188,13 @@ def _check(signature: Signature, parameters: list[py.Parameter], outcome: Kernel
     for parameter, type in zip(parameters, signature.parameters, strict=True):
         if not _can_be_passed(type):
             raise PythonCode.BAD_SIGNATURE.refusal(
-                parameter.span, f"a kernel cannot take {type_name(type)} for '{parameter.name}'"
+                parameter.span, f"a kernel cannot take {types.type_name(type)} for '{parameter.name}'"
             )
 
 
 def _can_be_passed(type: Type) -> bool:
     match type:
-        case TupleType(items):
+        case types.TupleType(items):
             return len(items) > 1 and all(isinstance(item, Scalar) for item in items)
         case ArrayType(element) | PointerType(element):
             return isinstance(element, Scalar | StructType)

@@ -21,9 +21,7 @@ from translator.ir.types import (
     holds_references,
     stored_type,
 )
-from translator.run.arguments import arrays
-from translator.run.arguments.dtypes import dtype_of
-from translator.run.arguments.records import field_values
+from translator.run.arguments import arrays, dtypes, records
 from translator.run.arguments.scalars import checked_scalar, mismatch
 from translator.run.arguments.staging import Staged, Staging, Use, raw_bytes
 from translator.run.backends.base import Backend
@@ -70,13 +68,13 @@ class Marshaller:
     def add(self, type: Type, value: Any, name: str, *, is_written: bool) -> None:
         use = Use.READS if not is_written else Use.MAY_WRITE if _refers_onward(type) else Use.WRITES
         if isinstance(type, Scalar):
-            self._values.append(dtype_of(type).type(checked_scalar(type, value, name)))
+            self._values.append(dtypes.dtype_of(type).type(checked_scalar(type, value, name)))
         elif isinstance(type, ArrayType | PointerType):
             if value is None and isinstance(type, ArrayType):
                 raise mismatch(name, _expected(type), value)
             self._values.append(self._reference(type, value, name, use))
         else:
-            cell = Staged(np.zeros(1, dtype_of(type)), None, name, use)
+            cell = Staged(np.zeros(1, dtypes.dtype_of(type)), None, name, use)
             self._store(type, value, cell.elements, name, cell)
             self._values.append(cell.elements[0])
 
@@ -109,7 +107,7 @@ class Marshaller:
             raise mismatch(name, _expected(type), value)
         else:
             staged = self._pack(type, value, name, use).staged
-        elements = staged.elements if element is VOID else staged.elements.view(dtype_of(element))
+        elements = staged.elements if element is VOID else staged.elements.view(dtypes.dtype_of(element))
         return Reference(staged.address, elements.shape, elements)
 
     def _on_device(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Reference:
@@ -133,7 +131,7 @@ class Marshaller:
         if packed is None:
             shape, slots = _slots(type, value, name)
             element = arrays.element_of(type)
-            packed = Packed(element, self.staging.allocate(shape, dtype_of(element), name, use), slots)
+            packed = Packed(element, self.staging.allocate(shape, dtypes.dtype_of(element), name, use), slots)
             self._packed_by_id[key] = packed
             self.packed.append(packed)
         elif use <= packed.staged.use:
@@ -159,7 +157,7 @@ class Marshaller:
             cell[0] = checked_scalar(type, value, name)
         elif isinstance(type, StructType):
             self.record_uses[id(value)] += 1
-            for member, part in zip(type.fields, field_values(type, value, name), strict=True):
+            for member, part in zip(type.fields, records.field_values(type, value, name), strict=True):
                 part_name = f"{name}.{member.name}"
                 if member.inline_length is None:
                     self._store(member.type, part, cell[member.name], part_name, owner)

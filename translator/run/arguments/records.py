@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from translator.ir.types import StructType
-from translator.run.arguments.dtypes import complex_dtype
-from translator.run.arguments.scalars import mismatch
+from translator.run.arguments import dtypes, scalars
 from translator.support.errors import ArgumentError
 
 
@@ -20,7 +19,7 @@ def field_values(struct: StructType, value: Any, name: str) -> list[Any]:
         value = value[()]
     if isinstance(value, np.void) and value.dtype.names:
         value = {field: value[field] for field in value.dtype.names}
-    elif isinstance(value, complex | np.complexfloating) and complex_dtype(struct) is not None:
+    elif isinstance(value, complex | np.complexfloating) and dtypes.complex_dtype(struct) is not None:
         return [value.real, value.imag]
     elif isinstance(value, tuple) and set(getattr(value, "_fields", ())) != set(names):
         if len(value) != len(names):
@@ -34,7 +33,7 @@ def field_values(struct: StructType, value: Any, name: str) -> list[Any]:
     else:
         found = {field: getattr(value, field) for field in names if hasattr(value, field)}
         if names and not found:
-            raise mismatch(name, f"a {struct.name}, as a dict, dataclass, tuple or NumPy record", value)
+            raise scalars.mismatch(name, f"a {struct.name}, as a dict, dataclass, tuple or NumPy record", value)
     if missing := [field for field in names if field not in found]:
         raise ArgumentError(f"'{name}' lacks the field '{missing[0]}'; {_summary(struct)}")
     return [found[field] for field in names]

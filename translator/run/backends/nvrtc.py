@@ -10,8 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from translator.run.backends import assembler_bugs
-from translator.run.backends.compiled import first_error
+from translator.run.backends import assembler_bugs, compiled
 from translator.support.errors import BackendError
 
 if TYPE_CHECKING:
@@ -105,7 +104,7 @@ def _compile(source: str, options: list[str]) -> tuple[str, bytes, str]:
         failed = library.nvrtcCompileProgram(program, len(options), encoded)
         log = fetch("ProgramLog").rstrip(b"\0").decode(errors="replace")
         if failed:
-            error = BackendError(f"NVRTC cannot compile these kernels: {first_error(log)}")
+            error = BackendError(f"NVRTC cannot compile these kernels: {compiled.first_error(log)}")
             error.add_note(log)
             raise error
         return fetch("PTX").rstrip(b"\0").decode(), fetch("CUBIN"), log

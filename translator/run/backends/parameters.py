@@ -4,9 +4,8 @@ import ctypes
 import struct
 from functools import partial
 
-from translator.ir.abi import flat_types, passed_types
+from translator.ir import abi, scalars
 from translator.ir.layout import layout_of
-from translator.ir.scalars import scalar_row
 from translator.ir.symbols import Function
 from translator.ir.types import PointerType, Scalar, Type
 
@@ -15,7 +14,7 @@ _SLOT_ALIGNMENT = 8
 
 def _struct_format(type: Type) -> str:
     if isinstance(type, Scalar):
-        return scalar_row(type).struct_format
+        return scalars.scalar_row(type).struct_format
     return "Q" if isinstance(type, PointerType) else f"{layout_of(type).size}s"
 
 
@@ -24,7 +23,7 @@ class ParameterBuffer:
 
     def __init__(self, function: Function) -> None:
         layout, offsets, size = "<", [], 0
-        for format in [_struct_format(part) for type in passed_types(function) for part in flat_types(type)]:
+        for format in [_struct_format(part) for type in abi.passed_types(function) for part in abi.flat_types(type)]:
             offsets.append(size)
             size += struct.calcsize(f"<{format}")
             padding = -size % _SLOT_ALIGNMENT

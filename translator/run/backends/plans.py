@@ -10,10 +10,8 @@ A launch has only microseconds to spend, too few to interpret the plan each time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from translator.ir import plan
-from translator.ir.abi import flat_positions
+from translator.ir import abi, layout, plan
 from translator.ir.device import Dim3
-from translator.ir.layout import layout_of
 from translator.ir.plan_text import COMMON_SPELLINGS, Spellings, spell
 from translator.ir.symbols import Function
 from translator.ir.types import ArrayType
@@ -45,7 +43,7 @@ def planner(kernel: Function, variants: Sequence[plan.Variant], multiprocessors:
 
 def spellings(kernel: Function, multiprocessors: int) -> Spellings:
     types = [parameter.type for parameter in kernel.parameters]
-    positions = flat_positions(types)
+    positions = abi.flat_positions(types)
 
     def value(parameter: int) -> str:
         """A scalar's value, or an array's address."""
@@ -58,7 +56,7 @@ def spellings(kernel: Function, multiprocessors: int) -> Spellings:
         array = types[parameter]
         assert isinstance(array, ArrayType)
         count = " * ".join(extent(parameter, axis) for axis in range(array.rank))
-        return f"{value(parameter)} + {count} * {layout_of(array.element).size}"
+        return f"{value(parameter)} + {count} * {layout.layout_of(array.element).size}"
 
     return {
         **COMMON_SPELLINGS,

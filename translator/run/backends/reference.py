@@ -19,11 +19,9 @@ from translator.interpreter.memory import Memory, Shape, shape_of
 from translator.interpreter.ordering import Ordering
 from translator.interpreter.state import Batch, Launch, Settings, Trace
 from translator.interpreter.values import Value, is_compound, slots_of, zero_of
+from translator.ir import depth, fold, layout
 from translator.ir import nodes as ir
-from translator.ir.depth import with_deep_stack
 from translator.ir.device import Dim3
-from translator.ir.fold import constant_value
-from translator.ir.layout import layout_of
 from translator.ir.reach import Reach
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Global
@@ -92,7 +90,7 @@ class ReferenceBackend(Backend):
         for diagnostic in () if self._is_quiet else self.trace.warnings.values():
             warnings.warn(KernelWarning(diagnostic), stacklevel=2)
 
-    @with_deep_stack
+    @depth.with_deep_stack
     def statements(self, kernel: Function) -> list[tuple[Span, object]]:
         """The span of each user statement that a kernel may run, with its key in `Trace.reached`."""
         routines = [self._routine(function) for function in self._reach(kernel).functions if function.body]
@@ -109,7 +107,7 @@ class ReferenceBackend(Backend):
             self._routines[function] = lower(function, Compiler(function, self._constants, self._routine))
         return self._routines[function]
 
-    @with_deep_stack
+    @depth.with_deep_stack
     def _launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
         shapes: dict[int, Shape] = {}
         regions = list(arguments.regions)
@@ -177,8 +175,8 @@ def _footprint(reach: Reach) -> tuple[int, int]:
     for function in reach.functions:
         for node in walk(function.body) if function.body else ():
             if isinstance(node, ir.Allocate) and isinstance(node.type, ArrayType):
-                count = math.prod(int(constant_value(extent) or 0) for extent in node.extents)
-                sizes[node.space] += count * layout_of(node.type.element).size
+                count = math.prod(int(fold.constant_value(extent) or 0) for extent in node.extents)
+                sizes[node.space] += count * layout.layout_of(node.type.element).size
     return sizes[ir.Space.LOCAL], sizes[ir.Space.SHARED]
 
 

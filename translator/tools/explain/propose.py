@@ -7,15 +7,8 @@ import math
 from functools import partial
 from typing import NamedTuple
 
+from translator.analysis import indices
 from translator.analysis.dependence import Definitions, nodes_of
-from translator.analysis.indices import (
-    INDEX_REGISTERS,
-    axis_of,
-    block_strides,
-    is_shared_array,
-    registers_read,
-    resolved,
-)
 from translator.ir import nodes as ir
 from translator.ir.device import MAX_BLOCK_THREADS
 from translator.ir.fold import constant_value
@@ -40,15 +33,15 @@ class _Usage:
     def __init__(self, kernel: Function) -> None:
         bodies = {function: nodes_of(function) for function in Reach([kernel]).functions}
         nodes = [node for body in bodies.values() for node in body]
-        self.positions = registers_read(nodes)
-        self.shares_memory = any(map(is_shared_array, nodes))
+        self.positions = indices.registers_read(nodes)
+        self.shares_memory = any(map(indices.is_shared_array, nodes))
         self.strides: dict[int, int] = {}
         """By axis, the constant in `blockIdx * constant + threadIdx`."""
         self.tile_sizes: dict[int, int] = {}
         """By axis, the least extent of a shared array that threadIdx indexes."""
-        self._resolve = partial(resolved, values=Definitions(bodies).initial_values)
+        self._resolve = partial(indices.resolved, values=Definitions(bodies).initial_values)
         for node in nodes:
-            for axis, stride in block_strides(node, self._resolve):
+            for axis, stride in indices.block_strides(node, self._resolve):
                 if size := constant_value(stride):
                     self.strides[axis] = int(size)
             if isinstance(node, ir.Element):
@@ -58,9 +51,9 @@ class _Usage:
         return (register, axis) in self.positions
 
     def _note_tile(self, element: ir.Element) -> None:
-        if is_shared_array(array := self._resolve(element.array)):
+        if indices.is_shared_array(array := self._resolve(element.array)):
             for index, extent in zip(element.indices, array.extents, strict=True):
-                axis, size = axis_of(self._resolve(index), Register.THREAD_INDEX), constant_value(extent)
+                axis, size = indices.axis_of(self._resolve(index), Register.THREAD_INDEX), constant_value(extent)
                 if axis is not None and size:
                     self.tile_sizes[axis] = min(int(size), self.tile_sizes.get(axis, MAX_BLOCK_THREADS))
 
@@ -68,7 +61,7 @@ class _Usage:
 def propose(kernel: Function, size: tuple[int, ...]) -> Proposal:
     """`size` is the number of elements along x, y and z. A kernel that uses one axis takes their product."""
     usage = _Usage(kernel)
-    axes = sorted({axis for register, axis in usage.positions if register in INDEX_REGISTERS})
+    axes = sorted({axis for register, axis in usage.positions if register in indices.INDEX_REGISTERS})
     if not axes:
         return Proposal((1,), (1,), [f"{kernel.name} never reads its position, so more threads would repeat its work."])
     if len(axes) > 1 and len(size) != len(axes):

@@ -10,21 +10,18 @@ from xml.sax.saxutils import escape
 from translator import pipeline
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Span
-from translator.run.backends.dotnet.signature import signature_of
-from translator.run.backends.dotnet.support import support_sources
+from translator.run.backends.dotnet import signature, support
+from translator.support import templating, writing
 from translator.support.codes.csharp import CSharpCode
 from translator.support.codes.migrate import MigrateCode
 from translator.support.codes.program import ProgramCode
 from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
 from translator.support.errors import RunError
 from translator.support.options import Options
-from translator.support.templating import render
-from translator.support.writing import write_files
+from translator.tools.migrate import program, references
 from translator.tools.migrate.catalog import Catalog, hashes_of
 from translator.tools.migrate.coverage import Coverage
 from translator.tools.migrate.kernels import build_units
-from translator.tools.migrate.program import read_user_program
-from translator.tools.migrate.references import read_references
 from translator.tools.migrate.sources import UserFile
 
 REPORT = "report.md"
@@ -37,7 +34,7 @@ class Migration:
 
     def __init__(self, path: Path, folder: Path, options: Options, *, overwrite: bool = False) -> None:
         self.folder = folder
-        self.program = read_user_program(path, options.defines)
+        self.program = program.read_user_program(path, options.defines)
         self._check_folder(overwrite)
         options = replace(options, optimize=True, defines=self.program.symbols)
         kernels = pipeline.read(self.program.paths, options)
@@ -45,8 +42,8 @@ class Migration:
         if not self.units:
             raise TranslationError(*pipeline.all_diagnostics(kernels))
         self.catalog = with_deep_stack(Catalog)(kernels, self.units, self.program.files)
-        self.references = read_references([project for project, _ in self.program.projects])
-        self._support = support_sources("host")
+        self.references = references.read_references([project for project, _ in self.program.projects])
+        self._support = support.support_sources("host")
         self.coverage = Coverage(self.program, self.references, list(self._support.values()))
         self.left_out = self.coverage.dispensable(*_MISSING_EVERYWHERE)
         self.left_out_off_windows = self.coverage.dispensable(*_MISSING_EVERYWHERE, MigrateCode.WINDOWS_ONLY)
@@ -74,10 +71,10 @@ class Migration:
             REPORT: REPORT,
         }.items():
             files[name] = self._render(template, library, (self.folder / name).parent)
-        write_files({self.folder / name: text.encode() for name, text in files.items()})
+        writing.write_files({self.folder / name: text.encode() for name, text in files.items()})
 
     def _render(self, template: str, library: str, home: Path) -> str:
-        return render(
+        return templating.render(
             f"migrate/{template}.j2",
             migration=self,
             program=self.program,
@@ -85,7 +82,7 @@ class Migration:
             library=library,
             support=list(self._support),
             hashes_of=hashes_of,
-            signature_of=signature_of,
+            signature_of=signature.signature_of,
             literal=json.dumps,  # In ASCII, a JSON string is a C# string too.
             msbuild=_for_msbuild,
             markdown=_for_markdown,

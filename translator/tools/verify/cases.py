@@ -17,11 +17,10 @@ import numpy as np
 from translator.ir.device import Dim3
 from translator.ir.source import Span, whole_file
 from translator.ir.symbols import Function, Global
+from translator.support import reading, shape
 from translator.support.codes.verify import VerifyCode
 from translator.support.diagnostics import TranslationError
 from translator.support.errors import ArgumentError
-from translator.support.reading import read_source
-from translator.support.shape import launch_shape
 from translator.tools.verify.data import CONTENTS, BadEntry, Entry, Maker, check_keys, file_named, load_array, shown
 
 VERSION = 1
@@ -128,7 +127,7 @@ def _symbol(symbols: Sequence[Global], name: str) -> Global:
 
 def read_cases(path: Path | str) -> list[Case]:
     """Raises TranslationError for a file that cannot be read or is malformed."""
-    source = read_source(Path(path))
+    source = reading.read_source(Path(path))
     try:
         document = json.loads(source.text, object_pairs_hook=_without_repeats)
         return [parse_case(item, Path(path), where) for where, item in _items(document)]
@@ -186,7 +185,7 @@ def parse_case(item: Any, path: Path | None = None, where: str = "the case") -> 
         if count > 1:
             raise BadEntry(where, f"the constant {name} is given twice")
     try:
-        grid, block = launch_shape(item["grid"], item["block"])
+        grid, block = shape.launch_shape(item["grid"], item["block"])
     except ArgumentError as error:
         raise BadEntry(where, str(error)) from None
     return Case(**{**item, "grid": grid, "block": block}, path=path)

@@ -16,7 +16,6 @@ from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.types import ArrayOf, CsType, Flavour, PointerTo
 from translator.ir import build, fold
 from translator.ir import nodes as ir
-from translator.ir.nodes import Op
 from translator.ir.source import Span
 from translator.ir.types import INT32, INT64, ArrayType, PointerType
 from translator.support.codes.csharp import CSharpCode
@@ -74,7 +73,7 @@ def new_span(context: Context, type: ArrayOf, arguments: list[Value], span: Span
 
 
 def _minus(left: ir.Expr, right: ir.Expr) -> ir.Expr:
-    return build.binary(Op.SUBTRACT, left, right, wraps=False, span=right.span)
+    return build.binary(ir.Op.SUBTRACT, left, right, wraps=False, span=right.span)
 
 
 def _slice(array: Value, start: ir.Expr | None, length: ir.Expr | None, span: Span) -> Value:
@@ -96,7 +95,7 @@ def _along_axis(name: str, array: Value, axis: Value, span: Span) -> Value:
     last_axis = axis.constant if isinstance(axis.constant, int) else rank - 1
     extent: ir.Expr = ir.Extent(INT32, array.expr, last_axis, span=span)
     for number in reversed(range(rank - 1 if axis.constant is None else 0)):
-        is_this_axis = build.binary(Op.EQUAL, axis.expr, build.literal(number), span=span)
+        is_this_axis = build.binary(ir.Op.EQUAL, axis.expr, build.literal(number), span=span)
         extent = ir.Select(INT32, is_this_axis, ir.Extent(INT32, array.expr, number, span=span), extent, span=span)
     if name == "GetLongLength":
         return Value(cs.LONG, build.convert(extent, INT64), span)

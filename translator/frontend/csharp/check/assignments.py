@@ -7,16 +7,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
+from translator.frontend.csharp import lowering, refusals
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import calls, conversions, expressions, literals, names, operators, tuples
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import NOTHING, Access, Argument, Property, Value
-from translator.frontend.csharp.lowering import is_automatic
-from translator.frontend.csharp.refusals import quoted
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir import nodes as ir
-from translator.ir.nodes import Spelling
 from translator.ir.source import Span
 from translator.ir.types import ArrayType, Scalar
 from translator.support.codes.csharp import CSharpCode
@@ -51,11 +49,11 @@ def require_writable(value: Value) -> None:
         message = f"device code cannot write to `{root.symbol.name}`, which is static"
         raise CSharpCode.HOST_STATE.refusal(value.span, message, "write to an array that is a parameter of the kernel")
     if value.access in (Access.READ_ONLY, Access.ITERATED):
-        message = f"{quoted(value.span)} is read-only"
+        message = f"{refusals.quoted(value.span)} is read-only"
         raise CSharpCode.NOT_ASSIGNABLE.refusal(value.span, message, "copy it to a local first")
     if value.access is Access.VALUE:
         help = "only a variable, a field or an array element can be assigned or passed by reference"
-        raise CSharpCode.NOT_ASSIGNABLE.refusal(value.span, f"{quoted(value.span)} is not a variable", help)
+        raise CSharpCode.NOT_ASSIGNABLE.refusal(value.span, f"{refusals.quoted(value.span)} is not a variable", help)
 
 
 def target_of(context: Context, node: syntax.Expression) -> Target:
@@ -73,12 +71,12 @@ def writable(context: Context, target: Target, *, is_initializing: bool = False)
         return writable(context, names.read_property(context, target))
     is_constructing = receiver is not None and names.is_constructing(context, receiver)
     has_setter = names.accessor(context, target, "set", *(["init"] if is_initializing or is_constructing else []))
-    if not has_setter and not (is_constructing and is_automatic(declaration)):
-        message = f"{quoted(target.span)} cannot be set here"
+    if not has_setter and not (is_constructing and lowering.is_automatic(declaration)):
+        message = f"{refusals.quoted(target.span)} cannot be set here"
         raise CSharpCode.NOT_ASSIGNABLE.refusal(target.span, message, "give the property an accessible `set`")
     if receiver and not cs.is_object(receiver.type):
         require_writable(receiver)
-    if receiver and is_automatic(declaration):
+    if receiver and lowering.is_automatic(declaration):
         return names.stored_member(context, target.member, receiver, target.span)
     return target
 
@@ -142,7 +140,7 @@ def _compound(context: Context, target: Target, op: str, operand: Value, span: S
             return conversions.explicit(context, result, type)
         return conversions.implicit(context, result, type)
 
-    spelling = Spelling.COMPOUND
+    spelling = ir.Spelling.COMPOUND
     if isinstance(target, Value) and (update := _as_update(target, combine(target.read()).expr, spelling, span)):
         return Value(type, update, span)
     steps = Steps()
@@ -150,7 +148,7 @@ def _compound(context: Context, target: Target, op: str, operand: Value, span: S
     return _stored(context, steps, target, combine(expressions.as_value(context, target, span).read()), span, is_used)
 
 
-def _as_update(target: Value, new: ir.Expr, spelling: Spelling, span: Span) -> ir.Update | None:
+def _as_update(target: Value, new: ir.Expr, spelling: ir.Spelling, span: Span) -> ir.Update | None:
     """Turns `target = new` into an Update such as `target += x`, if `new` is a single operation on the target."""
     operation, type = new.operand if isinstance(new, ir.Convert) and new.wraps else new, target.expr.type
     if not isinstance(operation, ir.Binary) or not isinstance(operation.type, Scalar) or not isinstance(type, Scalar):
@@ -168,14 +166,14 @@ def _as_update(target: Value, new: ir.Expr, spelling: Spelling, span: Span) -> i
 def step(context: Context, node: syntax.Unary | syntax.Postfix, *, is_used: bool) -> Value:
     span, target = node.span, target_of(context, node.operand)
     type = type_of(context, target)
-    spelling = Spelling.POSTFIX if isinstance(node, syntax.Postfix) else Spelling.PREFIX
+    spelling = ir.Spelling.POSTFIX if isinstance(node, syntax.Postfix) else ir.Spelling.PREFIX
     next_value = _stepper(context, node.op, type, span)
     if isinstance(target, Value) and (update := _as_update(target, next_value(target.read()).expr, spelling, span)):
         return Value(type, update, span)
     steps = Steps()
     target = located(steps, target, undisturbed=True)
     old = expressions.as_value(context, target, span).read()
-    if not is_used or spelling is Spelling.PREFIX:
+    if not is_used or spelling is ir.Spelling.PREFIX:
         return _stored(context, steps, target, next_value(old), span, is_used)
     old = steps.variable(old, "previous").read()
     steps.run(store(context, target, next_value(old), span))

@@ -6,9 +6,8 @@ Scale(y: 2, x: 1)    becomes    Scale(1, 2, 0), given `Scale(int x, int y, int z
 import re
 from dataclasses import replace
 
-from translator.frontend.csharp import attributes
+from translator.frontend.csharp import attributes, catalog, refusals
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.catalog import find_attribute, library_type_names
 from translator.frontend.csharp.check import (
     arrays,
     assignments,
@@ -24,7 +23,6 @@ from translator.frontend.csharp.check.overloads import Match
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import NOTHING, Access, Argument, MethodGroup, Value, untyped
 from translator.frontend.csharp.methods import Method, Parameter
-from translator.frontend.csharp.refusals import quoted
 from translator.frontend.csharp.resolver import Member, Namespace, built_in_or
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir import build
@@ -48,7 +46,7 @@ def invocation(context: Context, node: syntax.Invocation) -> Value:
             return context.compilation.statics.text(getattr(node.arguments[0].value, "name", ""), span)
     group = names.callee(context, target)
     if not isinstance(group, MethodGroup):
-        message = f"{quoted(target.span)} is not a method"
+        message = f"{refusals.quoted(target.span)} is not a method"
         raise CSharpCode.WRONG_KIND.refusal(target.span, message, "remove the parentheses")
     if special := specials.invocation(context, group, node):
         return special
@@ -115,7 +113,7 @@ def call_group(context: Context, group: MethodGroup, arguments: list[Argument], 
     assert receiver
     if rejected:
         raise overloads.no_match(context, list(dict.fromkeys(rejected)), [Argument(receiver), *arguments], span, types)
-    spaces = [Namespace(space) for space in library_type_names()]
+    spaces = [Namespace(space) for space in catalog.library_type_names()]
     for member in context.compilation.resolver.static_members([*spaces], group.name, context.site):
         if any(_extends(context, method, receiver) for method in usable_methods(context, [member])):
             message = f"`{receiver.type}` has no method `{group.name}` here"
@@ -211,7 +209,7 @@ def _is_compiled_away(context: Context, method: Method) -> bool:
     declaration = method.declaration
     if "partial" in declaration.modifiers and method.written_body is None:
         return True
-    if method.is_library or not find_attribute(declaration, "Conditional"):
+    if method.is_library or not catalog.find_attribute(declaration, "Conditional"):
         return False
     marks = [item for item in declaration.attributes if item.name.startswith("Conditional")]
     return not any(context.site.imports.unit.symbols.intersection(attributes.words_of(mark)) for mark in marks)

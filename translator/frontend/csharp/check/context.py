@@ -12,7 +12,6 @@ from translator.frontend.csharp.check.values import NOTHING, Access, Value
 from translator.frontend.csharp.methods import Method
 from translator.frontend.csharp.resolver import Site
 from translator.frontend.csharp.syntax import nodes as syntax
-from translator.frontend.csharp.types import CsType
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.source import Span
@@ -78,14 +77,14 @@ class Context:
     sizing_variables: dict[Variable, Span] = field(default_factory=dict)
     """Locals whose initial values were used in the size of an array."""
 
-    def resolve(self, written: syntax.TypeSyntax) -> CsType:
+    def resolve(self, written: syntax.TypeSyntax) -> cs.CsType:
         return self.compilation.resolver.type(written, self.site)
 
-    def resolve_unless_var(self, written: syntax.TypeSyntax) -> CsType | None:
+    def resolve_unless_var(self, written: syntax.TypeSyntax) -> cs.CsType | None:
         is_var = isinstance(written, syntax.NamedType) and written.name == "var" and not written.qualifier
         return None if is_var else self.resolve(written)
 
-    def lower(self, type: CsType, use: Span) -> Type:
+    def lower(self, type: cs.CsType, use: Span) -> Type:
         return self.compilation.lowering.type(type, use)
 
     @property
@@ -134,7 +133,7 @@ class Context:
         self.scope.names[name] = local
 
     def declare(
-        self, name: str, type: CsType, span: Span, access: Access = Access.WRITABLE, *, by_reference: bool = False
+        self, name: str, type: cs.CsType, span: Span, access: Access = Access.WRITABLE, *, by_reference: bool = False
     ) -> Variable | None:
         """Makes a local. A GThread needs no variable."""
         if cs.is_thread(type):
@@ -144,7 +143,7 @@ class Context:
         self.add_local(name, Value(type, build.name(variable), span, access=access), span)
         return variable
 
-    def declare_in_expression(self, name: str, type: CsType, span: Span) -> Value:
+    def declare_in_expression(self, name: str, type: cs.CsType, span: Span) -> Value:
         """Declares a variable, such as `out var x`, before the current statement. A discard `_` gets a temporary."""
         if name == "_" or cs.is_thread(type):
             variable = Variable("unused", self.compilation.lowering.stored(type, span), is_temporary=True, span=span)

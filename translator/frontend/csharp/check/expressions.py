@@ -24,10 +24,8 @@ from translator.frontend.csharp.check.values import Bound, MethodGroup, Property
 from translator.frontend.csharp.refusals import quoted
 from translator.frontend.csharp.resolver import Namespace
 from translator.frontend.csharp.syntax import nodes as syntax
-from translator.frontend.csharp.types import CsType
-from translator.ir import build
+from translator.ir import build, layout
 from translator.ir import nodes as ir
-from translator.ir.layout import layout_of
 from translator.ir.source import Span
 from translator.ir.types import VOID, Scalar, holds_references
 from translator.support.codes.csharp import CSharpCode
@@ -44,7 +42,7 @@ def value(context: Context, node: syntax.Expression) -> Value:
     return require_type(loose(context, node))
 
 
-def typed(context: Context, node: syntax.Expression, type: CsType) -> Value:
+def typed(context: Context, node: syntax.Expression, type: cs.CsType) -> Value:
     return conversions.implicit(context, loose(context, node), type)
 
 
@@ -159,15 +157,15 @@ def _unsupported(node: syntax.Expression) -> str:
     return f"{quoted(node.span)}, in this place,"
 
 
-def _size_of(context: Context, type: CsType, span: Span) -> Value:
+def _size_of(context: Context, type: cs.CsType, span: Span) -> Value:
     lowered = context.compilation.lowering.stored(type, span)
     if isinstance(type, cs.TupleOf) or (holds_references(lowered) and not isinstance(type, cs.PointerTo)):
         message = f"`{type}` has no fixed size in .NET"
         raise CSharpCode.UNSUPPORTED.refusal(span, message, "measure a struct of plain fields")
-    return literals.constant(layout_of(lowered).size, cs.INT, span)
+    return literals.constant(layout.layout_of(lowered).size, cs.INT, span)
 
 
-def default_value(context: Context, type: CsType, span: Span) -> Value:
+def default_value(context: Context, type: cs.CsType, span: Span) -> Value:
     lowered = context.compilation.lowering.stored(type, span)
     zero = build.zero(lowered, span)
     return Value(type, zero, span, zero.value if isinstance(lowered, Scalar) and isinstance(zero, ir.Literal) else None)
@@ -197,7 +195,7 @@ def exception_text(node: syntax.ThrowExpression) -> str:
 def thrown(context: Context, message: str, span: Span, *, is_fault: bool = False) -> Value:
     """An expression of any type that stops the launch."""
 
-    def stop(type: CsType) -> Value:
+    def stop(type: cs.CsType) -> Value:
         failure = ir.Assert(VOID, build.literal(False, cs.BOOL.scalar), message, is_fault, span=span)
         zero = default_value(context, type, span).expr
         return Value(type, ir.Sequence(zero.type, (ir.Evaluate(failure, span=span),), zero, span=span), span)
@@ -211,7 +209,7 @@ def _conditional(context: Context, node: syntax.Conditional) -> Value:
         return loose(context, node.if_true if condition.constant else node.if_false)
     arms = first, second = loose(context, node.if_true), loose(context, node.if_false)
 
-    def as_type(type: CsType) -> Value:
+    def as_type(type: cs.CsType) -> Value:
         if_true, if_false = [conversions.implicit(context, arm, type) for arm in arms]
         chosen = None
         if None not in (condition.constant, if_true.constant, if_false.constant):

@@ -10,12 +10,11 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 
 from translator.frontend.csharp.refusals import quoted
+from translator.ir import fold, walk
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import VOID, StructType, Type
-from translator.ir.walk import children
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import Diagnostic
 
@@ -170,7 +169,7 @@ class _Flow:
                 return state | (1 << self._bit_count) - 1  # Every variable now counts as assigned.
             case ir.Stmt():
                 return self._statement(node, state)
-        for child in children(node):
+        for child in walk.children(node):
             state = self._expression(child, state)
         return state
 
@@ -189,7 +188,7 @@ class _Flow:
                 return if_true & left_true, if_false
             case ir.Sequence():
                 return self._condition(node.value, self._statements(node.steps, state))
-        known = True if node is None else constant_value(node)
+        known = True if node is None else fold.constant_value(node)
         if node is None or known is not None:
             return (state, UNREACHABLE) if known else (UNREACHABLE, state)
         state = self._expression(node, state)
@@ -252,8 +251,8 @@ class _Flow:
     def _switch(self, node: ir.Switch, state: int) -> int:
         exits = _Exits(is_loop=False)
         self._exits.append(exits)
-        known = constant_value(node.value)
-        taken = [case for case in node.cases if known is not None and known in map(constant_value, case.labels)]
+        known = fold.constant_value(node.value)
+        taken = [case for case in node.cases if known is not None and known in map(fold.constant_value, case.labels)]
         for case in node.cases:
             is_entered = known is None or (case is taken[0] if taken else case.is_default)
             if self._statements(case.statements, state if is_entered else UNREACHABLE) >= 0:

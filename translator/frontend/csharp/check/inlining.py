@@ -7,14 +7,13 @@ An argument goes into a temporary first if substituting it would repeat work or 
 
 from dataclasses import replace
 
-from translator.frontend.csharp import attributes
+from translator.frontend.csharp import attributes, refusals
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import expressions
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, is_cheap, is_inert
 from translator.frontend.csharp.check.values import NOTHING, Access, Value
 from translator.frontend.csharp.methods import Method
-from translator.frontend.csharp.refusals import at_call
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir import build
 from translator.ir import nodes as ir
@@ -52,7 +51,7 @@ def inline(context: Context, method: Method, receiver: Value | None, values: lis
         else:
             body = expressions.typed(inner, method.body, method.result).expr
     except TranslationError as error:
-        raise TranslationError(*[at_call(found, span) for found in error.diagnostics]) from None
+        raise TranslationError(*[refusals.at_call(found, span) for found in error.diagnostics]) from None
     if context.instance:
         callees = context.instance.callees
         for node in walk(body):

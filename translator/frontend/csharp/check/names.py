@@ -5,9 +5,8 @@ from difflib import get_close_matches
 
 from translator.frontend.csharp import attributes
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import arrays, calls, expressions, overloads, tuples
+from translator.frontend.csharp.check import arrays, calls, expressions, overloads, steps, tuples
 from translator.frontend.csharp.check.context import Context, Undeclared
-from translator.frontend.csharp.check.steps import is_inert
 from translator.frontend.csharp.check.values import NOTHING, Access, Argument, Bound, MethodGroup, Property, Value
 from translator.frontend.csharp.lowering import is_automatic
 from translator.frontend.csharp.methods import Method
@@ -181,7 +180,7 @@ def is_constructing(context: Context, receiver: Value) -> bool:
 
 def select_field(struct: ir.Expr, field: Field, span: Span) -> ir.Expr:
     assert isinstance(struct.type, StructType)
-    if isinstance(struct, ir.MakeStruct) and is_inert(struct):
+    if isinstance(struct, ir.MakeStruct) and steps.is_inert(struct):
         return replace(struct.values[struct.type.fields.index(field)], span=span)
     return ir.Member(field.type, struct, field, span=span)
 

@@ -20,9 +20,8 @@ from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import Access, Argument, MethodGroup, Value
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.types import CsType, PointerTo, Primitive
-from translator.ir import build, fold
+from translator.ir import build, fold, layout
 from translator.ir import nodes as ir
-from translator.ir.layout import layout_of
 from translator.ir.nodes import Op, UnaryOp
 from translator.ir.source import Span
 from translator.ir.symbols import Number
@@ -184,7 +183,7 @@ def _pointer_binary(context: Context, op: str, left: Value, right: Value, span: 
     if op == "-" and left.type == right.type and isinstance(pointer, PointerType) and pointer.target is not VOID:
         first, second = build.convert(left.expr, UINT64), build.convert(right.expr, UINT64)
         distance = build.binary(Op.SUBTRACT, first, second, span=span)
-        size = build.literal(layout_of(pointer.target).size, INT64)
+        size = build.literal(layout.layout_of(pointer.target).size, INT64)
         return Value(cs.LONG, build.binary(Op.DIVIDE, build.convert(distance, INT64), size, span=span), span)
     if op in ("+", "-") and isinstance(left.type, PointerTo):
         return offset(context, left, right, span, is_backwards=op == "-")

@@ -11,12 +11,11 @@ from translator.frontend.csharp.check import closures
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.values import Value
 from translator.frontend.csharp.refusals import quoted
-from translator.ir import build, fold
+from translator.ir import build, fold, walk
 from translator.ir import nodes as ir
 from translator.ir.source import Span
 from translator.ir.symbols import Function
 from translator.ir.types import INT32
-from translator.ir.walk import rewrite
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import Diagnostic
 
@@ -48,7 +47,7 @@ def _with_initial_values(context: Context, size: ir.Expr, span: Span) -> ir.Expr
                 return array.extents[axis]
         return node
 
-    return rewrite(size, known)
+    return walk.rewrite(size, known)
 
 
 def changed_sizes(contexts: dict[Function, Context]) -> Iterator[Diagnostic]:

@@ -5,14 +5,13 @@ thread.AllocateShared<float>("tile", 256)    becomes an Allocate node of 256 flo
 
 import re
 
-from translator.frontend.csharp import attributes
+from translator.frontend.csharp import attributes, refusals
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import arrays, calls, conversions, equality, expressions, operators, printing
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import NOTHING, MethodGroup, Value
 from translator.frontend.csharp.methods import Method
-from translator.frontend.csharp.refusals import quoted
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir import build
 from translator.ir import nodes as ir
@@ -68,7 +67,7 @@ def _has_flag(context: Context, flags: Value, flag: Value, span: Span) -> Value:
 def constant_text(context: Context, written: syntax.Expression) -> str:
     text = expressions.loose(context, written).constant
     if not isinstance(text, str):
-        message = f"{quoted(written.span)} is not a constant string"
+        message = f"{refusals.quoted(written.span)} is not a constant string"
         raise CSharpCode.NOT_CONSTANT.refusal(written.span, message, "write a literal")
     return text
 

@@ -8,14 +8,13 @@ A statement that is refused is reported and skipped, so that one run also finds 
 import re
 from collections.abc import Iterable
 
+from translator.frontend.csharp import refusals, statics
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import assignments, conversions, expressions, loops, switches
 from translator.frontend.csharp.check.context import Context, Undeclared
 from translator.frontend.csharp.check.steps import Steps
 from translator.frontend.csharp.check.values import NOTHING, Access, Value
 from translator.frontend.csharp.methods import Method
-from translator.frontend.csharp.refusals import quoted
-from translator.frontend.csharp.statics import number_of
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir import build
 from translator.ir import nodes as ir
@@ -233,7 +232,7 @@ def _declarator(context: Context, node: syntax.Declarator, type: cs.CsType | Non
     if modifier == "const":
         initial = expressions.typed(context, written, type) if type else expressions.value(context, written)
         if not isinstance(initial.constant, str):
-            number_of(initial)
+            statics.number_of(initial)
         constant = context.compilation.statics.constant(name, initial, span, scope=None)
         context.add_local(name, constant, span)
         if isinstance(constant.expr, ir.ConstantName):
@@ -269,7 +268,7 @@ def _fixed(context: Context, node: syntax.Fixed) -> ir.Stmt:
                 address = ir.DataPointer(PointerType(pinned.expr.type.element), pinned.expr, span=pinned.span)
                 pinned = Value(cs.PointerTo(pinned.type.element), address, pinned.span)
             if not isinstance(pinned.type, cs.PointerTo):
-                message = f"`fixed` cannot pin {quoted(pinned.span)}"
+                message = f"`fixed` cannot pin {refusals.quoted(pinned.span)}"
                 raise CSharpCode.NO_CONVERSION.refusal(pinned.span, message, "give it an array")
             address_value = conversions.implicit(context, pinned, type).expr
             variable = context.declare(declarator.name, type, declarator.span, Access.READ_ONLY)

@@ -9,13 +9,12 @@ from typing import Any, cast
 
 from lark import Lark, UnexpectedToken
 
-from translator.frontend.csharp.syntax import errors, limits, nodes
+from translator.frontend.csharp.syntax import errors, limits, nodes, weaving
 from translator.frontend.csharp.syntax.lexer import END, pair_brackets, tokenize
 from translator.frontend.csharp.syntax.postlexer import PostLexer
 from translator.frontend.csharp.syntax.preprocessor import Code
 from translator.frontend.csharp.syntax.statement_builder import StatementBuilder
 from translator.frontend.csharp.syntax.strings import Hole
-from translator.frontend.csharp.syntax.weaving import weave_comments
 from translator.ir.depth import MAX_TREE_DEPTH, with_deep_stack
 from translator.support.parsers import load_parser
 
@@ -29,7 +28,7 @@ def parse_body(deferred: nodes.Deferred) -> nodes.Block | nodes.Expression:
     if deferred.span.source.text[deferred.span.start] != "{":
         return parse_expression(deferred)
     body: nodes.Block = _parse(deferred, "block")
-    weave_comments(body, cast(Code, deferred.state))
+    weaving.weave_comments(body, cast(Code, deferred.state))
     return body
 
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from translator.frontend.csharp.syntax import nodes
+from translator.frontend.csharp.syntax import nodes, type_reader
 from translator.frontend.csharp.syntax.lexer import BRACES, END, NAME, Token, pair_brackets, tokenize, words
 from translator.frontend.csharp.syntax.preprocessor import Code
-from translator.frontend.csharp.syntax.type_reader import read_arguments_in_expression, read_type
 from translator.ir.source import Span
 from translator.support.codes.csharp_syntax import SyntaxCode
 from translator.support.diagnostics import TranslationError
@@ -66,7 +65,7 @@ class Cursor:
         return SyntaxCode.EXPECTED.refusal(span, f"expected {what} after `{last.text.replace('{', '}')}`{found}")
 
     def type(self) -> nodes.TypeSyntax:
-        read = read_type(self.tokens, self.index)
+        read = type_reader.read_type(self.tokens, self.index)
         if read is None:
             raise self.expected("a type")
         self.index = read.end
@@ -89,7 +88,7 @@ class Cursor:
         while (kind := self.token.kind) not in (";", END) and not (in_list and kind == ",") and not self._at_member():
             if kind in ("(", "["):
                 self.brackets(kind)
-            elif kind == "<" and (arguments := read_arguments_in_expression(self.tokens, self.index)):
+            elif kind == "<" and (arguments := type_reader.read_arguments_in_expression(self.tokens, self.index)):
                 self.index = arguments.end
             else:
                 self.index += 1

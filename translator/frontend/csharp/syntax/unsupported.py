@@ -6,9 +6,8 @@ Each construct becomes one token, so the grammar need not describe it and the ch
 from collections.abc import Container
 from typing import NamedTuple
 
-from translator.frontend.csharp.syntax import nodes
+from translator.frontend.csharp.syntax import nodes, type_reader
 from translator.frontend.csharp.syntax.lexer import CLOSERS, END, NAME, OPENERS, Token
-from translator.frontend.csharp.syntax.type_reader import read_arguments_in_expression, read_type
 
 FUNCTION_STARTS = frozenset([NAME, "(", "static", "delegate"])
 
@@ -61,7 +60,7 @@ def function(tokens: list[Token], index: int) -> Found | None:
 
 
 def _starts_query(tokens: list[Token], index: int) -> bool:
-    read = read_type(tokens, index)
+    read = type_reader.read_type(tokens, index)
     return read is not None and tokens[read.end + 1 if tokens[read.end].kind == NAME else read.end].kind == "in"
 
 
@@ -78,6 +77,6 @@ def _after_block(tokens: list[Token], index: int) -> int:
 
 def _skip_to(tokens: list[Token], index: int, ends: Container[str]) -> int:
     while tokens[index].kind not in ends:
-        arguments = read_arguments_in_expression(tokens, index)
+        arguments = type_reader.read_arguments_in_expression(tokens, index)
         index = arguments.end if arguments else _after(tokens, index)
     return index

@@ -15,11 +15,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from translator.frontend.python.host import calls
+from translator.frontend.python.host import calls, mutation
 from translator.frontend.python.host.calls import NotConstantError
 from translator.frontend.python.host.comprehensions import comprehend, unpacked
 from translator.frontend.python.host.files import Modules
-from translator.frontend.python.host.mutation import find_attribute_store, find_change, refining_lines
 from translator.frontend.python.host.operations import known, operate
 from translator.frontend.python.host.outline import Assignment, Binding, Definition, Import, Scope, outline
 from translator.frontend.python.host.symbols import (
@@ -104,7 +103,7 @@ class Host:
         if not any(isinstance(binding, Import) for binding in bindings):
             bindings = owner.bindings[name]
         values: list[HostName] = []
-        refinements = refining_lines(bindings)
+        refinements = mutation.refining_lines(bindings)
         for binding in bindings[:1] if refinements else bindings:
             try:
                 values.append(self._refined(owner, self._value_of(binding, name), refinements))
@@ -122,7 +121,7 @@ class Host:
         value = values[0].value
         if isinstance(value, list) or calls.is_table(value):
             is_blank = calls.is_table(value) and not any(value.tobytes())
-            if change := find_change(owner, name, getattr(value, "ndim", 2), refinements, is_blank=is_blank):
+            if change := mutation.find_change(owner, name, getattr(value, "ndim", 2), refinements, is_blank=is_blank):
                 raise refusal("it may be changed on {}", change)
         return values[0]
 
@@ -193,7 +192,7 @@ class Host:
     def attribute(self, scope: Scope, owner: object, name: str, span: Span) -> HostName:
         """A member of a module or a class, or an attribute of a constant."""
         if isinstance(owner, Scope):
-            if store := find_attribute_store(scope.module, name):
+            if store := mutation.find_attribute_store(scope.module, name):
                 raise PythonCode.NOT_CONSTANT.refusal(
                     span, f"'{name}' is not a constant: it is set on line {store.line}", _PASS_IT
                 )

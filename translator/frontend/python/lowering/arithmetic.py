@@ -15,10 +15,9 @@ from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Plain, Static, Tuple, Value, cast, is_none
 from translator.frontend.python.syntax.operators import COMPARISONS
 from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, PARTS, SIGNED, UNSIGNED, Overload, uniform
-from translator.ir import build
+from translator.ir import build, query
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op, UnaryOp
-from translator.ir.query import is_integer
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, Scalar, Type, unsigned_of
 
 _WORDS = list(product((INT64, UINT64), repeat=2))
@@ -81,7 +80,7 @@ def binary(frame: Frame, symbol: str, left: Value, right: Value) -> Value:
         return frame.compiler.call_library(frame, "complex", _COMPLEX_FUNCTIONS[symbol], operands, operator=operator)
     if symbol in ("<<", ">>"):
         return Plain(frame.intrinsic(_ROWS[symbol], first, number_as(frame, right, INT32)))
-    if symbol == "**" and is_integer(second):
+    if symbol == "**" and query.is_integer(second):
         return Plain(whole_power(frame, first, number_as(frame, right, INT64)))
     if symbol in _ROWS or symbol == "**":
         return Plain(frame.intrinsic(_ROWS.get(symbol, "pow"), first, number_as(frame, right, result)))
@@ -103,7 +102,7 @@ def unary(frame: Frame, symbol: str, operand: Value) -> Value:
             return known_truth(not holds.value)
         is_known = isinstance(operand, Plain) and operand.literal is not None
         return Plain(negation(holds), not operand.literal if is_known and isinstance(operand, Plain) else None)
-    if not isinstance(operand, Plain) or type not in NUMBERS or (symbol == "~" and not is_integer(type)):
+    if not isinstance(operand, Plain) or type not in NUMBERS or (symbol == "~" and not query.is_integer(type)):
         raise mismatch(frame, f"`{symbol}`", (operand,))
     if not isinstance(type, Scalar):
         return Plain(make_complex(frame, type, *[unary(frame, symbol, part) for part in parts_of(frame, operand)]))
@@ -161,7 +160,7 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
     for one, other in ((left, right), (right, left)):
         # Numba compares these as float64. For a constant this small, comparing as uint64 gives the same answer.
         is_exact = other.literal is not None and 0 <= other.literal < _LARGEST_EXACT_DOUBLE
-        if one.type is UINT64 and is_integer(other.type) and is_exact:
+        if one.type is UINT64 and query.is_integer(other.type) and is_exact:
             type = UINT64
     result = frame.binary(Op(symbol), number_as(frame, left, type), number_as(frame, right, type))
     known = None if None in (left.literal, right.literal) else COMPARISONS[symbol](left.literal, right.literal)

@@ -31,10 +31,9 @@ from translator.frontend.python.lowering.values import (
     wide,
 )
 from translator.frontend.python.types import type_name
-from translator.ir import build
+from translator.ir import build, layout
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
-from translator.ir.layout import layout_of
 from translator.ir.nodes import Op
 from translator.ir.types import BOOL, INT32, INT64, ArrayType, PointerType, Scalar, StructType
 from translator.support.codes.python import PythonCode
@@ -229,7 +228,7 @@ def array_attribute(frame: Frame, array: Array | Strided, name: str) -> Value | 
 
     array = frame.reusable(array, "view")
     view, rank = array.strided(), array.type.rank
-    item_size = build.literal(layout_of(array.type.element).size, INT64)
+    item_size = build.literal(layout.layout_of(array.type.element).size, INT64)
     match name:
         case "shape":
             return Tuple(tuple([number(extent) for extent in view.extents]))

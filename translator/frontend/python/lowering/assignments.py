@@ -3,19 +3,17 @@
 a, b = b, a + b   ->   next_b = a + b; a = b; b = next_b;
 """
 
-from translator.frontend.python.lowering import arithmetic, arrays
+from translator.frontend.python.lowering import arithmetic, arrays, conversions
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.builtins.standard import fill
-from translator.frontend.python.lowering.conversions import convert
 from translator.frontend.python.lowering.expressions import lower, lower_all, settled
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Array, Plain, Record, Strided, Tuple, Value
 from translator.frontend.python.syntax import nodes as py
 from translator.frontend.python.types import type_name
-from translator.ir import build
+from translator.ir import build, walk
 from translator.ir import nodes as ir
 from translator.ir.types import Scalar
-from translator.ir.walk import children, map_children
 from translator.support.codes.python import PythonCode
 
 
@@ -61,7 +59,7 @@ def _assign_place(frame: Frame, target: py.Expression, value: Value) -> None:
     """Stores to memory. Python evaluates the value before the target and the IR does not, so it may be saved first."""
     with frame.apart() as steps:
         place = _locate(frame, target)
-    located = children(place.expr) if isinstance(place, Plain) else place.leaves()
+    located = walk.children(place.expr) if isinstance(place, Plain) else place.leaves()
     locating = max([frame.purities.of(node) for node in (*steps, *located)], default=Purity.STABLE)
     value = frame.saved(value, lambda part: frame.purities.of(part) + locating > Purity.ACTS)
     frame.statements += steps
@@ -87,7 +85,7 @@ def _store(frame: Frame, place: Value, value: Value) -> None:
         _fill(frame, place, value)
         return
     assert isinstance(place, Plain | Record)
-    stored = convert(frame, value, place.type)
+    stored = conversions.convert(frame, value, place.type)
     assert isinstance(stored, Plain | Record)
     target, source = [side.expr if isinstance(side, Plain) else side.place for side in (place, stored)]
     frame.statements.append(build.assign(target, source, frame.span))
@@ -127,4 +125,4 @@ def _fixed(frame: Frame, place: ir.Expr) -> ir.Expr:
             return _fixed(frame, part)
         return frame.temporary(part, "index") if frame.purities.of(part) > Purity.STABLE else part
 
-    return map_children(place, fix)
+    return walk.map_children(place, fix)

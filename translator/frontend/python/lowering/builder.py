@@ -9,7 +9,6 @@ from translator.frontend.python.lowering.values import Value
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
-from translator.ir.nodes import Op
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Variable
 from translator.ir.walk import children, walk
@@ -87,7 +86,7 @@ class Builder:
     def wrong_type(self, message: str, help: str = "") -> TranslationError:
         return self.refusal(PythonCode.WRONG_TYPE, message, help)
 
-    def binary(self, op: Op, left: ir.Expr, right: ir.Expr, *, wraps: bool = True) -> ir.Expr:
+    def binary(self, op: ir.Op, left: ir.Expr, right: ir.Expr, *, wraps: bool = True) -> ir.Expr:
         return build.binary(op, left, right, wraps=wraps, span=self.span)
 
     def intrinsic(self, name: str, *arguments: ir.Expr) -> ir.Expr:

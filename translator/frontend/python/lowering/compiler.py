@@ -12,23 +12,18 @@ from translator.frontend.python.host.constants import Host, HostName, comment_on
 from translator.frontend.python.host.files import Modules
 from translator.frontend.python.host.outline import Definition, Scope, outline
 from translator.frontend.python.host.symbols import Jit, SourceFunction
+from translator.frontend.python.lowering import conversions, expressions, host_values, statements
 from translator.frontend.python.lowering.builder import Purities
 from translator.frontend.python.lowering.builtins import EXPORTED
-from translator.frontend.python.lowering.conversions import convert
-from translator.frontend.python.lowering.expressions import from_host
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Inference, read
-from translator.frontend.python.lowering.host_values import constant
 from translator.frontend.python.lowering.packing import packed_type, unpack
-from translator.frontend.python.lowering.statements import lower_return, lower_statements
 from translator.frontend.python.lowering.values import NOTHING, Plain, Static, Tuple, Value, value_at
 from translator.frontend.python.lowering.variables import settle_variables
 from translator.frontend.python.syntax import nodes as py
 from translator.frontend.python.syntax.parser import parse_function
 from translator.frontend.python.types import NONE, StaticType, StridedType, TupleType, choose, type_name
-from translator.ir import build
+from translator.ir import build, fold, query
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
-from translator.ir.query import is_integer
 from translator.ir.source import Source
 from translator.ir.symbols import Constant, Function, Global, Inlining, Variable
 from translator.ir.types import ArrayType, StructType, Type
@@ -58,7 +53,7 @@ def _integers(value: Value) -> object:
     if isinstance(value, Tuple):
         items = tuple([_integers(item) for item in value.items])
         return None if None in items else items
-    return value.literal if isinstance(value, Plain) and is_integer(value.type) else None
+    return value.literal if isinstance(value, Plain) and query.is_integer(value.type) else None
 
 
 def _allowing_views(declared: Sequence[Type], arguments: Sequence[Value]) -> list[Type]:
@@ -106,7 +101,7 @@ class Compiler:
                 given = ", ".join(type_name(argument.type) for argument in arguments)
                 message = f"the signature of '{callee}' does not take ({given})"
                 raise frame.wrong_type(message, "remove the signature, and it takes any types")
-            arguments = [convert(frame, *pair) for pair in zip(arguments, chosen[:-1], strict=True)]
+            arguments = [conversions.convert(frame, *pair) for pair in zip(arguments, chosen[:-1], strict=True)]
             result = signatures[overloads.index(chosen)].result
         try:
             inference = self._callee(frame, callee, arguments, result)
@@ -139,7 +134,7 @@ class Compiler:
 
     def table(self, name: str, items: Sequence[ir.Expr]) -> ir.Expr:
         """Returns an array in constant memory that holds these constants."""
-        values = tuple(value for item in items if (value := constant_value(item)) is not None)
+        values = tuple(value for item in items if (value := fold.constant_value(item)) is not None)
         type = ArrayType(items[0].type)
         symbol = self.globals.setdefault((name, type, repr(values)), Global(name, type, (len(values),), values))
         return ir.GlobalName(type, symbol)
@@ -167,8 +162,8 @@ class Compiler:
 
     def _default(self, frame: Frame, scope: Scope, default: py.Expression) -> Value:
         if isinstance(default, py.Name):
-            return from_host(frame, self.host.find(scope, default.name, default.span))
-        return from_host(frame, HostName("", self.host.evaluate(scope, default), default.span, scope))
+            return expressions.from_host(frame, self.host.find(scope, default.name, default.span))
+        return expressions.from_host(frame, HostName("", self.host.evaluate(scope, default), default.span, scope))
 
     def _callee(
         self, frame: Frame, callee: SourceFunction, arguments: Sequence[Value], result: Type | None
@@ -216,10 +211,10 @@ class Compiler:
             function.parameters = []
             for parameter, type in zip(tree.parameters, parameters, strict=True):
                 function.parameters += _declare(frame, parameter, type)
-            lower_statements(frame, _without_docstring(tree.body))
+            statements.lower_statements(frame, _without_docstring(tree.body))
             if frame.is_reachable and inference.result not in (None, NONE):
                 frame.span = tree.span
-                lower_return(frame, NOTHING)
+                statements.lower_return(frame, NOTHING)
             if not frame.needs_another_pass:
                 break
         if frame.needs_another_pass or (frame.has_skipped and not frame.errors):
@@ -241,7 +236,7 @@ def _declare(frame: Frame, parameter: py.Parameter, type: Type) -> list[Variable
         frame.names[parameter.name] = unpack(frame, type, value) if isinstance(type, TupleType) else value_at(value)
         return [whole]
     if isinstance(type, StaticType) and isinstance(type.value, _Known):
-        frame.names[parameter.name] = constant(frame, type.value.integers)
+        frame.names[parameter.name] = host_values.constant(frame, type.value.integers)
         return []
     variables = frame.variables_for(parameter.name, type)
     frame.names[parameter.name] = read(type, variables)

@@ -6,10 +6,8 @@ from translator.frontend.python import types
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Array, Plain, Strided, Tuple, Value, cast, is_none
 from translator.frontend.python.types import COMPLEX64, FLOATS, NUMBERS, PARTS, Overload, TupleType, type_name
-from translator.ir import build
+from translator.ir import build, query
 from translator.ir import nodes as ir
-from translator.ir.nodes import Op
-from translator.ir.query import is_integer
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT16, INT64, UINT16, UINT32, UINT64, Scalar, StructType, Type
 from translator.support.diagnostics import TranslationError
 
@@ -52,7 +50,7 @@ def _inconvertible(frame: Frame, value: Value, type: Type) -> TranslationError:
 
 def integer(frame: Frame, value: Value, role: str) -> ir.Expr:
     """Converts an integer to int64, and refuses any other type. `role` names the value in the message."""
-    if not is_integer(value.type):
+    if not query.is_integer(value.type):
         help = "write int(...) around it; math.floor and `/` give floats" if value.type in FLOATS else ""
         raise frame.wrong_type(f"{role} must be an integer, not {type_name(value.type)}", help)
     return number_as(frame, value, INT64)
@@ -80,9 +78,9 @@ def truth(frame: Frame, value: Value) -> ir.Expr:
     if isinstance(value, Plain) and isinstance(value.expr, ir.Convert) and value.expr.operand.type is BOOL:
         return value.expr.operand
     if isinstance(value, Plain) and value.type in PARTS:
-        return frame.binary(Op.OR_ELSE, *[truth(frame, frame.reusable(part)) for part in parts_of(frame, value)])
+        return frame.binary(ir.Op.OR_ELSE, *[truth(frame, frame.reusable(part)) for part in parts_of(frame, value)])
     if isinstance(value, Plain) and value.type in NUMBERS:
-        return value.expr if value.type is BOOL else frame.binary(Op.NOT_EQUAL, value.expr, build.zero(value.type))
+        return value.expr if value.type is BOOL else frame.binary(ir.Op.NOT_EQUAL, value.expr, build.zero(value.type))
     if isinstance(value, Tuple) or is_none(value):
         frame.discard(value)
         return build.literal(isinstance(value, Tuple) and bool(value.items), BOOL)
@@ -108,9 +106,9 @@ def adapt(frame: Frame, values: Sequence[Value]) -> list[Value]:
     present = [value.type for value in values]
     adapted = []
     for value in values:
-        if is_integer(value.type) and (FLOAT32 in present or COMPLEX64 in present):
+        if query.is_integer(value.type) and (FLOAT32 in present or COMPLEX64 in present):
             value = convert(frame, value, FLOAT64 if FLOAT64 in present else FLOAT32)
-        elif isinstance(value, Plain) and is_integer(value.type) and value.literal is not None:
+        elif isinstance(value, Plain) and query.is_integer(value.type) and value.literal is not None:
             for unsigned in (UINT64, UINT32):
                 if unsigned in present and 0 <= value.literal <= unsigned.maximum:
                     value = Plain(cast(value.expr, unsigned), value.literal)

@@ -10,19 +10,15 @@ from translator.frontend.python import types
 from translator.frontend.python.host.constants import HostName
 from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import SourceFunction, Symbol, as_type
-from translator.frontend.python.lowering import arithmetic, arrays
+from translator.frontend.python.lowering import arithmetic, arrays, packing
 from translator.frontend.python.lowering.builder import Purity, after
-from translator.frontend.python.lowering.builtins import FUNCTIONS, find_method, symbol_value
-from translator.frontend.python.lowering.builtins.numpy_scalars import limit
+from translator.frontend.python.lowering.builtins import FUNCTIONS, find_method, numpy_scalars, symbol_value
 from translator.frontend.python.lowering.conversions import convert, parts_of, truth, unify
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame
 from translator.frontend.python.lowering.host_values import host_value, literal_value
-from translator.frontend.python.lowering.packing import pack, unpack
 from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Record, Static, Strided, Tuple, Value
 from translator.frontend.python.syntax import nodes as py
-from translator.frontend.python.types import NUMBERS, PARTS, type_name
 from translator.ir import nodes as ir
-from translator.ir.nodes import Op
 from translator.ir.types import BOOL, Type
 from translator.support.codes.python import PythonCode
 
@@ -125,17 +121,17 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
             return arrays.record_field(frame, owner, name)
         case Array() | Strided() if value := arrays.array_attribute(frame, owner, name):
             return value
-        case Plain() if name in ("real", "imag") and owner.type in NUMBERS:
-            if isinstance(owner.expr, ir.MakeStruct) or owner.type not in PARTS:
+        case Plain() if name in ("real", "imag") and owner.type in types.NUMBERS:
+            if isinstance(owner.expr, ir.MakeStruct) or owner.type not in types.PARTS:
                 owner = frame.saved(owner, lambda part: frame.purities.of(part) is Purity.ACTS)
             real, imag = parts_of(frame, owner)
             return real if name == "real" else imag
         case Plain() if name == "value" and owner.literal is not None:
             return owner
-    if member := find_method(owner, name) or limit(frame, owner, name):
+    if member := find_method(owner, name) or numpy_scalars.limit(frame, owner, name):
         return member
     help = "write a loop over the elements" if isinstance(owner, Array | Strided) else ""
-    raise frame.unsupported(f"'.{name}' is not supported on {type_name(owner.type)}", help)
+    raise frame.unsupported(f"'.{name}' is not supported on {types.type_name(owner.type)}", help)
 
 
 def _call(frame: Frame, call: py.Call) -> Value:
@@ -156,11 +152,11 @@ def _call(frame: Frame, call: py.Call) -> Value:
             return frame.compiler.call(frame, callee, positional, keywords)
         case Static(Symbol(name)):
             return FUNCTIONS.call(frame, name, positional, keywords)
-        case Static(named) if (type := as_type(named)) in NUMBERS and type:
-            return FUNCTIONS.call(frame, f".as_{type_name(type)}", positional, keywords)
+        case Static(named) if (type := as_type(named)) in types.NUMBERS and type:
+            return FUNCTIONS.call(frame, f".as_{types.type_name(type)}", positional, keywords)
         case Fleeting(kind, parts) if kind.startswith("."):
             return FUNCTIONS.call(frame, kind, [*parts, *positional], keywords)
-    raise PythonCode.WRONG_TYPE.refusal(call.function.span, f"{type_name(function.type)} cannot be called")
+    raise PythonCode.WRONG_TYPE.refusal(call.function.span, f"{types.type_name(function.type)} cannot be called")
 
 
 def known_or_tested(frame: Frame, node: py.Expression) -> ir.Expr | bool:
@@ -188,7 +184,7 @@ def condition(frame: Frame, node: py.Expression) -> ir.Expr:
 
 
 def _short_circuit(frame: Frame, operator: str, left: ir.Expr, steps: list[ir.Stmt], right: ir.Expr) -> ir.Expr:
-    return frame.binary(Op.AND_THEN if operator == "and" else Op.OR_ELSE, left, after(steps, right))
+    return frame.binary(ir.Op.AND_THEN if operator == "and" else ir.Op.OR_ELSE, left, after(steps, right))
 
 
 def _chain(frame: Frame, node: py.Comparison, left: Value | None, at: int) -> Plain:
@@ -258,6 +254,6 @@ def _either(frame: Frame, node: py.Node, test: ir.Expr, *arms: Callable[[], Valu
     packed = []
     for own, value in zip(steps, values, strict=True):
         with frame.apart() as converting:
-            result = pack(frame, convert(frame, value, type))
+            result = packing.pack(frame, convert(frame, value, type))
         packed.append(after(own + converting, result or arithmetic.known_truth(False).expr))
-    return unpack(frame, type, frame.select(test, *packed))
+    return packing.unpack(frame, type, frame.select(test, *packed))

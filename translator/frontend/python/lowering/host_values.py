@@ -6,7 +6,7 @@ SIZE = 4 * TILE   ->   constexpr int SIZE = 4 * TILE;
 import math
 from typing import Any
 
-from translator.frontend.python.arguments import type_of_dtype
+from translator.frontend.python import arguments
 from translator.frontend.python.host.calls import is_numpy, is_table
 from translator.frontend.python.host.constants import HostName
 from translator.frontend.python.host.outline import Scope
@@ -15,9 +15,8 @@ from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Array, Plain, Static, Tuple, Value, cast
 from translator.frontend.python.syntax import nodes as py
 from translator.frontend.python.types import COMPLEX64, COMPLEX128, PARTS
-from translator.ir import build
+from translator.ir import build, fold
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value, convert
 from translator.ir.nodes import Notation, Op, UnaryOp
 from translator.ir.symbols import Constant, Data, Global
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, ArrayType, Scalar, Type
@@ -98,7 +97,7 @@ def _numpy_value(frame: Frame, value: Any, name: str) -> Value:
 
 def _element_type(frame: Frame, dtype: object) -> Type:
     try:
-        return type_of_dtype(dtype)
+        return arguments.type_of_dtype(dtype)
     except TypeError as error:
         raise frame.unsupported(str(error)) from None
 
@@ -151,9 +150,9 @@ def _spelled(frame: Frame, scope: Scope, node: py.Expression, value: ir.Literal)
         match part:
             case py.Literal(folded=py.Binary() as folded):
                 return spell(folded)
-            case py.Literal(value=int() | float() as number) if convert(number, type) == number or type.is_float:
+            case py.Literal(value=int() | float() as number) if fold.convert(number, type) == number or type.is_float:
                 notation = part.notation if type.is_integer else Notation.DECIMAL
-                return ir.Literal(type, convert(number, type), notation, span=part.span)
+                return ir.Literal(type, fold.convert(number, type), notation, span=part.span)
             case py.Name():
                 host = frame.compiler.host.find(scope, part.name, part.span)
                 is_usable = isinstance(host.value, int) or (isinstance(host.value, float) and type.is_float)
@@ -170,4 +169,4 @@ def _spelled(frame: Frame, scope: Scope, node: py.Expression, value: ir.Literal)
 
     is_short = node.span.end - node.span.start <= _LONGEST_SPELLING
     spelling = spell(node) if is_short and type is not BOOL and math.isfinite(value.value) else None
-    return spelling if spelling and repr(constant_value(spelling)) == repr(value.value) else value
+    return spelling if spelling and repr(fold.constant_value(spelling)) == repr(value.value) else value

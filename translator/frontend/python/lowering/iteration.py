@@ -25,9 +25,8 @@ from translator.frontend.python.lowering.values import (
 )
 from translator.frontend.python.syntax import nodes as py
 from translator.frontend.python.types import type_name
-from translator.ir import build
+from translator.ir import build, fold
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import BOOL, INT32, INT64, UINT64, Scalar
@@ -61,7 +60,7 @@ def iterate(frame: Frame, target: py.Expression, iterable: Value, assigned: set[
     counted = None
     if isinstance(iterable, Fleeting) and iterable.kind == "enumerate" and isinstance(target, py.Tuple):
         first = target.items[0] if target.items else None
-        is_from_zero = constant_value(iterable.parts[1].leaves()[0]) == 0
+        is_from_zero = fold.constant_value(iterable.parts[1].leaves()[0]) == 0
         counted = first.name if isinstance(first, py.Name) and is_from_zero else None
     counter = _counter(frame, counted, INT64)
     condition = frame.binary(Op.LESS, build.name(counter), count)
@@ -75,7 +74,7 @@ def _counter(frame: Frame, name: str | None, type: Scalar) -> Variable:
 
 
 def _over_range(frame: Frame, target: py.Expression, start: ir.Expr, stop: ir.Expr, step: ir.Expr) -> Iteration:
-    type, known = start.type, constant_value(step)
+    type, known = start.type, fold.constant_value(step)
     assert isinstance(type, Scalar)
     # Numba counts iterations, so its last step may harmlessly pass the end of int32. An int64 counter does the same.
     held = INT64 if type is INT32 and known not in (1, -1) and frame.precision == 64 else type
@@ -103,7 +102,7 @@ def _indexed(frame: Frame, iterable: Value) -> tuple[ir.Expr, Items]:
             array = frame.reusable(iterable, "items")
             return wide(array.extents[0]), lambda at: arrays.subscript(frame, array, Plain(at))
         case Tuple():
-            is_constant = all(constant_value(leaf) is not None for leaf in iterable.leaves())
+            is_constant = all(fold.constant_value(leaf) is not None for leaf in iterable.leaves())
             items = iterable if is_constant else frame.reusable(iterable)
             return build.literal(len(items.items), INT64), lambda at: arrays.item_at(frame, items, at)
         case Fleeting("range", parts):

@@ -14,7 +14,6 @@ from translator.frontend.python.lowering.conversions import convert
 from translator.frontend.python.lowering.frame import Frame, Path, Unusable, read
 from translator.frontend.python.lowering.values import Value
 from translator.frontend.python.syntax import nodes as py
-from translator.frontend.python.types import type_name
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
@@ -89,7 +88,7 @@ def _unified(
         if isinstance(value, Unusable):
             type = value if value.reason else type
         elif value and type:
-            clash = f"is {type_name(type)} on one path and {type_name(value.type)} on another"
+            clash = f"is {types.type_name(type)} on one path and {types.type_name(value.type)} on another"
             type = types.unify(type, value.type, frame.precision) or Unusable(clash)
         elif value:
             type = value.type

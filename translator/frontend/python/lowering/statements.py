@@ -8,10 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from translator.frontend.python import types
-from translator.frontend.python.lowering import assignments, joins
-from translator.frontend.python.lowering.arithmetic import negation
-from translator.frontend.python.lowering.builder import after
-from translator.frontend.python.lowering.conversions import convert
+from translator.frontend.python.lowering import arithmetic, assignments, builder, conversions, joins
 from translator.frontend.python.lowering.expressions import condition, descend, known_or_tested, lower
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Loop, Names, Path, Unusable
 from translator.frontend.python.lowering.iteration import Iteration, iterate
@@ -109,7 +106,7 @@ def lower_return(frame: Frame, value: Value) -> None:
         stop = ir.Trap(f"{inference.function.name} returns None", span=frame.span)
         frame.statements.append(ir.Return(_FALSE, span=frame.span) if result is BOOL else stop)
     else:
-        frame.statements.append(ir.Return(pack(frame, convert(frame, value, result)), span=frame.span))
+        frame.statements.append(ir.Return(pack(frame, conversions.convert(frame, value, result)), span=frame.span))
 
 
 def _lower_raise(frame: Frame, node: py.Raise) -> None:
@@ -122,7 +119,7 @@ def _lower_raise(frame: Frame, node: py.Raise) -> None:
         frame.statements.append(stop)
         frame.is_reachable = False
     elif test is not True:
-        frame.statements.append(ir.If(negation(test), ir.Block((stop,)), span=node.span))
+        frame.statements.append(ir.If(arithmetic.negation(test), ir.Block((stop,)), span=node.span))
 
 
 def _lower_if(frame: Frame, first: py.If) -> None:
@@ -140,7 +137,7 @@ def _lower_if(frame: Frame, first: py.If) -> None:
         if not arms:
             frame.statements += steps
         elif steps:
-            test = after(steps, build.literal(test, BOOL) if isinstance(test, bool) else test)
+            test = builder.after(steps, build.literal(test, BOOL) if isinstance(test, bool) else test)
         if test is True:
             rest = node.then
             break
@@ -183,7 +180,7 @@ def _lower_loop(frame: Frame, node: py.While | py.For) -> None:
     head = joins.LoopHead(frame, node, assigned)
     if isinstance(node, py.While):
         with frame.apart() as steps, _recovering(frame, []):
-            test = after(steps, condition(frame, node.condition))
+            test = builder.after(steps, condition(frame, node.condition))
     names, frame.names = frame.names, dict(frame.names)
     frame.loops.append(loop := Loop())
     with frame.apart() as body:

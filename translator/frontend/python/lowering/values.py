@@ -11,9 +11,8 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from translator.frontend.python.types import PARTS, StaticType, StridedType, TupleType
-from translator.ir import build
+from translator.ir import build, fold
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.symbols import Number
 from translator.ir.types import INT32, INT64, ArrayType, PointerType, Scalar, StructType, Type
@@ -267,7 +266,7 @@ def counting(op: Op, left: ir.Expr, right: ir.Expr) -> ir.Expr:
         return left
     result = build.binary(op, left, right, wraps=False, span=left.span)
     if isinstance(left, ir.Literal) and isinstance(right, ir.Literal):
-        return build.literal(constant_value(result) or 0, INT64)
+        return build.literal(fold.constant_value(result) or 0, INT64)
     return result
 
 

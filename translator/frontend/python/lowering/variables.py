@@ -17,9 +17,8 @@ from typing import NamedTuple
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import cast
-from translator.ir import build
+from translator.ir import build, query
 from translator.ir import nodes as ir
-from translator.ir.query import is_self_assignment
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import children, map_children, walk
@@ -149,7 +148,7 @@ class _Coalescer:
         if isinstance(statement, ir.Label) and statement.target in self._frame.edges:
             edge = self._frame.edges[statement.target]
             copies = [self._store(variable, value) for variable, value in edge if variable in self._live]
-            return [copy for copy in copies if not is_self_assignment(copy)]
+            return [copy for copy in copies if not query.is_self_assignment(copy)]
         if definition := _definition(statement):
             variable, value = definition
             if variable not in self._live:

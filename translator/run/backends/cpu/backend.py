@@ -14,10 +14,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from translator.ir.abi import bound_length_names, passed_types
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function, Global
+from translator.run.backends import compiled
 from translator.run.backends.base import Backend
-from translator.run.backends.compiled import included_files
-from translator.run.backends.cpu import scheduler
-from translator.run.backends.cpu.compiler import build_library, stepping_flags
+from translator.run.backends.cpu import compiler, scheduler
 from translator.run.backends.cpu.scheduler import GUARD_BYTES, GuardedMemory, Outcome, Result
 from translator.run.backends.mirror import Mirror
 from translator.run.backends.parameters import ParameterBuffer
@@ -84,12 +83,12 @@ class CpuBackend(Backend):
         cuda = translation.cuda
         if translation.emitted.needs_relocatable_code:
             cuda = _TEXT_OR_CHILD_LAUNCH.sub(lambda m: f"cs2cu::child({m[1]}, {m[2]})" if m[1] else m[0], cuda)
-        flags = stepping_flags() if self._lanes_in_step else ["-O0" if sanitize else "-O2"]
+        flags = compiler.stepping_flags() if self._lanes_in_step else ["-O0" if sanitize else "-O2"]
         # g++ 12 narrows unsigned arithmetic to signed, and then takes that not to overflow.
         flags += _SANITIZER_FLAGS if sanitize else ["-fwrapv"]
         flags += [f"-iquote{folder}" for folder in translation.include_folders]
         source = render("cpu/kernels.cpp.j2", cuda=cuda, kernels=kernels, constants=constants)
-        return build_library(source, flags, included_files(translation))
+        return compiler.build_library(source, flags, compiled.included_files(translation))
 
     def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
         if kernel not in self._planners:

@@ -21,9 +21,7 @@ from translator.ir.symbols import Function, Global
 from translator.ir.types import Type
 from translator.run.backends.base import Backend
 from translator.run.backends.compiled import cached_build
-from translator.run.backends.dotnet.runner import runner_program, shared_runner
-from translator.run.backends.dotnet.sdk import find_sdk
-from translator.run.backends.dotnet.signature import signature_of
+from translator.run.backends.dotnet import runner, sdk, signature
 from translator.support.codes.dotnet import DotnetCode
 from translator.support.diagnostics import Diagnostic, TranslationError
 from translator.support.errors import BackendError
@@ -43,7 +41,7 @@ class DotnetBackend(Backend):
     name = "dotnet"
 
     def __init__(self, translation: Translation, paths: Paths) -> None:
-        find_sdk()
+        sdk.find_sdk()
         self._module = translation.module
         self._constants: dict[Global, Arguments] = {}
         self._built_alone: dict[Function, Path] = {}
@@ -69,7 +67,7 @@ class DotnetBackend(Backend):
             ],
             "Regions": [{"Address": each.address, "Size": each.size, "IsWritten": each.is_written} for each in regions],
         }
-        reply = shared_runner().ask({"Launch": request}, regions)
+        reply = runner.shared_runner().ask({"Launch": request}, regions)
         sys.stdout.write(reply["Printed"])
         for problem in reply["Problems"]:
             diagnostic = self._diagnostic(DotnetCode.EXCEPTION, problem, kernel.span)
@@ -121,11 +119,11 @@ class DotnetBackend(Backend):
         }
 
         def build(output: Path) -> None:
-            if problems := shared_runner().ask({"Build": {**request, "Output": str(output)}})["Problems"]:
+            if problems := runner.shared_runner().ask({"Build": {**request, "Output": str(output)}})["Problems"]:
                 code, fallback = DotnetCode.COMPILE_ERROR, kernels[0].span
                 raise TranslationError(*[self._diagnostic(code, problem, fallback) for problem in problems])
 
-        return cached_build("dotnet", ".dll", (runner_program(), request), build)
+        return cached_build("dotnet", ".dll", (runner.runner_program(), request), build)
 
     def _diagnostic(self, code: DotnetCode, problem: dict[str, Any], fallback: Span) -> Diagnostic:
         span = fallback
@@ -147,4 +145,4 @@ def _encoded(type: Type, value: Value) -> dict[str, str]:
         data = struct.pack(f"<Q{len(value.extents)}i", value.address, *value.extents)
     else:
         data = value.tobytes()
-    return {"Layout": signature_of(type), "Bytes": base64.b64encode(data).decode()}
+    return {"Layout": signature.signature_of(type), "Bytes": base64.b64encode(data).decode()}

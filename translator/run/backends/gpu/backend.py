@@ -8,9 +8,8 @@ from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from translator.ir import abi, depth
 from translator.ir import nodes as ir
-from translator.ir.abi import passed_types
-from translator.ir.depth import with_deep_stack
 from translator.ir.device import Dim3
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
@@ -68,7 +67,7 @@ class GpuBackend(Backend):
             for other in foreign_streams:
                 self._cuda.runtime.streamSynchronize(other)
             mirror = Mirror(arguments, DeviceMemory())
-            self._starter(kernel)(grid, block, mirror.flat_values(passed_types(kernel)))
+            self._starter(kernel)(grid, block, mirror.flat_values(abi.passed_types(kernel)))
             if arguments.regions or foreign_streams or prints:
                 stream.synchronize()
                 mirror.download()
@@ -128,7 +127,7 @@ class GpuBackend(Backend):
         return start
 
 
-@with_deep_stack
+@depth.with_deep_stack
 def _traits_of(kernel: Function) -> _Traits:
     prints, calls = False, {}
     for function in Reach([kernel]).functions:

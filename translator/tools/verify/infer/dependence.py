@@ -10,10 +10,8 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from translator.analysis import indices
 from translator.analysis.dependence import Definitions, Facts, Via, nodes_of
-from translator.analysis.indices import (
-    index_operands,
-)
 from translator.ir import nodes as ir
 from translator.ir.reach import Reach
 from translator.ir.source import Span
@@ -151,7 +149,7 @@ class Dependence:
                 continue
             match node:
                 case ir.Element() | ir.View():
-                    return index_operands(node)
+                    return indices.index_operands(node)
                 case ir.Deref(pointer=ir.PointerOffset() as offset):
                     return [offset.count]
                 case ir.Binary(op=ir.Op.DIVIDE | ir.Op.REMAINDER):

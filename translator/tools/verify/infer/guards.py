@@ -8,14 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
+from translator.analysis import indices
 from translator.analysis.dependence import Facts, Via
-from translator.analysis.indices import (
-    INDEX_REGISTERS,
-)
+from translator.ir import fold, query
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
-from translator.ir.query import is_integer, without_conversions
 from translator.ir.symbols import Variable
 from translator.ir.walk import children, walk
 from translator.tools.verify.infer.dependence import Dependence, Kind, Origin, leaves
@@ -50,7 +47,7 @@ class Guards:
         negated = {id(part) for node in dependence.nodes for part in _negated_comparisons(node)}
         for node in dependence.nodes:
             match node:
-                case ir.Binary(_, op, left) if op in _ORDERINGS and is_integer(left.type):
+                case ir.Binary(_, op, left) if op in _ORDERINGS and query.is_integer(left.type):
                     if not node.span.source.is_library:
                         self._note(node, is_negated=id(node) in negated)
 
@@ -69,7 +66,7 @@ class Guards:
         is_inclusive = (test.op in (Op.LESS_EQUAL, Op.GREATER_EQUAL)) == is_below
         bare_value, bare_limit = self.without_offset(value), self.without_offset(limit)
         is_exact = bare_value is self.plain(value) and bare_limit is self.plain(limit)
-        constant = constant_value(self.plain(limit))
+        constant = fold.constant_value(self.plain(limit))
         known = int(constant) if constant is not None else self.origin(bare_limit)
         if counter := self.counter(bare_value):
             is_exact |= constant is not None and bare_value is self.plain(value)
@@ -81,7 +78,7 @@ class Guards:
     def varies(self, expression: ir.Expr) -> bool:
         """Whether the value may change from one thread or iteration to the next."""
         for node in walk(expression):
-            if isinstance(node, ir.Position) and node.register in INDEX_REGISTERS:
+            if isinstance(node, ir.Position) and node.register in indices.INDEX_REGISTERS:
                 return True
             if isinstance(node, ir.Element | ir.Deref) and not self._dependence.path(node):
                 return True
@@ -119,7 +116,7 @@ class Guards:
         return node
 
     def _is_constant(self, node: ir.Expr) -> bool:
-        return constant_value(self.plain(node)) is not None
+        return fold.constant_value(self.plain(node)) is not None
 
     def origin(self, node: ir.Expr) -> Origin | None:
         if isinstance(node, ir.Extent):
@@ -130,7 +127,7 @@ class Guards:
 
     def counter(self, node: ir.Expr) -> Counter | None:
         if isinstance(node, ir.Position):
-            return (node.register, node.axis) if node.register in INDEX_REGISTERS else None
+            return (node.register, node.axis) if node.register in indices.INDEX_REGISTERS else None
         return node.variable if isinstance(node, ir.Name) and self.varies(node) else None
 
     def counters(self, expressions: list[ir.Expr], *, until_guarded: bool = False) -> list[Counter]:
@@ -155,7 +152,7 @@ class Guards:
 
 
 def _is_copy(node: ir.Expr) -> bool:
-    return isinstance(without_conversions(node), ir.Name | ir.Position)
+    return isinstance(query.without_conversions(node), ir.Name | ir.Position)
 
 
 def _negated_comparisons(node: ir.Node) -> Iterator[ir.Expr]:

@@ -10,9 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from translator.analysis.indices import (
-    operand_orders,
-)
+from translator.analysis import indices
 from translator.interpreter.faults import KernelFault
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
@@ -146,8 +144,8 @@ class Diagnosis:
         """Whether the index is `y * width + x`, where guards hold `x` to that very width and `y` to a height."""
         hints, guards = self._hints, self._hints.guards
         index = hints.written_out(self._operands[0])
-        for product, column in operand_orders(index, ir.Op.ADD, guards.plain):
-            for row, width in operand_orders(product, ir.Op.MULTIPLY, guards.plain):
+        for product, column in indices.operand_orders(index, ir.Op.ADD, guards.plain):
+            for row, width in indices.operand_orders(product, ir.Op.MULTIPLY, guards.plain):
                 x, y, pitch = guards.counter(column), guards.counter(row), guards.origin(width)
                 if x and y and pitch and len(guards.of[x]) == len(guards.of[y]) == 1:
                     (across,), (down,) = guards.of[x], guards.of[y]

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from translator.ir import nodes as ir
-from translator.ir.nodes import Register
 from translator.ir.source import Span
 from translator.ir.symbols import Variable
 from translator.ir.walk import walk
@@ -31,7 +30,7 @@ def unguarded_indices(hints: Hints) -> Iterator[Unguarded]:
         parameter not in used and getattr(parameter.type, "is_integer", False)
         for parameter in dependence.kernel.parameters
     )
-    reads_grid_size = any(register is Register.GRID_SIZE for register, _ in hints.registers)
+    reads_grid_size = any(register is ir.Register.GRID_SIZE for register, _ in hints.registers)
     for indexing in hints.indexings:
         axes, kinds = _grid_axes(indexing.origins), {origin.kind for origin in indexing.origins}
         if axes <= tested or _is_bounded(hints, indexing):

@@ -4,20 +4,10 @@ cuda.grid(1)   ->   blockIdx.x * blockDim.x + threadIdx.x
 """
 
 from translator.frontend.python.host.symbols import TYPES, as_type
-from translator.frontend.python.lowering import arrays
+from translator.frontend.python.lowering import arrays, conversions
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.builtins.standard import as_word, bits_of, unsigned_word
 from translator.frontend.python.lowering.builtins.table import Table
-from translator.frontend.python.lowering.conversions import (
-    adapt,
-    arguments_for,
-    convert,
-    mismatch,
-    number_as,
-    resolve,
-    truth,
-    unify,
-)
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import (
     NOTHING,
@@ -80,7 +70,7 @@ def _allocate(space: ir.Space, frame: Frame, shape: Value, dtype: Value, alignme
         if length <= 0:
             raise frame.refusal(PythonCode.WRONG_ARGUMENTS, "an array's extents must be positive")
         size *= length
-        spelled = narrow(number_as(frame, extent, INT64))
+        spelled = narrow(conversions.number_as(frame, extent, INT64))
         extents.append(build.literal(length) if constant_value(spelled) is None else spelled)
     if not extents or size > _MAX_BYTES[space]:
         message = f"a {space.name.lower()} array has at least one axis, and at most {_MAX_BYTES[space] >> 10} KB"
@@ -97,7 +87,7 @@ def _allocate(space: ir.Space, frame: Frame, shape: Value, dtype: Value, alignme
 @FUNCTIONS.define("cuda.const.array_like")
 def _constant_array(frame: Frame, ndarray: Value) -> Value:
     if not isinstance(ndarray, Array):
-        raise mismatch(frame, "array_like()", [ndarray])
+        raise conversions.mismatch(frame, "array_like()", [ndarray])
     return ndarray
 
 
@@ -114,13 +104,13 @@ def _syncwarp(frame: Frame, mask: Value | None = None) -> Value:
 
 @FUNCTIONS.define("cuda.nanosleep")
 def _nanosleep(frame: Frame, ns: Value) -> Value:
-    frame.evaluate(frame.intrinsic("sleep", number_as(frame, ns, UINT32)))
+    frame.evaluate(frame.intrinsic("sleep", conversions.number_as(frame, ns, UINT32)))
     return NOTHING
 
 
 def _counting_barrier(name: str, frame: Frame, predicate: Value) -> Value:
-    low_bits = predicate if predicate.type is BOOL else convert(frame, predicate, INT32)
-    return Plain(cast(frame.intrinsic(name, truth(frame, low_bits)), INT32))
+    low_bits = predicate if predicate.type is BOOL else conversions.convert(frame, predicate, INT32)
+    return Plain(cast(frame.intrinsic(name, conversions.truth(frame, low_bits)), INT32))
 
 
 def _atomic(name: str, frame: Frame, ary: Value, idx: Value, val: Value) -> Value:
@@ -141,11 +131,11 @@ def _atomically(frame: Frame, name: str, array: Value, index: Value, *values: Va
     if not isinstance(array, Array | Strided):
         raise frame.wrong_type("an atomic takes an array, an index and a value", "write add(a, i, x)")
     if isinstance(index, Plain):
-        index = convert(frame, index, INT64) if index.type is BOOL or index.type in FLOATS else index
+        index = conversions.convert(frame, index, INT64) if index.type is BOOL or index.type in FLOATS else index
     place, type = arrays.subscript(frame, array, index), array.type.element
     if not isinstance(place, Plain):
         raise frame.wrong_type(f"an atomic on {type_name(array.type)} needs an index for each axis")
-    operands = [number_as(frame, value, type) for value in values]
+    operands = [conversions.number_as(frame, value, type) for value in values]
     if name.startswith("nan") and type not in FLOATS:
         name = name.removeprefix("nan")
     if name == "sub" and type in (INT64, UINT64, *FLOATS):
@@ -157,32 +147,32 @@ def _atomically(frame: Frame, name: str, array: Value, index: Value, *values: Va
 
 
 def _mask(frame: Frame, mask: Value) -> ir.Expr:
-    return number_as(frame, mask, UINT32)
+    return conversions.number_as(frame, mask, UINT32)
 
 
 def _shuffle(suffix: str, frame: Frame, mask: Value, value: Value, lane: Value) -> Value:
     if not isinstance(value, Plain) or not isinstance(value.type, Scalar) or value.type.bits < 32:
         raise frame.wrong_type(f"a shuffle moves 32 or 64 bits, not {type_name(value.type)}", "cast it")
-    operand = number_as(frame, lane, UINT32 if suffix in ("_up", "_down") else INT32)
+    operand = conversions.number_as(frame, lane, UINT32 if suffix in ("_up", "_down") else INT32)
     return Plain(frame.intrinsic(f"shuffle{suffix}", _mask(frame, mask), value.expr, operand, _WARP_SIZE))
 
 
 def _vote(name: str, frame: Frame, mask: Value, predicate: Value) -> Value:
-    vote = frame.intrinsic(name, _mask(frame, mask), truth(frame, predicate))
+    vote = frame.intrinsic(name, _mask(frame, mask), conversions.truth(frame, predicate))
     return Plain(vote if vote.type is BOOL else cast(vote, INT32))
 
 
 @FUNCTIONS.define("cuda.eq_sync")
 def _vote_equal(frame: Frame, mask: Value, predicate: Value) -> Value:
-    lanes, holds = frame.once(_mask(frame, mask), "mask"), frame.once(truth(frame, predicate), "holds")
+    lanes, holds = frame.once(_mask(frame, mask), "mask"), frame.once(conversions.truth(frame, predicate), "holds")
     all_hold, any_holds = [frame.intrinsic(name, lanes, holds) for name in ("vote_all", "vote_any")]
     return Plain(frame.binary(Op.EQUAL, frame.temporary(all_hold, "all_hold"), any_holds))
 
 
 @FUNCTIONS.define("cuda.match_any_sync")
 def _match_any(frame: Frame, mask: Value, value: Value) -> Plain:
-    type = resolve(frame, "a match", uniform((INT32, INT64, *FLOATS), 1), [value])[0]
-    bits = bits_of(frame, number_as(frame, value, type))
+    type = conversions.resolve(frame, "a match", uniform((INT32, INT64, *FLOATS), 1), [value])[0]
+    bits = bits_of(frame, conversions.number_as(frame, value, type))
     return Plain(cast(frame.intrinsic("match_any", _mask(frame, mask), bits), INT32))
 
 
@@ -208,9 +198,9 @@ def _lanes_below(frame: Frame) -> Value:
 
 
 def _integer_operand(frame: Frame, name: str, x: Value) -> tuple[ir.Expr, Scalar]:
-    type = resolve(frame, f"{name}()", uniform(SIGNED + UNSIGNED, 1), [x])[0]
+    type = conversions.resolve(frame, f"{name}()", uniform(SIGNED + UNSIGNED, 1), [x])[0]
     assert isinstance(type, Scalar)
-    return number_as(frame, x, type), type
+    return conversions.number_as(frame, x, type), type
 
 
 @FUNCTIONS.define("cuda.popc", ".bit_count")
@@ -236,28 +226,30 @@ def _first_set(frame: Frame, x: Value) -> Value:
 
 @FUNCTIONS.define("cuda.brev")
 def _reverse_bits(frame: Frame, x: Value) -> Value:
-    overload = resolve(frame, "brev()", uniform((UINT32, UINT64), 1), [x])
-    return Plain(frame.intrinsic("reverse_bits", *arguments_for(frame, overload, [x])))
+    overload = conversions.resolve(frame, "brev()", uniform((UINT32, UINT64), 1), [x])
+    return Plain(frame.intrinsic("reverse_bits", *conversions.arguments_for(frame, overload, [x])))
 
 
 @FUNCTIONS.define("cuda.fma")
 def _fused_multiply_add(frame: Frame, a: Value, b: Value, c: Value) -> Value:
-    values = adapt(frame, (a, b, c))
-    overload = resolve(frame, "fma()", uniform(FLOATS, 3), values)
-    return Plain(frame.intrinsic("fma", *arguments_for(frame, overload, values)))
+    values = conversions.adapt(frame, (a, b, c))
+    overload = conversions.resolve(frame, "fma()", uniform(FLOATS, 3), values)
+    return Plain(frame.intrinsic("fma", *conversions.arguments_for(frame, overload, values)))
 
 
 @FUNCTIONS.define("cuda.selp")
 def _select(frame: Frame, test: Value, a: Value, b: Value) -> Value:
-    type = unify(frame, (a, b), "the result")
+    type = conversions.unify(frame, (a, b), "the result")
     arms = [frame.saved(arm, lambda part: frame.purities.of(part) is Purity.ACTS) for arm in (a, b)]
-    return Plain(frame.select(truth(frame, test), *[number_as(frame, arm, type) for arm in arms]))
+    return Plain(
+        frame.select(conversions.truth(frame, test), *[conversions.number_as(frame, arm, type) for arm in arms])
+    )
 
 
 def _random(name: str, frame: Frame, states: Value, index: Value) -> Value:
     if states.type != ArrayType(TYPES["cuda.random.xoroshiro128p_type"]):
         raise frame.wrong_type("the states must be an array of xoroshiro128p_type, with one axis")
-    return frame.compiler.call_library(frame, "random", name, [states, convert(frame, index, INT64)])
+    return frame.compiler.call_library(frame, "random", name, [states, conversions.convert(frame, index, INT64)])
 
 
 def _define_families() -> None:

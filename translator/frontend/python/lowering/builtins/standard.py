@@ -33,10 +33,8 @@ from translator.frontend.python.lowering.values import (
 )
 from translator.frontend.python.syntax.operators import BINARY, COMPARISONS, UNARY
 from translator.frontend.python.types import COMPLEX64, COMPLEX128, FLOATS, NUMBERS, PARTS, UNSIGNED, type_name, uniform
-from translator.ir import build
+from translator.ir import build, query
 from translator.ir import nodes as ir
-from translator.ir.nodes import Op
-from translator.ir.query import is_integer
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT8, INT32, INT64, UINT64, VOID, Scalar, Type, unsigned_of
 
 FUNCTIONS = Table()
@@ -54,7 +52,7 @@ def _bool(frame: Frame, x: Value) -> Value:
 
 @FUNCTIONS.define("builtins.int")
 def _int(frame: Frame, x: Value) -> Value:
-    return _cast(x.type if is_integer(x.type) else frame.index_type, frame, x)
+    return _cast(x.type if query.is_integer(x.type) else frame.index_type, frame, x)
 
 
 @FUNCTIONS.define("builtins.float")
@@ -115,7 +113,7 @@ def _sum(frame: Frame, iterable: Value, start: Value | None = None) -> Value:
         return reduce(lambda total, item: arithmetic.binary(frame, "+", total, item), iterable.items, start)
     if not isinstance(iterable, Array | Strided) or iterable.type.rank != 1:
         raise frame.wrong_type("sum() takes a tuple, or an array of one axis", "write a loop")
-    if frame.precision == 32 and iterable.type.element is FLOAT32 and is_integer(start.type):
+    if frame.precision == 32 and iterable.type.element is FLOAT32 and query.is_integer(start.type):
         start = convert(frame, start, FLOAT32)
     return frame.compiler.call_library(frame, "arrays", "add_up", [iterable, start])
 
@@ -146,7 +144,7 @@ def _extreme(name: str, frame: Frame, first: Value, *others: Value) -> Value:
         if skips_nan:
             return Plain(frame.intrinsic(f"f{name}", old, new))
         old, new = frame.once(old), frame.once(new)
-        return Plain(frame.select(frame.binary(Op.LESS if name == "min" else Op.GREATER, new, old), new, old))
+        return Plain(frame.select(frame.binary(ir.Op.LESS if name == "min" else ir.Op.GREATER, new, old), new, old))
 
     return _cast(unify(frame, values, "the result"), frame, reduce(choose, values))
 
