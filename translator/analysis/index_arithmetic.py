@@ -12,10 +12,7 @@ on one of those. This file follows that flow backward from each use.
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from translator.analysis.indices import (
-    index_operands,
-    is_grid_position,
-)
+from translator.analysis.indices import index_operands, is_grid_position
 from translator.analysis.loops import compared_counters
 from translator.analysis.origins import Origin, Origins
 from translator.ir import nodes as ir

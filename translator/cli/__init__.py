@@ -12,18 +12,7 @@ import click
 from translator.support.diagnostics import TranslationError
 from translator.support.errors import InternalError, RunError
 
-COMMANDS = (
-    "translate",
-    "check",
-    "run",
-    "verify",
-    "golden",
-    "bench",
-    "migrate",
-    "explain",
-    "devices",
-    "bandwidth",
-)
+COMMANDS = ("translate", "check", "run", "verify", "golden", "bench", "migrate", "explain", "devices", "bandwidth")
 DEBUG_VARIABLE = "CS2CU_DEBUG"
 
 

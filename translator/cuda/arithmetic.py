@@ -19,18 +19,7 @@ from translator.cuda.printed import Level, Printed, common_type, holds_all, infi
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
 from translator.ir.scalars import float_format
-from translator.ir.types import (
-    BOOL,
-    FLOAT64,
-    INT32,
-    INT64,
-    UINT32,
-    UINT64,
-    EnumType,
-    Scalar,
-    Type,
-    unsigned_of,
-)
+from translator.ir.types import BOOL, FLOAT64, INT32, INT64, UINT32, UINT64, EnumType, Scalar, Type, unsigned_of
 
 _SATURATING = {INT32: "to_int", UINT32: "to_uint", INT64: "to_long", UINT64: "to_ulong"}
 _BITWISE = (Op.AND, Op.OR, Op.XOR)

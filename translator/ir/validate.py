@@ -7,17 +7,7 @@ from translator.ir import query, walk
 from translator.ir.builtins.row import Effect
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module, Variable
-from translator.ir.types import (
-    BOOL,
-    INT32,
-    VOID,
-    ArrayType,
-    EnumType,
-    PointerType,
-    Scalar,
-    StructType,
-    Type,
-)
+from translator.ir.types import BOOL, INT32, VOID, ArrayType, EnumType, PointerType, Scalar, StructType, Type
 
 
 class InvalidIR(Exception):

@@ -1,10 +1,8 @@
 """What `load` returns: kernels to launch, struct dtypes and constant memory."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +10,7 @@ from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
 from translator.ir.symbols import Global
 from translator.ir.types import EnumType, StructType, holds_references
+from translator.pipeline import Translation
 from translator.run.arguments.dtypes import dtype_of
 from translator.run.arguments.marshal import Marshaller
 from translator.run.backends.base import BackendFactory
@@ -21,9 +20,6 @@ from translator.support.diagnostics import Diagnostic
 from translator.support.errors import ArgumentError, UnknownNameError
 from translator.support.memory import Reference
 from translator.support.names import ends_with_name
-
-if TYPE_CHECKING:
-    from translator.pipeline import Translation
 
 T = TypeVar("T")
 

@@ -11,16 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from translator.ir.types import (
-    VOID,
-    ArrayType,
-    PointerType,
-    Scalar,
-    StructType,
-    Type,
-    holds_references,
-    stored_type,
-)
+from translator.ir.types import VOID, ArrayType, PointerType, Scalar, StructType, Type, holds_references, stored_type
 from translator.run.arguments import arrays, dtypes, records
 from translator.run.arguments.scalars import checked_scalar, mismatch
 from translator.run.arguments.staging import Staged, Staging, Use, raw_bytes

@@ -1,17 +1,13 @@
 """The interface of a back end. Its arguments arrive already checked, and laid out as `ir/layout.py` says."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function, Global
+from translator.pipeline import Translation
 from translator.support.memory import Arguments
-
-if TYPE_CHECKING:
-    from translator.pipeline import Translation
 
 Shortcut: TypeAlias = Callable[[Dim3, Dim3, tuple[Any, ...]], bool]
 """A fast path that launches directly on the user's arguments, or does nothing and returns False."""
@@ -41,4 +37,4 @@ class Backend(ABC):
         return None
 
 
-BackendFactory: TypeAlias = "Callable[[Translation], Backend]"
+BackendFactory: TypeAlias = Callable[[Translation], Backend]

@@ -1,18 +1,13 @@
 """What the back ends that compile the .cu have in common."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from translator.pipeline import Translation
 from translator.support.cache import cache_directory
-
-if TYPE_CHECKING:
-    from translator.pipeline import Translation
 
 
 def included_files(translation: Translation) -> list[bytes]:

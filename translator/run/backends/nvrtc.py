@@ -1,20 +1,16 @@
 """Compiles a translation to PTX or to machine code with NVRTC, which needs no GPU."""
 
-from __future__ import annotations
-
 import ctypes
 import os
 import re
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from translator.pipeline import Translation
 from translator.run.backends import assembler_bugs, compiled
 from translator.support.errors import BackendError
-
-if TYPE_CHECKING:
-    from translator.pipeline import Translation
 
 INSTALL_HINT = 'in the cs2cu folder, run pip install ".[cuda13]" (or ".[cuda12]" for a driver older than 580)'
 _OLDEST_ARCHITECTURE = 60  # The first with atomics on doubles.

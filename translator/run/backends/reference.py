@@ -1,13 +1,11 @@
 """The `reference` back end, which runs kernels on the interpreter in `interpreter/` and reports their faults."""
 
-from __future__ import annotations
-
 import math
 import sys
 import warnings
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -27,14 +25,12 @@ from translator.ir.source import Span
 from translator.ir.symbols import Function, Global
 from translator.ir.types import ArrayType, PointerType, Type
 from translator.ir.walk import walk
+from translator.pipeline import Translation
 from translator.run.arguments.dtypes import dtype_of
 from translator.run.backends.base import Backend
 from translator.support.codes.faults import FaultCode
 from translator.support.diagnostics import Diagnostic
 from translator.support.memory import Arguments, Reference, Region, address_of
-
-if TYPE_CHECKING:
-    from translator.pipeline import Translation
 
 _BATCH_THREADS = 16384
 _BATCH_BYTES = 128 << 20

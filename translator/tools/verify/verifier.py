@@ -1,7 +1,5 @@
 """Verifies kernels: first on the reference, which finds their own bugs, and then compiled."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace

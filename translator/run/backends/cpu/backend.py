@@ -1,7 +1,5 @@
 """Builds a translation for this machine's processor, and launches its kernels."""
 
-from __future__ import annotations
-
 import ctypes
 import re
 import signal
@@ -9,11 +7,12 @@ import sys
 import threading
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from translator.ir.abi import bound_length_names, passed_types
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function, Global
+from translator.pipeline import Translation
 from translator.run.backends import compiled
 from translator.run.backends.base import Backend
 from translator.run.backends.cpu import compiler, scheduler
@@ -24,9 +23,6 @@ from translator.run.backends.plans import Planner, planner
 from translator.support.errors import BackendError, LaunchError
 from translator.support.memory import Arguments
 from translator.support.templating import render
-
-if TYPE_CHECKING:
-    from translator.pipeline import Translation
 
 _MULTIPROCESSORS = 4
 """The count that launch plans see. It is small, so that grid-stride loops repeat even on small inputs."""

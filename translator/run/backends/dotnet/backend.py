@@ -1,7 +1,5 @@
 """Builds and launches C# kernels on .NET. The translation supplies only their positions and argument layouts."""
 
-from __future__ import annotations
-
 import base64
 import re
 import struct
@@ -9,7 +7,7 @@ import sys
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from translator.frontend.csharp.project import find_inputs
 from translator.interpreter.faults import KernelFault
@@ -19,6 +17,7 @@ from translator.ir.reach import Reach
 from translator.ir.source import Source, Span
 from translator.ir.symbols import Function, Global
 from translator.ir.types import Type
+from translator.pipeline import Paths, Translation
 from translator.run.backends.base import Backend
 from translator.run.backends.compiled import cached_build
 from translator.run.backends.dotnet import runner, sdk, signature
@@ -27,9 +26,6 @@ from translator.support.diagnostics import Diagnostic, TranslationError
 from translator.support.errors import BackendError
 from translator.support.memory import Arguments, Reference, Value
 from translator.support.reading import read_source
-
-if TYPE_CHECKING:
-    from translator.pipeline import Paths, Translation
 
 
 class DotnetBackend(Backend):

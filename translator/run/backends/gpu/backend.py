@@ -1,12 +1,10 @@
 """Launches kernels on the current GPU and stream. A launch with only device arrays does not wait for the kernel."""
 
-from __future__ import annotations
-
 import sys
 import threading
 from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from translator.ir import abi, depth
 from translator.ir import nodes as ir
@@ -14,6 +12,7 @@ from translator.ir.device import Dim3
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
 from translator.ir.walk import walk
+from translator.pipeline import Translation
 from translator.run.backends.base import Backend, Shortcut
 from translator.run.backends.gpu.device import DeviceMemory, import_cupy
 from translator.run.backends.gpu.image import Image
@@ -23,9 +22,6 @@ from translator.run.backends.parameters import ParameterBuffer
 from translator.run.backends.plans import planner
 from translator.support.errors import LaunchError
 from translator.support.memory import Arguments
-
-if TYPE_CHECKING:
-    from translator.pipeline import Translation
 
 Starter: TypeAlias = Callable[[Dim3, Dim3, list[Any]], None]
 """Follows a kernel's plan and queues the launch, given the flat arguments of `ir/abi.py`."""

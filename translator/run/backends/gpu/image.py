@@ -1,24 +1,20 @@
 """Compiles a translation for one GPU and loads it there. The loaded code is called an *image*."""
 
-from __future__ import annotations
-
 import ctypes
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from translator.ir.symbols import Function, Global
+from translator.pipeline import Translation
 from translator.run.backends import nvrtc
 from translator.run.backends.compiled import cached_build, included_files
 from translator.run.backends.gpu.device import DeviceMemory, import_cupy
 from translator.run.backends.mirror import Mirror
 from translator.support.errors import BackendError
 from translator.support.memory import Arguments
-
-if TYPE_CHECKING:
-    from translator.pipeline import Translation
 
 _RECURSION_STACK_BYTES = 16 << 10
 _STACK_SHARE = 8

@@ -9,11 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from translator.analysis.indices import (
-    block_strides,
-    is_shared_array,
-    registers_read,
-)
+from translator.analysis.indices import block_strides, is_shared_array, registers_read
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.fold import constant_value

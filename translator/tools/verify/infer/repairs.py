@@ -204,8 +204,7 @@ class Diagnosis:
                 if count <= min(getattr(element, "maximum", count), LARGEST_COVERED_CONSTANT):
                     bounds = {"low": 0, "high": count - 1, "kind": "distinct"}
                     yield Repair(
-                        replace(guess, ranges={**guess.ranges, origin.path: bounds}),
-                        f"no value twice in {origin.path}",
+                        replace(guess, ranges={**guess.ranges, origin.path: bounds}), f"no value twice in {origin.path}"
                     )
         if not any(origin.kind is Kind.DATA for origin in self._free):
             # Not 0, which would hide a race such as that of a[i] = a[i + offset].
