@@ -33,9 +33,8 @@ class Effects(NamedTuple):
     def __or__(self, other: Effects) -> Effects:
         if other is NO_EFFECTS or self is NO_EFFECTS:
             return self if other is NO_EFFECTS else other
-        return Effects(
-            _merge(self.reads, other.reads), _merge(self.writes, other.writes), self.is_ordered or other.is_ordered
-        )
+        is_ordered = self.is_ordered or other.is_ordered
+        return Effects(_merge(self.reads, other.reads), _merge(self.writes, other.writes), is_ordered)
 
     @property
     def is_pure(self) -> bool:

@@ -241,10 +241,8 @@ class Ranges:
                 return self._join(skipped, holds), fails
             case ir.Binary(_, op, left, right) if op in ir.COMPARISONS and is_integer(left.type):
                 first, second = self._evaluate(left), self._evaluate(right)
-                return (
-                    self._assuming(op, left, first, right, second),
-                    self._assuming(NEGATED[op], left, first, right, second),
-                )
+                if_true = self._assuming(op, left, first, right, second)
+                return (if_true, self._assuming(NEGATED[op], left, first, right, second))
         self._evaluate(condition)
         return self._join(self._state, None), self._state
 
@@ -369,9 +367,8 @@ class Ranges:
         if not is_integer(update.type):
             return None
         operation_type, type = update.operation_type, _scalar(update.type)
-        result = self._operate(
-            update, update.op, old.as_type(operation_type, True), value, operation_type, update.wraps
-        )
+        operand = old.as_type(operation_type, True)
+        result = self._operate(update, update.op, operand, value, operation_type, update.wraps)
         new = result.as_type(type, wraps=True) if result else _whole(type)
         if isinstance(update.target, ir.Name):
             self._set(update.target.variable, new)

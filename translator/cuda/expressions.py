@@ -233,9 +233,8 @@ class ExpressionPrinter(ArithmeticPrinter):
         taken = _BIT_COUNTERS.get(row.cuda)
         if taken and not taken.minimum <= (self.constant(node.arguments[0]) or 0) <= taken.maximum:
             arguments = [prefix(f"({self.names.type(taken)})", arguments[0], taken)]
-        printed = call(
-            self.names.outer(row.cuda), [argument.at(Level.CONDITIONAL) for argument in arguments], node.type
-        )
+        operands = [argument.at(Level.CONDITIONAL) for argument in arguments]
+        printed = call(self.names.outer(row.cuda), operands, node.type)
         if node.type is BOOL and not row.helper:
             # CUDA's votes, and NVRTC's `isnan` and the like, return an int that may be any nonzero value for true.
             printed.type, printed.is_faithful = INT32, False

@@ -56,11 +56,12 @@ class LauncherPrinter(StatementPrinter):
         self._named: dict[Term, str] = {}
 
     def launcher(self) -> Launcher:
+        declared = [self.declare(parameter) for parameter in self._lowered.parameters]
         parameters = (
             Parameter("dim3", self._grid),
             Parameter("dim3", self._block),
             Parameter("cudaStream_t", self._stream),
-            *[self.declare(parameter) for parameter in self._lowered.parameters],
+            *declared,
         )
         signature = Signature('extern "C"', "cudaError_t", launcher_name(self.names.own(self._lowered)), parameters)
         variants = self.context.module.source.variants.get(self._kernel, [])

@@ -42,9 +42,8 @@ class StructPrinter:
             if owner := owner_of(function):
                 self._methods.setdefault(owner, []).append(function)
         signatures = [Function("", function.parameters) for function in reach.functions if function.is_kernel]
-        self._host_structs = set(
-            Reach(signatures, [symbol for symbol in reach.globals if symbol.host_writable]).structs
-        )
+        host_globals = [symbol for symbol in reach.globals if symbol.host_writable]
+        self._host_structs = set(Reach(signatures, host_globals).structs)
         for struct in reach.structs:
             self._define(struct)
 

@@ -30,11 +30,9 @@ def read_inputs(paths: Sequence[Path], options: Options, python_sources: dict[Pa
         from translator.frontend.python.frontend import read_program as read_python
 
         programs.append(read_python(python, options.signatures, options.precision, python_sources))
-    return Program(
-        [kernel for program in programs for kernel in program.kernels],
-        [symbol for program in programs for symbol in program.globals],
-        [diagnostic for program in programs for diagnostic in program.diagnostics],
-    )
+    kernels = [kernel for program in programs for kernel in program.kernels]
+    symbols = [symbol for program in programs for symbol in program.globals]
+    return Program(kernels, symbols, [diagnostic for program in programs for diagnostic in program.diagnostics])
 
 
 def is_python(path: Path) -> bool:

@@ -135,14 +135,9 @@ def _index_fault(
     name, extent = frame.batch.memory.owner(pick(base, at)), int(pick(extents[axis], at))
     bounds = f"whose length is {extent}" if len(extents) == 1 else f"whose axis {axis} has the length {extent}"
     message = f"index {index[at]} is out of range for {name}, {bounds}"
-    overrun = Overrun(
-        name,
-        axis,
-        int(index.min() if index.min() < 0 else index.max()),
-        extent,
-        frame.batch.memory.is_shared(pick(base, at)),
-        frame.batch.blocks[frame.batch.block[lanes.index[at]]],
-    )
+    worst = int(index.min() if index.min() < 0 else index.max())
+    is_shared = frame.batch.memory.is_shared(pick(base, at))
+    overrun = Overrun(name, axis, worst, extent, is_shared, frame.batch.blocks[frame.batch.block[lanes.index[at]]])
     return frame.fault(FaultCode.INDEX, span, lanes.index[at], message, overrun=overrun)
 
 

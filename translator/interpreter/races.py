@@ -167,8 +167,6 @@ class Shadow:
         help = "put a barrier between the two accesses, use atomics for both, or give each thread its own cell"
         if ordering.block(key) != ordering.block(other_key):
             help = "no barrier orders different blocks: use atomics, a separate output array, or a second launch"
-        return KernelFault(
-            FaultCode.RACE.at(site.span, message, help),
-            FaultCode.OTHER_ACCESS.at(other_site.span, f"the other access: {other}"),
-            is_overwrite=site.verb == other_site.verb == "writes",
-        )
+        note = FaultCode.OTHER_ACCESS.at(other_site.span, f"the other access: {other}")
+        is_overwrite = site.verb == other_site.verb == "writes"
+        return KernelFault(FaultCode.RACE.at(site.span, message, help), note, is_overwrite=is_overwrite)

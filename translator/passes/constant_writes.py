@@ -21,8 +21,6 @@ def check_constant_writes(function: Function, accesses: Accesses) -> Iterator[Di
             written -= accesses.summary(node.function).writes  # Those are reported in the callee.
         if names := sorted(region.name for region in written if isinstance(region, Global)):
             writer = f"'{node.function.name}'" if isinstance(node, ir.Call) else "this"
-            yield PassCode.WRITES_CONSTANT.at(
-                node.span,
-                f"{writer} may write to '{names[0]}', which device code can only read",
-                "copy it into a local array first, or pass it to the kernel as a parameter",
-            )
+            message = f"{writer} may write to '{names[0]}', which device code can only read"
+            help = "copy it into a local array first, or pass it to the kernel as a parameter"
+            yield PassCode.WRITES_CONSTANT.at(node.span, message, help)

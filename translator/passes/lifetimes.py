@@ -48,11 +48,9 @@ def _escaping(nodes: list[ir.Node], points_to: PointsTo) -> Iterator[tuple[ir.No
 
 def _escapes(function: Function, nodes: list[ir.Node], points_to: PointsTo) -> Iterator[Diagnostic]:
     for node, lost, how in _escaping(nodes, points_to):
-        yield PassCode.OUTLIVES_CALL.at(
-            node.span,
-            f"{min(map(_describe, lost))} lasts only while '{function.name}' runs, so it cannot be {how}",
-            "device code has no heap: let the caller make it and pass it in, or use a struct",
-        )
+        message = f"{min(map(_describe, lost))} lasts only while '{function.name}' runs, so it cannot be {how}"
+        help = "device code has no heap: let the caller make it and pass it in, or use a struct"
+        yield PassCode.OUTLIVES_CALL.at(node.span, message, help)
 
 
 def _describe(region: Region) -> str:

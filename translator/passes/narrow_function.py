@@ -54,9 +54,8 @@ def _can_be_dropped(expression: ir.Expr) -> bool:
 def _as(value: ir.Expr, type: Type) -> ir.Expr:
     """Converts a value to a type that it is known to fit."""
     converted = build.convert(value, type)
-    return (
-        replace(converted, wraps=False) if converted is not value and isinstance(converted, ir.Convert) else converted
-    )
+    is_new_conversion = converted is not value and isinstance(converted, ir.Convert)
+    return replace(converted, wraps=False) if is_new_conversion else converted
 
 
 class Narrower:
@@ -201,9 +200,8 @@ class Narrower:
             fits and lowest >= {Op.ADD: 0, Op.MULTIPLY: 1}.get(node.op, INT64.maximum) and not self._may_wrap(node)
         )
         is_bitwise = node.op in (Op.AND, Op.OR, Op.XOR)
-        left, right = self._operands(
-            [node.left, node.right], None if is_bitwise else self._result(node, fits), fits=parts_fit
-        )
+        result_type = None if is_bitwise else self._result(node, fits)
+        left, right = self._operands([node.left, node.right], result_type, fits=parts_fit)
         return replace(node, type=left.type, left=left, right=right, wraps=node.wraps and left.type is node.type)
 
     def _may_wrap(self, node: ir.Binary) -> bool:

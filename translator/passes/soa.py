@@ -65,9 +65,8 @@ def _split(function: Function, chosen: tuple[bool, ...], copies: _Copies) -> Fun
             raise _refusal(f"'{function.name}' is hand-written CUDA, which expects whole structs", function.span)
         own = {parameter: replace(parameter) for parameter in function.parameters}
         body = copy_of(function.body, {old: build.name(new) for old, new in own.items()})
-        splitter = _Splitter(
-            body, [new for new, is_split in zip(own.values(), chosen, strict=True) if is_split], copies
-        )
+        split_parameters = [new for new, is_split in zip(own.values(), chosen, strict=True) if is_split]
+        splitter = _Splitter(body, split_parameters, copies)
         parameters = [part for parameter in own.values() for part in splitter.parts.get(parameter, [parameter])]
         is_method = function.is_method and not chosen[0]
         copies[function, chosen] = copy = replace(function, parameters=parameters, is_method=is_method, operator=None)

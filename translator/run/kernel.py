@@ -124,7 +124,5 @@ class TypedKernel(Kernel):
     def _needs(self) -> _Needs:
         accesses = Accesses([self.function])
         is_opaque = self.function.external is not None
-        return _Needs(
-            [is_opaque or accesses.writes_through(parameter) for parameter in self.function.parameters],
-            [symbol for symbol in Reach([self.function]).globals if symbol.shape is None],
-        )
+        written = [is_opaque or accesses.writes_through(parameter) for parameter in self.function.parameters]
+        return _Needs(written, [symbol for symbol in Reach([self.function]).globals if symbol.shape is None])

@@ -64,10 +64,8 @@ class Diagnostic:
         before = _printable(shown[: start - first])
         marked = _printable(shown[start - first :][: self.span.end - self.span.start])
         gutter = f"  {self.line} "
-        return [
-            f"{gutter}| {_printable(shown)}".rstrip(),
-            f"{' ' * len(gutter)}| {' ' * len(before)}{'^' * max(1, len(marked))}",
-        ]
+        carets = "^" * max(1, len(marked))
+        return [f"{gutter}| {_printable(shown)}".rstrip(), f"{' ' * len(gutter)}| {' ' * len(before)}{carets}"]
 
 
 def _printable(text: str) -> str:

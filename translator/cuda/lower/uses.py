@@ -76,9 +76,8 @@ class Uses:
         self._variables, self._inline_words = list(function.parameters), set()
         self._visit(body)
         references = [variable for variable in self._variables if variable.by_reference]
-        self._demands.update(
-            dict.fromkeys(references + (function.parameters if function.is_kernel else []), _EVERYTHING)
-        )
+        kernel_parameters = function.parameters if function.is_kernel else []
+        self._demands.update(dict.fromkeys(references + kernel_parameters, _EVERYTHING))
         if self._inline_words:
             stems = {LENGTH_SUFFIX.sub("", word) for word in self._inline_words}
             for variable in self._variables:

@@ -145,9 +145,8 @@ def _parameter_types(
             f"or annotate as in `{missing[0]}: {guesses[missing[0]]}`, "
             f'or pass --signature "{outcome.name}={example}"; `load` and case files take the types from the arguments'
         )
-        raise PythonCode.NEEDS_SIGNATURE.refusal(
-            outcome.span, f"nothing gives the type of {', '.join(missing)} in '{outcome.name}'", help
-        )
+        message = f"nothing gives the type of {', '.join(missing)} in '{outcome.name}'"
+        raise PythonCode.NEEDS_SIGNATURE.refusal(outcome.span, message, help)
     _check(signature, parameters, outcome)
     return signature.parameters
 
@@ -178,18 +177,16 @@ def _choose_declared(
 
 def _check(signature: Signature, parameters: list[py.Parameter], outcome: KernelOutcome) -> None:
     if signature.result not in (None, types.NONE):
-        raise PythonCode.BAD_SIGNATURE.refusal(
-            outcome.span, "a kernel's signature returns void", "add device=True to a device function"
-        )
+        help = "add device=True to a device function"
+        raise PythonCode.BAD_SIGNATURE.refusal(outcome.span, "a kernel's signature returns void", help)
     if len(signature.parameters) != len(parameters):
         names = ", ".join(parameter.name for parameter in parameters)
         message = f"'{outcome.name}' takes ({names}), and {len(signature.parameters)} types are given"
         raise PythonCode.BAD_SIGNATURE.refusal(outcome.span, message)
     for parameter, type in zip(parameters, signature.parameters, strict=True):
         if not _can_be_passed(type):
-            raise PythonCode.BAD_SIGNATURE.refusal(
-                parameter.span, f"a kernel cannot take {types.type_name(type)} for '{parameter.name}'"
-            )
+            message = f"a kernel cannot take {types.type_name(type)} for '{parameter.name}'"
+            raise PythonCode.BAD_SIGNATURE.refusal(parameter.span, message)
 
 
 def _can_be_passed(type: Type) -> bool:

@@ -62,20 +62,13 @@ def _atomics() -> Iterator[Builtin]:
     yield from _atomic("or", words, "Sets bits.", lambda np, old, x: old | x)
     yield from _atomic("xor", words, "Flips bits.", lambda np, old, x: old ^ x)
     yield from _atomic("exch", (*words, FLOAT32), "Stores.", lambda np, old, x: x)
+    doc = "Stores the last argument if the cell equals the one before."
+    yield from _atomic("cas", words, doc, lambda np, old, expected, x: np.where(old == expected, x, old))
+    doc = "Counts up, from the limit to 0."
+    yield from _atomic("inc", (UINT32,), doc, lambda np, old, limit: np.where(old >= limit, 0, old + 1))
+    doc = "Counts down, from 0 or above the limit to the limit."
     yield from _atomic(
-        "cas",
-        words,
-        "Stores the last argument if the cell equals the one before.",
-        lambda np, old, expected, x: np.where(old == expected, x, old),
-    )
-    yield from _atomic(
-        "inc", (UINT32,), "Counts up, from the limit to 0.", lambda np, old, limit: np.where(old >= limit, 0, old + 1)
-    )
-    yield from _atomic(
-        "dec",
-        (UINT32,),
-        "Counts down, from 0 or above the limit to the limit.",
-        lambda np, old, limit: np.where((old == 0) | (old > limit), limit, old - 1),
+        "dec", (UINT32,), doc, lambda np, old, limit: np.where((old == 0) | (old > limit), limit, old - 1)
     )
 
 

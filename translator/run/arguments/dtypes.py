@@ -19,13 +19,10 @@ def dtype_of(type: Type) -> np.dtype[Any]:
             return _reference_dtype(type, layout_of(type).size)
         case StructType():
             layout = layout_of(type)
+            names = [member.name for member in type.fields]
+            formats = [_field_dtype(member) for member in type.fields]
             return np.dtype(
-                {
-                    "names": [member.name for member in type.fields],
-                    "formats": [_field_dtype(member) for member in type.fields],
-                    "offsets": list(layout.offsets),
-                    "itemsize": layout.size,
-                }
+                {"names": names, "formats": formats, "offsets": list(layout.offsets), "itemsize": layout.size}
             )
     return np.dtype(np.uint64)
 
@@ -39,13 +36,9 @@ def _field_dtype(member: Field) -> np.dtype[Any]:
 
 
 def _reference_dtype(array: ArrayType, size: int) -> np.dtype[Any]:
+    formats = [np.uint64, (np.int32, (array.rank,))]
     return np.dtype(
-        {
-            "names": ["address", "extents"],
-            "formats": [np.uint64, (np.int32, (array.rank,))],
-            "offsets": [0, ADDRESS_SIZE],
-            "itemsize": size,
-        }
+        {"names": ["address", "extents"], "formats": formats, "offsets": [0, ADDRESS_SIZE], "itemsize": size}
     )
 
 

@@ -160,9 +160,8 @@ class ReferenceBackend(Backend):
             self._footprints[launch.kernel] = _footprint(self._reach(launch.kernel))
         local, shared = self._footprints[launch.kernel]
         threads = math.prod(launch.block)
-        return max(
-            1, min(_BATCH_THREADS // threads, _BATCH_BYTES // (1 + local * threads + shared * _SHADOW_BYTES_PER_BYTE))
-        )
+        block_bytes = 1 + local * threads + shared * _SHADOW_BYTES_PER_BYTE
+        return max(1, min(_BATCH_THREADS // threads, _BATCH_BYTES // block_bytes))
 
 
 def _footprint(reach: Reach) -> tuple[int, int]:

@@ -63,15 +63,9 @@ def read_user_program(path: Path, defines: Sequence[str]) -> UserProgram:
     absolute = Path(os.path.abspath(path))
     name = inputs.projects[0][1].name if inputs.projects else absolute.name if path.is_dir() else path.stem
     usings = [line for source in inputs.usings for line in source.text.splitlines()]
-    return UserProgram(
-        re.sub(r"[^\w.-]+", "_", name) or "Program",
-        absolute if path.is_dir() else absolute.parent,
-        paths,
-        files,
-        symbols,
-        list(dict.fromkeys(usings)),
-        inputs.projects,
-    )
+    safe_name = re.sub(r"[^\w.-]+", "_", name) or "Program"
+    folder = absolute if path.is_dir() else absolute.parent
+    return UserProgram(safe_name, folder, paths, files, symbols, list(dict.fromkeys(usings)), inputs.projects)
 
 
 def _project_in(folder: Path) -> Path:

@@ -35,6 +35,5 @@ def framework_symbols(target_framework: str) -> set[str]:
     family = prefix
     if prefix == "NET":
         family, version = "NETFRAMEWORK", version.replace("_", "")
-    return {family, prefix + version} | {
-        f"{prefix}{older}_OR_GREATER" for older in _VERSIONS[family] if older <= version
-    }
+    at_least = {f"{prefix}{older}_OR_GREATER" for older in _VERSIONS[family] if older <= version}
+    return {family, prefix + version} | at_least

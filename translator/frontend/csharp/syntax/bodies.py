@@ -45,9 +45,8 @@ def parse_arguments(deferred: nodes.Deferred) -> list[nodes.Argument]:
     """Parses the arguments of `this(...)`, `base(...)` or an attribute. An attribute's `Name = 1` is an Assignment."""
     span = deferred.span
     start = span.start if span.text.startswith("(") else span.start + len("this")
-    return cast(
-        list[nodes.Argument], _parse(nodes.Deferred(span._replace(start=start), deferred.state), "arguments").items
-    )
+    inside = nodes.Deferred(span._replace(start=start), deferred.state)
+    return cast(list[nodes.Argument], _parse(inside, "arguments").items)
 
 
 def _parse(deferred: nodes.Deferred, rule: str) -> Any:

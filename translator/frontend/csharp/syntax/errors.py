@@ -45,9 +45,8 @@ def _help(token: Token, previous: Token | None, wanted: str | None) -> str:
     if token.kind == "else":
         return "this `else` has no `if`: look for a stray `;` or missing braces before it"
     if token.kind in ("case", "catch", "finally"):
-        return (
-            f"`{token.kind}` belongs in a `{'switch' if token.kind == 'case' else 'try'}`: check the braces before it"
-        )
+        owner = "switch" if token.kind == "case" else "try"
+        return f"`{token.kind}` belongs in a `{owner}`: check the braces before it"
     if token.kind == "[" and previous and previous.kind in ("LOCAL", "PARAMETER"):
         return "in C# the brackets follow the type, as in `int[] values`"
     if token.text in KEYWORDS and wanted == NAME:

@@ -220,9 +220,8 @@ class ExpressionBuilder(Transformer[Token, Any]):
         if type:
             pattern = nodes.BinaryPattern(span, "and", nodes.VariablePattern(type.span, type.value, "_"), pattern)
         if name:
-            pattern = nodes.BinaryPattern(
-                span, "and", pattern, nodes.VariablePattern(name.span, _var(name.span), name.value)
-            )
+            variable = nodes.VariablePattern(name.span, _var(name.span), name.value)
+            pattern = nodes.BinaryPattern(span, "and", pattern, variable)
         return pattern
 
     def positions(self, opener: Token, items: list[Pattern], closer: Token) -> Pattern:

@@ -176,9 +176,8 @@ class PostLexer:
             return None
         following = tokens[read.end]
         if following.kind == NAME and following.text not in _CONTEXTUAL_OPERATORS:
-            return self._fold(
-                "TYPE_PATTERN", read.end + 1, Declared(frozenset(), read.type, following.value, following.span)
-            )
+            declared = Declared(frozenset(), read.type, following.value, following.span)
+            return self._fold("TYPE_PATTERN", read.end + 1, declared)
         if following.kind == "{" or (following.kind == "(" and token.text not in ("nameof", "var")):
             return self._fold("PATTERN_TYPE", read.end, read.type)
         if following.kind != "." and (token.kind != NAME or tokens[read.end - 1].kind != NAME):

@@ -193,9 +193,8 @@ class Host:
         """A member of a module or a class, or an attribute of a constant."""
         if isinstance(owner, Scope):
             if store := mutation.find_attribute_store(scope.module, name):
-                raise PythonCode.NOT_CONSTANT.refusal(
-                    span, f"'{name}' is not a constant: it is set on line {store.line}", _PASS_IT
-                )
+                message = f"'{name}' is not a constant: it is set on line {store.line}"
+                raise PythonCode.NOT_CONSTANT.refusal(span, message, _PASS_IT)
             if found := self._member(owner, name, span):
                 return found
         elif isinstance(owner, Symbol):
@@ -220,9 +219,8 @@ class Host:
         if not self.callee(scope, innermost.tokens[1:]):
             message = "a decorator below `jit` may change what is compiled"
             raise PythonCode.UNSUPPORTED.refusal(innermost.span(scope.source), message, "remove it, or move it above")
-        return SourceFunction(
-            definition, _as_jit(self.evaluate(scope, parse_expression(scope.source, innermost.tokens[1:])))
-        )
+        decorator = parse_expression(scope.source, innermost.tokens[1:])
+        return SourceFunction(definition, _as_jit(self.evaluate(scope, decorator)))
 
     def callee(self, scope: Scope, tokens: list[Token]) -> Jit | None:
         """Returns the `jit` decorator that the tokens name or call, or None if they name anything else."""

@@ -216,9 +216,8 @@ def known_integer(frame: Frame, value: Value, role: str) -> int:
     if known is None and isinstance(value, Plain):
         known = value.literal
     if known is None:
-        raise frame.refusal(
-            PythonCode.NOT_CONSTANT, f"{role} must be a constant", "use a literal or a module's constant"
-        )
+        help = "use a literal or a module's constant"
+        raise frame.refusal(PythonCode.NOT_CONSTANT, f"{role} must be a constant", help)
     return int(known)
 
 

@@ -49,9 +49,8 @@ def _unpacked(frame: Frame, target: py.Expression, value: Value) -> list[tuple[p
         indices = [Plain(build.literal(at)) for at in range(len(target.items))]
         value = Tuple(tuple([arrays.subscript(frame, row, index) for index in indices]))
     if not isinstance(value, Tuple) or len(value.items) != len(target.items):
-        raise PythonCode.WRONG_TYPE.refusal(
-            target.span, f"cannot unpack {type_name(value.type)} into {len(target.items)} targets"
-        )
+        message = f"cannot unpack {type_name(value.type)} into {len(target.items)} targets"
+        raise PythonCode.WRONG_TYPE.refusal(target.span, message)
     return [pair for parts in zip(target.items, value.items, strict=True) for pair in _unpacked(frame, *parts)]
 
 

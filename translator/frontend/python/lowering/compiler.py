@@ -145,9 +145,8 @@ class Compiler:
         parameters = self.tree(callee.definition).parameters
         later = parameters[len(positional) :]
         if len(positional) > len(parameters):
-            raise frame.refusal(
-                PythonCode.WRONG_ARGUMENTS, f"'{callee}' takes {len(parameters)} arguments, not {len(positional)}"
-            )
+            message = f"'{callee}' takes {len(parameters)} arguments, not {len(positional)}"
+            raise frame.refusal(PythonCode.WRONG_ARGUMENTS, message)
         for keyword in keywords.keys() - {parameter.name for parameter in later}:
             raise frame.refusal(PythonCode.WRONG_ARGUMENTS, f"'{callee}' has no parameter '{keyword}' left to give")
         arguments = list(positional)
@@ -187,9 +186,8 @@ class Compiler:
         key = source.definition, parameters, is_kernel
         if key not in self._specialisations:
             tree, jit = self.tree(source.definition), source.jit or Jit()
-            function = Function(
-                tree.name, [], is_kernel=is_kernel, comment=_comment(source.definition, tree), span=tree.span
-            )
+            comment = _comment(source.definition, tree)
+            function = Function(tree.name, [], is_kernel=is_kernel, comment=comment, span=tree.span)
             function.inlining = Inlining.ALWAYS if jit.inline and not is_kernel else Inlining.AUTO
             names = frozenset([*py.assigned_names(tree.body), *[parameter.name for parameter in tree.parameters]])
             precision = 64 if tree.span.source.is_library else self._precision

@@ -29,9 +29,8 @@ MAX_CHAIN = 10_000
 def descend(frame: Frame, node: py.Node) -> None:
     frame.depth += 1
     if frame.depth > MAX_CHAIN:
-        raise PythonCode.TOO_DEEP.refusal(
-            node.span, f"more than {MAX_CHAIN} operators or branches in one chain", "split it"
-        )
+        message = f"more than {MAX_CHAIN} operators or branches in one chain"
+        raise PythonCode.TOO_DEEP.refusal(node.span, message, "split it")
 
 
 def lower(frame: Frame, node: py.Expression) -> Value:
@@ -98,9 +97,8 @@ def _lower(frame: Frame, node: py.Expression) -> Value:
             return Fleeting("slice", tuple(lower_all(frame, parts, node)))
         case py.Comprehension():
             help = "fill a cuda.local.array in a `for` loop"
-            raise PythonCode.UNSUPPORTED.refusal(
-                node.clauses[0].span, "a comprehension is not supported in device code", help
-            )
+            message = "a comprehension is not supported in device code"
+            raise PythonCode.UNSUPPORTED.refusal(node.clauses[0].span, message, help)
         case py.Tuple() if not node.is_list:
             return Tuple(tuple(lower_all(frame, node.items, node)))
     raise frame.unsupported("a list is not supported", "use a tuple, or a cuda.local.array")

@@ -144,9 +144,8 @@ class Frame(Builder):
         if value is None:
             help = "a name that is assigned anywhere in a function is local to all of it"
             is_global = self.inference.scope.owner(name) is not None
-            raise self.refusal(
-                PythonCode.UNDEFINED_NAME, f"'{name}' is read before it is assigned", help if is_global else ""
-            )
+            message = f"'{name}' is read before it is assigned"
+            raise self.refusal(PythonCode.UNDEFINED_NAME, message, help if is_global else "")
         if isinstance(value, Unusable):
             if not value.reason:
                 raise AlreadyReportedError

@@ -70,9 +70,8 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
         case list():
             raise frame.unsupported(f"'{name}' is a list", "make it a tuple, or a NumPy array")
         case DeviceArray():
-            raise frame.refusal(
-                PythonCode.NOT_CONSTANT, f"'{name}' is an array on the device", "pass it as a parameter"
-            )
+            message = f"'{name}' is an array on the device"
+            raise frame.refusal(PythonCode.NOT_CONSTANT, message, "pass it as a parameter")
         case Symbol() if named := as_type(value):
             return Static(named)
         case str() | SourceFunction() | Scope() | Type() | None:

@@ -64,9 +64,8 @@ class TreeBuilder(Transformer[Any, Any]):
         return py.Parameter(name.span, name.text, annotation, default)
 
     def variadic(self, name: Lexeme) -> None:
-        raise PythonCode.UNSUPPORTED.refusal(
-            name.span, "`*` and `**` parameters are not supported", "name each, or pass a tuple"
-        )
+        message = "`*` and `**` parameters are not supported"
+        raise PythonCode.UNSUPPORTED.refusal(name.span, message, "name each, or pass a tuple")
 
     def block(self, *statements: py.Statement) -> py.Block:
         return list(statements)
@@ -89,9 +88,8 @@ class TreeBuilder(Transformer[Any, Any]):
 
     def for_statement(self, keyword: Lexeme, *parts: Any) -> py.For:
         target, _, iterable, body, *otherwise = parts
-        return py.For(
-            keyword.span.to(iterable.span), _target(target), iterable, body, otherwise[0] if otherwise else []
-        )
+        span = keyword.span.to(iterable.span)
+        return py.For(span, _target(target), iterable, body, otherwise[0] if otherwise else [])
 
     def evaluate(self, value: py.Expression) -> py.Evaluate:
         return py.Evaluate(value.span, value)

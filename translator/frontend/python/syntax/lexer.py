@@ -155,13 +155,11 @@ def _logical_lines(source: Source) -> Iterator[Line]:
             if word in OPENERS:
                 brackets.append(line.tokens[-1])
                 if len(brackets) > _MAX_BRACKETS:
-                    raise PythonCode.TOO_DEEP.refusal(
-                        Span(source, start, position), f"more than {_MAX_BRACKETS} nested brackets"
-                    )
+                    message = f"more than {_MAX_BRACKETS} nested brackets"
+                    raise PythonCode.TOO_DEEP.refusal(Span(source, start, position), message)
     if brackets:
-        raise PythonCode.SYNTAX.refusal(
-            Span(source, brackets[-1].start, brackets[-1].end), "this bracket is never closed"
-        )
+        unclosed = Span(source, brackets[-1].start, brackets[-1].end)
+        raise PythonCode.SYNTAX.refusal(unclosed, "this bracket is never closed")
     yield line
 
 

@@ -69,9 +69,8 @@ class DotnetBackend(Backend):
             diagnostic = self._diagnostic(DotnetCode.EXCEPTION, problem, kernel.span)
             if reply["IsFault"]:
                 raise KernelFault(diagnostic)
-            raise BackendError(
-                f"{diagnostic.file}:{diagnostic.line}: .NET cannot run {kernel.name}: {diagnostic.message}"
-            )
+            message = f"{diagnostic.file}:{diagnostic.line}: .NET cannot run {kernel.name}: {diagnostic.message}"
+            raise BackendError(message)
 
     def set_constant(self, symbol: Global, arguments: Arguments) -> None:
         self._constants[symbol] = arguments

@@ -38,9 +38,8 @@ def runner_program() -> Path:
     program = cached_build("dotnet", ".dll", (sdk, sources), build)
     if not (settings := program.with_suffix(".runtimeconfig.json")).exists():
         framework = {"name": "Microsoft.NETCore.App", "version": f"{sdk.major}.0.0-0"}
-        write_files(
-            {settings: json.dumps({"runtimeOptions": {"framework": framework, "configProperties": _SETTINGS}}).encode()}
-        )
+        runtime_options = {"framework": framework, "configProperties": _SETTINGS}
+        write_files({settings: json.dumps({"runtimeOptions": runtime_options}).encode()})
     return program
 
 
@@ -56,9 +55,8 @@ def _compile(sdk: Sdk, sources: dict[str, str], program: Path) -> None:
     command: list[Path | str] = [sdk.command, sdk.compiler_folder / "csc.dll", "-noconfig", "@options.rsp"]
     result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     if result.returncode:
-        error = BackendError(
-            f"the .NET SDK cannot build the kernel runner: {first_error(result.stdout + result.stderr)}"
-        )
+        message = f"the .NET SDK cannot build the kernel runner: {first_error(result.stdout + result.stderr)}"
+        error = BackendError(message)
         error.add_note(result.stdout)
         raise error
 
@@ -80,9 +78,8 @@ class Runner:
             except (OSError, EOFError):
                 self.stop()
                 self._log.seek(0)
-                raise LaunchError(
-                    f".NET stopped: {first_error(self._log.read().decode(errors='replace')[:300])}"
-                ) from None
+                log = self._log.read().decode(errors="replace")
+                raise LaunchError(f".NET stopped: {first_error(log[:300])}") from None
             except BaseException:
                 self.stop()  # It is in the middle of a reply, or of an endless loop.
                 raise

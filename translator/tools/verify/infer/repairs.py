@@ -203,9 +203,8 @@ class Diagnosis:
                 count = math.prod(layout.shape(origin.path))
                 if count <= min(getattr(element, "maximum", count), LARGEST_COVERED_CONSTANT):
                     bounds = {"low": 0, "high": count - 1, "kind": "distinct"}
-                    yield Repair(
-                        replace(guess, ranges={**guess.ranges, origin.path: bounds}), f"no value twice in {origin.path}"
-                    )
+                    ranges = {**guess.ranges, origin.path: bounds}
+                    yield Repair(replace(guess, ranges=ranges), f"no value twice in {origin.path}")
         if not any(origin.kind is Kind.DATA for origin in self._free):
             # Not 0, which would hide a race such as that of a[i] = a[i + offset].
             yield from self._scalar_repairs((1, 2, math.prod(layout.block) * math.prod(layout.grid)))
@@ -283,6 +282,5 @@ class Diagnosis:
             if math.prod(block) < fewest:
                 continue
             # The user hears of the new block only if the kernel's code suggested the one that faulted.
-            yield Repair(
-                replace(self._guess, block=block), f"blocks of {block}" if hints.tiles or hints.strides else ""
-            )
+            remark = f"blocks of {block}" if hints.tiles or hints.strides else ""
+            yield Repair(replace(self._guess, block=block), remark)

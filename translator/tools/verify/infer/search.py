@@ -85,9 +85,8 @@ class _Search:
     def _probe(self, guess: Guess) -> Outcome | KernelFault:
         self._runs += 1
         try:
-            return self._interpreter.run(
-                self._layout(guess).case(), replace(self._probing, measures=bool(guess.extents))
-            )
+            probing = replace(self._probing, measures=bool(guess.extents))
+            return self._interpreter.run(self._layout(guess).case(), probing)
         except KernelFault as fault:
             return fault
 

@@ -77,9 +77,8 @@ def _allocate(space: ir.Space, frame: Frame, shape: Value, dtype: Value, alignme
         raise frame.refusal(PythonCode.WRONG_ARGUMENTS, message)
     aligned = None if is_none(alignment) else arrays.known_integer(frame, alignment, "the alignment")
     if aligned is not None and (aligned < _SMALLEST_ALIGNMENT or aligned.bit_count() != 1):
-        raise frame.refusal(
-            PythonCode.WRONG_ARGUMENTS, f"the alignment must be a power of 2, from {_SMALLEST_ALIGNMENT}"
-        )
+        message = f"the alignment must be a power of 2, from {_SMALLEST_ALIGNMENT}"
+        raise frame.refusal(PythonCode.WRONG_ARGUMENTS, message)
     type = ArrayType(element, len(extents))
     return Array(ir.Allocate(type, space, tuple(extents), alignment=aligned, span=frame.span))
 
