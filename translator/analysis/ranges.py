@@ -242,7 +242,7 @@ class Ranges:
             case ir.Binary(_, op, left, right) if op in ir.COMPARISONS and is_integer(left.type):
                 first, second = self._evaluate(left), self._evaluate(right)
                 if_true = self._assuming(op, left, first, right, second)
-                return (if_true, self._assuming(NEGATED[op], left, first, right, second))
+                return if_true, self._assuming(NEGATED[op], left, first, right, second)
         self._evaluate(condition)
         return self._join(self._state, None), self._state
 

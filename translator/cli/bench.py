@@ -18,14 +18,15 @@ from translator.cli.options import (
     soa_option,
     translation_options,
 )
+from translator.pipeline import raise_errors
 from translator.support.diagnostics import TranslationError
 from translator.support.errors import BackendError, RunError
 from translator.support.options import Options
 from translator.tools.explain.launch import trimmed
+from translator.tools.verify.subjects import Subject, find_subjects
 
 if TYPE_CHECKING:
     from translator.tools.bench.measuring import Timing
-    from translator.tools.verify.subjects import Subject
 
 _EPILOG = "Inputs come from --case, else from NAME.json beside the source, else they are inferred and scaled up."
 _COLUMNS = "{:<24} {:>10} {:>10} {:>8} {:>8} {:>8}  {}"
@@ -40,9 +41,7 @@ _COLUMNS = "{:<24} {:>10} {:>10} {:>8} {:>8} {:>8}  {}"
 @translation_options
 def command(paths: tuple[Path, ...], case_file: Path | None, as_json: bool, options: Options) -> None:
     """Time plain against tuned kernels on the GPU, after checking that their results agree."""
-    from translator.pipeline import raise_errors
     from translator.run.backends.gpu.device import import_cupy, why_no_gpu
-    from translator.tools.verify.subjects import find_subjects
 
     subjects, diagnostics = find_subjects(paths, options, case_file, uses_files=True)
     raise_errors(diagnostics)

@@ -5,13 +5,13 @@ from pathlib import PurePath
 from translator.cuda.context import Context
 from translator.cuda.expressions import ExpressionPrinter
 from translator.cuda.lines import AFTER_EQUALS, INDENT, listed, on_one_line, space, wrapped
-from translator.cuda.lower.storage import shape_of
 from translator.cuda.namer import candidates
 from translator.cuda.printed import Level
 from translator.cuda.reserved import identifier, reserved_everywhere
 from translator.cuda.signatures import Parameter
 from translator.cuda.text import comment_lines, string_literal
 from translator.ir import nodes as ir
+from translator.ir import query
 from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Constant, Function, Variable
 from translator.ir.types import BOOL, INT32, EnumType, PointerType, Scalar, StructType
@@ -181,7 +181,7 @@ class StatementPrinter(ExpressionPrinter):
         if node.values:
             items = [self.in_braces(value) for value in node.values]
             is_zero = items in (["0"], ["0.0"], ["0.0f"], ["false"], ["{}"], ["nullptr"])
-            text += " = {}" if is_zero else f" = {{{listed(nested_braces(items, shape_of(node)))}}}"
+            text += " = {}" if is_zero else f" = {{{listed(nested_braces(items, query.allocated_shape(node)))}}}"
         return f"alignas({node.alignment}) {text}" if node.alignment else text
 
     # Control

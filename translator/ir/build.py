@@ -66,3 +66,8 @@ def increment(target: ir.Expr, span: Span = NOWHERE) -> ir.Update:
 def intrinsic(builtin_name: str, *arguments: ir.Expr, span: Span = NOWHERE) -> ir.Intrinsic:
     builtin = find_builtin(builtin_name, tuple(argument.type for argument in arguments))
     return ir.Intrinsic(builtin.result, builtin, arguments, span=span)
+
+
+def after(steps: list[ir.Stmt], value: ir.Expr) -> ir.Expr:
+    """An expression that runs `steps` and then yields `value`."""
+    return ir.Sequence(value.type, tuple(steps), value, span=value.span) if steps else value

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from translator.ir import fold
 from translator.ir import nodes as ir
 from translator.ir.types import Scalar, Type
 
@@ -48,3 +49,8 @@ def without_widening(expression: ir.Expr) -> ir.Expr:
         case ir.Convert(Scalar(is_signed=True, bits=64), ir.Expr(Scalar(is_integer=True, bits=32)) as operand):
             return operand
     return expression
+
+
+def allocated_shape(allocation: ir.Allocate) -> list[int]:
+    """The length of each axis, or 0 where it is not a constant."""
+    return [int(fold.constant_value(extent) or 0) for extent in allocation.extents]

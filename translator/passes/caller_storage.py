@@ -13,7 +13,7 @@ from itertools import product
 
 from translator.analysis.accesses import Accesses
 from translator.analysis.loops import Loop
-from translator.ir import build, fold
+from translator.ir import build, query
 from translator.ir import nodes as ir
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Variable
@@ -50,10 +50,6 @@ def _movable(function: Function, nodes: list[ir.Node], accesses: Accesses) -> li
     return [node for node in allocations if id(node) in escaping - repeated]
 
 
-def _sizes(allocation: ir.Allocate) -> list[int]:
-    return [int(fold.constant_value(extent) or 0) for extent in allocation.extents]
-
-
 def _take_storage(function: Function, allocations: list[ir.Allocate]) -> None:
     parameters = {id(node): Variable("storage", node.type, is_temporary=True) for node in allocations}
 
@@ -69,7 +65,7 @@ def _take_storage(function: Function, allocations: list[ir.Allocate]) -> None:
         if isinstance(storage.type, PointerType):
             places = [ir.Deref(storage.type.target, storage, span=span)]
         else:
-            positions = product(*map(range, _sizes(changed)))
+            positions = product(*map(range, query.allocated_shape(changed)))
             places = [build.element(storage, *map(build.literal, position), span=span) for position in positions]
         stores = [build.assign(place, value, span) for place, value in zip(places, changed.values, strict=True)]
         return ir.Sequence(storage.type, tuple(stores), storage, span=span)
@@ -85,7 +81,9 @@ def _give_storage(function: Function, moves: dict[Function, list[ir.Allocate]]) 
         if not isinstance(node, ir.Call) or node.function not in moves:
             return node
         storage = [
-            ir.Allocate(made.type, ir.Space.LOCAL, tuple(map(build.literal, _sizes(made))), span=node.span)
+            ir.Allocate(
+                made.type, ir.Space.LOCAL, tuple(map(build.literal, query.allocated_shape(made))), span=node.span
+            )
             for made in moves[node.function]
         ]
         return replace(node, arguments=(*node.arguments, *storage))

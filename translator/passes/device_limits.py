@@ -9,7 +9,7 @@ from math import prod
 from translator.analysis import indices, operands
 from translator.analysis.accesses import Accesses
 from translator.analysis.points_to import NONE, Behind, Regions, is_private
-from translator.ir import fold, layout
+from translator.ir import layout, query
 from translator.ir import nodes as ir
 from translator.ir.device import MAX_SHARED_BYTES
 from translator.ir.symbols import Function
@@ -45,7 +45,7 @@ def check_shared_size(function: Function, nodes: list[ir.Node]) -> Iterator[Diag
     total = 0
     for node in nodes:
         if indices.is_shared_array(node) and isinstance(node.type, ArrayType):
-            count = prod([int(fold.constant_value(extent) or 0) for extent in node.extents])
+            count = prod(query.allocated_shape(node))
             total += count * layout.layout_of(node.type.element).size
             if total > MAX_SHARED_BYTES:
                 message = (

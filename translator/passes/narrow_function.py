@@ -54,8 +54,8 @@ def _can_be_dropped(expression: ir.Expr) -> bool:
 def _as(value: ir.Expr, type: Type) -> ir.Expr:
     """Converts a value to a type that it is known to fit."""
     converted = build.convert(value, type)
-    is_new_conversion = converted is not value and isinstance(converted, ir.Convert)
-    return replace(converted, wraps=False) if is_new_conversion else converted
+    is_new = converted is not value
+    return replace(converted, wraps=False) if is_new and isinstance(converted, ir.Convert) else converted
 
 
 class Narrower:

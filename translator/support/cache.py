@@ -2,7 +2,9 @@
 
 import atexit
 import os
+import shutil
 import sys
+import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -32,9 +34,6 @@ def _cache_root() -> Path:
 
 @cache
 def _temporary_directory(topic: str) -> Path:
-    import shutil
-    import tempfile
-
     directory = tempfile.mkdtemp(prefix=f"cs2cu-{topic}-")
     atexit.register(shutil.rmtree, directory, ignore_errors=True)
     return Path(directory)

@@ -13,11 +13,11 @@ from functools import reduce
 from math import prod
 
 from translator.analysis.operands import variable_of
-from translator.cuda.lower.places import after, into_temporary, operands_of, with_operands
-from translator.cuda.lower.storage import shape_of, split_storage
+from translator.cuda.lower.places import into_temporary, operands_of, with_operands
+from translator.cuda.lower.storage import split_storage
 from translator.cuda.lower.symbols import ArrayParts, Symbols, members, pointer_to_elements
 from translator.cuda.lower.uses import Uses
-from translator.ir import abi, build
+from translator.ir import abi, build, query
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, INT64, ArrayType, Scalar
@@ -92,7 +92,7 @@ class ArraySpreader(ABC):
         """The parts as consecutive operands, such as a call's arguments. The first one carries the steps."""
         steps: list[ir.Stmt] = []
         pointer, *lengths = self.parts(array, axes, steps).values
-        return [after(steps, pointer), *lengths]
+        return [build.after(steps, pointer), *lengths]
 
     def element(self, node: ir.Element) -> ir.Element:
         steps: list[ir.Stmt] = []
@@ -102,7 +102,7 @@ class ArraySpreader(ABC):
             if not all(self._is_steady(stride) for stride in array.lengths.values()) and do_work(indices):
                 array = self.frozen(array, steps)
             indices = [_flat_index(indices, array.lengths)]
-        return ir.Element(node.type, after(steps, array.pointer), tuple(indices), span=node.span)
+        return ir.Element(node.type, build.after(steps, array.pointer), tuple(indices), span=node.span)
 
     def assign(self, node: ir.Assign, steps: list[ir.Stmt]) -> ArrayParts:
         """Assigns an array part by part, and returns the target's parts."""
@@ -144,7 +144,7 @@ class ArraySpreader(ABC):
                 steps.append(ir.Declare(whole.variable, values[0], span=node.span))
             return ArrayParts(ir.AddressOf(pointer, whole), {})
         declared = extents
-        if not extents or not prod(shape_of(node)):
+        if not extents or not prod(query.allocated_shape(node)):
             declared = [build.literal(1)]
         elif shaped:
             self._shaped.add(variable)

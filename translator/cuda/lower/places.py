@@ -72,8 +72,3 @@ def _name_for(value: ir.Expr) -> str:
         case ir.Call() | ir.Intrinsic():
             return "result"
     return "condition" if value.type is BOOL else "pointer" if isinstance(value.type, PointerType) else "value"
-
-
-def after(steps: list[ir.Stmt], value: ir.Expr) -> ir.Expr:
-    """An expression that runs `steps` and then yields `value`."""
-    return ir.Sequence(value.type, tuple(steps), value, span=value.span) if steps else value

@@ -12,7 +12,7 @@ from translator.cuda.lower.arrays import ArraySpreader, do_work
 from translator.cuda.lower.effects import MEMORY, CallEffects
 from translator.cuda.lower.numbers import Constants, Shifts
 from translator.cuda.lower.order import has_step_operator
-from translator.cuda.lower.places import after, into_temporary, is_member_function, may_keep_references
+from translator.cuda.lower.places import into_temporary, is_member_function, may_keep_references
 from translator.cuda.lower.symbols import Symbols
 from translator.cuda.lower.uses import Uses, is_unchecked
 from translator.ir import abi, build
@@ -121,7 +121,7 @@ class Spreader(ArraySpreader):
             return self.expression(_without_value(step))
         steps: list[ir.Stmt] = []
         self._evaluate_array(step, steps)
-        return after(steps, ir.Zero(VOID))
+        return build.after(steps, ir.Zero(VOID))
 
     def _declare(self, node: ir.Declare, steps: list[ir.Stmt]) -> None:
         variable, value = node.variable, node.value
@@ -199,7 +199,9 @@ class Spreader(ArraySpreader):
             # The postfix helper takes a reference, which a misaligned field cannot give.
             steps: list[ir.Stmt] = []
             old = into_temporary(target := self.pinned(lowered.target, steps), steps)
-            return after([*steps, ir.Evaluate(_without_value(replace(lowered, target=target)), span=node.span)], old)
+            return build.after(
+                [*steps, ir.Evaluate(_without_value(replace(lowered, target=target)), span=node.span)], old
+            )
         return self._shifts.update(node, lowered) if node.op in ir.SHIFTS else self._constants.settle(lowered)
 
     def _conditional(self, node: ir.Expr) -> ir.Expr:
@@ -215,18 +217,18 @@ class Spreader(ArraySpreader):
 
     def _sequence(self, node: ir.Sequence) -> ir.Expr:
         steps = self.statements(node.steps)
-        return after(steps, self.expression(node.value))
+        return build.after(steps, self.expression(node.value))
 
     def _extent(self, node: ir.Extent) -> ir.Expr:
         steps: list[ir.Stmt] = []
-        return after(steps, self.parts(node.array, [node.axis], steps).lengths[node.axis])
+        return build.after(steps, self.parts(node.array, [node.axis], steps).lengths[node.axis])
 
     def _data_pointer(self, node: ir.DataPointer) -> ir.Expr:
         return self.spread(node.array, [])[0]
 
     def _object(self, node: ir.Allocate, name: str = "object") -> ir.Expr:
         steps: list[ir.Stmt] = []
-        return after(steps, self.allocate(node, Variable(name, node.type, is_temporary=True), steps).pointer)
+        return build.after(steps, self.allocate(node, Variable(name, node.type, is_temporary=True), steps).pointer)
 
     def _address(self, node: ir.AddressOf) -> ir.Expr:
         if isinstance(node.place.type, ArrayType) and not isinstance(node.place, ir.Element | ir.Deref):
@@ -286,13 +288,13 @@ class Spreader(ArraySpreader):
         arguments[index] = copy = into_temporary(field, steps, "aligned")
         call = replace(call, arguments=tuple(arguments))
         if not written:
-            return after(steps, call)
+            return build.after(steps, call)
         result: ir.Expr = ir.Zero(VOID)
         if call.type is VOID:
             steps.append(ir.Evaluate(call, span=call.span))
         else:
             result = into_temporary(call, steps)
-        return after([*steps, build.assign(field, copy, call.span)], result)
+        return build.after([*steps, build.assign(field, copy, call.span)], result)
 
     def _child_launch(self, node: ir.ChildLaunch) -> ir.Expr:
         grid, block = [tuple([self.expression(size) for size in sizes]) for sizes in (node.grid, node.block)]
@@ -316,7 +318,7 @@ class Spreader(ArraySpreader):
                     self.uses.aliased.update([first.variable] if holds_references(function.result) else [])
             if function.external and parameter.by_reference:
                 first = ir.AddressOf(PointerType(first.type), first)
-            lowered += [after(steps, first), *rest]
+            lowered += [build.after(steps, first), *rest]
         return tuple(lowered)
 
     def _without_needless_copy(self, function: Function, argument: ir.Expr, later: tuple[ir.Expr, ...]) -> ir.Expr:

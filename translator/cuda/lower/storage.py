@@ -6,20 +6,16 @@ int a[2] = {x, y};      ->      int a[2];  ...  a[0] = x; a[1] = y;
 from dataclasses import replace
 from math import prod
 
-from translator.ir import build, fold
+from translator.ir import build, query
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, PointerType
 
 
-def shape_of(allocation: ir.Allocate) -> list[int]:
-    return [int(fold.constant_value(extent) or 0) for extent in allocation.extents]
-
-
 def split_storage(variable: Variable, allocation: ir.Allocate) -> tuple[ir.Declare, list[ir.Stmt]]:
     """A lowered C array's declaration with no values, and the statements that set it."""
     assert isinstance(variable.type, PointerType)
-    type, shape = variable.type.target, shape_of(allocation)
+    type, shape = variable.type.target, query.allocated_shape(allocation)
     declaration = ir.Declare(variable, replace(allocation, values=()), span=allocation.span)
 
     def store(indices: list[ir.Expr], value: ir.Expr) -> ir.Stmt:

@@ -17,7 +17,7 @@ from translator.interpreter.memory import Memory, Shape, shape_of
 from translator.interpreter.ordering import Ordering
 from translator.interpreter.state import Batch, Launch, Settings, Trace
 from translator.interpreter.values import Value, is_compound, slots_of, zero_of
-from translator.ir import depth, fold, layout
+from translator.ir import depth, layout, query
 from translator.ir import nodes as ir
 from translator.ir.device import Dim3
 from translator.ir.reach import Reach
@@ -170,7 +170,7 @@ def _footprint(reach: Reach) -> tuple[int, int]:
     for function in reach.functions:
         for node in walk(function.body) if function.body else ():
             if isinstance(node, ir.Allocate) and isinstance(node.type, ArrayType):
-                count = math.prod(int(fold.constant_value(extent) or 0) for extent in node.extents)
+                count = math.prod(query.allocated_shape(node))
                 sizes[node.space] += count * layout.layout_of(node.type.element).size
     return sizes[ir.Space.LOCAL], sizes[ir.Space.SHARED]
 

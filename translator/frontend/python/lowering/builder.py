@@ -145,7 +145,3 @@ class Builder:
             made_for_it = self.statements[ends[index - 1] : ends[index]] if index else []
             later = max([later, own, *[self.purities.of(statement) for statement in made_for_it]])
         return values
-
-
-def after(steps: list[ir.Stmt], value: ir.Expr) -> ir.Expr:
-    return ir.Sequence(value.type, tuple(steps), value, span=value.span) if steps else value

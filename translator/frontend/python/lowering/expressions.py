@@ -11,13 +11,14 @@ from translator.frontend.python.host.constants import HostName
 from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import SourceFunction, Symbol, as_type
 from translator.frontend.python.lowering import arithmetic, arrays, packing
-from translator.frontend.python.lowering.builder import Purity, after
+from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.builtins import FUNCTIONS, find_method, numpy_scalars, symbol_value
 from translator.frontend.python.lowering.conversions import convert, parts_of, truth, unify
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame
 from translator.frontend.python.lowering.host_values import host_value, literal_value
 from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Record, Static, Strided, Tuple, Value
 from translator.frontend.python.syntax import nodes as py
+from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.types import BOOL, Type
 from translator.support.codes.python import PythonCode
@@ -182,7 +183,7 @@ def condition(frame: Frame, node: py.Expression) -> ir.Expr:
 
 
 def _short_circuit(frame: Frame, operator: str, left: ir.Expr, steps: list[ir.Stmt], right: ir.Expr) -> ir.Expr:
-    return frame.binary(ir.Op.AND_THEN if operator == "and" else ir.Op.OR_ELSE, left, after(steps, right))
+    return frame.binary(ir.Op.AND_THEN if operator == "and" else ir.Op.OR_ELSE, left, build.after(steps, right))
 
 
 def _chain(frame: Frame, node: py.Comparison, left: Value | None, at: int) -> Plain:
@@ -253,5 +254,5 @@ def _either(frame: Frame, node: py.Node, test: ir.Expr, *arms: Callable[[], Valu
     for own, value in zip(steps, values, strict=True):
         with frame.apart() as converting:
             result = packing.pack(frame, convert(frame, value, type))
-        packed.append(after(own + converting, result or arithmetic.known_truth(False).expr))
+        packed.append(build.after(own + converting, result or arithmetic.known_truth(False).expr))
     return packing.unpack(frame, type, frame.select(test, *packed))

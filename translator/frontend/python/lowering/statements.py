@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from translator.frontend.python import types
-from translator.frontend.python.lowering import arithmetic, assignments, builder, conversions, joins
+from translator.frontend.python.lowering import arithmetic, assignments, conversions, joins
 from translator.frontend.python.lowering.expressions import condition, descend, known_or_tested, lower
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Loop, Names, Path, Unusable
 from translator.frontend.python.lowering.iteration import Iteration, iterate
@@ -137,7 +137,7 @@ def _lower_if(frame: Frame, first: py.If) -> None:
         if not arms:
             frame.statements += steps
         elif steps:
-            test = builder.after(steps, build.literal(test, BOOL) if isinstance(test, bool) else test)
+            test = build.after(steps, build.literal(test, BOOL) if isinstance(test, bool) else test)
         if test is True:
             rest = node.then
             break
@@ -180,7 +180,7 @@ def _lower_loop(frame: Frame, node: py.While | py.For) -> None:
     head = joins.LoopHead(frame, node, assigned)
     if isinstance(node, py.While):
         with frame.apart() as steps, _recovering(frame, []):
-            test = builder.after(steps, condition(frame, node.condition))
+            test = build.after(steps, condition(frame, node.condition))
     names, frame.names = frame.names, dict(frame.names)
     frame.loops.append(loop := Loop())
     with frame.apart() as body:

@@ -80,8 +80,8 @@ def _compiled(translation: Translation, capability: int) -> tuple[bytes, bool]:
     driver_reads_ptx = import_cupy().cuda.runtime.driverGetVersion() >= 1000 * major + 10 * minor
 
     def build(path: Path) -> None:
-        output_kind = "CUBIN" if architecture == capability else "PTX"
-        compiled = nvrtc.compile_translation(translation, output_kind, architecture)
+        is_native = architecture == capability
+        compiled = nvrtc.compile_translation(translation, "CUBIN" if is_native else "PTX", architecture)
         path.write_bytes(compiled.faster_ptx if compiled.faster_ptx and driver_reads_ptx else compiled.code)
 
     toolchain = major, minor, capability, driver_reads_ptx, nvrtc.compiler_options(translation)

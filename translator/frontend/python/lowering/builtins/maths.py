@@ -12,7 +12,8 @@ from translator.ir import build
 from translator.ir.builtins import BUILTINS
 from translator.ir.builtins.row import Builtin, Effect
 from translator.ir.nodes import Op
-from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT64, Scalar, Type
+from translator.ir.scalars import float_format
+from translator.ir.types import BOOL, FLOAT64, INT32, INT64, UINT64, Scalar, Type
 
 FUNCTIONS = Table()
 
@@ -105,8 +106,8 @@ def _define_families() -> None:
     for name in (*TRIGONOMETRY, *INVERSES, *TESTS, "exp", "log", "log10", "sqrt", "phase", "polar"):
         FUNCTIONS.add(f"cmath.{name}", _of_complex, name)
     for row in BUILTINS.values():
-        is_maths = row.effect is Effect.PURE and not row.helper and row.parameters[0] in FLOATS
-        if is_maths and row.cuda == (f"{row.name}f" if row.parameters[0] is FLOAT32 else row.name):
+        first = row.parameters[0] if row.effect is Effect.PURE and not row.helper else None
+        if isinstance(first, Scalar) and first.is_float and row.cuda == row.name + float_format(first).maths_suffix:
             FUNCTIONS.add(f"cuda.libdevice.{row.cuda}", _exactly, row)
 
 

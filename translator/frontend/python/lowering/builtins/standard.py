@@ -32,9 +32,10 @@ from translator.frontend.python.lowering.values import (
     cast,
 )
 from translator.frontend.python.syntax.operators import BINARY, COMPARISONS, UNARY
-from translator.frontend.python.types import COMPLEX64, COMPLEX128, FLOATS, NUMBERS, PARTS, UNSIGNED, type_name, uniform
+from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, PARTS, UNSIGNED, type_name, uniform
 from translator.ir import build, query
 from translator.ir import nodes as ir
+from translator.ir.scalars import float_format
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT8, INT32, INT64, UINT64, VOID, Scalar, Type, unsigned_of
 
 FUNCTIONS = Table()
@@ -62,12 +63,18 @@ def _float(frame: Frame, x: Value) -> Value:
     return _cast(x.type if x.type in FLOATS else arithmetic.at_precision(frame, FLOAT64, [x]), frame, x)
 
 
+def _complex_type(*parts: Value) -> Type:
+    """The complex type that holds the widest part. A part that is no float counts as a double."""
+    floats = [part.type if isinstance(part.type, Scalar) and part.type.is_float else FLOAT64 for part in parts]
+    return COMPLEXES[FLOATS.index(max(floats, key=lambda type: float_format(type).significand_bits))]
+
+
 @FUNCTIONS.define("builtins.complex")
 def _complex(frame: Frame, real: Value, imag: Value | None = None) -> Value:
     if imag is None:
-        return _cast(COMPLEX64 if real.type is FLOAT32 else COMPLEX128, frame, real)
+        return _cast(_complex_type(real), frame, real)
     real, imag = adapt(frame, (real, imag))
-    return Plain(make_complex(frame, COMPLEX64 if real.type is imag.type is FLOAT32 else COMPLEX128, real, imag))
+    return Plain(make_complex(frame, _complex_type(real, imag), real, imag))
 
 
 @FUNCTIONS.define("builtins.tuple")
