@@ -3,12 +3,10 @@
 static readonly int[] Squares = MakeSquares(4);      ->      0, 1, 4, 9
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from copy import deepcopy
-from typing import Any
+from typing import Any, Self
 
 from translator.ir import fold
 from translator.ir import nodes as ir
@@ -33,7 +31,7 @@ class Elements:
         self.shape = shape
         self.items = items
 
-    def __deepcopy__(self, memo: object) -> Elements:
+    def __deepcopy__(self, memo: object) -> Self:
         return self
 
 

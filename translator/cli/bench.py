@@ -9,21 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from translator.cli.options import (
-    case_option,
-    json_option,
-    kernels_option,
-    paths_argument,
-    report,
-    soa_option,
-    translation_options,
-)
 from translator.pipeline import raise_errors
 from translator.support.diagnostics import TranslationError
 from translator.support.errors import BackendError, RunError
 from translator.support.options import Options
 from translator.tools.explain.launch import trimmed
 from translator.tools.verify.subjects import Subject, find_subjects
+
+from .options import case_option, json_option, kernels_option, paths_argument, report, soa_option, translation_options
 
 if TYPE_CHECKING:
     from translator.tools.bench.measuring import Timing

@@ -19,21 +19,12 @@ from translator.interpreter.memory import Location, shape_of
 from translator.interpreter.places import MemoryPlace, check_view
 from translator.interpreter.state import Closure, Frame
 from translator.interpreter.storage import Storage
-from translator.interpreter.values import (
-    Lanes,
-    Leaf,
-    Value,
-    field_offset,
-    is_compound,
-    leaf_range,
-    leaves_of,
-    slots_of,
-    zero_of,
-)
 from translator.ir import fold, layout
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Global
 from translator.ir.types import VOID, ArrayType, PointerType, Scalar, StructType, Type
+
+from .values import Lanes, Leaf, Value, field_offset, is_compound, leaf_range, leaves_of, slots_of, zero_of
 
 if TYPE_CHECKING:
     from translator.interpreter.flow import Routine

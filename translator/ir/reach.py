@@ -1,8 +1,7 @@
 """Finds the functions, types and data that some kernels use, directly or through calls."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
+from typing import Self
 
 from translator.ir import nodes as ir
 from translator.ir.symbols import Constant, Function, Global, Module
@@ -26,7 +25,7 @@ class Reach:
             self._add_function(root)
 
     @classmethod
-    def of(cls, module: Module) -> Reach:
+    def of(cls, module: Module) -> Self:
         return cls(module.entry_points, module.globals)
 
     def _is_new(self, item: object) -> bool:

@@ -1,11 +1,9 @@
 """Launches a kernel translated with `--soa` (structure of arrays), which takes one array for each struct field."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -105,7 +103,7 @@ class _Converted:
         if self._written and not self._is_writable:
             raise ArgumentError(f"'{self._name}' is read-only, but the kernel writes to it")
 
-    def check_apart(self, other: _Converted) -> None:
+    def check_apart(self, other: Self) -> None:
         is_host = isinstance(self._whole, np.ndarray)
         if (self._written or other._written) and is_host == isinstance(other._whole, np.ndarray):
             overlap = np.shares_memory if is_host else import_cupy().may_share_memory

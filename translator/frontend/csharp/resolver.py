@@ -8,19 +8,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.catalog import (
-    Catalog,
-    Definition,
-    Imports,
-    join_names,
-    library_definitions,
-    library_type_names,
-)
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.types import ArrayOf, CsType, Flavour, Named
 from translator.ir.source import Source, Span
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
+
+from .catalog import Catalog, Definition, Imports, join_names, library_definitions, library_type_names
 
 IMPLICIT_USINGS = ("System", "System.Linq")
 """The namespaces that are searched for extension methods without a `using`, as in new .NET projects."""

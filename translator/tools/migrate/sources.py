@@ -1,11 +1,10 @@
 """What the user's C# files declare and mention. Host code is never parsed, so this goes by outline and words."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.preprocessor import preprocess
@@ -64,7 +63,7 @@ class UserFile:
             if type.kind == "enum" or "const" in member.modifiers or member.modifiers >= {"static", "readonly"}
         }
 
-    def lends_values_to(self, user: UserFile) -> bool:
+    def lends_values_to(self, user: Self) -> bool:
         """Whether `user` mentions both a constant of this file and the type that declares it."""
         return any(type in user.words and name in user.words for type, name in self._fixed_values)
 

@@ -8,16 +8,6 @@ from dataclasses import replace
 
 from translator.frontend.csharp import attributes, catalog, refusals
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import (
-    arrays,
-    assignments,
-    conversions,
-    expressions,
-    inlining,
-    names,
-    overloads,
-    specials,
-)
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.overloads import Match
 from translator.frontend.csharp.check.steps import Steps, all_inert
@@ -31,6 +21,8 @@ from translator.ir.source import Span
 from translator.ir.types import PointerType
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
+
+from . import arrays, assignments, conversions, expressions, inlining, names, overloads, specials
 
 _CALLER_ATTRIBUTE = re.compile(r"\bCaller\w+(?:\([^()]*\))?\s*\][\w\s?]*$")
 

@@ -7,18 +7,6 @@ a type or a method. `loose` needs a value, `value` needs one that has a type, an
 from dataclasses import replace
 
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import (
-    arrays,
-    assignments,
-    calls,
-    conversions,
-    creation,
-    literals,
-    names,
-    operators,
-    patterns,
-    tuples,
-)
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.values import Bound, MethodGroup, Property, Value, untyped
 from translator.frontend.csharp.refusals import quoted
@@ -29,6 +17,8 @@ from translator.ir import nodes as ir
 from translator.ir.source import Span
 from translator.ir.types import VOID, Scalar, holds_references
 from translator.support.codes.csharp import CSharpCode
+
+from . import arrays, assignments, calls, conversions, creation, literals, names, operators, patterns, tuples
 
 _REWRITE = "a GPU has no heap, delegates or run-time types; write it with loops, structs and static methods"
 

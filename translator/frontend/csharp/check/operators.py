@@ -4,17 +4,6 @@ someByte + someLong    becomes    (long)someByte + someLong
 """
 
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import (
-    assignments,
-    calls,
-    conversions,
-    expressions,
-    generics,
-    literals,
-    names,
-    overloads,
-    tuples,
-)
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import Access, Argument, MethodGroup, Value
@@ -28,6 +17,8 @@ from translator.ir.symbols import Number
 from translator.ir.types import INT64, UINT64, VOID, ArrayType, PointerType, Scalar, unsigned_of
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
+
+from . import assignments, calls, conversions, expressions, generics, literals, names, overloads, tuples
 
 INTEGERS = (cs.INT, cs.UINT, cs.LONG, cs.ULONG)
 _NUMBERS = (*INTEGERS, cs.FLOAT, cs.DOUBLE)

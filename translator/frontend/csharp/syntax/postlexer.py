@@ -12,22 +12,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from translator.frontend.csharp.syntax import nodes, unsupported
-from translator.frontend.csharp.syntax.lexer import (
-    CHAR,
-    END,
-    KEYWORDS,
-    NAME,
-    NUMBER,
-    STRING,
-    TYPE_KEYWORDS,
-    Token,
-    words,
-)
 from translator.frontend.csharp.syntax.limits import MAX_NUMBER_LENGTH
 from translator.frontend.csharp.syntax.strings import Hole, character_value, string_pieces
 from translator.frontend.csharp.syntax.type_reader import read_arguments_in_expression, read_ranks, read_type
 from translator.ir.source import Span
 from translator.support.codes.csharp_syntax import SyntaxCode
+
+from .lexer import CHAR, END, KEYWORDS, NAME, NUMBER, STRING, TYPE_KEYWORDS, Token, words
 
 _DIGITS = "[0-9](?:[0-9_]*[0-9])?"
 _VALID_NUMBER = re.compile(

@@ -5,15 +5,11 @@ from typing import TypeVar
 from lark import v_args
 
 from translator.frontend.csharp.syntax import nodes
-from translator.frontend.csharp.syntax.expression_builder import (
-    Bracketed,
-    ExpressionBuilder,
-    declaration_expression,
-    deconstruction,
-)
 from translator.frontend.csharp.syntax.lexer import Token
 from translator.frontend.csharp.syntax.nodes import Block, Expression, LocalDeclaration, Statement
 from translator.support.codes.csharp_syntax import SyntaxCode
+
+from .expression_builder import Bracketed, ExpressionBuilder, declaration_expression, deconstruction
 
 T = TypeVar("T")
 Headed = nodes.While | nodes.For | nodes.ForEach | nodes.Fixed | nodes.UnsupportedStatement

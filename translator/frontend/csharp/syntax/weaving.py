@@ -6,16 +6,11 @@ A comment between a header and its body, or before an `else`, becomes the first 
 """
 
 from translator.frontend.csharp.syntax import nodes
-from translator.frontend.csharp.syntax.comments import (
-    comments_between,
-    has_blank_line,
-    paragraph_text,
-    paragraphs,
-    trails,
-)
 from translator.frontend.csharp.syntax.nodes import Block, Statement
 from translator.frontend.csharp.syntax.preprocessor import Code
 from translator.ir.source import Span
+
+from .comments import comments_between, has_blank_line, paragraph_text, paragraphs, trails
 
 _Bodied = nodes.While | nodes.For | nodes.ForEach | nodes.Fixed | nodes.KeywordBlock | nodes.LocalFunction
 

@@ -21,16 +21,6 @@ from translator.frontend.python.host.comprehensions import comprehend, unpacked
 from translator.frontend.python.host.files import Modules
 from translator.frontend.python.host.operations import known, operate
 from translator.frontend.python.host.outline import Assignment, Binding, Definition, Import, Scope, outline
-from translator.frontend.python.host.symbols import (
-    LIBRARIES,
-    TYPES,
-    DeviceArray,
-    Jit,
-    Signature,
-    SourceFunction,
-    Symbol,
-    as_type,
-)
 from translator.frontend.python.syntax import nodes as py
 from translator.frontend.python.syntax.lexer import Line, Token, read_lines
 from translator.frontend.python.syntax.operators import COMPARISONS, UNARY
@@ -38,6 +28,8 @@ from translator.frontend.python.syntax.parser import parse_expression, parse_sta
 from translator.ir.source import Source, Span
 from translator.support.codes.python import PythonCode
 from translator.support.diagnostics import TranslationError
+
+from .symbols import LIBRARIES, TYPES, DeviceArray, Jit, Signature, SourceFunction, Symbol, as_type
 
 _PASS_IT = "give it one literal value, or pass it to the kernel as a parameter"
 _HINTS = ("inline", "forceinline", "debug", "fastmath")

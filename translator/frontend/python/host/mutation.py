@@ -10,18 +10,10 @@ Host code is not parsed, so the search goes by tokens. It follows the object thr
 from keyword import iskeyword
 from typing import NamedTuple
 
-from translator.frontend.python.host.outline import (
-    UPDATES,
-    Assignment,
-    Binding,
-    Scope,
-    bound_names,
-    split_at,
-    targets_end,
-    text_at,
-)
 from translator.frontend.python.syntax.lexer import CLOSERS, OPENERS, Line, Token
 from translator.ir.source import Span
+
+from .outline import UPDATES, Assignment, Binding, Scope, bound_names, split_at, targets_end, text_at
 
 _CHANGING_METHODS = frozenset(
     {"fill", "sort", "put", "resize", "partition", "itemset", "setfield", "byteswap", "copy_to_device"}

@@ -1,9 +1,8 @@
 """What host names can stand for, besides numbers, strings, tuples and NumPy's own objects."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
+from typing import Self
 
 from translator.frontend.python.host.outline import Definition
 from translator.frontend.python.types import BY_DTYPE, COMPLEX128, NONE, RANDOM_STATE_FIELDS, record_type
@@ -45,7 +44,7 @@ class Symbol:
     name: str
 
     @classmethod
-    def spelled(cls, name: str) -> Symbol:
+    def spelled(cls, name: str) -> Self:
         for pattern, replacement in _RESPELLINGS:
             name = pattern.sub(replacement, name)
         return cls(name)

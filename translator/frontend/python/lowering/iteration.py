@@ -11,18 +11,6 @@ from functools import reduce
 from translator.frontend.python.lowering import arrays
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.frame import Frame
-from translator.frontend.python.lowering.values import (
-    Array,
-    Fleeting,
-    Plain,
-    Strided,
-    Tuple,
-    Value,
-    cast,
-    counting,
-    narrow,
-    wide,
-)
 from translator.frontend.python.syntax import nodes as py
 from translator.frontend.python.types import type_name
 from translator.ir import build, fold
@@ -30,6 +18,8 @@ from translator.ir import nodes as ir
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import BOOL, INT32, INT64, UINT64, Scalar
+
+from .values import Array, Fleeting, Plain, Strided, Tuple, Value, cast, counting, narrow, wide
 
 Items = Callable[[ir.Expr], Value]
 

@@ -18,15 +18,9 @@ from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType, Type
 from translator.support.codes.faults import FaultCode
 from translator.tools.verify.infer.dependence import Kind, Origin
-from translator.tools.verify.infer.guess import (
-    LARGEST_COVERED_CONSTANT,
-    MAX_ELEMENTS,
-    Given,
-    Guess,
-    Layout,
-    candidate_blocks,
-)
 from translator.tools.verify.infer.hints import Hints
+
+from .guess import LARGEST_COVERED_CONSTANT, MAX_ELEMENTS, Given, Guess, Layout, candidate_blocks
 
 _TAME = 255
 """Data from 0 to this value is small enough to serve as an index, so an array may grow to suit it."""

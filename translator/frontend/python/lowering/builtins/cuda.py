@@ -9,18 +9,6 @@ from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.builtins.standard import as_word, bits_of, unsigned_word
 from translator.frontend.python.lowering.builtins.table import Table
 from translator.frontend.python.lowering.frame import Frame
-from translator.frontend.python.lowering.values import (
-    NOTHING,
-    Array,
-    Plain,
-    Static,
-    Strided,
-    Tuple,
-    Value,
-    cast,
-    is_none,
-    narrow,
-)
 from translator.frontend.python.types import FLOATS, SIGNED, UNSIGNED, type_name, uniform
 from translator.ir import build
 from translator.ir import nodes as ir
@@ -31,6 +19,8 @@ from translator.ir.layout import layout_of
 from translator.ir.nodes import Op, Register
 from translator.ir.types import BOOL, INT32, INT64, UINT32, UINT64, ArrayType, Scalar, StructType, unsigned_of
 from translator.support.codes.python import PythonCode
+
+from ..values import NOTHING, Array, Plain, Static, Strided, Tuple, Value, cast, is_none, narrow
 
 FUNCTIONS = Table()
 

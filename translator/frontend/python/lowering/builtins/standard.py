@@ -20,23 +20,14 @@ from translator.frontend.python.lowering.conversions import (
 )
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.host_values import constant
-from translator.frontend.python.lowering.values import (
-    NOTHING,
-    Array,
-    Fleeting,
-    Plain,
-    Static,
-    Strided,
-    Tuple,
-    Value,
-    cast,
-)
 from translator.frontend.python.syntax.operators import BINARY, COMPARISONS, UNARY
 from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, PARTS, UNSIGNED, type_name, uniform
 from translator.ir import build, query
 from translator.ir import nodes as ir
 from translator.ir.scalars import float_format
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT8, INT32, INT64, UINT64, VOID, Scalar, Type, unsigned_of
+
+from ..values import NOTHING, Array, Fleeting, Plain, Static, Strided, Tuple, Value, cast
 
 FUNCTIONS = Table()
 _RANGES = [overload for type in (INT32, INT64, UINT64) for arity in (1, 2, 3) for overload in uniform([type], arity)]
