@@ -1,6 +1,8 @@
 """Decides which of a kernel's arrays may be `__restrict__`, and what a launch must check first.
 
-c[i] = a[i] + b[i];      ->      c must not overlap a or b, though a and b may overlap each other
+    c[i] = a[i] + b[i];      ->      c must not overlap a or b, though a and b may overlap each other
+
+The keyword lets the CUDA compiler cache and reorder loads, but gives wrong results if the arrays do overlap.
 """
 
 from itertools import combinations

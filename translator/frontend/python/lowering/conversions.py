@@ -1,4 +1,7 @@
-"""Conversions between values, and the choice of an overload, as Numba makes them."""
+"""Converts a Python value to the type that its use needs, and chooses among overloads, both as Numba does.
+
+if x:    ->    if (x != 0), since a number is true unless it is zero
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""Lowers the functions of `math` and `cmath`, and those of libdevice that mean the same."""
+"""Lowers the functions of `math` and `cmath`, and those of libdevice that mean the same.
+
+math.gamma(x)    ->    tgammaf(x) if x is a float32, and tgamma(x) if it is a float64
+"""
 
 import math
 

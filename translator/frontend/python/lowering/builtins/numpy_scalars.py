@@ -1,4 +1,7 @@
-"""Lowers NumPy's functions of numbers, whose types follow NumPy's rules rather than those of `math`."""
+"""Lowers NumPy's functions of numbers, whose types follow NumPy's rules rather than those of `math`.
+
+np.maximum(x, y)    ->    x >= y || isnan(x) ? x : y, for floats
+"""
 
 from translator.frontend.python.host import calls
 from translator.frontend.python.host.symbols import Symbol, as_type

@@ -1,4 +1,7 @@
-"""Lowers Python's own built-in functions, casts, methods and the `operator` module."""
+"""Lowers calls of Python's own built-in functions, casts, methods and the `operator` module to IR.
+
+int(x)    ->    a cast to an integer type, or x itself if it is an integer already
+"""
 
 from functools import reduce
 

@@ -1,4 +1,8 @@
-"""Maps a built-in's name to the function that lowers it, whose parameters have the names that Numba's have."""
+"""Maps a built-in's name, such as `builtins.bool`, to the function that lowers its calls to IR.
+
+A lowering takes the frame and the call's arguments, and returns the call's value. Its parameters have Numba's
+names, so that keyword arguments bind as they do there.
+"""
 
 from collections.abc import Callable
 from functools import cache, partial
