@@ -4,9 +4,15 @@ import itertools
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from translator.cuda.emit import emit
+from translator.ir import plan
+from translator.ir.plan import Apply, Holds, TermOp
+from translator.ir.symbols import Module, Variable
+from translator.ir.types import INT32
 from translator.run.backends.plans import planner
 
 SOURCE = """
@@ -75,23 +81,74 @@ def output_of(text, file, *compiler):
     return subprocess.run([program], capture_output=True, text=True, check=True).stdout.splitlines()
 
 
-@pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not on PATH")
-def test_the_launcher_follows_the_plan(translation, tmp_path):
-    [kernel] = translation.module.kernels
-    variants = translation.module.variants[kernel]
-    symbols = [translation.emitted.symbols[function] for function in (kernel, *[v.function for v in variants])]
-    choose = planner(kernel, variants, multiprocessors=4)
+def launchers_of(emitted):
+    return emitted.text[emitted.text.rindex("#if defined(__CUDACC__)") :]
+
+
+def check_against_the_planner(module, emitted, folder, sizes):
+    [kernel] = module.kernels
+    symbols = [emitted.symbols[function] for function in module.candidates(kernel)]
+    choose = planner(kernel, module.variants[kernel], multiprocessors=4)
     calls, expected = [], []
     grids = [(1, 1, 1), (4000, 1, 1), (2**31 - 1, 1, 1), (4000, 2, 1)]
-    for grid, target, n in itertools.product(grids, [1 << 30, (1 << 30) + 4, 4096 + 8], [-5, 0, 700, 10**6]):
+    for grid, target, n in itertools.product(grids, [1 << 30, (1 << 30) + 4, 4096 + 8], sizes):
         calls.append(f"launch_Scale(dim3{grid}, 256, 0, (float*)4096, 1000000, (float*){target}, 1000000, {n});")
         chosen, *numbers = choose(grid, (256, 1, 1), [4096, 10**6, target, 10**6, n])
         expected.append(" ".join([symbols[chosen], *map(str, itertools.chain(*numbers))]))
-    launchers = translation.cuda[translation.cuda.rindex("#if defined(__CUDACC__)") :]
-    recording = re.sub(r"(?:::)?(\w+)<<<(.*)>>>\(", r'record("\1", \2, ', launchers)
+    recording = re.sub(r"(?:::)?(\w+)<<<(.*)>>>\(", r'record("\1", \2, ', launchers_of(emitted))
     program = f"{RECORDER}{recording}int main() {{ {' '.join(calls)} }}"
-    assert output_of(program, tmp_path / "plan.cpp", "g++", "-Wall", "-Werror") == expected
+    assert output_of(program, folder / "plan.cpp", "g++", "-Wall", "-Werror", "-ftrapv") == expected
     assert {line.split()[0] for line in expected} == set(symbols)
+
+
+@pytest.fixture(scope="module")
+def risky(translate_source):
+    """A plan whose terms divide by zero, or overflow, unless the conditions before them hold."""
+    [kernel] = translate_source(SOURCE).module.kernels
+    n, separate = plan.Argument(2), plan.Disjoint(0, 1)
+    rows = Apply(TermOp.DIVIDE_UP, plan.ArrayExtent(0, 0), n)
+    cube = Apply(TermOp.MULTIPLY, Apply(TermOp.MULTIPLY, n, n), n)
+
+    def at_most(left, right, **how):
+        return Holds(Apply(TermOp.LESS_EQUAL, left, right), **how)
+
+    def variant(suffix, *conditions):
+        parameters = [*kernel.parameters, Variable("rows", INT32)]
+        function = replace(kernel, name=f"Scale_{suffix}", parameters=parameters)
+        return plan.Variant(function, (*conditions, separate), (rows, 1, 1), extra_arguments=(rows,))
+
+    shared = at_most(1, n), at_most(2, rows)
+    pays = at_most(plan.Multiprocessors(), rows, is_threshold=True)
+    variants = [
+        variant("wide", *shared, at_most(n, 1000), at_most(1000, cube), plan.Aligned(1, 16), pays),
+        variant("tall", *shared, at_most(plan.Multiprocessors(), plan.GridSize(0), is_threshold=True)),
+        variant("rest", *shared),
+    ]
+    return Module([kernel], variants={kernel: variants})
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not on PATH")
+def test_the_launcher_follows_the_plan(translation, tmp_path):
+    check_against_the_planner(translation.module, translation.emitted, tmp_path, [-5, 0, 700, 10**6])
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not on PATH")
+def test_risky_terms_wait_for_their_guards(risky, tmp_path):
+    check_against_the_planner(risky, emit(risky), tmp_path, [-5, 0, 700, 10**6, 2**31 - 1])
+
+
+def test_conditions_are_named_and_stated_once(risky):
+    text = " ".join(launchers_of(emit(risky)).split())
+    assert text[text.index("long long multiprocessors =") : text.index(" { long long rows =")].split("; ") == [
+        "long long multiprocessors = cs2cu::multiprocessors()",
+        "bool separate = cs2cu::disjoint(grid, gridLen0, Scale, ScaleLen0)",
+        "bool sizesFit = n >= 1 && cs2cu::divide_up(gridLen0, n) >= 2",
+        "bool wideFits = separate && sizesFit && n <= 1000 && (long long)n * n * n >= 1000"
+        " && cs2cu::aligned(Scale, 16)",
+        "bool widePays = wideFits && multiprocessors <= cs2cu::divide_up(gridLen0, n)",
+        "bool tallPays = multiprocessors <= grid2.x",
+        "if (widePays)",
+    ]
 
 
 @pytest.mark.gpu

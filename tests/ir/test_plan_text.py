@@ -4,11 +4,10 @@ import pytest
 
 from translator.ir import plan
 from translator.ir.plan_text import spell
-from translator.ir.symbols import Function
 from translator.run.backends import plans as python
 from translator.tools.migrate import plans as csharp
 
-PYTHON = python.spellings(Function("Kernel", []), multiprocessors=4)
+PYTHON = python.spellings([], multiprocessors=4)
 
 
 @pytest.mark.parametrize("spellings", [PYTHON, csharp.SPELLINGS], ids=["python", "csharp"])

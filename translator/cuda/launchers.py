@@ -2,11 +2,13 @@
 
 extern "C" cudaError_t launch_Add(dim3 grid, dim3 block, cudaStream_t stream, float* a, int aLen0)
 {
-    if (cs2cu::aligned(a, 16)) { /* launch a tuned variant */ } else { /* launch Add */ }
+    bool packedFits = cs2cu::aligned(a, 16);
+    if (packedFits) { /* launch a tuned variant */ } else { /* launch Add */ }
     return cudaGetLastError();
 }
 """
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -19,8 +21,9 @@ from translator.cuda.signatures import Parameter, Signature
 from translator.cuda.statements import StatementPrinter
 from translator.ir import plan
 from translator.ir.plan import Term, TermOp
+from translator.ir.plan_outline import Outline, Part, Test, launch_terms
 from translator.ir.symbols import Function, Variable
-from translator.ir.types import BOOL, INT32, INT64, UINT32, Scalar
+from translator.ir.types import BOOL, INT32, INT64, UINT32, Scalar, Type
 
 _TERM_HELPERS = {TermOp.DIVIDE_UP: "divide_up", TermOp.MINIMUM: "smaller", TermOp.MAXIMUM: "larger"}
 
@@ -32,9 +35,18 @@ class Branch(NamedTuple):
     body: list[str]
 
 
+class Input(NamedTuple):
+    """A parameter, or a field of one, as the launcher reads it. An array has its lengths after its pointer."""
+
+    texts: list[str]
+    type: Type
+    """The type of the first text."""
+    is_const: bool = False
+
+
 class Launcher(NamedTuple):
     signature: Signature
-    terms: list[str]
+    locals: list[str]
     branches: list[Branch]
 
     @property
@@ -53,7 +65,9 @@ class LauncherPrinter(StatementPrinter):
         self.scopes = Scopes(Mentions(Function("", self._lowered.parameters)), self.names)
         own = [Variable(name, INT32, is_temporary=True) for name in ("grid", "block", "stream")]
         self._grid, self._block, self._stream = [self.scopes.declare(variable) for variable in own]
+        self._inputs: list[Input] = []
         self._named: dict[Term, str] = {}
+        self._tests: dict[Test, str] = {}
 
     def launcher(self) -> Launcher:
         declared = [self.declare(parameter) for parameter in self._lowered.parameters]
@@ -65,31 +79,51 @@ class LauncherPrinter(StatementPrinter):
         )
         signature = Signature('extern "C"', "cudaError_t", launcher_name(self.names.own(self._lowered)), parameters)
         variants = self.context.module.source.variants.get(self._kernel, [])
-        terms = [line for variant in variants for line in self._name_terms(variant)]
+        self._inputs = [self._parameter(parameter) for parameter in self._kernel.parameters]
+        self._inputs += [self._field(field) for field in plan.fields_of(variants)]
+        outline = Outline(self._kernel, variants)
+        locals = [*self._name_terms(outline.terms), *map(self._name_test, outline.tests)]
         branches: list[Branch] = []
-        for variant in [*variants, plan.Variant(self._kernel, ())]:
-            tests = [self._condition(condition) for condition in variant.conditions]
+        for variant, guard in zip([*variants, plan.Variant(self._kernel, ())], [*outline.guards, []], strict=True):
             head = ["else"] if branches else []
-            if tests:
-                head.append(f"if ({reduce(lambda left, right: infix(left, '&&', right, BOOL), tests).text})")
+            if guard:
+                head.append(f"if ({self._all_of(guard)})")
+            outer = dict(self._named)
             with self.scopes.nested():
-                steps = self._steps(variant)
+                steps = [*self._name_terms(outline.repeated(launch_terms(variant))), *self._steps(variant)]
+            self._named = outer
             lines = [line for step in steps for line in wrapped(step, INDENT * (2 if head else 1))]
             branches.append(Branch(wrapped(" ".join(head), INDENT) if head else [], lines))
-            if not tests:
+            if not guard:
                 break
-        return Launcher(signature, terms, branches)
+        return Launcher(signature, [line for text in locals for line in wrapped(text, INDENT)], branches)
 
-    def _name_terms(self, variant: plan.Variant) -> list[str]:
-        """Declares a local for each computed extra argument, which the conditions, grid and block then reuse."""
-        lines: list[str] = []
-        parameters = variant.function.parameters[len(self._kernel.parameters) :]
-        for parameter, term in zip(parameters, variant.extra_arguments, strict=True):
-            if isinstance(term, plan.Apply) and term not in self._named and _needs_no_guard(term):
+    def _parameter(self, parameter: Variable) -> Input:
+        parts = self.context.module.symbols.parameter(parameter)
+        return Input([self.scopes.names[part] for part in parts], parts[0].type, self.context.is_const(parts[0]))
+
+    def _field(self, field: plan.FieldOf) -> Input:
+        *outer, last = field.path
+        owner = ".".join([*self._inputs[field.parameter].texts, *map(self.names.own, outer)])
+        parts = self.context.module.symbols.fields(last)
+        return Input([f"{owner}.{self.names.own(part)}" for part in parts], parts[0].type)
+
+    def _name_terms(self, wanted: dict[Term, str]) -> list[str]:
+        """Declares a local for each of these terms that has none yet."""
+        declarations = []
+        for term, name in wanted.items():
+            if term not in self._named:
                 value = self._term(term).text
-                self._named[term] = name = self._new_name(parameter.name)
-                lines += wrapped(f"long long {name} ={AFTER_EQUALS}{value};", INDENT)
-        return lines
+                self._named[term] = self._new_name(name)
+                declarations.append(f"long long {self._named[term]} ={AFTER_EQUALS}{value};")
+        return declarations
+
+    def _name_test(self, test: Test) -> str:
+        self._tests[test] = self._new_name(test.name)
+        return f"bool {self._tests[test]} ={AFTER_EQUALS}{self._all_of(test.parts)};"
+
+    def _all_of(self, parts: Sequence[Part]) -> str:
+        return reduce(lambda left, right: infix(left, "&&", right, BOOL), map(self._condition, parts)).text
 
     def _new_name(self, wanted: str) -> str:
         return self.scopes.declare(Variable(wanted, INT64, is_temporary=True))
@@ -100,36 +134,33 @@ class LauncherPrinter(StatementPrinter):
         grid = self._grid if variant.grid == plan.CALLERS_GRID else self._shape("tunedGrid", variant.grid, steps)
         block = self._block if variant.block == plan.CALLERS_BLOCK else self._shape("tunedBlock", variant.block, steps)
         arguments = [
-            ", ".join(self._argument(index, symbols.parameter(theirs)[0]))
-            for index, theirs in enumerate(variant.function.parameters[: len(self._kernel.parameters)])
+            self._argument(given, symbols.parameter(theirs)[0])
+            for given, theirs in zip(self._inputs, variant.function.parameters, strict=False)
         ]
         arguments += [self._narrowed(term, INT32) for term in variant.extra_arguments]
         name = self.names.own(symbols.function(variant.function))
         name = f"::{name}" if name in self.scopes.visible else name
         return [*steps, f"{name}<<<{grid}, {block}, 0, {self._stream}>>>({listed(arguments)});"]
 
-    def _parts(self, parameter: int) -> list[Variable]:
-        return self.context.module.symbols.parameter(self._kernel.parameters[parameter])
-
-    def _argument(self, parameter: int, receiver: Variable) -> list[str]:
-        first, *lengths = self._parts(parameter)
-        loses_const = self.context.is_const(first) and not self.context.is_const(receiver)
-        cast = f"({self.names.type(receiver.type)})" if loses_const or receiver.type != first.type else ""
-        return [cast + self.scopes.names[first], *[self.scopes.names[length] for length in lengths]]
+    def _argument(self, given: Input, receiver: Variable) -> str:
+        loses_const = given.is_const and not self.context.is_const(receiver)
+        cast = f"({self.names.type(receiver.type)})" if loses_const or receiver.type != given.type else ""
+        return cast + ", ".join(given.texts)
 
     def _helper(self, name: str, arguments: list[str], type: Scalar) -> Printed:
         self._used.add(name)
         return Printed(f"cs2cu::{name}({listed(arguments)})", Level.POSTFIX, type)
 
-    def _condition(self, condition: plan.Condition) -> Printed:
+    def _condition(self, condition: Part) -> Printed:
+        if isinstance(condition, Test):
+            return Printed(self._tests[condition], Level.POSTFIX, BOOL)
         if isinstance(condition, plan.Holds):
             return self._term(condition.term)
         if isinstance(condition, plan.Aligned):
-            pointer = self.scopes.names[self._parts(condition.parameter)[0]]
-            return self._helper("aligned", [pointer, str(condition.size)], BOOL)
+            return self._helper("aligned", [self._inputs[condition.parameter].texts[0], str(condition.size)], BOOL)
         arrays = []
         for parameter in (condition.first, condition.second):
-            pointer, *lengths = [self.scopes.names[part] for part in self._parts(parameter)]
+            pointer, *lengths = self._inputs[parameter].texts
             arrays.append(f"{pointer}, {' * '.join(lengths)}")
         return self._helper("disjoint", arrays, BOOL)
 
@@ -145,6 +176,8 @@ class LauncherPrinter(StatementPrinter):
         return self.cast(printed, type).text if printed.type is INT64 else printed.text
 
     def _term(self, term: Term) -> Printed:
+        if term in self._named:
+            return Printed(self._named[term], Level.POSTFIX, INT64)
         match term:
             case int():
                 type = INT32 if abs(term) <= INT32.maximum else INT64
@@ -153,14 +186,14 @@ class LauncherPrinter(StatementPrinter):
                 shape = self._grid if isinstance(term, plan.GridSize) else self._block
                 return Printed(f"{shape}.{'xyz'[axis]}", Level.POSTFIX, UINT32)
             case plan.Argument():
-                variable = self._parts(term.parameter)[0]
-                printed = Printed(self.scopes.names[variable], Level.POSTFIX, variable.type)
-                return printed if variable.type is INT32 else self.cast(printed, INT64)
+                given = self._inputs[term.parameter]
+                printed = Printed(given.texts[0], Level.POSTFIX, given.type)
+                return printed if given.type is INT32 else self.cast(printed, INT64)
             case plan.ArrayExtent():
-                return Printed(self.scopes.names[self._parts(term.parameter)[1 + term.axis]], Level.POSTFIX, INT32)
+                return Printed(self._inputs[term.parameter].texts[1 + term.axis], Level.POSTFIX, INT32)
             case plan.Multiprocessors():
                 return self._helper("multiprocessors", [], INT64)
-        return Printed(self._named[term], Level.POSTFIX, INT64) if term in self._named else self._applied(term)
+        return self._applied(term)
 
     def _applied(self, term: plan.Apply) -> Printed:
         left, right = self._term(term.left), self._term(term.right)
@@ -179,11 +212,3 @@ class LauncherPrinter(StatementPrinter):
         if term.op is TermOp.LESS_EQUAL and (isinstance(term.left, int) or term.right in self._named):
             return infix(right, ">=", left, type)
         return infix(left, term.op, right, type)
-
-
-def _needs_no_guard(term: Term) -> bool:
-    """Whether a term is safe to compute before the plan's conditions have ruled out a divisor of 0."""
-    if not isinstance(term, plan.Apply):
-        return True
-    divides = term.op in (TermOp.DIVIDE, TermOp.REMAINDER, TermOp.DIVIDE_UP)
-    return (isinstance(term.right, int) or not divides) and _needs_no_guard(term.left) and _needs_no_guard(term.right)

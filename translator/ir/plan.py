@@ -1,16 +1,19 @@
 """Launch plans: plain data that the C++ launcher, the Python runtime and the C# host all follow.
 
 A term is a signed 64-bit integer worked out on the host before a launch. Parameters are numbered as in
-the plain kernel's IR, where an array is one parameter.
+the plain kernel's IR, where an array is one parameter. The numbers after those stand for a variant's `fields`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
 
+from translator.ir.layout import layout_of
 from translator.ir.symbols import Function
+from translator.ir.types import Field, StructType, Type
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +93,10 @@ class Holds:
 
     term: Term
     is_threshold: bool = field(default=False, repr=False)
-    """The variant is right even where this fails: the condition only says whether it is worth running."""
+    """The variant is right even where this fails: the condition only says whether it is worth running.
+
+    No other kind of condition may rely on a threshold to rule out a division by zero or an overflow.
+    """
 
 
 Condition: TypeAlias = Disjoint | Aligned | Holds
@@ -100,11 +106,32 @@ CALLERS_BLOCK: tuple[Term, Term, Term] = (BlockSize(0), BlockSize(1), BlockSize(
 
 
 @dataclass(frozen=True, slots=True)
+class FieldOf:
+    """A number or an array inside a struct parameter. `path` leads to it through any nested structs."""
+
+    parameter: int
+    path: tuple[Field, ...]
+
+    @property
+    def type(self) -> Type:
+        return self.path[-1].type
+
+    def offset(self, kernel: Function) -> int:
+        """Where it starts among the parameter's bytes."""
+        struct, offset = kernel.parameters[self.parameter].type, 0
+        for member in self.path:
+            assert isinstance(struct, StructType)
+            offset += layout_of(struct).offsets[struct.fields.index(member)]
+            struct = member.type
+        return offset
+
+
+@dataclass(frozen=True, slots=True)
 class Variant:
     """A tuned kernel that may run in place of a plain one when all its conditions hold, tested in order.
 
-    It takes the plain kernel's parameters and then one int32 for each of `extra_arguments`. Where its
-    conditions hold, its grid and block are a valid launch.
+    It takes the plain kernel's parameters, then one for each of `fields`, and then one int32 for each of
+    `extra_arguments`. Where its conditions hold, its grid and block are a valid launch.
     """
 
     function: Function
@@ -114,3 +141,14 @@ class Variant:
     extra_arguments: tuple[Term, ...] = ()
     restricted: tuple[int, ...] = ()
     """The array parameters that are `__restrict__`."""
+    fields: tuple[FieldOf, ...] = ()
+    """The parts of struct parameters that it takes on their own. All the variants of a kernel take the same ones."""
+
+
+def fields_of(variants: Sequence[Variant]) -> tuple[FieldOf, ...]:
+    return variants[0].fields if variants else ()
+
+
+def parameter_types(kernel: Function, variants: Sequence[Variant]) -> list[Type]:
+    """The type of each parameter that the plan can refer to by number."""
+    return [each.type for each in kernel.parameters] + [each.type for each in fields_of(variants)]

@@ -23,12 +23,15 @@ _INFIX = (TermOp.ADD, TermOp.SUBTRACT, TermOp.MULTIPLY, TermOp.REMAINDER)
 COMMON_SPELLINGS: Spellings = {op: f"({{}} {op} {{}})".format for op in _INFIX}
 
 
-def spell(item: Term | Condition, spellings: Spellings) -> str:
+def spell(item: Term | Condition, spellings: Spellings, names: Mapping[Term, str] | None = None) -> str:
+    """`names` are the variables that already hold some terms."""
     match item:
         case int():
             return spellings[int](item)
         case Apply(op, left, right):
-            return spellings[op](spell(left, spellings), spell(right, spellings))
+            if names and item in names:
+                return names[item]
+            return spellings[op](spell(left, spellings, names), spell(right, spellings, names))
         case Holds(term):
-            return spellings[Holds](spell(term, spellings))
+            return spellings[Holds](spell(term, spellings, names))
     return spellings[type(item)](*astuple(item))

@@ -12,7 +12,7 @@ from translator.ir.types import PointerType, Scalar, Type
 _SLOT_ALIGNMENT = 8
 
 
-def _struct_format(type: Type) -> str:
+def struct_format(type: Type) -> str:
     if isinstance(type, Scalar):
         return scalars.scalar_row(type).struct_format
     return "Q" if isinstance(type, PointerType) else f"{layout_of(type).size}s"
@@ -23,7 +23,7 @@ class ParameterBuffer:
 
     def __init__(self, function: Function) -> None:
         layout, offsets, size = "<", [], 0
-        for format in [_struct_format(part) for type in abi.passed_types(function) for part in abi.flat_types(type)]:
+        for format in [struct_format(part) for type in abi.passed_types(function) for part in abi.flat_types(type)]:
             offsets.append(size)
             size += struct.calcsize(f"<{format}")
             padding = -size % _SLOT_ALIGNMENT

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from translator.frontend.program import KernelOutcome, Program
+from translator.ir.plan import fields_of
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
 from translator.run.backends.dotnet.signature import signature_of
 from translator.support.reading import read_bytes
 from translator.tools.migrate.kernels import Unit
-from translator.tools.migrate.plans import VariantText, variant_text
+from translator.tools.migrate.plans import VariantText, field_text, variant_text
 from translator.tools.migrate.sources import UserFile
 
 
@@ -24,6 +25,7 @@ class CompiledKernel(NamedTuple):
     layouts: list[str]
     takes_lengths: bool
     constants: list[tuple[int, str]]
+    fields: list[str]
     variants: list[VariantText]
 
 
@@ -75,6 +77,7 @@ class Catalog:
             [signature_of(parameter.type) for parameter in kernel.parameters],
             kernel.external is None,
             [(self.constants.setdefault(symbol, len(self.constants)), symbols[symbol]) for symbol in settable],
+            [field_text(each, kernel) for each in fields_of(variants)],
             [variant_text(variant, symbols[variant.function]) for variant in variants],
         )
 

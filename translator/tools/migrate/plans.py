@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from translator.ir import plan
+from translator.ir.layout import field_layout, layout_of
 from translator.ir.plan_text import COMMON_SPELLINGS, Spellings, spell
+from translator.ir.symbols import Function
+from translator.ir.types import ArrayType, Scalar
 
 # Every term has the type `long`.
 SPELLINGS: Spellings = {
@@ -38,6 +41,17 @@ class VariantText(NamedTuple):
 def variant_text(variant: plan.Variant, symbol: str) -> VariantText:
     conditions = [spell(condition, SPELLINGS) for condition in variant.conditions] or ["true"]
     return VariantText(symbol, conditions, _terms(variant.grid), _terms(variant.block), _terms(variant.extra_arguments))
+
+
+def field_text(field: plan.FieldOf, kernel: Function) -> str:
+    """The field as a `StructField`."""
+    parts = [f"Parameter: {field.parameter}", f"Offset: {field.offset(kernel)}"]
+    parts.append(f"Size: {field_layout(field.path[-1]).size}")
+    if isinstance(field.type, ArrayType):
+        parts.append(f"ElementSize: {layout_of(field.type.element).size}")
+    elif isinstance(field.type, Scalar) and field.type.is_signed:
+        parts.append("IsSigned: true")
+    return f"new({', '.join(parts)})"
 
 
 def _terms(terms: Sequence[plan.Term]) -> str:

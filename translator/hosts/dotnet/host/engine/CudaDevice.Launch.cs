@@ -29,6 +29,8 @@ internal sealed unsafe partial class CudaDevice
         Variant? variant = code.Variants.FirstOrDefault(variant => variant.Applies(call));
         var (grid, block) = variant is null ? (call.Grid, call.Block) : (variant.Grid(call), variant.Block(call));
         var parameters = Parameters(call, code.TakesLengths)
+            .Concat((variant is null ? [] : code.Fields).SelectMany(field =>
+                field.ElementSize > 0 ? SplitReference(field.BytesIn(call)) : [field.BytesIn(call)]))
             .Concat((variant?.ExtraArguments(call) ?? []).Select(extra => BitConverter.GetBytes((int)extra)))
             .ToList();
 

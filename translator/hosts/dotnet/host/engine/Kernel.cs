@@ -14,14 +14,23 @@ internal sealed record Variant(
     Func<KernelCall, dim3> Block,
     Func<KernelCall, long[]> ExtraArguments);
 
+/// <summary>A number or an array inside a struct argument, which tuned kernels take as a parameter too.</summary>
+/// <param name="ElementSize">0 for a number.</param>
+internal sealed record StructField(int Parameter, int Offset, int Size, int ElementSize = 0, bool IsSigned = false)
+{
+    public byte[] BytesIn(KernelCall call) => call.Arguments[Parameter][Offset..(Offset + Size)];
+}
+
 /// <param name="Layouts">The signature of each parameter's shape.</param>
 /// <param name="TakesLengths">False for hand-written CUDA, which takes an array as a bare pointer.</param>
+/// <param name="Fields">The launch plan numbers these after the parameters.</param>
 internal sealed record KernelCode(
     string Ptx,
     string Symbol,
     string[] Layouts,
     bool TakesLengths,
     (Constant Constant, string Symbol)[] Constants,
+    StructField[] Fields,
     Variant[] Variants);
 
 /// <summary>A kernel as cs2cu found it: with its code, or with the reason why it has none.</summary>

@@ -1,5 +1,6 @@
 using System;
 using System.Linq;
+using System.Numerics;
 using System.Reflection;
 using Cudafy;
 using Cudafy.Host;
@@ -45,12 +46,12 @@ internal sealed unsafe class KernelCall : IReferences
     public long Multiprocessors => limits.MultiProcessorCount;
 
     public long Value(int parameter) =>
-        Arguments[parameter].Length == sizeof(long)
-            ? BitConverter.ToInt64(Arguments[parameter])
-            : Convert.ToInt64(values[parameter]);
+        Bytes(parameter).Length == sizeof(long) ? BitConverter.ToInt64(Bytes(parameter))
+        : Field(parameter) is { } field ? (long)new BigInteger(Bytes(parameter), isUnsigned: !field.IsSigned)
+        : Convert.ToInt64(values[parameter]);
 
     public long Extent(int parameter, int axis) =>
-        BitConverter.ToInt32(Arguments[parameter], sizeof(ulong) + sizeof(int) * axis);
+        BitConverter.ToInt32(Bytes(parameter), sizeof(ulong) + sizeof(int) * axis);
 
     public bool Aligned(int parameter, uint size) => Address(parameter) % size == 0;
 
@@ -65,13 +66,21 @@ internal sealed unsafe class KernelCall : IReferences
     object IReferences.ObjectAt(Place place, ReferenceShape shape) =>
         throw new NotSupportedException("Arguments are only written.");
 
-    private ulong Address(int parameter) => BitConverter.ToUInt64(Arguments[parameter]);
+    private StructField? Field(int parameter) =>
+        parameter < Arguments.Length ? null : Kernel.Code!.Fields[parameter - Arguments.Length];
+
+    private byte[] Bytes(int parameter) => Field(parameter)?.BytesIn(this) ?? Arguments[parameter];
+
+    private ulong Address(int parameter) => BitConverter.ToUInt64(Bytes(parameter));
 
     private ulong End(int parameter)
     {
-        var shape = (ReferenceShape)Kernel.Shapes[parameter];
-        int[] extents = [.. Enumerable.Range(0, shape.Rank).Select(axis => (int)Extent(parameter, axis))];
-        return Address(parameter) + (ulong)shape.BytesAt(new Place(0, extents));
+        int rank = (Bytes(parameter).Length - sizeof(ulong)) / sizeof(int);
+        var place = new Place(0, [.. Enumerable.Range(0, rank).Select(axis => (int)Extent(parameter, axis))]);
+        long size = Field(parameter) is { } field
+            ? place.Count * field.ElementSize
+            : ((ReferenceShape)Kernel.Shapes[parameter]).BytesAt(place);
+        return Address(parameter) + (ulong)size;
     }
 
     private void CheckSize(string name, dim3 size, dim3 limit)
