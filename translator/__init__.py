@@ -27,8 +27,8 @@ __all__ = [
 def translate(*paths: str | PathLike[str], optimize: bool = False, **options: Any) -> Translation:
     """Translates files, folders or projects into one .cu text: see `.cuda`, `.kernels` and `.diagnostics`.
 
-    `options` are `defines`, `classes`, `kernels`, `strict_float`, `line_directives`, `soa`, `signatures` and
-    `precision`. Raises TranslationError if any chosen kernel is refused.
+    `options` are `defines`, `classes`, `kernels`, `strict_float`, `fast_math`, `line_directives`, `soa`,
+    `signatures` and `precision`. Raises TranslationError if any chosen kernel is refused.
     """
     from translator import pipeline
 

@@ -22,6 +22,7 @@ from translator.ir.reach import Reach
 from translator.ir.source import Source, whole_file
 from translator.ir.symbols import Function, Module
 from translator.passes import observer, soa
+from translator.passes.fast_math import use_fast_math
 from translator.passes.polish import polish
 from translator.passes.prepare import prepare
 from translator.support.codes.program import ProgramCode
@@ -117,6 +118,9 @@ def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | No
     names = _choose_kernels(program, options)
     _prepare_kernels(program, names)
     functions = [kernel.function for kernel in program.kernels if kernel.function]
+    if options.fast_math:
+        use_fast_math(functions)
+        observer.after_pass("use_fast_math", Module(functions))
     if options.soa and len(functions) == len(program.kernels):
         program.diagnostics += soa.unknown_structs(functions, options.soa, str(files[0]))
     return program

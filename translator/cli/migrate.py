@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from translator.cli.options import define_option, report, strict_float_option
+from translator.cli.options import define_option, fast_math_option, report, strict_float_option
 from translator.support.diagnostics import Severity
 from translator.support.options import Options
 
@@ -15,11 +15,13 @@ from translator.support.options import Options
 @click.option("--force", is_flag=True, help="Write into a folder that is not empty, replacing an earlier migration.")
 @define_option
 @strict_float_option
-def command(project: Path, output: Path, force: bool, defines: list[str], strict_float: bool) -> None:
+@fast_math_option
+def command(project: Path, output: Path, force: bool, defines: list[str], strict_float: bool, fast_math: bool) -> None:
     """Make a CUDAfy program run on today's .NET and GPUs, unedited. PROJECT is a .csproj or a folder."""
     from translator.tools.migrate.migration import REPORT, Migration
 
-    migration = Migration(project, output, Options(defines=defines, strict_float=strict_float), overwrite=force)
+    options = Options(defines=defines, strict_float=strict_float, fast_math=fast_math)
+    migration = Migration(project, output, options, overwrite=force)
     migration.write()
     report([*migration.kernel_diagnostics, *(item for item in migration.findings if item.is_error)])
     entries = migration.catalog.entries

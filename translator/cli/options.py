@@ -65,11 +65,15 @@ define_option = click.option(
     "-D", "--define", "defines", multiple=True, metavar="NAME", callback=_split_defines, help="Define a C# symbol."
 )
 strict_float_option = click.option("--strict-float", is_flag=True, help="Never fuse a multiplication with an addition.")
+fast_math_option = click.option(
+    "--fast-math", is_flag=True, help="Approximate single-precision functions and division."
+)
 
 _TRANSLATION_OPTIONS = (
     define_option,
     click.option("--class", "classes", multiple=True, metavar="NAME", help="Only the kernels of this class."),
     strict_float_option,
+    fast_math_option,
     click.option(
         "--signature",
         "signatures",

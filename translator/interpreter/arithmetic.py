@@ -123,8 +123,8 @@ def _fitting(target: Scalar, span: Span) -> Conversion:
     return convert
 
 
-def nudged(value: Leaf, ulps: int, noise: int) -> Leaf:
-    """Moves a float by `ulps` units in the last place, to imitate another maths library's rounding.
+def nudged(value: Leaf, ulps: int, noise: int, further: Any = 0) -> Leaf:
+    """Moves a float by `ulps` units in the last place, and `further`, to imitate another maths library's rounding.
 
     `noise` 1 moves it up and 2 moves it down. A higher number picks the direction from a hash of the value, so that
     equal values stay equal.
@@ -135,5 +135,5 @@ def nudged(value: Leaf, ulps: int, noise: int) -> Leaf:
         mixed = (bits ^ bits >> np.uint64(29) ^ np.uint64(noise * 0x9E3779B1)) * np.uint64(0xBF58476D1CE4E5B9)
         mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0x94D049BB133111EB)
         direction = (mixed >> np.uint64(63)).astype(np.int8) * 2 - 1
-    moved = value + np.abs(np.spacing(value)) * ulps * direction
+    moved = value + (np.abs(np.spacing(value)) * ulps + further) * direction
     return np.where(np.isfinite(moved) & (value != 0), moved, value).astype(value.dtype)[()]

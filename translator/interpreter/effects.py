@@ -101,7 +101,9 @@ def _evaluate(frame: Frame, lanes: Lanes, row: Builtin, span: Span, values: list
         return result
     frame.batch.trace.is_inexact = True
     noise = frame.batch.settings.noise
-    return arithmetic.nudged(result, NOISE_ULPS, noise) if noise and result.dtype.kind == "f" else result
+    if not noise or result.dtype.kind != "f":
+        return result
+    return arithmetic.nudged(result, NOISE_ULPS, noise, row.error(np, result, *values) if row.error else 0)
 
 
 def _print(compiler: Compiler, node: ir.Print) -> Closure:

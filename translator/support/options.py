@@ -17,6 +17,8 @@ class Options:
     kernels: Sequence[str] = ()
     """Only these kernels."""
     strict_float: bool = False
+    fast_math: bool = False
+    """Use CUDA's approximations for single-precision functions and division."""
     line_directives: bool = False
     soa: Sequence[str] = ()
     """Structs whose arrays are passed as one array for each field."""

@@ -43,6 +43,18 @@ inline int ilogb(double x) { return __builtin_ilogb(x); }
 inline float rsqrtf(float x) { return 1 / sqrtf(x); }
 inline double rsqrt(double x) { return 1 / sqrt(x); }
 
+// The fast intrinsics, worked out as the hardware does but from more exact parts. These are macros because the C
+// library has functions of its own with such names.
+#define __expf(x) exp2f(1.442695041f * (float)(x))
+#define __logf(x) (0.6931471806f * log2f(x))
+#define __log2f(x) log2f(x)
+#define __log10f(x) (0.3010299957f * log2f(x))
+#define __sinf(x) sinf(x)
+#define __cosf(x) cosf(x)
+#define __tanf(x) tanf(x)
+#define __powf(x, y) exp2f((float)(y) * log2f(x))
+inline float __fdividef(float x, float y) { return x / y; }
+
 #define CS2CU_FLOAT_TEST(name)                                \
     inline bool name(float x) { return __builtin_##name(x); } \
     inline bool name(double x) { return __builtin_##name(x); }

@@ -50,6 +50,8 @@ class Builtin(NamedTuple):
     """False if the last digits of the result differ from one maths library to another."""
     fault: Fault | None = None
     """Checked by the interpreter alone."""
+    error: Callable[..., Any] | None = None
+    """How far an approximation may be off, beyond its last digits. It takes NumPy, the result and the arguments."""
 
 
 def ufunc(name: str) -> Callable[..., Any]:
