@@ -10,7 +10,7 @@ from rich.text import Text
 
 from translator.cli.options import json_option
 from translator.run.backends.cpu.compiler import why_no_compiler
-from translator.run.backends.gpu.device import why_no_gpu
+from translator.run.backends.gpu.device import why_no_gpu, why_no_gpu_backend
 from translator.tools.hardware.properties import query_devices
 
 
@@ -18,8 +18,8 @@ from translator.tools.hardware.properties import query_devices
 @json_option
 def command(as_json: bool) -> None:
     """Show each GPU's properties, and which back ends work here."""
-    problems = {"gpu": why_no_gpu(), "cpu": why_no_compiler(), "reference": None}
-    devices = [] if problems["gpu"] else query_devices()
+    problems = {"gpu": why_no_gpu_backend(), "cpu": why_no_compiler(), "reference": None}
+    devices = [] if why_no_gpu() else query_devices()
     if as_json:
         backends = {name: {"available": not problem, "reason": problem} for name, problem in problems.items()}
         click.echo(json.dumps({"devices": [asdict(device) for device in devices], "backends": backends}, indent=2))

@@ -95,7 +95,7 @@ class TypedKernel(Kernel):
         self._backend.launch(self.function, grid, block, laid_out)
         read_back(marshaller)
         # The shortcut does not check that constants are bound, so it is enabled only after one full launch.
-        self._shortcut = self._shortcut or self._backend.shortcut(self.function)
+        self._shortcut = self._shortcut or self._backend.shortcut(self.function, self.written_parameters)
 
     def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
         return self

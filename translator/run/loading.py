@@ -25,9 +25,9 @@ def choose_backend(name: str) -> str:
     """The name itself, or what `auto` stands for on this machine."""
     if name != "auto":
         return name
-    from translator.run.backends.gpu.device import why_no_gpu
+    from translator.run.backends.gpu.device import why_no_gpu_backend
 
-    return "cpu" if why_no_gpu() else "gpu"
+    return "cpu" if why_no_gpu_backend() else "gpu"
 
 
 def backend_factory(name: str) -> BackendFactory:

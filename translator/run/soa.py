@@ -12,8 +12,10 @@ from translator.ir.layout import layout_of
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import ArrayType, StructType
 from translator.passes.soa import is_chosen, struct_of
-from translator.run.arguments import arrays, dtypes, records
+from translator.run.arguments import arrays, dtypes, records, tensors
+from translator.run.arguments.device_arrays import as_device_array, is_device_array
 from translator.run.backends.base import Backend
+from translator.run.backends.gpu import streams
 from translator.run.backends.gpu.device import import_cupy
 from translator.run.kernel import TypedKernel
 from translator.support.errors import ArgumentError
@@ -69,6 +71,7 @@ class _Converted:
     def __init__(self, parameter: Variable, struct: StructType, value: Any) -> None:
         assert isinstance(parameter.type, ArrayType)
         self._name, self._written = parameter.name, set[int]()
+        self._value, self._streams = value, list[int]()
         dtype = dtypes.dtype_of(struct)
         if isinstance(value, np.ndarray):
             arrays.check_array(parameter.type, value.dtype, value.shape, self._name)
@@ -77,13 +80,13 @@ class _Converted:
             self.identity: tuple[object, ...] = (value.ctypes.data, value.shape, value.strides, struct)
             self._columns = [value.view(dtype)[field.name] for field in struct.fields]
             self.parts = [column.copy() for column in self._columns]
-        elif arrays.is_device_array(value):
-            array, cupy = arrays.as_device_array(value), import_cupy()
+        elif is_device_array(value):
+            array, cupy = as_device_array(value, self._name), import_cupy()
             arrays.check_array(parameter.type, array.dtype, array.shape, self._name)
             if not array.is_contiguous:
                 raise ArgumentError(f"'{self._name}' is a device array that is not contiguous; pass a copy of it")
-            if array.stream:
-                cupy.cuda.runtime.streamSynchronize(array.stream)
+            self._streams.append(array.stream)
+            streams.wait_for(self._streams)
             count = math.prod(array.shape)
             fields = [(dtype[number], offset) for number, offset in enumerate(layout_of(struct).offsets)]
             memory = cupy.cuda.UnownedMemory(array.address, count * dtype.itemsize, array.owner)
@@ -114,3 +117,7 @@ class _Converted:
         for number in self._written:
             column, part = self._columns[number], self.parts[number]
             column[...] = part if isinstance(part, np.ndarray) else part.view(np.uint8).reshape(column.shape)
+        if self._written:
+            tensors.note_write(self._value)
+        if self._streams:
+            streams.hand_back(self._streams)

@@ -50,7 +50,7 @@ class Arguments:
     regions: list[Region]
     """In order of address. An empty array has a few bytes of its own, so that it is not null."""
     streams: Collection[int] = ()
-    """Other libraries' streams, whose queued work may still use the device arrays."""
+    """The streams on which the device arrays' libraries queue their work."""
     owners: object = None
     """What keeps the memory alive."""
 

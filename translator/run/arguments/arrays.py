@@ -1,76 +1,65 @@
-"""Finds the memory behind an array argument, on the host or a device, and checks it against its type."""
+"""Finds the memory behind an array on the host, and checks any array argument against its type."""
 
 import array
 import math
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from translator.ir.layout import layout_of
 from translator.ir.types import UINT16, VOID, ArrayType, PointerType, Type
+from translator.run.arguments import tensors
 from translator.run.arguments.dtypes import complex_dtype, dtype_of
-from translator.support.errors import ArgumentError
+from translator.support.errors import ArgumentError, RunError
 
 MAX_ELEMENTS = 2**31 - 1
+MASKED = "is a masked array, but a kernel would ignore the mask; fill the gaps, or pass the data and the mask apart"
 _DLPACK_HOST_DEVICES = (1, 3)  # Ordinary and pinned memory.
-
-
-class DeviceArray(NamedTuple):
-    address: int
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-    is_contiguous: bool
-    is_writable: bool
-    stream: int | None
-    """Work queued on this stream may still be using it."""
-    owner: object
 
 
 def element_of(type: ArrayType | PointerType) -> Type:
     return type.element if isinstance(type, ArrayType) else type.target
 
 
-def as_host_array(value: Any, element: Type) -> NDArray[Any] | None:
+def as_host_array(value: Any, element: Type, name: str) -> NDArray[Any] | None:
     """A view of the value's own memory, if it is an array on the host. A str is its UTF-16 code units."""
+    check_usable(value, name)
     if isinstance(value, np.ndarray):
         return np.asarray(value)
     if isinstance(value, str) and element is UINT16:
         return np.frombuffer(value.encode("utf-16-le", "surrogatepass"), np.uint16)
     if isinstance(value, bytes | bytearray | memoryview | array.array):
         return np.asarray(memoryview(value))
-    if hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] in _DLPACK_HOST_DEVICES:
-        return np.from_dlpack(value)
+    if hasattr(value, "__dlpack_device__"):
+        with naming_export_failures(name):
+            if value.__dlpack_device__()[0] in _DLPACK_HOST_DEVICES:
+                return np.from_dlpack(value)
     return None
 
 
-def is_device_array(value: object) -> bool:
-    return hasattr(value, "__cuda_array_interface__") or hasattr(value, "__dlpack__")
+def check_usable(value: Any, name: str) -> None:
+    """Refuses an array whose memory alone does not say what it holds."""
+    if type(value) is np.ndarray:
+        return
+    # Readers of files give masked arrays even where nothing is missing. The bytes also cover a record's mask.
+    if isinstance(value, np.ndarray) and b"\1" in np.ma.getmask(value).tobytes():
+        raise ArgumentError(f"'{name}' {MASKED}")
+    if tensors.is_tensor(value) and (reason := tensors.why_unusable(value)):
+        raise ArgumentError(f"'{name}' {reason}")
 
 
-def as_device_array(value: Any) -> DeviceArray:
-    if not hasattr(value, "__cuda_array_interface__"):
-        from translator.run.backends.gpu.device import import_cupy
-
-        value = import_cupy().from_dlpack(value)
-    interface = value.__cuda_array_interface__
-    # The interface cannot describe a struct's padding as well as the array's own dtype does.
-    dtype = getattr(value, "dtype", None)
-    if not isinstance(dtype, np.dtype):
-        dtype = np.dtype(interface["typestr"])
-    shape, (address, is_read_only) = tuple(interface["shape"]), interface["data"]
-    is_contiguous = _is_row_major(shape, interface.get("strides"), dtype.itemsize)
-    return DeviceArray(address, shape, dtype, is_contiguous, not is_read_only, interface.get("stream"), value)
-
-
-def _is_row_major(shape: tuple[int, ...], strides: tuple[int, ...] | None, step: int) -> bool:
-    if strides is None or 0 in shape:
-        return True
-    for extent, stride in zip(reversed(shape), reversed(strides), strict=True):
-        if extent > 1 and stride != step:
-            return False
-        step *= extent
-    return True
+@contextmanager
+def naming_export_failures(name: str) -> Iterator[None]:
+    """Other libraries refuse to export arrays that are sparse, sharded or deleted, each with its own exception."""
+    try:
+        yield
+    except RunError:
+        raise
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise ArgumentError(f"'{name}' cannot be passed to a kernel: {error}") from None
 
 
 def check_array(type: ArrayType | PointerType, dtype: np.dtype[Any], shape: tuple[int, ...], name: str) -> None:

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from translator.ir.types import VOID, ArrayType, PointerType, Scalar, StructType, Type, holds_references, stored_type
-from translator.run.arguments import arrays, dtypes, records
+from translator.run.arguments import arrays, dtypes, records, tensors
+from translator.run.arguments.device_arrays import DeviceArray, as_device_array, is_device_array
 from translator.run.arguments.scalars import checked_scalar, mismatch
 from translator.run.arguments.staging import Staged, Staging, Use, raw_bytes
 from translator.run.backends.base import Backend
@@ -52,7 +53,8 @@ class Marshaller:
         self.record_uses: Counter[int] = Counter()
         """How many structs were copied from each Python object, by its id."""
         self._values: list[Value] = []
-        self._device_arrays: list[arrays.DeviceArray] = []
+        self._device_arrays: list[DeviceArray] = []
+        self._written_arrays: list[object] = []
         self._packed_by_id: dict[tuple[int, Type], Packed] = {}
         self._unfilled: deque[Packed] = deque()
 
@@ -73,8 +75,11 @@ class Marshaller:
         # A queue, not recursion: objects may form long chains and cycles.
         while self._unfilled:
             self._fill(self._unfilled.popleft())
-        streams = {array.stream for array in self._device_arrays if array.stream}
-        return Arguments(self._values, self.staging.regions(), streams, (self.staging, self._device_arrays))
+        regions = self.staging.regions()
+        for written in self._written_arrays:
+            tensors.note_write(written)
+        streams = {array.stream for array in self._device_arrays}
+        return Arguments(self._values, regions, streams, (self.staging, self._device_arrays))
 
     def _reference(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Reference:
         rank = type.rank if isinstance(type, ArrayType) else 0
@@ -83,16 +88,18 @@ class Marshaller:
         reference = self._locate(type, value, name, use)
         reference = reference._replace(extents=reference.extents[:rank])
         self.sources[reference.address, reference.extents] = value
+        if use > Use.READS:
+            self._written_arrays.append(value)
         return reference
 
     def _locate(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Reference:
         element = arrays.element_of(type)
         is_plain = not holds_references(element)
-        host = arrays.as_host_array(value, element)
+        host = arrays.as_host_array(value, element, name)
         if host is not None and is_plain and not (host.dtype.hasobject and isinstance(element, StructType)):
             arrays.check_array(type, host.dtype, host.shape, name)
             staged = self.staging.stage(host, arrays.alignment_of(element), name, use)
-        elif host is None and is_plain and arrays.is_device_array(value):
+        elif host is None and is_plain and is_device_array(value):
             return self._on_device(type, value, name, use)
         elif isinstance(element, Scalar) or element is VOID:
             raise mismatch(name, _expected(type), value)
@@ -104,7 +111,7 @@ class Marshaller:
     def _on_device(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Reference:
         if not self._backend.takes_device_arrays:
             raise ArgumentError(f"'{name}' is on a GPU, but the {self._backend.name} back end takes NumPy arrays")
-        array = arrays.as_device_array(value)
+        array = as_device_array(value, name)
         arrays.check_array(type, array.dtype, array.shape, name)
         if 0 in array.shape:
             return Reference(self.staging.allocate(array.shape, array.dtype, name, Use.READS).address, array.shape)

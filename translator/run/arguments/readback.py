@@ -86,7 +86,7 @@ class _Reader:
             return self._marshaller.sources[address, extents]
         if isinstance(type, ArrayType):
             for source in self._marshaller.sources.values():
-                whole = as_host_array(source, type.element)
+                whole = as_host_array(source, type.element, self._name)
                 if whole is not None and whole.flags.c_contiguous and 0 <= address - address_of(whole) < whole.nbytes:
                     first = (address - address_of(whole)) // whole.itemsize
                     return whole.reshape(-1)[first : first + math.prod(extents)].reshape(extents)

@@ -32,8 +32,8 @@ class Backend(ABC):
     def set_constant(self, symbol: Global, arguments: Arguments) -> None:
         """Sets constant memory to the one value in `arguments`, a private copy that the back end may keep."""
 
-    def shortcut(self, kernel: Function) -> Shortcut | None:
-        """A quicker way to launch on the commonest arguments, if there is one."""
+    def shortcut(self, kernel: Function, is_written: list[bool]) -> Shortcut | None:
+        """A quicker way to launch on the commonest arguments, if there is one. `is_written` is by parameter."""
         return None
 
 

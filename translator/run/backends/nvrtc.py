@@ -13,7 +13,8 @@ from translator.run.backends import assembler_bugs, compiled
 from translator.support.errors import BackendError
 
 INSTALL_HINT = 'in the cs2cu folder, run pip install ".[cuda13]" (or ".[cuda12]" for a driver older than 580)'
-_OLDEST_ARCHITECTURE = 60  # The first with atomics on doubles.
+OLDEST_ARCHITECTURE = 60  # The first with atomics on doubles.
+_OLDEST_VERSION = 12, 3
 
 
 class Compiled(NamedTuple):
@@ -29,9 +30,12 @@ def _library() -> ctypes.CDLL:
     try:
         from cuda.pathfinder import load_nvidia_dynamic_lib
 
-        return ctypes.CDLL(load_nvidia_dynamic_lib("nvrtc").abs_path)
+        library = ctypes.CDLL(load_nvidia_dynamic_lib("nvrtc").abs_path)
     except (ImportError, RuntimeError, OSError) as error:
         raise BackendError(f"NVRTC, CUDA's run-time compiler, is not installed: {INSTALL_HINT}") from error
+    if (found := _version_of(library)) < _OLDEST_VERSION:
+        raise BackendError("NVRTC {}.{} is older than {}.{}: {}".format(*found, *_OLDEST_VERSION, INSTALL_HINT))
+    return library
 
 
 def why_no_nvrtc() -> str | None:
@@ -43,8 +47,12 @@ def why_no_nvrtc() -> str | None:
 
 
 def version() -> tuple[int, int]:
+    return _version_of(_library())
+
+
+def _version_of(library: ctypes.CDLL) -> tuple[int, int]:
     major, minor = c_int(), c_int()
-    _library().nvrtcVersion(byref(major), byref(minor))
+    library.nvrtcVersion(byref(major), byref(minor))
     return major.value, minor.value
 
 
@@ -54,7 +62,7 @@ def architectures() -> list[int]:
     _library().nvrtcGetNumSupportedArchs(byref(count))
     found = (c_int * count.value)()
     _library().nvrtcGetSupportedArchs(found)
-    return sorted(number for number in found if number >= _OLDEST_ARCHITECTURE)
+    return sorted(number for number in found if number >= OLDEST_ARCHITECTURE)
 
 
 def compile_ptx(translation: Translation, architecture: int | str | None = None) -> str:

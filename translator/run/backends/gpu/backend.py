@@ -14,7 +14,8 @@ from translator.ir.symbols import Function, Global
 from translator.ir.walk import walk
 from translator.pipeline import Translation
 from translator.run.backends.base import Backend, Shortcut
-from translator.run.backends.gpu.device import DeviceMemory, import_cupy
+from translator.run.backends.gpu import streams
+from translator.run.backends.gpu.device import DeviceMemory, bind_context, import_cupy
 from translator.run.backends.gpu.image import Image
 from translator.run.backends.gpu.shortcut import make_shortcut
 from translator.run.backends.mirror import Mirror
@@ -26,7 +27,6 @@ from translator.support.memory import Arguments
 Starter: TypeAlias = Callable[[Dim3, Dim3, list[Any]], None]
 """Follows a kernel's plan and queues the launch, given the flat arguments of `ir/abi.py`."""
 
-_LEGACY_STREAM = 1
 _HINTS = {
     "IllegalAddress": "an index is out of range, a reference is null, or the recursion is too deep",
     "Assert": "an assertion failed; its message is on standard error",
@@ -54,31 +54,33 @@ class GpuBackend(Backend):
         self._image()
 
     def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
-        stream = self._cuda.get_current_stream()
-        foreign_streams = [other for other in arguments.streams if other != (stream.ptr or _LEGACY_STREAM)]
         prints = self._traits[kernel].prints
         if prints:
             sys.stdout.flush()
         try:
-            for other in foreign_streams:
-                self._cuda.runtime.streamSynchronize(other)
+            bind_context()
+            streams.wait_for(arguments.streams)
             mirror = Mirror(arguments, DeviceMemory())
             self._starter(kernel)(grid, block, mirror.flat_values(abi.passed_types(kernel)))
-            if arguments.regions or foreign_streams or prints:
-                stream.synchronize()
+            if arguments.regions or prints:
+                self._cuda.get_current_stream().synchronize()
                 mirror.download()
+            else:
+                streams.hand_back(arguments.streams)
         except self._errors as error:
             raise _failure(kernel, error) from None
 
-    def shortcut(self, kernel: Function) -> Shortcut | None:
-        return None if self._traits[kernel].prints else make_shortcut(kernel, self._starter(kernel))
+    def shortcut(self, kernel: Function, is_written: list[bool]) -> Shortcut | None:
+        return None if self._traits[kernel].prints else make_shortcut(kernel, is_written, self._starter(kernel))
 
     def set_constant(self, symbol: Global, arguments: Arguments) -> None:
-        for stream in arguments.streams:
-            self._cuda.runtime.streamSynchronize(stream)
+        if arguments.streams:
+            streams.wait_for(arguments.streams)
+            self._cuda.get_current_stream().synchronize()  # Other devices' streams will read the array too.
         self._constants[symbol] = arguments
         for device, image in self._images.items():
             with self._cuda.Device(device):
+                bind_context()
                 image.set_constant(symbol, arguments)
 
     def _image(self) -> Image:
@@ -95,6 +97,7 @@ class GpuBackend(Backend):
             return self._starters[kernel]
         current_device, current_stream = self._cuda.runtime.getDevice, self._cuda.get_current_stream
         launch_kernel, errors = self._cuda.driver.launchKernel, self._errors
+        current_context = self._cuda.driver.ctxGetCurrent
         functions = self._translation.module.candidates(kernel)
         buffers = [ParameterBuffer(function) for function in functions]
         filling = threading.Lock()
@@ -108,6 +111,8 @@ class GpuBackend(Backend):
             return planner(kernel, variants, image.multiprocessors), [image.handle(each) for each in functions]
 
         def start(grid: Dim3, block: Dim3, values: list[Any]) -> None:
+            if not current_context():
+                bind_context()
             device = current_device()
             choose, handles = on_device.get(device) or on_device.setdefault(device, prepare())
             choice, grid, block, extras = choose(grid, block, values)

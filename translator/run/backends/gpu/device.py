@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from translator.run.backends import nvrtc
 from translator.run.backends.mirror import Memory
 from translator.run.backends.nvrtc import INSTALL_HINT, why_no_nvrtc
 from translator.support.errors import BackendError
@@ -24,7 +25,7 @@ def has_driver() -> bool:
 
 @cache
 def why_no_gpu() -> str | None:
-    """One line that says what to install, or None if the `gpu` back end works here."""
+    """One line that says what to install, or None if CuPy, a GPU and NVRTC are all here."""
     try:
         cupy = import_module("cupy")
     except ImportError:
@@ -45,6 +46,30 @@ def import_cupy() -> Any:
     if reason := why_no_gpu():
         raise BackendError(reason)
     return import_module("cupy")
+
+
+def why_no_gpu_backend() -> str | None:
+    """As `why_no_gpu`, but the installed NVRTC must also be able to build code that the current GPU runs."""
+    if reason := why_no_gpu():
+        return reason
+    cuda, (major, minor) = import_cupy().cuda, nvrtc.version()
+    capability, oldest = int(cuda.Device().compute_capability), nvrtc.architectures()[0]
+    if capability < oldest:
+        advice = "use cpu" if capability < nvrtc.OLDEST_ARCHITECTURE else "install the cuda12 extra in place of cuda13"
+        return f"this GPU (sm_{capability}) is too old for NVRTC {major}.{minor}, which starts at sm_{oldest}: {advice}"
+    if major > (driver := cuda.runtime.driverGetVersion() // 1000):
+        return (
+            f"this driver is for CUDA {driver}, and cannot load what NVRTC {major}.{minor} builds: "
+            f"update it, or install the cuda{driver} extra in place of cuda{major}"
+        )
+    return None
+
+
+def bind_context() -> None:
+    """Gives a new thread the current device's context. CUDA's runtime does so by itself, but its driver does not."""
+    cuda = import_cupy().cuda
+    if not cuda.driver.ctxGetCurrent():
+        cuda.runtime.setDevice(cuda.runtime.getDevice())
 
 
 class DeviceMemory(Memory):

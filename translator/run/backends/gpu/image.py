@@ -11,7 +11,7 @@ from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
 from translator.run.backends import nvrtc
 from translator.run.backends.compiled import cached_build, included_files
-from translator.run.backends.gpu.device import DeviceMemory, import_cupy
+from translator.run.backends.gpu.device import DeviceMemory, import_cupy, why_no_gpu_backend
 from translator.run.backends.mirror import Mirror
 from translator.support.errors import BackendError
 from translator.support.memory import Arguments
@@ -72,10 +72,9 @@ class Image:
 
 def _compiled(translation: Translation, capability: int) -> tuple[bytes, bool]:
     """The compiled code, and whether it is PTX. CuPy's own compiler is avoided, as it flushes subnormals to zero."""
-    known = nvrtc.architectures()
-    if capability < known[0]:
-        raise BackendError(f"this GPU (sm_{capability}) is too old for this NVRTC; the cuda12 extra goes back to sm_60")
-    architecture = max(number for number in known if number <= capability)
+    if reason := why_no_gpu_backend():
+        raise BackendError(reason)
+    architecture = max(number for number in nvrtc.architectures() if number <= capability)
     major, minor = nvrtc.version()
     driver_reads_ptx = import_cupy().cuda.runtime.driverGetVersion() >= 1000 * major + 10 * minor
 

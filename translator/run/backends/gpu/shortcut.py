@@ -1,4 +1,4 @@
-"""The fast path for launches whose arguments are all device arrays, numbers or NumPy records.
+"""The fast path for launches whose arguments are all numbers, NumPy records or arrays on the current stream.
 
 It skips the marshaller. Any other argument, valid or not, makes it decline, and the general path takes over.
 """
@@ -14,10 +14,13 @@ from translator.ir.abi import passed_types
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function
 from translator.ir.types import BOOL, ArrayType, Scalar, Type, holds_references
+from translator.run.arguments import tensors
 from translator.run.arguments.arrays import MAX_ELEMENTS, accepted_dtypes, alignment_of
+from translator.run.arguments.device_arrays import other_device, stream_of
 from translator.run.arguments.dtypes import dtype_of
 from translator.run.backends.base import Shortcut
-from translator.run.backends.gpu.device import import_cupy
+from translator.run.backends.gpu import streams
+from translator.run.backends.gpu.device import bind_context, import_cupy
 
 _Flattener = Callable[[Any], tuple[Any, ...] | None]
 """Gives an argument's flat values, or None if it is not of the commonest kind."""
@@ -26,11 +29,15 @@ _INTEGERS = frozenset({int, np.int8, np.int16, np.int32, np.int64, np.uint8, np.
 _REALS = _INTEGERS | {float, np.float32, np.float64}
 
 
-def make_shortcut(kernel: Function, start: Callable[[Dim3, Dim3, list[Any]], None]) -> Shortcut | None:
-    types = passed_types(kernel)
-    if any(holds_references(type.element if isinstance(type, ArrayType) else type) for type in types):
+def make_shortcut(
+    kernel: Function, is_written: list[bool], start: Callable[[Dim3, Dim3, list[Any]], None]
+) -> Shortcut | None:
+    passed = passed_types(kernel)
+    if any(holds_references(each.element if isinstance(each, ArrayType) else each) for each in passed):
         return None
-    flatteners = [_flattener(type) for type in types]
+    flatteners = [_flattener(each) for each in passed]
+    written = [index for index, may_change in enumerate(is_written) if may_change]
+    ndarray = import_cupy().ndarray
 
     def shortcut(grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> bool:
         values: list[Any] = []
@@ -45,6 +52,9 @@ def make_shortcut(kernel: Function, start: Callable[[Dim3, Dim3, list[Any]], Non
             start(grid, block, values)
         except (struct.error, OverflowError):
             return False  # A number is out of range; the general path says which.
+        for index in written:
+            if type(arguments[index]) is not ndarray:
+                tensors.note_write(arguments[index])
         return True
 
     return shortcut
@@ -63,7 +73,8 @@ def _flattener(parameter: Type) -> _Flattener:
 
 
 def _array_flattener(parameter: ArrayType) -> _Flattener:
-    ndarray, rank = import_cupy().ndarray, parameter.rank
+    cupy, rank = import_cupy(), parameter.rank
+    ndarray, has_one_gpu = cupy.ndarray, cupy.cuda.runtime.getDeviceCount() == 1
     dtypes, alignment = accepted_dtypes(parameter.element), alignment_of(parameter.element)
     by_typestr = {dtype.str: dtype for dtype in dtypes if dtype.names is None}
 
@@ -71,13 +82,31 @@ def _array_flattener(parameter: ArrayType) -> _Flattener:
         if type(array) is ndarray:
             # `flags` builds an object on each call, which `_c_contiguous` does not.
             address, shape, dtype, is_usable = array.data.ptr, array.shape, array.dtype, array._c_contiguous
-        elif interface := getattr(array, "__cuda_array_interface__", None):
-            (address, is_read_only), shape = interface["data"], interface["shape"]
-            dtype = by_typestr.get(interface["typestr"])
-            is_usable = dtype is not None and not (is_read_only or interface.get("strides") or interface.get("stream"))
+            is_usable = is_usable and (has_one_gpu or array.data.device_id == cupy.cuda.runtime.getDevice())
+        elif interface := _plain_interface(array):
+            address, shape, dtype = interface["data"][0], interface["shape"], by_typestr.get(interface["typestr"])
+            is_usable = dtype is not None and (has_one_gpu or _is_on_current_device(address))
         else:
             return None
         fits = is_usable and dtype in dtypes and len(shape) == rank and 0 < prod(shape) <= MAX_ELEMENTS
         return (address, *shape) if fits and not address % alignment else None
 
     return flatten
+
+
+def _plain_interface(array: Any) -> dict[str, Any] | None:
+    """The interface of another library's array, if it is writable, contiguous and needs no wait."""
+    if tensors.is_tensor(array) and tensors.why_unusable(array):
+        return None
+    try:
+        interface: dict[str, Any] = array.__cuda_array_interface__
+    except Exception:  # The general path reports it.
+        return None
+    if interface["data"][1] or interface.get("strides") or interface.get("mask") is not None:
+        return None
+    return interface if stream_of(array, interface) == streams.current_stream() else None
+
+
+def _is_on_current_device(address: int) -> bool:
+    bind_context()
+    return bool(address) and other_device(address) is None
