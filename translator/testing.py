@@ -66,6 +66,8 @@ def assert_golden(*paths: str | PathLike[str], update: bool = False, **options: 
     for result in compare_paths([Path(path) for path in paths], Options(**options), update=update):
         if isinstance(result, TranslationError):
             problems.append(str(result))
+        elif result.refusal:
+            problems.append(result.refusal)
         elif not result.passed:
             problems.append(f"{result.golden} is {result.status}; update=True rewrites it\n{result.diff}")
     if problems:

@@ -8,9 +8,11 @@ from typing import Any
 
 import click
 
+from translator.support.authorship import refuse_to_replace_foreign
 from translator.support.errors import BackendError
 from translator.tools.hardware.rates import CopyRate, Direction, PeerRates, format_bytes
 
+_UNNAMED = "<unnamed>"
 _QUICK_SIZE = 256 << 20
 _RANGE_START = 4 << 10
 _MOST_SIZES = 1000
@@ -42,7 +44,7 @@ class _ByteCount(click.ParamType):  # type: ignore[type-arg]
     "--plot",
     type=click.Path(dir_okay=False, path_type=Path),
     is_flag=False,
-    flag_value="bandwidth.png",
+    flag_value=_UNNAMED,
     metavar="[FILE]",
     help="Save a chart, as bandwidth.png unless named.",
 )
@@ -61,6 +63,9 @@ def command(
     """Measure how fast data is copied to, from and between GPUs."""
     sizes = copy_sizes(mode, start, end, increment)
     directions = [direction for direction in Direction if wanted[direction.name.lower()]] or list(Direction)
+    if plot == Path(_UNNAMED):
+        plot = Path("bandwidth.png")
+        refuse_to_replace_foreign({plot: b""}, "name the chart's file after --plot")
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise click.BadParameter("the chart's name must end in .png, .svg or .pdf", param_hint="--plot")
     if plot and not find_spec("matplotlib"):

@@ -26,7 +26,11 @@ def command(paths: tuple[Path, ...], update: bool, options: Options) -> None:
         click.echo(f"{result.status:<9} {result.golden}")
         if result.diff:
             click.echo(result.diff)
-        is_stale |= not result.passed
+        if result.refusal:
+            click.echo(f"error: {result.refusal}", err=True)
+            is_refused = True
+        else:
+            is_stale |= not result.passed
     if is_stale:
         click.echo("If today's output is right, keep it with --update.", err=True)
     if is_stale or is_refused:

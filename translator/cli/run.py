@@ -16,6 +16,7 @@ from translator.cli.options import Sizes, backend_option, report, soa_option, tr
 from translator.run.kernel import TypedKernel
 from translator.run.loading import load_paths
 from translator.run.module import LoadedModule
+from translator.support.authorship import NPY_PADDING, refuse_to_replace_foreign
 from translator.support.errors import ArgumentError, RunError
 from translator.support.options import Options
 from translator.support.writing import write_files
@@ -142,14 +143,22 @@ def _save(results: dict[str, NDArray[Any]], output: Path, inputs: list[Path]) ->
     for file in files:
         if file.exists() and any(file.samefile(source) for source in inputs):
             raise RunError(f"{file} is an input; save the results elsewhere")
+    if output not in files:
+        refuse_to_replace_foreign(files, "move it, or name another folder")
     write_files(files)
     click.echo(f"saved {', '.join(map(str, files)) or 'nothing: the kernel writes no array'}")
 
 
 def _npy(array: NDArray[Any]) -> bytes:
+    """NumPy's file, with the padding by which a later run knows that it may replace it."""
     buffer = io.BytesIO()
     np.save(buffer, array)
-    return buffer.getvalue()
+    data = buffer.getvalue()
+    # The magic string and the version take 8 bytes. The header's length follows, and is wider after version 1.
+    start = 10 if data[6] == 1 else 12
+    end = start + int.from_bytes(data[8:start], "little")
+    header = data[start : end - 1] + NPY_PADDING
+    return data[:8] + len(header).to_bytes(start - 8, "little") + header + data[end:]
 
 
 def _archive(results: dict[str, NDArray[Any]]) -> bytes:

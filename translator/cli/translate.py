@@ -13,6 +13,7 @@ from translator.cli.options import optimize_option, paths_argument, report, soa_
 from translator.ir.depth import with_deep_stack
 from translator.ir.dump import dump
 from translator.pipeline import Translation
+from translator.support.authorship import refuse_to_replace_foreign
 from translator.support.diagnostics import in_source_order
 from translator.support.options import Options
 from translator.support.writing import refuse_to_overwrite_source, write_files
@@ -74,7 +75,8 @@ def command(
     options.optimize |= explain
     program = pipeline.read(paths, options)
 
-    if output and _names_folder(output):
+    is_folder = bool(output and _names_folder(output))
+    if output and is_folder:
         pipeline.raise_errors(pipeline.all_diagnostics(program))
         parts = pipeline.split_by_class(program)
         files = [Path(output, stem + format.suffix) for stem in pipeline.file_stems(list(parts))]
@@ -92,7 +94,10 @@ def command(
         refuse_to_overwrite_source(file, included)
     products = [format.produce(translation, arch) for translation in translations]
     if files:
-        write_files(dict(zip(files, products, strict=True)))
+        contents = dict(zip(files, products, strict=True))
+        if is_folder:
+            refuse_to_replace_foreign(contents, "move it, or name another folder")
+        write_files(contents)
     else:
         click.echo(products[0], nl=False)
 

@@ -1,6 +1,7 @@
 """Compares today's CUDA with *golden* files: earlier output that is stored beside each source as NAME.cu."""
 
 import difflib
+import os
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from translator import pipeline
 from translator.frontend.inputs import sources_in
 from translator.frontend.program import Program
+from translator.support.authorship import has_tuned_kernels, is_foreign
 from translator.support.codes.program import ProgramCode
 from translator.support.diagnostics import TranslationError
 from translator.support.options import Options
@@ -20,12 +22,15 @@ class Status(StrEnum):
     DIFFERENT = "different"
     MISSING = "missing"
     UPDATED = "updated"
+    REFUSED = "refused"
 
 
 class Comparison(NamedTuple):
     golden: Path
     status: Status
     diff: str = ""
+    refusal: str = ""
+    """Why this file can be neither compared nor updated."""
 
     @property
     def passed(self) -> bool:
@@ -50,7 +55,12 @@ def compare_paths(
     paths: Sequence[Path], options: Options, *, update: bool = False
 ) -> Iterator[Comparison | TranslationError]:
     """Compares each source that holds kernels with the NAME.cu beside it. A refused one does not stop the rest."""
-    for source, program in _programs(paths, options):
+    programs = list(_programs(paths, options))
+    owners: dict[str, dict[str, Path]] = {}
+    for source, program in programs:
+        if program.kernels:
+            owners.setdefault(_identity(source.with_suffix(".cu")), {})[_identity(source)] = source
+    for source, program in programs:
         try:
             translation = pipeline.build(program, options)
         except TranslationError as error:
@@ -58,7 +68,25 @@ def compare_paths(
             continue
         golden = source.with_suffix(".cu")
         refuse_to_overwrite_source(golden, translation.included_paths)
-        yield compare_text(translation.cuda, golden, update=update)
+        sources = list(owners.get(_identity(golden), {}).values())
+        if refusal := _refusal(golden, sources, translation.cuda.encode(), options):
+            yield Comparison(golden, Status.REFUSED, refusal=refusal)
+        else:
+            yield compare_text(translation.cuda, golden, update=update)
+
+
+def _refusal(golden: Path, sources: list[Path], cuda: bytes, options: Options) -> str:
+    if len(sources) > 1:
+        return f"{golden} would be the golden of {' and of '.join(map(str, sources))}; rename or move one of them"
+    if is_foreign(golden, cuda):
+        return f"cs2cu did not write {golden}, so it is no golden and will not be replaced; rename it or its source"
+    if not options.optimize and golden.exists() and has_tuned_kernels(golden.read_bytes()):
+        return f"{golden} holds tuned kernels; add -O (optimize=True in Python), or delete it to drop the tuning"
+    return ""
+
+
+def _identity(path: Path) -> str:
+    return os.path.normcase(os.path.realpath(path))
 
 
 def _programs(paths: Sequence[Path], options: Options) -> Iterator[tuple[Path, Program]]:

@@ -1,10 +1,13 @@
 """Draws copy rates against size."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from translator.support.authorship import PNG_SOFTWARE
+from translator.support.writing import write_files
 from translator.tools.hardware.rates import CopyRate, format_bytes
 
 
@@ -23,4 +26,6 @@ def save_chart(rates: Sequence[CopyRate], title: str, path: Path) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.3)
     axes.legend(frameon=False)
-    figure.savefig(path, dpi=110)
+    image, format = io.BytesIO(), path.suffix.lower().removeprefix(".")
+    figure.savefig(image, format=format, dpi=110, metadata={"Software": PNG_SOFTWARE} if format == "png" else None)
+    write_files({path: image.getvalue()})

@@ -5,6 +5,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 from xml.sax.saxutils import escape
 
 from translator import pipeline
@@ -12,6 +13,7 @@ from translator.ir.depth import with_deep_stack
 from translator.ir.source import Span
 from translator.run.backends.dotnet import signature, support
 from translator.support import templating, writing
+from translator.support.authorship import is_foreign, refuse_to_replace_foreign
 from translator.support.codes.csharp import CSharpCode
 from translator.support.codes.migrate import MigrateCode
 from translator.support.codes.program import ProgramCode
@@ -26,6 +28,7 @@ from translator.tools.migrate.sources import UserFile
 
 REPORT = "report.md"
 
+_REPORT_OPENING = re.compile(rb"# Migration of .*\s+`dotnet \w+` in this folder builds")
 _MISSING_EVERYWHERE = (MigrateCode.UNCOVERED_CALL, MigrateCode.OUTSIDE_REFERENCE)
 
 
@@ -71,7 +74,21 @@ class Migration:
             REPORT: REPORT,
         }.items():
             files[name] = self._render(template, library, (self.folder / name).parent)
-        writing.write_files({self.folder / name: text.encode() for name, text in files.items()})
+        contents = {self.folder / name: text.encode() for name, text in files.items()}
+        unmarked = self._earlier_unmarked_files(self.folder / library)
+        advice = "move it, and keep any build settings in Extra.props, or name another folder"
+        refuse_to_replace_foreign({path: data for path, data in contents.items() if path not in unmarked}, advice)
+        writing.write_files(contents)
+
+    def _earlier_unmarked_files(self, library: Path) -> set[Path]:
+        """The files of an earlier migration that do not say who wrote them: the report, and what its library lists."""
+        report, project = self.folder / REPORT, library / "Cs2cu.Cudafy.csproj"
+        found = {report} if report.is_file() and _REPORT_OPENING.search(report.read_bytes()) else set()
+        if project.is_file() and not is_foreign(project, b""):
+            text = project.read_text(encoding="utf-8", errors="replace")
+            found |= {library / name for name in re.findall(r'<Compile Include="([^"]+\.cs)"', text)}
+            found |= {self.folder / unquote(name) for name in re.findall(r'"\.\./(kernels/[^"]+\.ptx)"', text)}
+        return found
 
     def _render(self, template: str, library: str, home: Path) -> str:
         return templating.render(

@@ -1,0 +1,1 @@
+// Written by cs2cu migrate, and compiled with the program's own files.

@@ -1,0 +1,3 @@
+// Written by cs2cu migrate: the program's kernels, their launch plans and its constant memory.
+using System;
+

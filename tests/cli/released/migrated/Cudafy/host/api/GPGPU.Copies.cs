@@ -1,0 +1,3 @@
+using System;
+using System.Linq;
+using Cs2cu;
