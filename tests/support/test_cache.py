@@ -1,4 +1,4 @@
-from translator.support import parsers
+from translator.support import parsers, templating
 from translator.support.cache import CACHE_VARIABLE, cache_directory
 
 
@@ -29,3 +29,16 @@ def test_damaged_or_stale_parser_tables_are_rebuilt(tmp_path, monkeypatch):
     tables.unlink()
     tables.mkdir()
     assert parses("b")
+
+
+def test_altered_parser_tables_and_templates_are_not_trusted(tmp_path, monkeypatch):
+    def outcome():
+        templating.environment.cache_clear()
+        return parsers.load_parser("tiny").parse("pear").children, templating.render("migrate/Directory.Build.props.j2")
+
+    monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path))
+    monkeypatch.setattr(parsers, "grammar_text", lambda name: '!start: "pear"')
+    first = outcome()
+    for entry in [*cache_directory("parsers").iterdir(), *cache_directory("templates").iterdir()]:
+        entry.write_bytes(entry.read_bytes().replace(b"pear", b"plum").replace(b"Project", b"Produce"))
+    assert outcome() == first

@@ -1,10 +1,11 @@
-"""Where parsers, templates and compiled kernels are kept between runs."""
+"""Where parsers, templates and compiled kernels are kept between runs, and how damage to them is found."""
 
 import atexit
 import os
 import shutil
 import sys
 import tempfile
+import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,37 @@ def cache_directory(topic: str) -> Path:
         if os.access(directory, os.W_OK):
             return directory
     return _temporary_directory(topic)
+
+
+def is_intact(entry: Path) -> bool:
+    """Whether a cached file is as it was when it was sealed. Loading a damaged one could crash, or run wrong code."""
+    try:
+        return _seal_of(entry).read_bytes() == _checksum(entry)
+    except OSError:
+        return False
+
+
+def seal(entry: Path) -> None:
+    """Records a cached file's checksum. If that fails, or races with another run, the file is only made again."""
+    with suppress(OSError):
+        discard(_seal_of(entry))
+        _seal_of(entry).write_bytes(_checksum(entry))
+
+
+def discard(entry: Path) -> None:
+    with suppress(OSError):
+        if entry.is_dir():
+            entry.rmdir()
+        else:
+            entry.unlink()
+
+
+def _seal_of(entry: Path) -> Path:
+    return cache_directory("checksums") / entry.name
+
+
+def _checksum(entry: Path) -> bytes:
+    return b"%08x" % zlib.crc32(entry.read_bytes())
 
 
 def _cache_root() -> Path:

@@ -6,7 +6,7 @@ from typing import Any
 
 from lark import Lark
 
-from translator.support.cache import cache_directory
+from translator.support import cache
 
 
 def grammar_text(name: str) -> str:
@@ -16,7 +16,12 @@ def grammar_text(name: str) -> str:
 def load_parser(name: str, **options: Any) -> Lark:
     """The parser of grammar/NAME.lark, with Lark's `options`.
 
-    Building the tables takes longer than a whole translation, so they are cached. Lark replaces a damaged file.
+    Building the tables takes longer than a whole translation, so they are cached. Lark replaces a stale file.
     """
-    tables = cache_directory("parsers") / f"{name}.{sys.implementation.cache_tag}.tables"
-    return Lark(grammar_text(name), parser="lalr", cache=str(tables), **options)
+    tables = cache.cache_directory("parsers") / f"{name}.{sys.implementation.cache_tag}.tables"
+    if not cache.is_intact(tables):
+        cache.discard(tables)
+    parser = Lark(grammar_text(name), parser="lalr", cache=str(tables), **options)
+    if not cache.is_intact(tables):
+        cache.seal(tables)
+    return parser

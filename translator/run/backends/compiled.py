@@ -6,27 +6,25 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from translator.pipeline import Translation
-from translator.support.cache import cache_directory
-
-
-def included_files(translation: Translation) -> list[bytes]:
-    """All the CUDA that the .cu may include from the user's folders, so that editing it causes a rebuild."""
-    suffixes = (".cu", ".cuh", ".h", ".hpp")
-    files = [path for folder in translation.include_folders for path in sorted(folder.iterdir())]
-    return [path.read_bytes() for path in files if path.suffix.lower() in suffixes and path.is_file()]
+from translator.support.cache import cache_directory, discard, is_intact, seal
 
 
 def cached_build(topic: str, suffix: str, inputs: object, build: Callable[[Path], object]) -> Path:
-    """The cached file for `inputs`, made by `build` if missing. It appears atomically, so builds may race."""
+    """The cached file for `inputs`, made by `build` if missing or damaged.
+
+    It appears atomically, so builds may race.
+    """
     folder = cache_directory(topic)
     path = folder / (hashlib.sha256(ascii(inputs).encode()).hexdigest()[:32] + suffix)
-    if not path.exists():
+    if not is_intact(path):
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             fresh = Path(scratch, path.name)
             build(fresh)
+            if path.is_dir():
+                discard(path)
             try:
                 os.replace(fresh, path)
+                seal(path)
             except PermissionError:
                 # Windows will not replace a library that another process has just built and loaded.
                 if not path.exists():

@@ -13,7 +13,6 @@ from translator.ir.abi import bound_length_names, passed_types
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
-from translator.run.backends import compiled
 from translator.run.backends.base import Backend
 from translator.run.backends.cpu import compiler, scheduler
 from translator.run.backends.cpu.scheduler import GUARD_BYTES, GuardedMemory, Outcome, Result
@@ -84,7 +83,7 @@ class CpuBackend(Backend):
         flags += _SANITIZER_FLAGS if sanitize else ["-fwrapv"]
         flags += [f"-iquote{folder}" for folder in translation.include_folders]
         source = render("cpu/kernels.cpp.j2", cuda=cuda, kernels=kernels, constants=constants)
-        return compiler.build_library(source, flags, compiled.included_files(translation))
+        return compiler.build_library(source, flags, has_user_includes=bool(translation.include_folders))
 
     def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
         if kernel not in self._planners:

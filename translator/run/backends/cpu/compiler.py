@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -57,8 +58,9 @@ def header_text(name: str) -> str:
     return (_HEADERS / name).read_text(encoding="utf-8")
 
 
-def build_library(source: str, flags: Sequence[str], also_depends_on: object = None) -> Path:
-    return _build(source, [*flags, "-shared", *_LINK_FLAGS], _LIBRARY_SUFFIX, also_depends_on)
+def build_library(source: str, flags: Sequence[str], *, has_user_includes: bool = False) -> Path:
+    included = _preprocessed(source, flags) if has_user_includes else None
+    return _build(source, [*flags, "-shared", *_LINK_FLAGS], _LIBRARY_SUFFIX, included)
 
 
 def stepping_flags() -> list[str]:
@@ -74,19 +76,28 @@ def stepping_flags() -> list[str]:
 
 def _build(source: str, flags: list[str], suffix: str, also_depends_on: object) -> Path:
     compiler = find_compiler()
-
-    def compile(output: Path) -> None:
-        unit = output.with_name("unit.cpp")
-        unit.write_text(source, encoding="utf-8")
-        command = [*compiler, *_FLAGS, "-iquote", str(_HEADERS), str(unit), *flags, "-o", str(output)]
-        result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
-        if result.returncode:
-            error = BackendError(f"{Path(compiler[0]).name} cannot build these kernels: {first_error(result.stderr)}")
-            error.add_note(result.stderr)
-            raise error
-
     toolchain = compiler, os.stat(compiler[0]).st_mtime_ns, platform.machine(), _FLAGS, _all_headers()
-    return cached_build("cpu", suffix, (source, flags, toolchain, also_depends_on), compile)
+    inputs = source, flags, toolchain, also_depends_on
+    return cached_build("cpu", suffix, inputs, lambda output: _compile(source, flags, output))
+
+
+def _preprocessed(source: str, flags: Sequence[str]) -> bytes:
+    """The source with all that it includes. Only the compiler knows which files those are today."""
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "unit.ii")
+        _compile(source, [*flags, "-E", "-P"], output)
+        return output.read_bytes().replace(os.fsencode(output.parent.name), b"")  # `__FILE__` has the folder's name.
+
+
+def _compile(source: str, flags: list[str], output: Path) -> None:
+    compiler, unit = find_compiler(), output.with_name("unit.cpp")
+    unit.write_text(source, encoding="utf-8")
+    command = [*compiler, *_FLAGS, "-iquote", str(_HEADERS), str(unit), *flags, "-o", str(output)]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
+    if result.returncode:
+        error = BackendError(f"{Path(compiler[0]).name} cannot build these kernels: {first_error(result.stderr)}")
+        error.add_note(result.stderr)
+        raise error
 
 
 @cache

@@ -16,6 +16,7 @@ from typing import Any
 from translator.run.backends.compiled import cached_build, first_error
 from translator.run.backends.dotnet.sdk import Sdk, find_sdk
 from translator.run.backends.dotnet.support import support_sources
+from translator.support.cache import is_intact, seal
 from translator.support.errors import BackendError, LaunchError
 from translator.support.memory import Region
 from translator.support.writing import write_files
@@ -36,10 +37,11 @@ def runner_program() -> Path:
         program.with_name(_PROGRAM).rename(program)
 
     program = cached_build("dotnet", ".dll", (sdk, sources), build)
-    if not (settings := program.with_suffix(".runtimeconfig.json")).exists():
+    if not is_intact(settings := program.with_suffix(".runtimeconfig.json")):
         framework = {"name": "Microsoft.NETCore.App", "version": f"{sdk.major}.0.0-0"}
         runtime_options = {"framework": framework, "configProperties": _SETTINGS}
         write_files({settings: json.dumps({"runtimeOptions": runtime_options}).encode()})
+        seal(settings)
     return program
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
 from translator.run.backends import nvrtc
-from translator.run.backends.compiled import cached_build, included_files
+from translator.run.backends.compiled import cached_build
 from translator.run.backends.gpu.device import DeviceMemory, import_cupy, why_no_gpu_backend
 from translator.run.backends.mirror import Mirror
 from translator.support.errors import BackendError
@@ -78,13 +78,16 @@ def _compiled(translation: Translation, capability: int) -> tuple[bytes, bool]:
     major, minor = nvrtc.version()
     driver_reads_ptx = import_cupy().cuda.runtime.driverGetVersion() >= 1000 * major + 10 * minor
 
-    def build(path: Path) -> None:
+    def build() -> bytes:
         is_native = architecture == capability
         compiled = nvrtc.compile_translation(translation, "CUBIN" if is_native else "PTX", architecture)
-        path.write_bytes(compiled.faster_ptx if compiled.faster_ptx and driver_reads_ptx else compiled.code)
+        return compiled.faster_ptx if compiled.faster_ptx and driver_reads_ptx else compiled.code
 
-    toolchain = major, minor, capability, driver_reads_ptx, nvrtc.compiler_options(translation)
-    code = cached_build("gpu", ".bin", (translation.cuda, included_files(translation), toolchain), build).read_bytes()
+    if translation.include_folders:
+        code = build()  # NVRTC does not tell which of the user's files it read, so a cached build could be stale.
+    else:
+        inputs = translation.cuda, major, minor, capability, driver_reads_ptx, nvrtc.compiler_options(translation)
+        code = cached_build("gpu", ".bin", inputs, lambda path: path.write_bytes(build())).read_bytes()
     return code, not code.startswith(b"\x7fELF")
 
 
