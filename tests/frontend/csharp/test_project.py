@@ -173,3 +173,24 @@ def test_a_character_that_rests_on_a_guessed_code_page_is_reported(write):
     text = "class K { const char Degree = '°'; }"
     write(("guessed.cs", text.encode("cp1252")), ("unicode.cs", text))
     assert (codes("guessed.cs"), codes("unicode.cs")) == (["W0008"], [])
+
+
+def test_a_folder_keeps_kernels_in_a_bin_that_is_no_build_output(write):
+    write(
+        *[(f"p/{folder}/K.cs", KERNEL) for folder in ("Histogram/Bin", "bin", "App/obj")], "p/Histogram/Bin/Helper.cs"
+    )
+    write(("p/App/App.csproj", sdk_project("")))
+    assert names("p") == ["p/Histogram/Bin/Helper.cs", "p/Histogram/Bin/K.cs"]
+
+
+def test_a_wildcard_follows_links_but_not_in_circles(write):
+    write(("p/a.csproj", sdk_project("")), "shared/K.cs")
+    Path("p/linked").symlink_to("../shared")
+    Path("p/round").symlink_to(".")
+    assert names("p/a.csproj") == ["p/linked/K.cs"]
+
+
+def test_a_missing_import_and_a_target_that_sets_symbols_are_reported(write):
+    target = '<Target Name="T"><PropertyGroup><DefineConstants>X</DefineConstants></PropertyGroup></Target>'
+    write("a.cs", ("a.csproj", sdk_project(f'<Import Project="gone.props" />{target}')))
+    assert codes("a.csproj") == ["W0007", "W0007"]

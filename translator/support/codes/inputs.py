@@ -17,6 +17,6 @@ class InputCode(Code):
     SKIPPED_FILE = "W0006"
     """A file of a folder or project cannot be read and shows no sign of device code. It is left out."""
     UNEVALUATED = "W0007"
-    """A part of a project file that decides its sources or symbols needs MSBuild itself. It is left out."""
+    """A part of a project file that decides its sources or symbols needs MSBuild itself, or is missing."""
     GUESSED_ENCODING = "W0008"
     """A character literal is not ASCII, in a file whose code page had to be guessed."""

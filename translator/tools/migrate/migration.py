@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from xml.sax.saxutils import escape
 
 from translator import pipeline
+from translator.frontend.csharp.msbuild import globs
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Span
 from translator.run.backends.dotnet import signature, support
@@ -138,7 +139,7 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _for_msbuild(text: str) -> str:
-    return escape(re.sub(r"[%$@;?*']", lambda match: f"%{ord(match[0]):02X}", text), {'"': "&quot;"})
+    return escape(globs.escaped(text), {'"': "&quot;"})
 
 
 def _for_markdown(text: str) -> str:

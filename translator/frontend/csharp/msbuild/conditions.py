@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import unquote
 
 from translator.frontend.csharp.folders import locate
 
 _TOKEN = re.compile(r"'[^']*'|\$\([^()]*\)|[=!]=|[\w.-]+|\S")
 _MAX_TOKENS = 200
+_TRUE, _FALSE = ("true", "on", "yes", "!false", "!off", "!no"), ("false", "off", "no", "!true", "!on", "!yes")
 
 
 class UnevaluatedError(Exception):
@@ -54,9 +56,9 @@ class Condition:
             name = self._value().strip()
             if self._accept(")"):
                 return bool(name) and os.path.exists(locate(self._folder, name))
-        left = self._value().casefold()
+        left = _meaning(self._value())
         if self._tokens[-1] in ("==", "!="):
-            return (self._tokens.pop() == "==") == (left == self._value().casefold())
+            return (self._tokens.pop() == "==") == (left == _meaning(self._value()))
         if left not in ("true", "false"):
             raise UnevaluatedError
         return left == "true"
@@ -64,4 +66,14 @@ class Condition:
     def _value(self) -> str:
         if not self._tokens[-1]:
             raise UnevaluatedError
-        return self._expand(self._tokens.pop().strip("'"))
+        return unquote(self._expand(self._tokens.pop().strip("'")))
+
+
+def _meaning(text: str) -> str | float:
+    """MSBuild compares numbers and truth values as such, so `1.0` equals `1`, and `on` equals `true`."""
+    text = text.casefold()
+    if re.fullmatch(r"0x[0-9a-f]{1,8}", text):
+        return int(text, 16)
+    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", text):
+        return float(text)
+    return "true" if text in _TRUE else "false" if text in _FALSE else text

@@ -8,20 +8,23 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from translator.frontend.csharp.folders import files_under, is_csharp, locate
-from translator.frontend.csharp.msbuild import sdk
+from translator.frontend.csharp.folders import locate
+from translator.frontend.csharp.msbuild import globs, sdk
 from translator.frontend.csharp.msbuild.conditions import Condition, UnevaluatedError
+from translator.frontend.csharp.msbuild.properties import Properties, doubt, nearest_above
 from translator.ir.source import Span, whole_file
 from translator.support.codes.inputs import InputCode
 from translator.support.diagnostics import Diagnostic
 from translator.support.reading import read_source
 
-_PROPERTY = re.compile(r"\$\(([\w-]+)\)")
-_WILDCARD = re.compile(r"(\*\*/|\*+|\?)")
-_WILDCARD_MEANINGS = {"**/": "(?:.*/)?", "**": ".*", "?": "[^/]"}
-_DECISIVE = ("defineconstants", "compile")
-_MAX_VALUE_LENGTH = 100_000
+_DECISIVE = ("compile", "projectreference", "using", "import")
+"""The elements about which a doubt is always reported."""
+
+_TOOLSET = re.compile(r"\$\((MSBuild(Tools|Bin|Extensions|SDKs)Path\w*|VSToolsPath|RoslynTargetsPath)\)", re.I)
+_CONDITIONS_BESIDE_THEIR_FILE = ("propertygroup", "import", "importgroup")
 _MAX_NESTING = 64
+_DEFAULT_ITEMS = Element("ItemGroup")
+"""Holds the place of the SDK's own items among the project's."""
 
 
 @dataclass(slots=True)
@@ -52,75 +55,123 @@ class _Evaluation:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._folder = path.parent
-        self._properties = {"msbuildprojectname": path.stem, "os": "Windows_NT"}
+        self._properties = Properties(path)
         self._item_groups: list[_Placed] = []
         self._imported = {os.path.realpath(path)}
         self._warnings: list[Diagnostic] = []
+        self._is_sdk = self._has_begun = self._has_ended = False
 
     def project(self) -> Project:
         root = _parse(self._path)
-        is_sdk = any("Sdk" in element.attrib or _tag(element) == "sdk" for element in [root, *root])
-        if is_sdk:
-            self._properties.update(configuration="Debug", platform="AnyCPU", defineconstants="TRACE")
-        self._import_nearest("Directory.Build.props")
+        self._is_sdk = "Sdk" in root.attrib or any(_tag(element) == "sdk" for element in root)
+        if self._is_sdk:
+            self._begin()
         self._evaluate(root, self._path, 0)
-        self._import_nearest("Directory.Build.targets")
-        symbols = set(re.findall(r"[^;,\s]+", self._get("DefineConstants")))
-        files, usings = [], {}
-        if is_sdk:
-            symbols.add(re.sub(r"[-. ]", "_", self._get("Configuration")).upper())
-            if self._get("DisableImplicitFrameworkDefines").lower() != "true":
-                symbols |= sdk.framework_symbols(self._get("TargetFramework"))
-            if "false" not in (self._get("EnableDefaultItems").lower(), self._get("EnableDefaultCompileItems").lower()):
-                files = self._without(self._matches("**/*.cs"), self._get("DefaultItemExcludes").split(";"))
-            if self._get("ImplicitUsings").lower() in ("true", "enable"):
-                usings = {name: f"global using {name};" for name in sdk.IMPLICIT_USINGS}
-        name = self._get("AssemblyName") or self._path.stem
-        project = Project(name, files, frozenset(symbols), [], [], self._warnings, self._properties)
+        if self._is_sdk:
+            self._end()
+        name = unquote(self._properties.get("assemblyname")) or self._path.stem
+        project = Project(name, [], self._symbols(), [], [], self._warnings, self._properties.values)
+        usings: dict[str, str] = {}
         for group, file in self._item_groups:
+            if group is _DEFAULT_ITEMS:
+                self._add_default_items(project, usings)
+                continue
             for item in group if self._holds(group, file) else []:
                 if self._holds(item, file):
                     self._apply(_Placed(item, file), project, usings)
         project.usings = list(usings.values())
         return project
 
-    def _get(self, name: str) -> str:
-        name = name.lower()
-        if name == "targetframework" and not self._properties.get(name):
-            return self._get("TargetFrameworks").strip("; \n").partition(";")[0]
-        return self._properties.get(name, "")
+    def _begin(self) -> None:
+        """Stands for the .props files of MSBuild and the SDK, which come before the project's own text."""
+        if self._has_begun:
+            return
+        self._has_begun, properties = True, self._properties
+        self._import_nearest("Directory.Build.props")
+        properties.set_defaults(baseintermediateoutputpath="obj/")
+        if self._is_sdk:
+            name = properties.get("msbuildprojectname")
+            properties.set_defaults(configuration="Debug", platform="AnyCPU", outputtype="Library")
+            properties.set_defaults(
+                assemblyname=name, rootnamespace=name.replace(" ", "_"), usingmicrosoftnetsdk="true"
+            )
+            properties.values["defineconstants"] = f"{properties.get('defineconstants')};TRACE".lstrip(";")
+            self._item_groups.append(_Placed(_DEFAULT_ITEMS, self._path))
 
-    def _expand(self, text: str, file: Path) -> str:
-        folders = {
-            "msbuildthisfiledirectory": f"{os.path.abspath(file.parent)}/",
-            "msbuildprojectdirectory": os.path.abspath(self._folder),
-            "projectdir": f"{os.path.abspath(self._folder)}/",
-        }
-        text = _PROPERTY.sub(lambda name: folders.get(name[1].lower()) or self._get(name[1]), text)
-        if "$(" in text or "@(" in text or len(text) > _MAX_VALUE_LENGTH:
-            raise UnevaluatedError
-        return text
+    def _end(self) -> None:
+        """Stands for their .targets files, which come after it."""
+        if self._has_ended:
+            return
+        self._has_ended = True
+        self._begin()
+        if self._is_sdk:
+            self._properties.set_defaults(**sdk.framework_properties(self._setting("targetframework")))
+        if os.path.isfile(user := Path(f"{self._path}.user")):
+            self._import(user, 0)
+        self._properties.set_defaults(configuration="Debug", platform="AnyCPU", baseoutputpath="bin/")
+        self._import_nearest("Directory.Build.targets")
+
+    def _symbols(self) -> frozenset[str]:
+        symbols = set(re.findall(r"[^;,\s]+", unquote(self._setting("defineconstants"))))
+        if self._is_sdk:
+            if self._setting("disableimplicitconfigurationdefines").lower() != "true":
+                symbols.add(re.sub(r"[-. ]", "_", self._setting("configuration")).upper())
+            if self._setting("disablediagnostictracing").lower() == "true":
+                symbols.discard("TRACE")
+            if self._setting("disableimplicitframeworkdefines").lower() != "true":
+                self._warn(self._properties.doubts["targetframeworks"])
+                symbols |= sdk.framework_symbols(self._setting("targetframework"))
+        return frozenset(symbols)
+
+    def _add_default_items(self, project: Project, usings: dict[str, str]) -> None:
+        if self._is_on("enabledefaultitems") and self._is_on("enabledefaultcompileitems"):
+            excludes = [self._setting(name) for name in sdk.EXCLUDING_PROPERTIES]
+            # A doubt about these folders is not reported, since it is common and they seldom hold sources.
+            excludes += [f"{folder}/**" for folder in map(self._properties.get, sdk.OUTPUT_PROPERTIES) if folder]
+            project.files += self._files("**/*.cs", ";".join([*excludes, "**/.*/**"]))
+        if self._setting("implicitusings").lower() in ("true", "enable"):
+            usings |= {name: f"global using {name};" for name in sdk.IMPLICIT_USINGS}
+
+    def _setting(self, name: str) -> str:
+        """A property that decides the sources or the symbols."""
+        self._warn(self._properties.doubts[name])
+        return self._properties.get(name)
+
+    def _is_on(self, name: str) -> bool:
+        return self._setting(name).lower() in ("", "true")
+
+    def _warn(self, doubts: list[Diagnostic]) -> None:
+        for each in doubts:
+            if str(each) not in map(str, self._warnings):
+                self._warnings.append(each)
+
+    def _cast_doubt(self, doubts: list[Diagnostic], element: Element) -> None:
+        """Passes the doubts to each property that the element sets, and reports them if it holds a decisive element."""
+        for inner in element.iter() if doubts else []:
+            if _tag(inner) in _DECISIVE and not _is_toolset(inner):
+                self._warn(doubts)
+            else:
+                self._properties.add_doubts(_tag(inner), doubts)
 
     def _value(self, text: str, placed: _Placed) -> str | None:
+        doubts: list[Diagnostic] = []
         try:
-            return self._expand(text, placed.file).strip()
+            value = self._properties.expand(text, placed.file, doubts).strip()
         except UnevaluatedError:
-            self._leave_out(text, placed)
-            return None
+            value, doubts = None, [_left_out(text, placed)]
+        self._cast_doubt(doubts, placed.element)
+        return value
 
-    def _holds(self, element: Element, file: Path) -> bool:
-        condition = element.get("Condition", "")
+    def _holds(self, element: Element, file: Path, decides: Element | None = None) -> bool:
+        """Evaluates the element's condition. `decides` is what depends on the answer, if that is more than itself."""
+        condition, doubts = element.get("Condition", ""), list[Diagnostic]()
+        folder = file.parent if _tag(element) in _CONDITIONS_BESIDE_THEIR_FILE else self._folder
         try:
-            return Condition(condition, lambda text: self._expand(text, file), self._folder).holds()
+            holds = Condition(condition, lambda text: self._properties.expand(text, file, doubts), folder).holds()
         except UnevaluatedError:
-            self._leave_out(condition, _Placed(element, file))
-            return False
-
-    def _leave_out(self, text: str, placed: _Placed) -> None:
-        if any(_tag(element) in _DECISIVE for element in placed.element.iter()):
-            message = f"`{text.strip()}` needs MSBuild itself, so this <{_local_name(placed.element)}> is left out"
-            help = "name any files that it adds, and give any symbols with `-D`"
-            self._warnings.append(InputCode.UNEVALUATED.at(whole_file(placed.file), message, help))
+            holds, doubts = False, [_left_out(condition, _Placed(element, file))]
+        self._cast_doubt(doubts, element if decides is None else decides)
+        return holds
 
     def _evaluate(self, parent: Element, file: Path, depth: int) -> None:
         if depth > _MAX_NESTING:
@@ -131,81 +182,90 @@ class _Evaluation:
             if tag == "itemgroup":
                 self._item_groups.append(_Placed(element, file))
             elif tag == "choose":
-                if (branch := next((branch for branch in element if self._holds(branch, file)), None)) is not None:
+                branch = next((branch for branch in element if self._holds(branch, file, element)), None)
+                if branch is not None:
                     self._evaluate(branch, file, depth + 1)
             elif tag == "propertygroup" and self._holds(element, file):
                 for setting in element:
                     placed = _Placed(setting, file)
                     if self._holds(setting, file) and (value := self._value(setting.text or "", placed)) is not None:
-                        self._properties[_tag(setting)] = value
+                        self._properties.values[_tag(setting)] = value
             elif tag == "importgroup" and self._holds(element, file):
                 self._evaluate(element, file, depth + 1)
+            elif tag == "import" and _is_toolset(element):
+                self._import_toolset(element)
             elif tag == "import" and self._holds(element, file):
-                written = self._value(element.get("Project", ""), _Placed(element, file))
-                self._import(locate(file.parent, written or ""), depth)
+                self._import_all(_Placed(element, file), depth)
+            elif tag == "target" and any(_tag(inner) == "defineconstants" for inner in element.iter()):
+                self._warn([doubt(f"the target {element.get('Name')} sets symbols, but targets are not run", file)])
+
+    def _import_toolset(self, element: Element) -> None:
+        name = re.split(r"[\\/)]", element.get("Project", ""))[-1].lower()
+        self._is_sdk |= "Sdk" in element.attrib
+        if name in ("sdk.props", "microsoft.common.props"):
+            self._begin()
+        elif name == "sdk.targets" or name.endswith(("csharp.targets", "common.targets")):
+            self._end()
+
+    def _import_all(self, placed: _Placed, depth: int) -> None:
+        for pattern in globs.split_list(self._value(placed.element.get("Project", ""), placed) or ""):
+            for file in globs.matching(placed.file.parent, pattern, []):
+                if os.path.isfile(file):
+                    self._import(file, depth)
+                else:
+                    self._warn([doubt(f"the import `{placed.element.get('Project')}` is not found", placed.file)])
+
+    def _import_nearest(self, name: str) -> None:
+        key = name.lower().replace(".", "")
+        chosen = self._setting(f"{key}path")
+        file = locate(self._folder, unquote(chosen)) if chosen else nearest_above(self._folder, name)
+        if self._is_on(f"import{key}") and file and os.path.isfile(file):
+            self._import(file, 0)
 
     def _import(self, file: Path, depth: int) -> None:
-        """Evaluates an imported file once. A missing one is skipped, since it is usually part of MSBuild itself."""
-        if os.path.isfile(file) and os.path.realpath(file) not in self._imported:
+        if os.path.realpath(file) not in self._imported:
             self._imported.add(os.path.realpath(file))
             self._evaluate(_parse(file), file, depth + 1)
 
-    def _import_nearest(self, name: str) -> None:
-        for folder in Path(os.path.abspath(self._path)).parents:
-            if os.path.isfile(folder / name):
-                return self._import(folder / name, 0)
-
     def _apply(self, placed: _Placed, project: Project, usings: dict[str, str]) -> None:
         item, tag = placed.element, _tag(placed.element)
-
-        def listed(attribute: str) -> list[str]:
-            names = (self._value(item.get(attribute, ""), placed) or "").split(";")
-            return [unquote(name.strip()) for name in names if name.strip()]
-
-        if tag == "compile":
-            added = [file for pattern in listed("Include") for file in self._matches(pattern) if is_csharp(file)]
-            project.files += self._without(added, listed("Exclude"))
-            if removed := listed("Remove"):
-                project.files = self._without(project.files, removed)
-        elif tag == "projectreference":
-            project.references += [file for pattern in listed("Include") for file in self._matches(pattern)]
-        elif tag == "using":
+        if tag not in _DECISIVE:
+            return
+        include, exclude, remove = (
+            self._value(item.get(name, ""), placed) or "" for name in ("Include", "Exclude", "Remove")
+        )
+        if tag == "using":
             settings = {_local_name(child): child.text or "" for child in item} | item.attrib
             kind = "static " if settings.get("Static", "").lower() == "true" else ""
             alias = f"{settings['Alias']} = " if settings.get("Alias") else ""
-            usings |= {alias + name: f"global using {kind}{alias}{name};" for name in listed("Include")}
-            for name in listed("Remove"):
+            for name in map(unquote, globs.split_list(include)):
+                usings[alias + name] = f"global using {kind}{alias}{name};"
+            for name in map(unquote, globs.split_list(remove)):
                 usings.pop(name, None)
+        else:
+            files = project.files if tag == "compile" else project.references
+            files += self._files(include, exclude)
+            if remove:
+                files[:] = globs.without(files, self._folder, globs.split_list(remove))
 
-    def _matches(self, pattern: str) -> list[Path]:
-        fixed, *rest = _WILDCARD.split(pattern.replace("\\", "/"), maxsplit=1)
-        if not rest:
-            return [self._shown(locate(self._folder, fixed))]
-        files = files_under(self._shown(locate(self._folder, fixed[: fixed.rfind("/") + 1])))
-        matcher = self._matcher([pattern])
-        return [file for file in files if matcher.fullmatch(_absolute(file))]
+    def _files(self, include: str, exclude: str) -> list[Path]:
+        excludes, patterns = globs.split_list(exclude), globs.split_list(include)
+        return [self._shown(file) for pattern in patterns for file in globs.matching(self._folder, pattern, excludes)]
 
     def _shown(self, file: Path) -> Path:
         """Makes a path relative if the project's path is relative, so that messages stay short."""
         is_inside = file.is_absolute() and not self._path.is_absolute() and file.is_relative_to(Path.cwd())
         return file.relative_to(Path.cwd()) if is_inside else file
 
-    def _without(self, files: list[Path], patterns: list[str]) -> list[Path]:
-        matcher = self._matcher([pattern.strip() for pattern in patterns if pattern.strip()])
-        return [file for file in files if not matcher.fullmatch(_absolute(file))]
 
-    def _matcher(self, patterns: list[str]) -> re.Pattern[str]:
-        alternatives = []
-        for pattern in patterns:
-            pieces = _WILDCARD.split(_absolute(self._folder / pattern.replace("\\", "/")))
-            pieces[::2] = [re.escape(piece) for piece in pieces[::2]]
-            pieces[1::2] = [_WILDCARD_MEANINGS.get(wildcard, "[^/]*") for wildcard in pieces[1::2]]
-            alternatives.append("".join(pieces))
-        return re.compile("|".join(alternatives), re.IGNORECASE)
+def _left_out(text: str, placed: _Placed) -> Diagnostic:
+    message = f"`{text.strip()}` needs MSBuild itself, so this <{_local_name(placed.element)}> is left out"
+    return doubt(message, placed.file)
 
 
-def _absolute(path: Path) -> str:
-    return os.path.abspath(path).replace("\\", "/")
+def _is_toolset(element: Element) -> bool:
+    """Whether the element imports a part of MSBuild or of an SDK, which is not read."""
+    return "Sdk" in element.attrib or bool(_TOOLSET.search(element.get("Project", "")))
 
 
 def _local_name(element: Element) -> str:
