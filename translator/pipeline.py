@@ -161,7 +161,8 @@ def _choose_kernels(program: Program, options: Options) -> dict[KernelOutcome, s
 
 def _prepare_kernels(program: Program, names: dict[KernelOutcome, str]) -> None:
     """Prepares and renames the kernels. A kernel that has an error loses its function."""
-    findings = prepare([kernel.function for kernel in program.kernels if kernel.function])
+    polished = {kernel.function for kernel in program.kernels if kernel.function and kernel.needs_polish}
+    findings = prepare([kernel.function for kernel in program.kernels if kernel.function], polished)
     for kernel in program.kernels:
         if names[kernel] != kernel.name:
             kernel.diagnostics.append(renaming_note(kernel, names[kernel]))

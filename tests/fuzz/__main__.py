@@ -16,7 +16,9 @@ from tests.fuzz.reducing import reduced_failure
 @click.option("--first", default=0, help="The first seed.")
 @click.option("--count", default=1000, help="How many programs.")
 @click.option("--batch", default=50, help="How many programs in each build.")
-@click.option("--ways", default="dotnet,reference,cpu,cpu-tuned", help=f"Some of {','.join(comparing.WAYS)}.")
+@click.option(
+    "--ways", default="dotnet,reference,cpu,cpu-checked,cpu-tuned", help=f"Some of {','.join(comparing.WAYS)}."
+)
 @click.option("--tunable", is_flag=True, help="Simpler programs on more threads, which the optimiser can rewrite.")
 @click.option("--reduce", is_flag=True, help="Cut down and print one program for each kind of failure.")
 @click.option("--record", type=Path, help="Add the outcomes to this file, to compare runs from several machines.")
@@ -25,7 +27,7 @@ def main(first, count, batch, ways, tunable, reduce, record):
     for start in range(first, first + count, batch):
         programs = [generate(seed, tunable) for seed in range(start, min(start + batch, first + count))]
         for program, outcomes in zip(programs, comparing.run(programs, ways.split(",")), strict=True):
-            compared += comparing.has_meaning(outcomes)
+            compared += 1
             if failure := comparing.first_failure(outcomes):
                 failures[failure.kind].append((program, failure))
             if record:

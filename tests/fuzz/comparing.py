@@ -3,7 +3,7 @@
 import hashlib
 import re
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,12 +11,12 @@ import numpy as np
 
 from tests.fuzz.programs import BLOCK, HEADER
 from translator import LaunchError, TranslationError, pipeline
+from translator.run.backends.cpu.backend import CpuBackend
 from translator.run.backends.dotnet.backend import DotnetBackend
 from translator.run.loading import backend_factory
 from translator.run.module import LoadedModule
-from translator.support.codes.faults import FaultCode
 
-WAYS = ["dotnet", "reference", "cpu", "cpu-tuned", "gpu", "gpu-tuned"]
+WAYS = ["dotnet", "reference", "cpu", "cpu-checked", "cpu-tuned", "gpu", "gpu-tuned"]
 TRANSLATION = "translation"
 _NAMES_AND_NUMBERS = re.compile(r"""`[^`]*`|'[^']*'|\u2018[^\u2019]*\u2019|"[^"]*"|\S*[/\\]\S*|(?<![A-Z\d])\d+""")
 
@@ -58,12 +58,10 @@ def run(programs, ways):
             return pipeline.build(read(batch), pipeline.Options(strict_float=True, optimize=optimize))
 
         def launch_all(batch, way):
-            backend, _, tuned = way.partition("-")
-            translation = translate(batch, bool(tuned))
+            translation = translate(batch, way.endswith("-tuned"))
             if way == TRANSLATION:
                 return dict.fromkeys(batch, Outcome())
-            factory = (lambda made: DotnetBackend(made, batch)) if backend == "dotnet" else backend_factory(backend)
-            module = LoadedModule(translation, factory)
+            module = LoadedModule(translation, _factory(way, batch))
             return {file: _launch(module[file.stem], files[file]) for file in batch}
 
         outcomes = {file: {} for file in files}
@@ -73,6 +71,14 @@ def run(programs, ways):
                 outcomes[file][way] = outcome
             batch = tuple(file for file in batch if not outcomes[file][TRANSLATION].error)
         return list(outcomes.values())
+
+
+def _factory(way, batch):
+    if way == "dotnet":
+        return lambda translation: DotnetBackend(translation, batch)
+    if way == "cpu-checked":
+        return partial(CpuBackend, sanitize=True)
+    return backend_factory(way.removesuffix("-tuned"))
 
 
 def _isolated(batch, attempt, way):
@@ -103,15 +109,10 @@ def _launch(kernel, program):
     return Outcome(digest.hexdigest()[:16])
 
 
-def has_meaning(outcomes):
-    """Index arithmetic that overflows is a fault, which the generator does not avoid."""
-    return FaultCode.OVERFLOW not in outcomes.get("reference", Outcome()).error
-
-
 def first_failure(outcomes):
     """The ways are in order of trust, and a fault in one often shows in all that follow."""
     baseline = next((way for way, outcome in outcomes.items() if outcome.digest), "")
-    for way, outcome in outcomes.items() if has_meaning(outcomes) else []:
+    for way, outcome in outcomes.items():
         if outcome.error:
             return Failure(way, error=outcome.error)
         if outcome.digest and outcome.digest != outcomes[baseline].digest:

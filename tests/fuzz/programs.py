@@ -8,7 +8,7 @@ import numpy as np
 from tests.fuzz import primitives
 from tests.fuzz.expressions import ENUM, SLOTS, Place, Scope
 from tests.fuzz.fragments import Code, block, indented, statement, text
-from tests.fuzz.statements import Statements
+from tests.fuzz.wrapping import BUCKETS, Wrapping
 
 BLOCK, THREADS = 16, 43
 TUNABLE_THREADS = 4_500
@@ -60,13 +60,14 @@ def generate(seed, is_tunable=False):
     return _Generator(random.Random(seed), is_tunable).program(seed)
 
 
-class _Generator(Statements):
+class _Generator(Wrapping):
     @property
     def threads(self):
         return TUNABLE_THREADS if self.is_tunable else THREADS
 
     def program(self, seed):
         members = ["static T Same<T>(T x) => x;\n", self.enum(), self.constant(), self.constant(), self.table()]
+        members.append(BUCKETS)
         first, second = self.pick(self.scalars), self.pick(self.scalars)
         self.members[f"({first}, {second})"] = [Place(".Item1", first), Place(".Item2", second)]
         members += [self.struct(name) for name in ["Inner", "Outer"][: self.pick([0, 1, 1, 2])]]
@@ -140,7 +141,7 @@ class _Generator(Statements):
             code, method = self.function(self.scope.inner(), "Local", depth=0)
             lines.append(code)
             self.scope.methods.append(method)
-        lines += [self.statements(2), self.statements(1, 4)]
+        lines += [self.statements(2), self.statements(1, 4), self.hashed_lookup(), self.wrapping_loop()]
         shown = [place for place in self.scope.places[first:] if place.is_variable and place.type not in self.members]
         lines += [self.report(place, f"[i * {len(shown)} + {number}]") for number, place in enumerate(shown)]
         parameters += [("whole", "long", self.threads * len(shown)), ("real", "double", self.threads * len(shown))]

@@ -35,7 +35,7 @@ def test_random_programs_agree_with_the_interpreter(outcomes, way):
         seed: {key: each[key] for key in wanted if key in each} for seed, each in zip(SEEDS, outcomes, strict=True)
     }
     assert {seed: failure for seed, pair in pairs.items() if (failure := comparing.first_failure(pair))} == {}
-    assert len({pair[way].digest for pair in pairs.values() if comparing.has_meaning(pair)}) > len(SEEDS) * 3 // 4
+    assert len({pair[way].digest for pair in pairs.values()}) == len(SEEDS)
 
 
 def test_a_difference_or_a_refusal_is_noticed():
@@ -48,6 +48,12 @@ def test_a_difference_or_a_refusal_is_noticed():
     first, second, third = comparing.run([program, changed, broken], ["cpu"])
     assert comparing.first_failure({"reference": first["cpu"], "cpu": second["cpu"]}) == ("cpu", "reference", "")
     assert "missing" in comparing.first_failure(third).error
+
+
+def test_the_programs_hold_hashes_and_loops_that_wrap():
+    sources = [generate(seed).source("K") for seed in SEEDS]
+    assert sum("[hash" in source for source in sources) > len(SEEDS) // 2
+    assert sum("rounds" in source for source in sources) > len(SEEDS) // 2
 
 
 def test_a_seed_always_gives_the_same_program():

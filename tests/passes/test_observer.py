@@ -24,8 +24,8 @@ def seen(monkeypatch):
 
 def test_sees_each_pass_of_a_python_kernel(translate_source, seen):
     translate_source(PYTHON, "kernels.py")
-    polishing = ["_mark_overflow", "mark_plain_sums", "narrow", "reuse_variables", "_use_updates"]
-    assert list(seen) == [*polishing, "supply_storage", "mark_overflow", "fill_warp_masks"]
+    polishing = ["mark_index_arithmetic", "mark_proven", "narrow", "reuse_variables", "_use_updates"]
+    assert list(seen) == [*polishing, "supply_storage", "fill_warp_masks"]
 
 
 def test_sees_split_kernels_and_tuned_variants(translate_source, seen):
@@ -39,7 +39,7 @@ def test_the_suite_names_the_pass_that_breaks_the_ir(translate_source, monkeypat
         for function in functions:
             function.body = replace(function.body, statements=(ir.Return(ir.Literal(INT32, 1)),))
 
-    monkeypatch.setattr(prepare, "mark_overflow", return_a_value)
+    monkeypatch.setattr(prepare, "mark_proven", return_a_value)
     with pytest.raises(InternalError) as caught:
         translate_source(CSHARP)
-    assert "after mark_overflow: a Return" in str(caught.value.__cause__)
+    assert "after mark_proven: a Return" in str(caught.value.__cause__)

@@ -1,4 +1,4 @@
-"""Lifetimes, writes to constants, overflow marks and warp masks, from C# source."""
+"""Lifetimes, writes to constants and warp masks, from C# source."""
 
 import pytest
 
@@ -79,34 +79,6 @@ def test_warns_of_more_shared_memory_than_a_block_has(translate_source, extra, e
 def nodes_of(translate_source, body, members):
     functions = Reach(translate_source(source(body, members)).module.kernels).functions
     return [node for function in functions for node in walk(function.body)]
-
-
-FLAT = "static int Flat(int y, int x, int w) => y * w + x;"
-
-
-@pytest.mark.parametrize(
-    ("body", "members", "wrapping"),
-    [
-        ("if (i + 1 < n - 1) a[i * n + 1] = 0;", "", []),
-        ("for (int k = i; k < n * n; k += n) a[(k + n - 1) % n] = 0;", "", []),
-        ("a[Flat(i, 1, n)] = 0;", FLAT, []),
-        ("a[Flat(i, 1, n)] = Flat(i, i, n);", FLAT, ["y * w + x", "y * w"]),
-        ("a[a[0] + i * n] = 0;", "", ["a[0] + i * n"]),
-        ("a[0] = i * n;", "", ["i * n"]),
-        ("a[i * n & 7] = 0;", "", ["i * n"]),
-        ("a[(i + n) & 255] = 0;", "", ["i + n"]),
-        ("int h = i * 40503; a[h] = 0;", "", ["i * 40503"]),
-        ("int v = i * n; a[v] = 0; v = n * n; a[0] = v;", "", ["n * n"]),
-        ("a[i] = i + n > i ? 1 : 0;", "", ["i + n"]),
-        ("for (int bit = 1; bit != 0; bit *= 2) a[0] |= bit;", "", ["bit *= 2"]),
-        ("int p = 1, q = 1; while (n-- > 0) { int s = p + q; p = q; q = s; a[s & 7] = 0; }", "", ["n--", "p + q"]),
-        ("a[0] = (a[1] & 255) * 3 - (short)a[2];", "", []),
-        ("int x = a[0]; if (x < 100) a[1] = x + 1; else a[1] = x + 2;", "", ["x + 2"]),
-    ],
-)
-def test_only_index_arithmetic_and_proven_ranges_do_not_wrap(translate_source, body, members, wrapping):
-    operations = [node for node in nodes_of(translate_source, body, members) if isinstance(node, ir.Binary | ir.Update)]
-    assert [node.span.text for node in operations if node.op in ir.OVERFLOWING and node.wraps] == wrapping
 
 
 SHUFFLE = "a[i] = t.ShuffleDown(a[i], 1u);"

@@ -35,7 +35,7 @@ class Flow:
         self.steps: list[Step] = []
         self.labels: dict[ir.Target, Step] = defaultdict(Step)
         end = Step()
-        self._link(body, end, _Context(end, end, ()))
+        self.first = self._link(body, end, _Context(end, end, ()))
 
     def _step(self, node: ir.Node | None, context: _Context, *following: Step) -> Step:
         self.steps.append(step := Step(node, context.heads, list(following)))
@@ -59,7 +59,8 @@ class Flow:
             case ir.Switch():
                 inner = context._replace(on_break=after)
                 cases = [self._link_all(case.statements, after, inner) for case in statement.cases]
-                return self._step(statement.value, context, *cases, after)
+                unmatched = [] if any(case.is_default for case in statement.cases) else [after]
+                return self._step(statement.value, context, *cases, *unmatched)
             case ir.Break():
                 return context.on_break
             case ir.Continue():
@@ -76,7 +77,8 @@ class Flow:
     def _link_loop(self, loop: Loop, after: Step, outer: _Context) -> Step:
         head = Step()
         context = outer._replace(heads=(*outer.heads, head))
-        test = self._step(loop.condition, context, after)
+        is_endless = loop.condition is None or (isinstance(loop.condition, ir.Literal) and loop.condition.value)
+        test = self._step(loop.condition, context, *([] if is_endless else [after]))
         again = test if isinstance(loop, ir.DoWhile) else head
         for step in reversed(loop.steps if isinstance(loop, ir.For) else ()):
             again = self._step(step, context, again)

@@ -1,157 +1,240 @@
 """Finds index arithmetic, which is assumed not to overflow and so is printed as plain `+` and `*`.
 
-    a[y * width + x]           Both operations are index arithmetic.
-    a[data[i] + y * width]     Only the product is: the sum takes loaded data.
-    table[i * seed & 7]        None is: a hash is meant to wrap.
+    a[y * width + x]                 Both operations are index arithmetic.
+    if (i + 1 < n - 1) a[i + 1]      So are all three here: the test guards the very value that is the index.
+    a[data[i] + y * width]           Neither is, since the sum takes loaded data.
+    h = i * seed; h &= 7; a[h]       The product is not: a hash is meant to wrap.
 
-An operation must meet two conditions. It is computed from thread positions, lengths, parameters, constants and loop
-counters, which `origins.py` works out. And it is *wanted*: its value flows into an index, a loop's counter or a guard
-on one of those. This file follows that flow backward from each use.
+An operation must meet three conditions. `origins.py` allows its operands. Its value becomes an index, or is part of
+the guard on one, through nothing but such operations. And no other use of the value suggests that it may overflow.
 """
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Hashable
 
+from translator.analysis.dependence import Via
 from translator.analysis.indices import index_operands, is_grid_position
-from translator.analysis.loops import compared_counters
-from translator.analysis.origins import Origin, Origins
+from translator.analysis.origins import SMALL, Origins, is_authors, is_signed_arithmetic, keeps_value
+from translator.analysis.reaching import Reaching
+from translator.analysis.regions import Region, Regions
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
-from translator.ir.symbols import Function, Variable
-from translator.ir.types import Scalar
-from translator.ir.walk import children, walk
+from translator.ir.nodes import Op
+from translator.ir.query import is_integer
+from translator.ir.symbols import Function
+from translator.ir.walk import children
 
-_PASSING = ir.OVERFLOWING | {ir.Op.DIVIDE, ir.Op.SHIFT_LEFT}
-
-
-@dataclass(eq=False, slots=True)
-class _Web:
-    """The definitions that reach some reads of a variable. A variable reused for a new purpose gets a new web."""
-
-    definitions: list[ir.Expr] = field(default_factory=list)
-    reads: int = 0
+_REDUCING_ROWS = ("floor_mod", "shift_left", "shift_right")
+_ORDERINGS = ir.COMPARISONS - {Op.EQUAL, Op.NOT_EQUAL}
 
 
 class IndexArithmetic:
+    """No expression may stand in two places among the nodes."""
+
     def __init__(self, nodes: dict[Function, list[ir.Node]]) -> None:
-        self._origins = Origins(nodes)
-        self._wanted: set[int] = set()
-        self._webs: dict[int, _Web] = {}
-        self._current: dict[Variable, _Web] = defaultdict(_Web)
-        self._wanted_variables: set[Variable] = set()
-        self._returns: dict[Function, list[ir.Expr]] = defaultdict(list)
-        self._unwanted_calls: Counter[Function] = Counter()
-        self._comparisons: list[ir.Binary] = []
-        seeds: list[ir.Expr] = []
-        for function, body in nodes.items():
-            seeds += self._scan(function, body)
-        for function in nodes:
-            if function.body:
-                self._build_webs(function.body)
-        self._want(seeds)
-        for _ in range(2):  # A loop's bound may be what makes another comparison a guard.
-            self._want([side for comparison in self._comparisons for side in self._guarding_sides(comparison)])
+        self._reaching = Reaching(nodes)
+        self._origins = Origins(self._reaching)
+        self._regions = Regions(nodes)
+        self._numbers: dict[int, int] = {}
+        self._numbering: dict[Hashable, int] = {}
+        self._wanted: dict[int, set[Region]] = defaultdict(set)
+        """For each expression that serves an index, the regions in which that index is used."""
+        self._used_in: dict[Region, set[int]] = defaultdict(set)
+        self._used_under: dict[Region, dict[int, ir.Expr]] = defaultdict(dict)
+        """The values that serve an index in a region itself, and in it or any region inside it."""
+        self._ended: set[int] = set()
+
+        every = [node for body in nodes.values() for node in body]
+        for node in every:
+            for index in _indices_of(node):
+                self._want(index, self._regions.of(node))
+        comparisons = [node for node in every if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS]
+        comparisons = [comparison for comparison in comparisons if is_integer(comparison.left.type)]
+        overflow_tests = [side for comparison in comparisons for side in self._tested_for_overflow(comparison)]
+        for side, region in [found for comparison in comparisons for found in self._guarding_sides(comparison)]:
+            self._want(side, region)
+        self._end([*overflow_tests, *(each for node in every for each in self._reduced_by(node))], only_products=False)
+        self._end(self._other_uses(every), only_products=True)
 
     def includes(self, operation: ir.Expr) -> bool:
-        return is_grid_position(operation) or (
-            id(operation) in self._wanted and self._origins.of(operation) < Origin.DATA
-        )
+        if is_grid_position(operation):
+            return True
+        is_wanted = id(operation) in self._wanted and self._origins.of(operation) is not None
+        return is_wanted and self._number(operation) not in self._ended
 
-    def _scan(self, function: Function, nodes: list[ir.Node]) -> list[ir.Expr]:
-        """Records the comparisons, calls and results. Returns the expressions that are wanted from the start."""
-        seeds: list[ir.Expr] = []
-        for node in nodes:
-            match node:
-                case ir.Binary():
-                    if node.op in ir.COMPARISONS:
-                        self._comparisons.append(node)
-                case ir.Element() | ir.View() | ir.PointerOffset():
-                    seeds += index_operands(node)
-                case ir.While() | ir.DoWhile() | ir.For():
-                    seeds += [name for name, bound in compared_counters(node) if constant_value(bound) != 0]
-                case ir.Return(ir.Expr() as value):
-                    self._returns[function].append(value)
-                case ir.Call():
-                    self._unwanted_calls[node.function] += 1
-                    for parameter, argument in zip(node.function.parameters, node.arguments, strict=True):
-                        self._current[parameter].definitions.append(argument)
-        return seeds
+    # Values
 
-    def _build_webs(self, node: ir.Node) -> None:
-        """Ties each use of a variable to the assignments before it in the text."""
+    def _number(self, node: ir.Expr) -> int:
+        """The same number for expressions that have the same value."""
+        if id(node) not in self._numbers:
+            self._numbers[id(node)] = self._numbering.setdefault(self._shape(node), len(self._numbering))
+        return self._numbers[id(node)]
+
+    def _shape(self, node: ir.Expr) -> Hashable:
         match node:
             case ir.Name():
-                self._webs[id(node)] = web = self._current[node.variable]
-                web.reads += 1
-            case ir.Declare(variable, ir.Expr() as value) | ir.Assign(_, ir.Name(_, variable), value):
-                earlier_reads = self._current[variable].reads
-                self._build_webs(value)
-                if 0 < earlier_reads == self._current[variable].reads:
-                    self._current[variable] = _Web()
-                self._current[variable].definitions.append(value)
-            case _:
-                for child in children(node):
-                    self._build_webs(child)
-                if isinstance(node, ir.Update) and isinstance(node.target, ir.Name):
-                    self._current[node.target.variable].definitions.append(node)
+                return self._reaching.identity(node) or id(node)
+            case ir.Literal() | ir.ConstantName():
+                return "constant", constant_value(node)
+            case ir.Position() | ir.GlobalName():
+                return node
+            case ir.Convert() if keeps_value(node):
+                return self._shape(node.operand)
+            case ir.Binary():
+                operands = [self._number(node.left), self._number(node.right)]
+                return node.op, node.type, *(sorted(operands) if node.op in (Op.ADD, Op.MULTIPLY) else operands)
+            case ir.Extent(_, whole, part) | ir.Member(_, whole, part) | ir.Unary(_, part, whole):
+                return part, self._number(whole)
+        return id(node)
 
-    def _want(self, pending: list[ir.Expr]) -> None:
-        while pending:
-            expression = pending.pop()
-            if id(expression) not in self._wanted:
-                self._wanted.add(id(expression))
-                pending += self._serving(expression)
+    def _terms(self, node: ir.Expr, sign: int = 1) -> set[tuple[int, int]]:
+        """The signed terms of a sum, leaving out small constants."""
+        if isinstance(node, ir.Binary) and node.op in (Op.ADD, Op.SUBTRACT):
+            return self._terms(node.left, sign) | self._terms(node.right, sign if node.op is Op.ADD else -sign)
+        is_small = isinstance(node, ir.Literal | ir.ConstantName) and abs(constant_value(node) or 0) < SMALL
+        return set() if is_small else {(sign, self._number(node))}
 
-    def _serving(self, node: ir.Expr) -> list[ir.Expr]:
-        """The expressions that are wanted if this one is."""
+    def _inputs(self, node: ir.Expr) -> list[ir.Expr]:
+        """The expressions that a value is a copy, a sum or a product of."""
         match node:
-            case ir.Name() if self._origins.of(node) < Origin.DATA and (web := self._webs.get(id(node))):
-                self._wanted_variables.add(node.variable)
-                definitions, web.definitions = web.definitions, []
-                return definitions
-            case ir.Binary(_, op, left, right) | ir.Update(_, left, op, right):
-                if op in _PASSING:
-                    return [left, right]
-                if op is ir.Op.REMAINDER:
-                    return [*self._unless_hashed([left], Origin.SUM), right]
-                return self._unless_hashed([left, right], Origin.POSITION)
-            case ir.Unary() | ir.Convert():
-                return [node.operand]
+            case ir.Name():
+                return [value for source in self._reaching.sources(node) for value in self._reaching.values(source)]
+            case ir.Call() if is_authors(node.function):
+                return self._reaching.definitions.of(node.function, Via.RESULT)
             case ir.Select():
                 return [node.if_true, node.if_false]
             case ir.Assign() | ir.Sequence():
                 return [node.value]
-            case ir.Intrinsic():
-                is_clamp = node.builtin.name in ("min", "max", "wrap_index")
-                return self._unless_hashed(list(node.arguments), Origin.PRODUCT if is_clamp else Origin.SUM)
-            case ir.Call():
-                self._unwanted_calls[node.function] -= 1
-                return [] if self._unwanted_calls[node.function] else self._returns[node.function]
+        if is_signed_arithmetic(node) or (isinstance(node, ir.Convert) and keeps_value(node)):
+            return _operands(node)
         return []
 
-    def _unless_hashed(self, operands: list[ir.Expr], limit: Origin) -> list[ir.Expr]:
-        return [operand for operand in operands if self._origins.of(operand) <= limit]
+    # From each index back to the operations that serve it
 
-    def _guarding_sides(self, comparison: ir.Binary) -> list[ir.Expr]:
-        sides = [comparison.left, comparison.right]
-        if id(sides[0]) in self._wanted and id(sides[1]) in self._wanted:
-            return []
-        indices = [side for side in sides if self._is_index(side)]
-        if not indices or _variables(sides[0]) & _variables(sides[1]):  # `i + k > i` asks whether it overflows.
-            return []
-        return indices + [side for side in sides if not self._origins.varies(side)]
+    def _want(self, start: ir.Expr, where: Region) -> None:
+        pending = [(start, where)]
+        while pending:
+            node, region = pending.pop()
+            is_new = self._wanted[id(node)].isdisjoint(region.outward())
+            self._wanted[id(node)].add(region)
+            if not is_new or (is_signed_arithmetic(node) and not self._origins.of(node)):
+                continue
+            self._record_use(node, region)
+            inputs = self._inputs(node)
+            is_choice = len(inputs) > 1 and not is_signed_arithmetic(node)
+            pending += [(each, self._region_for(each, node, region, is_choice)) for each in inputs]
 
-    def _is_index(self, side: ir.Expr) -> bool:
-        if self._origins.of(side) is Origin.DATA or not self._origins.varies(side):
-            return False
-        for node in walk(side):
-            is_product = isinstance(node, ir.Binary) and node.op is ir.Op.MULTIPLY and not is_grid_position(node)
-            if is_product and all(self._origins.varies(factor) for factor in children(node)):
-                return False
-        return all(variable in self._wanted_variables for variable in _variables(side))
+    def _record_use(self, node: ir.Expr, region: Region) -> None:
+        number = self._number(node)
+        self._used_in[region].add(number)
+        for outer in region.outward():
+            if number in self._used_under[outer]:
+                break
+            self._used_under[outer][number] = node
+
+    def _region_for(self, value: ir.Expr, user: ir.Expr, region: Region, is_choice: bool) -> Region:
+        """Where a value serves an index, given where its user does. One of a choice of values only sometimes does."""
+        own = self._regions.of(value)
+        if own.root is region.root:
+            return region.part if is_choice else own.part if isinstance(user, ir.Call) else region
+        # The value is an argument or a result of a helper.
+        is_certain = isinstance(user, ir.Name) and region is region.root
+        return own if is_certain else own.part
+
+    # Guards
+
+    def _guarding_sides(self, comparison: ir.Binary) -> list[tuple[ir.Expr, Region]]:
+        """The sides of a comparison that controls the use of one of them as an index, each with that use's region."""
+        found = []
+        for region in self._regions.controlled_by(comparison):
+            for side, bound in _both_orders(comparison):
+                if (origin := self._origins.of(side)) and self._is_used_under(side, region, roughly=origin.varies):
+                    found.append((side, region))
+                    limit = self._origins.of(bound)
+                    if origin.varies and limit and (region.repeats or not (limit.varies and limit.has_product)):
+                        found.append((bound, region))
+        return found
+
+    def _is_used_under(self, side: ir.Expr, region: Region, *, roughly: bool) -> bool:
+        """`roughly` also accepts some of the terms of an index, give or take a small constant."""
+        used = self._used_under[region]
+        if self._number(side) in used:
+            return True
+        terms = self._terms(side)
+        return (
+            roughly
+            and all(number in used for _, number in terms)
+            and any(terms <= self._terms(each) for each in used.values())
+        )
+
+    def _tested_for_overflow(self, comparison: ir.Binary) -> list[ir.Expr]:
+        """The sides that are compared with their own operand, or with 0 when only overflow can make them negative."""
+        found = []
+        for side, other in _both_orders(comparison) if comparison.op in _ORDERINGS else ():
+            if (limit := constant_value(other)) is not None:
+                asks = limit <= 0 and (origin := self._origins.of(side)) and not origin.may_be_negative
+                # `i > 0` and `i <= 0` have an everyday purpose: they set the first element apart.
+                is_first = limit == 0 and (comparison.op in (Op.GREATER, Op.LESS_EQUAL)) == (side is comparison.left)
+                found += [side] if asks and not is_first else []
+            elif any(self._number(operand) == self._number(other) for operand in self._made_from(side)):
+                found.append(side)
+        return found
+
+    def _made_from(self, node: ir.Expr) -> list[ir.Expr]:
+        """The operands of the arithmetic that a side is, or that is the only value of its variable."""
+        if isinstance(node, ir.Name) and len(values := self._inputs(node)) == 1:
+            node = values[0]
+        return _operands(node) if is_signed_arithmetic(node) else []
+
+    # Uses that end it
+
+    def _reduced_by(self, node: ir.Node) -> list[ir.Expr]:
+        """What a mask, a remainder, a shift or a cast cuts down, and the results of a helper that serve no index."""
+        match node:
+            case ir.Binary(_, op, left, right) | ir.Update(_, left, op, right) if is_integer(node.type):
+                if is_signed_arithmetic(node) or op is Op.DIVIDE:
+                    return []
+                return [left] if op is Op.REMAINDER or op in ir.SHIFTS else [left, right]
+            case ir.Convert() if is_integer(node.type) and not keeps_value(node):
+                return [node.operand]
+            case ir.Intrinsic() if node.builtin.name in _REDUCING_ROWS:
+                return [node.arguments[0]]
+            case ir.Call() if id(node) not in self._wanted:
+                return [node]
+        return []
+
+    def _other_uses(self, nodes: list[ir.Node]) -> list[ir.Expr]:
+        """The reads that serve no index and no guard."""
+        targets = {id(node.target) for node in nodes if isinstance(node, ir.Assign)}
+        targets |= {
+            id(each) for node in nodes if isinstance(node, ir.Call) and node.function.body for each in node.arguments
+        }
+        reads = [node for node in nodes if isinstance(node, ir.Name) and is_integer(node.type)]
+        return [read for read in reads if id(read) not in self._wanted and id(read) not in targets]
+
+    def _end(self, pending: list[ir.Expr], *, only_products: bool) -> None:
+        """Ends all that flows into these values. One that is an index whenever it is computed is spared."""
+        seen: set[int] = set()
+        while pending:
+            if id(node := pending.pop()) in seen or not is_integer(node.type):
+                continue
+            seen.add(id(node))
+            number, origin = self._number(node), self._origins.of(node)
+            if only_products and origin and not origin.has_product:
+                continue
+            if not any(number in self._used_in[region] for region in self._regions.of(node).outward()):
+                self._ended.add(number)
+                pending += self._inputs(node)
 
 
-def _variables(expression: ir.Expr) -> set[Variable]:
-    """The scalar variables that an expression reads."""
-    names = [node for node in walk(expression) if isinstance(node, ir.Name)]
-    return {name.variable for name in names if isinstance(name.type, Scalar)}
+def _indices_of(node: ir.Node) -> list[ir.Expr]:
+    is_from_end = isinstance(node, ir.Intrinsic) and node.builtin.name == "wrap_index"
+    return _operands(node)[:1] if is_from_end else index_operands(node)
+
+
+def _operands(node: ir.Node) -> list[ir.Expr]:
+    return [child for child in children(node) if isinstance(child, ir.Expr)]
+
+
+def _both_orders(comparison: ir.Binary) -> list[tuple[ir.Expr, ir.Expr]]:
+    return [(comparison.left, comparison.right), (comparison.right, comparison.left)]

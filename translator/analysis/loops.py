@@ -55,6 +55,29 @@ def stepped_counter(update: ir.Expr) -> tuple[Variable, ir.Expr] | None:
     return None
 
 
+class Stepping(NamedTuple):
+    """`x += amount`, `x++` or `x = x + amount`, or the same with a minus. `old` is the read of x."""
+
+    old: ir.Name
+    amount: ir.Expr
+    sign: int
+    operation: ir.Update | ir.Binary
+
+
+def stepping(node: ir.Node) -> Stepping | None:
+    """How a node adds to an integer variable in that variable's own type, whether or not the sum wraps."""
+    match node:
+        case ir.Update(type, ir.Name() as old, Op.ADD | Op.SUBTRACT as op, amount, operation_type):
+            if type is operation_type and operation_type.is_integer:
+                return Stepping(old, amount, 1 if op is Op.ADD else -1, node)
+        case ir.Assign(Scalar(is_integer=True), ir.Name() as target, ir.Binary(_, op, left, right) as operation):
+            if op in (Op.ADD, Op.SUBTRACT) and isinstance(left, ir.Name) and left == target:
+                return Stepping(left, right, 1 if op is Op.ADD else -1, operation)
+            if op is Op.ADD and isinstance(right, ir.Name) and right == target:
+                return Stepping(right, left, 1, operation)
+    return None
+
+
 def jumps_out(node: ir.Node, may_break: bool = False, may_continue: bool = False) -> bool:
     """Whether control may leave the node by a jump, other than a break or a continue that the caller allows."""
     match node:

@@ -1,134 +1,167 @@
-"""Classifies each integer by what it is computed from, to tell index arithmetic from hashing.
+"""Tells which integers are sums and products of thread positions, lengths, parameters, constants and counters.
 
-threadIdx.x + 1      POSITION
-i + offset           SUM, where `offset` is a parameter of the kernel
-y * width            PRODUCT
-data[i] + 1          DATA
+    y * width + x           is one, if x and y are
+    data[i] + 1             is not, and neither is anything computed from a quotient, a mask or a narrowing cast
+    h = h * 31 + k          is not, in a loop: a counter is only ever added to
+
+A helper's parameter is one only if every argument that it is given is.
 """
 
-from __future__ import annotations
-
-from enum import IntEnum
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from translator.analysis import indices
-from translator.analysis.dependence import Definitions, Facts, Via
-from translator.analysis.loops import Loop, compared_counters
-from translator.analysis.operands import aliased_variables, assigned_variables, variable_of
+from translator.analysis.dependence import Via
+from translator.analysis.indices import INDEX_REGISTERS, is_grid_position
+from translator.analysis.intervals import Interval
+from translator.analysis.loops import stepping
+from translator.analysis.reaching import Reaching, Source
 from translator.ir import nodes as ir
-from translator.ir import query, walk
-from translator.ir.builtins.row import Effect
-from translator.ir.symbols import Constant, Function
+from translator.ir.fold import constant_value
+from translator.ir.nodes import Op
+from translator.ir.query import is_integer, without_conversions
+from translator.ir.symbols import Function, Variable
 from translator.ir.types import Scalar, StructType
 
-_LARGE = 1 << 15
+SMALL = 1 << 15
+"""Constants below this are offsets and tile sizes."""
 
 
-class Origin(IntEnum):
-    """The classes of integers. Each class may also use everything that the classes before it use."""
-
-    POSITION = 0
-    """Sums of thread positions, lengths, loop counters and small constants."""
-    SUM = 1
-    """Sums that also hold kernel parameters, or small multiples of positions."""
-    PRODUCT = 2
-    """Any other arithmetic on positions and parameters."""
-    DATA = 3
-    """Loaded data, floats, or a product with a large odd constant, which marks a hash."""
-
-
-class _Fact(NamedTuple):
-    origin: Origin = Origin.POSITION
+class Origin(NamedTuple):
     varies: bool = False
-    """It depends on the thread's position or on a loop counter."""
+    """It depends on the thread's position or on a counter."""
+    has_product: bool = False
+    """It holds a product, apart from those that give a thread's position."""
+    may_be_negative: bool = False
+    """It can be negative even if nothing overflows."""
 
-    def __or__(self, other: _Fact) -> _Fact:
-        return _Fact(max(self.origin, other.origin), self.varies or other.varies)
+
+def is_authors(function: Function) -> bool:
+    """Whether it is the author's own helper. A function of the library, such as a clamp, ends index arithmetic."""
+    return function.body is not None and not function.span.source.is_library
 
 
-_DATA = _Fact(Origin.DATA, varies=True)
+def keeps_value(conversion: ir.Convert) -> bool:
+    """Whether it converts an integer to a signed type that holds it."""
+    source, target = conversion.operand.type, conversion.type
+    if not isinstance(source, Scalar) or not isinstance(target, Scalar) or not source.is_integer:
+        return False
+    return target.is_integer and target.is_signed and (not conversion.wraps or Interval.of_type(source).fits(target))
+
+
+def is_signed_arithmetic(node: ir.Node) -> bool:
+    """Whether it is a `+`, a `-` or a `*` of signed integers, whose result is not cut down to a narrower type."""
+    match node:
+        case ir.Binary(Scalar(is_integer=True, is_signed=True), op):
+            return op in ir.OVERFLOWING
+        case ir.Update(Scalar(is_integer=True, is_signed=True), _, op):
+            return op in ir.OVERFLOWING and node.type is node.operation_type
+        case ir.Unary(Scalar(is_integer=True, is_signed=True), ir.UnaryOp.NEGATE):
+            return True
+    return False
 
 
 class Origins:
-    """A helper's parameter has the origins of all the arguments that it is ever given."""
+    def __init__(self, reaching: Reaching) -> None:
+        self._reaching = reaching
+        self._known: dict[Hashable, Origin | None] = {}
 
-    def __init__(self, nodes: dict[Function, list[ir.Node]]) -> None:
-        self._facts = Facts(_Fact())
-        self._known: dict[int, _Fact] = {}
-        for function, body in nodes.items():
-            self._seed(function, body)
-        self._facts.propagate(Definitions(nodes).made(Via.COPY | Via.UPDATE | Via.FIELD), self._fresh_fact)
-        self._known.clear()
+    def of(self, node: ir.Expr) -> Origin | None:
+        """None for any other value."""
+        key = self._reaching.identity(node) if isinstance(node, ir.Name) else id(node)
+        if key not in self._known:
+            self._known[key] = None  # This is the answer for a value that depends on itself.
+            is_tracked = is_integer(node.type) or isinstance(node.type, StructType)
+            self._known[key] = self._compute(node) if is_tracked else None
+        return self._known[key]
 
-    def of(self, expression: ir.Expr) -> Origin:
-        return self._fact(expression).origin
+    def _all(self, nodes: Iterable[ir.Expr], own: Origin | None = None) -> Origin | None:
+        return _combined([own or Origin(), *[self.of(node) for node in nodes]])
 
-    def varies(self, node: ir.Node) -> bool:
-        return isinstance(node, ir.Expr) and self._fact(node).varies
-
-    def _seed(self, function: Function, nodes: list[ir.Node]) -> None:
-        """Records the facts that do not follow from definitions."""
-        for parameter in function.parameters if function.is_kernel else ():
-            self._facts.add(parameter, _Fact(Origin.SUM))
-        if not function.body:
-            self._facts.add(function, _DATA)
-        counters = {name.variable for node in nodes if isinstance(node, Loop) for name, _ in compared_counters(node)}
-        for variable in assigned_variables(nodes):
-            self._facts.add(variable, _Fact(varies=True) if variable in counters else _Fact(Origin.PRODUCT))
-        for variable in aliased_variables(nodes):
-            self._facts.add(variable, _DATA)
-
-    def _fresh_fact(self, node: ir.Expr) -> _Fact:
-        self._known.clear()  # The facts of variables are still growing.
-        return self._fact(node)
-
-    def _fact(self, node: ir.Expr) -> _Fact:
-        if id(node) not in self._known:
-            is_tracked = node.type.is_integer if isinstance(node.type, Scalar) else isinstance(node.type, StructType)
-            self._known[id(node)] = self._compute(node) if is_tracked else _DATA
-        return self._known[id(node)]
-
-    def _compute(self, node: ir.Expr) -> _Fact:
+    def _compute(self, node: ir.Expr) -> Origin | None:
         match node:
-            case ir.Literal(_, value) | ir.ConstantName(_, Constant(value=value)):
-                return _Fact(Origin.POSITION if abs(value) < _LARGE else Origin.PRODUCT)
+            case ir.Literal() | ir.ConstantName():
+                return Origin(may_be_negative=_constant(node) < 0)
             case ir.Extent() | ir.Zero():
-                return _Fact()
+                return Origin()
             case ir.Position():
-                return _Fact(varies=node.register in indices.INDEX_REGISTERS)
-            case ir.Name(_, defined) | ir.Call(_, defined):
-                return self._facts[defined]
-            case ir.Binary(_, op, left, right) | ir.Update(_, left, op, right):
-                fact = self._fact(left) | self._fact(right)
-                if op in (ir.Op.MULTIPLY, ir.Op.SHIFT_LEFT) and not indices.is_grid_position(node):
-                    return fact | _Fact(_product_origin(op, left, right, fact.origin))
-                return fact
+                return Origin(varies=node.register in INDEX_REGISTERS)
+            case ir.GlobalName():
+                return Origin(may_be_negative=True)
+            case ir.Name():
+                return self._of_variable(node)
+            case ir.Call() if is_authors(node.function):
+                return self._all(self._reaching.definitions.of(node.function, Via.RESULT))
+            case ir.Binary(_, op, left, right) | ir.Update(_, left, op, right) if is_signed_arithmetic(node):
+                if _is_hashing(op, left) or _is_hashing(op, right):
+                    return None
+                return self._all([left, right], Origin(False, _is_product(node, op, left, right), op is Op.SUBTRACT))
+            case ir.Unary() if is_signed_arithmetic(node):
+                return self._all([node.operand], Origin(may_be_negative=True))
+            case ir.Convert() if keeps_value(node) or node.type is node.operand.type:
+                return self.of(node.operand)
             case ir.Select():
-                return self._fact(node.if_true) | self._fact(node.if_false)
-            case ir.Assign(_, target) if variable_of(target):
-                return self._fact(target)
+                return self._all([node.if_true, node.if_false])
             case ir.Assign() | ir.Sequence():
-                return self._fact(node.value)
-            case ir.Intrinsic() if node.builtin.effect is not Effect.PURE:
-                return _DATA
-            case ir.Unary() | ir.Convert() | ir.Member() | ir.MakeStruct() | ir.Intrinsic():
-                fact = _Fact()
-                for child in walk.children(node):
-                    fact |= self._fact(child) if isinstance(child, ir.Expr) else _DATA
-                return fact
-        return _DATA
+                return self.of(node.value)
+            case ir.Member():
+                return self.of(node.struct)
+            case ir.MakeStruct():
+                return self._all(
+                    each for each in node.values if is_integer(each.type) or isinstance(each.type, StructType)
+                )
+        if isinstance(node, ir.Binary | ir.Unary | ir.Convert) and (value := constant_value(node)) is not None:
+            return Origin(may_be_negative=value < 0)
+        return None
+
+    def _of_variable(self, read: ir.Name) -> Origin | None:
+        """Follows the steps of a counter back to its first values, and joins those with the amounts of the steps."""
+        parts: list[Origin | None] = []
+        seen: set[int] = set()
+        pending = self._reaching.sources(read)
+        while pending:
+            if id(source := pending.pop()) in seen:
+                continue
+            seen.add(id(source))
+            step = None if isinstance(source, Variable) else stepping(source)
+            if step and is_signed_arithmetic(step.operation) and not _is_hashing(Op.ADD, step.amount):
+                parts.append(self._all([step.amount], Origin(varies=True, may_be_negative=step.sign < 0)))
+                pending += self._reaching.sources(step.old)
+            else:
+                parts.append(self._of_source(source))
+        return _combined(parts) if parts else None
+
+    def _of_source(self, source: Source) -> Origin | None:
+        values = self._reaching.values(source)
+        return Origin(may_be_negative=True) if isinstance(source, Variable) and not values else self._all(values)
 
 
-def _product_origin(op: ir.Op, left: ir.Expr, right: ir.Expr, operands: Origin) -> Origin:
-    factors = [value for value in (_constant(left), _constant(right)) if value is not None]
-    if op is ir.Op.MULTIPLY and any(abs(factor) >= _LARGE and factor % 2 for factor in factors):
-        return Origin.DATA
-    is_small_multiple = op is ir.Op.MULTIPLY and factors and operands is Origin.POSITION
-    return Origin.SUM if is_small_multiple else Origin.PRODUCT
+def _combined(parts: list[Origin | None]) -> Origin | None:
+    known = [part for part in parts if part]
+    return Origin(*map(any, zip(*known, strict=True))) if len(known) == len(parts) else None
 
 
-def _constant(node: ir.Expr) -> int | None:
-    match query.without_conversions(node):
-        case ir.Literal(_, int() as value) | ir.ConstantName(_, Constant(value=int() as value)):
+def _constant(node: ir.Expr) -> int:
+    """The value of a literal or a named constant, perhaps negated or converted. Anything else gives 0."""
+    match without_conversions(node):
+        case ir.Literal(_, int() as value):
             return value
-    return None
+        case ir.ConstantName(_, constant):
+            return int(constant.value) if constant.type.is_integer else 0
+        case ir.Unary(_, ir.UnaryOp.NEGATE, operand):
+            return -_constant(operand)
+    return 0
+
+
+def _is_hashing(op: Op, operand: ir.Expr) -> bool:
+    """Whether the operand is a constant that no array's layout would call for."""
+    size = abs(_constant(operand))
+    if op is Op.MULTIPLY:
+        return size > 1 << 24 or (size > SMALL and size % 2 == 1)
+    return size >= 1 << 30
+
+
+def _is_product(node: ir.Expr, op: Op, left: ir.Expr, right: ir.Expr) -> bool:
+    if op is not Op.MULTIPLY or is_grid_position(node):
+        return False
+    pairs = (left, right), (right, left)
+    return not any(isinstance(without_conversions(a), ir.Position) and 0 < _constant(b) < SMALL for a, b in pairs)

@@ -13,12 +13,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from translator.analysis.dependence import Definitions, Via, nodes_of
-from translator.analysis.index_arithmetic import IndexArithmetic
 from translator.analysis.intervals import Interval
 from translator.analysis.loops import Loop
 from translator.analysis.operands import aliased_variables, assigned_variables
 from translator.analysis.ranges import Known, Ranges
 from translator.analysis.row_ranges import row_range
+from translator.analysis.sizes import sizing_variables
 from translator.ir import nodes as ir
 from translator.ir import plan, walk
 from translator.ir.nodes import Op, Register
@@ -139,9 +139,8 @@ class _Assumptions:
         self._numbers = {parameter: number for number, parameter in enumerate(kernel.parameters)}
         definitions = Definitions({kernel: nodes})
         fixed = self._numbers.keys() - definitions.unstable
-        serving = IndexArithmetic({function: nodes_of(function) for function in Reach([kernel]).functions})
-        names = [node for node in nodes if isinstance(node, ir.Name) and node.variable in fixed]
-        self.parameters = {name.variable for name in names if is_integer(name.type) and serving.includes(name)}
+        sizes = sizing_variables({function: nodes_of(function) for function in Reach([kernel]).functions})
+        self.parameters = {parameter for parameter in fixed & sizes if is_integer(parameter.type)}
         self._values = definitions.stable_values
         has_loop = any(isinstance(node, Loop) for node in nodes)
         self._extents = {

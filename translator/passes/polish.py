@@ -13,8 +13,8 @@ from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module
 from translator.ir.types import Scalar
 from translator.ir.walk import map_children, rewrite, walk
-from translator.passes import narrowing, observer, plain_sums
-from translator.passes.overflow import mark_overflow
+from translator.passes import narrowing, observer
+from translator.passes.overflow import mark_index_arithmetic, mark_proven
 from translator.passes.reuse_variables import reuse_variables
 
 _HOLE = ir.BlankLine()
@@ -22,13 +22,9 @@ _HOLE = ir.BlankLine()
 
 def polish(kernels: Sequence[Function]) -> None:
     functions = Reach(kernels).functions
-    for step in (_mark_overflow, plain_sums.mark_plain_sums, narrowing.narrow, reuse_variables, _use_updates):
+    for step in (mark_index_arithmetic, mark_proven, narrowing.narrow, reuse_variables, _use_updates):
         step(functions)
         observer.after_pass(step.__name__, Module(list(kernels)))
-
-
-def _mark_overflow(functions: Sequence[Function]) -> None:
-    mark_overflow(function for function in functions if function.body)
 
 
 def _use_updates(functions: Sequence[Function]) -> None:

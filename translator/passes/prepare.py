@@ -1,25 +1,30 @@
 """Runs the passes and the checks that every kernel needs, whatever its language, before it is printed or run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from translator.analysis.accesses import Accesses
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module
 from translator.passes import caller_storage, constant_writes, device_limits, lifetimes, observer, warp_masks
-from translator.passes.overflow import mark_overflow
+from translator.passes.overflow import mark_index_arithmetic, mark_proven
 from translator.support.diagnostics import Diagnostic, in_source_order
 
 
 @with_deep_stack
-def prepare(kernels: Sequence[Function]) -> dict[Function, list[Diagnostic]]:
-    """Rewrites the kernels, and all that they reach, in place. Returns what is wrong with each."""
+def prepare(kernels: Sequence[Function], polished: Collection[Function] = ()) -> dict[Function, list[Diagnostic]]:
+    """Rewrites the kernels, and all that they reach, in place. Returns what is wrong with each.
+
+    The index arithmetic of `polished` kernels is marked already. Polishing drops casts that would end it.
+    """
     module = Module(list(kernels))
     accesses = caller_storage.supply_storage(kernels)
     observer.after_pass("supply_storage", module)
     problems = _check(kernels, accesses)
-    mark_overflow(accesses.nodes)
-    observer.after_pass("mark_overflow", module)
+    mark_index_arithmetic(Reach([kernel for kernel in kernels if kernel not in polished]).functions)
+    observer.after_pass("mark_index_arithmetic", module)
+    mark_proven(list(accesses.nodes))
+    observer.after_pass("mark_proven", module)
     if any(accesses.summary(kernel).synchronizes for kernel in kernels):
         warp_masks.fill_warp_masks(accesses.nodes)
         observer.after_pass("fill_warp_masks", module)

@@ -15,12 +15,12 @@ from translator.ir.symbols import Function, Variable
 
 def reuse_variables(functions: Sequence[Function]) -> None:
     for function in functions:
-        _reuse_in(function)
+        function.body = function.body and _reusing(function.parameters, function.body)
 
 
-def _reuse_in(function: Function) -> None:
+def _reusing(parameters: Sequence[Variable], body: ir.Block) -> ir.Block:
     same: dict[Variable, Variable] = {}
-    in_scope = {(parameter.name, parameter.type): parameter for parameter in function.parameters}
+    in_scope = {(parameter.name, parameter.type): parameter for parameter in parameters}
 
     def visit(node: ir.Node) -> ir.Node:
         if isinstance(node, ir.Name) and node.variable in same:
@@ -47,6 +47,6 @@ def _reuse_in(function: Function) -> None:
             del in_scope[key]
         return ir.Block(tuple(result))
 
-    body = visit(function.body or ir.Block(()))
-    assert isinstance(body, ir.Block)
-    function.body = body
+    merged = visit(body)
+    assert isinstance(merged, ir.Block)
+    return merged
