@@ -26,6 +26,8 @@ class Emitted:
     """The symbol of each kernel, variant and piece of constant memory."""
     kernels: dict[Function, Signature]
     """The signature of each kernel and variant that the text defines."""
+    printed_kernels: dict[Function, Function]
+    """Each of those after lowering, when its statements match those of the text one for one."""
     launchers: dict[Function, Signature]
     """The signature of each kernel's host launcher. A hand-written kernel has none."""
     diagnostics: list[Diagnostic]
@@ -81,8 +83,11 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
     kernels = {
         symbols.originals[each]: definition.signature for each, definition in definitions.items() if each.is_kernel
     }
+    printed = {original: symbols.function(original) for original in kernels}
     hosts = {kernel: launcher.signature for kernel, launcher in launchers.items()}
-    return Emitted(text.strip("\n") + "\n", exported, kernels, hosts, names.diagnostics, includes, launches_kernels)
+    return Emitted(
+        text.strip("\n") + "\n", exported, kernels, printed, hosts, names.diagnostics, includes, launches_kernels
+    )
 
 
 def _constants(context: Context) -> list[str]:

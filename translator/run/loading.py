@@ -5,6 +5,7 @@ A Python kernel with no signature is *untyped*: it is translated at its first la
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,8 @@ def choose_backend(name: str) -> str:
     return "cpu" if why_no_gpu_backend() else "gpu"
 
 
-def backend_factory(name: str) -> BackendFactory:
-    """Imports only the back end that is asked for."""
+def backend_factory(name: str, *, for_speed: bool = False) -> BackendFactory:
+    """Imports only the back end that is asked for. `for_speed` suits users' launches, and not repeatable checks."""
     match choose_backend(name):
         case "gpu":
             from translator.run.backends.gpu.backend import GpuBackend
@@ -40,7 +41,7 @@ def backend_factory(name: str) -> BackendFactory:
         case "cpu":
             from translator.run.backends.cpu.backend import CpuBackend
 
-            return CpuBackend
+            return partial(CpuBackend, for_speed=for_speed)
         case "reference":
             from translator.run.backends.reference import ReferenceBackend
 
@@ -49,7 +50,7 @@ def backend_factory(name: str) -> BackendFactory:
 
 
 def load_paths(paths: pipeline.Paths, backend: str, options: Options) -> LoadedModule:
-    factory = backend_factory(backend)
+    factory = backend_factory(backend, for_speed=True)
     if backend == "reference":
         options = replace(options, optimize=False)
     sources: dict[Path, Source] = {}

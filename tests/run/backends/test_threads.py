@@ -179,6 +179,18 @@ def test_the_host_compiler_assumes_nothing_about_narrowed_arithmetic(load_source
     assert result[0] == -2
 
 
+def test_shared_memory_may_be_indexed_by_a_converted_float(load_source):
+    source = """class K { [Cudafy.Cudafy] static void F(Cudafy.GThread t, float[] a, int[] o) {
+        int[] cells = t.AllocateShared<int>("cells", 8);
+        cells[2] = 5;
+        Cudafy.Atomics.AtomicFunctions.atomicAdd(t, ref cells[(int)a[0]], 1);
+        o[0] = cells[2];
+    } }"""
+    result = zeros(1)
+    load_source(source).F[1, 1](np.float32([2.5]), result)
+    assert result[0] == 6
+
+
 def test_editing_hand_written_cuda_rebuilds(source_file):
     source = source_file("using Cudafy; class A { [CudafyDummy] static void Set(int[] o) { } }")
     for value in (1, 2):

@@ -1,4 +1,4 @@
-// Only one thread runs at a time, so an atomic is a plain operation.
+// Atomics. While only one core runs a launch, they are plain operations.
 #pragma once
 
 namespace cs2cu {
@@ -12,13 +12,23 @@ struct Same {
 template <class T>
 using Operand = typename Same<T>::Type;
 
-template <class T>
-T store(T* cell, Operand<T> value) {
+// Replaces the cell's value with `change` of it, and returns the old value.
+template <class T, class Change>
+T update(T* cell, Change change) {
+    T old, value;
+    if (cs2cu_library.is_parallel) {
+        __atomic_load(cell, &old, __ATOMIC_RELAXED);
+        do value = change(old);
+        while (!__atomic_compare_exchange(cell, &old, &value, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED));
+    } else {
+        old = *cell;
+        *cell = value = change(old);
+        cs2cu_library.atomic_count++;
+    }
+#ifndef CS2CU_LOOPS
     // A thread whose atomics keep changing nothing may be waiting for another.
-    static unsigned idle_count;
-    T old = *cell;
-    *cell = value;
-    if (old == value && ++idle_count % 1024 == 0) cs2cu_library.services->pause();
+    if (old == value && ++cs2cu_library.idle_atomic_count % 1024 == 0) cs2cu_library.services->pause();
+#endif
     return old;
 }
 
@@ -31,20 +41,20 @@ inline double sum(double a, double b) { return a + b; }
 
 #define CS2CU_ATOMIC(name, result) \
     template <class T>             \
-    T name(T* cell, cs2cu::Operand<T> x) { return cs2cu::store(cell, result); }
+    T name(T* cell, cs2cu::Operand<T> x) { return cs2cu::update(cell, [=](T old) -> T { return result; }); }
 
-CS2CU_ATOMIC(atomicAdd, cs2cu::sum(*cell, x))
-CS2CU_ATOMIC(atomicSub, T(cs2cu::Word(*cell) - cs2cu::Word(x)))
-CS2CU_ATOMIC(atomicMin, x < *cell ? x : *cell)
-CS2CU_ATOMIC(atomicMax, x > *cell ? x : *cell)
-CS2CU_ATOMIC(atomicAnd, *cell & x)
-CS2CU_ATOMIC(atomicOr, *cell | x)
-CS2CU_ATOMIC(atomicXor, *cell ^ x)
+CS2CU_ATOMIC(atomicAdd, cs2cu::sum(old, x))
+CS2CU_ATOMIC(atomicSub, T(cs2cu::Word(old) - cs2cu::Word(x)))
+CS2CU_ATOMIC(atomicMin, x < old ? x : old)
+CS2CU_ATOMIC(atomicMax, x > old ? x : old)
+CS2CU_ATOMIC(atomicAnd, old & x)
+CS2CU_ATOMIC(atomicOr, old | x)
+CS2CU_ATOMIC(atomicXor, old ^ x)
 CS2CU_ATOMIC(atomicExch, x)
-CS2CU_ATOMIC(atomicInc, *cell >= x ? 0 : *cell + 1)
-CS2CU_ATOMIC(atomicDec, *cell == 0 || *cell > x ? x : *cell - 1)
+CS2CU_ATOMIC(atomicInc, old >= x ? 0 : old + 1)
+CS2CU_ATOMIC(atomicDec, old == 0 || old > x ? x : old - 1)
 
 template <class T>
 T atomicCAS(T* cell, cs2cu::Operand<T> expected, cs2cu::Operand<T> x) {
-    return cs2cu::store(cell, *cell == expected ? x : *cell);
+    return cs2cu::update(cell, [=](T old) { return old == expected ? x : old; });
 }

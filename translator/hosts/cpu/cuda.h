@@ -7,7 +7,11 @@ using size_t = cs2cu::Size;
 
 #define __host__
 #define __device__
+#ifdef CS2CU_LOOPS
+#define __global__ inline  // Only the kernel that the loop calls is compiled.
+#else
 #define __global__
+#endif
 #define __constant__
 #define __shared__ static
 #define __forceinline__ inline
@@ -22,29 +26,25 @@ extern "C" {
 cs2cu::Library cs2cu_library;
 }
 
+#ifdef CS2CU_LOOPS
+// Nothing outside the library can see these, so the compiler keeps them in registers.
+static uint3 threadIdx, blockIdx;
+static dim3 blockDim, gridDim;
+#else
 static constexpr const uint3& threadIdx = cs2cu_library.position.thread;
 static constexpr const uint3& blockIdx = cs2cu_library.position.block;
 static constexpr const dim3& blockDim = cs2cu_library.position.block_size;
 static constexpr const dim3& gridDim = cs2cu_library.position.grid_size;
+#endif
 constexpr int warpSize = 32;
 
 #include "maths.h"
 
 #include "atomics.h"
+#include "barriers.h"
 #include "launching.h"
 #include "vectors.h"
 #include "warps.h"
-
-// Barriers
-
-inline void __syncthreads() { cs2cu_library.services->barrier(false); }
-inline int __syncthreads_count(int vote) { return cs2cu_library.services->barrier(vote).passed_true; }
-inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
-inline int __syncthreads_and(int vote) { return __syncthreads_count(!vote) == 0; }
-inline void __threadfence_block() { asm volatile("" ::: "memory"); }
-inline void __threadfence() { __threadfence_block(); }
-inline void __threadfence_system() { __threadfence_block(); }
-inline void __nanosleep(unsigned) { cs2cu_library.services->pause(); }
 
 // Printing and stopping
 

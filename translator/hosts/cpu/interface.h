@@ -25,20 +25,38 @@ using Word = unsigned long long;
 // Runs one thread of a kernel.
 using Entry = void (*)(void** arguments);
 
+// Some consecutive blocks of a launch. They are numbered along x, then y, then z.
+struct Blocks {
+    dim3 grid, size;
+    Word first, end;
+};
+
+// Runs all the threads of some blocks. See loops.h.
+using Loop = void (*)(void** arguments, const Blocks& blocks);
+
 struct Position {
     uint3 thread, block;
     dim3 block_size, grid_size;
 };
 
-struct Tally {
-    unsigned passed_true, voters;
+// Where there is a direct switch, a fiber begins with its Registers.
+struct Fiber;
+
+enum State { NEW, PAUSED, AT_STEP, AT_EXCHANGE, AT_BARRIER, DONE };
+
+struct Thread {
+    uint3 index;
+    State state;   // Why it last stopped.
+    Fiber* fiber;  // It may be null before the thread starts.
+    Thread* next;  // What runs when it stops. See block.h.
+    Fiber* next_fiber;  // That thread's fiber, or null until this one has waited for it.
 };
 
 enum class Exchange { shuffle, ballot, match };
 
 struct Services {
     // Waits for the block's threads that have not returned.
-    Tally (*barrier)(bool vote);
+    void (*barrier)();
     // Waits for the lanes of the mask. Returns a shuffle's value, or the mask of a ballot or a match.
     Word (*exchange)(Exchange kind, unsigned mask, Word value, unsigned source_lane);
     unsigned (*active_mask)();
@@ -52,9 +70,15 @@ struct Services {
     bool (*enqueue)(Entry entry, dim3 grid, dim3 block, const void* arguments, Size size);
 };
 
+// Each core has a copy of the library to itself, and so its own position and shared memory.
 struct Library {
     Position position;
+    Thread* current;
     const Services* services;
+    unsigned votes;       // For the barrier that threads are arriving at.
+    unsigned last_votes;  // For the barrier that they have just passed.
+    Word atomic_count, idle_atomic_count;
+    bool is_parallel;  // Whether other cores may be running blocks of this launch.
 };
 
 }  // namespace cs2cu

@@ -1,4 +1,4 @@
-// What the scheduler needs of the operating system: fibers, guarded memory, and catching faults.
+// What the scheduler needs of the operating system: fibers, OS threads, guarded memory, and catching faults.
 #pragma once
 
 #include <stddef.h>
@@ -12,7 +12,7 @@ constexpr size_t STACK_BYTES = 4 << 20;
 constexpr size_t GUARD_BYTES = 16 << 20;
 constexpr size_t PAGE_BYTES = 64 << 10;  // A multiple of any system's page.
 
-static uintptr_t fault_address;
+constexpr unsigned MAX_CORES = 256;
 
 static size_t whole_pages(size_t size) { return (size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES; }
 

@@ -4,6 +4,16 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "registers.h"
+
+#ifndef CS2CU_DIRECT_SWITCH
+#include <ucontext.h>
+#endif
+
+namespace cs2cu {
 
 // Returns zeroed pages between two guard pages that fault when touched, or null on failure.
 static char* map_guarded(size_t size, size_t guard) {
@@ -16,38 +26,57 @@ static char* map_guarded(size_t size, size_t guard) {
 
 static void unmap_guarded(char* pages, size_t size, size_t guard) { munmap(pages - guard, size + 2 * guard); }
 
-#if defined(__x86_64__) && defined(__ELF__) && !defined(CS2CU_UCONTEXT)
+static void advise_huge_pages(char* pages, size_t size, bool are_wanted) {
+#ifdef MADV_HUGEPAGE
+    madvise(pages, size, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+#endif
+}
 
-// Switches stacks directly, which is far quicker than swapcontext with its system call.
-extern "C" __attribute__((visibility("hidden"))) void cs2cu_switch(void** save, void* restore);
-asm(R"(
-    .pushsection .text
-    .hidden cs2cu_switch
-    .globl cs2cu_switch
-cs2cu_switch:
-    push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15
-    mov %rsp, (%rdi)
-    mov %rsi, %rsp
-    pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp
-    ret
-    .popsection
-)");
+static uint64_t nanoseconds() {
+    timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000ull + now.tv_nsec;
+}
 
-struct Context {
-    void* stack_pointer;
+static unsigned process_id() { return getpid(); }
 
-    void start(char* stack, size_t size, void (*body)()) {
-        void** top = (void**)(stack + size);
+static bool start_os_thread(void* (*body)(void*), void* argument) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_t thread;
+    bool has_started = pthread_create(&thread, &attributes, body, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}
+
+struct Mutex {
+    pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    void lock() { pthread_mutex_lock(&mutex); }
+    void unlock() { pthread_mutex_unlock(&mutex); }
+};
+
+struct Condition {
+    pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+    void wait(Mutex& held) { pthread_cond_wait(&condition, &held.mutex); }
+    void wake_all() { pthread_cond_broadcast(&condition); }
+};
+
+#ifdef CS2CU_DIRECT_SWITCH
+
+// This is far quicker than swapcontext, with its system call.
+struct Context : Registers {
+    void start(char* bottom, size_t size, void (*body)()) {
+        void** top = (void**)(bottom + size);
         *--top = nullptr;  // Where a call would have left its return address.
-        *--top = (void*)body;
-        stack_pointer = top - 6;
+        stack = top;
+        code = (void*)body;
+        frame = nullptr;
     }
-    void switch_to(Context& other) { cs2cu_switch(&stack_pointer, other.stack_pointer); }
 };
 
 #else
-
-#include <ucontext.h>
 
 struct Context {
     ucontext_t context;
@@ -66,88 +95,112 @@ struct Context {
 #endif
 
 constexpr size_t STACK_GUARD_BYTES = 1 << 20;  // More than a GPU thread's local memory, so no frame steps over it.
+constexpr size_t STAGGER_BYTES = 1 << 20;
 
 struct Fiber {
     Context context;
     char *stack, *top;
 
-    // Restarts the fiber. `number` staggers the stacks, which would otherwise share cache lines.
+    // Restarts the fiber. `number` staggers the stacks, which would otherwise compete for the same few places in the
+    // processor's caches of memory and of pages.
     bool start(void (*body)(), unsigned number) {
-        if (!stack) stack = map_guarded(STACK_BYTES, STACK_GUARD_BYTES);
+        constexpr size_t size = STACK_BYTES + STAGGER_BYTES;
+        if (!stack && (stack = map_guarded(size, STACK_GUARD_BYTES))) advise_huge_pages(stack, size, false);
         if (!stack) return false;
-        top = stack + STACK_BYTES - number % 8 * 448;
+        top = stack + size - number * (4096 + 192) % STAGGER_BYTES;
         context.start(stack, top - stack, body);
         return true;
     }
+    void release() {
+        if (stack) unmap_guarded(stack, STACK_BYTES + STAGGER_BYTES, STACK_GUARD_BYTES);
+        stack = nullptr;
+    }
     size_t depth_of(void* frame) const { return top - (char*)frame; }
-    void switch_to(Fiber& other) { context.switch_to(other.context); }
+    bool overflows_at(uintptr_t address) const { return (uintptr_t)stack - address <= STACK_GUARD_BYTES; }
+    __attribute__((always_inline)) void switch_to(Fiber& other) { context.switch_to(other.context); }
 };
 
-static Fiber home;
-static Fiber* running;
+static volatile sig_atomic_t is_interrupted;
+
+// Runs code on one core, so that a fault, Ctrl-C or `abandon` ends that code and not the process.
+struct Protection {
+    Fiber home;  // What the code starts on.
+    uintptr_t fault_address;
+    sigjmp_buf escape;
+    pthread_t thread;
+    volatile sig_atomic_t is_in_library_call;
+    bool is_armed;
+    char signal_stack[128 << 10];
+
+    [[noreturn]] void abandon(Outcome outcome) {
+        __atomic_store_n(&is_armed, false, __ATOMIC_SEQ_CST);
+        siglongjmp(escape, outcome + 1);
+    }
+
+    Outcome run(void (*body)()) {
+        stack_t stack = {}, former_stack;
+        stack.ss_sp = signal_stack;
+        stack.ss_size = sizeof signal_stack;
+        sigaltstack(&stack, &former_stack);
+        thread = pthread_self();
+        is_in_library_call = false;
+        int jumped = sigsetjmp(escape, 1);
+        if (!jumped) {
+            __atomic_store_n(&is_armed, true, __ATOMIC_SEQ_CST);
+            if (!is_interrupted) body();
+            __atomic_store_n(&is_armed, false, __ATOMIC_SEQ_CST);
+        }
+        sigaltstack(&former_stack, nullptr);
+        return jumped ? Outcome(jumped - 1) : FINISHED;
+    }
+};
+
+static Protection* protections[MAX_CORES];
+
+// Holds back Ctrl-C while the C library may hold a lock.
+struct LibraryCall {
+    Protection& protection;
+    LibraryCall(Protection& protection) : protection(protection) { protection.is_in_library_call = true; }
+    ~LibraryCall() {
+        protection.is_in_library_call = false;
+        if (is_interrupted) protection.abandon(INTERRUPTED);
+    }
+};
 
 constexpr int SIGNALS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGINT};
 constexpr int SIGNAL_COUNT = sizeof SIGNALS / sizeof *SIGNALS;
 static struct sigaction former_actions[SIGNAL_COUNT];
-static sigjmp_buf escape;
-static pthread_t launching_thread;
-static volatile sig_atomic_t is_in_library_call, is_interrupted;
 
-static void restore_signals() {
+static void stop_catching_faults() {
     for (int i = 0; i < SIGNAL_COUNT; i++) sigaction(SIGNALS[i], &former_actions[i], nullptr);
 }
 
 static void on_signal(int number, siginfo_t* info, void*) {
-    if (!pthread_equal(pthread_self(), launching_thread)) {
-        // A fault on another OS thread is not ours. Restore the old handler, and let the fault happen again.
-        if (number == SIGINT) pthread_kill(launching_thread, SIGINT);
-        else restore_signals();
-        return;
+    bool is_new_interrupt = number == SIGINT && !__atomic_exchange_n(&is_interrupted, true, __ATOMIC_SEQ_CST);
+    Protection* own = nullptr;
+    for (Protection* each : protections) {
+        if (!each || !__atomic_load_n(&each->is_armed, __ATOMIC_SEQ_CST)) continue;
+        if (pthread_equal(each->thread, pthread_self())) own = each;
+        else if (is_new_interrupt) pthread_kill(each->thread, SIGINT);
     }
     if (number == SIGINT) {
-        is_interrupted = true;
-        if (!is_in_library_call) siglongjmp(escape, INTERRUPTED);
+        if (own && !own->is_in_library_call) own->abandon(INTERRUPTED);
         return;
     }
-    if (number == SIGFPE) siglongjmp(escape, BAD_DIVISION);
-    if (number == SIGILL || number == SIGTRAP) siglongjmp(escape, BAD_OPERATION);
-    fault_address = (uintptr_t)info->si_addr;
-    bool is_stack = running && (uintptr_t)running->stack - fault_address <= STACK_GUARD_BYTES;
-    siglongjmp(escape, is_stack ? STACK_OVERFLOW : BAD_ADDRESS);
+    // A fault on another OS thread is not ours. Restore the old handler, and let the fault happen again.
+    if (!own) return stop_catching_faults();
+    own->fault_address = (uintptr_t)info->si_addr;
+    own->abandon(number == SIGFPE ? BAD_DIVISION : number == SIGILL || number == SIGTRAP ? BAD_OPERATION : BAD_ADDRESS);
 }
 
-// Holds back Ctrl-C while the C library may hold a lock.
-struct LibraryCall {
-    LibraryCall() { is_in_library_call = true; }
-    ~LibraryCall() {
-        is_in_library_call = false;
-        if (is_interrupted) siglongjmp(escape, INTERRUPTED);
-    }
-};
-
-[[noreturn]] static void abandon(Outcome outcome) { siglongjmp(escape, outcome); }
-
-// Runs `body` on `home`. A fault, Ctrl-C or `abandon` ends it, and not the process.
-static Outcome run_protected(void (*body)(), bool is_interruptible) {
-    static char signal_stack[128 << 10];
-    stack_t stack = {}, former_stack;
-    stack.ss_sp = signal_stack;
-    stack.ss_size = sizeof signal_stack;
-    sigaltstack(&stack, &former_stack);
-    launching_thread = pthread_self();
-    is_in_library_call = is_interrupted = false;
-    for (int i = 0; i < SIGNAL_COUNT; i++) sigaction(SIGNALS[i], nullptr, &former_actions[i]);
-
-    int outcome = sigsetjmp(escape, 1);
-    if (outcome == FINISHED) {
-        struct sigaction action = {};
-        action.sa_sigaction = on_signal;
-        action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-        for (int number : SIGNALS)
-            if (number != SIGINT || is_interruptible) sigaction(number, &action, nullptr);
-        body();
-    }
-    restore_signals();
-    sigaltstack(&former_stack, nullptr);
-    return (Outcome)outcome;
+static void start_catching_faults(bool is_interruptible) {
+    is_interrupted = false;
+    struct sigaction action = {};
+    action.sa_sigaction = on_signal;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaddset(&action.sa_mask, SIGINT);
+    for (int i = 0; i < SIGNAL_COUNT; i++)
+        sigaction(SIGNALS[i], SIGNALS[i] != SIGINT || is_interruptible ? &action : nullptr, &former_actions[i]);
 }
+
+}  // namespace cs2cu

@@ -1,126 +1,102 @@
-// Runs a launch on one OS thread: one block at a time, and its threads as fibers that wait for each other.
-// A thread keeps a fiber only while it waits, so a kernel with no barrier runs as a plain loop.
+// Runs a launch: shares its blocks among cores, and gives kernels the services of interface.h.
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "interface.h"
-#include "platform.h"
+#include "block.h"
+#include "helpers.h"
 
 using namespace cs2cu;
 
-namespace {
+// The same three structures are declared in run/backends/cpu/scheduler.py.
 
-constexpr unsigned WARP_SIZE = 32;
-constexpr unsigned MAX_THREADS = 1024;
-
-enum State { NEW, READY, PAUSED, AT_STEP, AT_EXCHANGE, AT_BARRIER, DONE };
-
-struct Thread {
-    State state;
-    uint3 index;
-    Fiber* fiber;
-    Exchange kind;
-    unsigned mask, source_lane;
-    Word value, result;
-    uintptr_t code, frame;  // Where it stands, if AT_STEP.
-    unsigned active_mask;
+// One core's copy of a kernel.
+struct Code {
+    Library* library;
+    void* entry;  // A Loop if the request `is_loop`, and otherwise an Entry.
 };
 
+struct Request {
+    const Code* copies;  // One for each core. Kernels that print or launch others must have only one.
+    unsigned core_count;
+    void** arguments;
+    dim3 grid, block;
+    Word first_block;
+    // A trial runs on one core, and stops early if the remaining blocks are worth sharing.
+    bool is_trial;
+    bool is_loop, lanes_in_step, is_interruptible;
+};
+
+struct Report {
+    const char *message, *output;
+    size_t output_size;
+    uintptr_t address;
+    uint3 thread, block;
+    Word next_block;  // The first that has not run, if a trial stopped early, and otherwise 0.
+};
+
+namespace {
+
+// A launch that is shorter than this is not worth waking helpers for.
+constexpr uint64_t TRIAL_NANOSECONDS = 500'000;
+// Cores take turns to own a cell. With less time than this between atomics, one core is faster than several.
+constexpr uint64_t NANOSECONDS_FOR_AN_ATOMIC = 50;
+// Enough that uneven blocks even out, and few enough that each is a long run of memory.
+constexpr unsigned PORTIONS_FOR_A_CORE = 8;
+// A stack takes two of the 65,530 mappings that Linux allows a process. At most twice this many exist.
+constexpr unsigned MAX_STACKS = 12 << 10;
+
 struct Launch {
-    Entry entry;
+    Entry child_entry;
     dim3 grid, block;
     void** arguments;
     Launch* next;
+
+    Word block_count() const { return Word(grid.x) * grid.y * grid.z; }
 };
 
-Library* library;
+Request request;
 Launch *launch, *last_launch;
-bool in_step;
+Word next_block, portion;
 
-Thread threads[MAX_THREADS];
-Thread* current;
-unsigned thread_count, live_count;
-Tally arrivals, last_tally;
+Runner* runners[MAX_CORES];
+Runner* failed_runner;
+Report* report;
+Outcome first_failure;
 
-Fiber fibers[MAX_THREADS];
-Fiber* idle_fibers[MAX_THREADS];
-unsigned started_count, idle_count;
-
-char message[1024];
 char* output;
 size_t output_size;
 
-[[noreturn]] void fail(const char* reason) {
-    snprintf(message, sizeof message, "%s", reason);
-    abandon(STOPPED);
-}
+bool has_failed() { return __atomic_load_n(&failed_runner, __ATOMIC_RELAXED); }
+
+// Services
+
+[[noreturn]] void fail(const char* reason) { this_runner->fail(reason); }
 
 void* checked(void* allocation) {
     if (!allocation) fail("out of memory");
     return allocation;
 }
 
-// On a thread's fiber
-
-void become(Thread* thread) {
-    current = thread;
-    thread->state = READY;
-    library->position.thread = thread->index;
-}
-
-void work() {
-    for (;;) {
-        launch->entry(launch->arguments);
-        current->state = DONE;
-        live_count--;
-        Thread* next = current + 1;
-        if (!in_step && next < threads + thread_count && next->state == NEW) {
-            next->fiber = running;
-            become(next);
-        } else {
-            idle_fibers[idle_count++] = running;
-            running->switch_to(home);
-        }
-    }
-}
-
-void wait(State state) {
-    current->state = state;
-    running->switch_to(home);
-}
-
-Tally barrier(bool vote) {
-    arrivals.passed_true += vote;
-    arrivals.voters++;
-    wait(AT_BARRIER);
-    return last_tally;
-}
+void barrier() { this_runner->wait(AT_BARRIER); }
 
 Word exchange(Exchange kind, unsigned mask, Word value, unsigned source_lane) {
-    if (!(mask >> (current - threads) % WARP_SIZE & 1)) fail("a warp operation's mask leaves out the calling lane");
-    current->kind = kind;
-    current->mask = mask;
-    current->value = value;
-    current->source_lane = source_lane;
-    wait(AT_EXCHANGE);
-    return current->result;
+    return this_runner->exchange(kind, mask, value, source_lane);
 }
 
-void step(void* code, void* frame) {
-    current->code = (uintptr_t)code;
-    current->frame = running->depth_of(frame);
-    wait(AT_STEP);
+void step(void* code, void* frame) { this_runner->step(code, frame); }
+
+unsigned active_mask() { return this_runner->current_lane().active_mask; }
+
+void pause_thread() {
+    // The thread that this one waits for may be the one that failed.
+    if (has_failed()) this_runner->protection.abandon(FINISHED);
+    this_runner->wait(PAUSED);
 }
-
-unsigned active_mask() { return current->active_mask; }
-
-void pause_thread() { wait(PAUSED); }
 
 int print(const char* format, va_list values) {
-    LibraryCall call;
+    LibraryCall call(this_runner->protection);
     va_list again;
     va_copy(again, values);
     int length = vsnprintf(nullptr, 0, format, again);
@@ -136,7 +112,7 @@ bool enqueue(Entry entry, dim3 grid, dim3 block, const void* arguments, Size siz
     bool fits_grid = grid.x - 1 < 0x7FFFFFFF && grid.y - 1 < 0xFFFF && grid.z - 1 < 0xFFFF;
     bool fits_block = block.x - 1 < MAX_THREADS && block.y - 1 < MAX_THREADS && block.z - 1 < 64;
     if (!fits_grid || !fits_block || block.x * block.y * block.z > MAX_THREADS) return false;
-    LibraryCall call;
+    LibraryCall call(this_runner->protection);
     Launch* child = (Launch*)checked(malloc(sizeof(Launch) + size));
     *child = {entry, grid, block, (void**)memcpy((void*)(child + 1), arguments, size), nullptr};
     last_launch = last_launch->next = child;
@@ -145,168 +121,153 @@ bool enqueue(Entry entry, dim3 grid, dim3 block, const void* arguments, Size siz
 
 const Services SERVICES = {barrier, exchange, active_mask, step, pause_thread, print, fail, enqueue};
 
-// On the home fiber
+// On each core
 
-void resume(Thread* thread) {
-    if (thread->state == NEW) {
-        if (!idle_count) {
-            Fiber* fresh = &fibers[started_count];
-            if (!fresh->start(work, started_count++)) fail("out of memory for threads' stacks");
-            idle_fibers[idle_count++] = fresh;
-        }
-        thread->fiber = idle_fibers[--idle_count];
-    }
-    become(thread);
-    running = thread->fiber;
-    home.switch_to(*running);
+void join_launch() {
+    if (launch->child_entry) this_runner->entry = launch->child_entry;
+    this_runner->arguments = launch->arguments;
+    if (!request.is_loop) this_runner->shape_blocks(launch->grid, launch->block);
 }
 
-struct Warp {
-    Thread* lanes;
-    unsigned size;
-
-    template <class Test>
-    unsigned lanes_where(Test test) const {
-        unsigned found = 0;
-        for (unsigned lane = 0; lane < size; lane++) found |= unsigned(test(lanes[lane])) << lane;
-        return found;
-    }
-
-    template <class Action>
-    void for_each(unsigned mask, Action action) const {
-        for (; mask; mask &= mask - 1) action(lanes[__builtin_ctz(mask)]);
-    }
-
-    // Completes each exchange that all the live lanes of its mask have reached.
-    bool finish_exchanges() const {
-        bool finished_any = false;
-        unsigned waiting = lanes_where([](Thread& t) { return t.state == AT_EXCHANGE; });
-        while (waiting) {
-            const Thread& first = lanes[__builtin_ctz(waiting)];
-            unsigned group = waiting & lanes_where([&](Thread& t) { return t.mask == first.mask && t.kind == first.kind; });
-            waiting &= ~group;
-            if (group != (first.mask & lanes_where([](Thread& t) { return t.state != DONE; }))) continue;
-            unsigned ballot = group & lanes_where([](Thread& t) { return t.value != 0; });
-            for_each(group, [&](Thread& t) {
-                if (t.kind == Exchange::ballot) t.result = ballot;
-                else if (t.kind == Exchange::match) t.result = group & lanes_where([&](Thread& u) { return u.value == t.value; });
-                else t.result = group >> t.source_lane & 1 ? lanes[t.source_lane].value : 0;
-                t.state = READY;
-            });
-            finished_any = true;
-        }
-        return finished_any;
-    }
-
-    // Moves on the lanes that are furthest behind: deepest in calls, then earliest in the code. So lanes that
-    // part at a branch meet again after it, as on a GPU, and __activemask() tells which are together.
-    bool take_step() const {
-        const Thread* last = nullptr;
-        for_each(lanes_where([](Thread& t) { return t.state == AT_STEP; }), [&](Thread& t) {
-            if (!last || t.frame > last->frame || (t.frame == last->frame && t.code < last->code)) last = &t;
-        });
-        if (!last) return false;
-        unsigned group = lanes_where([&](Thread& t) { return t.state == AT_STEP && t.frame == last->frame && t.code == last->code; });
-        for_each(group, [&](Thread& t) {
-            t.state = READY;
-            t.active_mask = group;
-        });
+// Runs up to `count` blocks that no core has taken. Returns false if there were none.
+bool run_blocks(Word count) {
+    const dim3 grid = launch->grid;
+    const Word total = launch->block_count(), first = __atomic_fetch_add(&next_block, count, __ATOMIC_RELAXED);
+    if (first >= total || has_failed()) return false;
+    const Word end = total - first < count ? total : first + count;
+    if (request.is_loop) {
+        ((Loop)this_runner->entry)(launch->arguments, {grid, launch->block, first, end});
         return true;
     }
-
-    // Runs the warp's lanes until all wait for other warps or have returned. Returns false if none could run.
-    bool run() const {
-        bool ran = false;
-        for_each(lanes_where([](Thread& t) { return t.state == PAUSED; }), [](Thread& t) { t.state = READY; });
-        do {
-            for (unsigned lane = 0; lane < size; lane++) {
-                if (lanes[lane].state <= READY) {
-                    resume(&lanes[lane]);
-                    ran = true;
-                }
-            }
-        } while (live_count && (finish_exchanges() || (in_step && take_step())));
-        return ran;
-    }
-};
-
-void run_block() {
-    for (unsigned i = 0; i < thread_count; i++) threads[i].state = NEW;
-    live_count = thread_count;
-    arrivals = {};
-    while (live_count) {
-        bool ran = false;
-        for (unsigned first = 0; first < thread_count && live_count; first += WARP_SIZE) {
-            unsigned rest = thread_count - first;
-            ran |= Warp{threads + first, rest < WARP_SIZE ? rest : WARP_SIZE}.run();
-        }
-        if (live_count && arrivals.voters == live_count) {
-            last_tally = arrivals;
-            arrivals = {};
-            for (unsigned i = 0; i < thread_count; i++)
-                if (threads[i].state == AT_BARRIER) threads[i].state = READY;
-        } else if (!ran) {
-            Thread* stuck = threads;
-            while (stuck->state != AT_EXCHANGE) stuck++;
-            become(stuck);
-            fail("deadlock: a warp operation waits for lanes of its mask that are waiting elsewhere");
-        }
-    }
+    for (Word i = first; i < end && !has_failed(); i++)
+        this_runner->run_block({unsigned(i % grid.x), unsigned(i / grid.x % grid.y), unsigned(i / grid.x / grid.y)});
+    return true;
 }
 
-void run_grid() {
-    Position& position = library->position;
-    const dim3 grid = position.grid_size = launch->grid, block = position.block_size = launch->block;
-    thread_count = block.x * block.y * block.z;
-    for (unsigned i = 0; i < thread_count; i++)
-        threads[i].index = {i % block.x, i / block.x % block.y, i / block.x / block.y};
-    for (unsigned z = 0; z < grid.z; z++)
-        for (unsigned y = 0; y < grid.y; y++)
-            for (unsigned x = 0; x < grid.x; x++) {
-                position.block = {x, y, z};
-                run_block();
-            }
+void record_failure(Runner& runner, Outcome outcome) {
+    Runner* none = nullptr;
+    if (!__atomic_compare_exchange_n(&failed_runner, &none, &runner, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) return;
+    const Thread& thread = *runner.library->current;
+    report->message = runner.message;
+    report->address = runner.protection.fault_address;
+    report->thread = thread.index;
+    report->block = runner.library->position.block;
+    bool is_stack = outcome == BAD_ADDRESS && thread.fiber && thread.fiber->overflows_at(report->address);
+    first_failure = is_stack ? STACK_OVERFLOW : outcome;
+}
+
+void run_on_core(unsigned number, void (*body)()) {
+    if (!runners[number]) {
+        runners[number] = (Runner*)calloc(1, sizeof(Runner));
+        if (!runners[number]) return;
+        protections[number] = &runners[number]->protection;
+    }
+    Runner& runner = *(this_runner = runners[number]);
+    const Code& code = request.copies[number];
+    *code.library = {};
+    code.library->services = &SERVICES;
+    code.library->is_parallel = request.core_count > 1;
+    runner.reset(code.library);
+    runner.entry = (Entry)code.entry;
+    runner.in_step = request.lanes_in_step;
+    if (Outcome outcome = runner.protection.run(body)) record_failure(runner, outcome);
+}
+
+void help(unsigned number) {
+    run_on_core(number, [] {
+        join_launch();
+        while (run_blocks(portion)) {}
+    });
+}
+
+// On the launching thread
+
+void run_trial() {
+    const uint64_t start = nanoseconds();
+    for (Word count = 1; run_blocks(count); count *= 2) {
+        const uint64_t spent = nanoseconds() - start;
+        const bool is_long = spent >= TRIAL_NANOSECONDS && next_block + 1 < launch->block_count();
+        if (is_long && spent >= this_runner->library->atomic_count * NANOSECONDS_FOR_AN_ATOMIC) {
+            report->next_block = next_block;
+            return;
+        }
+    }
 }
 
 void run_launches() {
-    for (; launch; launch = launch->next) run_grid();
+    join_launch();
+    if (request.is_trial) return run_trial();
+    while (run_blocks(portion)) {}
+    while (launch->next) {
+        launch = launch->next;
+        next_block = 0;
+        join_launch();
+        run_blocks(launch->block_count());
+    }
+}
+
+void share_blocks() {
+    const Word block_count = launch->block_count() - request.first_block;
+    const dim3 block = launch->block;
+    const Word limits[] = {MAX_CORES, block_count, request.is_loop ? MAX_CORES : MAX_STACKS / (block.x * block.y * block.z)};
+    for (Word limit : limits)
+        if (limit < request.core_count) request.core_count = limit;
+    next_block = request.first_block;
+    portion = (block_count - 1) / (request.core_count * PORTIONS_FOR_A_CORE) + 1;
+    if (request.core_count > 1) Helpers::of_this_process().call(request.core_count - 1, help);
+}
+
+void release_excess_stacks() {
+    unsigned kept = 0;
+    for (Runner* runner : runners)
+        if (runner && (kept += runner->most_started) > MAX_STACKS) runner->release_stacks();
 }
 
 }  // namespace
 
-// The same structure is declared in run/backends/cpu/scheduler.py.
-struct Report {
-    const char *message, *output;
-    size_t output_size;
-    uintptr_t address;
-    uint3 thread, block;
-};
-
-// `sizes` are the grid's and then the block's. The report is valid until the next launch.
-CS2CU_EXPORT int cs2cu_launch(Library* kernels, Entry entry, const unsigned* sizes, void** arguments, bool lanes_in_step,
-                              bool is_interruptible, Report* report) {
-    Launch root = {entry, {sizes[0], sizes[1], sizes[2]}, {sizes[3], sizes[4], sizes[5]}, arguments, nullptr};
+// The report is valid until the next launch.
+CS2CU_EXPORT int cs2cu_launch(const Request* asked, Report* answer) {
+    request = *asked;
+    Launch root = {nullptr, request.grid, request.block, request.arguments, nullptr};
     launch = last_launch = &root;
-    library = kernels;
-    library->services = &SERVICES;
-    in_step = lanes_in_step;
-    started_count = idle_count = output_size = 0;
-    running = nullptr;
-    Outcome outcome = run_protected(run_launches, is_interruptible);
+    report = answer;
+    *report = {""};
+    output_size = 0;
+    failed_runner = nullptr;
+    first_failure = FINISHED;
+
+    start_catching_faults(request.is_interruptible);
+    share_blocks();
+    run_on_core(0, run_launches);
+    if (request.core_count > 1) Helpers::of_this_process().dismiss();
+    stop_catching_faults();
+
+    release_excess_stacks();
     while (Launch* child = root.next) {
         root.next = child->next;
         free(child);
     }
-    *report = {message, output, output_size, fault_address, library->position.thread, library->position.block};
-    return outcome;
+    report->output = output;
+    report->output_size = output_size;
+    if (!runners[0]) return report->message = "out of memory", STOPPED;
+    return is_interrupted ? INTERRUPTED : first_failure;
 }
 
 // Memory that ends where a guard begins, so that a kernel that runs off its end faults at once.
 CS2CU_EXPORT char* cs2cu_allocate(size_t size) {
     char* pages = map_guarded(whole_pages(size), GUARD_BYTES);
+    if (pages) advise_huge_pages(pages, whole_pages(size), true);
     return pages ? pages + whole_pages(size) - size : nullptr;
 }
 
 CS2CU_EXPORT void cs2cu_free(char* memory, size_t size) {
     unmap_guarded(memory + size - whole_pages(size), whole_pages(size), GUARD_BYTES);
+}
+
+CS2CU_EXPORT bool cs2cu_has_avx2() {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2");
+#else
+    return false;
+#endif
 }

@@ -62,10 +62,12 @@ class _Relocation:
 
 
 class Mirror:
-    def __init__(self, arguments: Arguments, memory: Memory) -> None:
+    """With no `memory` nothing is copied, and the kernel gets the arguments' own addresses."""
+
+    def __init__(self, arguments: Arguments, memory: Memory | None) -> None:
         self._arguments = arguments
         self._memory = memory
-        self._batches = [_Batch(regions, memory) for regions in _batched(arguments.regions)]
+        self._batches = [_Batch(regions, memory) for regions in _batched(arguments.regions)] if memory else []
         self.copies = [(region, batch.address + at) for batch in self._batches for region, at in batch.places]
         """Each region with the address of its copy."""
         self._outward = _Relocation([(region.address, region.size, copy) for region, copy in self.copies])
@@ -95,6 +97,7 @@ class Mirror:
         address = self._outward(value.address)
         if symbol.shape and isinstance(symbol.type, ArrayType):
             elements = np.empty(int(np.prod(symbol.shape)) * layout_of(symbol.type.element).size, np.uint8)
+            assert self._memory
             self._memory.read(address, elements)
             return {name: elements.tobytes()}
         extents = {length_name(name, axis): np.int32(extent).tobytes() for axis, extent in enumerate(value.extents)}

@@ -1,35 +1,41 @@
-"""Builds a translation for this machine's processor, and launches its kernels."""
+"""Launches a translation's kernels on this machine's processor.
 
-import ctypes
-import re
+A small launch is most often a test, so it runs what a GPU would: the variant that the launch plan chooses. A *large*
+launch is run for speed. It takes the plain kernel, as loops if it can (`loops.py`), and works on the arguments
+themselves if it cannot fault (`faultless.py`).
+"""
+
 import signal
 import sys
 import threading
-from functools import cache
-from pathlib import Path
-from typing import NamedTuple
+from functools import cache, lru_cache
+from math import prod
 
-from translator.ir.abi import bound_length_names, passed_types
+from translator.ir.abi import passed_types
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function, Global
+from translator.ir.types import INT32
 from translator.pipeline import Translation
 from translator.run.backends.base import Backend
-from translator.run.backends.cpu import compiler, scheduler
-from translator.run.backends.cpu.scheduler import GUARD_BYTES, GuardedMemory, Outcome, Result
+from translator.run.backends.cpu import scheduler
+from translator.run.backends.cpu.cores import ONE_CORE, Sharing, block_order, sharing_for
+from translator.run.backends.cpu.faultless import is_faultless, sizes_of
+from translator.run.backends.cpu.library import Library, loop_library, whole_library
+from translator.run.backends.cpu.loops import loop_for
+from translator.run.backends.cpu.memory import GuardedMemory, free_excess
+from translator.run.backends.cpu.scheduler import GUARD_BYTES, Outcome, Request, Result
 from translator.run.backends.mirror import Mirror
 from translator.run.backends.parameters import ParameterBuffer
-from translator.run.backends.plans import Planner, planner
-from translator.support.errors import BackendError, LaunchError
+from translator.run.backends.plans import Choice, Planner, planner
+from translator.support.errors import LaunchError
 from translator.support.memory import Arguments
-from translator.support.templating import render
+
+LARGE_THREADS = 1 << 17
+LARGE_BYTES = 4 << 20
+"""A launch is large if it has that many threads, or its arguments this many bytes."""
 
 _MULTIPROCESSORS = 4
 """The count that launch plans see. It is small, so that grid-stride loops repeat even on small inputs."""
-
-_SANITIZER_FLAGS = ("-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error")
-_TEXT_OR_CHILD_LAUNCH = re.compile(
-    r"""//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(\w+)\s*<<<(.*?)>>>(?=\s*\()"""
-)
 _FAULTS = {
     Outcome.BAD_DIVISION: "integer division by zero, or of the smallest integer by -1",
     Outcome.BAD_OPERATION: "an operation with no defined result, such as a division by zero",
@@ -37,95 +43,92 @@ _FAULTS = {
 }
 
 _launching = threading.Lock()
-"""The scheduler, and each library's shared and constant memory, exist once in the process."""
-
-
-class _Library(NamedTuple):
-    address: int
-    entries: list[int]
-    constants: list[tuple[int, bytes]]
-    """Each one's address and first contents."""
+"""The scheduler, the spare memory and each library's constant memory exist once in the process."""
 
 
 class CpuBackend(Backend):
-    """With `sanitize`, undefined behaviour in the .cu stops the launch."""
+    """Unless `for_speed`, every launch follows its plan, on one core and on guarded copies, so it is repeatable.
+
+    With `sanitize`, undefined behaviour in the .cu stops the launch.
+    """
 
     name = "cpu"
 
-    def __init__(self, translation: Translation, *, sanitize: bool = False) -> None:
+    def __init__(self, translation: Translation, *, for_speed: bool = False, sanitize: bool = False) -> None:
         self._translation = translation
-        symbols = translation.emitted.symbols
-        functions = translation.module.entry_points
-        constants = [name for symbol in symbols if isinstance(symbol, Global) for name in self._names_of(symbol)]
-        self._lanes_in_step = "__activemask" in translation.cuda
-        path = self._build([symbols[function] for function in functions], constants, sanitize)
-        library = _open_library(path, len(functions), len(constants))
-        self._library = library.address
-        self._entries = dict(zip(functions, library.entries, strict=True))
-        self._constants = dict(zip(constants, library.constants, strict=True))
+        self._is_for_speed = for_speed and not sanitize
+        self._library = whole_library(translation, sanitize)
+        self._constants: dict[str, bytes] = {}
         self._bound: dict[Global, Mirror] = {}
-        self._planners: dict[Function, Planner] = {}
-
-    def _names_of(self, symbol: Global) -> list[str]:
-        name = self._translation.emitted.symbols[symbol]
-        return [name, *bound_length_names(symbol, name)] if symbol.host_writable else []
-
-    def _build(self, kernels: list[str], constants: list[str], sanitize: bool) -> Path:
-        translation = self._translation
-        for header in translation.emitted.includes:
-            if header.startswith("<"):
-                raise BackendError(f"these kernels use CUDA's {header}, which only the gpu back end has")
-        cuda = translation.cuda
-        if translation.emitted.needs_relocatable_code:
-            cuda = _TEXT_OR_CHILD_LAUNCH.sub(lambda m: f"cs2cu::child({m[1]}, {m[2]})" if m[1] else m[0], cuda)
-        flags = compiler.stepping_flags() if self._lanes_in_step else ["-O0" if sanitize else "-O2"]
-        # g++ 12 narrows unsigned arithmetic to signed, and then takes that not to overflow.
-        flags += _SANITIZER_FLAGS if sanitize else ["-fwrapv"]
-        flags += [f"-iquote{folder}" for folder in translation.include_folders]
-        source = render("cpu/kernels.cpp.j2", cuda=cuda, kernels=kernels, constants=constants)
-        return compiler.build_library(source, flags, has_user_includes=bool(translation.include_folders))
+        self._planner = cache(self._make_planner)
+        self._loop_library = cache(self._make_loop_library)
+        self._parameters = cache(ParameterBuffer)
+        self._block_order = cache(block_order)
+        self._is_faultless = lru_cache(is_faultless)
 
     def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
-        if kernel not in self._planners:
-            variants = self._translation.module.variants.get(kernel, ())
-            self._planners[kernel] = planner(kernel, variants, _MULTIPROCESSORS)
-        mirror = Mirror(arguments, GuardedMemory())
-        values = mirror.flat_values(passed_types(kernel))
-        choice, grid, block, extras = self._planners[kernel](grid, block, values)
-        self.last_run = function = self._translation.module.candidates(kernel)[choice]
-        parameters = ParameterBuffer(function)
-        parameters.fill(*values, *extras)
         with _launching:
-            # Modules with the same text share a library, but not its constants.
-            for address, contents in self._constants.values():
-                ctypes.memmove(address, contents, len(contents))
-            entry = self._entries[function]
-            result = scheduler.run(
-                self._library, entry, grid, block, parameters.address, lanes_in_step=self._lanes_in_step
-            )
+            try:
+                self._launch(kernel, grid, block, arguments)
+            finally:
+                free_excess()
+
+    def set_constant(self, symbol: Global, arguments: Arguments) -> None:
+        with _launching:
+            self._bound[symbol] = mirror = Mirror(arguments, GuardedMemory())
+            self._constants |= mirror.constant_bytes(symbol, self._translation.emitted.symbols[symbol])
+
+    def _launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
+        has_many_threads = prod(grid) * prod(block) >= LARGE_THREADS
+        has_much_data = sum(region.size for region in arguments.regions) >= LARGE_BYTES
+        is_large = self._is_for_speed and (has_many_threads or has_much_data)
+        is_in_place = is_large and self._is_faultless(kernel, grid, block, sizes_of(kernel, arguments))
+        may_loop = is_large and has_many_threads and grid[0] * block[0] <= INT32.maximum
+        library = (may_loop and self._loop_library(kernel)) or self._library
+
+        def attempt(library: Library, may_share: bool) -> tuple[Mirror, Result]:
+            mirror = Mirror(arguments, None if is_in_place else GuardedMemory())
+            values = mirror.flat_values(passed_types(kernel))
+            plain: Choice = 0, grid, block, ()
+            choice, blocks, threads, extras = plain if is_large else self._planner(kernel)(grid, block, values)
+            self.last_run = function = self._translation.module.candidates(kernel)[choice]
+            parameters = self._parameters(function)
+            parameters.fill(*values, *extras)
+            request = Request(arguments=parameters.address, grid=tuple(blocks), block=tuple(threads))
+            sharing = sharing_for(self._block_order(function), is_large) if may_share else ONE_CORE
+            return mirror, self._run(library, function, request, sharing)
+
+        mirror, result = attempt(library, may_share=self._is_for_speed)
+        is_fault = result.outcome not in (Outcome.FINISHED, Outcome.INTERRUPTED)
+        if is_fault and not is_in_place and (result.is_parallel or library is not self._library):
+            # A loop does not know which thread it is at, and cores race to the first fault. This run can tell.
+            mirror, result = attempt(self._library, may_share=False)
+
         sys.stdout.write(result.output)
         if result.outcome is Outcome.INTERRUPTED:
             signal.raise_signal(signal.SIGINT)
         if result.outcome is not Outcome.FINISHED:
             where = f"in thread {result.thread} of block {result.block}"
-            raise LaunchError(f"{function.name}: {_explain(result, mirror)}, {where}")
+            raise LaunchError(f"{(self.last_run or kernel).name}: {_explain(result, mirror)}, {where}")
         mirror.download()
 
-    def set_constant(self, symbol: Global, arguments: Arguments) -> None:
-        mirror = Mirror(arguments, GuardedMemory())
-        with _launching:
-            self._bound[symbol] = mirror
-            for name, contents in mirror.constant_bytes(symbol, self._translation.emitted.symbols[symbol]).items():
-                self._constants[name] = self._constants[name][0], contents
+    def _run(self, library: Library, function: Function, request: Request, sharing: Sharing) -> Result:
+        request.is_loop, request.lanes_in_step = library.is_loop, library.lanes_in_step
+        if not sharing.at_once and sharing.core_count > 1:
+            request.is_trial = True
+            result = scheduler.run(request, library.copies(function, 1, self._constants))
+            if result.outcome is not Outcome.FINISHED or not result.next_block:
+                return result
+            request.is_trial, request.first_block = False, result.next_block
+        return scheduler.run(request, library.copies(function, sharing.core_count, self._constants))
 
+    def _make_planner(self, kernel: Function) -> Planner:
+        return planner(kernel, self._translation.module.variants.get(kernel, ()), _MULTIPROCESSORS)
 
-@cache
-def _open_library(path: Path, entry_count: int, constant_count: int) -> _Library:
-    scheduler.scheduler()
-    table = ctypes.c_size_t * (1 + entry_count + 2 * constant_count)
-    address, *rest = table.in_dll(ctypes.CDLL(str(path)), "cs2cu_exports")
-    places = zip(rest[entry_count::2], rest[entry_count + 1 :: 2], strict=True)
-    return _Library(address, rest[:entry_count], [(at, ctypes.string_at(at, size)) for at, size in places])
+    def _make_loop_library(self, kernel: Function) -> Library | None:
+        emitted = self._translation.emitted
+        loop = None if emitted.needs_relocatable_code else loop_for(kernel, emitted)
+        return loop and loop_library(self._translation, kernel, loop)
 
 
 def _explain(result: Result, mirror: Mirror) -> str:

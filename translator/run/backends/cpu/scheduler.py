@@ -3,18 +3,15 @@
 import ctypes
 import sys
 import threading
-import weakref
-from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint, c_uint64, c_void_p
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from translator.ir.device import Dim3
 from translator.run.backends.cpu.compiler import build_library, header_text
-from translator.run.backends.mirror import Memory
-from translator.support.memory import Bytes, bytes_at
 
 GUARD_BYTES = 16 << 20
+PAGE_BYTES = 64 << 10
 
 
 class Outcome(IntEnum):
@@ -27,6 +24,27 @@ class Outcome(IntEnum):
     INTERRUPTED = 6
 
 
+class Code(ctypes.Structure):
+    """One core's copy of a kernel."""
+
+    _fields_ = (("library", c_void_p), ("entry", c_void_p))
+
+
+class Request(ctypes.Structure):
+    _fields_ = (
+        ("copies", POINTER(Code)),
+        ("core_count", c_uint),
+        ("arguments", c_void_p),
+        ("grid", c_uint * 3),
+        ("block", c_uint * 3),
+        ("first_block", c_uint64),
+        ("is_trial", c_bool),
+        ("is_loop", c_bool),
+        ("lanes_in_step", c_bool),
+        ("is_interruptible", c_bool),
+    )
+
+
 class _Report(ctypes.Structure):
     _fields_ = (
         ("message", c_char_p),
@@ -35,6 +53,7 @@ class _Report(ctypes.Structure):
         ("address", c_size_t),
         ("thread", c_uint * 3),
         ("block", c_uint * 3),
+        ("next_block", c_uint64),
     )
 
 
@@ -46,13 +65,17 @@ class Result(NamedTuple):
     """The address that faulted."""
     thread: tuple[int, ...]
     block: tuple[int, ...]
+    next_block: int
+    """The first block that has not run, if a trial stopped early, and otherwise 0."""
+    is_parallel: bool
 
 
 @cache
 def scheduler() -> ctypes.CDLL:
     flags = ["-O2", "-D_XOPEN_SOURCE=700", "-D_DARWIN_C_SOURCE"] if sys.platform == "darwin" else ["-O2"]
     library = ctypes.CDLL(str(build_library(header_text("scheduler.cpp"), [*flags, "-pthread"])))
-    library.cs2cu_launch.argtypes = [c_void_p, c_void_p, POINTER(c_uint), c_void_p, c_bool, c_bool, POINTER(_Report)]
+    library.cs2cu_launch.argtypes = [POINTER(Request), POINTER(_Report)]
+    library.cs2cu_has_avx2.restype = c_bool
     library.cs2cu_allocate.argtypes = [c_size_t]
     library.cs2cu_allocate.restype = c_void_p
     library.cs2cu_free.argtypes = [c_void_p, c_size_t]
@@ -60,28 +83,12 @@ def scheduler() -> ctypes.CDLL:
     return library
 
 
-def run(library: int, entry: int, grid: Dim3, block: Dim3, parameters: int, *, lanes_in_step: bool) -> Result:
-    """Runs one launch. The caller must make sure that only one thread calls this at a time."""
-    report, sizes = _Report(), (c_uint * 6)(*grid, *block)
-    is_interruptible = threading.current_thread() is threading.main_thread()
-    outcome = scheduler().cs2cu_launch(library, entry, sizes, parameters, lanes_in_step, is_interruptible, report)
+def run(request: Request, copies: list[Code]) -> Result:
+    """Runs a launch on one core for each copy. The caller must make sure that only one thread calls this at a time."""
+    request.copies, request.core_count, report = (Code * len(copies))(*copies), len(copies), _Report()
+    request.is_interruptible = threading.current_thread() is threading.main_thread()
+    outcome = Outcome(scheduler().cs2cu_launch(request, report))
     output = ctypes.string_at(report.output, report.output_size) if report.output_size else b""
     message, printed = (text.decode(errors="replace") for text in (report.message, output))
-    return Result(Outcome(outcome), message, printed, report.address, tuple(report.thread), tuple(report.block))
-
-
-class GuardedMemory(Memory):
-    """Memory between guard pages, so that a kernel's bad index faults instead of corrupting Python's own data."""
-
-    def allocate(self, size: int) -> int:
-        address: int | None = scheduler().cs2cu_allocate(size)
-        if not address:
-            raise MemoryError(f"cannot allocate {size} bytes for a kernel's argument")
-        weakref.finalize(self, scheduler().cs2cu_free, address, size)
-        return address
-
-    def write(self, address: int, source: Bytes) -> None:
-        bytes_at(address, source.size)[:] = source
-
-    def read(self, address: int, target: Bytes) -> None:
-        target[:] = bytes_at(address, target.size)
+    where = tuple(report.thread), tuple(report.block)
+    return Result(outcome, message, printed, report.address, *where, report.next_block, len(copies) > 1)

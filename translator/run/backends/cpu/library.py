@@ -1,0 +1,111 @@
+"""Compiles the .cu into a library for this machine's processor, and opens it."""
+
+import ctypes
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from translator.ir.abi import bound_length_names
+from translator.ir.symbols import Function, Global
+from translator.pipeline import Translation
+from translator.run.backends.compiled import cached_build
+from translator.run.backends.cpu.compiler import build_library, stepping_flags
+from translator.run.backends.cpu.loops import Loop, with_marked_guards
+from translator.run.backends.cpu.scheduler import Code, scheduler
+from translator.support.errors import BackendError
+from translator.support.templating import render
+
+_SANITIZER_FLAGS = ("-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error")
+_WRAPPING_FLAG = "-fwrapv"
+"""Without this, g++ 12 narrows unsigned arithmetic to signed, and then takes that not to overflow."""
+_TEXT_OR_CHILD_LAUNCH = re.compile(
+    r"""//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(\w+)\s*<<<(.*?)>>>(?=\s*\()"""
+)
+
+
+class _Copy(NamedTuple):
+    codes: list[Code]
+    constants: list[tuple[int, bytes]]
+    """The address and the first contents of each piece of constant memory."""
+
+
+class Library(NamedTuple):
+    path: Path
+    functions: list[Function]
+    constant_names: list[str]
+    is_loop: bool
+    lanes_in_step: bool
+
+    def copies(self, function: Function, count: int, constants: dict[str, bytes]) -> list[Code]:
+        """A kernel's code for each of `count` cores, with constant memory set."""
+        opened = [_open(self.path, core, len(self.functions), len(self.constant_names)) for core in range(count)]
+        # All constants are set, because modules with the same text share a library, but not its constants.
+        for copy in opened:
+            for name, (address, first) in zip(self.constant_names, copy.constants, strict=True):
+                contents = constants.get(name, first)
+                ctypes.memmove(address, contents, len(contents))
+        position = self.functions.index(function)
+        return [copy.codes[position] for copy in opened]
+
+
+def whole_library(translation: Translation, sanitize: bool) -> Library:
+    """Every kernel and variant, to run one thread at a time."""
+    for header in translation.emitted.includes:
+        if header.startswith("<"):
+            raise BackendError(f"these kernels use CUDA's {header}, which only the gpu back end has")
+    cuda = translation.cuda
+    if translation.emitted.needs_relocatable_code:
+        cuda = _TEXT_OR_CHILD_LAUNCH.sub(lambda m: f"cs2cu::child({m[1]}, {m[2]})" if m[1] else m[0], cuda)
+    flags = stepping_flags() if _needs_lanes_in_step(translation) else ["-O0" if sanitize else "-O2"]
+    flags += _SANITIZER_FLAGS if sanitize else [_WRAPPING_FLAG]
+    return _library(translation, cuda, translation.module.entry_points, flags, None)
+
+
+def loop_library(translation: Translation, kernel: Function, loop: Loop) -> Library:
+    """One kernel, as loops. Vectorising takes the compiler longer, so this is built only for a large launch."""
+    cuda = with_marked_guards(translation.cuda, translation.emitted.symbols[kernel], loop.guards)
+    flags = ["-O3", "-fno-trapping-math", "-DCS2CU_LOOPS"]
+    flags += ["-mavx2"] if scheduler().cs2cu_has_avx2() else []
+    # An index that may wrap is not known to move in even steps, so the flag costs most vector code.
+    flags += [_WRAPPING_FLAG] if loop.narrows_integers else []
+    return _library(translation, cuda, [kernel], flags, loop)
+
+
+def _needs_lanes_in_step(translation: Translation) -> bool:
+    return "__activemask" in translation.cuda
+
+
+def _library(
+    translation: Translation, cuda: str, functions: list[Function], flags: list[str], loop: Loop | None
+) -> Library:
+    symbols = translation.emitted.symbols
+    settable = {symbol: name for symbol, name in symbols.items() if isinstance(symbol, Global)}
+    constants = [each for symbol, name in settable.items() for each in (name, *bound_length_names(symbol, name))]
+    kernels = [symbols[function] for function in functions]
+    source = render("cpu/kernels.cpp.j2", cuda=cuda, kernels=kernels, constants=constants, as_loop=loop)
+    flags = [*flags, *(f"-iquote{folder}" for folder in translation.include_folders)]
+    path = build_library(source, flags, has_user_includes=bool(translation.include_folders))
+    _open(path, 0, len(functions), len(constants))  # So that the cache may now be cleared.
+    return Library(path, functions, constants, loop is not None, _needs_lanes_in_step(translation))
+
+
+@cache
+def _open(path: Path, core: int, entry_count: int, constant_count: int) -> _Copy:
+    """Loads one core's copy, and reads the table that ends `templates/cpu/kernels.cpp.j2`.
+
+    A copy of the file gives the core its own static variables. Thread-local ones are slower, and g++ 12 cannot link
+    some uses of thread-local arrays.
+    """
+    scheduler()
+    contents = _contents(path)
+    if core:
+        path = cached_build("cpu", path.suffix, (path.name, core), lambda copy: copy.write_bytes(contents))
+    table = ctypes.c_size_t * (1 + entry_count + 2 * constant_count)
+    library, *rest = table.in_dll(ctypes.CDLL(str(path)), "cs2cu_exports")
+    places = zip(rest[entry_count::2], rest[entry_count + 1 :: 2], strict=True)
+    codes = [Code(library, entry) for entry in rest[:entry_count]]
+    return _Copy(codes, [(at, ctypes.string_at(at, size)) for at, size in places])
+
+
+_contents = cache(Path.read_bytes)
