@@ -15,6 +15,7 @@ from translator.support.errors import BackendError
 INSTALL_HINT = 'in the cs2cu folder, run pip install ".[cuda13]" (or ".[cuda12]" for a driver older than 580)'
 OLDEST_ARCHITECTURE = 60  # The first with atomics on doubles.
 _OLDEST_VERSION = 12, 3
+_VOLTA, _NEEDS_VOLTA = 70, re.compile(r"\b(__match_(any|all)_sync|__nanosleep)\(")
 
 
 class Compiled(NamedTuple):
@@ -66,7 +67,7 @@ def architectures() -> list[int]:
 
 
 def compile_ptx(translation: Translation, architecture: int | str | None = None) -> str:
-    """`architecture` is like 75 or "sm_75". By default it is the oldest, whose PTX every later GPU can load."""
+    """`architecture` is like 75 or "sm_75". By default it is the oldest that will do, whose PTX later GPUs load."""
     return compile_translation(translation, "PTX", architecture).code.decode()
 
 
@@ -77,7 +78,7 @@ def compile_cubin(translation: Translation, architecture: int | str | None = Non
 def compile_translation(
     translation: Translation, product: Literal["PTX", "CUBIN"], architecture: int | str | None = None
 ) -> Compiled:
-    number = _architecture_number(architecture)
+    number = _architecture_number(architecture or _oldest_for(translation))
     options = [f"--gpu-architecture={'compute' if product == 'PTX' else 'sm'}_{number}", *compiler_options(translation)]
     ptx, cubin, log = _compile(translation.cuda, options)
     mended = assembler_bugs.mend(ptx)
@@ -116,10 +117,13 @@ def _compile(source: str, options: list[str]) -> tuple[str, bytes, str]:
         library.nvrtcDestroyProgram(byref(program))
 
 
-def _architecture_number(architecture: int | str | None) -> int:
+def _oldest_for(translation: Translation) -> int:
+    least = _VOLTA if _NEEDS_VOLTA.search(translation.cuda) else 0
+    return next(number for number in architectures() if number >= least)
+
+
+def _architecture_number(architecture: int | str) -> int:
     known = architectures()
-    if architecture is None:
-        return known[0]
     number = re.sub(r"^(sm|compute)_|\.", "", str(architecture))
     if number not in map(str, known):
         choices = ", ".join(f"sm_{each}" for each in known)

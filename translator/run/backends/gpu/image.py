@@ -97,7 +97,9 @@ def _link_device_runtime(cupy: Any, code: bytes, is_ptx: bool) -> bytes:
     try:
         library = find_static_lib("cudadevrt")
     except RuntimeError:
-        raise BackendError(f"child launches need CUDA's cudadevrt library: {nvrtc.INSTALL_HINT}") from None
+        raise BackendError(
+            f"child launches need CUDA's cudadevrt library, which pip has from CUDA 12.9 on: {nvrtc.INSTALL_HINT}"
+        ) from None
     driver = cupy.cuda.driver
     cupy.cuda.runtime.free(0)  # Linking needs a context.
     state = driver.linkCreate()
