@@ -111,7 +111,7 @@ def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | No
     program = inputs.read_inputs(files, options, python_sources)
     if not program.kernels:
         if not any(diagnostic.is_error for diagnostic in program.diagnostics):
-            program.diagnostics.append(_no_kernels(str(files[0])))
+            program.diagnostics += program.near_misses or [_no_kernels(str(files[0]))]
         return program
 
     polish([kernel.function for kernel in program.kernels if kernel.function and kernel.needs_polish])

@@ -1,16 +1,21 @@
 """Hands each path to the front end for its language."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from translator.frontend.csharp.folders import files_under, is_csharp
 from translator.frontend.program import Program
-from translator.ir.source import Source
+from translator.ir.source import Source, whole_file
+from translator.support.codes.inputs import InputCode
+from translator.support.codes.program import ProgramCode
 from translator.support.options import Options
+
+_CUDA_SUFFIXES = (".cu", ".cuh", ".ptx", ".cubin", ".c", ".cc", ".cpp", ".h", ".hpp")
 
 
 def read_inputs(paths: Sequence[Path], options: Options, python_sources: dict[Path, Source] | None) -> Program:
-    csharp, python = [], []
+    csharp, python, near_misses = [], [], []
     for path in paths:
         if path.is_dir():
             sources = sources_in(path)
@@ -18,6 +23,10 @@ def read_inputs(paths: Sequence[Path], options: Options, python_sources: dict[Pa
             python += scripts
             if not scripts or len(sources) > len(scripts):
                 csharp.append(path)
+        elif path.suffix.lower() in _CUDA_SUFFIXES and path.is_file():
+            message = f"a {path.suffix} file is CUDA or C++, which cs2cu writes and does not read"
+            help = "give the .cs or .py file that holds the kernel; to name the output, use -o"
+            near_misses.append(ProgramCode.NO_KERNELS.at(whole_file(path), message, help))
         else:
             (python if is_python(path) else csharp).append(path)
 
@@ -32,7 +41,11 @@ def read_inputs(paths: Sequence[Path], options: Options, python_sources: dict[Pa
         programs.append(read_python(python, options.signatures, options.precision, python_sources))
     kernels = [kernel for program in programs for kernel in program.kernels]
     symbols = [symbol for program in programs for symbol in program.globals]
-    return Program(kernels, symbols, [diagnostic for program in programs for diagnostic in program.diagnostics])
+    diagnostics = [diagnostic for program in programs for diagnostic in program.diagnostics]
+    if kernels:
+        diagnostics += [replace(found, code=InputCode.SKIPPED_FILE) for found in near_misses]
+    near_misses += [found for program in programs for found in program.near_misses]
+    return Program(kernels, symbols, diagnostics, near_misses)
 
 
 def is_python(path: Path) -> bool:

@@ -32,3 +32,5 @@ class Program:
     """All constant memory that the host may set."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
     """The diagnostics that belong to no one kernel, such as a file that cannot be read."""
+    near_misses: list[Diagnostic] = field(default_factory=list)
+    """Why things that may be meant as kernels are not. They are reported only if the input has no kernel at all."""

@@ -10,7 +10,7 @@ from translator.analysis.flow import Flow, Step, reaches
 from translator.analysis.points_to import NONE, Allocation, PointsTo, Region, Regions, is_private
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Variable
-from translator.ir.types import ArrayType, StructType, holds_references, stored_type
+from translator.ir.types import ArrayType, PointerType, StructType, holds_references, stored_type
 from translator.ir.walk import walk
 from translator.support.codes.passes import PassCode
 from translator.support.diagnostics import Diagnostic
@@ -78,9 +78,23 @@ def _reuses(flow: Flow, nodes: list[ir.Node], points_to: PointsTo) -> Iterator[D
                 yield PassCode.REUSED_IN_LOOP.at(
                     node.span,
                     f"'{survivor.name}' may still refer to what this made in an earlier round of the loop",
-                    "device code has no heap, so each 'new' has one piece of storage: "
-                    "make two before the loop, and swap or copy them",
+                    f"device code has no heap, so each 'new' has one piece of storage: {_remedy(node, holders)}",
                 )
+
+
+def _remedy(made: ir.Allocate, holders: list[Variable]) -> str:
+    is_collected = any(
+        isinstance(holder.type, ArrayType) and holder.type != made.type and holds_references(holder.type.element)
+        for holder in holders
+    )
+    if is_collected and isinstance(made.type, ArrayType):
+        return "use one rectangular array, such as 'new int[3, 4]', or list the rows, each with a 'new' of its own"
+    is_linked = isinstance(made.type, PointerType) and any(
+        field.type == made.type for field in getattr(made.type.target, "fields", ())
+    )
+    if is_collected or is_linked:
+        return "use an array of structs, and refer to them by index"
+    return "make two before the loop, and swap or copy them"
 
 
 def _can_hold(variable: Variable) -> bool:

@@ -41,8 +41,12 @@ class Placed(NamedTuple):
     imports: Imports
 
 
-def find_attribute(declaration: syntax.Declaration, name: str) -> syntax.Attribute | None:
-    return next((item for item in declaration.attributes if item.name in (name, f"{name}Attribute")), None)
+def find_attributes(marked: syntax.Declaration | syntax.Parameter, name: str) -> list[syntax.Attribute]:
+    return [item for item in marked.attributes if item.name in (name, f"{name}Attribute")]
+
+
+def find_attribute(marked: syntax.Declaration | syntax.Parameter, name: str) -> syntax.Attribute | None:
+    return next(iter(find_attributes(marked, name)), None)
 
 
 def join_names(namespace: str, name: str) -> str:
@@ -77,7 +81,8 @@ class Definition:
 
     @cached_property
     def declarations(self) -> list[Placed]:
-        return [Placed(member, imports) for part, imports in self.parts for member in part.members]
+        placed = [Placed(member, imports) for part, imports in self.parts for member in part.members]
+        return [item for item in placed if not _only_announces_property(item.declaration)]
 
     @cached_property
     def _implied(self) -> list[Placed]:
@@ -115,10 +120,16 @@ class Definition:
                 yield from definition.with_nested()
 
 
+def _only_announces_property(member: syntax.Declaration) -> bool:
+    """Whether this is the half of a partial property that has no bodies, and so looks like an automatic one."""
+    is_partial = isinstance(member, syntax.PropertyDeclaration) and "partial" in member.modifiers
+    return is_partial and not any(accessor.body for accessor in getattr(member, "accessors", ()))
+
+
 def _add_part(
     namesakes: list[Definition], declaration: syntax.TypeDeclaration, imports: Imports, outer: Definition | None
 ) -> None:
-    _resolve_attribute_aliases(declaration, imports)
+    resolve_attribute_aliases([declaration, *declaration.members], imports)
     for known in namesakes:
         same_arity = len(known.declaration.type_parameters) == len(declaration.type_parameters)
         if same_arity and "partial" in known.declaration.modifiers & declaration.modifiers:
@@ -127,13 +138,13 @@ def _add_part(
     namesakes.append(Definition(declaration, imports, outer))
 
 
-def _resolve_attribute_aliases(declaration: syntax.TypeDeclaration, imports: Imports) -> None:
+def resolve_attribute_aliases(all_marked: Sequence[syntax.Declaration | syntax.Parameter], imports: Imports) -> None:
     """Attributes are known by their last name, so `using Gpu = Cudafy.CudafyAttribute;` renames `[Gpu]`."""
     usings = [using for level in imports.outward() for using in level.usings if using.alias]
     aliases = {using.alias: using.target.name for using in usings if isinstance(using.target, syntax.NamedType)}
-    for marked in (declaration, *declaration.members) if aliases else ():
+    for marked in all_marked if aliases else ():
         for attribute in marked.attributes:
-            attribute.name = aliases.get(attribute.name, attribute.name)
+            attribute.name = aliases.get(attribute.name) or aliases.get(f"{attribute.name}Attribute", attribute.name)
 
 
 class _Index:
@@ -215,6 +226,15 @@ class Catalog:
 
     def namespaces_with(self, name: str) -> list[str]:
         return [space for table in (library_type_names(), self._types) for space in table if name in table[space]]
+
+    @cached_property
+    def extension_blocks(self) -> list[tuple[Definition, Imports, syntax.TypeDeclaration]]:
+        return [
+            (definition, imports, block)
+            for definition in self.input_definitions()
+            for part, imports in definition.parts
+            for block in part.extensions
+        ]
 
     def input_definitions(self) -> Iterator[Definition]:
         for by_name in self._types.values():

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from translator.frontend.csharp import attributes, refusals
+from translator.frontend.csharp import attributes, declarations, refusals
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import Catalog
 from translator.frontend.csharp.check import functions
@@ -87,6 +87,7 @@ class Compilation:
 
     def _declare(self, method: Method, receiver: cs.CsType | None, use: Span) -> Instance:
         declaration = method.declaration
+        declarations.check_signature(method)
         function = Function(_function_name(method), [], scope=method.owner.qualified_name, span=method.span)
         function.comment = declaration.comment
         function.external = attributes.external_of(declaration)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from translator.frontend.csharp import attributes, project
+from translator.frontend.csharp import attributes, inline_arrays, project
 from translator.frontend.csharp.catalog import Catalog, Definition, find_attribute
 from translator.frontend.csharp.compilation import Compilation
 from translator.frontend.csharp.methods import Method
@@ -20,7 +20,8 @@ from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
 from translator.ir.symbols import Global
 from translator.support.codes.csharp import CSharpCode
-from translator.support.diagnostics import TranslationError, in_source_order
+from translator.support.codes.program import ProgramCode
+from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
 
 
 @with_deep_stack
@@ -33,7 +34,44 @@ def read_program(paths: Sequence[Path], defines: Sequence[str] = ()) -> Program:
     marked = [member for member in marked if not member.imports.unit.is_reference]
     marked.sort(key=lambda member: (order[member.declaration.span.source], member.declaration.span.start))
     outcomes = [_translate(compilation, member) for member in marked]
-    return Program(list(filter(None, outcomes)), list(_constant_memory(compilation, marked)), diagnostics)
+    kernels = list(filter(None, outcomes))
+    for kernel in kernels:
+        _add_warnings(compilation, kernel)
+    near_misses = [] if kernels else list(_near_misses(marked))
+    return Program(kernels, list(_constant_memory(compilation, marked)), diagnostics, near_misses)
+
+
+def _add_warnings(compilation: Compilation, kernel: KernelOutcome) -> None:
+    """Runs after all kernels are checked, because only then is it known which code is not the host's."""
+    if kernel.function:
+        reach = Reach([kernel.function])
+        warnings = [
+            *compilation.statics.warnings_for(reach.globals),
+            *inline_arrays.copies_that_matter(compilation, reach),
+        ]
+        kernel.diagnostics = in_source_order([*kernel.diagnostics, *warnings])
+
+
+def _near_misses(marked: list[Member]) -> Iterator[Diagnostic]:
+    """Explains, for an input with no kernel, why each marked method is not one."""
+    for method, *_ in marked:
+        if not isinstance(method, syntax.MethodDeclaration) or method.result is None:
+            continue
+        if "Device" in attributes.words_of(find_attribute(method, "Cudafy")):
+            reason, help = "is marked `eCudafyType.Device`", "mark it plain [Cudafy], or call it from a kernel"
+        elif "async" in method.modifiers:
+            reason, help = "is `async`", "make it a plain `static void` method"
+        elif method.result.span.text != "void":
+            reason, help = (
+                "returns a value",
+                "make it `void` and store the result in an array, or call it from a kernel",
+            )
+        elif "static" not in method.modifiers:
+            reason, help = "is not static", "add `static`"
+        else:
+            reason, help = "is generic or takes a reference", "call it from a kernel"
+        message = f"no kernels found: `{method.name}` {reason}, so it is a device function"
+        yield ProgramCode.NO_KERNELS.at(method.span, message, help)
 
 
 def _marked_members(definition: Definition) -> Iterator[Member]:
@@ -67,9 +105,6 @@ def _translate(compilation: Compilation, member: Member) -> KernelOutcome | None
         outcome.diagnostics = compilation.diagnostics_from(instance)
         if not any(found.is_error for found in outcome.diagnostics):
             outcome.function = instance.function
-            if warnings := compilation.statics.warnings:
-                reached = Reach([instance.function]).globals
-                outcome.diagnostics += [warnings[item] for item in reached if item in warnings]
     except TranslationError as error:
         outcome.diagnostics = error.diagnostics
     outcome.diagnostics = in_source_order(outcome.diagnostics)

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from translator.frontend.csharp import attributes
+from translator.frontend.csharp import attributes, declarations
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import Definition, find_attribute
 from translator.frontend.csharp.resolver import Member, Site
@@ -19,6 +19,7 @@ from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.bodies import parse_expression
 from translator.frontend.csharp.types import ArrayOf, CsType, Named
 from translator.ir import types as ir
+from translator.ir.layout import layout_of
 from translator.ir.source import Span
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
 
 MAX_RANK = 3
 _MAX_STRUCT_NESTING = 100
+# Every later stage visits each field of each nested struct, and thirty short declarations can nest a billion.
+_MAX_NESTED_FIELDS = 20_000
+_MAX_STRUCT_BYTES = 128 << 20
 _UNSUPPORTED_OPERATOR = re.compile(r"operator (checked .*|([-+*/%&|^]|<<|>>>?)=)")
 _PACKINGS = (0, 1, 2, 4, 8, 16, 32, 64, 128)
 
@@ -48,6 +52,9 @@ class Lowering:
         self._enums: dict[Named, ir.EnumType] = {}
         self._fields: dict[tuple[Named, syntax.Declaration], ir.Field] = {}
         self._open: list[ir.StructType] = []
+        self._nested_fields: dict[ir.Type, int] = {}
+        self.marshalled_arrays: set[ir.Field] = set()
+        """The array fields that lie inside their struct here, and outside it on .NET."""
 
     def type(self, type: CsType, use: Span) -> ir.Type:
         match type:
@@ -115,6 +122,8 @@ class Lowering:
         self._open.append(struct)
         try:
             fill(struct)
+            if layout_of(struct).size > _MAX_STRUCT_BYTES:
+                raise _too_large(struct, f"takes more than {_MAX_STRUCT_BYTES >> 20} MB", use)
         except TranslationError:
             # Structs made since may refer to this unfinished one.
             self._structs = dict(list(self._structs.items())[:known])
@@ -166,19 +175,28 @@ class Lowering:
         struct.comment, struct.span = declaration.comment, declaration.span
         struct.external = attributes.external_of(declaration)
         self._read_layout(struct, type)
+        for holder in self._compilation.resolver.lineage(type):
+            declarations.check_type(self._compilation.resolver, holder, use)
         for member in self.stored_members(type):
             span = use if definition.is_library else member.declaration.span
             self._fields[type, member.declaration] = field = self._field_for(member, span)
             self._add_field(struct, field, span)
 
     def _add_field(self, struct: ir.StructType, field: ir.Field, span: Span) -> None:
-        if _contains(field.type, struct):
+        if _contains(ir.stored_type(field), struct):
             message = f"`{struct.source_name}` contains itself through `{field.name}`"
             raise CSharpCode.CIRCULAR.refusal(span, message, "store an index into an array instead")
+        count = self._nested_fields.get(struct, 0) + 1 + self._nested_fields.get(ir.stored_type(field), 0)
+        if count > _MAX_NESTED_FIELDS:
+            raise _too_large(
+                struct, f"has more than {_MAX_NESTED_FIELDS:,} fields, counting those of its structs", span
+            )
+        self._nested_fields[struct] = count
         struct.fields.append(field)
 
     def _field_for(self, member: Member, span: Span) -> ir.Field:
         declaration = member.declaration
+        declarations.check_field_type(member.owner, declaration, self.member_type(member))
         type = self.stored(self.member_type(member), span)
         size = None
         if isinstance(declaration, syntax.FieldDeclaration) and declaration.buffer_size:
@@ -189,7 +207,20 @@ class Lowering:
         if size and not (length and length > 0):
             message = "a buffer needs at least one element"
             raise CSharpCode.BAD_CONSTANT.refusal(size.span, message, "give a positive size")
-        return ir.Field(declaration.name, type, length, declaration.comment)
+        field = ir.Field(declaration.name, type, length, declaration.comment)
+        if length and "fixed" not in declaration.modifiers and not declaration.span.source.is_library:
+            self.marshalled_arrays.add(field)
+        return field
+
+    def require_known_layout(self, type: CsType, use: Span) -> None:
+        """Refuses to show the bytes of a struct whose fields .NET may reorder."""
+        if not isinstance(type, Named) or type.definition.kind != "struct":
+            return
+        if "Auto" in attributes.words_of(type.definition.attribute("StructLayout"))[:1]:
+            message = f"`{type}` has `LayoutKind.Auto`, so its size and the order of its fields are .NET's choice"
+            raise CSharpCode.UNSUPPORTED.refusal(use, message, "use `LayoutKind.Sequential`")
+        for member in self.stored_members(type):
+            self.require_known_layout(self.member_type(member), use)
 
     def _read_layout(self, struct: ir.StructType, type: Named) -> None:
         layout = type.definition.attribute("StructLayout")
@@ -222,7 +253,13 @@ def _unsupported_feature(definition: Definition) -> str:
 
 
 def _contains(type: ir.Type, struct: ir.StructType) -> bool:
-    return type is struct or (isinstance(type, ir.StructType) and any(_contains(f.type, struct) for f in type.fields))
+    fields = type.fields if isinstance(type, ir.StructType) else []
+    return type is struct or any(_contains(ir.stored_type(field), struct) for field in fields)
+
+
+def _too_large(struct: ir.StructType, problem: str, span: Span) -> TranslationError:
+    name = struct.source_name if len(struct.source_name) < 80 else f"{struct.source_name[:77]}..."
+    return CSharpCode.UNSUPPORTED_TYPE.refusal(span, f"`{name}` {problem}", "keep the data in an array instead")
 
 
 def _advice(type: CsType) -> str:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from translator.frontend.csharp import attributes
 from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.catalog import resolve_attribute_aliases
 from translator.frontend.csharp.resolver import Member, Resolver, Site, built_in_or
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.bodies import parse_body, parse_parameters
@@ -25,7 +27,6 @@ class Parameter(NamedTuple):
     type: cs.CsType
     passing: str
     span: Span
-    default: syntax.Expression | None = None
     is_params: bool = False
 
 
@@ -48,6 +49,11 @@ class Method:
     enclosing: Scope | None = None
     generic: Method | None = None
     """The method that this is an instantiation of."""
+
+    def __post_init__(self) -> None:
+        if self.generic is None and any(item.attributes for item in self.written_parameters):
+            resolve_attribute_aliases(self.written_parameters, self.site.imports)
+            self.written_parameters = list(map(attributes.with_default_from_attributes, self.written_parameters))
 
     @classmethod
     def of(cls, resolver: Resolver, member: Member) -> Method:
@@ -111,7 +117,6 @@ class Method:
                 self.resolver.type(item.type, self.site),
                 _passing(item.modifiers),
                 item.span,
-                item.default,
                 "params" in item.modifiers,
             )
             for item in self.written_parameters
@@ -134,9 +139,18 @@ class Method:
     def instantiate(self, arguments: tuple[cs.CsType, ...]) -> Method:
         if arguments not in self._instances:
             bound = (*self.site.type_arguments, *zip(self.type_parameters, arguments, strict=True))
-            site = replace(self.site, type_arguments=bound)
+            outer = [item for item in self.site.constraints if item.parameter not in self.type_parameters]
+            site = replace(self.site, type_arguments=bound, constraints=(*outer, *self.declaration.constraints))
             self._instances[arguments] = replace(self, site=site, type_parameters=[], generic=self)
         return self._instances[arguments]
+
+    def take_over(self, announced: Method) -> None:
+        """Makes the half of a partial method that has the body look to its callers like the other half."""
+        own = self.declaration.attributes
+        own += [attribute for attribute in announced.declaration.attributes if attribute not in own]
+        for parameter, other in zip(self.written_parameters, announced.written_parameters, strict=True):
+            parameter.default = other.default
+            parameter.attributes += [item for item in other.attributes if item not in parameter.attributes]
 
     @property
     def shown_name(self) -> str:

@@ -24,8 +24,7 @@ _SYSTEM_TYPES: dict[str, CsType] = {
     **{"String": cs.STRING, "Object": cs.OBJECT, "Decimal": cs.DECIMAL, "Void": cs.VOID},
 }
 _SPANS = {"Span": Flavour.SPAN, "ReadOnlySpan": Flavour.READ_ONLY_SPAN}
-_NATIVE_INTEGER = cs.Placeholder("nint", "use `long`, or a pointer")
-_CONTEXTUAL_TYPES = {"dynamic": cs.DYNAMIC, "nint": _NATIVE_INTEGER, "nuint": _NATIVE_INTEGER}
+_CONTEXTUAL_TYPES = {"dynamic": cs.DYNAMIC, "nint": cs.NINT, "nuint": cs.NUINT}
 _MAX_BASES = 100
 _UNKNOWN_TYPE_HELP = (
     "if it is yours, add its file or give the whole project; "
@@ -37,7 +36,7 @@ _HOST_TYPES = {
         "it is a delegate, and a GPU runs no delegate or lambda; write a static method or a local function",
     ),
     **dict.fromkeys(("IEnumerable", "IEnumerator"), "a GPU runs no `yield` or query; use an array and a loop"),
-    **dict.fromkeys(("IntPtr", "UIntPtr"), _NATIVE_INTEGER.help),
+    **dict.fromkeys(("IntPtr", "UIntPtr"), cs.NINT.help),
 }
 
 
@@ -56,6 +55,8 @@ class Site:
     imports: Imports
     owner: Named | None = None
     type_arguments: tuple[tuple[str, CsType], ...] = ()
+    constraints: tuple[syntax.Constraint, ...] = ()
+    """Those of the enclosing methods."""
 
     @property
     def source(self) -> Source:

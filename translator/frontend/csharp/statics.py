@@ -9,15 +9,15 @@ could change afterwards is refused. A field marked `[Cudafy]` is constant memory
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from translator.analysis.evaluate import Elements, Evaluator, NotStatic, frozen
-from translator.frontend.csharp import attributes, host_writes, refusals
+from translator.frontend.csharp import attributes, declarations, host_writes, refusals
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import find_attribute
-from translator.frontend.csharp.check import conversions, expressions
+from translator.frontend.csharp.check import conversions, expressions, specials
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.values import Access, Value
 from translator.frontend.csharp.resolver import Member, Site
@@ -28,6 +28,7 @@ from translator.ir import nodes as ir
 from translator.ir.source import Span
 from translator.ir.symbols import Constant, Data, Global, Number
 from translator.ir.types import UINT16, ArrayType, EnumMember, Scalar, StructType, Type
+from translator.ir.walk import walk
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import Diagnostic, TranslationError
 
@@ -44,14 +45,36 @@ class Statics:
         self._open: list[Member] = []
         self._texts: dict[tuple[str, str], Global] = {}
         self._enums_being_numbered: dict[cs.Named, dict[syntax.Declaration, int]] = {}
-        self.warnings: dict[Global, Diagnostic] = {}
+        self._warnings: dict[Global, Diagnostic] = {}
+        self._tables: dict[Global, Member] = {}
+        self._device_uses: dict[Member, list[Span]] = {}
+        self._second_names: dict[Member, Span | None] = {}
+
+    def warnings_for(self, symbols: list[Global]) -> Iterator[Diagnostic]:
+        """Call this once all device code is checked: a mention of a table that is not known by then is the host's."""
+        for symbol in symbols:
+            if symbol in self._warnings:
+                yield self._warnings[symbol]
+            if (table := self._tables.get(symbol)) and table not in self._second_names:
+                catalog, depth = (
+                    self._compilation.resolver.catalog,
+                    _array_depth(self._compilation.lowering.member_type(table)),
+                )
+                self._second_names[table] = host_writes.second_name(table, catalog, depth, self._device_uses[table])
+            if table and (mention := self._second_names[table]):
+                name = table.declaration.name
+                message = f"host code could change `{name}` through this, but the device keeps its initial values"
+                help = "if it does, mark the table [Cudafy] and set it from the host; if not, pass on a `Clone()`"
+                yield CSharpCode.TABLE_MAY_CHANGE.at(mention, message, help)
 
     def value(self, member: Member, use: Span) -> Value:
         """A static field's value, or an enum member's."""
         attributes.require_available(member.declaration, use)
+        declarations.require_one_meaning(member.owner.definition, member.declaration.name)
         if member.owner.definition.kind == "enum":
             return self._enum_member(member, use)
         self._check_order(member, use)
+        self._device_uses.setdefault(member, []).append(use)
         if member not in self._values:
             self._open.append(member)
             try:
@@ -81,6 +104,9 @@ class Statics:
     def integer(self, written: syntax.Expression, site: Site) -> int:
         context = Context(self._compilation, site)
         return int(number_of(conversions.implicit(context, expressions.value(context, written), cs.INT)))
+
+    def string(self, written: syntax.Expression, site: Site) -> str:
+        return specials.constant_text(Context(self._compilation, site), written)
 
     def text(self, text: str, span: Span, name: str = "text", comment: str = "") -> Value:
         if (text, name) not in self._texts:
@@ -153,6 +179,7 @@ class Statics:
         assert isinstance(declaration, syntax.FieldDeclaration | syntax.PropertyDeclaration)
         name, span, owner = declaration.name, declaration.span, member.owner
         type = self._compilation.lowering.member_type(member)
+        attributes.require_supported(declaration)
 
         def initial_value() -> Value:
             if declaration.value is None:
@@ -173,7 +200,9 @@ class Statics:
         try:
             contents = self._evaluate(value)
             if isinstance(lowered, ArrayType) and isinstance(lowered.element, ArrayType):
-                return Value(type, _rows(symbol, contents), span, access=Access.READ_ONLY)
+                rows = _rows(symbol, contents)
+                self._note_table(member, [node.symbol for node in walk(rows) if isinstance(node, ir.GlobalName)])
+                return Value(type, rows, span, access=Access.READ_ONLY)
             symbol.shape, symbol.values = _shape_and_values(contents)
         except NotStatic:
             message = f"the value of `{name}` cannot be worked out at translation time"
@@ -187,7 +216,12 @@ class Statics:
             return Value(type, _expression_for(symbol.values[0], lowered), span)
         if isinstance(value.expr, ir.Allocate) and not value.expr.values:
             raise CSharpCode.HOST_STATE.refusal(span, f"the host must fill the static array `{name}`", _HOST_HELP)
+        self._note_table(member, [symbol] if isinstance(lowered, ArrayType) else [])
         return Value(type, ir.GlobalName(lowered, symbol), span, access=Access.READ_ONLY)
+
+    def _note_table(self, member: Member, symbols: list[Global]) -> None:
+        if not member.declaration.span.source.is_library:
+            self._tables |= dict.fromkeys(symbols, member)
 
     def _evaluate(self, value: Value) -> Any:
         return Evaluator(self._compilation.body_of).value(value.expr)
@@ -208,7 +242,7 @@ class Statics:
         if is_set_by_host and symbol.shape is not None:
             message = f"the value that host code gives `{symbol.name}` does not reach the device by itself"
             help = "set this constant memory before a launch"
-            self.warnings[symbol] = CSharpCode.UNSET_CONSTANT_MEMORY.at(symbol.span, message, help)
+            self._warnings[symbol] = CSharpCode.UNSET_CONSTANT_MEMORY.at(symbol.span, message, help)
 
     def _require_fixed(self, member: Member, type: Type) -> None:
         """Refuses a field that host code could change after its initialiser."""
@@ -238,6 +272,11 @@ def number_of(value: Value) -> Number:
         help = "use literals and `const` values here"
         raise CSharpCode.NOT_CONSTANT.refusal(value.span, f"{refusals.quoted(value.span)} is not a constant", help)
     return value.constant
+
+
+def _array_depth(type: cs.CsType) -> int:
+    """How many pairs of brackets lead to a value that cannot be written through."""
+    return 1 + _array_depth(type.element) if isinstance(type, cs.ArrayOf) and type != cs.STRING else 0
 
 
 def _single(values: tuple[Data, ...]) -> Number:

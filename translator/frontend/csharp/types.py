@@ -116,6 +116,8 @@ UNTYPED = Placeholder("no type")
 """The type of `null`, `default` and other expressions that take their type from where they are used."""
 OBJECT = Placeholder("object", "give the value its own type, or make the method generic")
 DECIMAL = Placeholder("decimal", "a GPU has no decimal arithmetic; use `double`, or a `long` of scaled units")
+NINT = Placeholder("nint", "use `long`, or a pointer")
+NUINT = Placeholder("nuint", "use `ulong`, or a pointer")
 DYNAMIC = Placeholder("dynamic", "types must be known at translation time; use `var` or name the type")
 
 KEYWORD_TYPES: dict[str, CsType] = {str(type): type for type in (*PRIMITIVES, STRING, VOID, OBJECT, DECIMAL)}
@@ -145,6 +147,17 @@ def is_object(type: CsType) -> TypeGuard[Named]:
 
 def is_nullable(type: CsType) -> bool:
     return isinstance(type, ArrayOf | PointerTo) or is_object(type)
+
+
+def is_stack_only(type: CsType) -> bool:
+    """Whether the type is a span or another `ref struct`."""
+    return (
+        type.is_span if isinstance(type, ArrayOf) else isinstance(type, Named) and type.definition.has_modifier("ref")
+    )
+
+
+def holds_pointer(type: CsType) -> bool:
+    return holds_pointer(type.element) if isinstance(type, ArrayOf) else isinstance(type, PointerTo)
 
 
 def identifier_for(type: CsType) -> str:

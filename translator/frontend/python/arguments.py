@@ -6,7 +6,7 @@ from typing import Any
 
 from translator.frontend.python.types import BY_DTYPE, COMPLEX128, TupleType, record_type
 from translator.ir.layout import layout_of
-from translator.ir.types import BOOL, FLOAT64, INT64, UINT64, ArrayType, Type
+from translator.ir.types import BOOL, FLOAT64, INT64, UINT64, ArrayType, StructType, Type, stored_type
 
 
 def argument_types(arguments: Sequence[object]) -> tuple[Type, ...]:
@@ -46,11 +46,26 @@ def type_of_dtype(given: Any) -> Type:
     parts = {name: dtype[name] for name in dtype.names or ()}
     if any(part.ndim > 1 for part in parts.values()):
         raise TypeError("an array inside a record must have one axis")
-    fields = tuple(
-        (name, type_of_dtype(part.base), part.shape[0] if part.shape else None) for name, part in parts.items()
+    offsets = [dtype.fields[name][1] for name in parts]
+    # A packed record may have the offsets of an aligned one, and yet lie at any offset of the record that holds it.
+    for keeps_packing in (False, True):
+        fields = tuple(
+            (name, _field_type(part.base, keeps_packing), part.shape[0] if part.shape else None)
+            for name, part in parts.items()
+        )
+        for is_packed in (False, True):
+            layout = layout_of(record := record_type(fields, is_packed))
+            if (layout.size, list(layout.offsets)) == (dtype.itemsize, offsets):
+                return record
+    found = ", ".join(f"'{name}' at {offset}" for name, offset in zip(parts, offsets, strict=True))
+    raise TypeError(
+        f"a record's fields must be packed, or aligned as by align=True, but it has {found} in {dtype.itemsize} bytes"
     )
-    for is_packed in (False, True):
-        layout = layout_of(record := record_type(fields, is_packed))
-        if (layout.size, list(layout.offsets)) == (dtype.itemsize, [dtype.fields[name][1] for name in parts]):
-            return record
-    raise TypeError("a record's fields must be packed, or aligned as by align=True")
+
+
+def _field_type(dtype: Any, keeps_packing: bool) -> Type:
+    type = type_of_dtype(dtype)
+    if not (keeps_packing and dtype.fields and dtype.alignment == 1 and isinstance(type, StructType)):
+        return type
+    packed = record_type(tuple((item.name, stored_type(item), item.inline_length) for item in type.fields), True)
+    return packed if layout_of(packed).size == dtype.itemsize else type

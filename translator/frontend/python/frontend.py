@@ -11,7 +11,7 @@ from translator.frontend.kernel_names import qualified_name, unique_names
 from translator.frontend.program import KernelOutcome, Program
 from translator.frontend.python import types
 from translator.frontend.python.host.files import Modules
-from translator.frontend.python.host.guesses import likely_type
+from translator.frontend.python.host.guesses import has_fields, likely_type
 from translator.frontend.python.host.kernels import FoundKernel, file_comment, find_kernels, uses_of
 from translator.frontend.python.host.symbols import Signature, SourceFunction, as_type
 from translator.frontend.python.lowering.compiler import Compiler
@@ -19,6 +19,7 @@ from translator.frontend.python.syntax import nodes as py
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Source, Span, whole_file
 from translator.ir.types import ArrayType, PointerType, Scalar, StructType, Type
+from translator.support.codes.program import ProgramCode
 from translator.support.codes.python import PythonCode
 from translator.support.diagnostics import Diagnostic, TranslationError
 from translator.support.names import ends_with_name
@@ -53,7 +54,9 @@ def read_program(
         except TranslationError as error:
             program.diagnostics += error.diagnostics
         else:
-            kernels = [kernel for kernel in find_kernels(compiler.host, module) if _is_launchable(compiler, kernel)]
+            marked = find_kernels(compiler.host, module)
+            kernels = [kernel for kernel in marked if _is_launchable(compiler, kernel)]
+            program.near_misses += [] if kernels else map(_not_a_kernel, marked)
             found |= _outcomes(kernels, file_comment(module))
             program.diagnostics += [] if kernels else _pasted_spaces(sources[path.resolve()])
     program.kernels = list(found)
@@ -77,6 +80,11 @@ def read_program(
         help = f"the Python kernels are {', '.join(names.values())}"
         program.diagnostics.append(PythonCode.UNUSED_SIGNATURE.at(whole_file(paths[0]), message, help))
     return program
+
+
+def _not_a_kernel(function: FoundKernel) -> Diagnostic:
+    message = f"no kernels found: '{function.name}' returns a value or is only called, so it is a device function"
+    return ProgramCode.NO_KERNELS.at(function.span, message, "a kernel stores its results in an array, and is launched")
 
 
 def _pasted_spaces(source: Source) -> list[Diagnostic]:
@@ -145,6 +153,11 @@ def _parameter_types(
             f"or annotate as in `{missing[0]}: {guesses[missing[0]]}`, "
             f'or pass --signature "{outcome.name}={example}"; `load` and case files take the types from the arguments'
         )
+        if records := [name for name in missing if has_fields(source.definition.inner, name)]:
+            help = (
+                f"`{records[0]}` seems to hold records: annotate it as `numba.from_dtype(DTYPE)[:]`, with its dtype; "
+                "`load` and case files take the types from the arguments"
+            )
         message = f"nothing gives the type of {', '.join(missing)} in '{outcome.name}'"
         raise PythonCode.NEEDS_SIGNATURE.refusal(outcome.span, message, help)
     _check(signature, parameters, outcome)

@@ -82,12 +82,11 @@ def type_name(type: Type) -> str:
     """As a signature spells it."""
     if isinstance(type, ArrayType | StridedType):
         return f"{type_name(type.element)}[{', '.join(':' * type.rank)}]"
+    if type is RANDOM_STATE:
+        return "xoroshiro128p_type"
     if isinstance(type, TupleType):
         return f"({', '.join([type_name(item) for item in type.items])})"
     return type.source_name if isinstance(type, StructType) else repr(type)
-
-
-BY_DTYPE = {type_name(type): type for type in NUMBERS}
 
 
 @cache
@@ -99,6 +98,8 @@ def record_type(fields: tuple[tuple[str, Type, int | None], ...], is_packed: boo
 
 
 RANDOM_STATE_FIELDS = (("s0", UINT64, None), ("s1", UINT64, None))
+RANDOM_STATE = record_type(RANDOM_STATE_FIELDS, False)
+BY_DTYPE = {type_name(type): type for type in NUMBERS}
 
 
 class Conversion(IntEnum):

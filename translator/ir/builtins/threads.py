@@ -72,4 +72,20 @@ def _atomics() -> Iterator[Builtin]:
     )
 
 
-ROWS = (*_barriers(), *_warp_operations(), *_atomics())
+def _swap_if_same_bits(np: Any, old: Any, expected: Any, x: Any) -> Any:
+    bits = f"u{old.itemsize}"
+    return np.where(old.view(bits) == np.asarray(expected, old.dtype).view(bits), x, old)
+
+
+def _atomics_on_bits() -> Iterator[Builtin]:
+    """Those on floats that CUDA has only for integers of the same size."""
+    doc = "Stores the last argument if the cell has the same bits as the one before."
+    for type in (FLOAT32, FLOAT64):
+        yield Builtin(
+            "atomic_cas", (type,) * 3, type, "atomic_cas", doc, _swap_if_same_bits, Effect.ATOMIC, "atomic_bits"
+        )
+    [exchange] = _atomic("exch", (FLOAT64,), "Stores.", lambda np, old, x: x)
+    yield exchange._replace(cuda=exchange.name, helper="atomic_bits")
+
+
+ROWS = (*_barriers(), *_warp_operations(), *_atomics(), *_atomics_on_bits())

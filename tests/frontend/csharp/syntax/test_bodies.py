@@ -111,7 +111,8 @@ STATEMENTS = {
         "KeywordBlock(unsafe {Fixed(LocalDeclaration(PointerType(int) [Declarator(p a)]) {})})"
     ),
     "[Pure] static T F<T>(in T x, int n = 2) where T : struct => x;": (
-        "LocalFunction(static T F [T] [Parameter(in T x) Parameter(int n 2)] x)"
+        "LocalFunction(static T F [T] [Parameter(in T x) Parameter(int n 2)] x"
+        " [Attribute(Pure)] [Constraint(T struct)])"
     ),
     "yield = scoped; async(1);": "Assignment(yield scoped); Invocation(async [1])",
 }
@@ -236,7 +237,7 @@ def test_the_parts_of_declarations():
     assert shape(parse_arguments(constructor.chained)) == "[a Argument(2 n)]"
     assert (
         shape(parse_parameters(constructor.parameters))
-        == "[Parameter(ref int a) Parameter(params ArrayType(long 1) b)]"
+        == "[Parameter(ref int a [Attribute(In)]) Parameter(params ArrayType(long 1) b)]"
     )
     assert shape(parse_expression(table.value)) == "Initializer([1])"
     assert shape(parse_parameters(indexer.parameters)) == "[Parameter(int i)]"

@@ -48,6 +48,9 @@ def method(context: Context, array: Value, name: str, node: syntax.Invocation) -
     is_slice = (name == "Slice" and count > 0) if type.is_span else (name == "AsSpan" and type.rank == 1)
     if not is_axis and not (is_slice and count <= 2):
         return None
+    if name == "AsSpan" and count == 1 and _is_range_or_from_end(first := node.arguments[0].value):
+        whole = first if isinstance(first, syntax.Range) else syntax.Range(first.span, first, None)
+        return _counted_from_end(context, array, whole, node.span)
     numbers, steps = [expressions.typed(context, item.value, cs.INT) for item in node.arguments], Steps()
     undisturbed = all_inert(numbers)
     array = steps.hold(array, "array", undisturbed=undisturbed)
@@ -153,6 +156,10 @@ def _is_from_end(node: syntax.Expression) -> bool:
     return isinstance(node, syntax.Unary) and node.op == "^"
 
 
+def _is_range_or_from_end(node: syntax.Expression) -> bool:
+    return isinstance(node, syntax.Range) or _is_from_end(node)
+
+
 def _counted_from_end(context: Context, array: Value, node: syntax.Expression, span: Span) -> Value:
     """Lowers `a[^1]` and `span[1..^1]`. The result names the array twice, so side effects are refused."""
 
@@ -201,6 +208,9 @@ def array_creation(context: Context, node: syntax.ArrayCreation) -> Value:
     element = context.resolve(node.element) if node.element else conversions.best_common_type(context, items)
     if element is None or (shape is None and not lengths):
         raise CSharpCode.NO_TYPE.refusal(node.span, "the new array's type or size is missing", "write `new T[size]`")
+    if cs.is_stack_only(element):
+        message = f"an array cannot hold a `{element}`"
+        raise CSharpCode.UNSUPPORTED_TYPE.refusal(node.span, message, "use an array of arrays")
     type = ArrayOf(element, node.rank, Flavour.SPAN if node.is_stackalloc else Flavour.ARRAY)
     array = _filled(context, type, lengths, shape, items, node.span)
     if node.is_stackalloc:

@@ -9,7 +9,16 @@ from typing import TypeAlias
 
 from translator.frontend.csharp import lowering, refusals
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import calls, conversions, expressions, literals, names, operators, tuples
+from translator.frontend.csharp.check import (
+    calls,
+    conversions,
+    expressions,
+    literals,
+    names,
+    operators,
+    references,
+    tuples,
+)
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import NOTHING, Access, Argument, Property, Value
@@ -119,12 +128,25 @@ def assignment(context: Context, node: syntax.Assignment, *, is_used: bool) -> V
     if not node.op and isinstance(node.target, syntax.Identifier) and declaration_in(context, node.target):
         return expressions.value(context, node.value).read()
     target = target_of(context, node.target)
+    if node.op == "??":
+        return _store_if_null(context, target, node.value, span)
     if node.op:
         return _compound(context, target, node.op, expressions.loose(context, node.value), span, is_used)
     value = expressions.typed(context, node.value, type_of(context, target))
     if is_used and isinstance(target, Property):
         target = located(steps, target, undisturbed=all_inert([value]))
     return _stored(context, steps, target, value, span, is_used)
+
+
+def _store_if_null(context: Context, target: Target, written: syntax.Expression, span: Span) -> Value:
+    """Lowers `??=`. Unlike `a = a ?? b`, it neither stores nor calls a setter if there is a value."""
+    steps, type = Steps(), type_of(context, target)
+    value = expressions.typed(context, written, type)
+    target = located(steps, target, undisturbed=all_inert([value]))
+    old = expressions.as_value(context, target, span).read()
+    if not references.can_coalesce(type):
+        raise operators.no_operator("??", [old, value], span)
+    return steps.then(references.coalesced(context, old, _stored(context, Steps(), target, value, span, True), span))
 
 
 def _compound(context: Context, target: Target, op: str, operand: Value, span: Span, is_used: bool) -> Value:

@@ -3,16 +3,16 @@
 Scale(y: 2, x: 1)    becomes    Scale(1, 2, 0), given `Scale(int x, int y, int z = 0)`
 """
 
-import re
 from dataclasses import replace
+from itertools import product
 
 from translator.frontend.csharp import attributes, catalog, refusals
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check.context import Context
+from translator.frontend.csharp.check.context import Context, Scope
 from translator.frontend.csharp.check.overloads import Match
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import NOTHING, Access, Argument, MethodGroup, Value, untyped
-from translator.frontend.csharp.methods import Method, Parameter
+from translator.frontend.csharp.methods import Method
 from translator.frontend.csharp.resolver import Member, Namespace, built_in_or
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir import build
@@ -22,9 +22,7 @@ from translator.ir.types import PointerType
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
 
-from . import arrays, assignments, conversions, expressions, inlining, names, overloads, specials
-
-_CALLER_ATTRIBUTE = re.compile(r"\bCaller\w+(?:\([^()]*\))?\s*\][\w\s?]*$")
+from . import advice, arrays, assignments, conversions, expressions, inlining, names, overloads, specials
 
 
 def invocation(context: Context, node: syntax.Invocation) -> Value:
@@ -32,6 +30,8 @@ def invocation(context: Context, node: syntax.Invocation) -> Value:
     if isinstance(target, syntax.Identifier):
         local = context.scope.find(target.name)
         if isinstance(local, Method):
+            if "static" not in local.declaration.modifiers:
+                context.require_capturable(target.name, target.span)
             types = context.compilation.resolver.types(target.type_arguments, context.site)
             return call_best(context, [local], None, arguments_of(context, node.arguments), span, types)
         if target.name == "nameof" and len(node.arguments) == 1:
@@ -72,12 +72,28 @@ def usable_methods(context: Context, members: list[Member]) -> list[Method]:
                 _ = signature.parameters, signature.result
                 methods.append(method)
             except TranslationError as error:
+                if catalog.find_attribute(member.declaration, "OverloadResolutionPriority"):
+                    raise  # It may outrank an overload that fits exactly.
                 errors.append(error)
-    if any("partial" in method.declaration.modifiers and method.written_body for method in methods):
-        methods = [method for method in methods if method.written_body or "partial" not in method.declaration.modifiers]
+    methods = _without_announcements(methods)
     if errors and not methods and not members[0].declaration.name.startswith("operator "):
         raise errors[0]
     return methods
+
+
+def _without_announcements(methods: list[Method]) -> list[Method]:
+    """Drops the bodiless half of each partial method. Calls use its attributes and defaults, so those move."""
+    halves = [method for method in methods if "partial" in method.declaration.modifiers]
+    for announced, written in product(halves, halves):
+        if written.written_body and not announced.written_body and _signature(announced) == _signature(written):
+            methods = [method for method in methods if method is not announced]
+            written.take_over(announced)
+    return methods
+
+
+def _signature(method: Method) -> list[tuple[cs.CsType, str]]:
+    parameters = (overloads.with_unknowns(method) if method.type_parameters else method).parameters
+    return [(parameter.type, parameter.passing) for parameter in parameters]
 
 
 def call_group(context: Context, group: MethodGroup, arguments: list[Argument], span: Span) -> Value:
@@ -89,6 +105,7 @@ def call_group(context: Context, group: MethodGroup, arguments: list[Argument], 
         return apply(context, match, receiver if match.method.has_receiver else None, arguments, span)
     rejected: list[Method] = []
     if receiver and not group.is_simple_name:
+        advice.refuse_extension_block(context, receiver.type, group.name, group.span, is_needed=False)
         for members in context.compilation.resolver.extension_candidates(group.name, context.site):
             extensions = [item for item in usable_methods(context, members) if _extends(context, item, receiver)]
             is_by_reference = any("ref" in item.written_parameters[0].modifiers for item in extensions)
@@ -176,18 +193,20 @@ def apply(context: Context, match: Match, receiver: Value | None, arguments: lis
         elif own:
             values.append(_unshared(own[0]) if parameter.passing and own[0].access is Access.VALUE else own[0])
         else:
-            assert parameter.default
-            if _is_filled_by_the_compiler(parameter):
-                message = f"`{parameter.name}` has a `[Caller...]` attribute, which device code does not support"
-                raise CSharpCode.UNSUPPORTED.refusal(span, message, "give the argument")
-            at_declaration = Context(context.compilation, method.site)
-            values.append(expressions.typed(at_declaration, parameter.default, parameter.type))
+            written = method.written_parameters[position]
+            assert written.default
+            attributes.require_plain_default(written, span)
+            values.append(_default_argument(context, method, written.default, parameter.type))
     return steps.then(_dispatch(context, method, receiver, values, span))
 
 
-def _is_filled_by_the_compiler(parameter: Parameter) -> bool:
-    before = parameter.span.source.text[max(0, parameter.span.start - 100) : parameter.span.start]
-    return _CALLER_ATTRIBUTE.search(before) is not None
+def _default_argument(context: Context, method: Method, written: syntax.Expression, type: cs.CsType) -> Value:
+    at_declaration = Context(context.compilation, method.site, scope=Scope(method.enclosing, is_function=True))
+    value = expressions.typed(at_declaration, written, type)
+    if value.constant is None and not isinstance(value.expr, ir.Zero) and not method.is_library:
+        message = f"the default value {refusals.quoted(written.span)} is not a constant"
+        raise CSharpCode.NOT_CONSTANT.refusal(written.span, message, "use a literal, a `const` or `default`")
+    return value
 
 
 def hold_receiver(steps: Steps, receiver: Value, *, undisturbed: bool = False) -> Value:
@@ -200,11 +219,14 @@ def _is_compiled_away(context: Context, method: Method) -> bool:
     """Whether C# drops the call and its arguments: for an inactive [Conditional], or a partial method with no body."""
     declaration = method.declaration
     if "partial" in declaration.modifiers and method.written_body is None:
-        return True
-    if method.is_library or not catalog.find_attribute(declaration, "Conditional"):
+        # One that states its access must have a body somewhere, which a source generator may write.
+        return not declaration.modifiers & {"public", "internal", "protected", "private"}
+    marks = catalog.find_attributes(declaration, "Conditional")
+    if method.is_library or not marks:
         return False
-    marks = [item for item in declaration.attributes if item.name.startswith("Conditional")]
-    return not any(context.site.imports.unit.symbols.intersection(attributes.words_of(mark)) for mark in marks)
+    names = [name for mark in marks for name in attributes.arguments_of(mark)]
+    symbols = [context.compilation.statics.string(name, method.site) for name in names]
+    return context.site.imports.unit.symbols.isdisjoint(symbols)
 
 
 def _unshared(value: Value) -> Value:

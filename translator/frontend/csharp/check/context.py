@@ -41,6 +41,10 @@ class Scope:
     is_function: bool = False
     names: dict[str, Local] = field(default_factory=dict)
     labels: dict[str, ir.Target] = field(default_factory=dict)
+    written_types: dict[str, syntax.TypeSyntax | None] = field(default_factory=dict)
+    """How generic code spells each variable's type, where that is known."""
+    is_static: bool = False
+    """It is the scope of a `static` local function, which sees no variable from outside."""
 
     def find(self, name: str) -> Local | None:
         scope: Scope | None = self
@@ -49,6 +53,12 @@ class Scope:
                 return scope.names[name]
             scope = scope.parent
         return None
+
+    def outward(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
 
     def within_function(self) -> Iterator[Scope]:
         scope: Scope | None = self
@@ -67,6 +77,8 @@ class Context:
     this: Value | None = None
     is_checked: bool | None = None
     """True inside `checked`, False inside `unchecked`, and None elsewhere."""
+    allows_pointers: bool = True
+    """False in a user's method, outside `unsafe`."""
     declared: list[ir.Stmt] = field(default_factory=list)
     """The variables that the current statement's expressions declare, such as `out var x`."""
     jumps: list[SwitchJumps | None] = field(default_factory=list)
@@ -121,6 +133,27 @@ class Context:
         finally:
             self.is_checked = outer
 
+    @contextmanager
+    def unsafe(self) -> Iterator[None]:
+        outer, self.allows_pointers = self.allows_pointers, True
+        try:
+            yield
+        finally:
+            self.allows_pointers = outer
+
+    def require_unsafe(self, what: str, span: Span) -> None:
+        if not self.allows_pointers:
+            help = "mark the method `unsafe`, or put this in an `unsafe` block"
+            raise CSharpCode.NEEDS_UNSAFE.refusal(span, f"{what} can be used only in `unsafe` code", help)
+
+    def require_capturable(self, name: str, span: Span) -> None:
+        for scope in self.scope.outward():
+            if name in scope.names:
+                return
+            if scope.is_static:
+                message = f"a `static` local function cannot use `{name}`, which is declared outside it"
+                raise CSharpCode.INACCESSIBLE.refusal(span, message, "remove `static`, or pass it as an argument")
+
     def add_local(self, name: str, local: Local, span: Span) -> None:
         for scope in self.scope.within_function():
             other = scope.names.get(name)
@@ -139,6 +172,8 @@ class Context:
         if cs.is_thread(type):
             self.add_local(name, Value(type, NOTHING, span), span)
             return None
+        if cs.holds_pointer(type):
+            self.require_unsafe("a pointer", span)
         variable = Variable(name, self.compilation.lowering.stored(type, span), by_reference, span=span)
         self.add_local(name, Value(type, build.name(variable), span, access=access), span)
         return variable

@@ -25,6 +25,14 @@ from translator.support.diagnostics import TranslationError
 Conversion: TypeAlias = Callable[[], Value]
 """A conversion that is known to exist. Its IR is built only when it is called, so overloads can be tried freely."""
 
+# No GPU has these types, but an overload that takes one can win a call or make it ambiguous.
+# Each has the types that convert to it, and those that it converts to.
+_HOST_NUMBERS: dict[CsType, tuple[tuple[CsType, ...], tuple[CsType, ...]]] = {
+    cs.DECIMAL: (tuple(filter(cs.is_integral, cs.PRIMITIVES)), ()),
+    cs.NINT: ((cs.SBYTE, cs.BYTE, cs.CHAR, cs.SHORT, cs.USHORT, cs.INT), (cs.LONG, cs.FLOAT, cs.DOUBLE, cs.DECIMAL)),
+    cs.NUINT: ((cs.BYTE, cs.CHAR, cs.USHORT, cs.UINT), (cs.ULONG, cs.FLOAT, cs.DOUBLE, cs.DECIMAL)),
+}
+
 
 def widens(source: Primitive, target: Primitive) -> bool:
     """Whether C# has an implicit numeric conversion."""
@@ -88,6 +96,10 @@ def _standard(context: Context, value: Value, target: CsType) -> Conversion | No
     if isinstance(source, Primitive):
         if (isinstance(target, Primitive) and widens(source, target)) or _constant_fits(value, target):
             return lambda: numeric(context, value, target)
+        if isinstance(target, cs.Placeholder) and target in _HOST_NUMBERS and source in _HOST_NUMBERS[target][0]:
+            return lambda: _refuse(mismatch(context, value, target))
+    elif isinstance(source, cs.Placeholder) and source in _HOST_NUMBERS and target in _HOST_NUMBERS[source][1]:
+        return lambda: _refuse(mismatch(context, value, source))
     elif isinstance(target, TupleOf):
         return _each_element(context, value, target, find_implicit)
     elif isinstance(source, ArrayOf) and isinstance(target, ArrayOf):
@@ -98,6 +110,10 @@ def _standard(context: Context, value: Value, target: CsType) -> Conversion | No
     elif isinstance(source, PointerTo) and target == PointerTo(cs.VOID):
         return lambda: _pointer(context, value, target)
     return None
+
+
+def _refuse(error: TranslationError) -> Value:
+    raise error
 
 
 def _constant_fits(value: Value, target: CsType) -> bool:
@@ -149,6 +165,9 @@ def numeric(context: Context, value: Value, target: CsType) -> Value:
 
 def _pointer(context: Context, value: Value, target: CsType) -> Value:
     expression = value.expr
+    for type in (value.type, target):
+        if isinstance(type, PointerTo):
+            context.compilation.lowering.require_known_layout(type.target, value.span)
     if cs.is_integral(value.type) or cs.is_integral(target):
         expression = build.convert(expression, UINT64)
     return Value(target, build.convert(expression, context.lower(target, value.span)), value.span)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.catalog import find_attribute
 from translator.frontend.csharp.check import arrays, assignments, calls, conversions, expressions, names, tuples
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, is_inert
@@ -25,10 +26,33 @@ from translator.support.codes.csharp import CSharpCode
 def object_creation(context: Context, node: syntax.ObjectCreation) -> Value:
     def create(type: cs.CsType) -> Value:
         context.compilation.lowering.stored(type, node.span)
+        if isinstance(type, cs.Named) and type.definition.has_modifier("abstract"):
+            message = f"`{type}` is abstract, so it cannot be made"
+            raise CSharpCode.WRONG_KIND.refusal(node.span, message, "make an object of a class that derives from it")
         made = construct(context, type, calls.arguments_of(context, node.arguments), node.span)
+        _require_required_members(context, type, made, node)
         return initialized(context, made, node.initializer, is_copy=False) if node.initializer else made
 
     return create(context.resolve(node.type)) if node.type else untyped(node.span, lambda _: True, create)
+
+
+def _require_required_members(context: Context, type: cs.CsType, made: Value, node: syntax.ObjectCreation) -> None:
+    if not isinstance(type, cs.Named):
+        return
+    contents = made.expr.values[0] if isinstance(made.expr, ir.Allocate) else made.expr
+    while isinstance(contents, ir.Sequence):
+        contents = contents.value.values[0] if isinstance(contents.value, ir.Allocate) else contents.value
+    if isinstance(contents, ir.Call):
+        constructor = context.compilation.instances[contents.function].method
+        if find_attribute(constructor.declaration, "SetsRequiredMembers"):
+            return
+    items = node.initializer.items if node.initializer else []
+    given = {getattr(item.target, "name", None) for item in items if isinstance(item, syntax.Assignment)}
+    for owner in context.compilation.resolver.lineage(type):
+        for member, _ in owner.definition.declarations:
+            if "required" in member.modifiers and member.name not in given:
+                message = f"the required member `{member.name}` of `{type}` is not set"
+                raise CSharpCode.BAD_INITIALIZER.refusal(node.span, message, f"add `{{ {member.name} = ... }}`")
 
 
 def construct(context: Context, type: cs.CsType, arguments: list[Argument], span: Span) -> Value:

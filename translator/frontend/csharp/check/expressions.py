@@ -18,14 +18,28 @@ from translator.ir.source import Span
 from translator.ir.types import VOID, Scalar, holds_references
 from translator.support.codes.csharp import CSharpCode
 
-from . import arrays, assignments, calls, conversions, creation, literals, names, operators, patterns, tuples
-
-_REWRITE = "a GPU has no heap, delegates or run-time types; write it with loops, structs and static methods"
+from . import (
+    advice,
+    arrays,
+    assignments,
+    calls,
+    conversions,
+    creation,
+    literals,
+    names,
+    operators,
+    patterns,
+    tuples,
+    type_parameters,
+)
 
 
 def loose(context: Context, node: syntax.Expression) -> Value:
     """Checks an expression that may have no type of its own, such as `null` or `default`."""
-    return as_value(context, bind(context, node), node.span)
+    result = as_value(context, bind(context, node), node.span)
+    if isinstance(result.type, cs.PointerTo):
+        context.require_unsafe("a pointer", node.span)
+    return result
 
 
 def value(context: Context, node: syntax.Expression) -> Value:
@@ -77,7 +91,9 @@ def bind(context: Context, node: syntax.Expression) -> Bound:
         case syntax.Identifier():
             return names.identifier(context, node)
         case syntax.Binary():
-            return operators.binary(context, node.op, loose(context, node.left), loose(context, node.right), span)
+            left, right = loose(context, node.left), loose(context, node.right)
+            generic = type_parameters.equality(context, node, left, right) if node.op in ("==", "!=") else None
+            return generic or operators.binary(context, node.op, left, right, span)
         case syntax.NumberLiteral():
             return literals.number(node)
         case syntax.MemberAccess():
@@ -131,24 +147,14 @@ def bind(context: Context, node: syntax.Expression) -> Bound:
             return patterns.switch_expression(context, node)
         case syntax.ThrowExpression():
             return thrown(context, exception_text(node), span)
-    raise CSharpCode.UNSUPPORTED.refusal(span, f"{_unsupported(node)} is not supported in device code", _REWRITE)
-
-
-def _unsupported(node: syntax.Expression) -> str:
-    match node:
-        case syntax.UnsupportedExpression():
-            return node.what
-        case syntax.TypeOperator():
-            return f"`{node.keyword}`"
-        case syntax.InterpolatedString():
-            return "an interpolated string, other than as what is printed,"
-        case syntax.Range():
-            return "a range, other than of a span,"
-    return f"{quoted(node.span)}, in this place,"
+    raise advice.unsupported(node)
 
 
 def _size_of(context: Context, type: cs.CsType, span: Span) -> Value:
     lowered = context.compilation.lowering.stored(type, span)
+    if not isinstance(lowered, Scalar):
+        context.require_unsafe(f"the size of `{type}`", span)
+    context.compilation.lowering.require_known_layout(type, span)
     if isinstance(type, cs.TupleOf) or (holds_references(lowered) and not isinstance(type, cs.PointerTo)):
         message = f"`{type}` has no fixed size in .NET"
         raise CSharpCode.UNSUPPORTED.refusal(span, message, "measure a struct of plain fields")

@@ -43,8 +43,10 @@ def check_function(compilation: Compilation, instance: Instance) -> None:
         for callee in list(pending.pop().callees):
             if callee.method.enclosing and not callee.is_checked:
                 callee.is_checked = True
-                scope = Scope(callee.method.enclosing, is_function=True)
-                contexts[callee.function] = Context(compilation, callee.method.site, callee, scope, outermost.this)
+                is_static = "static" in callee.method.declaration.modifiers
+                scope = Scope(callee.method.enclosing, is_function=True, is_static=is_static)
+                this = None if any(outer.is_static for outer in scope.outward()) else outermost.this
+                contexts[callee.function] = Context(compilation, callee.method.site, callee, scope, this)
                 _check_body(contexts[callee.function])
                 pending.append(callee)
     captured = closures.captured_variables(list(contexts)[1:])
@@ -88,6 +90,12 @@ def _check_body(context: Context) -> None:
     if body is None:
         message = f"`{method.shown_name}` has no body to translate"
         raise CSharpCode.UNSUPPORTED.refusal(instance.first_use, message, "write it in C#, or mark it [CudafyDummy]")
+    is_unsafe = "unsafe" in method.declaration.modifiers
+    is_unsafe |= any(owner.definition.has_modifier("unsafe") for owner in method.site.owners())
+    context.allows_pointers = is_unsafe or method.is_library
+    if any(map(cs.holds_pointer, [method.result, *[parameter.type for parameter in method.parameters]])):
+        context.require_unsafe("a pointer", method.span)
+    context.scope.written_types = {parameter.name: parameter.type for parameter in method.written_parameters}
     for parameter, variable in zip(method.parameters, instance.variables, strict=True):
         access = Access.READ_ONLY if parameter.passing == "in" else Access.WRITABLE
         value = Value(parameter.type, build.name(variable) if variable else NOTHING, parameter.span, access=access)

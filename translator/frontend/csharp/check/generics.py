@@ -24,35 +24,33 @@ if TYPE_CHECKING:
     from translator.frontend.csharp.check.overloads import Match
     from translator.frontend.csharp.compilation import Compilation, Instance
 
-_MEMBERLESS_WORDS = {"where", "struct", "unmanaged", "new", "notnull"}
 _GENERIC_MATHS = re.compile(r"\bI(?:Number|Binary|Signed|Unsigned|\w+Operators)\w*\s*<")
 
 
 @cache
-def _bare_struct(name: str) -> cs.Named:
-    unit = parse_outline(Source("", f"public struct @{name} {{ }}"), frozenset())
+def _bare_type(kind: str, name: str) -> cs.Named:
+    unit = parse_outline(Source("", f"public {kind} @{name} {{ }}"), frozenset())
     declaration = unit.root.members[0]
     assert isinstance(declaration, syntax.TypeDeclaration)
     return cs.Named(Definition(declaration, Imports("", [], None, unit), None))
 
 
-def _is_unconstrained(generic: Method) -> bool:
-    method = generic.declaration
-    if not isinstance(method, syntax.MethodDeclaration) or method.body is None:
-        return False
-    clauses = method.span.source.text[method.parameters.span.end : method.body.span.start]
-    return set(re.findall(r"\w+", clauses)) <= _MEMBERLESS_WORDS | set(generic.type_parameters)
-
-
 def faults_for_other_types(compilation: Compilation, instance: Instance) -> list[Diagnostic]:
     """Finds operators and conversions that work only for these type arguments, and that C# would reject.
 
-    It checks the method again with an empty struct for each type parameter.
+    It checks the method again with an empty struct or class for each type parameter.
     """
     generic = instance.method.generic
-    if generic is None or generic.is_library or not _is_unconstrained(generic):
+    if generic is None or generic.is_library or generic.enclosing:
         return []
-    method = generic.instantiate(tuple(map(_bare_struct, generic.type_parameters)))
+    constraints = generic.declaration.constraints
+    # An override or an explicit implementation inherits constraints that it does not repeat.
+    is_inheriting = "override" in generic.declaration.modifiers or "." in generic.name
+    if is_inheriting or not all(isinstance(item.bound, str) for item in constraints):
+        return []
+    classes = {item.parameter for item in constraints if item.bound == "class"}
+    bare = [_bare_type("class" if name in classes else "struct", name) for name in generic.type_parameters]
+    method = generic.instantiate(tuple(bare))
     if method is instance.method:
         return []
     try:

@@ -4,7 +4,7 @@ foreach (int x in a) ...    becomes    for (int xIndex = 0; xIndex < a.Length; x
 """
 
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import conversions, expressions, statements, tuples
+from translator.frontend.csharp.check import conversions, expressions, spelling, statements, tuples
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps
 from translator.frontend.csharp.check.values import Access, Value
@@ -89,6 +89,9 @@ def _bind_element(context: Context, node: syntax.ForEach, element: Value) -> lis
     access = {"": Access.ITERATED, "ref": Access.WRITABLE}.get(node.modifier, Access.READ_ONLY)
     variable = context.declare(written.name, type, written.span, access, by_reference=bool(node.modifier))
     assert variable
+    is_inferred = context.resolve_unless_var(written.type) is None
+    spelt = spelling.written_element(context, node.collection) if is_inferred else written.type
+    context.scope.written_types[written.name] = spelt
     return [ir.Declare(variable, conversions.explicit(context, element, type).expr, span=written.span)]
 
 

@@ -5,7 +5,16 @@ from difflib import get_close_matches
 
 from translator.frontend.csharp import attributes
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import arrays, calls, expressions, overloads, steps, tuples
+from translator.frontend.csharp.check import (
+    advice,
+    arrays,
+    calls,
+    expressions,
+    overloads,
+    steps,
+    tuples,
+    type_parameters,
+)
 from translator.frontend.csharp.check.context import Context, Undeclared
 from translator.frontend.csharp.check.values import NOTHING, Access, Argument, Bound, MethodGroup, Property, Value
 from translator.frontend.csharp.lowering import is_automatic
@@ -25,6 +34,8 @@ def identifier(context: Context, node: syntax.Identifier) -> Bound:
     name, span, site = node.name, node.span, context.site
     local = context.scope.find(name)
     if isinstance(local, Value) and (local.span.start <= span.start or site.source.is_library):
+        if local.constant is None:
+            context.require_capturable(name, span)
         expression = local.expr
         if isinstance(expression, ir.Name):
             expression = ir.Name(expression.type, expression.variable, span=span)
@@ -76,6 +87,7 @@ def member_access(context: Context, node: syntax.MemberAccess, *, is_called: boo
             raise resolver.unknown_type(span.text, span)
         raise unknown_member(context, target, name, node.name_span)
     value = expressions.require_type(expressions.as_value(context, target, node.target.span))
+    type_parameters.require_same_member(context, node, value)
     if is_called:
         members = [item for item in _instance_members(context, value.type, name) if _is_method(item)]
         return MethodGroup(name, members, value, types, node.name_span)
@@ -251,6 +263,7 @@ def unknown_member(context: Context, type: CsType, name: str, span: Span) -> Tra
     resolver = context.compilation.resolver
     if resolver.all_members(type, name) and not resolver.members(type, name, context.site):
         return CSharpCode.INACCESSIBLE.refusal(span, f"`{type}.{name}` is not accessible here", "make it `public`")
+    advice.refuse_extension_block(context, type, name, span)
     if isinstance(type, cs.Named):
         type.definition.require_whole()
     known = _member_names(context, type) + (list(arrays.MEMBERS) if isinstance(type, cs.ArrayOf) else [])
@@ -261,7 +274,12 @@ def unknown_member(context: Context, type: CsType, name: str, span: Span) -> Tra
         help = "a GPU has no heap; make an array of a constant size, and use `Array.Copy`"
         return CSharpCode.UNSUPPORTED.refusal(span, f"`{name}` is not supported in device code", help)
     is_users = isinstance(type, cs.Named) and not type.definition.is_library
-    help = _suggestion(name, known) or ("check its spelling" if is_users else "the manual lists the device library")
+    help = advice.for_thread_member(name) if cs.is_thread(type) else ""
+    help = (
+        help
+        or _suggestion(name, known)
+        or ("check its spelling" if is_users else "the manual lists the device library")
+    )
     where = "" if is_users else " in device code"
     return CSharpCode.UNKNOWN_NAME.refusal(span, f"`{type}` has no member `{name}`{where}", help)
 
@@ -277,6 +295,7 @@ def _unknown_name(context: Context, name: str, span: Span) -> TranslationError:
     known += [member for owner in context.site.owners() for member in _member_names(context, owner)]
     help = (
         context.compilation.resolver.missing_using(name)
+        or advice.for_cuda_name(context, name)
         or _suggestion(name, known)
         or "declare it, or add the file that does; of .NET, kernels can use only the device library"
     )

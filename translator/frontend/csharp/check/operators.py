@@ -7,6 +7,7 @@ from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import Access, Argument, MethodGroup, Value
+from translator.frontend.csharp.resolver import Member
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.types import CsType, PointerTo, Primitive
 from translator.ir import build, fold, layout
@@ -14,11 +15,23 @@ from translator.ir import nodes as ir
 from translator.ir.nodes import Op, UnaryOp
 from translator.ir.source import Span
 from translator.ir.symbols import Number
-from translator.ir.types import INT64, UINT64, VOID, ArrayType, PointerType, Scalar, unsigned_of
+from translator.ir.types import INT64, UINT64, VOID, PointerType, Scalar, unsigned_of
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
 
-from . import assignments, calls, conversions, expressions, generics, literals, names, overloads, tuples
+from . import (
+    advice,
+    assignments,
+    calls,
+    conversions,
+    expressions,
+    generics,
+    literals,
+    names,
+    overloads,
+    references,
+    tuples,
+)
 
 INTEGERS = (cs.INT, cs.UINT, cs.LONG, cs.ULONG)
 _NUMBERS = (*INTEGERS, cs.FLOAT, cs.DOUBLE)
@@ -75,6 +88,7 @@ def binary(context: Context, op: str, left: Value, right: Value, span: Span) -> 
     else:
         type = promoted(context, _OPERAND_TYPES.get(op, ()), left, right)
     if type is None:
+        advice.refuse_extension_block(context, left.type, f"operator {op}", span)
         raise no_operator(op, [left, right], span)
     left = conversions.implicit(context, left, type)
     right = conversions.implicit(context, right, cs.INT if op in SHIFTS else type)
@@ -117,6 +131,10 @@ def no_operator(op: str, operands: list[Value], span: Span) -> TranslationError:
         help = "device code can compare and index strings, but not make new ones"
     elif op in SHIFTS and cs.is_integral(types[0]):
         help = "a shift count is an `int`; cast it"
+    elif op == "??":
+        help = "only an array, a string or an object can be null"
+    elif op in _EQUALITY and all(isinstance(type, cs.Named) and type.definition.kind == "struct" for type in types):
+        help = "compare the fields, call `Equals`, or declare `operator ==` and `operator !=`"
     elif cs.BOOL in types and op in _BITWISE:
         help = "comparisons bind tighter than `&`, `|` and `^`; add parentheses"
     else:
@@ -193,11 +211,8 @@ def _reference_binary(context: Context, op: str, left: Value, right: Value, span
             return literals.constant((left.constant == right.constant) == (op == "=="), cs.BOOL, span)
         return context.compilation.statics.text(left.constant + right.constant, span) if op == "+" else None
     type = right.type if left.type is cs.UNTYPED else left.type
-    if op == "??" and cs.is_nullable(left.type):
-        steps = Steps()
-        held, fallback = steps.hold(left, "value", undisturbed=True), conversions.implicit(context, right, type).expr
-        is_set = binary(context, "!=", held, expressions.bind_null(context, span), span).expr
-        return steps.then(Value(type, ir.Select(fallback.type, is_set, held.expr, fallback, span=span), span))
+    if op == "??" and references.can_coalesce(left.type):
+        return references.coalesced(context, left, right, span)
     if op not in _EQUALITY or not cs.is_nullable(type):
         return None
     is_null_test = cs.UNTYPED in (left.type, right.type)
@@ -208,17 +223,22 @@ def _reference_binary(context: Context, op: str, left: Value, right: Value, span
         return Value(cs.BOOL, same if op == "==" else build.negation(same), span)
     if isinstance(type, cs.ArrayOf) and type.is_span and not is_null_test:
         return None
-    first, second = [_address(conversions.implicit(context, operand, type).expr) for operand in (left, right)]
-    return Value(cs.BOOL, build.binary(Op(op), first, second, span=span), span)
+    for operand in (left, right):
+        for inherited in context.compilation.resolver.members(operand.type, f"operator {op}", context.site):
+            if cs.is_object(operand.type) and _takes_bases(context, inherited, [left, right]):
+                raise references.inherited_operator(op, operand.type, inherited.owner, span)
+    return references.same(context, op, left, right, span)
 
 
-def _address(reference: ir.Expr) -> ir.Expr:
-    if not isinstance(reference.type, ArrayType):
-        return reference
-    pointer = PointerType(reference.type.element)
-    if isinstance(reference, ir.Zero):
-        return ir.Zero(pointer)
-    return ir.DataPointer(pointer, reference, span=reference.span)
+def _takes_bases(context: Context, operator: Member, operands: list[Value]) -> bool:
+    """Whether C# could call the operator by converting operands to a base class, an interface or `object`."""
+    return any(
+        all(
+            operand.type is cs.UNTYPED or parameter.type is cs.OBJECT or isinstance(parameter.type, cs.Named)
+            for parameter, operand in zip(method.parameters, operands, strict=False)
+        )
+        for method in calls.usable_methods(context, [operator])
+    )
 
 
 def unary(context: Context, node: syntax.Unary) -> Value:
@@ -230,7 +250,8 @@ def unary(context: Context, node: syntax.Unary) -> Value:
         return minimum
     if op in ("ref", "^"):
         message = f"`{op}` is not supported here in device code"
-        raise CSharpCode.UNSUPPORTED.refusal(span, message, "use an index instead")
+        help = "write `a[^1]` in one piece, or subtract from `Length`" if op == "^" else "use an index instead"
+        raise CSharpCode.UNSUPPORTED.refusal(span, message, help)
     operand = expressions.value(context, node.operand)
     if op == "*" and isinstance(operand.type, PointerTo) and operand.type.target is not cs.VOID:
         return Value(operand.type.target, names.dereference(operand.expr), span, access=Access.WRITABLE)

@@ -6,7 +6,9 @@ Max(someInt, someFloat)    chooses    Max(float, float) over Max(double, double)
 from dataclasses import dataclass
 from functools import cache
 
+from translator.frontend.csharp import attributes, declarations
 from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.catalog import find_attribute
 from translator.frontend.csharp.check import conversions, generics
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.values import Argument, Value
@@ -45,7 +47,7 @@ def choose(
     if len(matches) > 1:
         resolver = context.compilation.resolver
         hidden = {base for match in matches for base in resolver.lineage(match.method.owner)[1:]}
-        matches = [match for match in matches if match.method.owner not in hidden]
+        matches = _of_highest_priority(context, [match for match in matches if match.method.owner not in hidden])
     if not matches:
         return None
     for match in matches:
@@ -54,13 +56,34 @@ def choose(
             return match
     best = [match for match in matches if not any(_is_better(context, other, match, arguments) for other in matches)]
     message = "the call could mean " + " or ".join(f"`{match.method}`" for match in best)
-    raise CSharpCode.AMBIGUOUS.refusal(span, message, "cast the arguments to the types of one of them")
+    help = "cast the arguments to the types of one of them"
+    if any(cs.DECIMAL in match.types for match in best):
+        help = "an integer converts to `decimal` as well as to a floating-point type; cast it to the type that you mean"
+    elif all(match.types == best[0].types for match in best):
+        help = "they take the same types; rename or remove one"
+    raise CSharpCode.AMBIGUOUS.refusal(span, message, help)
+
+
+def _of_highest_priority(context: Context, matches: list[Match]) -> list[Match]:
+    """Applies `[OverloadResolutionPriority]`, which ranks only the methods of one type against each other."""
+    priorities = {match: _priority(context, match.method) for match in matches}
+    return [
+        match
+        for match, priority in priorities.items()
+        if all(priority >= priorities[other] for other in matches if other.method.owner == match.method.owner)
+    ]
+
+
+def _priority(context: Context, method: Method) -> int:
+    given = attributes.arguments_of(find_attribute(method.declaration, "OverloadResolutionPriority"))
+    return context.compilation.statics.integer(given[0], method.site) if given else 0
 
 
 def no_match(
     context: Context, methods: list[Method], arguments: list[Argument], span: Span, types: tuple[CsType, ...] = ()
 ) -> TranslationError:
     name = methods[0].shown_name
+    methods = _nearest_first(methods, arguments)
     shown = "; ".join(f"`{method}`" for method in methods[:_OVERLOADS_SHOWN])
     help = f"it is declared as {shown}" + ("; and more" if len(methods) > _OVERLOADS_SHOWN else "")
     whys = [attempt(context, method, arguments, types) for method in methods]
@@ -68,6 +91,17 @@ def no_match(
         return CSharpCode.BAD_ARGUMENTS.refusal(why.span or span, f"`{name}` {why.reason}", help)
     given = ", ".join(f"{item.passing} {item.value.type}".strip() for item in arguments)
     return CSharpCode.BAD_ARGUMENTS.refusal(span, f"no overload of `{name}` takes ({given})", help)
+
+
+def _nearest_first(methods: list[Method], arguments: list[Argument]) -> list[Method]:
+    """Orders overloads by how many of the arguments' types they spell, and leaves out those that a GPU lacks."""
+
+    def shared_types(method: Method) -> int:
+        pairs = zip(method.written_parameters, arguments, strict=False)
+        return sum(parameter.type.span.text == str(argument.value.type) for parameter, argument in pairs)
+
+    usable = [method for method in methods if attributes.library_mark(method.declaration, "Rival") is None]
+    return sorted(usable or methods, key=shared_types, reverse=True)
 
 
 def attempt(context: Context, method: Method, arguments: list[Argument], types: tuple[CsType, ...]) -> Match | Mismatch:
@@ -90,7 +124,12 @@ def _attempt(
         inferred = types or _infer(context, method, arguments, positions, is_expanded)
         if inferred is None:
             return Mismatch("needs its type arguments written out: they do not follow from these arguments")
+        bound = dict(zip(method.type_parameters, inferred, strict=True))
         method = method.instantiate(inferred)
+        if broken := declarations.broken_constraint(
+            method.resolver, method.declaration.constraints, bound, method.site
+        ):
+            return Mismatch(broken)
     targets = _target_types(method, positions, is_expanded)
     for argument, position, target in zip(arguments, positions, targets, strict=True):
         parameter, value = method.parameters[position], argument.value

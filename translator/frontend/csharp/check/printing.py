@@ -71,13 +71,15 @@ def _print(context: Context, written: list[syntax.Expression], ending: str, span
         pieces = _formatted(specials.constant_text(context, written[0]), values, written[0].span)
     else:
         pieces = [piece for item in written for piece in _joined(context, item)]
-    format, arguments = "", []
+    format, arguments = "", list[ir.Expr]()
     for piece in [*pieces, ending]:
         if isinstance(piece, Item) and isinstance(piece.value.constant, str):
             text, width = piece.value.constant, piece.alignment
             piece = text.rjust(width) if width > 0 else text.ljust(-width)
         if isinstance(piece, str):
-            format += piece.replace("%", "%%")
+            # A NUL would end the format, so it is printed as a value.
+            format += piece.replace("%", "%%").replace("\0", "%c")
+            arguments += [build.literal(0)] * piece.count("\0")
         else:
             conversion, argument = _conversion(context, piece)
             format += conversion

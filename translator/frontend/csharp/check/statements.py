@@ -8,18 +8,20 @@ A statement that is refused is reported and skipped, so that one run also finds 
 import re
 from collections.abc import Iterable
 
-from translator.frontend.csharp import refusals, statics
+from translator.frontend.csharp import statics
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import assignments, conversions, expressions, loops, switches
+from translator.frontend.csharp.catalog import resolve_attribute_aliases
+from translator.frontend.csharp.check import assignments, conversions, expressions, loops, pinning, spelling, switches
 from translator.frontend.csharp.check.context import Context, Undeclared
 from translator.frontend.csharp.check.steps import Steps
-from translator.frontend.csharp.check.values import NOTHING, Access, Value
+from translator.frontend.csharp.check.values import Access, Value
 from translator.frontend.csharp.methods import Method
+from translator.frontend.csharp.refusals import quoted
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.source import Span
-from translator.ir.types import BOOL, ArrayType, PointerType
+from translator.ir.types import BOOL, PointerType
 from translator.ir.walk import walk
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
@@ -59,7 +61,9 @@ def announce(context: Context, statements: Iterable[syntax.Statement]) -> None:
 
 
 def _local_function(context: Context, node: syntax.LocalFunction) -> Method:
-    declaration = syntax.Declaration(node.span, node.name, node.modifiers, [], "")
+    modifiers = node.modifiers | {"unsafe"} if context.allows_pointers else node.modifiers
+    declaration = syntax.Declaration(node.span, node.name, modifiers, node.attributes, "", constraints=node.constraints)
+    resolve_attribute_aliases([declaration], context.site.imports)
     parts = (node.parameters, node.result, node.body, node.type_parameters)
     return Method(context.compilation.resolver, node.name, context.site, declaration, *parts, enclosing=context.scope)
 
@@ -151,12 +155,13 @@ def _statement(context: Context, node: syntax.Statement) -> list[ir.Stmt]:
             help = "a label must stand in this block or in one around it"
             raise CSharpCode.BAD_JUMP.refusal(span, f"there is no label `{node.label}` to go to", help)
         case syntax.KeywordBlock(_, "unsafe"):
-            return [block(context, node.body)]
+            with context.unsafe():
+                return [block(context, node.body)]
         case syntax.KeywordBlock():
             with context.checking(node.keyword == "checked"):
                 return [block(context, node.body)]
         case syntax.Fixed():
-            return [_fixed(context, node)]
+            return [pinning.fixed(context, node)]
         case syntax.UnsupportedStatement():
             help = _ALTERNATIVES.get(node.keyword, "remove it")
             raise CSharpCode.UNSUPPORTED.refusal(span, f"`{node.keyword}` is not supported in device code", help)
@@ -183,7 +188,22 @@ def returned(context: Context, written: syntax.Expression | None, span: Span) ->
         is_written = "readonly" not in method.declaration.modifiers
         place = _referenced(context, written, method.result, is_written=is_written).expr
         return [ir.Return(ir.AddressOf(PointerType(place.type), place, span=span), span=span)]
-    return [ir.Return(expressions.typed(context, written, method.result).expr, span=span)]
+    result = expressions.typed(context, written, method.result).expr
+    if cs.is_stack_only(method.result) and _is_stack_memory(context, result):
+        message = f"{quoted(written.span)} refers to `stackalloc` memory, which ends with the method"
+        raise CSharpCode.BAD_RETURN.refusal(written.span, message, "use `new`, or let the caller pass the span in")
+    return [ir.Return(result, span=span)]
+
+
+def _is_stack_memory(context: Context, span_value: ir.Expr) -> bool:
+    match span_value:
+        case ir.Name(_, variable) if variable in context.compilation.initial_values:
+            return _is_stack_memory(context, context.compilation.initial_values[variable])
+        case ir.View(_, source) | ir.Sequence(_, _, source):
+            return _is_stack_memory(context, source)
+        case ir.Select(_, _, first, second):
+            return _is_stack_memory(context, first) or _is_stack_memory(context, second)
+    return isinstance(span_value, ir.Allocate) and span_value.span.text.startswith("stackalloc")
 
 
 def _referenced(context: Context, written: syntax.Expression, type: cs.CsType | None, *, is_written: bool) -> Value:
@@ -210,6 +230,8 @@ def declaration(context: Context, node: syntax.LocalDeclaration) -> list[ir.Stmt
             message = f"`{declarator.name}` needs a value where it is declared"
             raise CSharpCode.NO_TYPE.refusal(declarator.span, message, "write `= value`")
         statements += _declarator(context, declarator, type, node.modifier)
+        inferred = spelling.written_type(context, declarator.value) if declarator.value and not type else None
+        context.scope.written_types[declarator.name] = node.type if type else inferred
         match statements[-1:]:
             case [ir.Declare(variable, ir.Expr() as value)] if not variable.by_reference:
                 context.compilation.initial_values[variable] = value
@@ -255,23 +277,3 @@ def _mentions(value: ir.Expr, written: syntax.Expression | None, name: str) -> b
     return name in written.span.text and any(
         isinstance(n, ir.Name) and n.variable.name == name and not n.variable.is_temporary for n in walk(value)
     )
-
-
-def _fixed(context: Context, node: syntax.Fixed) -> ir.Stmt:
-    type = context.resolve(node.declaration.type)
-    with context.nested_scope():
-        pointers: list[ir.Stmt] = []
-        for declarator in node.declaration.declarators:
-            written = declarator.value
-            pinned = expressions.value(context, written) if written else Value(cs.VOID, NOTHING, declarator.span)
-            if isinstance(pinned.type, cs.ArrayOf) and isinstance(pinned.expr.type, ArrayType):
-                address = ir.DataPointer(PointerType(pinned.expr.type.element), pinned.expr, span=pinned.span)
-                pinned = Value(cs.PointerTo(pinned.type.element), address, pinned.span)
-            if not isinstance(pinned.type, cs.PointerTo):
-                message = f"`fixed` cannot pin {refusals.quoted(pinned.span)}"
-                raise CSharpCode.NO_CONVERSION.refusal(pinned.span, message, "give it an array")
-            address_value = conversions.implicit(context, pinned, type).expr
-            variable = context.declare(declarator.name, type, declarator.span, Access.READ_ONLY)
-            assert variable
-            pointers.append(ir.Declare(variable, address_value, span=declarator.span))
-        return ir.Block((*pointers, *block(context, node.body).statements), span=node.span)

@@ -76,6 +76,9 @@ def _chain(context: Context, node: syntax.Switch, value: Value, jumps: SwitchJum
     steps = Steps()
     has_guards = any(label.guard for section in node.sections for label in section.labels)
     subject = patterns.subject_of(steps, value, has_guards=has_guards)
+    subject.may_be_copied = True  # A debug build copies it, and a release build does not.
+    for pattern in filter(None, [label.pattern for section in node.sections for label in section.labels]):
+        patterns.require_certain_variables(pattern)
     branches: list[tuple[ir.Expr, ir.Block]] = []
     rest: ir.Block | None = None
     for section in node.sections:
@@ -91,6 +94,10 @@ def _chain(context: Context, node: syntax.Switch, value: Value, jumps: SwitchJum
             if tests:
                 message = "in a switch with patterns, `default` cannot share its statements with a `case`"
                 raise CSharpCode.UNSUPPORTED.refusal(section.labels[0].span, message, "give each its own section")
+            if rest:
+                raise CSharpCode.DUPLICATE.refusal(
+                    section.labels[0].span, "the switch already has `default`", "remove one"
+                )
             rest = body
             continue
         for other in tests[1:]:

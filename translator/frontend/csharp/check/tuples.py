@@ -9,7 +9,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import assignments, calls, conversions, expressions, names, operators
+from translator.frontend.csharp.check import (
+    assignments,
+    calls,
+    conversions,
+    expressions,
+    names,
+    operators,
+    type_parameters,
+)
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import NOTHING, Access, Argument, MethodGroup, Value, untyped
@@ -88,6 +96,8 @@ def comparison(context: Context, op: str, left: Value, right: Value, span: Span)
         return None
     steps, undisturbed = Steps(), all_inert([left, right])
     sides = [_evaluated(steps, side, undisturbed=undisturbed) for side in (left, right)]
+    for element in (*sides[0], *sides[1]):
+        type_parameters.require_plain_equality(context, element)
     result, *others = [operators.binary(context, op, first, second, span) for first, second in zip(*sides, strict=True)]
     for other in others:
         result = operators.binary(context, "&&" if op == "==" else "||", result, other, span)

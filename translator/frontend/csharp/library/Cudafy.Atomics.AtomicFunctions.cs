@@ -5,6 +5,9 @@ public static class AtomicFunctions
 {
     [Intrinsic("atomic_add")] public static extern int atomicAdd(this GThread thread, ref int address, int val);
     [Intrinsic("atomic_add")] public static extern uint atomicAdd(this GThread thread, ref uint address, uint val);
+    [Intrinsic("atomic_add")] public static extern long atomicAdd(this GThread thread, ref long address, long val);
+    [Intrinsic("atomic_add")] public static extern ulong atomicAdd(this GThread thread, ref ulong address, ulong val);
+    [Intrinsic("atomic_add")] public static extern double atomicAdd(this GThread thread, ref double address, double val);
     [Intrinsic("atomic_add")] public static extern float atomicAdd(this GThread thread, ref float address, float val);
     [Intrinsic("atomic_sub")] public static extern int atomicSub(this GThread thread, ref int address, int val);
     [Intrinsic("atomic_sub")] public static extern uint atomicSub(this GThread thread, ref uint address, uint val);

@@ -113,4 +113,18 @@ public static class Math
     [Inline] public static ulong BigMul(uint a, uint b) => (ulong)a * b;
     [Inline] public static long BigMul(long a, long b, out long low) => Numbers.BigMul(a, b, out low);
     [Inline] public static ulong BigMul(ulong a, ulong b, out ulong low) => Numbers.BigMul(a, b, out low);
+
+    // No call reaches these. They make a call such as `Floor(someInt)` ambiguous, as it is on .NET.
+    [Rival] public static extern decimal Abs(decimal value);
+    [Rival] public static extern decimal Ceiling(decimal d);
+    [Rival] public static extern decimal Floor(decimal d);
+    [Rival] public static extern decimal Truncate(decimal d);
+    [Rival] public static extern decimal Round(decimal d);
+    [Rival] public static extern decimal Round(decimal d, int decimals);
+    [Rival] public static extern decimal Round(decimal d, MidpointRounding mode);
+    [Rival] public static extern decimal Round(decimal d, int decimals, MidpointRounding mode);
+    [Rival] public static extern decimal Min(decimal val1, decimal val2);
+    [Rival] public static extern decimal Max(decimal val1, decimal val2);
+    [Rival] public static extern decimal Clamp(decimal value, decimal min, decimal max);
+    [Rival] public static extern int Sign(decimal value);
 }

@@ -32,6 +32,7 @@ public static class Interlocked
     [Inline] public static long Exchange(ref long location1, long value) => FencedExchange(ref location1, value);
     [Inline] public static ulong Exchange(ref ulong location1, ulong value) => FencedExchange(ref location1, value);
     [Inline] public static float Exchange(ref float location1, float value) => FencedExchange(ref location1, value);
+    [Inline] public static double Exchange(ref double location1, double value) => FencedExchange(ref location1, value);
 
     [Inline] public static int CompareExchange(ref int location1, int value, int comparand) =>
         FencedCompareExchange(ref location1, value, comparand);
@@ -41,11 +42,12 @@ public static class Interlocked
         FencedCompareExchange(ref location1, value, comparand);
     [Inline] public static ulong CompareExchange(ref ulong location1, ulong value, ulong comparand) =>
         FencedCompareExchange(ref location1, value, comparand);
+    [Inline] public static float CompareExchange(ref float location1, float value, float comparand) =>
+        FencedCompareExchange(ref location1, value, comparand);
+    [Inline] public static double CompareExchange(ref double location1, double value, double comparand) =>
+        FencedCompareExchange(ref location1, value, comparand);
 
     [Inline] public static void MemoryBarrier() => Fence();
-
-    [Unavailable("CUDA compares only integers atomically; thread.atomicAdd adds to a float")]
-    public static extern float CompareExchange(ref float location1, float value, float comparand);
 
     static T FencedAdd<T>(ref T cell, T value)
     {

@@ -55,10 +55,11 @@ def _parse(deferred: nodes.Deferred, rule: str) -> Any:
         interpolation.format = hole.format
         return interpolation
 
-    tokens = tokenize(cast(Code, deferred.state), deferred.span.start, deferred.span.end)
+    code = cast(Code, deferred.state)
+    tokens = tokenize(code, deferred.span.start, deferred.span.end)
     if bracket := pair_brackets(tokens):
         raise limits.too_nested("brackets", limits.MAX_NESTING, bracket.span)
-    tree = _run_parser(PostLexer(tokens, parse_hole), rule)
+    tree = _run_parser(PostLexer(code, tokens, parse_hole), rule)
     if len(tokens) * _LEVELS_PER_TOKEN > MAX_TREE_DEPTH:
         limits.check_depth(tree)
     return tree

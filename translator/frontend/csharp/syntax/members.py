@@ -8,7 +8,7 @@ from typing import NamedTuple
 from translator.frontend.csharp.syntax import nodes
 from translator.frontend.csharp.syntax.cursor import Cursor
 from translator.frontend.csharp.syntax.lexer import BRACES, END, NAME, TYPE_KEYWORDS, words
-from translator.frontend.csharp.syntax.type_reader import ANGLE_DEPTHS, read_name, read_type
+from translator.frontend.csharp.syntax.type_reader import ANGLE_DEPTHS, read_constraints, read_name, read_type
 from translator.ir.source import Span
 
 _MODIFIERS = words(
@@ -83,16 +83,19 @@ def read_type_parameters(cursor: Cursor) -> list[str]:
     return names
 
 
-def skip_constraints(cursor: Cursor) -> None:
-    if cursor.token.text == "where":
-        while cursor.token.kind not in (BRACES, "=>", ";", END):
-            cursor.take()
+def take_constraints(cursor: Cursor) -> list[nodes.Constraint]:
+    constraints, cursor.index = read_constraints(cursor.tokens, cursor.index)
+    return constraints
+
+
+def at_extension_block(cursor: Cursor, owner: str) -> bool:
+    return cursor.token.text == "extension" != owner and cursor.peek().kind in ("(", "<")
 
 
 def read_member(cursor: Cursor, prefix: Prefix, owner: str) -> list[nodes.Declaration]:
     """Reads one member of the type named `owner`, other than a nested type. `int a, b;` gives two declarations."""
     token = cursor.token
-    if token.kind in ("event", "~") or (token.text == "extension" != owner and cursor.peek().kind in ("(", "<")):
+    if token.kind in ("event", "~"):
         cursor.recover(cursor.index)
         return []
     if token.kind in ("implicit", "explicit"):
@@ -161,9 +164,9 @@ def _read_method(
     if result is None and cursor.accept(":"):
         keyword = cursor.expect("base" if cursor.token.kind == "base" else "this")
         chained = cursor.deferred(keyword.span.to(cursor.brackets("(").span))
-    skip_constraints(cursor)
-    body = _read_body(cursor)
-    return nodes.MethodDeclaration(*prefix.named(span, name), result, type_parameters, parameters, chained, body)
+    constraints = take_constraints(cursor)
+    parts = (result, type_parameters, parameters, chained, _read_body(cursor))
+    return nodes.MethodDeclaration(*prefix.named(span, name), *parts, constraints=constraints)
 
 
 def _read_body(cursor: Cursor) -> nodes.Deferred | None:

@@ -413,6 +413,8 @@ class LocalFunction(Statement):
     type_parameters: list[str]
     parameters: list[Parameter]
     body: Block | Expression
+    attributes: list[Attribute] = field(default_factory=list)
+    constraints: list[Constraint] = field(default_factory=list)
 
 
 @dataclass(eq=False, slots=True)
@@ -558,6 +560,15 @@ class Parameter(Node):
     type: TypeSyntax
     name: str
     default: Expression | None
+    attributes: list[Attribute] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Constraint(Node):
+    """One item of a `where` clause. `bound` is a type, or one of `class struct unmanaged notnull new default`."""
+
+    parameter: str
+    bound: TypeSyntax | str
 
 
 @dataclass(eq=False, slots=True)
@@ -566,6 +577,7 @@ class Declaration(Node):
     modifiers: frozenset[str]
     attributes: list[Attribute]
     comment: str
+    constraints: list[Constraint] = field(default_factory=list, kw_only=True)
 
 
 @dataclass(eq=False, slots=True)
@@ -628,6 +640,8 @@ class TypeDeclaration(Declaration):
     members: list[Declaration]
     skipped: list[Diagnostic] = field(default_factory=list)
     """The syntax errors of members that were dropped. They matter only if device code needs the type whole."""
+    extensions: list[TypeDeclaration] = field(default_factory=list)
+    """Its `extension(...) { }` blocks, each with the receiver as its `parameters`."""
 
 
 @dataclass(eq=False, slots=True)

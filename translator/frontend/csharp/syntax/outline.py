@@ -105,8 +105,8 @@ class _Outline:
             bases.append(cursor.type())
             if cursor.token.kind == "(":
                 cursor.brackets("(")
-        members.skip_constraints(cursor)
         type = nodes.TypeDeclaration(*prefix.named(name.span, name.value), kind, type_parameters, parameters, bases, [])
+        type.constraints = members.take_constraints(cursor)
         if not cursor.accept(";"):
             self._read_members(cursor.inside(cursor.expect(BRACES)), type, depth)
             cursor.accept(";")
@@ -118,6 +118,9 @@ class _Outline:
                 return members.read_enum_member(cursor, prefix)
             if kind := members.type_kind(cursor, prefix):
                 return [self._read_type(cursor, prefix, kind, depth + 1)]
+            if members.at_extension_block(cursor, type.name):
+                type.extensions.append(self._read_type(cursor, prefix, "extension", depth + 1))
+                return []
             return members.read_member(cursor, prefix, type.name)
 
         while cursor.token.kind != END:

@@ -12,13 +12,21 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from translator.frontend.csharp.syntax import nodes, unsupported
+from translator.frontend.csharp.syntax.cursor import Cursor
 from translator.frontend.csharp.syntax.limits import MAX_NUMBER_LENGTH
+from translator.frontend.csharp.syntax.members import read_prefix
+from translator.frontend.csharp.syntax.preprocessor import Code
 from translator.frontend.csharp.syntax.strings import Hole, character_value, string_pieces
-from translator.frontend.csharp.syntax.type_reader import read_arguments_in_expression, read_ranks, read_type
+from translator.frontend.csharp.syntax.type_reader import (
+    read_arguments_in_expression,
+    read_constraints,
+    read_ranks,
+    read_type,
+)
 from translator.ir.source import Span
 from translator.support.codes.csharp_syntax import SyntaxCode
 
-from .lexer import CHAR, END, KEYWORDS, NAME, NUMBER, STRING, TYPE_KEYWORDS, Token, words
+from .lexer import CHAR, KEYWORDS, NAME, NUMBER, STRING, TYPE_KEYWORDS, Token, words
 
 _DIGITS = "[0-9](?:[0-9_]*[0-9])?"
 _VALID_NUMBER = re.compile(
@@ -40,10 +48,12 @@ class Declared(NamedTuple):
     type: nodes.TypeSyntax
     name: str
     name_span: Span
+    attributes: tuple[nodes.Attribute, ...] = ()
 
 
 class PostLexer:
-    def __init__(self, tokens: list[Token], parse_hole: Callable[[Hole], nodes.Interpolation]) -> None:
+    def __init__(self, code: Code, tokens: list[Token], parse_hole: Callable[[Hole], nodes.Interpolation]) -> None:
+        self._code = code
         self.tokens = tokens
         self.index = 0
         self._parse_hole = parse_hole
@@ -122,7 +132,14 @@ class PostLexer:
             tokens[read.end - 1].kind in ("*", "?", ">") or name.text in _CONTEXTUAL_OPERATORS
         ):
             return None
-        return self._fold(kind, read.end + 1, Declared(modifiers, read.type, name.value, name.span))
+        return self._fold(kind, read.end + 1, Declared(modifiers, read.type, name.value, name.span, self._attributes()))
+
+    def _attributes(self) -> tuple[nodes.Attribute, ...]:
+        end = self._after_attributes()
+        if end == self.index:
+            return ()
+        cursor = Cursor(self._code, frozenset(), self.tokens[self.index].span.start, self.tokens[end - 1].span.end)
+        return tuple(read_prefix(cursor).attributes)
 
     def _local(self) -> Token | None:
         if self.tokens[self.index].text == "await":
@@ -181,10 +198,9 @@ class PostLexer:
             return self._fold(text, self.index + 1)
         if text == "await" and "AWAIT" in accepted and tokens[self.index + 1].kind in _OPERAND_STARTS - {"(", "!"}:
             return self._fold(text, self.index + 1)
-        if text == "where" and NAME not in accepted and tokens[self.index + 2].kind == ":":
-            while tokens[self.index].kind not in ("{", "=>", END):  # A local function's constraints.
-                self.index += 1
-            return self.next(accepted)
+        if text == "where" and "CONSTRAINTS" in accepted and tokens[self.index + 2].kind == ":":
+            constraints, end = read_constraints(tokens, self.index)
+            return self._fold("CONSTRAINTS", end, constraints)
         return None
 
     def _open_parenthesis(self, token: Token, accepted: Container[str]) -> Token | None:

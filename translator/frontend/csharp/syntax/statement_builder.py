@@ -62,20 +62,29 @@ class StatementBuilder(ExpressionBuilder):
         return declaration
 
     def parameter(self, token: Token, _: Token | None, default: Expression | None) -> nodes.Parameter:
-        modifiers, type, name, name_span = token.value
-        return nodes.Parameter(name_span, modifiers, type, name, default)
+        modifiers, type, name, name_span, attributes = token.value
+        return nodes.Parameter(name_span, modifiers, type, name, default, list(attributes))
 
     def local_function(
-        self, local: Token, types: Token | None, parameters: Bracketed, body: Block | Expression
+        self, local: Token, types: Token | None, parameters: Bracketed, where: Token | None, body: Block | Expression
     ) -> Statement:
-        modifiers, result, name, _ = local.value
+        modifiers, result, name, _, attributes = local.value
         names = [type.span.text for type in types.value] if types else []
-        return nodes.LocalFunction(local.span.to(body.span), modifiers, result, name, names, parameters.items, body)
+        function = nodes.LocalFunction(local.span.to(body.span), modifiers, result, name, names, parameters.items, body)
+        function.attributes, function.constraints = list(attributes), where.value if where else []
+        return function
 
     def local_arrow_function(
-        self, local: Token, types: Token | None, parameters: Bracketed, _: Token, body: Expression, semicolon: Token
+        self,
+        local: Token,
+        types: Token | None,
+        parameters: Bracketed,
+        where: Token | None,
+        _: Token,
+        body: Expression,
+        semicolon: Token,
     ) -> Statement:
-        function = self.local_function(local, types, parameters, body)
+        function = self.local_function(local, types, parameters, where, body)
         function.span = local.span.to(semicolon.span)
         return function
 

@@ -11,6 +11,8 @@ from translator.frontend.csharp.syntax.limits import MAX_TYPE_NESTING, too_neste
 
 # From the C# specification, "Grammar ambiguities". `{` is for `new List<int> {`.
 _AFTER_TYPE_ARGUMENTS = words("( ) ] } : ; , . ? == != | ^ && || & [ { =>") | {BRACES, END}
+_AFTER_CONSTRAINTS = words("{ => ;") | {BRACES, END}
+_KEYWORD_CONSTRAINTS = words("class struct unmanaged notnull new default")
 ANGLE_DEPTHS = {"<": 1, ">": -1}
 
 
@@ -81,6 +83,28 @@ def read_arguments_in_expression(tokens: list[Token], index: int) -> ReadArgumen
     """The type arguments at `index`, unless its `<` is a comparison."""
     read = _read_arguments(tokens, index, 0)
     return read if read and tokens[read.end].kind in _AFTER_TYPE_ARGUMENTS else None
+
+
+def read_constraints(tokens: list[Token], index: int) -> tuple[list[nodes.Constraint], int]:
+    """Reads the `where` clauses at `index`, if there are any, up to the body that follows them."""
+    constraints, parameter = [], ""
+    while (parameter or tokens[index].text == "where") and tokens[index].kind not in _AFTER_CONSTRAINTS:
+        token = tokens[index]
+        if token.text == "where" and tokens[index + 2].kind == ":":
+            parameter, index = tokens[index + 1].value, index + 3
+        elif not parameter:
+            break
+        elif token.text == "allows":  # `allows ref struct` demands nothing.
+            index += 3
+        elif token.text in _KEYWORD_CONSTRAINTS:
+            constraints.append(nodes.Constraint(token.span, parameter, token.text))
+            index += 1
+        elif read := read_type(tokens, index, suffixes="["):
+            constraints.append(nodes.Constraint(read.type.span, parameter, read.type))
+            index = read.end
+        else:
+            index += 1
+    return constraints, index
 
 
 def _read_core(tokens: list[Token], index: int, depth: int) -> tuple[nodes.TypeSyntax, int] | None:

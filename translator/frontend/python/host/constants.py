@@ -369,4 +369,10 @@ def _as_jit(value: object) -> Jit | None:
     return value if isinstance(value, Jit) else None
 
 
-_TYPE_SCOPE = outline(Source("", "from numba import *\nfrom numba import Array, CPointer, Tuple, UniTuple, types"))
+_TYPE_SCOPE = outline(
+    Source(
+        "",
+        "from numba import *\nfrom numba import Array, CPointer, Tuple, UniTuple, types\n"
+        "from numba.cuda.random import xoroshiro128p_type, xoroshiro128p_dtype",
+    )
+)

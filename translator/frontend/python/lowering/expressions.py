@@ -54,7 +54,8 @@ def settled(frame: Frame, node: py.Node, value: Value) -> Value:
     if not isinstance(value, Plain):
         return value
     earlier = frame.inference.results.get(node, value.type)
-    type = frame.inference.results[node] = types.unify(earlier, value.type, frame.precision) or value.type
+    unified = earlier if earlier == value.type else frame.unify(earlier, value.type, node.span.text, node.span.line)
+    type = frame.inference.results[node] = unified or value.type
     return convert(frame, value, type)
 
 

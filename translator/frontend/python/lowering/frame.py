@@ -6,9 +6,11 @@ before. We do the same, so that we reach the same types, and keep the IR of the 
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
+from translator.frontend.python import types
 from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import Jit
 from translator.frontend.python.lowering.builder import Builder
@@ -16,8 +18,9 @@ from translator.frontend.python.lowering.values import Fleeting, Plain, Tuple, V
 from translator.frontend.python.syntax import nodes as py
 from translator.ir import build
 from translator.ir import nodes as ir
+from translator.ir.query import is_integer
 from translator.ir.symbols import Function, Variable
-from translator.ir.types import INT32, INT64, Scalar, Type
+from translator.ir.types import FLOAT64, INT32, INT64, Scalar, Type
 from translator.ir.walk import walk
 from translator.support.codes.python import PythonCode
 from translator.support.diagnostics import Diagnostic, TranslationError
@@ -74,6 +77,8 @@ class Inference:
     loop_heads: dict[tuple[py.Node, str], Type | Unusable] = field(default_factory=dict)
     failed_in_loops: set[str] = field(default_factory=set)
     """Names whose assignment in a loop was refused. Reading one after the loop is not reported again."""
+    floated: dict[tuple[str, int], str] = field(default_factory=dict)
+    """The code and the line of each place where two integer types were unified to float64, with those types."""
 
 
 class Frame(Builder):
@@ -154,6 +159,25 @@ class Frame(Builder):
 
     def _here(self, part: ir.Expr) -> ir.Expr:
         return build.name(part.variable, self.span) if isinstance(part, ir.Name) else part
+
+    def unify(self, first: Type, second: Type, code: str, line: int) -> Type | None:
+        """Unifies two types that `code` has, and remembers it if that turns integers into floats."""
+        unified = types.unify(first, second, self.precision)
+        if unified is FLOAT64 and is_integer(first) and is_integer(second):
+            self.inference.floated.setdefault((code, line), f"both {first!r} and {second!r}")
+        return unified
+
+    def wrong_type(self, message: str, help: str = "") -> TranslationError:
+        if "float64" in message and self.inference.floated:
+            named = set(re.findall(r"[^\W\d]\w*", self.span.text))
+            (code, line), mixed = max(
+                self.inference.floated.items(), key=lambda item: not named.isdisjoint(re.findall(r"\w+", item[0][0]))
+            )
+            help = (
+                f"`{code}` on line {line} is {mixed}, which Numba unifies to float64; "
+                "keep it to one integer type, with a cast such as `int64(...)` where it gets its values"
+            )
+        return super().wrong_type(message, help)
 
     def report(self, error: TranslationError | AlreadyReportedError) -> None:
         if isinstance(error, TranslationError):

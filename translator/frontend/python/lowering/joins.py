@@ -38,7 +38,7 @@ def join(frame: Frame, paths: Sequence[Path], renewed: Collection[str] = ()) -> 
     differing = {name for path in paths[1:] for name, _ in path.names.items() ^ paths[0].names.items()}
     for name in sorted(differing.union(renewed)):
         held = [path.names.get(name) for path in paths]
-        type = _unified(frame, None, held)
+        type = _unified(frame, name, None, held)
         if isinstance(type, Type):
             variables = frame.variables_for(name, type)
             _copy(frame, paths, name, type, variables)
@@ -55,7 +55,7 @@ class LoopHead:
         self._joined: dict[str, tuple[Type | Unusable | None, list[Variable]]] = {}
         entry = leave(frame)
         for name in assigned:
-            type = _unified(frame, frame.inference.loop_heads.get((loop, name)), [frame.names.get(name)])
+            type = _unified(frame, name, frame.inference.loop_heads.get((loop, name)), [frame.names.get(name)])
             variables = frame.variables_for(name, type) if isinstance(type, Type) else []
             self._joined[name] = type, variables
             if isinstance(type, Type):
@@ -68,7 +68,7 @@ class LoopHead:
         frame = self._frame
         for name, (type, variables) in self._joined.items():
             held = [path.names.get(name) for path in paths]
-            grown = _unified(frame, type, held)
+            grown = _unified(frame, name, type, held)
             if grown and grown != type:
                 frame.inference.loop_heads[self._loop, name] = grown
                 frame.needs_another_pass = True
@@ -79,7 +79,7 @@ class LoopHead:
 
 
 def _unified(
-    frame: Frame, type: Type | Unusable | None, held: Sequence[Value | Unusable | None]
+    frame: Frame, name: str, type: Type | Unusable | None, held: Sequence[Value | Unusable | None]
 ) -> Type | Unusable | None:
     """Unifies `type` with the values' types, ignoring paths where the name is unassigned or was refused."""
     for value in held:
@@ -89,7 +89,7 @@ def _unified(
             type = value if value.reason else type
         elif value and type:
             clash = f"is {types.type_name(type)} on one path and {types.type_name(value.type)} on another"
-            type = types.unify(type, value.type, frame.precision) or Unusable(clash)
+            type = frame.unify(type, value.type, name, frame.span.line) or Unusable(clash)
         elif value:
             type = value.type
     return type

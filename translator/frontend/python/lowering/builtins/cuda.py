@@ -129,7 +129,8 @@ def _atomically(frame: Frame, name: str, array: Value, index: Value, *values: Va
         name = name.removeprefix("nan")
     if name == "sub" and type in (INT64, UINT64, *FLOATS):
         name, operands = "add", [ir.Unary(type, ir.UnaryOp.NEGATE, operands[0], span=frame.span)]
-    if (f"atomic_{name}", (type,) * (1 + len(operands))) not in BUILTINS:
+    is_only_in_csharp = (name == "cas" and type in FLOATS) or (name == "exch" and type is FLOATS[1])
+    if is_only_in_csharp or (f"atomic_{name}", (type,) * (1 + len(operands))) not in BUILTINS:
         message = f"there is no atomic {name} on {type_name(type)}"
         raise frame.wrong_type(message, "use an array of a 32- or 64-bit type that has it")
     return Plain(frame.intrinsic(f"atomic_{name}", place.expr, *operands))

@@ -1,0 +1,111 @@
+"""Words the refusals that depend on what the author was trying to do, so that the help fits the case."""
+
+from __future__ import annotations
+
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.check.context import Context
+from translator.frontend.csharp.check.values import Value
+from translator.frontend.csharp.refusals import quoted
+from translator.frontend.csharp.resolver import Site, plain_type
+from translator.frontend.csharp.syntax import nodes as syntax
+from translator.frontend.csharp.syntax.bodies import parse_parameters
+from translator.ir.source import Span
+from translator.support.codes.csharp import CSharpCode
+from translator.support.diagnostics import TranslationError
+
+_NO_DELEGATES = "a GPU has no delegates; write a static method or a local function, and call it"
+_NO_TYPES = "types are fixed at translation time; use a generic method, or a field that tells the kinds apart"
+_INSTEAD = {
+    "lambda": _NO_DELEGATES,
+    "`delegate`": _NO_DELEGATES,
+    "query": "write a loop over the array",
+    "`as`": _NO_TYPES,
+    "`typeof`": _NO_TYPES,
+    "`await`": "a GPU has no tasks to wait for; call the method directly",
+    "`?": "test for null with `if`, or write `x is null ? ... : ...`",
+    "list pattern": "test `Length`, and then the elements",
+    "spread": "make an array of a constant size, and use `Array.Copy`",
+    "anonymous": "use a tuple or a struct",
+    "`u8`": "write the bytes as a `static readonly byte[]`",
+    "interpolated": "device code cannot make new strings; write it inside `Console.WriteLine`",
+    "range": "write the range inside `array.AsSpan(...)` or `span[...]`; a range of an array or a string makes a copy",
+}
+
+_THREAD_MEMBERS = {
+    **{name: name for name in ("threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize")},
+    **{name: f"{name}(axis)" for name in ("get_global_id", "get_local_id", "get_group_id", "get_local_size")},
+    **dict.fromkeys(("__syncthreads", "syncthreads", "SyncThreads", "barrier"), "SyncThreads()"),
+    **dict.fromkeys(("__syncthreads_count", "SyncThreadsCount"), "SyncThreadsCount(condition)"),
+    **dict.fromkeys(("__shared__", "AllocateShared"), 'AllocateShared<float>("name", size)'),
+    **{f"__{name.lower()}{end}": f"{name}(condition)" for name in ("Any", "All", "Ballot") for end in ("", "_sync")},
+}
+_C_FUNCTIONS = {"printf": "Console.WriteLine", "assert": "Debug.Assert", "__threadfence": "Interlocked.MemoryBarrier"}
+_C_MATHS = {"fabs": "Abs", "fmin": "Min", "fmax": "Max", "ceil": "Ceiling", "trunc": "Truncate"}
+_C_MATHS |= {
+    name: name.title() for name in ("sqrt", "sin", "cos", "tan", "atan2", "exp", "log", "pow", "floor", "tanh")
+}
+_C_FUNCTIONS |= {name: f"Math.{name.title()}" for name in ("min", "max", "abs")}
+_C_FUNCTIONS |= {name: f"Math.{ours}" for name, ours in _C_MATHS.items()}
+_C_FUNCTIONS |= {f"{name}f": f"MathF.{ours}" for name, ours in _C_MATHS.items()}
+
+
+def unsupported(node: syntax.Expression) -> TranslationError:
+    match node:
+        case syntax.UnsupportedExpression():
+            what = node.what
+        case syntax.TypeOperator():
+            what = f"`{node.keyword}`"
+        case syntax.InterpolatedString():
+            what = "an interpolated string, other than as what is printed,"
+        case syntax.Range():
+            what = "a range, other than of a span,"
+        case _:
+            message = f"{quoted(node.span)}, in this place, is not supported in device code"
+            return CSharpCode.UNSUPPORTED.refusal(node.span, message, "move it to a statement of its own")
+    help = next((help for word, help in _INSTEAD.items() if word in what), "use loops, structs and static methods")
+    return CSharpCode.UNSUPPORTED.refusal(node.span, f"{what} is not supported in device code", help)
+
+
+def for_cuda_name(context: Context, name: str) -> str:
+    """Says how C# spells a name from CUDA C, or returns ''."""
+    if name in _C_FUNCTIONS:
+        return f"write `{_C_FUNCTIONS[name]}`"
+    is_atomic = name.startswith("atomic") and name[6:7].isupper()
+    if name not in _THREAD_MEMBERS and not is_atomic:
+        return ""
+    threads = [
+        local_name
+        for scope in context.scope.outward()
+        for local_name, local in scope.names.items()
+        if isinstance(local, Value) and cs.is_thread(local.type)
+    ]
+    member = f"{name}(ref ...)" if is_atomic else _THREAD_MEMBERS[name]
+    help = (
+        f"write `{threads[0]}.{member}`"
+        if threads
+        else f"add a parameter `GThread thread`, and write `thread.{member}`"
+    )
+    return help + (", with `using Cudafy.Atomics;`" if is_atomic else "")
+
+
+def for_thread_member(name: str) -> str:
+    return f"write `{_THREAD_MEMBERS[name]}`" if name in _THREAD_MEMBERS else ""
+
+
+def refuse_extension_block(context: Context, type: cs.CsType, name: str, span: Span, *, is_needed: bool = True) -> None:
+    """Refuses a member that an `extension` block may give the type.
+
+    `is_needed` says that nothing else declares it, so a block for a type that we cannot resolve counts too.
+    """
+    for definition, imports, block in context.compilation.resolver.catalog.extension_blocks:
+        if not block.parameters or all(member.name != name for member in block.members):
+            continue
+        try:
+            site = Site(imports, plain_type(definition))
+            applies = context.compilation.resolver.type(parse_parameters(block.parameters)[0].type, site) == type
+        except (TranslationError, IndexError):
+            applies = is_needed
+        if applies:
+            message = f"`{name}` is declared in an `extension` block, and those are not supported in device code"
+            help = "declare a static method instead; with `this` before its first parameter, it is an extension method"
+            raise CSharpCode.UNSUPPORTED.refusal(span, message, help)
