@@ -46,7 +46,7 @@ __device__ inline void Particle::Bounce()
 {
     Position.Y = -Position.Y;
     Velocity.Y = -Velocity.Y;
-    Bounces += wrapping(1);
+    Bounces = wrapping(Bounces) + 1;
 }
 
 // Moves every particle on by one step of time.

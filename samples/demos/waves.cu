@@ -119,10 +119,12 @@ extern "C" __global__ void Shape(const float* field, int fieldLen0, int fieldLen
 
     float across = 2.0f * patch / n;
     heights[z * heightsLen1 + x] = field[(z * fieldLen1 + x) * fieldLen2 + 0];
-    slopes[(z * slopesLen1 + x) * slopesLen2 + 0] = (field[(z * fieldLen1 + (x + 1) % n) * fieldLen2 + 0]
+    slopes[(z * slopesLen1 + x) * slopesLen2 + 0] =
+        (field[(z * fieldLen1 + (x + 1) % n) * fieldLen2 + 0]
             - field[(z * fieldLen1 + (int)(wrapping(x) + n - 1) % n) * fieldLen2 + 0])
         / across;
-    slopes[(z * slopesLen1 + x) * slopesLen2 + 1] = (field[((z + 1) % n * fieldLen1 + x) * fieldLen2 + 0]
+    slopes[(z * slopesLen1 + x) * slopesLen2 + 1] =
+        (field[((z + 1) % n * fieldLen1 + x) * fieldLen2 + 0]
             - field[((int)(wrapping(z) + n - 1) % n * fieldLen1 + x) * fieldLen2 + 0])
         / across;
 }

@@ -32,6 +32,19 @@ BODIES = {
         "a[0] = (a[1] + a[2]) / 2;",
         "a[0] = (int)(wrapping(a[1]) + a[2]) / 2;",
     ),
+    "a counter that a loop bounds stays as it is": (
+        "int c = 0; for (int k = 0; k < n; k++) if (a[k] > 0) c++; a[0] = c;",
+        "int c = 0;\nfor (int k = 0; k < n; k++)\n{\n    if (a[k] > 0)\n        c++;\n}\na[0] = c;",
+    ),
+    "what wraps is the variable, never the constant": (
+        "n++; n *= 2; a[2] -= n; n *= -3; w += 5; f[0] = w; a[0] = 3 << n; a[1] = n--;",
+        "n = wrapping(n) + 1;\nn = wrapping(n) * 2;\na[2] = wrapping(a[2]) - n;\nn = wrapping(n) * (unsigned int)-3;\n"
+        "w = wrapping(w) + 5;\nf[0] = w;\na[0] = 3u << (n & 31);\na[1] = wrapping_post_decrement(n);",
+    ),
+    "a target that wraps is located once": (
+        "a[Next(ref n)] *= 2;",
+        "int index = Next(n);\na[index] = wrapping(a[index]) * 2;",
+    ),
     "bytes cannot overflow": ("b[0] = (byte)(b[1] + b[2]); b[1]++;", "b[0] = (unsigned char)(b[1] + b[2]);\nb[1]++;"),
     "only doubtful shift counts are masked": (
         "a[0] = n >> a[1] ^ n >> (a[1] & 7) ^ n >> 33 ^ b[0] << 8;",
@@ -89,7 +102,7 @@ BODIES = {
     "a long choice has an arm on each line": (
         "f[0] = " + "".join(f"x < {k}00000.5f ? f[{k}] * 1000.25f : " for k in (1, 2, 3, 4)) + "0;",
         "f[0] = x < 100000.5f ? f[1] * 1000.25f\n    : x < 200000.5f ? f[2] * 1000.25f\n"
-        "    : x < 300000.5f ? f[3] * 1000.25f\n    : x < 400000.5f\n    ? f[4] * 1000.25f\n    : 0.0f;",
+        "    : x < 300000.5f ? f[3] * 1000.25f\n    : x < 400000.5f ? f[4] * 1000.25f\n    : 0.0f;",
     ),
 }
 

@@ -2,6 +2,7 @@
 
     int64(a) * int64(b)      ->    (long long)a * b
     a + b, which may wrap    ->    wrapping(a) + b
+    a *= 2, which may wrap   ->    a = wrapping(a) * 2
 
 `wrapping` is a helper that converts to the unsigned type of the same width, in which overflow is defined.
 `printed.py` defines the words *faithful* and *natural*.
@@ -125,7 +126,7 @@ class ArithmeticPrinter(ABC):
         # Unsigned arithmetic gives the same bits, and for natural numbers the same quotient too.
         may_be_unsigned = type.is_signed and (op in ir.OVERFLOWING or op in _BITWISE or both_natural)
         if wraps:
-            left, right = self._wrapping_pair(node, left, right, type)
+            left, right = self._wrapping_pair(node.left, left, node.right, right, type)
         elif left.type is not type or right.type is not type:
             twin = unsigned_of(type) if may_be_unsigned and not self._has_negative_constant(node) else type
             left, right = self._balanced(left, right, type, lambda a, b: common_type(a.type, b.type) in (type, twin))
@@ -149,7 +150,10 @@ class ArithmeticPrinter(ABC):
         gap = space(Level.CONDITIONAL)
         test = condition.at(Level.OR_ELSE if condition.level < Level.OR else Level.EQUALITY)
         test += " " if second.level is Level.CONDITIONAL else gap
-        text = f"{test}? {first.at(Level.OR_ELSE)}{gap}: {second.at(Level.CONDITIONAL)}"
+        rest = second.at(Level.CONDITIONAL)
+        if second.level is Level.CONDITIONAL:  # Each test in a chain stays on the line of its result.
+            rest = rest.replace(f"{gap}? ", " ? ")
+        text = f"{test}? {first.at(Level.OR_ELSE)}{gap}: {rest}"
         is_faithful, is_natural = first.is_faithful and second.is_faithful, first.is_natural and second.is_natural
         return Printed(text, Level.CONDITIONAL, type, is_faithful, is_natural)
 
@@ -161,7 +165,7 @@ class ArithmeticPrinter(ABC):
                 return prefix(node.op * 2, target, node.type)
             return Printed(target.at(Level.POSTFIX) + node.op * 2, Level.POSTFIX, node.type)
         if node.spelling is ir.Spelling.POSTFIX:
-            name = "post_increment" if node.op is Op.ADD else "post_decrement"
+            name = "wrapping_post_increment" if node.op is Op.ADD else "wrapping_post_decrement"
             self.context.helpers.add("wrapping_postfix", function=name, op=node.op)
             return call(name, [target.text], node.type)
         value, known = self.print(node.value), self.constant(node.value)
@@ -170,13 +174,21 @@ class ArithmeticPrinter(ABC):
         if type is BOOL:
             value = self._truth(value)
         elif node.op in ir.OVERFLOWING and node.wraps and type.is_signed and not _stays_small(node, value, known):
-            value = self._wrapping(value, type)
+            if value.type is not unsigned_of(type):
+                return self._wrapping_update(node, target, value)
         else:
             keeps_bits = type.is_signed and (node.op in ir.OVERFLOWING or node.op in _BITWISE)
             common = common_type(node.type, value.type)
             if common is not type and not (keeps_bits and common is unsigned_of(type)):
                 value = self.cast(value, type)
         return assignment(target, node.op, value, node.type)
+
+    def _wrapping_update(self, node: ir.Update, target: Printed, value: Printed) -> Printed:
+        """Names the target twice. `lower/order.py` has moved any work that locates it into temporaries."""
+        type = node.operation_type
+        left, right = self._wrapping_pair(node.target, target, node.value, value, type)
+        result = infix(left, node.op, right, unsigned_of(type))
+        return assignment(target, "", result if node.type is type else self.cast(result, node.type), node.type)
 
     def _float_function(self, node: ir.Binary, type: Scalar) -> str | None:
         if not type.is_float:
@@ -226,22 +238,29 @@ class ArithmeticPrinter(ABC):
         self.context.helpers.add("wrapping", type=type, unsigned=unsigned_of(type))
         return replace(call("wrapping", [printed.text], unsigned_of(type)), is_faithful=False)
 
-    def _wrapping_pair(self, node: ir.Binary, left: Printed, right: Printed, type: Scalar) -> tuple[Printed, Printed]:
-        first, second = self.constant(node.left), self.constant(node.right)
+    def _wrapping_pair(
+        self, first: ir.Expr, left: Printed, second: ir.Expr, right: Printed, type: Scalar
+    ) -> tuple[Printed, Printed]:
+        """Makes one operand unsigned. `wrapping` goes round a variable, since a constant is not what overflows."""
+        unsigned, constants = unsigned_of(type), [self.constant(first), self.constant(second)]
+        if unsigned not in (left.type, right.type):
+            is_right_wider = promoted(left.type) is not type and promoted(right.type) is type
+            if constants[0] is not None or (is_right_wider and constants[1] is None):
+                right = self._wrapping(right, type)
+            else:
+                left = self._wrapping(left, type)
         # Compilers warn when a negative constant becomes unsigned with no cast.
-        if first is not None and first < 0:
-            left = self._wrapping(left, type)
-        if second is not None and second < 0:
-            right = self._wrapping(right, type)
-        if unsigned_of(type) in (left.type, right.type):
-            return left, right
-        prefers_right = first is not None or (promoted(left.type) is not type and promoted(right.type) is type)
-        return (left, self._wrapping(right, type)) if prefers_right else (self._wrapping(left, type), right)
+        left, right = [
+            prefix(f"({self.names.type(unsigned)})", side, unsigned) if (known or 0) < 0 else side
+            for side, known in zip((left, right), constants, strict=True)
+        ]
+        return left, right
 
     def _shift(self, node: ir.Binary, left: Printed, right: Printed, type: Scalar) -> Printed:
         is_left = node.op is Op.SHIFT_LEFT
         if is_left and node.wraps and type.is_signed:
-            left = self._wrapping(left, type)
+            is_plain_number = left.literal is not None and left.literal.value >= 0
+            left = self.cast(left, unsigned_of(type)) if is_plain_number else self._wrapping(left, type)
         elif promoted(left.type) is not type and not (left.type is unsigned_of(type) and (is_left or left.is_natural)):
             left = self.cast(left, type)
         return _typed(infix(left, node.op, right, promoted(left.type)), type, left.is_natural and not is_left)

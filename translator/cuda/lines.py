@@ -13,12 +13,15 @@ INDENT = "    "
 _FIRST_BREAK = 0x0E
 _LEVELS = 16
 _BREAK = re.compile("[\x0e-\x1d]")
-_BRACKET_OR_BREAK = re.compile(r"[(\[{]|[)\]}]|" + _BREAK.pattern)
+_LITERAL = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])+')"""
+_MARK = re.compile(rf"{_LITERAL}|[()\[\]{{}}]|{_BREAK.pattern}")
+"""A bracket or a break. A literal is matched as well, so that the brackets in it are passed over."""
 _AS_SPACES = dict.fromkeys(range(_FIRST_BREAK, _FIRST_BREAK + _LEVELS), " ")
 _MOST_INDENTS = 4
+_LONGEST_WHOLE_INDEX = 100
 
 AFTER_EQUALS = chr(_FIRST_BREAK + 1)
-"""The space after `=`. The line breaks there only if the whole value then fits on the next line."""
+"""The space after `=`. The line breaks there if that keeps the value, or its first operand, in one piece."""
 
 
 def space(precedence: int) -> str:
@@ -36,12 +39,28 @@ def on_one_line(text: str) -> str:
 def wrapped(text: str, indent: str = "") -> list[str]:
     if len(indent) + len(text) <= WIDTH:
         return [indent + on_one_line(text)]
+    text = _with_whole_indices(text)
     target, _, value = text.partition(AFTER_EQUALS)
-    if value and len(indent + target) <= WIDTH and target.count("(") == target.count(")"):
-        if len(indent + INDENT + value) <= WIDTH:
-            return [indent + on_one_line(target), indent + INDENT + on_one_line(value)]
+    text, value = text.replace(AFTER_EQUALS, " "), value.replace(AFTER_EQUALS, " ")
+    if value and target.count("(") == target.count(")"):
+        deeper, first = indent + INDENT, _at_loosest(value)[0]
+        is_crowded = len(f"{indent}{target} {first}") > WIDTH and len(target) > 4 * len(INDENT)
+        if len(deeper + value) <= WIDTH or is_crowded:
+            return [*wrapped(target, indent), *_broken(value, deeper, deeper, _MOST_INDENTS)]
         text = f"{on_one_line(target)} {value}"
-    return _broken(text.replace(AFTER_EQUALS, " "), indent, indent + INDENT, _MOST_INDENTS)
+    return _broken(text, indent, indent + INDENT, _MOST_INDENTS)
+
+
+def _with_whole_indices(text: str) -> str:
+    """Removes the breaks from each index that is short enough for a line of its own."""
+    starts: list[int] = []
+    characters = list(text)
+    for match in _MARK.finditer(text):
+        if match[0] == "[":
+            starts.append(match.start())
+        elif match[0] == "]" and starts and match.start() - (start := starts.pop()) <= _LONGEST_WHOLE_INDEX:
+            characters[start : match.start()] = on_one_line(text[start : match.start()])
+    return "".join(characters)
 
 
 def _broken(text: str, first_indent: str, indent: str, indents_left: int) -> list[str]:
@@ -65,10 +84,10 @@ def _broken(text: str, first_indent: str, indent: str, indents_left: int) -> lis
 def _at_loosest(text: str) -> list[str]:
     breaks: list[tuple[int, int]] = []
     depth = 0
-    for match in _BRACKET_OR_BREAK.finditer(text):
+    for match in _MARK.finditer(text):
         if match[0] < " ":
             breaks.append((depth * _LEVELS + ord(match[0]), match.start()))
-        else:
+        elif len(match[0]) == 1:
             depth += 1 if match[0] in "([{" else -1
     loosest = min(breaks, default=(0, 0))[0]
     cuts = [offset for tightness, offset in breaks if tightness == loosest]

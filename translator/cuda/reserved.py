@@ -17,7 +17,8 @@ _KEYWORDS = """
 # What the generated code mentions without the source having asked for it.
 _OURS = """
     threadIdx blockIdx blockDim gridDim dim3 printf fmod fmodf cudaStream_t cudaError_t cudaGetLastError size_t cs2cu
-    wrapping post_increment post_decrement to_int to_uint to_long to_ulong Array1D Array2D Array3D Array4D
+    wrapping wrapping_post_increment wrapping_post_decrement
+    to_int to_uint to_long to_ulong Array1D Array2D Array3D Array4D
     float_infinity double_infinity float_nan double_nan float_positive_nan double_positive_nan
 """
 _CYRILLIC = dict(

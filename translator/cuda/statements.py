@@ -9,7 +9,7 @@ from translator.cuda.namer import candidates
 from translator.cuda.printed import Level
 from translator.cuda.reserved import identifier, reserved_everywhere
 from translator.cuda.signatures import Parameter
-from translator.cuda.text import comment_lines, string_literal
+from translator.cuda.text import comment_lines, pasted_code, string_literal
 from translator.ir import nodes as ir
 from translator.ir import query
 from translator.ir.source import NOWHERE, Span
@@ -60,7 +60,7 @@ class StatementPrinter(ExpressionPrinter):
 
     def constant_definition(self, constant: Constant, name: str) -> str:
         assert constant.definition
-        return f"constexpr {self.names.type(constant.type)} {name} = {self.value(constant.definition)};"
+        return f"constexpr {self.names.type(constant.type)} {name} ={AFTER_EQUALS}{self.value(constant.definition)};"
 
     def braced_block(self, statements: tuple[ir.Stmt, ...]) -> None:
         self._line("{")
@@ -144,7 +144,7 @@ class StatementPrinter(ExpressionPrinter):
         operands = [on_one_line(self.exact(operand).at(Level.POSTFIX)) for operand in code.operands]
         text = "".join(piece + operand for piece, operand in zip(code.text, [*operands, ""], strict=True))
         self.lines += line_directive(code.span) if self.context.line_directives else []
-        self.lines.append(self._indent + text.replace("\r\n", "\n").strip())
+        self.lines.append(self._indent + pasted_code(text.replace("\r\n", "\n").strip()))
         self._takes_comment = False
 
     def _label(self, target: ir.Target) -> str:

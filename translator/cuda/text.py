@@ -8,6 +8,12 @@ _ESCAPES = {0x09: r"\t", 0x0A: r"\n", 0x0D: r"\r", 0x5C: "\\\\"}
 _SURROGATES = range(0xD800, 0xE000)
 _TRIGRAPH = re.compile(r"(?<=\?)\?(?=[=/'()!<>-])")
 _JOINERS = "\u200c\u200d"
+# Read in an East Asian code page, the last byte of a UTF-8 character can pair with the byte after it. In GB18030 that
+# byte may be a digit, which takes two more.
+_TAKES_NEXT_BYTE = re.compile(r"[^\x00-\x7f][0-9]?\Z")
+_COMMENT_OR_LITERAL = re.compile(
+    r"""//.*|/\*(?s:.*?)\*/|R"(\w*)\((?s:.*?)\)\1"|(?:\b(?:u8|[uUL]))?"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"""
+)
 
 
 def comment_lines(text: str) -> list[str]:
@@ -18,10 +24,38 @@ def _comment_line(line: str) -> str:
     if not line.isprintable():
         line = "".join(map(_harmless, line.expandtabs(4)))
     line = _TRIGRAPH.sub(" ?", line).rstrip()
-    # A backslash would join the next line to the comment.
-    if line.endswith("\\"):
-        line += " //"
-    return f"// {line}".rstrip()
+    return _closed(f"// {line}".rstrip())
+
+
+def _closed(comment: str) -> str:
+    """Ends a line of a comment so that nothing in it can join the next line to it, as a final backslash would."""
+    return f"{comment} //" if comment.endswith("\\") or _TAKES_NEXT_BYTE.search(comment) else comment
+
+
+def pasted_code(code: str) -> str:
+    """The author's own CUDA, with comments and strings that end where they should in any code page."""
+
+    def protected(match: re.Match[str]) -> str:
+        text = match[0]
+        if text.startswith("//"):
+            is_continued = text.endswith("\\") and match.end() < len(code)
+            return text if is_continued else _closed(text)
+        if text.startswith("/*"):
+            return f"{text[:-2]}  */" if _TAKES_NEXT_BYTE.search(text[:-2]) else text
+        if text.startswith("R"):
+            return text
+        spell = _as_bytes if text.startswith('"') else _as_universal_name
+        return "".join([character if character < "\xa0" else spell(character) for character in text])
+
+    return _COMMENT_OR_LITERAL.sub(protected, code)
+
+
+def _as_bytes(character: str) -> str:
+    return string_literal(character)[1:-1]
+
+
+def _as_universal_name(character: str) -> str:
+    return f"\\U{ord(character):08X}"
 
 
 def _harmless(character: str) -> str:

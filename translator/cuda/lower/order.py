@@ -201,6 +201,9 @@ class ExpressionOrderer(ABC):
         stored = self.masks.of(node.target)
         could_fuse = self._strict_float and node.op is ir.Op.MULTIPLY and node.operation_type.is_float
         if _has_compound_form(node) and not could_fuse and not (value.writes | value.step_writes) & stored:
+            for part in parts if _names_target_twice(node) else ():
+                if part.writes or any(isinstance(each, ir.Call) for each in walk(part.value)):
+                    part.hold()
             whole = _settle([*parts, value])
             whole.value = replace(node, target=_located(node.target, parts), value=value.value)
             whole.reads |= stored
@@ -319,6 +322,12 @@ def _has_compound_form(node: ir.Update) -> bool:
     if node.op in ir.SHIFTS or node.type.bits >= node.operation_type.bits:
         return node.operation_type is node.type or (node.type.bits < 32 and node.operation_type.dtype == "int32")
     return not node.type.is_float
+
+
+def _names_target_twice(node: ir.Update) -> bool:
+    """Whether it may be printed as `x = wrapping(x) + y`."""
+    may_wrap = node.wraps and node.op in ir.OVERFLOWING and node.operation_type.is_signed
+    return may_wrap and node.spelling is not ir.Spelling.POSTFIX
 
 
 def has_step_operator(node: ir.Update) -> bool:

@@ -1,0 +1,32 @@
+"""Where long statements break."""
+
+import re
+
+import pytest
+
+PARAMETERS = "GThread t, byte[,,] originalPicture, byte[,,] brightenedPicture, float[,] temperatures, int amount, int z"
+STATEMENTS = [
+    "brightenedPicture[y, x, z] = (byte)((originalPicture[y, x, z] + amount) % 200);",
+    "temperatures[y, x] += (temperatures[y - 1, x] + temperatures[y + 1, x] + temperatures[y, x - 1]) / 3;",
+    "if (originalPicture[y, x, z] > brightenedPicture[y, x, z] + originalPicture[x, y, z]) temperatures[y, x] = 0;",
+    "temperatures[originalPicture[y, x, z], x] = Math.Max(originalPicture[y, x, z], brightenedPicture[y, x, z]);",
+    'Console.WriteLine("{0} {1} (", originalPicture[y, x, z], brightenedPicture[y, x, z] + originalPicture[x, y, z]);',
+]
+
+
+def lines_of(translate_source, statement):
+    body = f"int x = t.threadIdx.x, y = t.blockIdx.x; {statement}"
+    source = f"using System; using Cudafy; class K {{ [Cudafy] static void Run({PARAMETERS}) {{ {body} }} }}"
+    return re.search(r"int y = blockIdx.x;\n(.*?)\n}\n", translate_source(source).cuda, re.DOTALL)[1].splitlines()
+
+
+@pytest.mark.parametrize("statement", STATEMENTS)
+def test_no_index_is_torn(translate_source, statement):
+    lines = lines_of(translate_source, statement)
+    assert len(lines) > 1
+    assert [line for line in lines if line.count("[") != line.count("]") or len(line) > 120] == []
+
+
+def test_a_long_target_has_a_line_of_its_own(translate_source):
+    lines = lines_of(translate_source, STATEMENTS[0])
+    assert lines[0] == "    brightenedPicture[(y * brightenedPictureLen1 + x) * brightenedPictureLen2 + z] ="
