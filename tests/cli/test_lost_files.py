@@ -84,6 +84,15 @@ def test_hand_written_cuda_is_no_golden(refuses, flags):
         testing.assert_golden("K.cs", update=bool(flags))
 
 
+def test_output_that_has_become_a_dummys_cuda_is_no_golden(cs2cu):
+    assert cs2cu("golden", "K.cs", "--update").exit_code == 0
+    edited = Path("K.cu").read_text(encoding="utf-8") + "__global__ void K(int* a, int aLen0) { }\n"
+    write("K.cu", edited)
+    write("Main.cs", "using Cudafy; public class Main { [CudafyDummy] public static void K(int[] a) { } }")
+    assert "another source uses" in cs2cu("golden", ".", "--update").stderr
+    assert Path("K.cu").read_text(encoding="utf-8") == edited
+
+
 def test_two_sources_cannot_share_a_golden(cs2cu, refuses):
     shutil.copy(SAMPLES / "python" / "vector_add.py", "K.py")
     assert "golden of K.cs and of K.py" in refuses("golden", ".", "--update")

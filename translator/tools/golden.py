@@ -55,29 +55,37 @@ def compare_paths(
     paths: Sequence[Path], options: Options, *, update: bool = False
 ) -> Iterator[Comparison | TranslationError]:
     """Compares each source that holds kernels with the NAME.cu beside it. A refused one does not stop the rest."""
-    programs = list(_programs(paths, options))
+    outcomes = [(source, _built(program, options)) for source, program in _programs(paths, options)]
+    translations = [(source, each) for source, each in outcomes if not isinstance(each, TranslationError)]
+    included = {_identity(path) for _, each in translations for path in each.included_paths if path.exists()}
     owners: dict[str, dict[str, Path]] = {}
-    for source, program in programs:
-        if program.kernels:
-            owners.setdefault(_identity(source.with_suffix(".cu")), {})[_identity(source)] = source
-    for source, program in programs:
-        try:
-            translation = pipeline.build(program, options)
-        except TranslationError as error:
-            yield error
+    for source, _ in translations:
+        owners.setdefault(_identity(source.with_suffix(".cu")), {})[_identity(source)] = source
+    for source, outcome in outcomes:
+        if isinstance(outcome, TranslationError):
+            yield outcome
             continue
         golden = source.with_suffix(".cu")
-        refuse_to_overwrite_source(golden, translation.included_paths)
-        sources = list(owners.get(_identity(golden), {}).values())
-        if refusal := _refusal(golden, sources, translation.cuda.encode(), options):
+        refuse_to_overwrite_source(golden, outcome.included_paths)
+        sources = list(owners[_identity(golden)].values())
+        if refusal := _refusal(golden, sources, included, outcome.cuda.encode(), options):
             yield Comparison(golden, Status.REFUSED, refusal=refusal)
         else:
-            yield compare_text(translation.cuda, golden, update=update)
+            yield compare_text(outcome.cuda, golden, update=update)
 
 
-def _refusal(golden: Path, sources: list[Path], cuda: bytes, options: Options) -> str:
+def _built(program: Program, options: Options) -> pipeline.Translation | TranslationError:
+    try:
+        return pipeline.build(program, options)
+    except TranslationError as error:
+        return error
+
+
+def _refusal(golden: Path, sources: list[Path], included: set[str], cuda: bytes, options: Options) -> str:
     if len(sources) > 1:
         return f"{golden} would be the golden of {' and of '.join(map(str, sources))}; rename or move one of them"
+    if _identity(golden) in included:
+        return f"{golden} is hand-written CUDA that another source uses, so it is no golden; rename {sources[0]}"
     if is_foreign(golden, cuda):
         return f"cs2cu did not write {golden}, so it is no golden and will not be replaced; rename it or its source"
     if not options.optimize and golden.exists() and has_tuned_kernels(golden.read_bytes()):
