@@ -22,7 +22,7 @@ LOWEST, HIGHEST = INT32.minimum, INT32.maximum
         ("Probe(n < 0 ? 0 : Math.Min(n, 7));", (0, 7)),
         ("Probe(t.threadIdx.x + b[0]);", (0, 1023 + 255)),
         ("int x = 0; while (b[0] > 0) x--; Probe(x);", (LOWEST, HIGHEST)),
-        ("int x = 1; while (true) { if (b[0] > 0) break; x = 5; } Probe(x);", (1, HIGHEST)),
+        ("int x = 1; while (true) { if (b[0] > 0) break; x = 5; } Probe(x);", (1, HIGHEST - 1)),
         ("int x = 1; switch (n) { case 1: x = 4; break; case 2: return; } Probe(x);", (1, 4)),
         ("int x = 1; again: Probe(x); x = n; if (b[0] > 0) goto again;", (LOWEST, HIGHEST)),
         ("int x = 1; Set(ref x); Probe(x);", (LOWEST, HIGHEST)),

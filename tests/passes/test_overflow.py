@@ -79,6 +79,8 @@ WRAPPING = [
     "r = int.MaxValue - 31; for (uint x = uint.MaxValue; x != 0; x >>= 1) r++;",
     "r = int.MaxValue - 40; for (int x = -n; x != 0; x >>= 1) if (r++ < 0) break;",
     "r = int.MaxValue - 20; for (byte k = 250; k < 255; k += 2) if (r++ < 0) break;",
+    "r = int.MaxValue - 40; for (int s = 1; s < big; s *= 2) if (r++ < 0) break;",
+    "r = int.MaxValue - 40; for (uint s = 1; s != 2863311531 && r > 0; s = unchecked(s * 3)) r++;",
     "for (int k = 0; k < n; k++) r += a[k] << 20;",
     "int m = a[0] - big - 1; r = a[m + (m + i)];",
 ]
@@ -163,6 +165,9 @@ def test_the_probes_give_what_dotnet_does(source_file, source, reference):
         ("int c = 0; for (int y = -2; y <= 2; y++) for (int x = 0; x < 9; x++) c += a[x] & 255; o[i] = c * 3;", []),
         ("int c = 0; for (int x = a[i]; x != 0; x /= 10) c++; o[i] = c;", []),
         ("int c = 0; uint x = (uint)n; while (x != 0) { x &= x - 1; c++; } o[i] = c;", []),
+        ("int c = 0; do c++; while (a[0] > 0 && c < n); o[i] = c;", []),
+        ("int c = 0; while (true) { if (++c >= 50) break; } o[i] = c;", []),
+        ("int c = 0; for (int s = 1; s < n; s *= 2) c++; o[i] = c;", ["s *= 2"]),
         ("long c = 0; while (a[0] > 0) c++; o[i] = (int)c;", []),
         ("long s = 0; for (int k = 0; k < n; k++) s += a[k]; o[i] = (int)s;", []),
         ("int c = 0; while (a[0] > 0) c++; o[i] = c;", ["c++"]),
@@ -220,6 +225,7 @@ def test_python_wraps_outside_index_arithmetic(load_source, backend, body):
     [
         "x, y = cuda.grid(2)\nif x < n - 1 and y < m:\n    a[y * n + x + 1] = a[y * n + x]",
         "for k in range(cuda.grid(1), n * m, cuda.gridsize(1)):\n    a[k] = 0",
+        "x = cuda.grid(1)\nfor d in range(-m, m + 1):\n    if 0 <= x + d < n:\n        a[x + d] = 0",
         "k = cuda.grid(1)\nwhile k < n:\n    a[k] = 0\n    k += m",
         "count = 0\nfor k in range(n):\n    if a[k] > 0:\n        count += 1\na[0] = count",
         "count = 0\nwhile a[1] > 0:\n    count += 1\na[0] = count",

@@ -128,8 +128,11 @@ class Counters:
         if not (step := stepping(test.change)):
             stops_at_zero = test.op is Op.GREATER and bound.low >= 0
             stops_at_zero |= test.op is Op.NOT_EQUAL and bound == (0, 0)
-            is_natural = values.low >= 0 or test.op is Op.GREATER
-            return type.bits + untested if stops_at_zero and _shrinks(test.change, is_natural) else _MOST_ROUNDS
+            stops_at_zero |= test.op is Op.GREATER_EQUAL and bound.low > 0
+            is_natural = values.low >= 0 or (stops_at_zero and test.op in _FALLING)
+            # Once the counter is 0 it stays so. A loop that nothing else can end stops then, or never.
+            is_short = (stops_at_zero or self._has_only(loop, test)) and _loses_a_bit(test.change, is_natural)
+            return type.bits + 1 if is_short else _MOST_ROUNDS
         amount = self._amount(step)
         rises, falls = test.op in _RISING and amount.low > 0, test.op in _FALLING and amount.high < 0
         if not rises and not falls:
@@ -150,16 +153,18 @@ class Counters:
         """A counter that moves by a power of two and wraps comes back to the same values, all within its bound."""
         if isinstance(loop, ir.DoWhile) or amount.low != amount.high or abs(amount.low).bit_count() != 1:
             return False
-        if not loop.condition or len(conjuncts(loop.condition)) > 1:
-            return False
-        if jumps_out(loop.body, may_continue=True):
+        return self._has_only(loop, test)
+
+    def _has_only(self, loop: Loop, test: _Test) -> bool:
+        """Whether nothing but this test can end the loop, and its bound never changes."""
+        if not loop.condition or len(conjuncts(loop.condition)) > 1 or jumps_out(loop.body, may_continue=True):
             return False
         changing = assigned_variables(list(walk(loop))) | self._aliased
         return is_plain_arithmetic(test.bound, changing)
 
 
-def _shrinks(change: ir.Assign | ir.Update, is_natural: bool) -> bool:
-    """Whether a store takes at least one bit from its variable: `x /= 10`, `x >>= 1` or `x &= x - 1`."""
+def _loses_a_bit(change: ir.Assign | ir.Update, is_natural: bool) -> bool:
+    """Whether a store takes at least one bit from its variable: `x /= 10`, `x >>= 1`, `x *= 2` or `x &= x - 1`."""
     match change:
         case ir.Update(_, old, op, operand) | ir.Assign(_, _, ir.Binary(_, op, old, operand)):
             pass
@@ -168,8 +173,10 @@ def _shrinks(change: ir.Assign | ir.Update, is_natural: bool) -> bool:
         case _:
             return False
     known = constant_value(operand) or 0
-    if old != change.target:
+    if old != change.target or not is_integer(operand.type):
         return False
     if op is Op.AND and isinstance(operand, ir.Binary) and operand.op is Op.SUBTRACT:
         return operand.left == old and constant_value(operand.right) == 1
-    return (op is Op.DIVIDE and known >= 2) or (op is Op.SHIFT_RIGHT and is_natural and 0 < known < 32)
+    if op in ir.SHIFTS:
+        return 0 < known < 32 and (is_natural or op is Op.SHIFT_LEFT)
+    return known >= 2 and (op is Op.DIVIDE or (op is Op.MULTIPLY and known % 2 == 0))

@@ -73,6 +73,9 @@ class IndexArithmetic:
     def _shape(self, node: ir.Expr) -> Hashable:
         match node:
             case ir.Name():
+                match self._reaching.sources(node):
+                    case [ir.Declare(_, ir.Expr() as value)]:
+                        return self._shape(value)
                 return self._reaching.identity(node) or id(node)
             case ir.Literal() | ir.ConstantName():
                 return "constant", constant_value(node)

@@ -39,12 +39,18 @@ class Interval(NamedTuple):
         return whole if wraps else self.intersection(whole) or whole
 
     def widened(self, grown: Interval, type: Scalar) -> Interval:
-        """An interval that holds both. A bound that has moved jumps ahead, so that loops settle quickly."""
+        """An interval that holds both. A bound that has moved jumps ahead, so that loops settle quickly.
+
+        It first stops one short of the end of int32, where a counter that is tested after its step comes to rest.
+        """
         low, high = self
         if grown.low < low:
-            low = max(bound for bound in (0, INT32.minimum, type.minimum) if type.minimum <= bound <= grown.low)
+            stops = 0, INT32.minimum + 1, INT32.minimum, type.minimum
+            low = max(stop for stop in stops if type.minimum <= stop <= grown.low)
         if grown.high > high:
-            high = min(bound for bound in (INT32.maximum, type.maximum) if grown.high <= bound <= type.maximum)
+            high = min(
+                stop for stop in (INT32.maximum - 1, INT32.maximum, type.maximum) if grown.high <= stop <= type.maximum
+            )
         return Interval(low, high)
 
 

@@ -263,6 +263,8 @@ class Ranges:
             if not self._exact[id(expression)].fits(_scalar(expression.type)):
                 return None
             expression = expression.operand
+        if isinstance(expression, ir.Update) and expression.spelling is not ir.Spelling.POSTFIX:
+            expression = expression.target
         return (
             expression.variable if isinstance(expression, ir.Name) and self._is_tracked(expression.variable) else None
         )

@@ -60,7 +60,7 @@ class Regions:
             match part := pending.pop():
                 case ir.Binary() if part.op in ir.COMPARISONS:
                     self._controlled[id(part)].append(inner)
-                case ir.Binary() | ir.Unary() | ir.Select() if part.type is BOOL:
+                case ir.Binary() | ir.Unary() | ir.Select() | ir.Sequence() if part.type is BOOL:
                     pending += [child for child in children(part) if isinstance(child, ir.Expr)]
         return inner
 
