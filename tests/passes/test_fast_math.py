@@ -1,8 +1,10 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from translator import pipeline
 from translator.ir.builtins import fast
 from translator.run.backends import nvrtc
 
@@ -80,11 +82,14 @@ def test_verify_allows_for_it(cs2cu, source_file, compiled_backend):
 @pytest.mark.parametrize(("flags", "exit_code"), [([], 1), (["--fast-math"], 0)])
 def test_verify_allows_an_absolute_error_only_then(cs2cu, source_file, monkeypatch, flags, exit_code):
     """Near a zero of the sine, the hardware's error is far more than a few units in the last place."""
-    from translator.run.backends.cpu import backend
-
     source = (
         """class K { [Cudafy.Cudafy] static void Sine(float[] a) { a[0] = System.MathF.Sin(a[0] * 0 + 3.14159f); } }"""
     )
-    render = backend.render
-    monkeypatch.setattr(backend, "render", lambda *a, **k: render(*a, **k).replace("3.14159f)", "3.14159f) + 3e-7f"))
+    emit = pipeline.emit
+
+    def with_error(*arguments, **options):
+        emitted = emit(*arguments, **options)
+        return replace(emitted, text=emitted.text.replace("3.14159f)", "3.14159f) + 3e-7f"))
+
+    monkeypatch.setattr(pipeline, "emit", with_error)
     assert cs2cu("verify", source_file(source), "--backend", "cpu", *flags).exit_code == exit_code
