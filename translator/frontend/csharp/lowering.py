@@ -92,7 +92,7 @@ class Lowering:
         if not declaration.bases:
             return cs.INT
         base = self._compilation.resolver.type(declaration.bases[0], Site(imports, enum.outer))
-        if not cs.is_integral(base):
+        if not cs.is_integral(base) or base is cs.CHAR:
             message = f"an enum cannot be based on `{base}`"
             raise CSharpCode.NO_CONVERSION.refusal(declaration.span, message, "use `int`")
         return base

@@ -3,6 +3,7 @@
 Local variables are looked up in check/names.py.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -115,6 +116,14 @@ def _system_type(name: str, arguments: tuple[CsType, ...]) -> CsType | None:
     return None if arguments else _SYSTEM_TYPES.get(name)
 
 
+def require_tuple_names(names: list[str | None], span: Span) -> None:
+    for position, name in enumerate(names, 1):
+        is_misplaced = name and re.fullmatch(r"Item[1-9]\d*", name) and name != f"Item{position}"
+        if name and (is_misplaced or names.count(name) > 1):
+            message = f"`{name}` names two elements of this tuple"
+            raise CSharpCode.DUPLICATE.refusal(span, message, "rename one of them")
+
+
 def member_holder(type: CsType) -> Named | None:
     """Returns the declared type that holds a type's members, such as `System.Int32` for `int`."""
     name, arguments = "", tuple[CsType, ...]()
@@ -146,6 +155,7 @@ class Resolver:
             case syntax.PointerType():
                 return cs.PointerTo(self.type(written.target, site))
             case syntax.TupleType():
+                require_tuple_names(written.names, written.span)
                 return cs.TupleOf(tuple([self.type(item, site) for item in written.elements]), tuple(written.names))
             case syntax.NullableType():
                 inner = self.type(written.inner, site)
@@ -209,7 +219,12 @@ class Resolver:
             for using in level.usings:
                 if using.alias == name.removesuffix("::") and not arguments:
                     return self._type_or_namespace(using.target, _site_of_usings(level))
-            imported = [self.inside(container, name, arguments, site, span) for container in self.imported(level)]
+            imported = [
+                self._nested(container, name, arguments)
+                if isinstance(container, Named)
+                else self.inside(container, name, arguments, site, span)
+                for container in self.imported(level)
+            ]
             types = list(dict.fromkeys(item for item in imported if isinstance(item, CsType)))
             if len(types) > 1:
                 names = " or ".join(f"`{item.qualified_name if isinstance(item, Named) else item}`" for item in types)
@@ -234,7 +249,11 @@ class Resolver:
         self, container: CsType | Namespace, name: str, arguments: tuple[CsType, ...], site: Site, span: Span
     ) -> CsType | Namespace | None:
         if not isinstance(container, Namespace):
-            return self._nested(container, name, arguments) if isinstance(container, Named) else None
+            nested = self._nested(container, name, arguments) if isinstance(container, Named) else None
+            if nested and nested.outer and site.owner and not self._may_name(nested, nested.outer, site):
+                message = f"`{container}.{name}` is not accessible here"
+                raise CSharpCode.INACCESSIBLE.refusal(span, message, "make it `public`")
+            return nested
         if container.name == "System" and (built_in := _system_type(name, arguments)):
             return built_in
         definitions = self.catalog.find(container.name, name, len(arguments), site.source)
@@ -246,6 +265,10 @@ class Resolver:
             return Named(definitions[0], arguments)
         full_name = join_names(container.name, name)
         return Namespace(full_name) if not arguments and self.catalog.is_namespace(full_name) else None
+
+    def _may_name(self, nested: Named, outer: Named, site: Site) -> bool:
+        parts = nested.definition.parts
+        return any(self.is_accessible(Member(part, outer, imports), site) for part, imports in parts)
 
     def _nested(self, owner: Named, name: str, arguments: tuple[CsType, ...]) -> Named | None:
         for holder in self.lineage(owner):

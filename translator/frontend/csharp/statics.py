@@ -71,6 +71,7 @@ class Statics:
         """A static field's value, or an enum member's."""
         attributes.require_available(member.declaration, use)
         declarations.require_one_meaning(member.owner.definition, member.declaration.name)
+        declarations.check_modifiers(member.owner.definition, member.declaration)
         if member.owner.definition.kind == "enum":
             return self._enum_member(member, use)
         self._check_order(member, use)

@@ -6,7 +6,7 @@ Scale(y: 2, x: 1)    becomes    Scale(1, 2, 0), given `Scale(int x, int y, int z
 from dataclasses import replace
 from itertools import product
 
-from translator.frontend.csharp import attributes, catalog, refusals
+from translator.frontend.csharp import attributes, catalog, declarations, refusals
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check.context import Context, Scope
 from translator.frontend.csharp.check.overloads import Match
@@ -22,7 +22,7 @@ from translator.ir.types import PointerType
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
 
-from . import advice, arrays, assignments, conversions, expressions, inlining, names, overloads, specials
+from . import advice, arrays, assignments, conversions, expressions, inlining, names, overloads, references, specials
 
 
 def invocation(context: Context, node: syntax.Invocation) -> Value:
@@ -36,6 +36,8 @@ def invocation(context: Context, node: syntax.Invocation) -> Value:
             return call_best(context, [local], None, arguments_of(context, node.arguments), span, types)
         if target.name == "nameof" and len(node.arguments) == 1:
             return context.compilation.statics.text(getattr(node.arguments[0].value, "name", ""), span)
+    if _is_reference_equals(context, target) and len(node.arguments) == 2:
+        return references.same_objects(context, "==", [argument.value for argument in node.arguments], span)
     group = names.callee(context, target)
     if not isinstance(group, MethodGroup):
         message = f"{refusals.quoted(target.span)} is not a method"
@@ -43,6 +45,15 @@ def invocation(context: Context, node: syntax.Invocation) -> Value:
     if special := specials.invocation(context, group, node):
         return special
     return call_group(context, group, arguments_of(context, node.arguments), span)
+
+
+def _is_reference_equals(context: Context, target: syntax.Expression) -> bool:
+    match target:
+        case syntax.MemberAccess(_, owner, "ReferenceEquals"):
+            return owner.span.text in ("object", "Object", "System.Object")
+        case syntax.Identifier(_, "ReferenceEquals" as name):
+            return not any(context.compilation.resolver.all_members(owner, name) for owner in context.site.owners())
+    return False
 
 
 def arguments_of(context: Context, written: list[syntax.Argument]) -> list[Argument]:
@@ -167,6 +178,7 @@ def call(context: Context, method: Method, receiver: Value | None, arguments: li
 def apply(context: Context, match: Match, receiver: Value | None, arguments: list[Argument], span: Span) -> Value:
     method, steps = match.method, Steps()
     attributes.require_available(method.declaration, span)
+    declarations.require_not_withdrawn(method, context.instance.method if context.instance else None, span)
     if _is_compiled_away(context, method):
         return Value(cs.VOID, NOTHING, span)
     given = [

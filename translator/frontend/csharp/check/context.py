@@ -146,10 +146,13 @@ class Context:
             help = "mark the method `unsafe`, or put this in an `unsafe` block"
             raise CSharpCode.NEEDS_UNSAFE.refusal(span, f"{what} can be used only in `unsafe` code", help)
 
-    def require_capturable(self, name: str, span: Span) -> None:
+    def require_capturable(self, name: str, span: Span, *, is_reference: bool = False) -> None:
         for scope in self.scope.outward():
             if name in scope.names:
                 return
+            if scope.is_function and is_reference and not self.site.source.is_library:
+                message = f"a local function cannot use `{name}`, which is a span or a reference from outside it"
+                raise CSharpCode.INACCESSIBLE.refusal(span, message, "pass it as an argument")
             if scope.is_static:
                 message = f"a `static` local function cannot use `{name}`, which is declared outside it"
                 raise CSharpCode.INACCESSIBLE.refusal(span, message, "remove `static`, or pass it as an argument")

@@ -29,6 +29,7 @@ from . import (
     names,
     operators,
     patterns,
+    references,
     tuples,
     type_parameters,
 )
@@ -91,9 +92,7 @@ def bind(context: Context, node: syntax.Expression) -> Bound:
         case syntax.Identifier():
             return names.identifier(context, node)
         case syntax.Binary():
-            left, right = loose(context, node.left), loose(context, node.right)
-            generic = type_parameters.equality(context, node, left, right) if node.op in ("==", "!=") else None
-            return generic or operators.binary(context, node.op, left, right, span)
+            return _binary(context, node)
         case syntax.NumberLiteral():
             return literals.number(node)
         case syntax.MemberAccess():
@@ -148,6 +147,20 @@ def bind(context: Context, node: syntax.Expression) -> Bound:
         case syntax.ThrowExpression():
             return thrown(context, exception_text(node), span)
     raise advice.unsupported(node)
+
+
+def _binary(context: Context, node: syntax.Binary) -> Value:
+    is_equality = node.op in ("==", "!=")
+    if is_equality and (references.is_cast_to_object(node.left) or references.is_cast_to_object(node.right)):
+        return references.same_objects(context, node.op, [node.left, node.right], node.span)
+    left, right = loose(context, node.left), loose(context, node.right)
+    if node.op == "??" and type_parameters.may_be_parameter(context, left.type) and not cs.is_nullable(left.type):
+        conversions.implicit(context, right, left.type)
+        return Value(left.type, left.expr, node.span)
+    if not is_equality:
+        type_parameters.require_operator(context, node, left, right)
+    generic = type_parameters.equality(context, node, left, right) if is_equality else None
+    return generic or operators.binary(context, node.op, left, right, node.span)
 
 
 def _size_of(context: Context, type: cs.CsType, span: Span) -> Value:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from translator.frontend.csharp import declarations
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import calls, closures, creation, flow, generics, sizes, statements
 from translator.frontend.csharp.check.context import Context, Scope
@@ -45,7 +46,9 @@ def check_function(compilation: Compilation, instance: Instance) -> None:
                 callee.is_checked = True
                 is_static = "static" in callee.method.declaration.modifiers
                 scope = Scope(callee.method.enclosing, is_function=True, is_static=is_static)
-                this = None if any(outer.is_static for outer in scope.outward()) else outermost.this
+                # A local function cannot capture the `this` of a struct, which is a reference.
+                is_cut_off = any(outer.is_static for outer in scope.outward()) or not cs.is_object(method.owner)
+                this = None if is_cut_off and not method.is_library else outermost.this
                 contexts[callee.function] = Context(compilation, callee.method.site, callee, scope, this)
                 _check_body(contexts[callee.function])
                 pending.append(callee)
@@ -90,9 +93,7 @@ def _check_body(context: Context) -> None:
     if body is None:
         message = f"`{method.shown_name}` has no body to translate"
         raise CSharpCode.UNSUPPORTED.refusal(instance.first_use, message, "write it in C#, or mark it [CudafyDummy]")
-    is_unsafe = "unsafe" in method.declaration.modifiers
-    is_unsafe |= any(owner.definition.has_modifier("unsafe") for owner in method.site.owners())
-    context.allows_pointers = is_unsafe or method.is_library
+    context.allows_pointers = method.is_library or declarations.is_unsafe(method.declaration, method.owner)
     if any(map(cs.holds_pointer, [method.result, *[parameter.type for parameter in method.parameters]])):
         context.require_unsafe("a pointer", method.span)
     context.scope.written_types = {parameter.name: parameter.type for parameter in method.written_parameters}
@@ -147,6 +148,8 @@ def _start_construction(context: Context) -> list[ir.Stmt]:
         arguments = calls.arguments_of(context, parse_arguments(chained))
         start = creation.construct(context, method.result, arguments, chained.span).expr
         start = start.values[0] if isinstance(start, ir.Allocate) else start
+        if isinstance(start, ir.Call) and start.function is context.instance.function:
+            raise CSharpCode.CIRCULAR.refusal(chained.span, "this constructor calls itself", "chain to another one")
     else:
         start = creation.initial_state(context, method.owner, method.span)
     self = Variable("self", context.instance.function.result, is_temporary=True)

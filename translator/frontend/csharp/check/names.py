@@ -35,7 +35,8 @@ def identifier(context: Context, node: syntax.Identifier) -> Bound:
     local = context.scope.find(name)
     if isinstance(local, Value) and (local.span.start <= span.start or site.source.is_library):
         if local.constant is None:
-            context.require_capturable(name, span)
+            is_reference = isinstance(local.expr, ir.Name) and local.expr.variable.by_reference
+            context.require_capturable(name, span, is_reference=is_reference or cs.is_stack_only(local.type))
         expression = local.expr
         if isinstance(expression, ir.Name):
             expression = ir.Name(expression.type, expression.variable, span=span)
@@ -208,19 +209,22 @@ def accessor(context: Context, target: Property, *keywords: str) -> Method | Non
     declaration = target.member.declaration
     assert isinstance(declaration, syntax.PropertyDeclaration)
     for found in declaration.accessors:
-        is_inside = any(owner.definition is target.member.owner.definition for owner in context.site.owners())
-        if found.keyword in keywords and (is_inside or "private" not in found.modifiers):
+        restricted = target.member._replace(declaration=replace(declaration, modifiers=found.modifiers))
+        is_visible = not found.modifiers - {"readonly"} or context.compilation.resolver.is_accessible(
+            restricted, context.site
+        )
+        if found.keyword in keywords and is_visible:
             return context.compilation.method(target.member, found)
     return None
 
 
 def read_property(context: Context, target: Property) -> Value:
-    if target.receiver and is_automatic(target.member.declaration):
-        return stored_member(context, target.member, target.receiver, target.span).read()
     getter = accessor(context, target, "get")
     if getter is None:
         message = f"`{target.member.declaration.name}` cannot be read"
-        raise CSharpCode.INACCESSIBLE.refusal(target.span, message, "give it a `get` accessor")
+        raise CSharpCode.INACCESSIBLE.refusal(target.span, message, "give it an accessible `get`")
+    if target.receiver and is_automatic(target.member.declaration):
+        return stored_member(context, target.member, target.receiver, target.span).read()
     return calls.call(context, getter, target.receiver, target.indices, target.span)
 
 

@@ -232,11 +232,16 @@ def _reference_binary(context: Context, op: str, left: Value, right: Value, span
 
 def _takes_bases(context: Context, operator: Member, operands: list[Value]) -> bool:
     """Whether C# could call the operator by converting operands to a base class, an interface or `object`."""
+
+    def may_convert(operand: Value, target: CsType) -> bool:
+        if target is cs.OBJECT or (isinstance(target, cs.Named) and target.definition.kind == "interface"):
+            return True
+        if isinstance(operand.type, cs.Named):
+            return target in context.compilation.resolver.lineage(operand.type)
+        return conversions.converts(context, operand, target)
+
     return any(
-        all(
-            operand.type is cs.UNTYPED or parameter.type is cs.OBJECT or isinstance(parameter.type, cs.Named)
-            for parameter, operand in zip(method.parameters, operands, strict=False)
-        )
+        all(map(may_convert, operands, [parameter.type for parameter in method.parameters]))
         for method in calls.usable_methods(context, [operator])
     )
 

@@ -6,7 +6,7 @@ Max(someInt, someFloat)    chooses    Max(float, float) over Max(double, double)
 from dataclasses import dataclass
 from functools import cache
 
-from translator.frontend.csharp import attributes, declarations
+from translator.frontend.csharp import attributes, constraints
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import find_attribute
 from translator.frontend.csharp.check import conversions, generics
@@ -126,9 +126,7 @@ def _attempt(
             return Mismatch("needs its type arguments written out: they do not follow from these arguments")
         bound = dict(zip(method.type_parameters, inferred, strict=True))
         method = method.instantiate(inferred)
-        if broken := declarations.broken_constraint(
-            method.resolver, method.declaration.constraints, bound, method.site
-        ):
+        if broken := constraints.broken_constraint(method.resolver, method.declaration.constraints, bound, method.site):
             return Mismatch(broken)
     targets = _target_types(method, positions, is_expanded)
     for argument, position, target in zip(arguments, positions, targets, strict=True):

@@ -184,6 +184,12 @@ def _note_read(context: Context, subject: Subject, name: str, read: ir.Expr, pat
             raise CSharpCode.UNSUPPORTED.refusal(pattern.span, message, "store its result in a local, and test that")
 
 
+def require_not_discard(pattern: syntax.Pattern) -> None:
+    if pattern.span.text == "_":
+        message = "`_` cannot stand alone after `is` or `case`"
+        raise CSharpCode.BAD_PATTERN.refusal(pattern.span, message, "write `var _`, or `default:` in a switch")
+
+
 def require_certain_variables(pattern: syntax.Pattern, *, is_uncertain: bool = False) -> None:
     """Refuses a variable under `or` or `not`, where a match would not assign it."""
     match pattern:
@@ -233,6 +239,7 @@ def _comparison(context: Context, tested: Value, domain: Domain, pattern: syntax
 
 def is_expression(context: Context, node: syntax.IsExpression) -> Value:
     steps, declaring = Steps(), node.pattern
+    require_not_discard(declaring)
     while isinstance(declaring, syntax.NotPattern):  # `x is not int y` assigns `y` when it is false.
         declaring = declaring.inner
     require_certain_variables(declaring)

@@ -7,6 +7,7 @@ from translator.frontend.csharp.check import conversions, expressions
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps
 from translator.frontend.csharp.check.values import Value
+from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.source import Span
@@ -24,6 +25,30 @@ def same(context: Context, op: str, left: Value, right: Value, span: Span) -> Va
 
 def null_test(context: Context, op: str, value: Value, span: Span) -> Value:
     return same(context, op, value, expressions.bind_null(context, span), span)
+
+
+def is_cast_to_object(node: syntax.Expression) -> bool:
+    return _uncast(node) is not node
+
+
+def _uncast(node: syntax.Expression) -> syntax.Expression:
+    match node:
+        case syntax.Cast(_, syntax.KeywordType(_, "object"), operand):
+            return operand
+        case syntax.Parenthesized(_, inner) if is_cast_to_object(inner):
+            return _uncast(inner)
+    return node
+
+
+def same_objects(context: Context, op: str, written: list[syntax.Expression], span: Span) -> Value:
+    """Lowers `(object)a == b` and `ReferenceEquals(a, b)`, the older ways to get round an `operator ==`."""
+    left, right = [expressions.loose(context, _uncast(operand)) for operand in written]
+    types = [value.type for value in (left, right) if value.type is not cs.UNTYPED]
+    # A string, and one of the library's immutable classes, has no identity on the device.
+    if not types or not all(map(can_coalesce, types)) or types == [cs.STRING] * 2:
+        message = "as `object`, device code can compare only arrays and objects of classes"
+        raise CSharpCode.UNSUPPORTED.refusal(span, message, "compare the values with `==` or `Equals`")
+    return same(context, op, left, right, span)
 
 
 def _address(reference: ir.Expr) -> ir.Expr:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from translator.frontend.csharp import declarations
+from translator.frontend.csharp import constraints
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.methods import Method
 from translator.frontend.csharp.resolver import Member
@@ -67,12 +67,13 @@ def _type_of_name(context: Context, name: str) -> syntax.TypeSyntax | None:
 def _type_of_member(context: Context, holder: syntax.TypeSyntax | None, name: str) -> syntax.TypeSyntax | None:
     if not isinstance(holder, syntax.NamedType):
         return None
-    type = declarations.declared_type(context.compilation.resolver, holder, context.site)
+    type = constraints.declared_type(context.compilation.resolver, holder, context.site)
     members = context.compilation.resolver.members(type, name, context.site) if type else []
     if not members or (members[0].owner != type and members[0].owner.arguments):
         return None
     parameters = members[0].owner.definition.declaration.type_parameters
-    if len(parameters) > len(holder.arguments):
+    outer = members[0].owner.outer
+    if len(parameters) > len(holder.arguments) or (holder.qualifier and outer and outer.arguments):
         return None
     return _substituted(_declared_type(members), dict(zip(parameters, holder.arguments, strict=False)))
 

@@ -221,6 +221,8 @@ def declaration(context: Context, node: syntax.LocalDeclaration) -> list[ir.Stmt
     type = context.resolve_unless_var(node.type)
     if type and not cs.is_thread(type):
         context.compilation.lowering.stored(type, node.type.span)
+    if type is None and node.modifier == "const":
+        raise CSharpCode.NO_TYPE.refusal(node.span, "a `const` cannot be `var`", "write the type")
     if type is None and len(node.declarators) > 1:
         message = "`var` declares only one variable"
         raise CSharpCode.NO_TYPE.refusal(node.span, message, "write the type, or one `var` for each")
@@ -251,8 +253,8 @@ def _declarator(context: Context, node: syntax.Declarator, type: cs.CsType | Non
             return [ir.Declare(variable, span=span), build.assign(build.name(variable, span), value, span)]
         return [ir.Declare(variable, value, span=span)] if variable else []
     assert written
-    if modifier == "const":
-        initial = expressions.typed(context, written, type) if type else expressions.value(context, written)
+    if type and modifier == "const":
+        initial = expressions.typed(context, written, type)
         if not isinstance(initial.constant, str):
             statics.number_of(initial)
         constant = context.compilation.statics.constant(name, initial, span, scope=None)

@@ -78,6 +78,7 @@ def _chain(context: Context, node: syntax.Switch, value: Value, jumps: SwitchJum
     subject = patterns.subject_of(steps, value, has_guards=has_guards)
     subject.may_be_copied = True  # A debug build copies it, and a release build does not.
     for pattern in filter(None, [label.pattern for section in node.sections for label in section.labels]):
+        patterns.require_not_discard(pattern)
         patterns.require_certain_variables(pattern)
     branches: list[tuple[ir.Expr, ir.Block]] = []
     rest: ir.Block | None = None

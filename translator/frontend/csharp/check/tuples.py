@@ -21,6 +21,7 @@ from translator.frontend.csharp.check import (
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import NOTHING, Access, Argument, MethodGroup, Value, untyped
+from translator.frontend.csharp.resolver import require_tuple_names
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.types import CsType, TupleOf
 from translator.ir import build
@@ -33,6 +34,7 @@ from translator.support.codes.csharp import CSharpCode
 
 
 def literal(context: Context, node: syntax.TupleExpression) -> Value:
+    require_tuple_names([item.name for item in node.items], node.span)
     parts = [expressions.loose(context, item.value) for item in node.items]
     if any(part.type is cs.UNTYPED for part in parts):
         return Value(cs.UNTYPED, NOTHING, node.span, parts=parts)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 
-from translator.frontend.csharp import declarations
+from translator.frontend.csharp import constraints
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import literals, references
 from translator.frontend.csharp.check.context import Context
@@ -49,13 +49,14 @@ def equality(context: Context, node: syntax.Binary, left: Value, right: Value) -
         ):
             raise _unknown_spelling(value)
         name = _parameter_name(context.site, written)
-        if name is None or _constraints_give_equality(context, name, value):
-            continue
-        if is_null_test and not cs.is_nullable(value.type):
+        is_open = name is not None and not _constraints_give_equality(context, name, value)
+        if is_null_test and not cs.is_nullable(value.type) and (is_open or written is None):
             steps = Steps()
             steps.run(value.expr)
             never = literals.constant(node.op == "!=", cs.BOOL, node.span)
             return steps.then(Value(cs.BOOL, never.expr, node.span))
+        if name is None or not is_open:
+            continue
         if not is_null_test and "class" not in _all_bounds(context.site, name) and not _bound_types(context.site, name):
             message = f"`{node.op}` cannot be applied to `{name}`, which may be any type"
             raise CSharpCode.NO_OPERATOR.refusal(node.span, message, "call `Equals`, or constrain the type parameter")
@@ -65,6 +66,18 @@ def equality(context: Context, node: syntax.Binary, left: Value, right: Value) -
         if cs.is_nullable(value.type):
             return references.same(context, node.op, left, right, node.span)
     return None
+
+
+def require_operator(context: Context, node: syntax.Binary, left: Value, right: Value) -> None:
+    """Refuses arithmetic and ordering on a type parameter whose constraints declare no operators."""
+    for side, value in ((node.left, left), (node.right, right)):
+        if node.op == "??" or not may_be_parameter(context, value.type):
+            continue
+        name = _parameter_name(context.site, written_type(context, side))
+        bounds = [getattr(bound, "name", "") for bound in _bound_types(context.site, name)] if name else []
+        if name and set(bounds) <= {"IComparable", "IEquatable"}:
+            message = f"`{node.op}` cannot be applied to `{name}`, whose constraints declare no such operator"
+            raise CSharpCode.NO_OPERATOR.refusal(node.span, message, f"add `where {name} : INumber<{name}>`")
 
 
 def require_plain_equality(context: Context, value: Value) -> None:
@@ -81,7 +94,7 @@ def _overloads_equality(context: Context, type: cs.CsType) -> bool:
 def _constraints_give_equality(context: Context, name: str, value: Value) -> bool:
     resolver = context.compilation.resolver
     for written in _bound_types(context.site, name):
-        bound = declarations.declared_type(resolver, written, context.site)
+        bound = constraints.declared_type(resolver, written, context.site)
         interfaces = [written, *(bound.definition.declaration.bases if bound else ())]
         if bound and resolver.all_members(bound, "operator =="):
             if bound.definition.kind == "class" and bound != value.type:
@@ -116,7 +129,7 @@ def require_same_member(context: Context, node: syntax.MemberAccess, value: Valu
         raise CSharpCode.UNSUPPORTED.refusal(node.name_span, message, "constrain the type to an interface that has it")
     bounds = _bound_types(context.site, name) if name else []
     is_exact = any(
-        declarations.declared_type(context.compilation.resolver, b, context.site) == members[0].owner for b in bounds
+        constraints.declared_type(context.compilation.resolver, b, context.site) == members[0].owner for b in bounds
     )
     if members[0].owner != members[-1].owner and not is_exact:
         message = f"in generic code, `{node.name}` could be that of `{members[0].owner}` or of `{members[-1].owner}`"
@@ -138,14 +151,19 @@ def _parameter_name(site: Site, written: syntax.TypeSyntax | None) -> str | None
     return written.name if written.name in names else None
 
 
-def _all_bounds(site: Site, name: str) -> list[syntax.TypeSyntax | str]:
-    constraints = list(site.constraints)
+def _all_bounds(site: Site, name: str, seen: tuple[str, ...] = ()) -> list[syntax.TypeSyntax | str]:
+    clauses = list(site.constraints)
     if name not in dict(site.type_arguments):
-        constraints = [
-            item for owner in site.owners() for part, _ in owner.definition.parts for item in part.constraints
-        ]
-    return [item.bound for item in constraints if item.parameter == name]
+        clauses = [item for owner in site.owners() for part, _ in owner.definition.parts for item in part.constraints]
+    bounds = [item.bound for item in clauses if item.parameter == name]
+    others = [None if isinstance(bound, str) else _parameter_name(site, bound) for bound in bounds]
+    seen = (*seen, name)
+    return bounds + [
+        bound for other in others if other and other not in seen for bound in _all_bounds(site, other, seen)
+    ]
 
 
 def _bound_types(site: Site, name: str) -> list[syntax.TypeSyntax]:
-    return [bound for bound in _all_bounds(site, name) if not isinstance(bound, str)]
+    """The types that constrain a type parameter. Given `T : U`, those of `U` stand in for `U`."""
+    types = [bound for bound in _all_bounds(site, name) if not isinstance(bound, str)]
+    return [type for type in types if _parameter_name(site, type) is None]

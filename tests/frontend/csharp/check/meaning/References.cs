@@ -46,6 +46,7 @@ public static class ReferenceKernels
         r.Add(h is { }); r.Add(h is Handle); r.Add(h is { Id: 0 }); r.Add(h is (0, 0)); r.Add((h, one) is (null, 1));
         r.Add(none is { }); r.Add(none is (_, _)); r.Add(none is Handle named); r.Add(none is var any);
         switch (h) { case null: r.Add(1); break; default: r.Add(2); break; }
+        r.Add((object)h == null); r.Add(null != (object)h); r.Add(ReferenceEquals(h, null)); r.Add(object.ReferenceEquals(h, h));
         Spot p = new Spot(), q = new Spot();
         r.Add(p == q); q.X = one; r.Add(p == q); r.Add(p != null);
     }
@@ -67,6 +68,7 @@ public static class ReferenceKernels
 
     static bool Same<T>(T a, T b) where T : class => a == b;
     static bool ByConstraint<T>(T a, T b) where T : Handle => a == b;
+    static bool ByOther<T, U>(T a, U b) where T : U where U : class => (U)a == b || a == null;
     static bool IsNull<T>(T a) => a == null;
     static bool IsNotNull<T>(T a) => a is not null;
     static bool Beside<T>(T a, Handle b, Handle c) => b == c;
@@ -89,7 +91,7 @@ public static class ReferenceKernels
         r.Add(holder.Holds(b)); r.Add(holder.PlainEquals(b)); r.Add(holder.Item == b);
         r.Add(holder.SameAs(new Holder<Handle> { Item = b }));
         static bool Local<U>(U x, U y) where U : class => x == y;
-        r.Add(Local(a, b));
+        r.Add(Local(a, b)); r.Add(ByOther(a, b));
     }
 
     static int ByValue(Ticker t) => t is { Next: 0 } ? t.Count : -1;

@@ -16,6 +16,17 @@ public struct Twice { public int V; public int V() => 1; } // E0203
 public struct OnlyLess { public static bool operator <(OnlyLess a, OnlyLess b) => true; } // E0207
 public struct Preset { public int V = 1; } // E0207
 public struct Spanning { public Span<int> Items; } // E0207
+public struct Virtual { public virtual int F() => 1; } // E0207
+public struct Hollow : IArea { } // E0207
+public struct Derived : Plain { } // E0207
+public struct Own { public int Own; } // E0207
+public struct Shy { static Shy operator -(Shy a) => a; } // E0207
+public struct Buffer { public fixed int V[2]; } // E0208
+public struct Managed { public int[] A; }
+public struct Inside { int v; public int F() { int G() => v; return G(); } } // E0204
+public class Hiding { class Inner { } public int Set { get; protected set; } public int Get { private get; set; } }
+public class Endless { public Endless() : this() { } } // E0206
+public struct Adder<T> where T : IComparable<T> { public T Add(T a, T b) => a + b; } // E0211
 
 public class Kernels
 {
@@ -57,6 +68,30 @@ public class Kernels
         a[0] = OptionalReference(ref a[0]);
         a[0] = Extension(1);
         unsafe { a[0] = Follow(null); }
+    }
+
+    public private static int Both() => 1; // E0207
+    static int NotAnArray(params int v) => v; // E0207
+    static int Captures(ref int v) { int G() => v; return G(); } // E0205
+    static int OfUnmanaged<T>(T v) where T : unmanaged => 1;
+    [Obsolete("use another", true)] static int Withdrawn() => 1;
+
+    [Cudafy]
+    public static void Members(int[] a, Hiding h)
+    {
+        Virtual v; Hollow hollow; Derived derived; Own own; Shy shy; Buffer buffer;
+        Hiding.Inner inner; // E0205
+        h.Set = 1; // E0214
+        a[0] = h.Get; // E0205
+        a[0] = new Inside().F() + new Adder<int>().Add(1, 2) + Captures(ref a[0]);
+        new Endless();
+        a[0] = Both();
+        a[0] = NotAnArray(1);
+        a[0] = OfUnmanaged(new Managed()); // E0212
+        a[0] = Withdrawn(); // E0205
+        var pair = (p: 1, p: 2); // E0203
+        const var one = 1; // E0217
+        a[0] = a[0] is _ ? 1 : 0; // E0224
     }
 
     [Cudafy]
