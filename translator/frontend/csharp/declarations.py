@@ -108,6 +108,7 @@ def _check_instance_member(owner: Definition, member: syntax.Declaration) -> Non
             raise _invalid(member.span, "only a struct can hold a `fixed` buffer", "use an array")
         is_writable = "readonly" not in member.modifiers
     elif isinstance(member, syntax.PropertyDeclaration):
+        _check_accessors(member)
         is_writable = any(item.keyword == "set" and item.body is None for item in member.accessors)
     else:
         return
@@ -119,6 +120,15 @@ def _check_instance_member(owner: Definition, member: syntax.Declaration) -> Non
     if member.value and owner.kind == "struct" and not has_constructor:
         message = f"`{member.name}` has an initialiser, so the struct `{owner.name}` needs a constructor"
         raise _invalid(member.span, message, f"add `public {owner.name}() {{ }}`")
+
+
+def _check_accessors(property: syntax.PropertyDeclaration) -> None:
+    kinds = ["get" if accessor.keyword == "get" else "set" for accessor in property.accessors]
+    if len(set(kinds)) < len(kinds):
+        raise CSharpCode.DUPLICATE.refusal(property.span, f"`{property.name}` has an accessor twice", "remove one")
+    is_automatic = not any(accessor.body for accessor in property.accessors)
+    if is_automatic and "get" not in kinds and not property.modifiers & {"abstract", "extern"}:
+        raise _invalid(property.span, f"the automatic property `{property.name}` has no `get`", "add `get;`")
 
 
 def is_unsafe(member: syntax.Declaration, owner: cs.Named | None) -> bool:
@@ -153,8 +163,6 @@ def check_signature(method: Method) -> None:
     check_modifiers(method.owner.definition, declaration)
     if "extern" in declaration.modifiers and method.written_body:
         raise _invalid(method.span, f"`{method.shown_name}` is `extern`, and yet has a body", "remove `extern`")
-    if method.result is not cs.VOID and find_attribute(declaration, "Conditional"):
-        raise _invalid(method.span, "a `[Conditional]` method cannot return a value", "make it `void`")
     if method.generic and len(set(names := method.generic.type_parameters)) < len(names):
         raise CSharpCode.DUPLICATE.refusal(method.span, "two type parameters have one name", "rename one of them")
     for checked in method.parameters:

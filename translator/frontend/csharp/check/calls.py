@@ -236,6 +236,9 @@ def _is_compiled_away(context: Context, method: Method) -> bool:
     marks = catalog.find_attributes(declaration, "Conditional")
     if method.is_library or not marks:
         return False
+    if method.result is not cs.VOID:
+        message = "a `[Conditional]` method cannot return a value"
+        raise CSharpCode.BAD_DECLARATION.refusal(method.span, message, "make it `void`")
     names = [name for mark in marks for name in attributes.arguments_of(mark)]
     symbols = [context.compilation.statics.string(name, method.site) for name in names]
     return context.site.imports.unit.symbols.isdisjoint(symbols)

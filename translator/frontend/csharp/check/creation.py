@@ -8,7 +8,16 @@ from dataclasses import replace
 
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import find_attribute
-from translator.frontend.csharp.check import arrays, assignments, calls, conversions, expressions, names, tuples
+from translator.frontend.csharp.check import (
+    arrays,
+    assignments,
+    calls,
+    conversions,
+    expressions,
+    names,
+    tuples,
+    type_parameters,
+)
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, is_inert
 from translator.frontend.csharp.check.values import NOTHING, Argument, Property, Value, untyped
@@ -26,6 +35,7 @@ from translator.support.codes.csharp import CSharpCode
 def object_creation(context: Context, node: syntax.ObjectCreation) -> Value:
     def create(type: cs.CsType) -> Value:
         context.compilation.lowering.stored(type, node.span)
+        type_parameters.require_constructor(context, node)
         if isinstance(type, cs.Named) and type.definition.has_modifier("abstract"):
             message = f"`{type}` is abstract, so it cannot be made"
             raise CSharpCode.WRONG_KIND.refusal(node.span, message, "make an object of a class that derives from it")

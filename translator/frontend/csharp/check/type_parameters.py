@@ -80,6 +80,13 @@ def require_operator(context: Context, node: syntax.Binary, left: Value, right: 
             raise CSharpCode.NO_OPERATOR.refusal(node.span, message, f"add `where {name} : INumber<{name}>`")
 
 
+def require_constructor(context: Context, node: syntax.ObjectCreation) -> None:
+    name = None if context.site.source.is_library else _parameter_name(context.site, node.type)
+    if name and (node.arguments or {"new", "struct", "unmanaged"}.isdisjoint(_all_bounds(context.site, name))):
+        message = f"`new {name}` takes no arguments, and needs a constraint that allows it"
+        raise CSharpCode.BAD_ARGUMENTS.refusal(node.span, message, f"write `new {name}()`, with `where {name} : new()`")
+
+
 def require_plain_equality(context: Context, value: Value) -> None:
     """Refuses an element of a compared tuple whose `==` depends on whether its type is a type parameter."""
     if may_be_parameter(context, value.type) and (value.type == cs.STRING or _overloads_equality(context, value.type)):

@@ -22,6 +22,7 @@ public struct Derived : Plain { } // E0207
 public struct Own { public int Own; } // E0207
 public struct Shy { static Shy operator -(Shy a) => a; } // E0207
 public struct Buffer { public fixed int V[2]; } // E0208
+public struct Blind { public int V { set; } } // E0207
 public struct Managed { public int[] A; }
 public struct Inside { int v; public int F() { int G() => v; return G(); } } // E0204
 public class Hiding { class Inner { } public int Set { get; protected set; } public int Get { private get; set; } }
@@ -73,18 +74,20 @@ public class Kernels
     public private static int Both() => 1; // E0207
     static int NotAnArray(params int v) => v; // E0207
     static int Captures(ref int v) { int G() => v; return G(); } // E0205
+    static T Make<T>() => new T(); // E0212
+    [System.Diagnostics.Conditional("X")] static int Maybe() => 1; // E0207
     static int OfUnmanaged<T>(T v) where T : unmanaged => 1;
     [Obsolete("use another", true)] static int Withdrawn() => 1;
 
     [Cudafy]
     public static void Members(int[] a, Hiding h)
     {
-        Virtual v; Hollow hollow; Derived derived; Own own; Shy shy; Buffer buffer;
+        Virtual v; Hollow hollow; Derived derived; Own own; Shy shy; Blind blind; Buffer buffer;
         Hiding.Inner inner; // E0205
         h.Set = 1; // E0214
         a[0] = h.Get; // E0205
         a[0] = new Inside().F() + new Adder<int>().Add(1, 2) + Captures(ref a[0]);
-        new Endless();
+        new Endless(); Make<int>(); Maybe();
         a[0] = Both();
         a[0] = NotAnArray(1);
         a[0] = OfUnmanaged(new Managed()); // E0212
