@@ -37,6 +37,18 @@ class Flow:
         end = Step()
         self.first = self._link(body, end, _Context(end, end, ()))
 
+    def in_order(self) -> list[Step]:
+        """The steps that can run. Each comes before those that follow it, except where control goes back."""
+        finished: list[Step] = []
+        seen, path = {self.first}, [(self.first, iter(self.first.following))]
+        while path:
+            if step := next((each for each in path[-1][1] if each not in seen), None):
+                seen.add(step)
+                path.append((step, iter(step.following)))
+            else:
+                finished.append(path.pop()[0])
+        return finished[::-1]
+
     def _step(self, node: ir.Node | None, context: _Context, *following: Step) -> Step:
         self.steps.append(step := Step(node, context.heads, list(following)))
         return step

@@ -14,7 +14,7 @@ from collections.abc import Hashable
 
 from translator.analysis.dependence import Via
 from translator.analysis.indices import index_operands, is_grid_position
-from translator.analysis.origins import SMALL, Origins, is_authors, is_signed_arithmetic, keeps_value
+from translator.analysis.origins import MOST_SOURCES, SMALL, Origins, is_authors, is_signed_arithmetic, keeps_value
 from translator.analysis.reaching import Reaching
 from translator.analysis.regions import Region, Regions
 from translator.ir import nodes as ir
@@ -23,6 +23,9 @@ from translator.ir.nodes import Op
 from translator.ir.query import is_integer
 from translator.ir.symbols import Function
 from translator.ir.walk import children
+
+_MOST_USES = 16
+"""Further uses of one expression are not followed. They could only show more guards."""
 
 _REDUCING_ROWS = ("floor_mod", "shift_left", "shift_right")
 _ORDERINGS = ir.COMPARISONS - {Op.EQUAL, Op.NOT_EQUAL}
@@ -118,12 +121,14 @@ class IndexArithmetic:
         pending = [(start, where)]
         while pending:
             node, region = pending.pop()
-            is_new = self._wanted[id(node)].isdisjoint(region.outward())
-            self._wanted[id(node)].add(region)
-            if not is_new or (is_signed_arithmetic(node) and not self._origins.of(node)):
+            earlier = self._wanted[id(node)]
+            is_blocked = is_signed_arithmetic(node) and not self._origins.of(node)
+            if len(earlier) > _MOST_USES or not earlier.isdisjoint(region.outward()):
+                continue
+            earlier.add(region)
+            if is_blocked or len(inputs := self._inputs(node)) > MOST_SOURCES:
                 continue
             self._record_use(node, region)
-            inputs = self._inputs(node)
             is_choice = len(inputs) > 1 and not is_signed_arithmetic(node)
             pending += [(each, self._region_for(each, node, region, is_choice)) for each in inputs]
 

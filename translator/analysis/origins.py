@@ -25,6 +25,9 @@ from translator.ir.types import Scalar, StructType
 SMALL = 1 << 15
 """Constants below this are offsets and tile sizes."""
 
+MOST_SOURCES = 32
+"""A read that more definitions reach is not followed. The work would grow with the square of a function's length."""
+
 
 class Origin(NamedTuple):
     varies: bool = False
@@ -118,6 +121,8 @@ class Origins:
         parts: list[Origin | None] = []
         seen: set[int] = set()
         pending = self._reaching.sources(read)
+        if len(pending) > MOST_SOURCES:
+            return None
         while pending:
             if id(source := pending.pop()) in seen:
                 continue
@@ -125,7 +130,10 @@ class Origins:
             step = None if isinstance(source, Variable) else stepping(source)
             if step and is_signed_arithmetic(step.operation) and not _is_hashing(Op.ADD, step.amount):
                 parts.append(self._all([step.amount], Origin(varies=True, may_be_negative=step.sign < 0)))
-                pending += self._reaching.sources(step.old)
+                if earlier := self._known.get(self._reaching.identity(step.old)):
+                    parts.append(earlier)
+                else:
+                    pending += self._reaching.sources(step.old)
             else:
                 parts.append(self._of_source(source))
         return _combined(parts) if parts else None

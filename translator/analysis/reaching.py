@@ -7,7 +7,7 @@
 The tables are keyed by `id`, so no expression may stand in two places.
 """
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from typing import TypeAlias
 
 from translator.analysis.dependence import Definitions, Via
@@ -63,16 +63,15 @@ class Reaching:
             return
         flow = Flow(function.body)
         before = {flow.first: {each: first[each] for each in function.parameters if each in self._tracked}}
-        pending = deque([flow.first])
+        ranks, pending = {step: rank for rank, step in enumerate(flow.in_order())}, {flow.first}
         while pending:
-            step = pending.popleft()
+            pending.remove(step := min(pending, key=ranks.__getitem__))
             after = self._run(step.node, before[step]) if step.node else before[step]
             for following in step.following:
                 joined = _join(before[following], after) if following in before else after
                 if joined != before.get(following):
                     before[following] = joined
-                    if following not in pending:
-                        pending.append(following)
+                    pending.add(following)
 
     def _run(self, node: ir.Node, state: _State) -> _State:
         match node:
