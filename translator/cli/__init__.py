@@ -12,7 +12,19 @@ import click
 from translator.support.diagnostics import TranslationError
 from translator.support.errors import InternalError, RunError
 
-COMMANDS = ("translate", "check", "run", "verify", "golden", "bench", "migrate", "explain", "devices", "bandwidth")
+COMMANDS = (
+    "translate",
+    "check",
+    "run",
+    "verify",
+    "golden",
+    "bench",
+    "migrate",
+    "explain",
+    "devices",
+    "bandwidth",
+    "cmake-dir",
+)
 DEBUG_VARIABLE = "CS2CU_DEBUG"
 
 
@@ -21,7 +33,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"translator.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        return import_module(f"translator.cli.{cmd_name.replace('-', '_')}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -10,12 +10,18 @@ import click
 
 from translator import pipeline, tuning
 from translator.cli.options import optimize_option, paths_argument, report, soa_option, translation_options
+from translator.cuda.header import header_texts
+from translator.cuda.parts import Part, part_texts, shared_memory_warnings
+from translator.cuda.pieces import Pieces
+from translator.frontend.program import Program
 from translator.ir.depth import with_deep_stack
 from translator.ir.dump import dump
 from translator.pipeline import Translation
 from translator.support.authorship import refuse_to_replace_foreign
+from translator.support.dependencies import depfile_text
 from translator.support.diagnostics import in_source_order
 from translator.support.options import Options
+from translator.support.reading import recording_reads
 from translator.support.writing import refuse_to_overwrite_source, write_files
 
 
@@ -26,6 +32,13 @@ class Format(NamedTuple):
     produce: Callable[[Translation, str | None], bytes]
     takes_arch: bool = False
     is_binary: bool = False
+    produce_parts: Callable[[Pieces, list[Part]], list[str]] | None = None
+    """Splits one translation into a file for each class. Without it, each class is translated by itself."""
+
+
+def _header(translation: Translation, _: str | None) -> bytes:
+    module = translation.module
+    return header_texts(translation.emitted.pieces, [Part("", module.kernels, module.comment)])[0].encode()
 
 
 def _ptx(translation: Translation, arch: str | None) -> bytes:
@@ -44,7 +57,8 @@ def _cubin(translation: Translation, arch: str | None) -> bytes:
 
 
 FORMATS = {
-    "cu": Format(".cu", lambda translation, _: translation.cuda.encode()),
+    "cu": Format(".cu", lambda translation, _: translation.cuda.encode(), produce_parts=part_texts),
+    "header": Format(".h", _header, produce_parts=header_texts),
     "ir": Format(".ir", lambda translation, _: with_deep_stack(dump)(translation.module).encode()),
     "ptx": Format(".ptx", _ptx, takes_arch=True),
     "cubin": Format(".cubin", _cubin, takes_arch=True, is_binary=True),
@@ -61,9 +75,18 @@ FORMATS = {
 @click.option("--kernel", "kernels", multiple=True, metavar="NAME", help="Only this kernel.")
 @click.option("--explain", is_flag=True, help="Say which rewrites -O made, and why not others. Implies -O.")
 @click.option("--line-directives", is_flag=True, help="Make CUDA's tools point at the source's lines.")
+@click.option(
+    "--depfile", type=click.Path(path_type=Path), metavar="FILE", help="List the files that were read, as a Make rule."
+)
 @translation_options
 def command(
-    paths: tuple[Path, ...], output: str | None, emit: str, arch: str | None, explain: bool, options: Options
+    paths: tuple[Path, ...],
+    output: str | None,
+    emit: str,
+    arch: str | None,
+    explain: bool,
+    depfile: Path | None,
+    options: Options,
 ) -> None:
     """Translate kernels into CUDA C++. A PATH is a file, a folder or a .csproj."""
     format = FORMATS[emit]
@@ -73,33 +96,57 @@ def command(
     if output in (None, "-") and format.is_binary and sys.stdout.isatty():
         raise click.UsageError(f"a {emit} is binary; name a file with -o")
     options.optimize |= explain
-    program = pipeline.read(paths, options)
+    if depfile and output in (None, "-"):
+        raise click.UsageError("--depfile goes with -o")
+    with recording_reads() as read:
+        program = pipeline.read(paths, options)
 
     is_folder = bool(output and _names_folder(output))
-    if output and is_folder:
+    if is_folder:
         pipeline.raise_errors(pipeline.all_diagnostics(program))
-        parts = pipeline.split_by_class(program)
-        files = [Path(output, stem + format.suffix) for stem in pipeline.file_stems(list(parts))]
-        translations = [pipeline.build(part, options) for part in parts.values()]
+        classes = pipeline.split_by_class(program)
+        files = [Path(output or "", stem + format.suffix) for stem in pipeline.file_stems(list(classes))]
     else:
-        files = [] if output in (None, "-") else [Path(output or "")]
-        translations = [pipeline.build(program, options)]
+        classes, files = {}, [] if output in (None, "-") else [Path(output or "")]
+    is_split = is_folder and format.produce_parts
+    programs = list(classes.values()) if is_folder and not is_split else [program]
+    translations = [pipeline.build(each, options) for each in programs]
+    parts = _parts(translations[0], classes) if is_split else []
 
     diagnostics = [item for translation in translations for item in translation.diagnostics]
+    if parts and emit == "cu":
+        diagnostics += shared_memory_warnings(translations[0].emitted.pieces, parts)
     if explain:
         diagnostics += [item for each in translations for item in tuning.explain(each.reports)]
     report(in_source_order(diagnostics))
     included = [path for translation in translations for path in translation.included_paths]
-    for file in files:
+    for file in [*files, *filter(None, [depfile])]:
         refuse_to_overwrite_source(file, included)
-    products = [format.produce(translation, arch) for translation in translations]
+    if parts and format.produce_parts:
+        products = [text.encode() for text in format.produce_parts(translations[0].emitted.pieces, parts)]
+    else:
+        products = [format.produce(translation, arch) for translation in translations]
     if files:
         contents = dict(zip(files, products, strict=True))
         if is_folder:
             refuse_to_replace_foreign(contents, "move it, or name another folder")
+        if depfile:
+            contents[depfile] = os.fsencode(depfile_text(files, paths, read))
         write_files(contents)
     else:
         click.echo(products[0], nl=False)
+
+
+def _parts(translation: Translation, classes: dict[str, Program]) -> list[Part]:
+    by_name = {kernel.name: kernel for kernel in translation.module.kernels}
+    return [
+        Part(
+            scope,
+            [by_name[kernel.name] for kernel in program.kernels],
+            "\n\n".join(dict.fromkeys(kernel.file_comment for kernel in program.kernels if kernel.file_comment)),
+        )
+        for scope, program in classes.items()
+    ]
 
 
 def _names_folder(output: str) -> bool:

@@ -1,5 +1,6 @@
-"""Turns a module into the text of one .cu file."""
+"""Turns a module into pieces of CUDA, and those into the text of one .cu file."""
 
+import re
 from dataclasses import dataclass
 
 from translator.cuda.context import Context
@@ -8,15 +9,22 @@ from translator.cuda.functions import Definition, FunctionPrinter
 from translator.cuda.launchers import LauncherPrinter
 from translator.cuda.lines import wrapped
 from translator.cuda.lower.places import is_member_function
+from translator.cuda.namer import Named
+from translator.cuda.pieces import File, Piece, Pieces
+from translator.cuda.setters import setters_of
 from translator.cuda.signatures import Signature
 from translator.cuda.statements import StatementPrinter
 from translator.cuda.structs import StructPrinter, commented, enum_definition
-from translator.cuda.text import comment_lines
+from translator.ir import nodes as ir
+from translator.ir.abi import bound_length_names
 from translator.ir.depth import with_deep_stack
 from translator.ir.symbols import Function, Global, Module, Variable
 from translator.ir.types import StructType
+from translator.ir.walk import walk
 from translator.support.diagnostics import Diagnostic
 from translator.support.templating import render
+
+_HELPER_NAME = re.compile(r"^\w[^(=\n]*?(\w+)(?:\(| =)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +38,7 @@ class Emitted:
     """Each of those after lowering, when its statements match those of the text one for one."""
     launchers: dict[Function, Signature]
     """The signature of each kernel's host launcher. A hand-written kernel has none."""
+    pieces: Pieces
     diagnostics: list[Diagnostic]
     includes: tuple[str, ...] = ()
     """What the text includes, each with its quotes or angle brackets."""
@@ -45,58 +54,101 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
     """
     context = Context(module, line_directives=line_directives, strict_float=strict_float)
     names, reach, symbols = context.names, context.module.reach, context.module.symbols
-    externals = context.module.externals.values()
-    includes = tuple(dict.fromkeys(external.include for external in externals if external.include))
-    # Hand-written functions come after the structs and the constant memory, so that they can use them.
-    early = {external.include for item, external in context.module.externals.items() if isinstance(item, StructType)}
-    late_includes = [include for include in includes if include.startswith('"') and include not in early]
     data = [symbol for symbol in reach.globals if symbol not in symbols.lengths]
     structs = StructPrinter(context)
     host_helpers: set[str] = set()
     # Helpers are defined in order of first use, so the parts are printed in the order of the file.
-    enums = [enum_definition(context, enum) for enum in reach.enums]
-    constants, globals = _constants(context), global_definitions(context, data)
-    prototypes, definitions = _prototypes(context), _definitions(context, structs.defined_inside)
-    launchers = {k: LauncherPrinter(context, k, host_helpers).launcher() for k in module.kernels if not k.external}
-    text = render(
-        "cuda/file.cu.j2",
-        comment=comment_lines(module.comment),
-        includes=[include for include in includes if include not in late_includes],
-        late_includes=late_includes,
-        c_headers=sorted({header for mentions in context.mentions.values() for header in mentions.headers}),
-        enums=enums,
-        constants=constants,
-        forward_structs=[names.own(struct) for struct in structs.forward],
-        structs=structs.definitions,
-        asserts_offsets=structs.asserts_offsets,
-        globals=globals,
-        prototypes=prototypes,
-        functions=[definition.text for definition in definitions.values()],
-        launchers=list(launchers.values()),
-        host_helpers=host_helpers,
-        array_ranks=sorted(names.array_ranks),
-        helpers=context.helpers.definitions,
-    )
-    exported: dict[Function | Global, str] = {symbol: names.own(symbol) for symbol in data if symbol.host_writable}
-    exported |= {original: names.own(lowered) for original, lowered in symbols.functions.items() if original.is_kernel}
-    launches_kernels = any(mentions.launches_kernels for mentions in context.mentions.values())
-    kernels = {
-        symbols.originals[each]: definition.signature for each, definition in definitions.items() if each.is_kernel
+    sections = {
+        "c_headers": _c_headers(context),
+        **_includes(context),
+        "enums": [Piece(e, enum_definition(context, e), (names.own(e), *names.enumerators(e))) for e in reach.enums],
+        "constants": _constants(context),
+        "forward_structs": [Piece(struct, f"struct {names.own(struct)};") for struct in structs.forward],
+        "structs": [_struct(context, struct, structs) for struct in structs.definitions],
+        "globals": _globals(context, data),
+        "prototypes": _prototypes(context),
     }
-    printed = {original: symbols.function(original) for original in kernels}
-    hosts = {kernel: launcher.signature for kernel, launcher in launchers.items()}
+    definitions = _definitions(context, structs.defined_inside)
+    sections["functions"] = [Piece(f, each.text, needs=_needs(context, f)) for f, each in definitions.items()]
+    launchers = {k: LauncherPrinter(context, k, host_helpers).launcher() for k in module.kernels if not k.external}
+    settable = [symbol for symbol in data if symbol.host_writable]
+    setters = setters_of(context, settable, {*map(names.own, reach.functions), *map(names.own, reach.globals)})
+    sections |= {"arrays": array_pieces(context), "helpers": helper_pieces(context)}
+
+    exported: dict[Function | Global, str] = {symbol: names.own(symbol) for symbol in settable}
+    exported |= {original: names.own(lowered) for original, lowered in symbols.functions.items() if original.is_kernel}
+    kernels = {symbols.originals[f]: each.signature for f, each in definitions.items() if f.is_kernel}
     return Emitted(
-        text.strip("\n") + "\n", exported, kernels, printed, hosts, names.diagnostics, includes, launches_kernels
+        File(module.comment, sections, list(launchers.values()), list(setters.values()), host_helpers).text,
+        exported,
+        kernels,
+        {original: symbols.function(original) for original in kernels},
+        {kernel: launcher.signature for kernel, launcher in launchers.items()},
+        Pieces(context, sections, launchers, setters, host_helpers),
+        names.diagnostics,
+        tuple(dict.fromkeys(external.include for external in context.module.externals.values() if external.include)),
+        any(mentions.launches_kernels for mentions in context.mentions.values()),
     )
 
 
-def _constants(context: Context) -> list[str]:
-    printer = StatementPrinter(context)
-    texts = {each: printer.constant_definition(each, context.names.own(each)) for each in context.constants}
-    return [line for constant, text in texts.items() for line in commented(constant.comment, wrapped(text))]
+def array_pieces(context: Context) -> list[Piece]:
+    texts = {f"Array{rank}D": render("cuda/array.cu.j2", rank=rank) for rank in sorted(context.names.array_ranks)}
+    return [Piece(name, text.strip(), (name,)) for name, text in texts.items()]
 
 
-def _prototypes(context: Context) -> list[str]:
+def helper_pieces(context: Context) -> list[Piece]:
+    return [Piece(text, text, tuple(_HELPER_NAME.findall(text))) for text in context.helpers.definitions]
+
+
+def _c_headers(context: Context) -> list[Piece]:
+    pieces = [
+        Piece(f, f"#include <{header}>") for f, mentions in context.mentions.items() for header in mentions.headers
+    ]
+    return sorted(pieces, key=lambda piece: piece.text)
+
+
+def _includes(context: Context) -> dict[str, list[Piece]]:
+    """Hand-written functions come after the structs and the constant memory, so that they can use them."""
+    externals = context.module.externals
+    early = {external.include for item, external in externals.items() if isinstance(item, StructType)}
+    sections: dict[str, list[Piece]] = {"includes": [], "late_includes": []}
+    for item, (name, include) in externals.items():
+        if include:
+            is_late = include.startswith('"') and include not in early
+            sections["late_includes" if is_late else "includes"].append(Piece(item, f"#include {include}", (name,)))
+    return sections
+
+
+def _constants(context: Context) -> list[Piece]:
+    printer, pieces = StatementPrinter(context), []
+    for constant in context.constants:
+        assert constant.definition
+        lines = wrapped(printer.constant_definition(constant, context.names.own(constant)))
+        parts = tuple(node.constant for node in walk(constant.definition) if isinstance(node, ir.ConstantName))
+        pieces.append(Piece(constant, "\n".join(commented(constant.comment, lines)), needs=parts))
+    return pieces
+
+
+def _globals(context: Context, data: list[Global]) -> list[Piece]:
+    """A bound array's lengths are defined with it, so their names bring it in."""
+    lengths = [tuple(bound_length_names(symbol, context.names.own(symbol))) for symbol in data]
+    return list(map(Piece, data, global_definitions(context, data), lengths))
+
+
+def _struct(context: Context, struct: StructType, printer: StructPrinter) -> Piece:
+    methods = printer.methods.get(struct, [])
+    needs = [each for method in methods for each in (method, *_needs(context, method))]
+    return Piece(struct, printer.definitions[struct], (context.names.own(struct),), tuple(needs))
+
+
+def _needs(context: Context, function: Function) -> tuple[object, ...]:
+    mentions, reach = context.mentions[function], context.module.reach
+    others: list[Named] = [*reach.functions, *reach.globals, *context.constants] if mentions.inline_words else []
+    inlined = [item for item in others if context.names.own(item) in mentions.inline_words]
+    return (*mentions.symbols, *mentions.constants, *inlined)
+
+
+def _prototypes(context: Context) -> list[Piece]:
     """Declares the functions that are called before they are defined, which happens only with recursion."""
     defined: set[Function] = set()
     early: dict[Function, None] = {}
@@ -105,7 +157,7 @@ def _prototypes(context: Context) -> list[str]:
         for callee in mentions.symbols:
             if isinstance(callee, Function) and callee not in defined and not is_member_function(callee):
                 early[callee] = None
-    return [line for function in early for line in wrapped(FunctionPrinter(context, function).prototype())]
+    return [Piece(each, "\n".join(wrapped(FunctionPrinter(context, each).prototype()))) for each in early]
 
 
 def _definitions(context: Context, done: set[Function]) -> dict[Function, Definition]:

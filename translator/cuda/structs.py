@@ -27,20 +27,19 @@ def enum_definition(context: Context, enum: EnumType) -> str:
 
 
 class StructPrinter:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, *, has_methods: bool = True) -> None:
         self.forward: dict[StructType, None] = {}
         """The structs that need a forward declaration."""
-        self.definitions: list[str] = []
+        self.definitions: dict[StructType, str] = {}
         self.defined_inside: set[Function] = set()
-        self.asserts_offsets = False
         self._context = context
         self._names = context.names
         self._defined: set[StructType] = set()
-        self._methods: dict[Type, list[Function]] = {}
+        self.methods: dict[Type, list[Function]] = {}
         reach = context.module.reach
         for function in reach.functions:
-            if owner := owner_of(function):
-                self._methods.setdefault(owner, []).append(function)
+            if has_methods and (owner := owner_of(function)):
+                self.methods.setdefault(owner, []).append(function)
         signatures = [Function("", function.parameters) for function in reach.functions if function.is_kernel]
         host_globals = [symbol for symbol in reach.globals if symbol.host_writable]
         self._host_structs = set(Reach(signatures, host_globals).structs)
@@ -55,12 +54,12 @@ class StructPrinter:
                 self._define(inner)
         self._defined.add(struct)
         if not struct.external:
-            self.definitions.append("\n".join(self._body(struct) + self._assertions(struct)))
+            self.definitions[struct] = "\n".join(self._body(struct) + self._assertions(struct))
         elif struct.fields and struct in self._host_structs:
-            self.definitions.append(self._assertions(struct)[0])
+            self.definitions[struct] = self._assertions(struct)[0]
 
     def _body(self, struct: StructType) -> list[str]:
-        members, methods = self._context.module.symbols.fields_of(struct), self._methods.get(struct, [])
+        members, methods = self._context.module.symbols.fields_of(struct), self.methods.get(struct, [])
         self._names.hidden = self._names.members[struct]
         lines = [f"struct {self._names.own(struct)}", "{"]
         for member in members:
@@ -85,7 +84,7 @@ class StructPrinter:
         """Defines a method inside its struct if it is short and uses nothing defined later; else declares it."""
         assert method.body
         owner, mentions = method.parameters[0].type, self._context.mentions[method]
-        if len(method.body.statements) == 1 and all(symbol in self._methods[owner] for symbol in mentions.symbols):
+        if len(method.body.statements) == 1 and all(symbol in self.methods[owner] for symbol in mentions.symbols):
             is_ready = self._defined.issuperset(Reach([method]).structs)
             if is_ready and (line := FunctionPrinter(self._context, method).one_line_definition()):
                 self.defined_inside.add(method)
@@ -111,7 +110,6 @@ class StructPrinter:
             for member, offset in list(zip(struct.fields, layout.offsets, strict=True))[1:]:
                 first = self._context.module.symbols.fields(member)[0]
                 lines.append(f"static_assert(offsetof({name}, {self._names.own(first)}) == {offset});")
-                self.asserts_offsets = True
         return lines
 
     def _mention(self, type: Type) -> None:

@@ -18,6 +18,7 @@ _NPY_HEADER = re.compile(rb"(?s:\x93NUMPY.{6}).*" + NPY_PADDING)
 _NOTICE = re.compile(rb"\W*(Written|Generated) by cs2cu\b")
 _HOST_SECTION = b"#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)\n"
 _LAUNCHER = re.compile(rb'^extern "C"\s+cudaError_t\s+launch_\S+\(\s*dim3 \w+,\s+dim3 \w+,\s+cudaStream_t ', re.M)
+_SETTER = re.compile(rb"^(extern \"C\" cudaError_t |namespace cs2cu::for_)set_\w+", re.M)
 _CUDA_INCLUDE = re.compile(rb'^#include "(.+\.cu)"$', re.M)
 _HAND_WRITTEN = re.compile(rb"__global__|__device__|^\s*#\s*(define|pragma|if)", re.M)
 _IR_KERNEL = re.compile(rb"^(kernel|external) \S+\(.*\) -> void$", re.M)
@@ -43,7 +44,8 @@ def is_foreign(path: Path, new: bytes) -> bool:
     match path.suffix.lower():
         case ".cu":
             # A file whose kernels are all hand-written has no launcher, and little besides their includes.
-            return not (_launchers(text) or (_share(_CUDA_INCLUDE, text, new) and not _HAND_WRITTEN.search(text)))
+            is_bare = not _HAND_WRITTEN.search(text) or _share(_SETTER, text, new)
+            return not (_launchers(text) or (_share(_CUDA_INCLUDE, text, new) and is_bare))
         case ".ir":
             return not _IR_KERNEL.search(text)
         case ".ptx":

@@ -1,6 +1,8 @@
 """Reads source files, detecting their encoding and normalising their line endings."""
 
 from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import inf
 from pathlib import Path
 
@@ -25,7 +27,22 @@ class SavedSource(Source):
         self.code_page = code_page
 
 
+_recordings: list[list[Path]] = []
+
+
+@contextmanager
+def recording_reads() -> Iterator[list[Path]]:
+    """Collects the user's files that are read meanwhile, on any thread."""
+    _recordings.append([])
+    try:
+        yield _recordings[-1]
+    finally:
+        _recordings.pop()
+
+
 def read_bytes(path: Path) -> bytes:
+    for recording in _recordings:
+        recording.append(path)
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
