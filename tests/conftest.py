@@ -37,6 +37,7 @@ NEEDS = {
     "gpu": cache(_why_no_gpu),
     "nvrtc": cache(_why_no_nvrtc),
     "nvcc": lambda: None if shutil.which("nvcc") else "nvcc is not on PATH",
+    "cmake": lambda: None if shutil.which("cmake") else "CMake is not on PATH",
     "dotnet": cache(_why_no_dotnet),
 }
 

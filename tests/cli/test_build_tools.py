@@ -1,7 +1,6 @@
 """What build tools use: `--depfile` and the CMake package. `.ci/check-cmake` builds with the package."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -53,7 +52,7 @@ def test_cmake_dir_holds_the_package(cs2cu):
 
 @pytest.mark.gpu
 @pytest.mark.nvcc
-@pytest.mark.skipif(not shutil.which("cmake"), reason="CMake is not on PATH")
+@pytest.mark.cmake
 @pytest.mark.parametrize("is_shared", ["OFF", "ON"])
 def test_the_cpp_sample_runs(cs2cu, tmp_path, is_shared):
     settings = {
