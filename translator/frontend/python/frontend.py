@@ -10,10 +10,12 @@ from typing import TypeAlias
 from translator.frontend.kernel_names import qualified_name, unique_names
 from translator.frontend.program import KernelOutcome, Program
 from translator.frontend.python import types
+from translator.frontend.python.host.constants import Host
 from translator.frontend.python.host.files import Modules
 from translator.frontend.python.host.guesses import has_fields, likely_type
 from translator.frontend.python.host.kernels import FoundKernel, file_comment, find_kernels, uses_of
 from translator.frontend.python.host.symbols import Signature, SourceFunction, as_type
+from translator.frontend.python.lowering.builtins import EXPORTED
 from translator.frontend.python.lowering.compiler import Compiler
 from translator.frontend.python.syntax import nodes as py
 from translator.ir.depth import with_deep_stack
@@ -46,7 +48,7 @@ def read_program(
     `sources` keeps the text of each file, so that a later call sees what this one saw.
     """
     sources = {} if sources is None else sources
-    compiler, program = Compiler(Modules(sources), precision), Program([])
+    compiler, program = Compiler(Host(Modules(sources), EXPORTED), precision), Program([])
     found: dict[KernelOutcome, FoundKernel] = {}
     for path in paths:
         try:
@@ -135,7 +137,7 @@ def _parameter_types(
     if isinstance(given, str):
         signature = compiler.host.signature(given, outcome.span)
     elif declared:
-        signature = _choose_declared(declared, given, outcome)
+        signature = choose_declared(declared, given, outcome)
     elif given is not None:
         fits = len(given) == len(annotated)
         signature = Signature(tuple(a or b for a, b in zip(annotated, given, strict=True)) if fits else given)
@@ -160,7 +162,7 @@ def _parameter_types(
             )
         message = f"nothing gives the type of {', '.join(missing)} in '{outcome.name}'"
         raise PythonCode.NEEDS_SIGNATURE.refusal(outcome.span, message, help)
-    _check(signature, parameters, outcome)
+    check_signature(signature, parameters, outcome)
     return signature.parameters
 
 
@@ -176,9 +178,7 @@ def _annotation(compiler: Compiler, source: SourceFunction, parameter: py.Parame
     return None
 
 
-def _choose_declared(
-    declared: Sequence[Signature], given: tuple[Type, ...] | None, outcome: KernelOutcome
-) -> Signature:
+def choose_declared(declared: Sequence[Signature], given: tuple[Type, ...] | None, outcome: KernelOutcome) -> Signature:
     overloads = [(*signature.parameters, types.NONE) for signature in declared]
     if given is not None and (chosen := types.choose(overloads, given)):
         return declared[overloads.index(chosen)]
@@ -188,7 +188,7 @@ def _choose_declared(
     return declared[0]
 
 
-def _check(signature: Signature, parameters: list[py.Parameter], outcome: KernelOutcome) -> None:
+def check_signature(signature: Signature, parameters: list[py.Parameter], outcome: KernelOutcome) -> None:
     if signature.result not in (None, types.NONE):
         help = "add device=True to a device function"
         raise PythonCode.BAD_SIGNATURE.refusal(outcome.span, "a kernel's signature returns void", help)

@@ -19,7 +19,7 @@ from translator.ir.types import INT64, ArrayType, PointerType, Type
 MAX_ELEMENTS = 1 << 20
 
 DECORATORS = {
-    "cuda.jit": Jit(),
+    **dict.fromkeys(("cuda.jit", "cs2cu.kernel"), Jit()),
     **dict.fromkeys(("numba.jit", "numba.njit", "numba.register_jitable"), Jit(is_device=True)),
 }
 

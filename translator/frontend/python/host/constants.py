@@ -214,6 +214,14 @@ class Host:
         decorator = parse_expression(scope.source, innermost.tokens[1:])
         return SourceFunction(definition, _as_jit(self.evaluate(scope, decorator)))
 
+    def default(self, definition: Definition, parameter: py.Parameter) -> HostName:
+        """The default value of a parameter that has one."""
+        scope, default = definition.scope, parameter.default
+        assert default
+        if isinstance(default, py.Name):
+            return self.find(scope, default.name, default.span)
+        return HostName("", self.evaluate(scope, default), default.span, scope)
+
     def callee(self, scope: Scope, tokens: list[Token]) -> Jit | None:
         """Returns the `jit` decorator that the tokens name or call, or None if they name anything else."""
         end = next((index for index, token in enumerate(tokens) if token.text == "("), len(tokens))

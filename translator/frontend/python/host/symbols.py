@@ -9,13 +9,14 @@ from translator.frontend.python.types import BY_DTYPE, COMPLEX128, NONE, RANDOM_
 from translator.ir.types import BOOL, FLOAT64, INT32, INT64, UINT32, UINT64, Type
 
 LIBRARIES = frozenset({"numba", "numba_cuda_mlir", "numpy", "cupy", "math", "cmath", "operator", "enum", "builtins"})
+LIBRARIES |= {"cs2cu"}
 
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"^numba_cuda_mlir\b", "numba"),
         (r"^cupy\.(?!cuda\b)", "numpy."),
-        (r"^numba\.cuda\b", "cuda"),
+        (r"^(numba|cs2cu)\.cuda\b", "cuda"),
         (r"^(numba\.(core\.)?|cuda\.)types\.", "numba."),
         (r"^(numba|cuda)\.((core\.)?extending|np\.numpy_support)\.", "numba."),
         (r"^numpy\.math\b", "math"),

@@ -9,12 +9,10 @@ from dataclasses import dataclass
 from pkgutil import get_data
 
 from translator.frontend.python.host.constants import Host, HostName, comment_on
-from translator.frontend.python.host.files import Modules
 from translator.frontend.python.host.outline import Definition, Scope, outline
 from translator.frontend.python.host.symbols import Jit, SourceFunction
 from translator.frontend.python.lowering import conversions, expressions, host_values, statements
 from translator.frontend.python.lowering.builder import Purities
-from translator.frontend.python.lowering.builtins import EXPORTED
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Inference, read
 from translator.frontend.python.lowering.packing import packed_type, unpack
 from translator.frontend.python.lowering.values import NOTHING, Plain, Static, Tuple, Value, value_at
@@ -66,8 +64,8 @@ def _allowing_views(declared: Sequence[Type], arguments: Sequence[Value]) -> lis
 
 
 class Compiler:
-    def __init__(self, modules: Modules, precision: int) -> None:
-        self.host = Host(modules, EXPORTED)
+    def __init__(self, host: Host, precision: int) -> None:
+        self.host = host
         self.purities = Purities()
         self.constants: dict[object, Constant] = {}
         self.globals: dict[object, Global] = {}
@@ -154,15 +152,10 @@ class Compiler:
             if parameter.name in keywords:
                 arguments.append(keywords[parameter.name])
             elif parameter.default:
-                arguments.append(self._default(frame, callee.definition.scope, parameter.default))
+                arguments.append(expressions.from_host(frame, self.host.default(callee.definition, parameter)))
             else:
                 raise frame.refusal(PythonCode.WRONG_ARGUMENTS, f"'{callee}' needs an argument for '{parameter.name}'")
         return arguments
-
-    def _default(self, frame: Frame, scope: Scope, default: py.Expression) -> Value:
-        if isinstance(default, py.Name):
-            return expressions.from_host(frame, self.host.find(scope, default.name, default.span))
-        return expressions.from_host(frame, HostName("", self.host.evaluate(scope, default), default.span, scope))
 
     def _callee(
         self, frame: Frame, callee: SourceFunction, arguments: Sequence[Value], result: Type | None
