@@ -21,6 +21,8 @@ class KernelOutcome:
     """The comment at the head of its file."""
     needs_polish: bool = False
     """Whether to run `passes/polish.py`, which narrows the 64-bit integers and tidies the variables of Python code."""
+    parameter_names: tuple[str, ...] = ()
+    """Of a Python kernel, which may have no `function` until a launch gives the types."""
 
 
 @dataclass(eq=False, slots=True)

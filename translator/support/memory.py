@@ -53,6 +53,8 @@ class Arguments:
     """The streams on which the device arrays' libraries queue their work."""
     owners: object = None
     """What keeps the memory alive."""
+    shared_bytes: int = 0
+    """The dynamic shared memory that the launch asks for, in each block."""
 
 
 def bytes_at(address: int, size: int) -> Bytes:

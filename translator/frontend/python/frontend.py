@@ -131,6 +131,7 @@ def _parameter_types(
 ) -> tuple[Type, ...]:
     """Chooses the kernel's parameter types. `own` was given for this kernel, and `common` for any that has none."""
     parameters = compiler.tree(source.definition).parameters
+    outcome.parameter_names = tuple(parameter.name for parameter in parameters)
     declared = source.jit.signatures if source.jit else ()
     annotated = [_annotation(compiler, source, parameter) for parameter in parameters]
     given = own if own is not None or declared or all(annotated) else common
