@@ -61,7 +61,7 @@ def line_of(body, mark):
         ("if (x < 60) s[x] = 1;\nt.SyncThreads();\nb[i] = s[x]; // here", "E0705", "s[60] is read, but no thread"),
         ("t.atomicAdd(ref s[0], 1); // here", "E0705", "s[0]"),
         ("if (x < 10)\nt.SyncThreads(); // here\nb[i] = 1;", "E0706", "only 10 of the block's 64 threads"),
-        ("for (int k = 0; k < x; k++)\nt.SyncThreads(); // here", "E0706", "thread 0 of block 0"),
+        ("for (int k = 0; k < x; k++)\nt.SyncThreads(); // here\nb[i] = 1;", "E0706", "thread 0 of block 0"),
         ("for (int k = 0; k < 3; k++)\nwhile (a[i] > 5) { } // here", "E0708", "thread 6 of block 0"),
         ("while (a[i] >= 0) // here\nfor (int k = 0; k < 50; k++) b[i]++;", "E0708", "may never end"),
         ("while (i < a.Length) b[i]++; // here", "E0708", "nothing in it changes its condition"),
@@ -127,6 +127,9 @@ def test_overlapping_arguments_race_with_each_other(launch):
         ("s[0] = 5; // here\nb[i] = s[0];", "W0720"),
         ("if (x > 40)\nreturn; // here\nt.SyncThreads();\nb[i] = 1;", "W0721"),
         ("if (x < 40) { t.SyncThreads(); b[i] = 1; }\nelse return; // here", "W0721"),
+        ("if (x < 40) // here\n{ t.SyncThreads(); b[i] = 1; }", "W0721"),
+        ("if (x < 40) { Wait(t); b[i] = 1; }\nelse b[i] = 2; // here", "W0721"),
+        ("for (int k = 0; k < x; k++) // here\n{ t.SyncThreads(); b[i] = 1; }", "W0721"),
     ],
 )
 def test_what_real_kernels_get_away_with_is_a_warning(launch, body, code):

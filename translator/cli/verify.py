@@ -213,6 +213,7 @@ def _report_json(result: KernelReport, backend: str, starter: Path | None) -> di
         "status": result.status,
         "inputs": len(result.cases),
         "builds": result.builds,
+        "variants": result.variants,
         "remarks": result.remarks,
         "unreached": result.unreached,
         "mismatches": mismatches,

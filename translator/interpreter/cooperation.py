@@ -40,7 +40,7 @@ def _check_absentees(frame: Frame, lanes: Lanes, span: Span, arrived: NDArray[An
         raise frame.fault(FaultCode.BARRIER, span, lane, message, help)
     for where, gone in batch.returns:
         if any_of(is_missed := is_awaited[gone.index]):
-            message = f"this returns before the barrier at line {frame.own(span).line}"
+            message = f"threads end here, before the barrier at line {frame.own(span).line}"
             help = "current GPUs let the rest of the block go on, but CUDA does not promise it"
             frame.warn(FaultCode.EARLY_RETURN, where, gone.index[first(is_missed)], message, help)
             return

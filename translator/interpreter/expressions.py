@@ -21,8 +21,10 @@ from translator.interpreter.state import Closure, Frame
 from translator.interpreter.storage import Storage
 from translator.ir import fold, layout
 from translator.ir import nodes as ir
+from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Function, Global
 from translator.ir.types import VOID, ArrayType, PointerType, Scalar, StructType, Type
+from translator.ir.walk import walk
 
 from .values import Lanes, Leaf, Value, field_offset, is_compound, leaf_range, leaves_of, slots_of, zero_of
 
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from translator.interpreter.flow import Routine
 
 _CALL_COST = 10
+_WORKING = (ir.Element, ir.Deref, ir.Call, ir.Intrinsic, ir.Binary, ir.Assign, ir.Update)
 
 
 def _constant(value: Value) -> Closure:
@@ -55,6 +58,7 @@ class Compiler(Storage):
         self._routine = routine
         self.possible_unlocks = 0
         """The number of atomics and calls compiled so far. Any of them may release a lock."""
+        self.arms: list[Span] = []
 
     def simple_statement(self, node: ir.Stmt) -> Closure | None:
         if isinstance(node, ir.Evaluate):
@@ -97,7 +101,7 @@ class Compiler(Storage):
             case ir.Convert():
                 return self._convert(node)
             case ir.Select():
-                arms = self.expression(node.if_true), self.expression(node.if_false)
+                arms = self._arm(node, node.if_true), self._arm(node, node.if_false)
                 return _choice(self.expression(node.condition), *arms)
             case ir.Assign():
                 return self._assign(node)
@@ -122,6 +126,19 @@ class Compiler(Storage):
                 pointer, count, size = self.expression(node.pointer), self.expression(node.count), _item_size(node.type)
                 return lambda frame, lanes: pointer(frame, lanes) + count(frame, lanes).astype(np.int64) * size
         return effects.compile_effect(self, node)
+
+    def _arm(self, select: ir.Select, arm: ir.Expr) -> Closure:
+        """An arm that the author wrote, and that does more than name a value, is noted when it is reached."""
+        value, span = self.expression(arm), arm.span
+        if span is NOWHERE or span == select.span or not any(isinstance(part, _WORKING) for part in walk(arm)):
+            return value
+        self.arms.append(span)
+
+        def run(frame: Frame, lanes: Lanes) -> Value:
+            frame.batch.trace.reached.add(span)
+            return value(frame, lanes)
+
+        return run
 
     def _member(self, node: ir.Member) -> Closure:
         if node.field.inline_length is not None:

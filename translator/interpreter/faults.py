@@ -29,6 +29,8 @@ class KernelFault(LaunchError):
         self.overrun = overrun
         self.is_overwrite = is_overwrite
         """Whether the fault is a race between two plain stores."""
+        self.is_never_written = False
+        """Whether the fault is a read of a shared array in which nothing at all has been stored."""
 
     @property
     def code(self) -> str:

@@ -39,6 +39,12 @@ class BasicBlock:
     """Whether the loop does nothing but wait for another thread to change memory."""
     is_endless: bool = False
     """Whether nothing in the loop can change its condition."""
+    is_exit: bool = False
+    """Whether the function does nothing more from here on."""
+    last_call: Span | None = None
+    """The call that this block ends with, if the function does nothing after it."""
+    branch: Span = NOWHERE
+    """The statement that sends lanes from this block to the next."""
 
 
 @dataclass(eq=False)
@@ -47,6 +53,8 @@ class Routine:
     zeros: list[Leaf]
     parameters: list[Place]
     result: CellPlace | None
+    arms: list[Span]
+    """The arms of the function's `?:` expressions."""
 
     def run(self, batch: Batch, lanes: Lanes, arguments: list[Value], caller: Frame | None, call: Span) -> Value:
         frame = Frame(batch, [Cell(zero) for zero in self.zeros], caller, call)
@@ -79,9 +87,16 @@ class Routine:
             for step in block.steps:
                 step(frame, lanes)
             for target, group in _successors(frame, block, lanes):
+                if target.is_exit and frame.is_last and not block.is_exit:
+                    # However it is spelt, these threads have ended, so no barrier waits for them.
+                    batch.is_running[group.index] = False
+                    batch.returns.append(
+                        (frame.own(target.statements[0] if target.statements else block.branch), group)
+                    )
+                if target.loop_end >= 0:
+                    _count_round(frame, target, is_entry=target.number > block.number)
                 if target.number > block.number:
-                    if target.loop_end >= 0:
-                        frame.loop_entries[target] = batch.steps
+                    waiting.setdefault(target.number, []).append(group)
                 elif target.is_endless:
                     message = "this loop would pass any step limit: nothing in it changes its condition"
                     raise frame.fault(FaultCode.STEP_LIMIT, target.loop, group.index[0], message)
@@ -90,8 +105,16 @@ class Routine:
                 elif target.is_lock:
                     spinning.append((target.number, group))
                     changes = batch.atomic_changes
-                    continue
-                waiting.setdefault(target.number, []).append(group)
+                else:
+                    waiting.setdefault(target.number, []).append(group)
+
+
+def _count_round(frame: Frame, head: BasicBlock, *, is_entry: bool) -> None:
+    if is_entry:
+        frame.loop_entries[head] = frame.batch.steps
+    frame.rounds[head] = count = 0 if is_entry else frame.rounds.get(head, 0) + 1
+    most = frame.batch.trace.rounds
+    most[head.loop] = max(count, most.get(head.loop, 0))
 
 
 def _successors(frame: Frame, block: BasicBlock, lanes: Lanes) -> list[tuple[BasicBlock, Lanes]]:

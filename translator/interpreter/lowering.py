@@ -13,12 +13,13 @@ import numpy as np
 from translator.interpreter.effects import stop
 from translator.interpreter.expressions import Compiler
 from translator.interpreter.flow import BasicBlock, Routine
-from translator.interpreter.state import Closure, Frame
-from translator.interpreter.values import Lanes, slots_of
+from translator.interpreter.state import Closure
+from translator.interpreter.values import slots_of
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.fold import constant_value
-from translator.ir.source import NOWHERE, Span
+from translator.ir.reach import Reach
+from translator.ir.source import NOWHERE
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import VOID
 from translator.ir.walk import walk
@@ -27,6 +28,7 @@ from translator.support.codes.faults import FaultCode
 _UNCOUNTED = (ir.Block, ir.Comment, ir.BlankLine, ir.DeclareConstant, ir.Label, ir.Break)
 _STEADY = (ir.Name, ir.Literal, ir.ConstantName, ir.Position, ir.Extent, ir.Unary, ir.Binary, ir.Convert)
 _LARGEST_LOCK_LOOP = 40
+_WAITING = (Effect.BARRIER, Effect.WARP)
 
 
 def lower(function: Function, compiler: Compiler) -> Routine:
@@ -34,17 +36,22 @@ def lower(function: Function, compiler: Compiler) -> Routine:
     lowering = _Lowering(function, compiler)
     parameters = [compiler.binding(parameter) for parameter in function.parameters]
     lowering.statement(function.body)
+    lowering.leave()
     for block in lowering.blocks:
         for target in (block.next, block.otherwise):
             if target and target.number <= block.number:
                 target.loop_end = block.number
-    return Routine(lowering.blocks, compiler.zeros, parameters, lowering.result)
+    for block in reversed(lowering.blocks):
+        goes_on = bool(block.test or (block.next and not block.next.is_exit))
+        block.is_exit = not block.steps and not goes_on
+        if goes_on:
+            block.last_call = None
+    return Routine(lowering.blocks, compiler.zeros, parameters, lowering.result, compiler.arms)
 
 
 class _Lowering:
     def __init__(self, function: Function, compiler: Compiler) -> None:
         self._compiler = compiler
-        self._is_kernel = function.is_kernel
         self.result = None if function.result is VOID else compiler.new_cells(function.result)
         self.blocks = [BasicBlock(0)]
         self._charged = 0
@@ -54,14 +61,16 @@ class _Lowering:
 
     def _add(self, code: Closure | None) -> None:
         block = self.blocks[-1]
-        block.steps += [code] if code else []
+        if code:
+            block.steps.append(code)
+            block.last_call = None
         block.cost += self._compiler.cost - self._charged
         self._charged = self._compiler.cost
 
     def _jump(self, target: BasicBlock | None, following: BasicBlock | None = None) -> None:
         """Ends the current block with a jump, and goes on in `following`."""
         self._add(None)
-        self.blocks[-1].next = target
+        self.blocks[-1].next, self.blocks[-1].branch = target, self._compiler.around
         following = following or BasicBlock()
         following.number = len(self.blocks)
         self.blocks.append(following)
@@ -110,6 +119,8 @@ class _Lowering:
             case _:
                 unlocks = compiler.possible_unlocks
                 self._add(compiler.simple_statement(node))
+                if isinstance(node, ir.Evaluate) and isinstance(node.expression, ir.Call):
+                    self.blocks[-1].last_call = compiler.span(node.expression)
                 if compiler.possible_unlocks != unlocks:
                     # A new block lets the scheduler wake the lanes that wait for the lock.
                     self._enter(BasicBlock())
@@ -117,8 +128,8 @@ class _Lowering:
     def _if(self, node: ir.If) -> None:
         then, otherwise, end = BasicBlock(), BasicBlock(), BasicBlock()
         arms = [(then, node.then), (otherwise, node.otherwise or ir.Block(()))]
-        # Lanes that leave go first, so that a barrier in the other arm does not wait for them.
-        if _returns(arms[1][1]) and (not _returns(node.then) or len(arms[1][1].statements) < len(node.then.statements)):
+        # Lanes that may end without waiting go first, so that a barrier in the other arm does not wait for them.
+        if node.otherwise and _waits(node.then) and not _waits(node.otherwise):
             arms.reverse()
         self._branch(self._compiler.expression(node.condition), then, otherwise if node.otherwise else end, arms[0][0])
         self.statement(arms[0][1])
@@ -176,21 +187,20 @@ class _Lowering:
         if node.value:
             result, value = self.result, self._compiler.expression(node.value)
             self._add((lambda frame, lanes: result.write(frame, lanes, None, value(frame, lanes))) if result else value)
-        if self._is_kernel:
-            self._add(_retirement(self._compiler.span(node)))
+        self.leave()
+
+    def leave(self) -> None:
+        # The jump to an empty block is where the scheduler sees a thread end.
+        self._enter(BasicBlock())
         self._jump(None)
 
 
-def _retirement(span: Span) -> Closure:
-    def retire(frame: Frame, lanes: Lanes) -> None:
-        frame.batch.is_running[lanes.index] = False
-        frame.batch.returns.append((span, lanes))
-
-    return retire
-
-
-def _returns(block: ir.Block) -> bool:
-    return any(isinstance(statement, ir.Return) for statement in block.statements)
+def _waits(block: ir.Block) -> bool:
+    """Whether the block, or a function that it calls, has a barrier or a warp operation."""
+    nodes = list(walk(block))
+    called = Reach([node.function for node in nodes if isinstance(node, ir.Call)]).functions
+    nodes += [node for function in called if function.body for node in walk(function.body)]
+    return any(isinstance(node, ir.Intrinsic) and node.builtin.effect in _WAITING for node in nodes)
 
 
 def _is_endless(loop: ir.Stmt, condition: ir.Expr | None, addressed: set[Variable]) -> bool:

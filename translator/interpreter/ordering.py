@@ -24,6 +24,8 @@ class Site(NamedTuple):
     verb: str
     is_tentative: bool = False
     """Whether this is an atomic compare-and-swap, minimum or maximum, which may safely follow a plain read."""
+    is_stored: bool = False
+    """Whether this is a read whose value becomes a result, so that no atomic may safely follow it (see `peeks.py`)."""
 
 
 class Ordering:

@@ -12,7 +12,7 @@ import numpy as np
 from translator.interpreter.faults import KernelFault, Overrun
 from translator.interpreter.memory import Location
 from translator.interpreter.ordering import Site
-from translator.interpreter.state import Closure, Frame, first
+from translator.interpreter.state import Access, Closure, Frame, first
 from translator.interpreter.values import Lanes, Leaf, Value, any_of, is_compound, leaves_of, pick, slots_of
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
@@ -61,14 +61,16 @@ class CellPlace(Place):
 
 
 class MemoryPlace(Place):
-    def __init__(self, type: Type, locate: Locator, span: Span) -> None:
+    def __init__(self, type: Type, locate: Locator, span: Span, *, is_stored: bool = False) -> None:
+        self._is_stored = is_stored
         self.locate = locate
         self._slots = slots_of(type)
         self._is_compound = is_compound(type)
         self._span = span
 
     def read(self, frame: Frame, lanes: Lanes, where: Location) -> Value:
-        leaves = frame.batch.memory.load(frame, lanes, Site(frame.own(self._span), "reads"), where, self._slots)
+        site = Site(frame.own(self._span), "reads", is_stored=self._is_stored)
+        leaves = frame.batch.memory.load(frame, lanes, site, where, self._slots)
         return tuple(leaves) if self._is_compound else leaves[0]
 
     def write(self, frame: Frame, lanes: Lanes, where: Location, value: Value) -> None:
@@ -116,13 +118,18 @@ def element_locator(array: Closure, indices: list[Closure], item_size: int, span
             if is_outside:
                 raise _index_fault(frame, lanes, span, base, index, extents, axis)
             if frame.batch.settings.measures:
-                highest, key = frame.batch.trace.highest_indices, (frame.batch.memory.owner(pick(base, 0)), axis)
-                highest[key] = max(highest.get(key, 0), int(wide.max()))
+                _measure(frame, Access(frame.batch.memory.owner(pick(base, 0)), axis, frame.own(span)), wide)
             flat = wide if flat is None else flat * extent + wide
         assert flat is not None
         return Location(base, flat * item_size)
 
     return locate
+
+
+def _measure(frame: Frame, access: Access, index: Leaf) -> None:
+    low, high = (int(index.min()), int(index.max())) if index.ndim else (int(index), int(index))
+    used = frame.batch.trace.indices.get(access, range(low, high + 1))
+    frame.batch.trace.indices[access] = range(min(low, used.start), max(high + 1, used.stop))
 
 
 def _index_fault(

@@ -122,7 +122,9 @@ class Shadow:
             at = first(unwritten)
             message = f"{self._name_cell(cells[at])} is read, but no thread of the block has written it"
             help = "shared memory starts with arbitrary contents: write it, and pass a barrier, before reading it"
-            raise frame.fault(FaultCode.UNWRITTEN, site.span, lanes.index[at], message, help)
+            fault = frame.fault(FaultCode.UNWRITTEN, site.span, lanes.index[at], message, help)
+            fault.is_never_written = not self._writes.clock
+            raise fault
 
     def _check_looks(self, frame: Frame, cells: Indices, keys: Indices, earlier: Indices, *, is_reading: bool) -> None:
         """Reports a plain read that races with an atomic, unless it comes before a tentative one (see Site)."""
@@ -132,7 +134,7 @@ class Shadow:
             if not is_reading:
                 read, atomic = atomic, read
             is_read_first = read.span.source is not atomic.span.source or read.span.start < atomic.span.end
-            if not (atomic.is_tentative and is_read_first):
+            if read.is_stored or not (atomic.is_tentative and is_read_first):
                 raise self._race(frame, cells[at], keys[at], earlier[at])
 
     def _clash(

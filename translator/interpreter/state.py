@@ -48,21 +48,35 @@ class Settings:
     order: int = 0
     """Reorders atomic operations."""
     measures: bool = False
+    """Fills in `Trace.indices`."""
+    runs_corners_only: bool = False
+    """Runs only the first and the last block, which shows cheaply how far a large launch reaches."""
+
+
+class Access(NamedTuple):
+    """One index in the source, as used on one array."""
+
+    array: str
+    axis: int
+    span: Span
 
 
 @dataclass
 class Trace:
     """What one launch did, with its child launches."""
 
-    reached: set[BasicBlock] = field(default_factory=set)
+    reached: set[BasicBlock | Span] = field(default_factory=set)
+    """The blocks that ran, and the spans of the arms of `?:` that did."""
+    rounds: dict[Span, int] = field(default_factory=dict)
+    """For each loop that was entered, the most rounds that a thread finished in one pass through it."""
     warnings: dict[tuple[str, Span], Diagnostic] = field(default_factory=dict)
     printed: list[str] = field(default_factory=list)
     is_inexact: bool = False
     """Whether `Settings.noise` may change the results."""
     used_atomics: bool = False
     steps: int = 0
-    highest_indices: dict[tuple[str, int], int] = field(default_factory=dict)
-    """The highest index used, by array and axis. It is filled in only if `Settings.measures` is set."""
+    indices: dict[Access, range] = field(default_factory=dict)
+    """From the lowest to the highest value of each index."""
 
 
 class Launch(NamedTuple):
@@ -140,7 +154,7 @@ class Batch:
 class Frame:
     """The variables and position of one function call, made by some of a batch's lanes."""
 
-    __slots__ = ("batch", "block", "call", "caller", "cells", "depth", "loop_entries", "size")
+    __slots__ = ("batch", "block", "call", "caller", "cells", "depth", "is_last", "loop_entries", "rounds", "size")
 
     def __init__(self, batch: Batch, cells: list[Cell], caller: Frame | None, call: Span) -> None:
         self.batch = batch
@@ -150,7 +164,11 @@ class Frame:
         self.call = call
         """The call in the user's own code that led here."""
         self.depth: int = caller.depth + 1 if caller else 0
+        self.is_last: bool = not caller or bool(caller.is_last and caller.block and caller.block.last_call == call)
+        """Whether a thread ends when this call returns."""
         self.block: BasicBlock | None = None
+        self.rounds: dict[BasicBlock, int] = {}
+        """The rounds that each loop has finished since it was last entered."""
         self.loop_entries: dict[BasicBlock, int] = {}
         """The batch's steps when each loop was last entered."""
 

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from translator.interpreter.memory import Location, shape_of
+from translator.interpreter.peeks import stored_reads
 from translator.interpreter.places import CellPlace, Locator, MemoryPlace, Place, addressed_variables, element_locator
 from translator.interpreter.state import Closure, Frame, first
 from translator.interpreter.values import Lanes, Leaf, Value, any_of, field_offset, leaf_range, slots_of
@@ -29,6 +30,7 @@ class Storage(ABC):
         """The statement being compiled, which stands for nodes that have no span."""
         self._constants = constants
         self.addressed = addressed_variables(function)
+        self._stored_reads = stored_reads(function)
         self._variables: dict[Variable, CellPlace] = {}
 
     @abstractmethod
@@ -58,9 +60,13 @@ class Storage(ABC):
             if isinstance(whole, CellPlace):
                 return CellPlace(node.type, whole.numbers[leaf_range(node.struct.type, node.field)])
             offset = field_offset(node.struct.type, node.field)
-            return MemoryPlace(node.type, _shifted(whole.locate, offset), self.span(node))
+            return self._in_memory(node, _shifted(whole.locate, offset))
         self.cost += _ACCESS_COST
-        return MemoryPlace(node.type, self._locator(node), self.span(node))
+        return self._in_memory(node, self._locator(node))
+
+    def _in_memory(self, node: ir.Expr, locate: Locator) -> Place:
+        is_stored = node.span is not NOWHERE and node.span in self._stored_reads
+        return MemoryPlace(node.type, locate, self.span(node), is_stored=is_stored)
 
     def address(self, node: ir.Expr) -> Closure:
         """The address of a place, or of a copy of any other value."""

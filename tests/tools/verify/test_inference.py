@@ -10,7 +10,7 @@ from translator.tools.verify.infer.guess import Given
 from translator.tools.verify.infer.search import infer
 from translator.tools.verify.runs import Interpreter
 
-KERNEL = """using Cudafy;
+KERNEL = """using Cudafy; using Cudafy.Atomics;
 class K {{
     [Cudafy] static void Run(GThread t, int[] a, int[] b, int n) {{
         int x = t.threadIdx.x, i = t.blockIdx.x * t.blockDim.x + x;
@@ -19,6 +19,11 @@ class K {{
 }}"""
 SHARED = 'int[] s = t.AllocateShared<int>("s", 64); '
 ROWS = "int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; "
+TILES = """int sum = 0;
+    for (int k = 0; k < (n + 63) / 64; k++) {
+        s[x] = k * 64 + x < n ? a[k * 64 + x] : 0; t.SyncThreads(); sum += s[63 - x];
+    }
+    if (i < b.Length) b[i] = sum;"""
 TREE = """s[x] = x; int o = 1;
     for (int d = n >> 1; d > 0; d >>= 1) o *= 2;
     for (int d = 1; d < n; d *= 2) { o >>= 1; t.SyncThreads(); if (x == 0) b[t.blockIdx.x] += s[o - 1]; }"""
@@ -93,7 +98,13 @@ def test_data_has_negative_and_high_bit_values(styles):
         (SHARED + "if (x < 32) s[x] = 1; t.SyncThreads(); if (i < n) b[i] = s[x];", "E0705"),
         ("if (i < n) b[i] = n / i;", "E0703"),
         (SHARED + "if (i < n) s[x] = a[i]; t.SyncThreads(); if (i < n) b[i] = s[63 - x];", "E0705"),
-        (SHARED + "if (i < n) { s[x] = a[i]; t.SyncThreads(); b[i] = s[0]; }", "E0706"),
+        (SHARED + "if (i < n) { s[x] = a[i]; t.SyncThreads(); } if (i < n) b[i] = s[0];", "E0706"),
+        ("if (i < n) { int v = a[i]; a[i] = v - b[0]; t.atomicMax(ref b[0], v); }", "E0707"),
+        ("if (i < n) for (int k = 0; k < 3; k++) b[i] += a[i + k + 1];", "E0701"),
+        ("if (i > 0) b[i] = a[i];", "E0701"),
+        ("int v = i < n ? a[i] : 0; b[i] = v;", "E0701"),
+        ("for (int k = i * 4; k <= System.Math.Min(n, i * 4 + 3); k++) b[k] = a[k];", "E0701"),
+        (SHARED + TILES, "E0707"),
         (SHARED + "s[x] = a[i]; b[i] = s[63 - x];", "E0707"),
         ("if (i < n) b[0] += a[i];", "E0707"),
         ("if (i < a.Length) b[a[i]]++;", "E0707"),

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from translator.analysis.dependence import nodes_of
+from translator.analysis.index_arithmetic import IndexArithmetic
 from translator.interpreter.expressions import Compiler
 from translator.interpreter.faults import KernelFault
 from translator.interpreter.flow import Routine
@@ -80,6 +82,12 @@ class ReferenceBackend(Backend):
         self.trace = Trace()
         try:
             self._launch(kernel, grid, block, arguments)
+        except KernelFault as fault:
+            if fault.code == FaultCode.OVERFLOW and self._is_checked(kernel, fault.diagnostics[0].span):
+                error = fault.diagnostics[0]
+                message = error.message.replace("index arithmetic", "checked arithmetic")
+                raise KernelFault(FaultCode.THROWS.at(error.span, message, "the source throws here")) from None
+            raise
         finally:
             if not self._is_quiet:
                 sys.stdout.write("".join(self.trace.printed))
@@ -88,10 +96,20 @@ class ReferenceBackend(Backend):
 
     @depth.with_deep_stack
     def statements(self, kernel: Function) -> list[tuple[Span, object]]:
-        """The span of each user statement that a kernel may run, with its key in `Trace.reached`."""
+        """The span of each user statement and arm of `?:` that a kernel may run, with its key in `Trace.reached`."""
         routines = [self._routine(function) for function in self._reach(kernel).functions if function.body]
         blocks = [block for routine in routines for block in routine.blocks]
-        return [(span, block) for block in blocks for span in block.statements if not span.source.is_library]
+        keys: list[tuple[Span, object]] = [(span, block) for block in blocks for span in block.statements]
+        keys += [(span, span) for routine in routines for span in routine.arms]
+        return [(span, key) for span, key in keys if not span.source.is_library]
+
+    @depth.with_deep_stack
+    def _is_checked(self, kernel: Function, span: Span) -> bool:
+        """Arithmetic that may not overflow, and yet can, is either index arithmetic or checked by the source."""
+        bodies = {function: nodes_of(function) for function in self._reach(kernel).functions}
+        nodes = [node for body in bodies.values() for node in body if node.span == span]
+        operations = [node for node in nodes if isinstance(node, ir.Binary | ir.Unary | ir.Update) and not node.wraps]
+        return bool(operations) and not any(map(IndexArithmetic(bodies).includes, operations))
 
     def _reach(self, kernel: Function) -> Reach:
         if kernel not in self._reaches:
@@ -137,7 +155,9 @@ class ReferenceBackend(Backend):
         count = math.prod(launch.grid)
         size = self._blocks_per_batch(launch)
         starts = range(0, count, size)
-        if self.settings.order % 2:
+        if self.settings.runs_corners_only:
+            size, starts = 1, range(0, count, max(1, count - 1))
+        elif self.settings.order % 2:
             size = min(size, -(-count // 2))
             starts = range(0, count, size)[::-1]
         memory.begin_launch()

@@ -27,7 +27,7 @@ class FaultCode(Code):
     SAME_VALUE = "W0720"
     """Several threads store the same value to one cell."""
     EARLY_RETURN = "W0721"
-    """A thread returns before a barrier that the rest of its block reaches."""
+    """A thread ends before a barrier that the rest of its block reaches."""
     IDLE_LANE = "W0722"
     """A shuffle reads from a lane that takes no part in it, and so yields an undefined value."""
     ZERO_DIVISOR = "W0723"

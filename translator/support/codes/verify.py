@@ -22,3 +22,5 @@ class VerifyCode(Code):
     """An array's contents depend on the order of atomic operations, so it was not compared."""
     ASSUMPTION = "W0758"
     """The kernel faults on some inferred inputs, and was verified only on those that suit it."""
+    ONE_ROUND = "W0759"
+    """No inferred input took a loop through a second round, so a fault that needs one would go unseen."""

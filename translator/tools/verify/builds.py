@@ -4,20 +4,35 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from translator import pipeline
+from translator.ir.plan import Variant
+from translator.ir.symbols import Function
 from translator.pipeline import Translation
 from translator.run.backends.base import BackendFactory
 from translator.support.diagnostics import TranslationError
 from translator.support.errors import BackendError
 from translator.support.options import Options
 from translator.tools.verify.cases import Case
+from translator.tools.verify.conditions import forcing
 from translator.tools.verify.runs import run_case
 from translator.tools.verify.subjects import Subject
 
 
 class Run(NamedTuple):
     results: dict[str, Any]
-    is_tuned: bool
-    """Whether a tuned variant ran in place of the plain kernel."""
+    symbol: str
+    """The kernel or variant that ran."""
+
+
+class Tuned(NamedTuple):
+    kernel: Function
+    symbol: str
+    variants: dict[str, Variant]
+    """By symbol, in the order of the launch plan."""
+
+
+def _entry(translation: Translation, subject: Subject) -> Function:
+    """The subject's kernel as it is compiled, which `soa` may have given other parameters."""
+    return next(kernel for kernel in translation.module.kernels if kernel.name == subject.kernel.name)
 
 
 def translate(subjects: list[Subject], options: Options) -> Translation:
@@ -34,13 +49,24 @@ class Builds:
         self._factory = factory
         self._translations: dict[tuple[object, bool, bool], Translation | None] = {}
 
-    def run(self, subject: Subject, case: Case, *, optimize: bool = False, strict_float: bool = False) -> Run:
-        kernel = subject.kernel.function
-        assert kernel
-        translation = self.translation(subject, optimize=optimize, strict_float=strict_float)
+    def run(self, subject: Subject, case: Case, variant: int | None = None, *, strict_float: bool = False) -> Run:
+        """Runs the variant of this number if the case meets its necessary conditions, or else the plain kernel."""
+        assert subject.kernel.function
+        translation = self.translation(subject, optimize=variant is not None, strict_float=strict_float)
+        kernel = _entry(translation, subject)
+        if variant is not None:
+            translation = forcing(translation, kernel, translation.module.variants[kernel][variant])
         backend = self._factory(translation)
-        results = run_case(translation, lambda _: backend, kernel, case)
-        return Run(results, getattr(backend, "last_run", kernel) is not kernel)
+        results = run_case(translation, lambda _: backend, subject.kernel.function, case)
+        return Run(results, translation.emitted.symbols[backend.last_run or kernel])
+
+    def tuned(self, subject: Subject) -> Tuned:
+        translation = self.translation(subject, optimize=True)
+        kernel = _entry(translation, subject)
+        symbols = [translation.emitted.symbols[each] for each in translation.module.candidates(kernel)]
+        return Tuned(
+            kernel, symbols[0], dict(zip(symbols[1:], translation.module.variants.get(kernel, ()), strict=True))
+        )
 
     def translation(self, subject: Subject, *, optimize: bool, strict_float: bool = False) -> Translation:
         options = replace(subject.options, optimize=optimize, strict_float=strict_float or subject.options.strict_float)

@@ -29,6 +29,8 @@ class KernelReport:
     """The cases that were run to the end and compared."""
     builds: list[str] = field(default_factory=list)
     """`plain`, and `tuned` if a tuned variant ran."""
+    variants: dict[str, int] = field(default_factory=dict)
+    """The number of launches that were checked, by symbol: first the plain kernel, and then each tuned variant."""
     remarks: list[str] = field(default_factory=list)
     """Each way in which the comparison was less than exact."""
     mismatches: list[Mismatch] = field(default_factory=list)
@@ -42,15 +44,24 @@ class KernelReport:
         if self.culprit and self.status is not Status.VERIFIED:
             lines.append(f"  inputs: {describe(self.culprit)}")
         lines += [f"  {remark}" for remark in self.remarks]
+        if self.status is Status.VERIFIED and self._not_run:
+            lines.append(f"  not run, since no input was found that meets the conditions: {', '.join(self._not_run)}")
         lines += [f"  not reached: {path}:{_ranges(numbers)}" for path, numbers in self.unreached.items()]
         return "\n".join(lines)
+
+    @property
+    def _not_run(self) -> list[str]:
+        return [symbol for symbol, count in self.variants.items() if not count]
 
     def _summary(self) -> str:
         if self.status is not Status.VERIFIED:
             return next((f": {diagnostic.message}" for diagnostic in self.diagnostics if diagnostic.is_error), "")
         source = f" from {self.cases[0].path}" if self.cases[0].path else ""
         runs = f"{len(self.cases)} {'inputs' if len(self.cases) > 1 else 'input'}{source}"
-        return f": {runs}, {' and '.join(self.builds)}{'' if self.remarks else ', exact'}"
+        builds, tuned = " and ".join(self.builds), len(self.variants) - 1
+        if self._not_run:
+            builds = f"plain and {tuned - len(self._not_run)} of {tuned} tuned"
+        return f": {runs}, {builds}{'' if self.remarks else ', exact'}"
 
 
 def describe(case: Case) -> str:

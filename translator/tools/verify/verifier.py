@@ -20,7 +20,7 @@ from translator.tools.verify.builds import Builds, translate
 from translator.tools.verify.comparison import Comparison, Failure
 from translator.tools.verify.data import BadEntry
 from translator.tools.verify.infer.guess import Given
-from translator.tools.verify.infer.search import infer
+from translator.tools.verify.infer.search import Search
 from translator.tools.verify.report import KernelReport, Status
 from translator.tools.verify.runs import Interpreter, Outcome
 from translator.tools.verify.subjects import Subject, find_subjects, written_name
@@ -69,14 +69,24 @@ class Verifier:
         subjects = [subject for subject, *_ in waiting]
         builds = Builds(subjects, backend_factory(self.backend)) if waiting else None
         references = Builds(subjects, self._reference) if self._reference else None
-        for number, (subject, report, interpreter, outcomes) in enumerate(waiting):
+        for number, (subject, report, interpreter, outcomes, search) in enumerate(waiting):
             assert builds
             self._request.on_progress(f"{report.name} on {self.backend}", (1 + number / len(waiting)) / 2)
             interpreter.on_progress = lambda share: None
             with self._reporting(report):
                 comparison = Comparison(subject, report, builds, references, self._request.rtol, self.backend)
-                comparison.run(interpreter, outcomes)
+                comparison.run(interpreter, outcomes, self._searches(interpreter, search))
             yield self._finished(subject, report)
+
+    def _searches(self, interpreter: Interpreter, first: Search | None) -> Iterator[Search]:
+        """The search that gave the inputs, and then a free one, for variants that the user's own inputs rule out."""
+        if first:
+            yield first
+        if not first or first.given != Given():
+            free = Search(interpreter, Given(), self._request.seed)
+            inference = free.run()
+            if free.safe and (not inference.fault or inference.is_avoidable):
+                yield free
 
     def _finished(self, subject: Subject, report: KernelReport) -> KernelReport:
         """A kernel's unique name depends on the files read with it, so a starter case uses the author's."""
@@ -88,7 +98,7 @@ class Verifier:
 
     def _interpret(
         self, subject: Subject, report: KernelReport, number: int
-    ) -> tuple[Interpreter, list[Outcome]] | None:
+    ) -> tuple[Interpreter, list[Outcome], Search | None] | None:
         """Runs the kernel on the interpreter. Returns the runs to compare with, or None if the report is complete."""
         request, kernel = self._request, subject.kernel.function
         try:
@@ -101,28 +111,29 @@ class Verifier:
         interpreter = Interpreter(translation, kernel, request.settings)
         task, count = f"{report.name} on the reference", 2 * len(self._subjects)
         interpreter.on_progress = lambda share: request.on_progress(task, (number + share) / count)
-        outcomes = _run_cases(interpreter, subject, report) if subject.cases else self._infer(interpreter, report)
+        given = request.given(kernel) if request.given else Given()
+        search = None if subject.cases else Search(interpreter, given, request.seed)
+        outcomes = self._infer(search, report) if search else _run_cases(interpreter, subject, report)
         warnings = {key: item for outcome in reversed(outcomes or ()) for key, item in outcome.trace.warnings.items()}
         report.diagnostics += in_source_order(warnings.values())
         if outcomes:
             report.unreached = interpreter.unreached_lines([outcome.trace for outcome in outcomes])
-        return None if outcomes is None else (interpreter, outcomes)
+        return None if outcomes is None else (interpreter, outcomes, search)
 
-    def _infer(self, interpreter: Interpreter, report: KernelReport) -> list[Outcome] | None:
-        request = self._request
-        inference = infer(interpreter, request.given(interpreter.kernel) if request.given else Given(), request.seed)
+    def _infer(self, search: Search, report: KernelReport) -> list[Outcome] | None:
+        inference = search.run()
         shown = inference.fault.diagnostics[0].span if inference.fault else None
         report.diagnostics += in_source_order(item for span, item in inference.warnings.items() if span != shown)
-        if not inference.fault:
+        if not inference.fault and not inference.gap:
             return inference.outcomes
-        report.diagnostics += inference.fault.diagnostics
+        report.diagnostics += inference.fault.diagnostics if inference.fault else []
         report.culprit = inference.faulty_case
         if inference.is_ragged:
             report.remarks.append("a run on data that fills the launch exactly had no fault")
         if inference.is_certain:
             report.status = Status.FAILED
-        elif inference.fault.code != FaultCode.UNSUPPORTED:
-            reason = inference.doubt or "no input was found on which it runs without this fault"
+        elif not inference.fault or inference.fault.code != FaultCode.UNSUPPORTED:
+            reason = inference.gap or inference.doubt or "no input was found on which it runs without this fault"
             help = "unless that is a bug in the kernel, give inputs that suit it, with flags or in a case file"
             report.diagnostics.append(VerifyCode.NO_SAFE_INPUT.at(report.span, f"{report.name}: {reason}", help))
         return None

@@ -143,6 +143,27 @@ def test_members_that_are_used_without_being_named_are_kept(on_dotnet, source_fi
 
 
 @pytest.mark.dotnet
+def test_type_arguments_keep_their_interfaces_and_static_classes_lose_their_bases(on_dotnet, source_file):
+    source = """using Cudafy;
+        interface IOp { int Apply(int a); }
+        interface IMore : IOp { void Other(Missing.Thing thing); }
+        interface IScale { static abstract int Factor { get; } }
+        struct Twice : IMore { public int Apply(int a) => a * 2; public void Other(Missing.Thing thing) { } }
+        struct Plus : IOp { public int Apply(int a) => a + 5; }
+        struct Three : IScale { public static int Factor => 3; }
+        struct Runner<T> where T : struct, IOp { public static int Go(int a) => new T().Apply(a); }
+        class Stage<T> { }
+        abstract class Plugin : Stage<Missing.ISource> { }
+        class K : Plugin {
+            static int Use<T>(int a) where T : struct, IOp => default(T).Apply(a);
+            static int Scale<T>(int a) where T : IScale => a * T.Factor;
+            [Cudafy] static void Run(int[] o) { o[0] = Scale<Three>(Runner<Plus>.Go(Use<Twice>(1))); } }"""
+    o = np.zeros(1, np.int32)
+    on_dotnet(source_file(source)).Run[1, 1](o)
+    assert o.tolist() == [21]
+
+
+@pytest.mark.dotnet
 def test_structs_pass_both_ways(module):
     many, windows, inline = (np.zeros(2, module.dtype(name)) for name in ("Mixed", "Window", "Inline"))
     pairs = np.array([(3, 0.5)], np.dtype([("Item1", "u1"), ("Item2", "f8")], align=True))

@@ -85,7 +85,7 @@ internal sealed class Cutter(CSharpCompilation whole, Reach reach)
         ];
     }
 
-    /// <summary>A class that only holds static members needs no Form or other library class under it.</summary>
+    /// <summary>A class that only holds static members needs a base only for the members that it inherits.</summary>
     private bool KeepsBase(BaseTypeSyntax entry)
     {
         SyntaxNode owner = entry.Parent!.Parent!;
@@ -95,7 +95,7 @@ internal sealed class Cutter(CSharpCompilation whole, Reach reach)
             return false;
         return type.TypeKind == TypeKind.Interface
             ? reach.IsInstantiated(Declared(owner)!) && reach.Keeps(type)
-            : reach.Contains(type.OriginalDefinition);
+            : reach.Contains(type.OriginalDefinition) && reach.NeedsBase((INamedTypeSymbol)Declared(owner)!);
     }
 
     /// <summary>Erases unwanted items with their commas, or all of `owner` if no item is left.</summary>

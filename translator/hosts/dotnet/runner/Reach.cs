@@ -20,6 +20,8 @@ internal sealed class Reach
     private readonly Compilation compilation;
     private readonly Dictionary<SyntaxTree, SemanticModel> models = [];
     private readonly HashSet<ISymbol> reached = new(BySymbol), instantiated = new(BySymbol), setByHost;
+    /// <summary>The interfaces that kept code names, as in a constraint. They may be .NET's own.</summary>
+    private readonly HashSet<ISymbol> named = new(BySymbol);
     private readonly Queue<ISymbol> pending = new();
 
     public Reach(Compilation compilation, IEnumerable<ISymbol> kernels, IEnumerable<ISymbol> setByHost)
@@ -54,8 +56,17 @@ internal sealed class Reach
             is "System" or "System.Diagnostics" or "System.Runtime.InteropServices"
                 or "System.Runtime.CompilerServices";
 
+    /// <summary>Whether kernels have values of a class, or may name something that it inherits.</summary>
+    public bool NeedsBase(INamedTypeSymbol type) =>
+        IsInstantiated(type.OriginalDefinition)
+        || (type.BaseType?.OriginalDefinition is { } parent && IsUsers(parent)
+            && (parent.GetMembers().Any(Contains) || NeedsBase(parent)));
+
     private void Add(ISymbol? symbol)
     {
+        // A type argument must keep what makes it meet its constraints, even if no kernel has a value of it.
+        foreach (ITypeSymbol argument in TypeArguments(symbol))
+            AddValue(argument);
         symbol = symbol switch
         {
             IMethodSymbol { AssociatedSymbol: { } property } => property,
@@ -67,6 +78,14 @@ internal sealed class Reach
         if (symbol?.OriginalDefinition is { } definition && IsUsers(definition) && reached.Add(definition))
             pending.Enqueue(definition);
     }
+
+    private static IEnumerable<ITypeSymbol> TypeArguments(ISymbol? symbol) => symbol switch
+    {
+        null => [],
+        IMethodSymbol method => [.. method.TypeArguments, .. TypeArguments(method.ContainingType)],
+        INamedTypeSymbol type => [.. type.TypeArguments, .. TypeArguments(type.ContainingType)],
+        _ => TypeArguments(symbol.ContainingType),
+    };
 
     private bool IsUsers(ISymbol symbol) =>
         symbol is not IErrorTypeSymbol && BySymbol.Equals(symbol.ContainingAssembly, compilation.Assembly);
@@ -119,9 +138,6 @@ internal sealed class Reach
         Add(Overridden(symbol));
         switch (symbol)
         {
-            case INamedTypeSymbol type:
-                Add(type.BaseType);
-                break;
             case IMethodSymbol method:
                 Add(method.PartialImplementationPart);
                 Add(method.PartialDefinitionPart);
@@ -162,6 +178,8 @@ internal sealed class Reach
                 SymbolInfo info = model.GetSymbolInfo(node);
                 foreach (ISymbol? symbol in info.CandidateSymbols.Append(info.Symbol))
                     Add(symbol);
+                if (info.Symbol is INamedTypeSymbol { TypeKind: TypeKind.Interface } contract)
+                    named.Add(contract.OriginalDefinition);
             }
             if (node is BlockSyntax or ArrowExpressionClauseSyntax or EqualsValueClauseSyntax
                 or ConstructorInitializerSyntax
@@ -189,6 +207,8 @@ internal sealed class Reach
     {
         foreach (IMethodSymbol constructor in type.StaticConstructors.Where(SetsReachedField))
             Add(constructor);
+        if (NeedsBase(type))
+            Add(type.BaseType);
         if (!IsInstantiated(type))
             return;
         foreach (ISymbol member in type.GetMembers())
@@ -210,9 +230,11 @@ internal sealed class Reach
     private static ISymbol? Overridden(ISymbol member) =>
         member is IMethodSymbol method ? method.OverriddenMethod : (member as IPropertySymbol)?.OverriddenProperty;
 
-    /// <summary>An interface stays if a kernel names it, or if sorting or searching would use it.</summary>
+    /// <summary>An interface stays if a kernel names it or one that it extends, or if sorting or searching would use it.</summary>
     public bool Keeps(INamedTypeSymbol contract) =>
         Contains(contract.OriginalDefinition)
+        || named.Contains(contract.OriginalDefinition)
+        || contract.AllInterfaces.Any(Keeps)
         || (!IsUsers(contract) && contract is { TypeKind: TypeKind.Interface, Name: "IComparable" or "IEquatable" });
 
     private bool SetsReachedField(IMethodSymbol constructor) =>

@@ -1,6 +1,9 @@
 """Finds inputs for a kernel that has no case file.
 
 `dependence.py` traces values back to the inputs, and `guards.py` finds the bounds that indices are tested against.
+`lengths.py` reads indices as polynomials.
 From those, `hints.py` reads the sizes and the launch that the kernel expects, and `guess.py` makes a case.
 `search.py` runs that case on the interpreter and, after each fault, tries the changes that `repairs.py` proposes.
+It then adds inputs that repeat each loop (`rounds.py`), and looks for bugs that generous arrays would hide
+(`off_by_one.py`, `unguarded.py`). `large.py` finds inputs for the tuned variants.
 """

@@ -6,6 +6,7 @@
 An *input* is a scalar or an array that the host gives. It is named by its *path*: `n`, `image.pixels`, `rows[]`.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -35,6 +36,10 @@ class Origin(NamedTuple):
 
 
 _POSITIONS = {ir.Register.THREAD_INDEX: Kind.THREAD, ir.Register.BLOCK_INDEX: Kind.BLOCK}
+_PLAIN = (
+    *(ir.Literal, ir.ConstantName, ir.Name, ir.Position, ir.Extent, ir.Member, ir.MakeStruct),
+    *(ir.Unary, ir.Binary, ir.Convert, ir.Select, ir.Block, ir.Return, ir.Comment),
+)
 
 
 def as_input(type: Type) -> Type:
@@ -57,6 +62,52 @@ def _inputs(path: str, type: Type, within: tuple[Type, ...] = ()) -> Iterator[tu
                 yield from _inputs(f"{path}.{member.name}", member.type, (*within, type))
 
 
+def _live_nodes(function: Function) -> list[ir.Node]:
+    """Leaves out the variables that nothing reads. An unused copy of `threadIdx` says nothing about the launch."""
+    nodes = nodes_of(function)
+    while True:
+        targets = {id(node.target) for node in nodes if isinstance(node, ir.Assign)}
+        read = {node.variable for node in nodes if isinstance(node, ir.Name) and id(node) not in targets}
+        dead = [node for node in nodes if (variable := _only_sets(node)) and variable not in read]
+        if not dead:
+            return nodes
+        # Nodes may be shared, so each is dropped only as often as it occurs in dead code.
+        counts = Counter(id(part) for node in dead for part in walk(node))
+        live = []
+        for node in nodes:
+            counts[id(node)] -= 1
+            if counts[id(node)] < 0:
+                live.append(node)
+        nodes = live
+
+
+def _still_called(kernel: Function, bodies: dict[Function, list[ir.Node]]) -> dict[Function, list[ir.Node]]:
+    called = [kernel]
+    for function in called:
+        for node in bodies[function]:
+            callee = node.function if isinstance(node, ir.Call) else getattr(node, "kernel", None)
+            if callee and callee not in called:
+                called.append(callee)
+    return {function: body for function, body in bodies.items() if function in called}
+
+
+def _only_sets(node: ir.Node) -> Variable | None:
+    """The variable that a statement gives a value, if it does nothing else and cannot fault."""
+    match node:
+        case ir.Declare(variable, ir.Expr() as value) | ir.Evaluate(ir.Assign(_, ir.Name(_, variable), value)):
+            return variable if not variable.by_reference and _is_plain(value) else None
+    return None
+
+
+def _is_plain(value: ir.Node, depth: int = 3) -> bool:
+    def is_plain(node: ir.Node) -> bool:
+        if isinstance(node, ir.Call):
+            return bool(depth and node.function.body and _is_plain(node.function.body, depth - 1))
+        return isinstance(node, _PLAIN)
+
+    return all(map(is_plain, walk(value)))
+
+
 class Dependence:
     def __init__(self, kernel: Function) -> None:
         reach = Reach([kernel])
@@ -65,7 +116,8 @@ class Dependence:
         """The constant memory whose contents the host must supply."""
         roots: list[Variable | Global] = [*kernel.parameters, *self.constants]
         self.inputs = dict(item for root in roots for item in _inputs(root.name, root.type))
-        bodies = {function: nodes_of(function) for function in reach.functions}
+        bodies = {function: _live_nodes(function) for function in reach.functions}
+        bodies = _still_called(kernel, bodies)
         self.nodes = [node for body in bodies.values() for node in body]
         self.definitions = Definitions(bodies)
         self._paths: dict[Variable, str | None] = {parameter: parameter.name for parameter in kernel.parameters}
@@ -147,6 +199,8 @@ class Dependence:
         for node in self.nodes:
             if node.span != span:
                 continue
+            while isinstance(node, ir.Member) and isinstance(node.struct, ir.Member | ir.Element):
+                node = node.struct
             match node:
                 case ir.Element() | ir.View():
                     return indices.index_operands(node)

@@ -13,6 +13,7 @@ from translator.analysis.dependence import Facts, Via
 from translator.ir import fold, query
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
+from translator.ir.source import Span
 from translator.ir.symbols import Variable
 from translator.ir.walk import children, walk
 from translator.tools.verify.infer.dependence import Dependence, Kind, Origin, leaves
@@ -34,6 +35,9 @@ class Guard(NamedTuple):
     is_exact: bool
     """Neither side has a constant added."""
     is_inclusive: bool
+    span: Span
+    is_direct: bool = True
+    """The counter is tested by itself, and not as part of a sum or a product."""
 
 
 class Guards:
@@ -42,6 +46,8 @@ class Guards:
         self.of: defaultdict[Counter, list[Guard]] = defaultdict(list)
         self.moving_limits: defaultdict[Counter, list[ir.Expr]] = defaultdict(list)
         """The limits that themselves vary, as in `k < counts[i]`."""
+        self.tests: list[tuple[ir.Expr, ir.Expr]] = []
+        """The value and the limit of every guard."""
         self._varying = Facts(False)
         self._varying.propagate(dependence.definitions.made(Via.WHOLE), self.varies)
         negated = {id(part) for node in dependence.nodes for part in _negated_comparisons(node)}
@@ -57,10 +63,25 @@ class Guards:
             low, high = (test.left, test.right) if test.op in (Op.LESS, Op.LESS_EQUAL) else (test.right, test.left)
             if moving := self.counter(self.without_offset(low)):
                 self.moving_limits[moving].append(high)
+                for limit in () if is_negated else self._least_of(high):
+                    if self.varies(low) and not self.varies(limit):
+                        self._note_limit(test, low, limit, is_below=True, is_negated=False)
             return
         value, limit = (test.left, test.right) if is_left else (test.right, test.left)
+        self._note_limit(
+            test, value, limit, is_below=(test.op in (Op.LESS, Op.LESS_EQUAL)) == is_left, is_negated=is_negated
+        )
+
+    def _least_of(self, node: ir.Expr) -> tuple[ir.Expr, ...]:
+        """The operands of a limit such as `Math.Min(n, start + chunk)`."""
+        node = self.plain(self._dependence.sole_definition(self.plain(node)) or node)
+        if not isinstance(node, ir.Call | ir.Intrinsic):
+            return ()
+        name = node.function.name if isinstance(node, ir.Call) else node.builtin.name
+        return node.arguments if name.lower() == "min" else ()
+
+    def _note_limit(self, test: ir.Binary, value: ir.Expr, limit: ir.Expr, *, is_below: bool, is_negated: bool) -> None:
         origins = frozenset(self._dependence.origins([limit]))
-        is_below = (test.op in (Op.LESS, Op.LESS_EQUAL)) == is_left
         if is_below == is_negated and not any(origin.kind is Kind.EXTENT for origin in origins):
             return
         is_inclusive = (test.op in (Op.LESS_EQUAL, Op.GREATER_EQUAL)) == is_below
@@ -68,12 +89,18 @@ class Guards:
         is_exact = bare_value is self.plain(value) and bare_limit is self.plain(limit)
         constant = fold.constant_value(self.plain(limit))
         known = int(constant) if constant is not None else self.origin(bare_limit)
+        self.tests.append((value, limit))
         if counter := self.counter(bare_value):
             is_exact |= constant is not None and bare_value is self.plain(value)
-            self.of[counter].append(Guard(origins, known, is_exact, is_inclusive))
+            self.of[counter].append(Guard(origins, known, is_exact, is_inclusive, test.span))
         else:
             for counter in self.counters([value]):
-                self.of[counter].append(Guard(origins, None, False, is_inclusive))
+                self.of[counter].append(Guard(origins, None, False, is_inclusive, test.span, is_direct=False))
+
+    def integer_tests(self, condition: ir.Expr) -> list[ir.Expr]:
+        """The comparisons of integers in a condition."""
+        tests = [node for node in walk(condition) if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS]
+        return [test for test in tests if query.is_integer(test.left.type)]
 
     def varies(self, expression: ir.Expr) -> bool:
         """Whether the value may change from one thread or iteration to the next."""

@@ -7,11 +7,12 @@ with the repairs made so far. A `Layout` combines a guess with the kernel's hint
 import math
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from translator.analysis.polynomial import Polynomial
 from translator.ir.device import MAX_BLOCK, MAX_BLOCK_THREADS, Dim3
 from translator.ir.nodes import Register
 from translator.ir.types import BOOL, ArrayType, EnumType, PointerType, Scalar, StructType, Type, holds_references
@@ -79,6 +80,10 @@ class Guess:
     def trial(self) -> Trial:
         return _REPETITIVE if self.number == len(TRIALS) else TRIALS[self.number % len(TRIALS)]
 
+    def afresh(self) -> "Guess":
+        """Without the repairs that suit only one set of sizes."""
+        return replace(self, extents={}, ranges={})
+
 
 def _floor_power(number: int) -> int:
     return 1 << max(1, number).bit_length() - 1
@@ -121,6 +126,7 @@ class Layout:
     def __init__(self, hints: Hints, given: Given, guess: Guess, seed: int) -> None:
         self._hints, self._given, self._guess, self._trial = hints, given, guess, guess.trial
         self._seed = seed * 100 + guess.number
+        self._given_values: dict[Origin, int] = {}
         self._fixed = self._fixed_sizes()
         self.block = given.block or guess.block or candidate_blocks(hints, guess.trial)[0]
         self.grid = given.grid or guess.grid or _dim3([self._blocks_along(axis) for axis in range(3)])
@@ -134,10 +140,14 @@ class Layout:
             if type := hints.dependence.inputs.get(name):
                 value = Maker(seed=0).from_entry(entry, type, name)
                 known[name] = (len(value),) if isinstance(value, list) else np.shape(value)
-                if (origin := Origin(Kind.SCALAR, name)) in hints.sizes:
+                origin = Origin(Kind.SCALAR, name)
+                if isinstance(type, Scalar) and type.is_integer:
+                    self._given_values[origin] = int(value)
+                if origin in hints.sizes:
                     fixed[hints.sizes[origin]] = max(0, int(value))
         for name, shape in known.items():
             for axis, extent in enumerate(shape):
+                self._given_values[Origin(Kind.EXTENT, name, axis)] = extent
                 if size := hints.sizes.get(Origin(Kind.EXTENT, name, axis)):
                     fixed.setdefault(size, extent)
         return fixed
@@ -146,6 +156,8 @@ class Layout:
         hints, along = self._hints, Origin(Kind.BLOCK, axis=axis)
         if (Register.BLOCK_INDEX, axis) not in hints.registers:
             return 1
+        if axis in hints.block_counts:
+            return hints.block_counts[axis]
         count = self._trial.grid[axis]
         if self.block[axis] == 1:
             count *= 4 if sum(register is Register.BLOCK_INDEX for register, _ in hints.registers) > 1 else 8
@@ -186,7 +198,14 @@ class Layout:
             register in (Register.GRID_SIZE, Register.BLOCK_SIZE) for register, _ in self._hints.registers
         ):
             fill = 0.6
-        count = int((max(spans) * fill) ** (1 / size.factors))
+        # Where one size limits two axes, both need spare threads, or else both need more data than threads.
+        widest: dict[frozenset[int], int] = {}
+        for position, span in zip(size.positions, spans, strict=True):
+            axes = frozenset(origin.axis for origin in position)
+            if any(origin.kind is Kind.BLOCK for origin in position):
+                widest[axes] = max(span, widest.get(axes, 0))
+        threads = min(widest.values()) if widest and fill <= 1 else max(spans)
+        count = int((threads * fill) ** (1 / size.factors))
         paths = [member.path for member in size.members if isinstance(member, Origin) and member.kind is Kind.EXTENT]
         count = min(count, int(_LARGEST_PRODUCT ** (1 / max(map(paths.count, paths), default=1))))
         return max(2, count if fill == 1 else count - 1 | 1)
@@ -200,11 +219,14 @@ class Layout:
         ]
         return tested[self._guess.number % len(tested)] is size
 
-    def natural_extent(self, extent: Origin) -> int | None:
-        """The extent that the kernel's guards imply, if they do."""
+    def natural_extent(self, extent: Origin, *, is_strict: bool = False) -> int | None:
+        """The extent that the kernel's guards imply, if they do. `is_strict` leaves out mere products of limits."""
         hints = self._hints
-        sizes = [[hints.size(counter) for counter in counters] for counters in hints.products[extent]]
+        products = [] if is_strict else hints.products[extent]
+        sizes = [[hints.size(counter) for counter in counters] for counters in products]
         counts = [math.prod(map(self.size, each)) for each in sizes if all(s.is_limit or s.constant > 0 for s in each)]
+        if extent not in hints.read_extents:
+            counts = [length for length in map(self.value, hints.implied[extent]) if length > 0] + counts
         own = hints.sizes.get(extent)
         if own and (own.is_limit or own.constant):
             counts = [self.size(own), *([] if extent in hints.read_extents else counts)]
@@ -220,6 +242,37 @@ class Layout:
         type = self._hints.dependence.inputs[extent.path]
         is_long = isinstance(type, ArrayType) and type.rank == 1 and not holds_references(type.element)
         return self._trial.inner * (9 if is_long else 1)
+
+    def input(self, origin: Origin) -> int:
+        """The value of an integer input, or the length of an array along one axis."""
+        if origin in self._given_values:
+            return self._given_values[origin]
+        if origin.kind is Kind.EXTENT:
+            return self.extent(origin)
+        type = self._hints.dependence.inputs[origin.path]
+        return int(self.scalar(origin.path, type)) if isinstance(type, Scalar) else 0
+
+    def value(self, polynomial: Polynomial) -> int:
+        return self._hints.lengths.value(polynomial, self.input)
+
+    @property
+    def is_small_enough(self) -> bool:
+        arrays = [path for path, type in self._hints.dependence.inputs.items() if isinstance(type, ArrayType)]
+        return all(math.prod(self.shape(path)) <= MAX_ELEMENTS for path in arrays)
+
+    def degeneracy(self) -> str:
+        """What makes these inputs too simple to prove anything, if the user did not choose it."""
+        hints = self._hints
+        for origin in sorted({*hints.pitches, *(each for each in hints.sizes if isinstance(each, Origin))}, key=str):
+            if origin in hints.steering and hints.is_integer(origin) and not self._given.holds(origin.path):
+                is_chosen = origin.path in self._guess.scalars or hints.sizes.get(origin) in self._guess.sizes
+                if is_chosen and (value := self.input(origin)) <= 1:
+                    return f"{origin.path} = {value}" if origin.kind is Kind.SCALAR else f"{value} in {origin.path}"
+        for path, bounds in self._guess.ranges.items():
+            if bounds["low"] == bounds["high"]:
+                return f"every element of {path} equal to {bounds['low']}"
+        is_one_thread = math.prod(self.grid) * math.prod(self.block) == 1
+        return "a single thread" if is_one_thread and (self._guess.grid or self._guess.block) else ""
 
     def shape(self, path: str) -> list[int]:
         type = self._hints.dependence.inputs[path]
@@ -246,7 +299,8 @@ class Layout:
         elif type.is_float:
             return round(generator.uniform(*trial.floats), 3)
         elif origin in hints.steering:
-            value = self.block[0] * self.grid[0] if origin in hints.pitches else trial.small
+            widest = max(blocks * side for blocks, side in zip(self.grid, self.block, strict=True))
+            value = max(widest, 2) if origin in hints.pitches else trial.small
         else:
             low, high = trial.integers or (type.minimum, type.maximum)
             value = max(low, type.minimum) + int(generator.random() * (high - max(low, type.minimum)))

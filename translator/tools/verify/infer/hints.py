@@ -9,20 +9,24 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from translator.analysis.indices import block_strides, is_shared_array, registers_read
+from translator.analysis.indices import INDEX_REGISTERS, is_shared_array, registers_read
+from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op, Register
+from translator.ir.query import is_integer
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Variable
-from translator.ir.types import ArrayType
+from translator.ir.types import INT32, ArrayType
 from translator.ir.walk import walk
 from translator.tools.verify.infer.dependence import Dependence, Kind, Origin
 from translator.tools.verify.infer.guards import Counter, Guards
+from translator.tools.verify.infer.lengths import Lengths
 
 SHRINKING = (Op.DIVIDE, Op.REMAINDER, Op.SHIFT_RIGHT, Op.AND)
 _POSITION_KINDS = (Kind.THREAD, Kind.BLOCK)
+_MOST_BLOCKS = 64
 
 
 @dataclass(eq=False)
@@ -41,7 +45,7 @@ class Size:
 
 
 class Indexing(NamedTuple):
-    """An index into an array argument that does not depend on the contents of any array."""
+    """An index into an array argument."""
 
     span: Span
     extent: Origin
@@ -53,23 +57,38 @@ class Hints:
     def __init__(self, kernel: Function) -> None:
         self.dependence = dependence = Dependence(kernel)
         self.guards = Guards(dependence)
+        self.lengths = Lengths(dependence, self.guards)
         self.sizes: dict[Counter | Origin, Size] = {}
         self.products: defaultdict[Origin, list[list[Counter]]] = defaultdict(list)
         """For an extent, the guarded counters of each computed index, as in `a[y * width + x]`."""
+        self.implied: defaultdict[Origin, list[Polynomial]] = defaultdict(list)
+        """For an extent, the lengths that `lengths.py` finds for its indices."""
         self.read_extents: set[Origin] = set()
         self.steering: set[Origin] = set()
         """The origins of every index and of every loop's condition."""
         self.pitches: set[Origin] = set()
         """Scalars that multiply a counter in an index."""
+        self.shift_counts = {
+            origin
+            for node in dependence.nodes
+            if isinstance(node, ir.Binary | ir.Update) and node.op in ir.SHIFTS
+            for origin in dependence.origins([node.right if isinstance(node, ir.Binary) else node.value])
+            if origin.kind is Kind.SCALAR
+        }
         self.choices: defaultdict[Origin, list[int]] = defaultdict(list)
         """The constants that a scalar is tested for."""
         self.indexings: list[Indexing] = []
+        self.lookups: list[Indexing] = []
+        """The indices that depend on the contents of an array. `indexings` has the others."""
         self.registers = registers_read(dependence.nodes)
         self.shared_sizes: list[int] = []
         self.tiles: dict[int, int] = {}
         """By axis, the smallest shared extent that the thread's index runs along."""
         self.strides: dict[int, int] = {}
         """By axis, the constant in `blockIdx * constant + threadIdx`."""
+        self.block_counts: dict[int, int] = {}
+        """By axis, the blocks that a constant implies, as N = 160 does beside `blockIdx * 40`."""
+        self._block_spans: dict[int, int] = {}
         effects = {node.builtin.effect for node in dependence.nodes if isinstance(node, ir.Intrinsic)}
         self.uses_warps = Effect.WARP in effects
         self.uses_barriers = Effect.BARRIER in effects
@@ -79,6 +98,7 @@ class Hints:
         for node in reversed(dependence.nodes):  # Operands first.
             self._note(node)
         self.indexings.reverse()
+        self._note_block_counts()
         for counter, extent in self._walks:
             if not self._is_wrong_axis(counter, extent):
                 self._join(counter, extent)
@@ -115,7 +135,9 @@ class Hints:
                 elif guard.limit:
                     self._join(counter, guard.limit).is_limit = True
                 elif position := self._position(counter):
-                    for origin in filter(self._is_integer, inputs):
+                    inputs = [origin for origin in inputs if origin not in self.shift_counts]
+                    self.steering |= guard.origins & self.shift_counts
+                    for origin in filter(self.is_integer, inputs):
                         size = self.size(origin)
                         size.positions.append(position)
                         size.is_limit, size.factors = True, max(size.factors, len(inputs))
@@ -127,7 +149,7 @@ class Hints:
         is_used_there = any((counter, limit) in self._walks for limit in others)
         return bool(others) and not is_used_there and extent in self.read_extents
 
-    def _is_integer(self, origin: Origin) -> bool:
+    def is_integer(self, origin: Origin) -> bool:
         return origin.kind is Kind.EXTENT or getattr(self.dependence.inputs[origin.path], "is_integer", False)
 
     def _origins(self, counter: Counter) -> set[Origin]:
@@ -167,14 +189,26 @@ class Hints:
             case ir.Binary():
                 for left, right in ((node.left, node.right), (node.right, node.left)):
                     self._note_operands(node.op, guards.plain(left), guards.plain(right))
-                for axis, stride in block_strides(node, self.written_out):
-                    if size := constant_value(guards.plain(stride)):
-                        self.strides.setdefault(axis, int(size))
+                if node.op is Op.ADD and is_integer(node.type):
+                    self._note_strides(self.lengths.polynomial(node))
 
-    def written_out(self, node: ir.Expr) -> ir.Expr:
-        """The plain form of an expression, or the value of the variable that this form names."""
-        node = self.guards.plain(node)
-        return self.dependence.sole_definition(node) or node
+    def _note_strides(self, position: Polynomial) -> None:
+        """In `blockIdx * 40 + threadIdx * 5`, a block spans 40 elements and has 8 threads."""
+        for axis in range(3):
+            block, thread = (
+                position.coefficient(ir.Position(INT32, each, axis)).constant for each in INDEX_REGISTERS[::-1]
+            )
+            if block and thread and block > thread > 0 and block % thread == 0:
+                self.strides.setdefault(axis, block // thread)
+                self._block_spans.setdefault(axis, block)
+
+    def _note_block_counts(self) -> None:
+        limits = [guard.limit for guards in self.guards.of.values() for guard in guards]
+        tested = self.dependence.origins(value for value, _ in self.guards.tests)
+        for axis, span in self._block_spans.items():
+            totals = [limit for limit in limits if isinstance(limit, int) and limit > span and limit % span == 0]
+            if totals and Origin(Kind.BLOCK, axis=axis) not in tested and min(totals) // span <= _MOST_BLOCKS:
+                self.block_counts[axis] = min(totals) // span
 
     def _note_operands(self, op: Op, left: ir.Expr, right: ir.Expr) -> None:
         if op not in (Op.EQUAL, Op.NOT_EQUAL, Op.MULTIPLY) or not (origin := self.guards.origin(left)):
@@ -204,10 +238,14 @@ class Hints:
     ) -> None:
         kinds = {origin.kind for origin in origins}
         if Kind.DATA in kinds:
+            self.lookups.append(Indexing(node.span, extent, index, origins))
             return
         guarded = [each for each in self.guards.counters([index], until_guarded=True) if self.guards.of[each]]
         if counter and (guarded == [counter] or not (guarded or kinds - set(_POSITION_KINDS))):
             self._walks[counter, extent] = None
         elif guarded and not any(self.is_free(origin) and origin in self.pitches for origin in origins):
             self.products[extent].append(guarded)
+        polynomial = self.lengths.polynomial(index)
+        if length := self.lengths.implied(polynomial):
+            self.implied[extent].append(length)
         self.indexings.append(Indexing(node.span, extent, index, origins))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from translator.analysis import indices
+from translator.analysis.dependence import Via
 from translator.interpreter.faults import KernelFault
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
@@ -18,10 +18,12 @@ from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType, Type
 from translator.support.codes.faults import FaultCode
 from translator.tools.verify.infer.dependence import Kind, Origin
+from translator.tools.verify.infer.guards import Guard
 from translator.tools.verify.infer.hints import Hints
 
 from .guess import LARGEST_COVERED_CONSTANT, MAX_ELEMENTS, Given, Guess, Layout, candidate_blocks
 
+_PLACES = {Kind.THREAD, Kind.BLOCK}
 _TAME = 255
 """Data from 0 to this value is small enough to serve as an index, so an array may grow to suit it."""
 
@@ -63,6 +65,8 @@ class Diagnosis:
         free = [origin for origin in self._origins if hints.is_free(origin) and not given.holds(origin.path)]
         self._free = sorted(free, key=lambda origin: (origin.kind is not Kind.DATA, origin.path))
         self.extent = self._argument_extent()
+        self.after_repairs: list[KernelFault | None] = []
+        """The fault, if any, that each repair tried so far has left."""
 
     def _argument_extent(self) -> Origin | None:
         """The extent that is overrun, if the guess chose it."""
@@ -77,7 +81,7 @@ class Diagnosis:
     def is_certain(self) -> bool:
         """Whether the fault is the kernel's own, if no repair helps: no guessed value or length goes into it."""
         code, overrun = self._fault.code, self._fault.overrun
-        if code == FaultCode.BARRIER or self._is_lost_update or self._includes_a_length:
+        if code == FaultCode.BARRIER or self._is_lost_update or self._includes_a_length or self._ignores_its_inputs:
             return True
         origins = self._hints.dependence.origins(self._operands)
         if self._free or code == FaultCode.UNSUPPORTED:
@@ -87,6 +91,19 @@ class Diagnosis:
         if any(origin.kind is Kind.SCALAR and not self._given.holds(origin.path) for origin in origins):
             return False
         return not (self.extent and overrun and overrun.furthest >= 0) or self._is_own_length
+
+    @property
+    def _ignores_its_inputs(self) -> bool:
+        """Whether the values that go into the fault have all been tried at several settings, to no effect at all."""
+        fault, others = self._fault, self.after_repairs
+        if fault.is_never_written:
+            return all(other and other.is_never_written for other in others)
+        is_negative = bool(fault.overrun and fault.overrun.furthest < 0)
+        return (
+            is_negative
+            and len(others) > 2
+            and all(other and other.diagnostics == fault.diagnostics for other in others)
+        )
 
     @property
     def has_free_inputs(self) -> bool:
@@ -119,7 +136,7 @@ class Diagnosis:
         guards, overrun = self._hints.guards, self._fault.overrun
         if not self.extent or not overrun or len(self._operands) != 1 or self.extent in self._guess.extents:
             return False
-        if self._is_row_major and overrun.furthest >= 0:
+        if (self._is_guarded_in_parts or self._is_clamped_one_too_high) and overrun.furthest >= 0:
             return True
         counter = guards.counter(guards.plain(self._operands[0]))
         size = self._hints.sizes.get(self.extent)
@@ -130,28 +147,61 @@ class Diagnosis:
         return any(
             guard.is_inclusive and guard.limit == overrun.furthest if isinstance(guard.limit, int) else guard.is_exact
             for guard in guards.of[counter]
-            if guard.limit
+            if guard.limit and not self._follows_its_loop(guard)
         )
 
     @property
-    def _is_row_major(self) -> bool:
-        """Whether the index is `y * width + x`, where guards hold `x` to that very width and `y` to a height."""
-        hints, guards = self._hints, self._hints.guards
-        index = hints.written_out(self._operands[0])
-        for product, column in indices.operand_orders(index, ir.Op.ADD, guards.plain):
-            for row, width in indices.operand_orders(product, ir.Op.MULTIPLY, guards.plain):
-                x, y, pitch = guards.counter(column), guards.counter(row), guards.origin(width)
-                if x and y and pitch and len(guards.of[x]) == len(guards.of[y]) == 1:
-                    (across,), (down,) = guards.of[x], guards.of[y]
-                    is_plain = across.is_exact and down.is_exact and not guards.moving_limits[y]
-                    return is_plain and across.limit == pitch and isinstance(down.limit, Origin)
+    def _is_guarded_in_parts(self) -> bool:
+        """Whether guards limit each part of an index such as `y * width + x` or `start + threadIdx.x`."""
+        hints, index = self._hints, self._hints.lengths.polynomial(self._operands[0])
+        is_computed = len(index.parts) > 1 and not index.offset
+        return is_computed and self.extent not in hints.read_extents and hints.lengths.implied(index) is not None
+
+    @property
+    def _is_clamped_one_too_high(self) -> bool:
+        """Whether data is wrapped or clamped by a length, and yet the index reaches that length, and no further."""
+        overrun, origins = self._fault.overrun, self._hints.dependence.origins(self._operands)
+        lengths = {self._layout.input(origin) for origin in origins if origin.kind is Kind.EXTENT}
+        is_data = any(origin.kind is Kind.DATA for origin in self._free)
+        return bool(is_data and overrun and overrun.furthest == overrun.extent and overrun.extent in lengths)
+
+    def _follows_its_loop(self, guard: Guard) -> bool:
+        """Whether the access comes after the guard's loop, where the counter is meant to be at its limit."""
+        access = self._fault.diagnostics[0].span
+        return any(
+            node.condition.span.start <= guard.span.start < node.condition.span.end and node.span.end <= access.start
+            for node in self._hints.dependence.nodes
+            if isinstance(node, ir.While | ir.DoWhile | ir.For) and node.condition and node.span.source is access.source
+        )
+
+    @property
+    def counts_to_its_limit(self) -> bool:
+        """Whether a counter in the index runs from 0 up to and including a size, which is one round too many."""
+        definitions, guards = self._hints.dependence.definitions, self._hints.guards
+        for counter in self._counters:
+            values = definitions.of(counter, Via.COPY) if isinstance(counter, Variable) else []
+            is_from_zero = all(
+                constant_value(value) == 0 or {each.kind for each in self._hints.dependence.origins([value])} & _PLACES
+                for value in values
+            )
+            for guard in guards.of[counter] if is_from_zero else ():
+                # `k <= 2` and `k <= 255` are usual ways to count to 3 and to 256.
+                is_size = isinstance(guard.limit, Origin) or (guard.limit and guard.limit > 2 and guard.limit % 2 == 0)
+                if guard.is_inclusive and guard.is_exact and is_size:
+                    return True
         return False
+
+    def follows_the_grid(self, axis: int) -> bool:
+        """Whether the index comes from the thread's place in the whole grid along an axis."""
+        return {Origin(kind, axis=axis) for kind in _PLACES} <= self._hints.dependence.origins(self._operands)
 
     def growth(self) -> Guess | None:
         """A guess with a longer array, unless the kernel checks the length itself or the index is unbounded data."""
         overrun, layout = self._fault.overrun, self._layout
         if not self.extent or not overrun or overrun.furthest < 0 or self._is_own_length or self.passes_guard:
             return None
+        if self.extent in self._hints.read_extents and any(origin.kind is Kind.DATA for origin in self._free):
+            return None  # A longer array would lengthen the loops over it too, so the data must suit the array.
         for origin in self._free:
             bounds = (
                 layout.range(origin.path, self._element(origin)) if origin.kind is Kind.DATA else {"low": 0, "high": 0}
@@ -220,6 +270,8 @@ class Diagnosis:
         if not self.extent or not self._is_own_length or not (size := hints.sizes.get(self.extent)):
             return
         for counter in self._counters:
+            if hints.lengths.is_tested_in_a_sum(counter):
+                return
             for value in hints.dependence.definitions.of(counter) if isinstance(counter, Variable) else ():
                 if isinstance(value, ir.Update) and (step := int(constant_value(value.value) or 0)) > 1:
                     sizes = {**guess.sizes, size: -(-self._layout.size(size) // step) * step}
@@ -228,6 +280,8 @@ class Diagnosis:
     def _scalar_repairs(self, values: tuple[int, ...]) -> Iterator[Repair]:
         guess = self._guess
         paths = [origin.path for origin in self._free if origin.kind is Kind.SCALAR]
+        if any(origin in self._hints.pitches for origin in self._free):
+            values = tuple(sorted(values, key=lambda value: value <= 1))  # A width of 1 is the last resort.
         for value in values:
             for chosen in _each_then_all(paths):
                 if all(value <= getattr(self._hints.dependence.inputs[path], "maximum", 0) for path in chosen):

@@ -7,8 +7,10 @@ no repair removes is reported, along with whether it is certain to be the kernel
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from translator.interpreter.faults import KernelFault
+from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Span
@@ -16,11 +18,12 @@ from translator.support.codes.faults import FaultCode
 from translator.support.codes.verify import VerifyCode
 from translator.support.diagnostics import Diagnostic
 from translator.tools.verify.cases import Case
-from translator.tools.verify.infer.dependence import Kind, Origin
+from translator.tools.verify.compare import compare
+from translator.tools.verify.infer import off_by_one, rounds, unguarded
+from translator.tools.verify.infer.dependence import Origin
 from translator.tools.verify.infer.guess import TRIALS, Given, Guess, Layout
 from translator.tools.verify.infer.hints import Hints
-from translator.tools.verify.infer.repairs import Diagnosis, input_path
-from translator.tools.verify.infer.unguarded import unguarded_indices
+from translator.tools.verify.infer.repairs import Diagnosis
 from translator.tools.verify.runs import Interpreter, Outcome
 
 _MAX_RUNS_PER_TRIAL = 120
@@ -46,58 +49,92 @@ class Inference:
     """The fault goes away with longer arrays, and `outcomes` are runs on those."""
     is_ragged: bool = False
     """The fault goes away when the data fills the launch exactly."""
+    gap: str = ""
+    """Why the outcomes prove nothing, though they had no fault."""
+
+
+class Safe(NamedTuple):
+    """A guess that ran without a fault."""
+
+    guess: Guess
+    outcome: Outcome
 
 
 def infer(interpreter: Interpreter, given: Given, seed: int) -> Inference:
-    return with_deep_stack(lambda: _Search(interpreter, given, seed).run())()
+    return Search(interpreter, given, seed).run()
 
 
-class _Search:
-    def __init__(self, interpreter: Interpreter, given: Given, seed: int) -> None:
-        self._interpreter, self._given, self._seed = interpreter, given, seed
-        self._hints = Hints(interpreter.kernel)
+class Search:
+    def __init__(self, interpreter: Interpreter, given: Given, seed: int, hints: Hints | None = None) -> None:
+        self._interpreter, self.given, self._seed = interpreter, given, seed
+        self.hints = hints or with_deep_stack(Hints)(interpreter.kernel)
+        self.safe: list[Safe] = []
         self._limit = interpreter.settings.step_limit
-        self._probing = replace(interpreter.settings, step_limit=self._limit // _PROBE_SHARE)
+        self._probing = replace(interpreter.settings, step_limit=self._limit // _PROBE_SHARE, measures=True)
+        self._last_step = interpreter.steps + self._limit
+        self._may_run_longer = True
         self._result = Inference()
         self._runs = 0
-        self._first_safe: Guess | None = None
 
+    @with_deep_stack
     def run(self) -> Inference:
         result, interpreter = self._result, self._interpreter
-        is_all_given = all(self._given.holds(path) for path in self._hints.dependence.inputs)
-        count = 1 if is_all_given and self._given.grid and self._given.block else len(TRIALS)
+        is_all_given = all(self.given.holds(path) for path in self.hints.dependence.inputs)
+        count = 1 if is_all_given and self.given.grid and self.given.block else len(TRIALS)
         unreached = None
         for number in range(count + _EXTRA_TRIALS if count > 1 else count):
             if number >= count:
-                before, unreached = unreached, interpreter.unreached_lines([each.trace for each in result.outcomes])
-                if not unreached or (unreached == before and not any(self._hints.choices.values())):
+                before, unreached = unreached, interpreter.unreached_lines(self._traces)
+                if not unreached or (unreached == before and not any(self.hints.choices.values())):
                     break
-            self._try(Guess(number))
-            if (result.fault and not result.is_avoidable) or interpreter.steps > self._limit:
+            self._keep(self._try(Guess(number)))
+            if (result.fault and not result.is_avoidable) or interpreter.steps > self._last_step:
                 break
-        if self._first_safe and not result.fault and not self._given.grid:
-            self._try_spare_threads(self._first_safe)
+        for check in (self._repeat_loops, self._try_shorter_arrays, self._try_spare_threads, self._look_for_proof):
+            if self.safe and not result.fault:
+                check()
         return result
 
-    def _layout(self, guess: Guess) -> Layout:
-        return Layout(self._hints, self._given, guess, self._seed)
+    def attempt(self, guess: Guess, step_limit: int, *, runs_corners_only: bool) -> Safe | None:
+        """Repairs one more guess, without adding to what this search has found."""
+        aside = Search(self._interpreter, self.given, self._seed, self.hints)
+        aside._probing = replace(self._probing, step_limit=step_limit, runs_corners_only=runs_corners_only)
+        aside._last_step, aside._may_run_longer = self._interpreter.steps + step_limit * 3, False
+        return aside._try(guess)
+
+    def layout(self, guess: Guess) -> Layout:
+        return Layout(self.hints, self.given, guess, self._seed)
+
+    @property
+    def _traces(self) -> list[Trace]:
+        return [outcome.trace for outcome in self._result.outcomes]
 
     def _probe(self, guess: Guess) -> Outcome | KernelFault:
+        return self._run(self.layout(guess).case())
+
+    def _run(self, case: Case) -> Outcome | KernelFault:
         self._runs += 1
         try:
-            probing = replace(self._probing, measures=bool(guess.extents))
-            return self._interpreter.run(self._layout(guess).case(), probing)
+            return self._interpreter.run(case, self._probing)
         except KernelFault as fault:
             return fault
 
     def _diagnose(self, guess: Guess, fault: KernelFault) -> Diagnosis:
-        return Diagnosis(self._hints, self._given, guess, self._layout(guess), fault)
+        return Diagnosis(self.hints, self.given, guess, self.layout(guess), fault)
 
     @property
     def _is_spent(self) -> bool:
-        return self._runs > _MAX_RUNS_PER_TRIAL or self._interpreter.steps > self._limit
+        return self._runs > _MAX_RUNS_PER_TRIAL or self._interpreter.steps > self._last_step
 
-    def _try(self, guess: Guess) -> None:
+    def _keep(self, safe: Safe | None) -> None:
+        if safe and all(
+            replace(each.case, seed=0) != replace(safe.outcome.case, seed=0) or "random" in str(each.case)
+            for each in self._result.outcomes
+        ):
+            self.safe.append(safe)
+            self._result.outcomes.append(safe.outcome)
+
+    def _try(self, guess: Guess) -> Safe | None:
         self._runs = 0
         warnings: list[Diagnostic] = []
         first_overruns: dict[Origin, tuple[Guess, KernelFault]] = {}
@@ -105,6 +142,8 @@ class _Search:
         outcome = self._probe(guess)
         while isinstance(outcome, KernelFault):
             fault, diagnosis = outcome, self._diagnose(guess, outcome)
+            if fault.code == FaultCode.STEP_LIMIT and not self._may_run_longer:
+                return None
             if not self._is_spent and diagnosis.extent and (grown := diagnosis.growth()):
                 first_overruns.setdefault(diagnosis.extent, (guess, fault))
                 guess, outcome = grown, self._probe(grown)
@@ -117,29 +156,25 @@ class _Search:
                 if diagnosis.extent in first_overruns:
                     guess, fault = first_overruns[diagnosis.extent]
                 self._give_up(guess, fault, diagnosis)
-                return
-        outcome = self._tightened(guess, outcome, first_overruns, warnings)
-        self._first_safe = self._first_safe or guess
-        if all(
-            replace(each.case, seed=0) != replace(outcome.case, seed=0) or "random" in str(each.case)
-            for each in self._result.outcomes
-        ):
-            self._result.outcomes.append(outcome)
+                return None
+        safe = self._tightened(Safe(guess, outcome), first_overruns, warnings)
         for warning in warnings:
             self._result.warnings.setdefault(warning.span, warning)
+        return safe
 
     def _repair(
         self, guess: Guess, fault: KernelFault, diagnosis: Diagnosis, mended: set[Hashable]
     ) -> tuple[Guess, Outcome | KernelFault, str] | None:
         """The first change after which the kernel gets past this fault, and past those before it."""
         mended.add(_identity(fault))
-        case = self._layout(guess).case()
+        case = self.layout(guess).case()
         for repair in diagnosis.repairs():
             if self._is_spent:
                 break
-            if self._layout(repair.guess).case() == case:
+            if self.layout(repair.guess).case() == case:
                 continue
             outcome = self._probe(repair.guess)
+            diagnosis.after_repairs.append(outcome if isinstance(outcome, KernelFault) else None)
             if isinstance(outcome, Outcome) and self._skips_the_loop(outcome, fault):
                 continue
             if isinstance(outcome, Outcome) or self._diagnose(repair.guess, outcome).growth():
@@ -155,7 +190,7 @@ class _Search:
         """Inputs on which an endless loop never starts do not show that it can end."""
         return fault.code == FaultCode.STEP_LIMIT and any(
             not self._interpreter.has_run(outcome.trace, node)
-            for node in self._hints.dependence.nodes
+            for node in self.hints.dependence.nodes
             if isinstance(node, ir.While | ir.DoWhile | ir.For) and node.span == fault.diagnostics[0].span
         )
 
@@ -163,7 +198,7 @@ class _Search:
         """The same guess under the whole step limit, if nothing has passed yet."""
         if fault.code != FaultCode.STEP_LIMIT or self._result.outcomes or self._probing.step_limit == self._limit:
             return None
-        self._probing = self._interpreter.settings
+        self._probing = replace(self._probing, step_limit=self._limit)
         return self._probe(guess)
 
     def _give_up(self, guess: Guess, fault: KernelFault, diagnosis: Diagnosis) -> None:
@@ -172,67 +207,129 @@ class _Search:
         if result.outcomes and (ran_out or fault.code == FaultCode.STEP_LIMIT):
             result.warnings.setdefault(fault.diagnostics[0].span, _assumption(fault, "some inputs were given up"))
             return
-        result.fault, result.faulty_case, result.is_certain = fault, self._layout(guess).case(), diagnosis.is_certain
+        result.fault, result.faulty_case, result.is_certain = fault, self.layout(guess).case(), diagnosis.is_certain
         result.is_avoidable, result.doubt = False, ""
         if guess.trial.fill != 1 and fault.code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.BARRIER):
             exact = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)
-            result.is_ragged = not self._given.entries and isinstance(self._probe(Guess(exact)), Outcome)
+            result.is_ragged = not self.given.entries and isinstance(self._probe(Guess(exact)), Outcome)
         if diagnosis.passes_guard and diagnosis.extent and not result.is_certain:
             result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
 
     def _tightened(
-        self,
-        guess: Guess,
-        outcome: Outcome,
-        overruns: dict[Origin, tuple[Guess, KernelFault]],
-        warnings: list[Diagnostic],
-    ) -> Outcome:
+        self, safe: Safe, overruns: dict[Origin, tuple[Guess, KernelFault]], warnings: list[Diagnostic]
+    ) -> Safe:
         """Cuts grown arrays back to what is used, and warns of those that are a little longer than the guards imply."""
-        extents, layout = dict(guess.extents), self._layout(guess)
+        guess, trace = safe.guess, safe.outcome.trace
+        extents, layout = dict(guess.extents), self.layout(guess)
         for extent, (short, fault) in overruns.items():
-            used = [
-                i for (name, axis), i in outcome.trace.highest_indices.items() if (input_path(name), axis) == extent[1:]
-            ]
-            needed, natural = max(used, default=extents[extent] - 1) + 1, layout.natural_extent(extent)
-            if extent not in self._hints.read_extents:
+            needed, natural = off_by_one.needed_length(trace, extent) or extents[extent], layout.natural_extent(extent)
+            if extent not in self.hints.read_extents:
                 extents[extent] = needed
             # Where there is more data than threads, what is used says nothing of the length that is meant.
             if not natural or guess.trial.fill > 1 or not natural < needed < 2 * natural - 1:
                 continue
             text = f"{needed} elements in {extent.path}, though the guards suggest {natural}"
-            holds_offsets = Origin(Kind.DATA, extent.path) in self._hints.steering
-            if needed == natural + 1 and not holds_offsets and not self._diagnose(short, fault).has_free_inputs:
-                self._doubt(short, fault, f"it may be off by one, since it needs {text}")
+            spare = off_by_one.holds_offsets(self.hints, trace, extent) or off_by_one.has_extra_element(trace, extent)
+            diagnosis = self._diagnose(short, fault)
+            is_one_over = needed == natural + spare + 1 and not diagnosis.has_free_inputs
+            if is_one_over or diagnosis.counts_to_its_limit:
+                self._doubt(self.layout(short).case(), fault, f"it may be off by one, since it needs {text}")
             warnings.append(_assumption(fault, f"verified with {text}"))
-        if extents == guess.extents or outcome.trace.steps > self._limit // _PROBE_SHARE:
-            return outcome
-        tight = self._probe(replace(guess, extents=extents))
-        return tight if isinstance(tight, Outcome) else outcome
+        if extents == guess.extents or trace.steps > self._limit // _PROBE_SHARE:
+            return safe
+        tight = self._probe(guess := replace(guess, extents=extents))
+        return Safe(guess, tight) if isinstance(tight, Outcome) else safe
 
-    def _try_spare_threads(self, safe: Guess) -> None:
-        """Shortens the arrays that no guard mentions. They were made to fit the launch, which real data seldom does."""
-        layout = self._layout(safe)
-        found = [each for each in unguarded_indices(self._hints) if not self._given.holds(each.extent.path)]
+    def _repeat_loops(self) -> None:
+        """Adds inputs until each loop has gone round several times, and warns of one that never did."""
+        first = self.safe[0].guess
+        for loop in rounds.loops(self.hints):
+            count = rounds.most_rounds(loop, self._traces)
+            if count is None or count >= rounds.SEVERAL or self._result.fault:
+                continue
+            if inputs := rounds.limiting_inputs(self.hints, self.given, loop):
+                self._lengthen(loop, inputs, first)
+            elif not self.given.block and (block := rounds.narrower_block(self.hints, loop, self.layout(first))):
+                # The kernel may well need the block that it had, so a fault on this one shows nothing.
+                guess = replace(first.afresh(), block=block)
+                self._keep(self.attempt(guess, self._probing.step_limit, runs_corners_only=False))
+
+    def _lengthen(self, loop: Span, inputs: list[Origin], first: Guess) -> None:
+        most = rounds.most_rounds(loop, self._traces) or 0
+        for guess in rounds.longer_guesses(self.hints, inputs, first.afresh(), self.layout(first)):
+            if self._is_spent or not self.layout(guess).is_small_enough or not (safe := self._try(guess)):
+                break
+            if (count := safe.outcome.trace.rounds.get(loop, 0)) >= rounds.SEVERAL or count > max(most, 1):
+                most = count
+                self._keep(safe)
+            if most >= rounds.SEVERAL:
+                return
+        if most < 2 and not self._result.fault:
+            message = "no input was found that takes this loop through a second round"
+            self._result.warnings.setdefault(loop, VerifyCode.ONE_ROUND.at(loop, message, "give one in a case file"))
+
+    def _try_shorter_arrays(self) -> None:
+        """Takes one element from each array that looks one too long."""
+        covered = [safe for safe in self.safe if safe.guess.trial.fill <= 1 and safe.guess.number < len(TRIALS)]
+        runs = [off_by_one.Run(self.layout(guess), outcome.trace) for guess, outcome in covered]
+        for extent, reason in off_by_one.suspects(self.hints, runs):
+            guess, outcome = covered[0]
+            extents = {**guess.extents, extent: off_by_one.needed_length(outcome.trace, extent) - 1}
+            case = self.layout(replace(guess, extents=extents)).case()
+            if isinstance(fault := self._run(case), KernelFault) and fault.overrun:
+                self._doubt(case, fault, reason)
+                return
+
+    def _try_spare_threads(self) -> None:
+        """Gives the kernel more threads than data, as real launches do. The arrays so far were made to fit."""
+        if self.given.grid:
+            return
+        safe, outcome = self.safe[0]
+        layout = self.layout(safe)
+        found = [each for each in unguarded.unguarded_indices(self.hints) if not self.given.holds(each.extent.path)]
         for span, extent, is_deliberate in found:
-            message = f"nothing checks this index against the length of {extent.path}"
-            message += ", so a launch with spare threads overruns it"
-            length = min(layout.extent(extent), math.prod(layout.grid) * math.prod(layout.block))
-            for shorter in () if is_deliberate else (length * 7 // 8 - 1, length // 3):
-                guess = replace(safe, extents={**safe.extents, extent: max(1, shorter)})
-                if isinstance(fault := self._probe(guess), KernelFault) and fault.overrun:
-                    self._doubt(guess, fault, message)
-                    self._result.is_ragged = True
-                    return
-            if span is found[0].span:
+            if is_deliberate:
                 help = "the kernel was verified with arrays that fit the launch; add a guard unless yours always do"
-                self._result.warnings.setdefault(span, VerifyCode.ASSUMPTION.at(span, message, help))
+                self._result.warnings.setdefault(span, VerifyCode.ASSUMPTION.at(span, _unchecked(extent), help))
+                break
+            length = min(layout.extent(extent), math.prod(layout.grid) * math.prod(layout.block))
+            for shorter in (length * 7 // 8 - 1, length // 3):
+                case = self.layout(replace(safe, extents={**safe.extents, extent: max(1, shorter)})).case()
+                if isinstance(fault := self._run(case), KernelFault) and fault.overrun:
+                    self._doubt(case, fault, _unchecked(extent), is_ragged=True)
+                    return
+        for axis in unguarded.guarded_axes(self.hints):
+            x, y, z = (count + (each == axis) for each, count in enumerate(layout.grid))
+            if isinstance(fault := self._run(case := replace(outcome.case, grid=(x, y, z))), KernelFault):
+                diagnosis = self._diagnose(safe, fault)
+                if diagnosis.extent and diagnosis.follows_the_grid(axis):
+                    self._doubt(case, fault, _unchecked(diagnosis.extent), is_ragged=True)
+                elif fault.is_overwrite and diagnosis.follows_the_grid(axis):
+                    self._doubt(case, fault, "spare threads overwrite the results of others", is_ragged=True)
 
-    def _doubt(self, guess: Guess, fault: KernelFault, reason: str) -> None:
+    def _look_for_proof(self) -> None:
+        """A run on a width of 1, or the like, hides the very faults that the other runs showed."""
+        kernel, reasons = self._interpreter.kernel, []
+        for guess, outcome in self.safe:
+            if compare(outcome.case.arguments(kernel), outcome.results):
+                if reason := self.layout(guess).degeneracy():
+                    reasons.append((reason, outcome.case))
+                elif guess.trial.fill <= 1:  # With more data than threads, the end of the data is never reached.
+                    return
+        if reasons:
+            reason, self._result.faulty_case = reasons[0]
+            self._result.gap = f"it ran only with {reason}, which proves little"
+
+    def _doubt(self, case: Case, fault: KernelFault, reason: str, *, is_ragged: bool = False) -> None:
         """Records a fault that longer arrays would remove, but that looks too much like a common bug to ignore."""
         result = self._result
         if not result.fault:
-            result.fault, result.faulty_case, result.doubt = fault, self._layout(guess).case(), reason
-            result.is_avoidable = True
+            result.fault, result.faulty_case, result.doubt = fault, case, reason
+            result.is_avoidable, result.is_ragged = True, is_ragged
+
+
+def _unchecked(extent: Origin) -> str:
+    return f"nothing checks this index against the length of {extent.path}, so a launch with spare threads overruns it"
 
 
 def _identity(fault: KernelFault) -> Hashable:

@@ -23,21 +23,40 @@ class Unguarded(NamedTuple):
 
 def unguarded_indices(hints: Hints) -> Iterator[Unguarded]:
     dependence = hints.dependence
-    tests = [node for node in dependence.nodes if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS]
-    tested = _grid_axes(dependence.origins(test for test in tests if not test.span.source.is_library))
+    tested = _tested_axes(hints)
     used = {node.variable for node in dependence.nodes if isinstance(node, ir.Name)}
     ignores_a_size = any(
         parameter not in used and getattr(parameter.type, "is_integer", False)
         for parameter in dependence.kernel.parameters
     )
-    reads_grid_size = any(register is ir.Register.GRID_SIZE for register, _ in hints.registers)
     for indexing in hints.indexings:
         axes, kinds = _grid_axes(indexing.origins), {origin.kind for origin in indexing.origins}
         if axes <= tested or _is_bounded(hints, indexing):
             continue
         has_fixed_rows = len(axes) > 1 and kinds <= {Kind.THREAD, Kind.BLOCK}
         takes_whole_blocks = (hints.uses_barriers or hints.uses_warps or has_fixed_rows) and not tested
-        yield Unguarded(indexing.span, indexing.extent, reads_grid_size or (takes_whole_blocks and not ignores_a_size))
+        has_fixed_grid = _reads_grid_size(hints) or axes - tested <= hints.block_counts.keys()
+        yield Unguarded(indexing.span, indexing.extent, has_fixed_grid or (takes_whole_blocks and not ignores_a_size))
+
+
+def guarded_axes(hints: Hints) -> list[int]:
+    """The axes along which a guard shows that the kernel expects spare threads, so that more should do no harm."""
+    positions = [position for size in hints.sizes.values() if size.is_limit for position in size.positions]
+    return [] if _reads_grid_size(hints) else sorted({axis for each in positions for axis in _grid_axes(set(each))})
+
+
+def _reads_grid_size(hints: Hints) -> bool:
+    return any(register is ir.Register.GRID_SIZE for register, _ in hints.registers)
+
+
+def _tested_axes(hints: Hints) -> set[int]:
+    """The axes along which something that depends on the thread's place in the grid has an upper limit."""
+    guards = hints.guards
+    limited = [value for value, _ in guards.tests]
+    limited += [
+        ir.Name(each.type, each) for each, by in guards.moving_limits.items() if by and isinstance(each, Variable)
+    ]
+    return _grid_axes(hints.dependence.origins(limited))
 
 
 def _grid_axes(origins: set[Origin]) -> set[int]:

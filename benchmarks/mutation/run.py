@@ -1,0 +1,119 @@
+"""Measures how many planted mistakes `cs2cu verify` notices. It needs no GPU.
+
+    python benchmarks/mutation/run.py [KERNEL...]
+
+A mutant *changes behaviour* if, on the launch that `launches.py` gives for its kernel, it faults or leaves other
+results than the original. It *survives* if `verify`, with no inputs given, still reports it as verified.
+"""
+
+from __future__ import annotations
+
+import argparse
+import copy
+import tempfile
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from launches import Launch, launches
+from mutants import KINDS, Mutant, mutants_of
+
+import translator
+from translator import testing
+from translator.tools.verify.compare import compare
+
+ROOT = Path(__file__).parents[2]
+FAULTS, DIFFERS = "faults", "differs"
+
+
+class Result(NamedTuple):
+    launch: Launch
+    mutant: Mutant
+    change: str | None
+    """FAULTS, DIFFERS, or None if it behaves as the original does."""
+    survives: bool
+
+    def __str__(self) -> str:
+        return f"{self.launch.path}, {self.launch.kernel}, {self.mutant} ({self.change})"
+
+
+def options(launch: Launch) -> dict[str, Any]:
+    """Chooses the kernel, and gives a Python kernel the types of the launch's arguments."""
+    if not launch.path.endswith(".py"):
+        return {"kernels": [launch.kernel]}
+    types = [f"{each.dtype}[{', '.join(':' * each.ndim)}]".removesuffix("[]") for each in launch.arguments]
+    return {"kernels": [launch.kernel], "signatures": {launch.kernel: f"void({', '.join(types)})"}}
+
+
+def mutants(launch: Launch) -> list[Mutant]:
+    return mutants_of(translator.translate(ROOT / launch.path, **options(launch)).module.kernels[0])
+
+
+def results_of(path: Path, launch: Launch) -> dict[str, Any]:
+    """Runs the hand-written launch on the interpreter, which raises LaunchError for a fault."""
+    module = translator.load(path, backend="reference", **options(launch))
+    for name, value in (launch.constants or {}).items():
+        module.set_constant(name, value)
+    arguments = [copy.deepcopy(argument) for argument in launch.arguments]
+    with warnings.catch_warnings(action="ignore"):
+        module[launch.kernel][launch.shape](*arguments)
+    return {str(number): each for number, each in enumerate(arguments) if not np.isscalar(each)}
+
+
+def change_of(path: Path, launch: Launch, original: dict[str, Any]) -> str | None:
+    try:
+        return DIFFERS if compare(original, results_of(path, launch)) else None
+    except translator.LaunchError:
+        return FAULTS
+
+
+def is_verified(path: Path, launch: Launch) -> bool:
+    (report,) = testing.verify(path, backend="cpu", **options(launch))
+    return report.status == "verified"
+
+
+def judge(launch: Launch, chosen: list[Mutant]) -> Iterator[Result]:
+    original = results_of(ROOT / launch.path, launch)
+    for mutant in chosen:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, Path(launch.path).name)
+            path.write_text(mutant.text, encoding="utf-8")
+            change = change_of(path, launch, original)
+            yield Result(launch, mutant, change, change is not None and is_verified(path, launch))
+
+
+def row(title: str, results: list[Result]) -> str:
+    changed = [result for result in results if result.change]
+    caught = sum(not result.survives for result in changed)
+    return f"| {title} | {len(results)} | {len(changed)} | {caught} | {caught / max(1, len(changed)):.1%} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("kernels", nargs="*", metavar="KERNEL", help="mutate only the kernels of these names")
+    names = parser.parse_args().kernels
+    if unknown := set(names) - {launch.kernel for launch in launches()}:
+        parser.error(f"there is no kernel called {', '.join(sorted(unknown))}")
+    chosen = [launch for launch in launches() if launch.kernel in names or not names]
+    results = []
+    for launch in chosen:
+        # A `verify` that passed nothing would catch every mutant.
+        if not is_verified(ROOT / launch.path, launch):
+            raise SystemExit(f"{launch.kernel} of {launch.path} is not verified as it stands")
+        for result in judge(launch, mutants(launch)):
+            results.append(result)
+            if result.survives:
+                print(f"survives: {result}", flush=True)
+    print(f"\n{len(chosen)} kernels, all verified as they stand.\n")
+    print("| Mistake | Mutants | Change behaviour | Not `verified` | Share |\n|---|--:|--:|--:|--:|")
+    for kind in KINDS:
+        print(row(kind, [result for result in results if result.mutant.kind == kind]))
+    print(row("All", results))
+    print(row("Those that fault", [result for result in results if result.change == FAULTS]))
+    print(row("Those that only give other results", [result for result in results if result.change == DIFFERS]))
+
+
+if __name__ == "__main__":
+    main()

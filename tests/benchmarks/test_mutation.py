@@ -1,0 +1,27 @@
+"""A seeded slice of benchmarks/mutation."""
+
+import random
+import runpy
+from pathlib import Path
+
+import pytest
+
+MUTATION = Path(__file__).parents[2] / "benchmarks" / "mutation"
+KERNELS = ("Multiply", "CountBytes", "matrix_multiply", "TiledMatMul", "RowFirst", "Fir", "MagnitudeChunks")
+
+
+@pytest.fixture(scope="module")
+def script():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(MUTATION)
+        return runpy.run_path(str(MUTATION / "run.py"))
+
+
+@pytest.mark.parametrize("name", KERNELS)
+def test_no_mutant_that_changes_behaviour_is_verified(script, name):
+    (launch,) = [launch for launch in script["launches"]() if launch.kernel == name]
+    mutants = script["mutants"](launch)
+    always = [mutant for mutant in mutants if mutant.kind in script["KINDS"][:2]]
+    results = list(script["judge"](launch, [*always, *random.Random(0).sample(mutants, 4)]))
+    assert sum(result.change is not None for result in results) >= 3
+    assert [str(result) for result in results if result.survives] == []

@@ -1,0 +1,127 @@
+"""The verdict follows what a kernel does, and not how it is spelt or what inference happened to guess."""
+
+import pytest
+
+from translator.tools.verify.infer.guess import Given
+from translator.tools.verify.infer.search import infer
+from translator.tools.verify.runs import Interpreter
+
+SOURCE = """using System; using Cudafy; using Cudafy.Atomics;
+struct Pair {{ public int X, Y; }}
+class K {{
+    const int Blocks = 4, Lanes = 8, Each = 2, Total = Blocks * Lanes * Each;
+    static void Work(GThread t, int[] v, int i, int n) {{ if (i >= n) return; t.SyncThreads(); v[i]++; }}
+    [Cudafy] static void Run(GThread t, {}) {{
+        {}
+    }}
+}}"""
+PLACE = "int i = t.blockIdx.x * t.blockDim.x + t.threadIdx.x; "
+ROW = "int r = t.blockIdx.x; if (r >= y.Length) return; int c = 0; "
+AFFINE = "int[] x, int[,] w, int[] y"
+
+
+@pytest.fixture
+def inferred(translate_source):
+    def run(parameters, body):
+        translation = translate_source(SOURCE.format(parameters, body))
+        interpreter = Interpreter(translation, translation.module.kernels[0])
+        return infer(interpreter, Given(), 0), interpreter
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (i >= n) return; t.SyncThreads(); v[i]++;",
+        "if (i < n) { t.SyncThreads(); v[i]++; }",
+        "if (i >= n) { } else { t.SyncThreads(); v[i]++; }",
+        "while (i < n) { t.SyncThreads(); v[i]++; break; }",
+        "if (i >= n) goto end; t.SyncThreads(); v[i]++; end: ;",
+        "Work(t, v, i, n);",
+    ],
+)
+def test_threads_that_end_before_a_barrier_get_one_verdict(inferred, body):
+    inference, _ = inferred("int[] v, int n", PLACE + body)
+    assert inference.fault is None
+    assert {code for code, _ in inference.outcomes[0].trace.warnings} == {"W0721"}
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body"),
+    [
+        (AFFINE, ROW + "for (; c < x.Length; c++) y[r] += w[r, c] * x[c]; y[r] += w[r, c];"),
+        (AFFINE, ROW + "y[r] = w[r, x.Length]; while (c < x.Length) { y[r] += w[r, c] * x[c]; c++; }"),
+        (AFFINE, ROW + "y[r] = w[r, 0]; for (; c < x.Length; c++) y[r] += w[r, c + 1] * x[c];"),
+        (
+            "int[,] sums, int[] to",
+            PLACE + "if (i < sums.GetLength(1)) for (int r = 0; r < sums.GetLength(0); r++) sums[to[r], i] += r;",
+        ),
+        ("int[] v, int level, int n", PLACE + "if (i < n >> level << level) v[i]++;"),
+        ("int[] v, int level, int n", PLACE + "if (i < (n & (-1 << level))) v[i]++;"),
+        ("int[] v, int[] total", PLACE + "int j = i * 2; foreach (int each in v) total[0] += each;"),
+        ("int[] v, int[] total", "int j = t.get_global_id(0); foreach (int each in v) total[0] += each;"),
+        (
+            "int[] v, int[] best",
+            PLACE + "if (i < v.Length && v[i] > best[0]) { t.atomicMax(ref best[0], v[i]); v[i] = 0; }",
+        ),
+    ],
+)
+def test_a_correct_kernel_raises_no_alarm(inferred, parameters, body):
+    inference, interpreter = inferred(parameters, body)
+    assert (inference.fault, inference.gap) == (None, "")
+    assert interpreter.unreached_lines([outcome.trace for outcome in inference.outcomes]) == {}
+
+
+def test_constants_give_the_launch(inferred):
+    body = """int first = (t.blockIdx.x * Lanes + t.threadIdx.x) * Each;
+        for (int k = 0; k < Each; k++) for (int c = 0; c < Total; c++) sums[first + k] += m[first + k, c];"""
+    inference, _ = inferred("int[,] m, int[] sums", body)
+    assert inference.fault is None
+    assert {(outcome.case.grid[0], outcome.case.block[0]) for outcome in inference.outcomes} == {(4, 8)}
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body", "code"),
+    [
+        (
+            "int[] a, int[] b, int[] c",
+            "int i = t.threadIdx.x + t.blockIdx.x * c[0]; if (i < b.Length) b[i] = a[i - 1];",
+            "E0701",
+        ),
+        ("Pair[] p", PLACE + "if (i + 1 < p.Length) p[i].X = p[i + 1].X;", "E0707"),
+        ("int[] a", PLACE + 'var s = t.AllocateShared<int>("s", 8); if (i < a.Length) a[i] = s[a[i] & 7];', "E0705"),
+    ],
+)
+def test_a_fault_that_no_input_avoids_is_certain(inferred, parameters, body, code):
+    inference, _ = inferred(parameters, body)
+    assert (inference.fault.code, inference.is_certain) == (code, True)
+
+
+def test_each_loop_goes_round_several_times(inferred):
+    body = "if (i < y.Length) for (int tile = 0; tile < (n + 199) / 200; tile++) y[i] += tile;"
+    inference, _ = inferred("int[] y, int n", PLACE + body)
+    deepest = max(inference.outcomes, key=lambda outcome: max(outcome.trace.rounds.values()))
+    assert max(deepest.trace.rounds.values()) >= 3 and deepest.case.args[1]["value"] % 200
+
+
+def test_a_loop_that_never_repeats_is_reported(inferred):
+    inference, _ = inferred(
+        "int[] y, int n", PLACE + "if (i < y.Length) for (int k = 0; k <= n / 1000000; k++) y[i]++;"
+    )
+    assert [warning.code for warning in inference.warnings.values()] == ["W0759"]
+
+
+def test_a_width_of_one_is_no_proof(inferred):
+    inference, _ = inferred("int[] y, int width", PLACE + "if (i < y.Length) y[i * width] = i + 1000 / width;")
+    assert "width = 1" in inference.gap
+
+
+def test_an_arm_that_never_runs_is_not_reached(inferred):
+    inference, interpreter = inferred("int[] a", PLACE + "if (i < a.Length) a[i] = i >= 65536 ? a[-1] : i;")
+    assert list(interpreter.unreached_lines([outcome.trace for outcome in inference.outcomes]).values()) == [[7]]
+
+
+def test_checked_overflow_is_a_throw(inferred):
+    inference, _ = inferred("int[] a", PLACE + "if (i < a.Length) a[i] = checked(i + int.MaxValue);")
+    assert (inference.fault.code, inference.is_certain) == ("E0709", True)

@@ -1,0 +1,106 @@
+"""Reads an index as a polynomial, to find the length that its guards imply and the strides of its layout.
+
+if (row < m && start + tx < k) ... a[row * k + start + tx]      The length is m * k, and the strides are k and 1.
+"""
+
+from collections.abc import Callable
+from math import prod
+
+from translator.analysis.polynomial import Atom, Polynomial
+from translator.ir import fold, plan, query
+from translator.ir import nodes as ir
+from translator.ir.nodes import Op, Register
+from translator.ir.symbols import Variable
+from translator.ir.types import INT32
+from translator.tools.verify.infer.dependence import Dependence, Origin
+from translator.tools.verify.infer.guards import Counter, Guards
+
+_ANY_THREAD = ir.Position(INT32, Register.THREAD_INDEX, 0)
+_MOST_PARTS = 32
+
+
+class Lengths:
+    """In its polynomials, `Argument(n)` stands for the nth of the inputs met so far."""
+
+    def __init__(self, dependence: Dependence, guards: Guards) -> None:
+        self._dependence, self._guards = dependence, guards
+        self._inputs: list[Origin] = []
+        self._opaque: dict[ir.Expr, Variable] = {}
+        self._written_out: dict[Variable, Polynomial] = {}
+        self._limits: dict[Polynomial, set[Polynomial]] = {}
+        for value, limit in guards.tests:
+            bound = self.polynomial(limit)
+            # A test against n - 1 still speaks of an array of n elements.
+            self._limits.setdefault(_key(self.polynomial(value)), set()).add(bound - min(bound.offset, 0))
+
+    def polynomial(self, node: ir.Expr) -> Polynomial:
+        """Writes out every variable that has one definition and no guard of its own."""
+        node = self._guards.plain(node)
+        if query.is_integer(node.type) and (constant := fold.constant_value(node)) is not None:
+            return Polynomial.of(int(constant))
+        if origin := self._guards.origin(node):
+            self._inputs += [] if origin in self._inputs else [origin]
+            return Polynomial.of(plan.Argument(self._inputs.index(origin)))
+        match node:
+            case ir.Position():
+                return Polynomial.of(node)
+            case ir.Name():
+                return self._variable(node)
+            case ir.Binary(op=Op.ADD | Op.SUBTRACT | Op.MULTIPLY):
+                left, right = self.polynomial(node.left), self.polynomial(node.right)
+                if len(left.parts) * len(right.parts) <= _MOST_PARTS:
+                    return left * right if node.op is Op.MULTIPLY else left + right * (1 if node.op is Op.ADD else -1)
+        return Polynomial.of(self._opaque.setdefault(node, Variable("opaque", node.type)))
+
+    def _variable(self, name: ir.Name) -> Polynomial:
+        variable = name.variable
+        if variable not in self._written_out:
+            self._written_out[variable] = Polynomial.of(variable)
+            definition = self._dependence.sole_definition(name)
+            if definition and not any(guard.is_direct for guard in self._guards.of.get(variable, ())):
+                self._written_out[variable] = self.polynomial(definition)
+        return self._written_out[variable]
+
+    def inputs(self, polynomial: Polynomial) -> list[Origin]:
+        return [self._inputs[atom.parameter] for atom in polynomial.atoms if isinstance(atom, plan.Argument)]
+
+    def value(self, polynomial: Polynomial, value_of: Callable[[Origin], int]) -> int:
+        """Evaluates a polynomial that is made of inputs alone."""
+        return sum(
+            factor * prod(value_of(self.inputs(Polynomial.of(atom))[0]) for atom in monomial)
+            for monomial, factor in polynomial.parts.items()
+        )
+
+    def implied(self, index: Polynomial) -> Polynomial | None:
+        """The length, if guards limit the whole index, or else its row and its column. Any offset is ignored."""
+        limits = self._limits.get(_key(index), ())
+        if len(limits) == 1:
+            (limit,) = limits
+            return limit if limit.atoms and not limit.unknowns else None
+        for pitch in index.atoms:
+            if isinstance(pitch, plan.Argument) and (rows := index.coefficient(pitch)).unknowns:
+                is_whole_row = self.implied(index.without([pitch])) == Polynomial.of(pitch)
+                if is_whole_row and not rows.offset and (count := self.implied(rows)):
+                    return count * Polynomial.of(pitch)
+        return None
+
+    def strides(self, index: Polynomial) -> list[Polynomial]:
+        """What the changing parts of an index are multiplied by, where the inputs alone decide that."""
+        found = [index.coefficient(atom) for atom in index.unknowns if _changes(atom)]
+        return list(dict.fromkeys(stride for stride in found if not stride.unknowns))
+
+    def is_tested_in_a_sum(self, counter: Counter) -> bool:
+        """Whether there is a guard such as `start + threadIdx.x < n`, which allows for a ragged last tile."""
+        return any(counter in key.atoms and _ANY_THREAD in key.atoms for key in self._limits)
+
+
+def _changes(atom: Atom) -> bool:
+    return not isinstance(atom, ir.Position) or atom.register in (Register.THREAD_INDEX, Register.BLOCK_INDEX)
+
+
+def _key(value: Polynomial) -> Polynomial:
+    """Drops the offset. A tile is loaded along either axis of the block, so a sum does not tell the axes apart."""
+    value -= value.offset
+    for axis in (1, 2) if len(value.parts) > 1 else ():
+        value = value.substitute(ir.Position(INT32, Register.THREAD_INDEX, axis), Polynomial.of(_ANY_THREAD))
+    return value

@@ -1,0 +1,96 @@
+"""Finds arrays that a kernel gets through only because inference made them one element, or one row, too long.
+
+b[i] = a[i + k + 1];                 No thread ever uses a[0].
+a[y * width + x], with x <= width    The last row ends one element into the next.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from translator.interpreter.state import Trace
+from translator.ir.source import Span
+from translator.tools.verify.infer.dependence import Kind, Origin
+from translator.tools.verify.infer.guess import Layout
+from translator.tools.verify.infer.hints import Hints, Indexing
+from translator.tools.verify.infer.repairs import input_path
+
+
+class Run(NamedTuple):
+    layout: Layout
+    trace: Trace
+
+
+def used_indices(trace: Trace, extent: Origin) -> list[tuple[Span, range]]:
+    """The values that each index into an array took along one axis."""
+    return [(at.span, used) for at, used in trace.indices.items() if (input_path(at.array), at.axis) == extent[1:]]
+
+
+def needed_length(trace: Trace, extent: Origin) -> int:
+    return max((used.stop for _, used in used_indices(trace, extent)), default=0)
+
+
+def has_extra_element(trace: Trace, extent: Origin) -> bool:
+    """Whether the first or last element has an access of its own, as a bias does that is stored with the weights."""
+    ranges = [used for _, used in used_indices(trace, extent)]
+    length, walks = needed_length(trace, extent), [used for used in ranges if len(used) > 1]
+    is_first = range(1) in ranges and min((used.start for used in walks), default=0) == 1
+    is_last = range(length - 1, length) in ranges and max((used.stop for used in walks), default=0) == length - 1
+    return is_first or is_last
+
+
+def holds_offsets(hints: Hints, trace: Trace, extent: Origin) -> bool:
+    """Whether it is a table of where each piece starts, which has one more entry for where the last one ends."""
+    starts = {used.start for _, used in used_indices(trace, extent)}
+    return Origin(Kind.DATA, extent.path) in hints.steering and 0 in starts
+
+
+def suspects(hints: Hints, runs: list[Run]) -> Iterator[tuple[Origin, str]]:
+    """Each such array, with the reason. The sign must show in every run, so that it is no accident of one size."""
+    for extent in _shifted_lookups(hints):
+        if runs and extent not in hints.read_extents and needed_length(runs[0].trace, extent) > 1:
+            yield extent, f"it may be off by one, since it adds one to every index into {extent.path}"
+    for indexing in hints.indexings if len(runs) > 1 else ():
+        extent = indexing.extent
+        implied = [run.layout.natural_extent(extent, is_strict=True) or 0 for run in runs]
+        if any(needed_length(run.trace, extent) <= length for run, length in zip(runs, implied, strict=True)):
+            continue
+        if all(_skips_the_first(hints, indexing, run) for run in runs):
+            yield extent, f"it may be off by one, since it never uses index 0 of {extent.path}"
+        elif all(_runs_over_a_row(hints, indexing, run) for run in runs):
+            yield extent, f"it may be off by one, since it runs past the end of a row of {extent.path}"
+
+
+def _shifted_lookups(hints: Hints) -> Iterator[Origin]:
+    """The tables that are only ever indexed by a value from an array plus one."""
+    shifts: dict[Origin, set[bool]] = {}
+    for each in hints.lookups:
+        index = hints.lengths.polynomial(each.value)
+        is_shifted = index.offset == 1 and list(index.parts.values()) == [1, 1]
+        shifts.setdefault(each.extent, set()).add(is_shifted)
+    others = {each.extent for each in hints.indexings}
+    yield from (extent for extent, found in shifts.items() if found == {True} and extent not in others)
+
+
+def _skips_the_first(hints: Hints, indexing: Indexing, run: Run) -> bool:
+    index, used = hints.lengths.polynomial(indexing.value), used_indices(run.trace, indexing.extent)
+    strides = [run.layout.value(stride) for stride in hints.lengths.strides(index)]
+    # A kernel may well leave out the first column of whole rows.
+    is_whole = max(strides, default=0) > 1 and needed_length(run.trace, indexing.extent) % max(strides) == 0
+    is_lowest = any(span == indexing.span and values.start == 1 for span, values in used)
+    return (
+        1 in strides and not is_whole and index.offset > 0 and is_lowest and all(values.start > 0 for _, values in used)
+    )
+
+
+def _runs_over_a_row(hints: Hints, indexing: Indexing, run: Run) -> bool:
+    """A dense layout ends on a multiple of each stride. This one ends just one smaller stride further on."""
+    strides = hints.lengths.strides(hints.lengths.polynomial(indexing.value))
+    values = [run.layout.value(stride) for stride in strides]
+    # A constant stride may be that of windows that overlap, unless a guard lets its counter reach that very constant.
+    inclusive = {guard.limit for guard in hints.guards.over([indexing.value]) if guard.is_inclusive}
+    end = needed_length(run.trace, indexing.extent)
+    return any(
+        0 < smaller < value and end % value == smaller and (stride.atoms or value // smaller in inclusive)
+        for stride, value in zip(strides, values, strict=True)
+        for smaller in values
+    )
