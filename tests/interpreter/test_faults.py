@@ -57,7 +57,7 @@ def line_of(body, mark):
         ("int[] none = null;\nb[i] = none[0]; // here", "E0702", "null array"),
         ("b[i] = 7 / (a[i] - 70); // here", "E0703", "division by zero: 7 / 0, in thread 6 of block 1"),
         ("b[i] = (int.MinValue + a[i]) % (a[i] - 1 | 1); // here", "E0703", "division overflows"),
-        ("if (i * 20000000 < a.Length) // here\nb[i * 20000000] = 1;", "E0704", "108 * 20000000"),
+        ("if ((i + 100) * 10000000 < a.Length) // here\nb[(i + 100) * 10000000] = 1;", "E0704", "215 * 10000000"),
         ("if (x < 60) s[x] = 1;\nt.SyncThreads();\nb[i] = s[x]; // here", "E0705", "s[60] is read, but no thread"),
         ("t.atomicAdd(ref s[0], 1); // here", "E0705", "s[0]"),
         ("if (x < 10)\nt.SyncThreads(); // here\nb[i] = 1;", "E0706", "only 10 of the block's 64 threads"),
