@@ -97,11 +97,12 @@ def main() -> None:
     if unknown := set(names) - {launch.kernel for launch in launches()}:
         parser.error(f"there is no kernel called {', '.join(sorted(unknown))}")
     chosen = [launch for launch in launches() if launch.kernel in names or not names]
-    results = []
     for launch in chosen:
         # A `verify` that passed nothing would catch every mutant.
         if not is_verified(ROOT / launch.path, launch):
             raise SystemExit(f"{launch.kernel} of {launch.path} is not verified as it stands")
+    results = []
+    for launch in chosen:
         for result in judge(launch, mutants(launch)):
             results.append(result)
             if result.survives:

@@ -57,6 +57,10 @@ def test_threads_that_end_before_a_barrier_get_one_verdict(inferred, body):
             "int[,] sums, int[] to",
             PLACE + "if (i < sums.GetLength(1)) for (int r = 0; r < sums.GetLength(0); r++) sums[to[r], i] += r;",
         ),
+        (
+            "int[] y, int[] mask",
+            PLACE + "int r = mask.Length / 2; if (i < y.Length) for (int k = -r; k <= r; k++) y[i] += mask[k + r];",
+        ),
         ("int[] v, int level, int n", PLACE + "if (i < n >> level << level) v[i]++;"),
         ("int[] v, int level, int n", PLACE + "if (i < (n & (-1 << level))) v[i]++;"),
         ("int[] v, int[] total", PLACE + "int j = i * 2; foreach (int each in v) total[0] += each;"),

@@ -62,6 +62,9 @@ class Interpreter:
         self.on_progress: Callable[[float], None] = lambda share: None
         self.steps = 0
         """The total steps of all runs so far."""
+        split = [each for each, source in translation.sources.items() if source is kernel]
+        self._launched = split[0] if split else kernel
+        """The function that runs, which differs from `kernel` if `soa` has split its parameters."""
         self._backend = ReferenceBackend(translation, is_quiet=True)
 
     def run(self, case: Case, settings: Settings | None = None) -> Outcome:
@@ -77,14 +80,14 @@ class Interpreter:
     def has_run(self, trace: Trace, loop: ir.While | ir.DoWhile | ir.For) -> bool:
         """Whether some thread entered a loop's body. An empty one counts as entered."""
         inside = {node.span for node in walk(loop.body) if isinstance(node, ir.Stmt)}
-        blocks = [block for span, block in self._backend.statements(self.kernel) if span in inside]
+        blocks = [block for span, block in self._backend.statements(self._launched) if span in inside]
         return not blocks or any(block in trace.reached for block in blocks)
 
     def unreached_lines(self, traces: list[Trace]) -> dict[str, list[int]]:
         """By file, the lines on which some statement never ran."""
         reached = {block for trace in traces for block in trace.reached}
         lines: dict[str, set[int]] = {}
-        for span, block in self._backend.statements(self.kernel):
+        for span, block in self._backend.statements(self._launched):
             if block not in reached:
                 lines.setdefault(span.source.path, set()).add(span.line)
         return {path: sorted(numbers) for path, numbers in lines.items()}

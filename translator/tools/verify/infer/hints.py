@@ -75,6 +75,8 @@ class Hints:
             for origin in dependence.origins([node.right if isinstance(node, ir.Binary) else node.value])
             if origin.kind is Kind.SCALAR
         }
+        self.halved: set[Origin] = set()
+        """Inputs that are divided by 2, as the length of a mask is to find its centre."""
         self.choices: defaultdict[Origin, list[int]] = defaultdict(list)
         """The constants that a scalar is tested for."""
         self.indexings: list[Indexing] = []
@@ -186,11 +188,20 @@ class Hints:
                 self.choices[origin] += [
                     int(constant_value(label) or 0) for case in node.cases for label in case.labels
                 ]
+            case ir.Intrinsic(arguments=(whole, parts)) if node.builtin.name == "floor_div":
+                self._note_division(whole, parts, by=2)
+            case ir.Binary(op=Op.DIVIDE | Op.SHIFT_RIGHT):
+                self._note_division(node.left, node.right, by=2 if node.op is Op.DIVIDE else 1)
             case ir.Binary():
                 for left, right in ((node.left, node.right), (node.right, node.left)):
                     self._note_operands(node.op, guards.plain(left), guards.plain(right))
                 if node.op is Op.ADD and is_integer(node.type):
                     self._note_strides(self.lengths.polynomial(node))
+
+    def _note_division(self, whole: ir.Expr, operand: ir.Expr, *, by: int) -> None:
+        origin = self.guards.origin(self.guards.plain(whole))
+        if origin and constant_value(self.guards.plain(operand)) == by:
+            self.halved.add(origin)
 
     def _note_strides(self, position: Polynomial) -> None:
         """In `blockIdx * 40 + threadIdx * 5`, a block spans 40 elements and has 8 threads."""

@@ -20,6 +20,7 @@ from translator.support.codes.faults import FaultCode
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.guards import Guard
 from translator.tools.verify.infer.hints import Hints
+from translator.tools.verify.infer.rounds import with_input
 
 from .guess import LARGEST_COVERED_CONSTANT, MAX_ELEMENTS, Given, Guess, Layout, candidate_blocks
 
@@ -228,6 +229,7 @@ class Diagnosis:
             return
         yield from self._data_repairs()
         yield from self._length_repairs()
+        yield from self._centre_repairs()
         # A block that is too large overruns a shared array from the start. If only later ones do, it is a bug.
         overrun = self._fault.overrun
         is_fixed_array = overrun and not self.extent and not (overrun.is_shared and overrun.block)
@@ -276,6 +278,15 @@ class Diagnosis:
                 if isinstance(value, ir.Update) and (step := int(constant_value(value.value) or 0)) > 1:
                     sizes = {**guess.sizes, size: -(-self._layout.size(size) // step) * step}
                     yield Repair(replace(guess, sizes=sizes), f"a multiple of {step} elements in {self.extent.path}")
+
+    def _centre_repairs(self) -> Iterator[Repair]:
+        """A window that reaches half its length to each side needs an odd length."""
+        for origin in sorted(self._origins & self._hints.halved, key=str):
+            is_own = origin.kind is Kind.EXTENT and self.extent and origin.path == self.extent.path
+            if is_own and (length := self._layout.input(origin)) % 2 == 0:
+                yield Repair(
+                    with_input(self._hints, self._guess, origin, length - 1), f"an odd length of {origin.path}"
+                )
 
     def _scalar_repairs(self, values: tuple[int, ...]) -> Iterator[Repair]:
         guess = self._guess
