@@ -24,6 +24,9 @@ TILES = """int sum = 0;
         s[x] = k * 64 + x < n ? a[k * 64 + x] : 0; t.SyncThreads(); sum += s[63 - x];
     }
     if (i < b.Length) b[i] = sum;"""
+COUNTDOWN = """for (int left = n; left > 0; left -= 64) {
+        s[x] = x < left ? a[n - left + x] : 0; t.SyncThreads(); if (i < b.Length) b[i] += s[63 - x];
+    }"""
 TREE = """s[x] = x; int o = 1;
     for (int d = n >> 1; d > 0; d >>= 1) o *= 2;
     for (int d = 1; d < n; d *= 2) { o >>= 1; t.SyncThreads(); if (x == 0) b[t.blockIdx.x] += s[o - 1]; }"""
@@ -105,6 +108,7 @@ def test_data_has_negative_and_high_bit_values(styles):
         ("int v = i < n ? a[i] : 0; b[i] = v;", "E0701"),
         ("for (int k = i * 4; k <= System.Math.Min(n, i * 4 + 3); k++) b[k] = a[k];", "E0701"),
         (SHARED + TILES, "E0707"),
+        (SHARED + COUNTDOWN, "E0707"),
         (SHARED + "s[x] = a[i]; b[i] = s[63 - x];", "E0707"),
         ("if (i < n) b[0] += a[i];", "E0707"),
         ("if (i < a.Length) b[a[i]]++;", "E0707"),

@@ -114,6 +114,17 @@ class Hints:
         """Whether this is an input about whose values the kernel's text says nothing."""
         return origin.kind is Kind.DATA or (origin.kind is Kind.SCALAR and origin not in self.sizes)
 
+    def round_counts(self, inside: Span) -> set[Origin]:
+        """In a kernel with barriers, the scalars that decide how often the loops around a span go round."""
+        loops = [
+            node.span
+            for node in self.dependence.nodes
+            if isinstance(node, ir.While | ir.DoWhile | ir.For) and self.uses_barriers
+            if node.span.source is inside.source and node.span.start <= inside.start < node.span.end
+        ]
+        tests = [test for loop in loops for test in self.dependence.operands_at(loop)]
+        return {origin for origin in self.dependence.origins(tests) if origin.kind is Kind.SCALAR}
+
     def _join(self, first: Counter | Origin, second: Counter | Origin) -> Size:
         size, other = self.size(first), self.size(second)
         if other is not size:

@@ -63,6 +63,9 @@ class Diagnosis:
         self._origins = dependence.origins([*self._operands, *limits]).union(*[guard.origins for guard in self._guards])
         if fault.code == FaultCode.BARRIER:
             self._origins = set()
+        if fault.code == FaultCode.RACE:
+            # Fewer rounds would only hide that a barrier is missing between one round and the next.
+            self._origins -= hints.round_counts(spans[0])
         free = [origin for origin in self._origins if hints.is_free(origin) and not given.holds(origin.path)]
         self._free = sorted(free, key=lambda origin: (origin.kind is not Kind.DATA, origin.path))
         self.extent = self._argument_extent()
