@@ -51,6 +51,8 @@ class Translation:
     """For each kernel whose parameters `soa` has split, the kernel as its source has it."""
     reports: list[Report] = field(default_factory=list, repr=False)
     """What the optimiser did to each kernel."""
+    cuda_folders: list[Path] = field(default_factory=list, repr=False, kw_only=True)
+    """The folders of the CUDA files that the projects list."""
 
     @property
     def cuda(self) -> str:
@@ -63,7 +65,7 @@ class Translation:
 
     @property
     def include_folders(self) -> list[Path]:
-        """Where hand-written CUDA is looked for: beside the source files, and then beside their projects."""
+        """Where hand-written CUDA may be: under -I, beside the sources and their projects, or where those list it."""
         if all(name.startswith("<") for name in self.emitted.includes):
             return []
         reach = with_deep_stack(Reach.of)(self.module)
@@ -71,7 +73,8 @@ class Translation:
         spans += [struct.span for struct in reach.structs if struct.external]
         folders = dict.fromkeys(Path(span.source.path).resolve().parent for span in spans if not span.source.is_library)
         projects = [next((p for p in (f, *f.parents) if any(p.glob("*.csproj"))), f) for f in folders]
-        return list(dict.fromkeys([*folders, *projects]))
+        given = [Path(folder).resolve() for folder in self.options.include_folders]
+        return list(dict.fromkeys([*given, *folders, *projects, *(folder.resolve() for folder in self.cuda_folders)]))
 
     @property
     def included_paths(self) -> list[Path]:
@@ -146,7 +149,7 @@ def build(program: Program, options: Options) -> Translation:
     emitted = emit(module, line_directives=options.line_directives, strict_float=options.strict_float)
     diagnostics = in_source_order([*diagnostics, *emitted.diagnostics])
     raise_errors(diagnostics)
-    return Translation(diagnostics, module, emitted, options, sources, reports)
+    return Translation(diagnostics, module, emitted, options, sources, reports, cuda_folders=program.cuda_folders)
 
 
 def _choose_kernels(program: Program, options: Options) -> dict[KernelOutcome, str]:

@@ -1,10 +1,11 @@
 """`cs2cu migrate`: writes the new project, and prints a summary of its report."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from translator.cli.options import define_option, fast_math_option, report, strict_float_option
+from translator.cli.options import define_option, fast_math_option, include_option, report, strict_float_option
 from translator.support.diagnostics import Severity
 from translator.support.options import Options
 
@@ -14,13 +15,14 @@ from translator.support.options import Options
 @click.option("-o", "--output", required=True, metavar="DIR", type=click.Path(path_type=Path), help="The new folder.")
 @click.option("--force", is_flag=True, help="Write into a folder that is not empty, replacing an earlier migration.")
 @define_option
+@include_option
 @strict_float_option
 @fast_math_option
-def command(project: Path, output: Path, force: bool, defines: list[str], strict_float: bool, fast_math: bool) -> None:
+def command(project: Path, output: Path, force: bool, **choices: Any) -> None:
     """Make a CUDAfy program run on today's .NET and GPUs, unedited. PROJECT is a .csproj or a folder."""
     from translator.tools.migrate.migration import REPORT, Migration
 
-    options = Options(defines=defines, strict_float=strict_float, fast_math=fast_math)
+    options = Options(**choices)
     migration = Migration(project, output, options, overwrite=force)
     migration.write()
     report([*migration.kernel_diagnostics, *(item for item in migration.findings if item.is_error)])

@@ -68,9 +68,19 @@ strict_float_option = click.option("--strict-float", is_flag=True, help="Never f
 fast_math_option = click.option(
     "--fast-math", is_flag=True, help="Approximate single-precision functions and division."
 )
+include_option = click.option(
+    "-I",
+    "--include",
+    "include_folders",
+    multiple=True,
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False),
+    help="Look here for hand-written CUDA.",
+)
 
 _TRANSLATION_OPTIONS = (
     define_option,
+    include_option,
     click.option("--class", "classes", multiple=True, metavar="NAME", help="Only the kernels of this class."),
     strict_float_option,
     fast_math_option,

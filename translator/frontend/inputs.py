@@ -45,7 +45,8 @@ def read_inputs(paths: Sequence[Path], options: Options, python_sources: dict[Pa
     if kernels:
         diagnostics += [replace(found, code=InputCode.SKIPPED_FILE) for found in near_misses]
     near_misses += [found for program in programs for found in program.near_misses]
-    return Program(kernels, symbols, diagnostics, near_misses)
+    cuda_folders = [folder for program in programs for folder in program.cuda_folders]
+    return Program(kernels, symbols, diagnostics, near_misses, cuda_folders)
 
 
 def is_python(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """The result of a front end: each kernel of the input, either as IR or with the reasons why it was refused."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Global
@@ -36,3 +37,5 @@ class Program:
     """The diagnostics that belong to no one kernel, such as a file that cannot be read."""
     near_misses: list[Diagnostic] = field(default_factory=list)
     """Why things that may be meant as kernels are not. They are reported only if the input has no kernel at all."""
+    cuda_folders: list[Path] = field(default_factory=list)
+    """The folders of the CUDA files that the projects list."""

@@ -34,6 +34,10 @@ RESULTS = {
     "jagged": "43",
     "objects": "11 12",
     "copies": "8 9 3 0 8 9",
+    "count of 0": "0 0 0 / 1 0 0",
+    "constant count of 0": "365",
+    "pinned survives": "True False",
+    "locked": "True False",
     "views": "1 2 3 2 4 6 / 4 2 0",
     "streams": "2 4 6 8 True",
     "constants": "325 345 0",
@@ -112,9 +116,11 @@ def test_the_host_api(tour, target):
     assert {name: printed[name] for name, words in EXCEPTIONS.items() if words not in printed[name]} == {}
     if target == "emulator":
         assert printed["refused"] == "9"
+        assert "cannot pass arguments to Tour.Kernels.AddByHand" in printed["by hand"]
         assert "Tour.Kernels.Crash stopped in the emulator. IndexOutOfRangeException" in printed["crash"]
     else:
         assert "was not translated" in printed["refused"]
+        assert printed["by hand"] == "11 12 3"
         assert "CUDA_ERROR_" in printed["crash"] and "Tour.Kernels.Crash" in printed["crash"]
 
 
@@ -133,6 +139,8 @@ def test_what_reaches_the_driver(migration, tour, tmp_path):
     printed, launches = steps(result), result.stderr.splitlines()
     assert "Tour.Kernels.Refused was not translated" in printed["refused"]
     assert "CUDA_ERROR_ILLEGAL_ADDRESS (700)" in printed["crash"] and "Tour.Kernels.Crash" in printed["crash"]
+    assert "AddByHand 1 4 2" in launches
+    assert "takes arguments of [8, 2, 8, 3, 4, 4] bytes, but was given [8, 4]" in printed["too few by hand"]
 
     translation = next(unit.translation for unit in migration.units if unit.stem == "Kernels")
     add = next(kernel for kernel in translation.module.kernels if kernel.name == "Add")

@@ -26,7 +26,8 @@ from translator.support.diagnostics import Diagnostic, TranslationError, in_sour
 
 @with_deep_stack
 def read_program(paths: Sequence[Path], defines: Sequence[str] = ()) -> Program:
-    units, diagnostics = project.read_units(paths, defines)
+    inputs = project.find_inputs(paths)
+    units, diagnostics = project.units_of(inputs, defines)
     catalog = Catalog(units)
     compilation = Compilation(catalog)
     order = {unit.source: number for number, unit in enumerate(units)}
@@ -38,7 +39,8 @@ def read_program(paths: Sequence[Path], defines: Sequence[str] = ()) -> Program:
     for kernel in kernels:
         _add_warnings(compilation, kernel)
     near_misses = [] if kernels else list(_near_misses(marked))
-    return Program(kernels, list(_constant_memory(compilation, marked)), diagnostics, near_misses)
+    cuda_folders = list(dict.fromkeys(path.parent for path in inputs.cuda_files))
+    return Program(kernels, list(_constant_memory(compilation, marked)), diagnostics, near_misses, cuda_folders)
 
 
 def _add_warnings(compilation: Compilation, kernel: KernelOutcome) -> None:

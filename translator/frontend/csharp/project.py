@@ -39,6 +39,7 @@ class Inputs:
 
     files: list[InputFile] = field(default_factory=list)
     projects: list[tuple[Path, Project]] = field(default_factory=list)
+    cuda_files: list[Path] = field(default_factory=list)
     usings: list[Source] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
@@ -69,8 +70,11 @@ def find_inputs(paths: Sequence[Path]) -> Inputs:
 
 
 def read_units(paths: Sequence[Path], defines: Sequence[str] = ()) -> tuple[list[CompilationUnit], list[Diagnostic]]:
+    return units_of(find_inputs(paths), defines)
+
+
+def units_of(inputs: Inputs, defines: Sequence[str]) -> tuple[list[CompilationUnit], list[Diagnostic]]:
     """Reads the outline of each file. A file that cannot be read gives a diagnostic and does not stop the others."""
-    inputs = find_inputs(paths)
     defined = frozenset(re.findall(r"[^;,\s]+", " ".join(defines)))
     units, diagnostics = [], inputs.diagnostics
     for file in inputs.files:
@@ -108,6 +112,7 @@ def _add_project(inputs: Inputs, path: Path) -> None:
             InputFile(source, current.symbols, is_reference=current is not project) for source in current.files
         ]
         inputs.projects.append((file, current))
+        inputs.cuda_files += current.cuda_files
         inputs.diagnostics += current.warnings
         if current.usings:
             inputs.usings.append(Source(str(file), "\n".join(current.usings)))

@@ -6,10 +6,11 @@ import re
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
 from translator.pipeline import Translation
-from translator.run.backends import assembler_bugs, compiled
+from translator.run.backends import assembler_bugs, compiled, includes
 from translator.support.errors import BackendError
 
 INSTALL_HINT = 'in the cs2cu folder, run pip install ".[cuda13]" (or ".[cuda12]" for a driver older than 580)'
@@ -80,19 +81,26 @@ def compile_translation(
 ) -> Compiled:
     number = _architecture_number(architecture or _oldest_for(translation))
     options = [f"--gpu-architecture={'compute' if product == 'PTX' else 'sm'}_{number}", *compiler_options(translation)]
-    ptx, cubin, log = _compile(translation.cuda, options)
+    ptx, cubin, log = _compile(translation, options)
     mended = assembler_bugs.mend(ptx)
     if product == "PTX":
         return Compiled(mended.encode(), log)
     if version() >= assembler_bugs.FIXED_IN or not assembler_bugs.is_at_risk(ptx, number):
         return Compiled(cubin, log)
     # NVRTC cannot assemble the mended text, but it can leave out the optimisation that goes wrong.
-    _, cubin, _ = _compile(translation.cuda, [*options, "--ptxas-options=-O0"])
+    _, cubin, _ = _compile(translation, [*options, "--ptxas-options=-O0"])
     return Compiled(cubin, log, mended.encode())
 
 
-def _compile(source: str, options: list[str]) -> tuple[str, bytes, str]:
+def _compile(translation: Translation, options: list[str]) -> tuple[str, bytes, str]:
     """The PTX, the machine code if the target is a real GPU, and the log."""
+    with TemporaryDirectory(prefix="cs2cu-") as scratch:
+        # Unlike nvcc, NVRTC cannot read a byte-order mark.
+        first = [f"--include-path={folder}" for folder in includes.unmarked_copies(translation, Path(scratch))]
+        return _compile_text(translation.cuda, [*first, *options], scratch)
+
+
+def _compile_text(source: str, options: list[str], scratch: str) -> tuple[str, bytes, str]:
     library, program = _library(), c_void_p()
 
     def fetch(what: str) -> bytes:
@@ -107,7 +115,7 @@ def _compile(source: str, options: list[str]) -> tuple[str, bytes, str]:
     try:
         encoded = (c_char_p * len(options))(*map(os.fsencode, options))
         failed = library.nvrtcCompileProgram(program, len(options), encoded)
-        log = fetch("ProgramLog").rstrip(b"\0").decode(errors="replace")
+        log = fetch("ProgramLog").rstrip(b"\0").decode(errors="replace").replace(scratch, "")
         if failed:
             error = BackendError(f"NVRTC cannot compile these kernels: {compiled.first_error(log)}")
             error.add_note(log)
@@ -143,12 +151,12 @@ def compiler_options(translation: Translation) -> list[str]:
     return options + [f"--include-path={folder}" for folder in folders]
 
 
-def _toolkit_folders(includes: tuple[str, ...]) -> list[Path]:
-    if not includes:
+def _toolkit_folders(headers: tuple[str, ...]) -> list[Path]:
+    if not headers:
         return []
     from cuda.pathfinder import find_nvidia_header_directory
 
     found = {package: find_nvidia_header_directory(package) for package in ("cudart", "curand", "cccl")}
-    if "<curand_kernel.h>" in includes and not all(found.values()):
+    if "<curand_kernel.h>" in headers and not all(found.values()):
         raise BackendError(f"these kernels use cuRAND, whose headers are not installed: {INSTALL_HINT}")
     return [Path(folder) for folder in dict.fromkeys(found.values()) if folder]

@@ -23,6 +23,11 @@ namespace Tour
         public int Value;
     }
 
+    public struct Bytes
+    {
+        public byte X, Y, Z;
+    }
+
     [Cudafy]
     public struct Row
     {
@@ -113,6 +118,8 @@ namespace Tour
             try { o[0] = 9; }
             catch (Exception) { }
         }
+
+        [CudafyDummy] public static void AddByHand() { }
 
         [Cudafy] public static void Crash(int[] o) { o[1 << 30] = 1; }
     }

@@ -139,6 +139,39 @@ namespace Tour
                 gpu.Set(dev, 3, 1);
                 return Show(dev);
             });
+            Step("count of 0", () =>
+            {
+                int[] all = Put(1, 2, 3), rest = Put(1, 2, 3);
+                gpu.Set(all, 0, 0);
+                gpu.Set(rest, 1, 0);
+                return Show(all) + " / " + Show(rest);
+            });
+            Step("pinned survives", () =>
+            {
+                IntPtr pinned = gpu.HostAllocate<int>(1);
+                int[] dev = Put(1);
+                bool isSame = gpu.GetDeviceMemory(dev) == gpu.GetDeviceMemory(dev);
+                CudafyHost.ClearAllDeviceMemories();
+                gpu.HostFree(pinned);
+                return isSame + " " + gpu.IsOnGPU(dev);
+            });
+            Step("locked", () =>
+            {
+                bool seen = false;
+                var other = new System.Threading.Thread(() => seen = gpu.IsLocked);
+                gpu.Lock();
+                other.Start();
+                other.Join();
+                gpu.Unlock();
+                return seen + " " + gpu.IsLocked;
+            });
+            Step("by hand", () =>
+            {
+                int[] dev = Put(1, 2, 3);
+                gpu.Launch(1, 4).AddByHand(dev, (short)10, 0.5, new Bytes(), 0, 2);
+                return Show(dev);
+            });
+            Step("too few by hand", () => { gpu.Launch(1, 4).AddByHand(Put(1), 10); });
             Step("views", () =>
             {
                 int[] dev = Put(1, 2, 3, 4, 5, 6), tail = gpu.Cast(3, dev, 3), head = gpu.Cast(dev, 3);
@@ -173,6 +206,13 @@ namespace Tour
                 gpu.CopyToConstantMemory(new float[] { 40 }, 0, Kernels.Late, 2, 1);
                 gpu.Launch().Constants(o);
                 return first + " " + Show(o) + " " + Kernels.Table[1, 0];
+            });
+            Step("constant count of 0", () =>
+            {
+                float[] o = gpu.Allocate<float>();
+                gpu.CopyToConstantMemory(new float[] { 1, 2, 60 }, 0, Kernels.Late, 0, 0);
+                gpu.Launch().Constants(o);
+                return Show(o);
             });
         }
 

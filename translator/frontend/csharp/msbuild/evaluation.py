@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -39,6 +39,8 @@ class Project:
     warnings: list[Diagnostic]
     properties: dict[str, str]
     """The value of each property, by its name in lower case."""
+    cuda_files: list[Path] = field(default_factory=list)
+    """The .cu files that it lists, as items of any kind."""
 
 
 class _Placed(NamedTuple):
@@ -129,6 +131,7 @@ class _Evaluation:
             # A doubt about these folders is not reported, since it is common and they seldom hold sources.
             excludes += [f"{folder}/**" for folder in map(self._properties.get, sdk.OUTPUT_PROPERTIES) if folder]
             project.files += self._files("**/*.cs", ";".join([*excludes, "**/.*/**"]))
+            project.cuda_files += self._files("**/*.cu", ";".join([*excludes, "**/.*/**"]))
         if self._setting("implicitusings").lower() in ("true", "enable"):
             usings |= {name: f"global using {name};" for name in sdk.IMPLICIT_USINGS}
 
@@ -230,6 +233,9 @@ class _Evaluation:
     def _apply(self, placed: _Placed, project: Project, usings: dict[str, str]) -> None:
         item, tag = placed.element, _tag(placed.element)
         if tag not in _DECISIVE:
+            if ".cu" in item.get("Include", "").lower():
+                listed = self._files(self._value(item.get("Include", ""), placed) or "", "")
+                project.cuda_files += [file for file in listed if file.suffix.lower() == ".cu"]
             return
         include, exclude, remove = (
             self._value(item.get(name, ""), placed) or "" for name in ("Include", "Exclude", "Remove")

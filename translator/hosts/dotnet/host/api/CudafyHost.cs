@@ -55,14 +55,12 @@ public static class CudafyHost
             return Devices.Values.ToList().Count(RemoveDevice);
     }
 
+    /// <summary>Pinned host memory stays.</summary>
     public static void ClearAllDeviceMemories()
     {
         lock (Devices)
             foreach (GPGPU gpu in Devices.Values)
-            {
                 gpu.FreeAll();
-                gpu.HostFreeAll();
-            }
     }
 }
 

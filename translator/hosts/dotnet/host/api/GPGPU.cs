@@ -15,6 +15,7 @@ public abstract partial class GPGPU : IDisposable
     private readonly List<CudafyModule> modules = [];
     private readonly Dictionary<string, Kernel[]> kernelsByName = [];
     private bool isTiming;
+    private volatile int lockDepth;
 
     private protected GPGPU(Device device)
     {
@@ -120,11 +121,22 @@ public abstract partial class GPGPU : IDisposable
     /// <summary>Every call makes the context current for itself.</summary>
     public void SetCurrentContext() { }
 
-    public bool IsLocked => Monitor.IsEntered(device);
+    /// <summary>Whether any thread has called Lock, and not yet Unlock.</summary>
+    public bool IsLocked => lockDepth > 0;
 
-    public void Lock() => Monitor.Enter(device);
+    public void Lock()
+    {
+        Monitor.Enter(device);
+        lockDepth++;
+    }
 
-    public void Unlock() => Monitor.Exit(device);
+    public void Unlock()
+    {
+        if (!Monitor.IsEntered(device))
+            throw new SynchronizationLockException("Unlock was called by a thread that has not called Lock.");
+        lockDepth--;
+        Monitor.Exit(device);
+    }
 
     internal T Locked<T>(Func<DeviceMemory, T> work) => Locked(() => work(memory));
 

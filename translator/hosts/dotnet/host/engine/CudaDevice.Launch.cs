@@ -33,6 +33,8 @@ internal sealed unsafe partial class CudaDevice
                 field.ElementSize > 0 ? SplitReference(field.BytesIn(call)) : [field.BytesIn(call)]))
             .Concat((variant?.ExtraArguments(call) ?? []).Select(extra => BitConverter.GetBytes((int)extra)))
             .ToList();
+        if (kernel.TakesAnyArguments)
+            kernel.CheckSizes(parameters.Select(bytes => bytes.Length));
 
         byte[] packed = [.. parameters.SelectMany(bytes => bytes)];
         void** pointers = stackalloc void*[parameters.Count];
@@ -52,7 +54,7 @@ internal sealed unsafe partial class CudaDevice
 
     /// <summary>The CUDA kernel takes an array as a pointer and then a parameter for each extent.</summary>
     private static IEnumerable<byte[]> Parameters(KernelCall call, bool takesLengths) =>
-        call.Kernel.Shapes.Zip(call.Arguments).SelectMany(argument =>
+        call.Shapes.Zip(call.Arguments).SelectMany(argument =>
             argument.First is ReferenceShape
                 ? SplitReference(argument.Second).Take(takesLengths ? int.MaxValue : 1) : [argument.Second]);
 

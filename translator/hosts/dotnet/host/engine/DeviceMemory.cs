@@ -10,6 +10,8 @@ namespace Cs2cu;
 /// <param name="owner">For a view made by Cast, the allocation that it lies in.</param>
 internal sealed class Allocation(ReferenceShape shape, Place place, Allocation? owner = null)
 {
+    private DevicePtrEx? description;
+
     public object Key { get; } = shape.Rank == 0
         ? RuntimeHelpers.GetUninitializedObject(shape.Type)
         : Array.CreateInstance(shape.Content.Type, new int[shape.Rank]);
@@ -19,6 +21,8 @@ internal sealed class Allocation(ReferenceShape shape, Place place, Allocation? 
     public Place Place => place;
 
     public Allocation? Owner => owner;
+
+    public DevicePtrEx Description => description ??= new DevicePtrEx(this);
 
     public long Bytes => shape.BytesAt(place);
 

@@ -65,6 +65,9 @@ internal sealed unsafe class EmulatedDevice(int id) : Device
 
     public override void Launch(KernelCall call, IReadOnlyCollection<ConstantValue> constants, int stream)
     {
+        if (call.Kernel.TakesAnyArguments && call.Arguments.Length > 0)
+            throw new CudafyHostException(
+                $"The emulator cannot pass arguments to {call.Kernel}, since only its hand-written CUDA takes any.");
         var fields = constants.Select(constant => (constant.Constant.Field, constant.Bytes));
         try
         {

@@ -1,6 +1,8 @@
 using System;
+using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
+using System.Text.RegularExpressions;
 using Cudafy;
 using Cudafy.Host;
 
@@ -40,6 +42,7 @@ internal sealed class Kernel(string scope, string name, int overload, SourceFile
 {
     private MethodInfo? method;
     private Shape[]? shapes;
+    private int[]? sizes;
     private bool layoutsMatch;
 
     public string Scope => scope;
@@ -51,6 +54,9 @@ internal sealed class Kernel(string scope, string name, int overload, SourceFile
     public string? Refusal { get; init; }
 
     public SourceFile? ChangedSource => Array.Find(sources, source => source.HasChanged);
+
+    /// <summary>A dummy that declares no parameters passes on whatever the launch gives it.</summary>
+    public bool TakesAnyArguments => Code is { TakesLengths: false, Layouts: [] };
 
     public MethodInfo Method => method ??= FindMethod();
 
@@ -76,6 +82,16 @@ internal sealed class Kernel(string scope, string name, int overload, SourceFile
                 $"Kernel {this} takes the layouts {actual}, but was translated for {expected}. {Translated.Advice}");
     }
 
+    /// <summary>The driver cannot tell a wrong list of arguments, so it is compared with the PTX's.</summary>
+    public void CheckSizes(IEnumerable<int> given)
+    {
+        sizes ??= ParameterSizes(Translated.Read(Code!.Ptx), Code.Symbol);
+        if (!sizes.SequenceEqual(given))
+            throw new CudafyHostException(
+                $"Cannot launch {this}: its CUDA takes arguments of [{string.Join(", ", sizes)}] bytes, "
+                + $"but was given [{string.Join(", ", given)}].");
+    }
+
     public override string ToString() => $"{scope}.{name}";
 
     private MethodInfo FindMethod()
@@ -87,6 +103,15 @@ internal sealed class Kernel(string scope, string name, int overload, SourceFile
             .OrderBy(candidate => candidate.MetadataToken)
             .ElementAtOrDefault(overload)
             ?? throw new CudafyHostException($"Kernel {this} is no longer in the program. {Translated.Advice}");
+    }
+
+    /// <summary>PTX declares a number as `.param .u32 name`, and a struct as `.param .b8 name[12]`.</summary>
+    private static int[] ParameterSizes(string ptx, string symbol)
+    {
+        string list = Regex.Match(ptx, $@"\.entry\s+{Regex.Escape(symbol)}\s*\(([^)]*)").Groups[1].Value;
+        return [.. Regex.Matches(list, @"\.[busf](\d+)[^,\[]*(?:\[(\d+)\])?").Select(parameter =>
+            int.Parse(parameter.Groups[1].Value) / 8
+            * (parameter.Groups[2].Success ? int.Parse(parameter.Groups[2].Value) : 1))];
     }
 
     private static bool IsMarkedAsKernel(MethodInfo candidate) =>

@@ -25,11 +25,13 @@ internal sealed unsafe class KernelCall : IReferences
         if (block.x * block.y * block.z > limits.MaxThreadsPerBlock)
             throw Refusal($"a block of {block} has more than {limits.MaxThreadsPerBlock} threads");
         Arguments = new byte[values.Length][];
+        Shapes = kernel.TakesAnyArguments
+            ? [.. values.Select(value => Shape.Of(value?.GetType() ?? typeof(byte[])))] : kernel.Shapes;
         ParameterInfo[] parameters = EmulatedGrid.DataParameters(kernel.Method);
         for (int index = 0; index < values.Length; index++)
         {
-            parameterName = parameters[index].Name!;
-            Shape shape = values[index] is char[] ? Shape.Of(typeof(char[])) : kernel.Shapes[index];
+            parameterName = kernel.TakesAnyArguments ? $"argument {index + 1}" : parameters[index].Name!;
+            Shape shape = values[index] is char[] ? Shape.Of(typeof(char[])) : Shapes[index];
             fixed (byte* target = Arguments[index] = new byte[shape.Size])
                 shape.Write(values[index], target, this);
         }
@@ -40,6 +42,8 @@ internal sealed unsafe class KernelCall : IReferences
     public dim3 Grid { get; }
 
     public dim3 Block { get; }
+
+    public Shape[] Shapes { get; }
 
     public byte[][] Arguments { get; }
 

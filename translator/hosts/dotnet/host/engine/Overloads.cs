@@ -28,6 +28,9 @@ internal static class Overloads
     /// <summary>What is wrong with the arguments, or null.</summary>
     private static string? Match(Kernel kernel, object?[] arguments, out object?[] values)
     {
+        values = arguments;
+        if (kernel.TakesAnyArguments)
+            return null;
         ParameterInfo[] parameters = EmulatedGrid.DataParameters(kernel.Method);
         var optional = parameters.Skip(arguments.Length).TakeWhile(parameter => parameter.HasDefaultValue);
         values = [.. arguments, .. optional.Select(parameter => parameter.DefaultValue)];
