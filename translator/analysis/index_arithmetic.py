@@ -60,7 +60,7 @@ class IndexArithmetic:
         self._end(self._other_uses(every), only_products=True)
 
     def includes(self, operation: ir.Expr) -> bool:
-        if is_grid_position(operation):
+        if is_grid_position(operation) and is_signed_arithmetic(operation):
             return True
         is_wanted = id(operation) in self._wanted and self._origins.of(operation) is not None
         return is_wanted and self._number(operation) not in self._ended

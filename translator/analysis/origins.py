@@ -52,8 +52,10 @@ def keeps_value(conversion: ir.Convert) -> bool:
 
 
 def is_signed_arithmetic(node: ir.Node) -> bool:
-    """Whether it is a `+`, a `-` or a `*` of signed integers, whose result is not cut down to a narrower type."""
+    """Whether it is a `+`, a `-` or a `*` of signed integers, which is neither cut down nor meant to wrap."""
     match node:
+        case ir.Binary() | ir.Update() | ir.Unary() if node.is_meant_to_wrap:
+            return False
         case ir.Binary(Scalar(is_integer=True, is_signed=True), op):
             return op in ir.OVERFLOWING
         case ir.Update(Scalar(is_integer=True, is_signed=True), _, op):

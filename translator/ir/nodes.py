@@ -264,6 +264,7 @@ class Unary(Expr):
     op: UnaryOp
     operand: Expr
     wraps: bool = True
+    is_meant_to_wrap: bool = field(default=False, kw_only=True, compare=False)
 
     child_fields = ("operand",)
 
@@ -281,6 +282,8 @@ class Binary(Expr):
     left: Expr
     right: Expr
     wraps: bool = True
+    is_meant_to_wrap: bool = field(default=False, kw_only=True, compare=False)
+    """The author said that it may overflow, so it is never index arithmetic."""
 
     child_fields = ("left", "right")
 
@@ -341,6 +344,7 @@ class Update(Expr):
     operation_type: Scalar
     spelling: Spelling = Spelling.COMPOUND
     wraps: bool = True
+    is_meant_to_wrap: bool = field(default=False, kw_only=True, compare=False)
 
     child_fields = ("target", "value")
 

@@ -66,7 +66,7 @@ def _clear_proven(
 
 def _overflows_only_to_negative(index: ir.Expr, ranges: Ranges) -> bool:
     """Whether a sum can only overflow upward. It would wrap to a negative index, which is a fault in any case."""
-    if not isinstance(index, ir.Binary) or index.op not in (Op.ADD, Op.SUBTRACT):
+    if not isinstance(index, ir.Binary) or index.op not in (Op.ADD, Op.SUBTRACT) or index.is_meant_to_wrap:
         return False
     return isinstance(index.type, Scalar) and ranges.exact(index).low >= index.type.minimum
 

@@ -181,7 +181,15 @@ def _as_update(target: Value, new: ir.Expr, spelling: ir.Spelling, span: Span) -
     if operation.type.is_float != type.is_float:
         return None
     return ir.Update(
-        type, target.expr, operation.op, operation.right, operation.type, spelling, operation.wraps, span=span
+        type,
+        target.expr,
+        operation.op,
+        operation.right,
+        operation.type,
+        spelling,
+        operation.wraps,
+        is_meant_to_wrap=operation.is_meant_to_wrap,
+        span=span,
     )
 
 

@@ -3,6 +3,8 @@
 someByte + someLong    becomes    (long)someByte + someLong
 """
 
+from dataclasses import replace
+
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, all_inert
@@ -108,6 +110,8 @@ def _operate(context: Context, op: Op, left: Value, right: Value, span: Span) ->
     is_constant = left.constant is not None and right.constant is not None
     wraps = not (op in ir.OVERFLOWING and scalar.is_integer and (is_constant or context.forbids_overflow(scalar)))
     expression = build.binary(op, left.expr, right.expr, wraps=wraps, span=span)
+    if wraps and context.is_checked is False:
+        expression = replace(expression, is_meant_to_wrap=True)
     if left.constant is None or right.constant is None:
         return Value(type, expression, span)
     return _folded(context, type, expression, fold.exact_binary(op, left.constant, right.constant, scalar))
@@ -279,7 +283,8 @@ def _unary_on_number(context: Context, op: str, operand: Value, span: Span) -> V
     if op == "+":
         return operand
     wraps = not (op == "-" and type.scalar.is_integer and (operand.constant is not None or context.is_checked))
-    expression = ir.Unary(type.scalar, UnaryOp(op), operand.expr, wraps, span=span)
+    is_meant = wraps and context.is_checked is False
+    expression = ir.Unary(type.scalar, UnaryOp(op), operand.expr, wraps, is_meant_to_wrap=is_meant, span=span)
     if operand.constant is None:
         return Value(type, expression, span)
     result = _folded(context, type, expression, fold.exact_unary(UnaryOp(op), operand.constant, type.scalar))
