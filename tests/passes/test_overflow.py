@@ -124,7 +124,7 @@ def test_the_probes_do_overflow(load_source):
     text = kernels(f"int r = 0; checked {{ {body} }} o[i] = r;" for body in WRAPPING)
     module = load_source(text.replace("y * w + x;", "checked(y * w + x);"), "reference", optimize=False)
     for number in range(len(WRAPPING)):
-        with pytest.raises(LaunchError, match="E0704"):
+        with pytest.raises(LaunchError, match="overflows"):
             results(module, number)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from functools import reduce
 from typing import TypeAlias
@@ -106,6 +107,28 @@ class Polynomial:
         """1 or -1 if all its factors have that sign, so that it has too while no atom is negative. Else 0."""
         signs = {1 if factor > 0 else -1 for factor in self.parts.values()}
         return signs.pop() if len(signs) == 1 else 0
+
+    @property
+    def magnitude(self) -> tuple[int, int]:
+        """A key that sorts steps by their likely size: first by degree, then by factor."""
+        return max(((len(monomial), abs(factor)) for monomial, factor in self.parts.items()), default=(0, 0))
+
+    def exact_quotient(self, divisor: Polynomial) -> Polynomial | None:
+        """None if the division would leave a remainder."""
+        leading, unit = divisor._leading()
+        quotient, rest = Polynomial({}), self
+        while rest:
+            monomial, factor = rest._leading()
+            others = Counter(monomial)
+            others.subtract(leading)
+            if factor % unit or min(others.values(), default=0) < 0:
+                return None
+            part = Polynomial({tuple(sorted(others.elements(), key=_order)): factor // unit})
+            quotient, rest = quotient + part, rest - part * divisor
+        return quotient
+
+    def _leading(self) -> tuple[Monomial, int]:
+        return max(self.parts.items(), key=lambda part: (len(part[0]), [_order(atom) for atom in reversed(part[0])]))
 
     def as_term(self) -> plan.Term:
         total: plan.Term = 0

@@ -1,6 +1,6 @@
 """Makes the terms and conditions of launch plans, leaving out what is plain at once."""
 
-from translator.ir.plan import Apply, ArrayExtent, BlockSize, Condition, GridSize, Holds, Term, TermOp
+from translator.ir.plan import Apply, ArrayExtent, BlockSize, Condition, GridSize, Holds, Multiprocessors, Term, TermOp
 
 
 def add(left: Term, right: Term) -> Term:
@@ -22,24 +22,45 @@ def multiply(left: Term, right: Term) -> Term:
 
 
 def divide_up(left: Term, right: Term) -> Term:
+    if isinstance(left, int) and isinstance(right, int):
+        return -(-left // right)
     return left if right == 1 else Apply(TermOp.DIVIDE_UP, left, right)
 
 
 def quotient(left: Term, right: Term) -> Term:
     """Safe to work out for any operands, and right where `left` is not negative and `right` is positive."""
+    if isinstance(left, int) and isinstance(right, int):
+        return max(left, 0) // max(right, 1)
     return Apply(TermOp.DIVIDE, _at_least(0, left), _at_least(1, right))
 
 
 def _at_least(low: int, term: Term) -> Term:
     if isinstance(term, int):
         return max(low, term)
-    return term if low == 0 and isinstance(term, ArrayExtent) else Apply(TermOp.MAXIMUM, term, low)
+    is_clamped = isinstance(term, Apply) and term.op is TermOp.MAXIMUM and term.right == low
+    is_positive = isinstance(term, Multiprocessors | GridSize | BlockSize)
+    return (
+        term
+        if is_clamped or is_positive or (low == 0 and isinstance(term, ArrayExtent))
+        else Apply(TermOp.MAXIMUM, term, low)
+    )
 
 
 def minimum(left: Term, right: Term) -> Term:
     if isinstance(left, int) and isinstance(right, int):
         return min(left, right)
     return left if left == right else Apply(TermOp.MINIMUM, left, right)
+
+
+def maximum(left: Term, right: Term) -> Term:
+    if isinstance(left, int) and isinstance(right, int):
+        return max(left, right)
+    return left if left == right else Apply(TermOp.MAXIMUM, left, right)
+
+
+def threshold(left: Term, right: Term) -> list[Condition]:
+    """Like `at_most`, for a condition that only says whether a variant is worth running."""
+    return [] if not at_most(left, right) else [Holds(Apply(TermOp.LESS_EQUAL, left, right), is_threshold=True)]
 
 
 def at_most(left: Term, right: Term) -> list[Condition]:

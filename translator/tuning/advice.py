@@ -15,7 +15,7 @@ from translator.support.codes.passes import PassCode
 from translator.support.diagnostics import Diagnostic
 from translator.tuning.model.references import References
 from translator.tuning.model.symbolic import Symbolic
-from translator.tuning.normalise.steps import normalised
+from translator.tuning.normalise.steps import without_barriers
 from translator.tuning.subject import Subject
 from translator.tuning.tuner import Report
 
@@ -29,11 +29,11 @@ def advise(report: Report) -> Iterator[Diagnostic]:
     kernel = report.kernel
     for variant, changes in zip(report.variants, report.applied, strict=True):
         yield PassCode.REWRITE_APPLIED.at(kernel.span, f"{variant.function.name}: {'; '.join(changes)}")
-    for reason in report.skipped or ([] if report.variants else ["no rewrite would gain anything"]):
+    for reason in dict.fromkeys(report.skipped) or ([] if report.variants else ["no rewrite would gain anything"]):
         yield PassCode.REWRITE_SKIPPED.at(kernel.span, f"{kernel.name}: {reason}")
     yield from _double_precision(kernel)
     if report.subject:
-        yield from _uncoalesced(report.subject, report.swaps_axes)
+        yield from _uncoalesced(report.subject, report.coalesces)
 
 
 def _double_precision(kernel: Function) -> Iterator[Diagnostic]:
@@ -63,8 +63,8 @@ def _is_widened(node: ir.Node) -> bool:
     return isinstance(node, ir.Convert) and node.operand.type is FLOAT32
 
 
-def _uncoalesced(subject: Subject, swaps_axes: bool) -> Iterator[Diagnostic]:
-    body, _ = normalised(subject.kernel)
+def _uncoalesced(subject: Subject, is_mended: bool) -> Iterator[Diagnostic]:
+    body, _ = without_barriers(subject.kernel)
     symbolic = Symbolic(subject, body)
     for loop in symbolic.loops.values():
         if (start := symbolic.of(loop.start)) is not None:
@@ -79,7 +79,7 @@ def _uncoalesced(subject: Subject, swaps_axes: bool) -> Iterator[Diagnostic]:
             yield PassCode.UNCOALESCED.at(
                 use.node.span,
                 f"neighbouring threads touch elements of '{use.array.name}' that lie far apart",
-                "tuned variants swap the axes; the plain kernel keeps them"
-                if swaps_axes
+                "tuned variants rearrange these accesses; the plain kernel keeps them"
+                if is_mended
                 else "memory is fastest when threadIdx.x steps the last index by one",
             )

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import islice
+from typing import cast
 
 from translator.analysis.intervals import NEGATED
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
-from translator.ir.query import is_integer
+from translator.ir.query import is_integer, last_real
 from translator.ir.symbols import Variable
-from translator.ir.types import INT32, Scalar, Type
-from translator.ir.walk import rewrite, walk
+from translator.ir.types import INT32, ArrayType, Scalar, Type
+from translator.ir.walk import N, map_children, rewrite, walk
 
 Operand = ir.Expr | Variable | int
 
@@ -33,7 +34,7 @@ def value(operand: Operand, type: Type = INT32) -> ir.Expr:
 
 def arithmetic(op: Op, left: Operand, right: Operand) -> ir.Expr:
     first = value(left)
-    return _simplify_node(build.binary(op, first, value(right, first.type), wraps=False))
+    return folded(build.binary(op, first, value(right, first.type), wraps=False))
 
 
 def plus(left: Operand, right: Operand) -> ir.Expr:
@@ -95,10 +96,11 @@ def is_small(expression: ir.Expr) -> bool:
 
 def simplified(expression: ir.Expr) -> ir.Expr:
     """For integer arithmetic with no effects."""
-    return rewrite(expression, lambda node: _simplify_node(node) if isinstance(node, ir.Expr) else node)
+    return rewrite(expression, lambda node: folded(node) if isinstance(node, ir.Expr) else node)
 
 
-def _simplify_node(node: ir.Expr) -> ir.Expr:
+def folded(node: ir.Expr) -> ir.Expr:
+    """The node without additions of 0 and multiplications by 1, and with literals combined."""
     match node:
         case ir.Convert(type, ir.Literal() as operand):
             return build.convert(operand, type)
@@ -126,3 +128,68 @@ def _shifted(base: ir.Expr, amount: int) -> ir.Expr:
 
 def _literal(node: ir.Expr) -> int | None:
     return int(node.value) if isinstance(node, ir.Literal) else None
+
+
+def replaced(root: N, replacements: Mapping[int, ir.Node]) -> N:
+    """The tree with some nodes, known by their identities, replaced."""
+
+    def visit(node: ir.Node) -> ir.Node:
+        return replacements.get(id(node)) or map_children(node, visit)
+
+    return cast(N, visit(root))
+
+
+def quotient(left: Operand, right: Operand) -> ir.Expr:
+    return value(left) if right == 1 else arithmetic(Op.DIVIDE, left, right)
+
+
+def remainder(left: Operand, right: Operand) -> ir.Expr:
+    return value(0) if right == 1 else arithmetic(Op.REMAINDER, left, right)
+
+
+def smaller(left: Operand, right: Operand) -> ir.Expr:
+    return build.intrinsic("min", value(left), value(right))
+
+
+def barrier() -> ir.Stmt:
+    return ir.Evaluate(build.intrinsic("barrier"))
+
+
+def array(
+    name: str, element: Type, space: ir.Space, extents: Sequence[int], alignment: int | None = None
+) -> ir.Declare:
+    """Declares an array of constant extents."""
+    type = ArrayType(element, len(extents))
+    storage = ir.Allocate(type, space, tuple(build.literal(extent) for extent in extents), alignment=alignment)
+    return ir.Declare(temporary(name, type), storage)
+
+
+def element(declared: ir.Declare, *indices: Operand) -> ir.Expr:
+    return build.element(value(declared.variable), *map(value, indices))
+
+
+THREAD = ir.Position(INT32, ir.Register.THREAD_INDEX, 0)
+
+
+def choice(condition: ir.Expr, then: Sequence[ir.Stmt], otherwise: Sequence[ir.Stmt]) -> ir.If:
+    if last_real(then) < 0 <= last_real(otherwise):
+        return ir.If(opposite(condition), block(otherwise))
+    return ir.If(condition, block(then), block(otherwise) if last_real(otherwise) >= 0 else None)
+
+
+def flattened(statements: Sequence[ir.Stmt]) -> list[ir.Stmt]:
+    """The same statements with no block directly inside another, at any depth. Variables keep apart by identity."""
+
+    def change(node: ir.Node) -> ir.Node:
+        if not isinstance(node, ir.Block) or not any(isinstance(part, ir.Block) for part in node.statements):
+            return node
+        return block(
+            [inner for part in node.statements for inner in (part.statements if isinstance(part, ir.Block) else [part])]
+        )
+
+    return list(rewrite(block(statements), change).statements)
+
+
+def substituted(root: N, values: Mapping[Variable, ir.Expr]) -> N:
+    """The tree with other expressions in place of some variables. Its declarations stay as they are."""
+    return rewrite(root, lambda node: values.get(node.variable, node) if isinstance(node, ir.Name) else node)

@@ -1,19 +1,26 @@
-"""Proves that no logical thread touches an element that another one writes."""
+"""Proves that no point of a space, or no round of a loop, touches an element that another one writes.
+
+    out[y * width + x * 3 + c], with c below 3    ->    independent, if the launch finds that 3 * xCount <= width
+
+An index is read like a number in a mixed radix. Its digits are the axes, the loop counters and the offsets between
+references. If each digit's step is longer than all that the smaller digits span, the index tells every digit.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import permutations
+from functools import reduce
 
-from translator.analysis.polynomial import Polynomial
+from translator.analysis.polynomial import Atom, Polynomial
 from translator.analysis.restrict import Inapplicable
+from translator.ir import nodes as ir
 from translator.ir import plan, terms
 from translator.ir.fold import constant_value
+from translator.ir.nodes import Op
 from translator.ir.query import is_integer
 from translator.ir.symbols import Variable
 from translator.ir.types import UINT32
-from translator.tuning.model.positions import Axis
 from translator.tuning.model.references import Reference, References
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
@@ -23,26 +30,34 @@ _COMMUTING = ("add", "sub", "min", "max", "and", "or", "xor")
 
 def proved_independent(space: Space) -> Space:
     """The space with its owned arrays, and the conditions that the proof needs. Raises Inapplicable."""
-    needed = list(space.conditions)
     symbolic = space.symbolic()
-    references = References(symbolic, space.body)
+    references = References(symbolic, space.body, space.subject.written)
     # Separate threads with no barrier between them have no order to lose.
     had_order = space.had_barriers or any(axis.was_loop for axis in space.axes)
+    counts = {axis.variable: Polynomial.of(axis.count) for axis in space.axes}
     owned = set()
     for array in space.subject.kernel.parameters:
         uses = references.to(array)
-        if array not in space.subject.written:
-            continue
         if array in references.escaping:
             raise Inapplicable(f"'{array.name}' is written and is reached through a helper or another variable")
         if any(use.atomic for use in uses):
-            _check_atomics(array, uses, had_order)
-        elif (conditions := _ownership(symbolic, space.axes, uses)) is not None:
-            needed += conditions
+            _check_atomics(space, symbolic, uses, had_order)
+        elif uses and tells_apart(symbolic, uses, counts):
             owned.add(array)
-        elif had_order or any(use.reads for use in uses):
+        elif (
+            uses and (had_order or any(use.reads for use in uses)) and (had_order or not _is_own_range(symbolic, uses))
+        ):
             raise Inapplicable(f"one thread may touch an element of '{array.name}' that another writes")
-    return replace(space, conditions=needed + symbolic.conditions, owned=frozenset(owned))
+    return replace(space, conditions=space.conditions + symbolic.conditions, owned=frozenset(owned))
+
+
+def _is_own_range(symbolic: Symbolic, uses: list[Reference]) -> bool:
+    """Whether each thread walks a range of its own. Ranges that overlapped would race in the source too."""
+    for use in uses:
+        loops = [loop for loop in symbolic.loops.values() if use.indices == (Polynomial.of(loop.counter),)]
+        if not loops or not symbolic.depends_on(loops[0].start):
+            return False
+    return True
 
 
 def operation_of(use: Reference) -> str | None:
@@ -61,57 +76,136 @@ def are_distinct(first: Reference, second: Reference) -> bool:
     return any(not left.unknowns and (left - right).constant for left, right in pairs)
 
 
-def _check_atomics(array: Variable, uses: list[Reference], had_order: bool) -> None:
-    for first in uses:
-        operation = operation_of(first)
-        if not operation or any(operation_of(other) != operation and not are_distinct(first, other) for other in uses):
-            raise Inapplicable(f"the result in '{array.name}' depends on the order of its atomics")
-        if had_order and operation == "add" and first.atomic and not is_integer(first.atomic.type):
-            raise Inapplicable(f"a thread's floating-point additions to '{array.name}' must keep their order")
+def commute(uses: list[Reference]) -> bool:
+    """Whether these are all atomics whose order cannot change more than the rounding of a sum."""
+    return all(
+        operation_of(first) and (operation_of(other) == operation_of(first) or are_distinct(first, other))
+        for first in uses
+        for other in uses
+    )
 
 
-def _ownership(symbolic: Symbolic, axes: list[Axis], uses: list[Reference]) -> list[plan.Condition] | None:
-    """The conditions under which an element's indices tell which logical thread touches it."""
+def sums_floats(uses: list[Reference]) -> bool:
+    return any(operation_of(use) == "add" and not is_integer(use.node.type) for use in uses)
+
+
+def may_collide(uses: list[Reference], threads: Collection[Variable]) -> bool:
+    """Whether threads that differ along one of these axes can meet on an element."""
+    return any(not use.mentions(axis) for use in uses for axis in threads)
+
+
+def may_be_one_threads_sum(symbolic: Symbolic, uses: list[Reference]) -> bool:
+    """Whether floats are added under a test such as `i == 0`, which may leave a single thread to add them all."""
+    picks_one = any(
+        isinstance(node, ir.Binary)
+        and node.op in (Op.EQUAL, Op.NOT_EQUAL)
+        and is_integer(node.left.type)
+        and symbolic.axes.intersection(
+            atom for side in (node.left, node.right) if (value := symbolic.peek(side)) for atom in value.atoms
+        )
+        for node in symbolic.nodes
+    )
+    return picks_one and sums_floats(uses) and any(use.path for use in uses)
+
+
+def _check_atomics(space: Space, symbolic: Symbolic, uses: list[Reference], had_order: bool) -> None:
+    name = uses[0].array.name
+    if not commute(uses):
+        raise Inapplicable(f"the result in '{name}' depends on the order of its atomics")
+    if sums_floats(uses) and (had_order or len(uses) > 1 or uses[0].loops):
+        symbolic.conditions += space.needs_several_threads()
+    # A sum to which several threads add has no fixed order, but a thread's own sum has.
+    if (
+        had_order
+        and sums_floats(uses)
+        and (may_be_one_threads_sum(symbolic, uses) or not may_collide(uses, space.thread_axes))
+    ):
+        counts = {axis.variable: Polynomial.of(axis.count) for axis in space.axes}
+        if not tells_apart(symbolic, uses, counts):
+            raise Inapplicable(f"a thread's floating-point additions to '{name}' must keep their order")
+
+
+def tells_apart(
+    symbolic: Symbolic, uses: list[Reference], counts: Mapping[Variable, Polynomial], fixed: Collection[Atom] = ()
+) -> bool:
+    """Whether an element's indices tell the value of each variable in `counts`, while the `fixed` ones stay the same.
+
+    If so, what the launch must check is added to the conditions of `symbolic`.
+    """
     known = [use.indices for use in uses if use.indices]
     if len(known) < len(uses):
-        return None
-    conditions: list[plan.Condition] = []
-    unknown = list(axes)
+        return False
+    needs: list[plan.Condition] = []
+    untold = dict(counts)
     for indices in zip(*known, strict=True):
-        inside = [axis for axis in axes if axis.variable in indices[0].atoms]
-        if inside and (found := _unique(symbolic, inside, indices)) is not None:
-            conditions += found
-            unknown = [axis for axis in unknown if axis not in inside]
-    return None if unknown and uses else conditions
+        inside = {variable: count for variable, count in untold.items() if variable in indices[0].atoms}
+        told = [variable for variable in counts if variable not in untold]
+        if inside and (found := _unique(symbolic, inside, indices, [*fixed, *told])) is not None:
+            needs += found
+            untold = {variable: count for variable, count in untold.items() if variable not in inside}
+    if not untold:
+        symbolic.conditions += needs
+    return not untold
 
 
-def _unique(symbolic: Symbolic, axes: list[Axis], indices: Sequence[Polynomial]) -> list[plan.Condition] | None:
-    """For `y * width + x * 3 + channel`: each step must be longer than all that the smaller ones span."""
-    variables = [axis.variable for axis in axes]
-    offsets: list[int] = []
-    bases = set()
-    for index in indices:
-        base, own_offsets = symbolic.split_offsets(index)
-        bases.add(base)
-        offsets += own_offsets
-    base = bases.pop()
-    if bases or not base.is_linear or base.without(variables).unknowns:
+def _unique(
+    symbolic: Symbolic, counts: Mapping[Variable, Polynomial], indices: Sequence[Polynomial], fixed: Collection[Atom]
+) -> list[plan.Condition] | None:
+    needs: list[plan.Condition] = []
+    kept = [*counts, *fixed]
+    heads = {index - index.without(kept) for index in indices}
+    if len(heads) > 1 or not all(index.is_linear for index in indices):
         return None
-    steps = {axis: base.coefficient(axis.variable) for axis in axes}
-    for order in permutations(axes):
-        sizes = [steps[axis] * steps[axis].sign for axis in order]
-        if not all(sizes) or sizes != sorted(sizes, key=_magnitude):
-            continue
-        conditions: list[plan.Condition] = []
-        span: plan.Term = max(offsets) - min(offsets) + 1
-        for axis, size in zip(order, sizes, strict=True):
-            if isinstance(span, int) and size.constant is not None and span > size.constant:
+    spans = _other_digits(symbolic, [index.without(kept) for index in indices], needs)
+    if spans is None:
+        return None
+    digits = [(step, span, False) for step, span in spans.items()]
+    for variable, count in counts.items():
+        step = indices[0].coefficient(variable)
+        digits.append((step * (step.sign or 1), count, True))
+    digits.sort(key=lambda digit: digit[0].magnitude)
+    if len({step for step, _, _ in digits}) < len(digits):
+        return None
+    reach = Polynomial.of(1)
+    for step, count, _ in digits:
+        if (slack := (step - reach).constant) is None:
+            needs += terms.at_most(reach.as_term(), step.as_term())
+        elif slack < 0:
+            return None
+        reach = step * count
+    return needs
+
+
+def _other_digits(
+    symbolic: Symbolic, rests: list[Polynomial], needs: list[plan.Condition]
+) -> dict[Polynomial, Polynomial] | None:
+    """For each step by which the indices differ among themselves or as their loops run, how many values it takes."""
+    ranges: list[dict[Polynomial, tuple[Polynomial, Polynomial]]] = []
+    zero = Polynomial.of(0)
+    for rest in rests:
+        parts = {
+            Polynomial({monomial: 1}): Polynomial.of(factor)
+            for monomial, factor in rest.without(rest.unknowns).parts.items()
+        }
+        for atom in rest.unknowns:
+            step = rest.coefficient(atom)
+            sign = step.sign or 1
+            parts[step * sign] = parts.get(step * sign, zero) + Polynomial.of(atom) * sign
+        ranges.append({})
+        for step, part in parts.items():
+            low, high = symbolic.extreme(part, False, needs), symbolic.extreme(part, True, needs)
+            if low is None or high is None:
                 return None
-            conditions += terms.at_most(span, size.as_term())
-            span = terms.multiply(size.as_term(), axis.count)
-        return conditions
-    return None
+            ranges[-1][step] = low, high
+    spans = {}
+    for step in dict.fromkeys(step for each in ranges for step in each):
+        lows, highs = zip(*[each.get(step, (zero, zero)) for each in ranges], strict=True)
+        span = _outermost(highs, terms.maximum) - _outermost(lows, terms.minimum) + 1
+        if span.constant != 1:
+            spans[step] = span
+    return spans
 
 
-def _magnitude(step: Polynomial) -> tuple[int, int]:
-    return max((len(monomial), factor) for monomial, factor in step.parts.items())
+def _outermost(ends: Sequence[Polynomial], choose: Callable[[plan.Term, plan.Term], plan.Term]) -> Polynomial:
+    distinct = list(dict.fromkeys(ends))
+    return distinct[0] if len(distinct) == 1 else Polynomial.of(reduce(choose, [end.as_term() for end in distinct]))

@@ -15,7 +15,7 @@ from translator.ir import nodes as ir
 from translator.ir.nodes import Op
 from translator.ir.query import conjuncts, is_integer
 from translator.ir.symbols import Variable
-from translator.ir.types import UINT32, UINT64
+from translator.ir.types import Scalar
 from translator.ir.walk import map_children, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
@@ -89,11 +89,11 @@ class Interior:
                 arms = [first, second or ir.Block(())]
                 weights = [self._weight(arm) for arm in arms]
                 if weights[0] != weights[1] and self._assume(condition, weights[0] > weights[1]):
-                    return self._visit(arms[weights[0] < weights[1]])
+                    return self._visit(arms[0] if weights[0] > weights[1] else arms[1])
                 if self._are_neighbours(arms):
                     for holds in (True, False):
                         if self._assume(condition, holds):
-                            return self._visit(arms[not holds])
+                            return self._visit(arms[0] if holds else arms[1])
             case ir.Intrinsic(_, builtin, (first, second)) if builtin.name in ("min", "max"):
                 for moving, fixed in ((first, second), (second, first)):
                     op = Op.LESS_EQUAL if builtin.name == "min" else Op.GREATER_EQUAL
@@ -115,7 +115,7 @@ class Interior:
 
     def _are_neighbours(self, arms: list[ir.Block | ir.Expr]) -> bool:
         """As in `x > 0 ? i - 1 : i`."""
-        first, second = [self._symbolic.of(arm) if isinstance(arm, ir.Expr) else None for arm in arms]
+        first, second = [self._symbolic.peek(arm) if isinstance(arm, ir.Expr) else None for arm in arms]
         return first is not None and second is not None and bool(first.unknowns) and not (first - second).unknowns
 
     def _assume(self, condition: ir.Expr, holds: bool) -> bool:
@@ -126,16 +126,26 @@ class Interior:
         self._assumed += [(self._symbolic, test) for test in known]
         return True
 
-    def _may_wrap(self, test: ir.Expr) -> bool:
-        """A tile is tested ahead of the guards that may be all that keeps `(uint)x - 5` from wrapping."""
-        closed = copy_of(self._symbolic.closed(test, {}), {})
-        types = [node.type for node in walk(closed) if isinstance(node, ir.Binary) and node.op is Op.SUBTRACT]
-        return UINT32 in types or UINT64 in types or self._symbolic.margin(closed) is None
+    def _never_overflows(self, test: ir.Expr) -> bool:
+        """A tile is tested ahead of the guards that may be all that keeps the test's arithmetic from overflowing."""
+        needs: list[plan.Condition] = []
+        for node in walk(self._symbolic.closed(test, {})):
+            if (
+                isinstance(node, ir.Binary | ir.Unary | ir.Convert)
+                and isinstance(node.type, Scalar)
+                and is_integer(node.type)
+            ):
+                value = self._symbolic.modulo(node)
+                if value is None or (own := self._symbolic.fitting(value, node.type)) is None:
+                    return False
+                needs += own
+        self.conditions += needs
+        return True
 
     def _boundary(self, test: ir.Expr) -> ir.Expr | None:
         """A linear test that implies this one, if it fails only near an edge."""
         if isinstance(test, ir.Binary) and test.op is Op.NOT_EQUAL:
-            sides = [self._symbolic.of(side) for side in (test.left, test.right)]
+            sides = [self._symbolic.peek(side) for side in (test.left, test.right)]
             if sides[0] is None or sides[1] is None:
                 return None
             # `x != 0` holds above its edge, `x != n - 1` below it.
@@ -143,8 +153,8 @@ class Interior:
             edge = gap.without(gap.unknowns).constant
             is_low_edge = edge is not None and abs(edge) < _NEAR_EDGE
             return self._boundary(replace(test, op=Op.GREATER if is_low_edge == bool(sides[0].unknowns) else Op.LESS))
-        margin = self._symbolic.margin(test)
-        if margin is None or not margin.is_linear or self._may_wrap(test):
+        margin = self._symbolic.margin(test, self._symbolic.peek)
+        if margin is None or not margin.is_linear:
             return None
         axes = [atom for atom in margin.unknowns if atom in self._symbolic.axes]
         if not all(atom in axes or self._symbolic.values_of(atom) for atom in margin.unknowns):
@@ -156,7 +166,7 @@ class Interior:
             is_boundary = rest.offset >= -_NEAR_EDGE
         else:
             is_boundary = signs == {-1} and (rest.constant is None or rest.offset >= _NEAR_EDGE)
-        if not is_boundary or not all(step.sign for step in steps.values()):
+        if not is_boundary or not all(step.sign for step in steps.values()) or not self._never_overflows(test):
             return None
         for step in steps.values():
             self.conditions += terms.at_most(0, (step * step.sign).as_term())

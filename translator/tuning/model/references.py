@@ -56,13 +56,14 @@ class Reference:
 
 
 class References:
-    def __init__(self, symbolic: Symbolic, body: Sequence[ir.Stmt]) -> None:
+    def __init__(self, symbolic: Symbolic, body: Sequence[ir.Stmt], arrays: Collection[Variable] | None = None) -> None:
+        """Looks at the given array parameters, or at all."""
         self.all: list[Reference] = []
         """In the order in which they happen."""
         self.escaping: set[Variable] = set()
         """The arrays that are also reached in some other way."""
         self._symbolic = symbolic
-        parameters = symbolic.subject.kernel.parameters
+        parameters = symbolic.subject.kernel.parameters if arrays is None else arrays
         self._arrays = {parameter for parameter in parameters if isinstance(parameter.type, ArrayType)}
         self._loops: tuple[ir.Stmt, ...] = ()
         for statement in body:

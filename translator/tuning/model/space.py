@@ -1,16 +1,20 @@
-"""Sees a kernel as one body that runs, in any order, for each point of a box of logical threads.
+"""Sees a kernel as one body that runs, in any order, for each point of a box: its iteration space.
 
-int i = blockIdx.x * blockDim.x + threadIdx.x;
-while (i < n) {                                        for each i below n:
-    c[i] = a[i] + b[i];                          ->        c[i] = a[i] + b[i];
-    i += blockDim.x * gridDim.x;
-}
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    while (i < n) {                                        for each i below n:
+        c[i] = a[i] + b[i];                          ->        c[i] = a[i] + b[i];
+        i += blockDim.x * gridDim.x;
+    }
+
+At first a point is one of the caller's threads, or one round of such a grid-stride loop. `views.py` finds other spaces
+for the same kernel.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
 
 from translator.analysis.loops import CountedLoop, counted_loop
 from translator.analysis.operands import has_effect, uses_in
@@ -26,11 +30,12 @@ from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.dead_code import without_dead_code
+from translator.tuning.model.loop_forms import with_checked_steps, with_common_rounds, without_wrapped_indices
 from translator.tuning.model.positions import Axis, with_axes
-from translator.tuning.model.rows import find_rows
-from translator.tuning.model.symbolic import MOST_THREADS, Symbolic
-from translator.tuning.normalise.steps import normalised
+from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
+from translator.tuning.normalise.steps import without_barriers
 from translator.tuning.subject import Subject
+from translator.tuning.wording import listed
 
 
 @dataclass
@@ -45,36 +50,78 @@ class Space:
     owned: frozenset[Variable] = frozenset()
     """The written arrays whose elements are each touched by one point only."""
 
+    long_rows: frozenset[Variable] = frozenset()
+    """The matrices that the body reads as one long first row, with indices that run on past its end."""
+    name: str = ""
+    """Tells the variants of one view of a kernel from those of another."""
+    changes: list[str] = field(default_factory=list)
+    """How this view differs from the source, as clauses for the comment above a variant."""
+
     @property
     def variables(self) -> list[Variable]:
         return [axis.variable for axis in self.axes]
 
+    @property
+    def thread_axes(self) -> list[Variable]:
+        """The axes along which the caller's threads differ, as opposed to the rounds of one thread's loop."""
+        return [axis.variable for axis in self.axes if axis.launched or not axis.was_loop]
+
+    def needs_several_threads(self) -> list[plan.Condition]:
+        """The condition that more than one of the caller's threads has work."""
+        axes = [axis for axis in self.axes if axis.variable in self.thread_axes]
+        counts = [
+            terms.minimum(axis.launched[0].as_term(), axis.count) if axis.was_loop else axis.count for axis in axes
+        ]
+        return terms.at_most(2, reduce(terms.maximum, counts))
+
     def symbolic(self, body: Sequence[ir.Stmt] | None = None) -> Symbolic:
-        return Symbolic(self.subject, self.body if body is None else body, self.variables)
+        limits = {axis.variable: axis.limits for axis in self.axes}
+        return Symbolic(self.subject, self.body if body is None else body, limits)
+
+    def copy(self) -> Space:
+        axes = [replace(axis, limits=list(axis.limits)) for axis in self.axes]
+        return replace(self, axes=axes, body=list(self.body), conditions=list(self.conditions))
+
+    def rewrite(self, step: Callable[[Symbolic, Sequence[ir.Stmt]], list[ir.Stmt]]) -> None:
+        """Changes the body, and takes on the conditions that the step relied on."""
+        symbolic = self.symbolic()
+        body = builders.block(step(symbolic, self.body))
+        self.body = without_dead_code(self.subject, copy_of(body, {}).statements)
+        self.conditions += symbolic.conditions
 
 
 def find_space(subject: Subject) -> Space:
-    body, had_barriers = normalised(subject.kernel)
-    if len(subject.written) == 1 and _has_atomics(body):
+    body, had_barriers = without_barriers(subject.kernel)
+    if len(subject.written) == 1 and has_atomics(body):
         # Interlocked's fences have nothing to order where all writes are atomics that commute, as is checked later.
         body = _without_fences(body)
     _check_solitary(subject, body)
     positioned = with_axes(subject, body)
     space = Space(subject, positioned.axes, positioned.body, positioned.conditions, had_barriers)
-    if not 1 <= len(space.axes) <= 3:
-        raise Inapplicable("its threads do not form a line, a plane or a box")
-    peeler = _Peeler(space)
-    space.body = without_dead_code(subject, peeler.peel(space.body, may_carry=False))
-    if any(uses_in(builders.block(space.body))[thread] for thread in peeler.replaced):
-        raise Inapplicable("the rounds of its grid-stride loop depend on which thread runs them")
-    space.conditions += peeler.symbolic.conditions
+    if not space.axes:
+        raise Inapplicable("it does not use the thread's position")
+    space.rewrite(with_checked_steps)
+    peel(space, may_carry=False)
+    if loops := [axis.variable.name for axis in space.axes if axis.was_loop]:
+        space.changes.append(f"the rounds of the grid-stride loop over {listed(loops)} run side by side")
     for axis in space.axes:
-        space.conditions += terms.at_most(axis.count, MOST_THREADS)
-    _adopt_names(space)
+        space.conditions += terms.at_most(axis.count, MOST_POINTS)
+    for step in (with_checked_steps, with_common_rounds, without_wrapped_indices):
+        space.rewrite(step)
     return space
 
 
-def _has_atomics(body: Sequence[ir.Stmt]) -> bool:
+def peel(space: Space, may_carry: bool) -> None:
+    """Moves the guards and grid-stride loops that hold all of the work into the limits of the axes."""
+    peeler = _Peeler(space)
+    space.body = without_dead_code(space.subject, peeler.peel(space.body, may_carry))
+    if any(uses_in(builders.block(space.body))[thread] for thread in peeler.replaced):
+        raise Inapplicable("the rounds of its grid-stride loop depend on which thread runs them")
+    space.conditions += peeler.symbolic.conditions
+    _adopt_names(space)
+
+
+def has_atomics(body: Sequence[ir.Stmt]) -> bool:
     return any(has_effect(node, Effect.ATOMIC) for node in walk(builders.block(body)))
 
 
@@ -92,28 +139,6 @@ def _without_fences(body: list[ir.Stmt]) -> list[ir.Stmt]:
         return node
 
     return list(rewrite(builders.block(body), change).statements)
-
-
-def in_rows(whole: Space) -> Space | None:
-    """A line of threads as a plane, if the kernel divides its position into a row and a column."""
-    if len(whole.axes) > 1:
-        return None
-    (line,), symbolic = whole.axes, whole.symbolic()
-    if not (rows := find_rows(symbolic, whole.body, line.variable)):
-        return None
-    width = rows.width.as_term()
-    # The last row may be cut short, unless a guard keeps the kernel out of it.
-    height = Polynomial.of(terms.quotient(terms.add(line.count, terms.subtract(width, 1)), width))
-    down = replace(line, variable=rows.row, launched=[], limits=[height], is_lanes=False)
-    across = replace(line, variable=rows.column, launched=[], limits=[rows.width])
-    space = replace(whole, axes=[across, down], body=rows.body, conditions=list(whole.conditions))
-    peeler = _Peeler(space)
-    space.body = without_dead_code(space.subject, peeler.peel(space.body, may_carry=True))
-    space.conditions += symbolic.conditions + peeler.symbolic.conditions
-    space.conditions += terms.at_most(1, width) + terms.at_most(width, line.count)
-    space.conditions += terms.at_most(terms.multiply(down.count, width), line.count)
-    _adopt_names(space)
-    return space
 
 
 def _check_solitary(subject: Subject, body: list[ir.Stmt]) -> None:
@@ -138,8 +163,6 @@ def _check_solitary(subject: Subject, body: list[ir.Stmt]) -> None:
 
 
 class _Peeler:
-    """Moves the guards and grid-stride loops that hold all of the work into the limits of the axes."""
-
     def __init__(self, space: Space) -> None:
         self.symbolic = space.symbolic()
         self.replaced: list[Variable] = []
@@ -166,10 +189,11 @@ class _Peeler:
         return list(statements)
 
     def _limit(self, condition: ir.Expr) -> bool:
-        margin = self.symbolic.margin(condition)
+        margin = self.symbolic.margin(condition, self.symbolic.peek)
         match margin.unknowns if margin else []:
             case [Variable() as variable] if margin and variable in self._axes:
                 if margin.coefficient(variable).constant == -1:
+                    self.symbolic.margin(condition)
                     self._axes[variable].limits.append(margin.without([variable]) + 1)
                     return True
         return False
@@ -193,6 +217,7 @@ class _Peeler:
         offset = start - Polynomial.of(thread)
         self.symbolic.assume(loop.counter, Polynomial.of(axis.variable) + offset)
         self._axes[axis.variable] = axis
+        self.symbolic.limits[axis.variable] = axis.limits
         return [ir.Declare(loop.counter, first), *self.peel(loop.loop.body.statements, may_carry=False)]
 
 
@@ -202,7 +227,7 @@ def _adopt_names(space: Space) -> None:
     aliases: dict[Variable, ir.Expr] = {}
     for variable, definition in symbolic.definitions.items():
         for axis in space.variables:
-            if variable.type is axis.type and symbolic.of(definition) == Polynomial.of(axis):
+            if variable.type is axis.type and symbolic.modulo(definition) == Polynomial.of(axis):
                 aliases[variable] = builders.value(axis)
                 if axis.is_temporary:
                     axis.name, axis.is_temporary = variable.name, variable.is_temporary

@@ -1,168 +1,270 @@
-"""Reads a kernel's integers as polynomials in thread positions, loop counters and what the launch knows."""
+"""Reads a body's integers as polynomials in axes, loop counters and terms, which are the values that a launch knows.
+
+    int row = y + 1;
+    a[row * width + x]    ->    the index is y * width + width + x
+
+Arithmetic that may wrap is a polynomial only while it does not. The launch can test that, since it knows how far each
+axis and loop runs, so such a reading adds to `conditions`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple, cast
 
-from translator.analysis.dependence import Definitions, Facts, Via
-from translator.analysis.loops import CountedLoop, counted_loop
-from translator.analysis.polynomial import Polynomial
-from translator.analysis.ranges import Interval, Ranges
+from translator.analysis.intervals import Interval
+from translator.analysis.loops import CountedLoop
+from translator.analysis.operands import uses_in
+from translator.analysis.polynomial import Atom, Polynomial
+from translator.analysis.ranges import Ranges
 from translator.ir import nodes as ir
 from translator.ir import plan, terms
+from translator.ir.builtins.row import Builtin
 from translator.ir.nodes import Op, Register
 from translator.ir.query import is_integer
-from translator.ir.symbols import Constant, Variable
-from translator.ir.types import INT32, UINT64, Scalar, holds_references
-from translator.ir.walk import children, map_children, walk
+from translator.ir.symbols import Constant, Global, Variable
+from translator.ir.types import INT32, UINT32, UINT64, Scalar
+from translator.ir.walk import map_children
 from translator.tuning import builders
+from translator.tuning.model.variables import Variables
 from translator.tuning.subject import Subject
 
-MOST_THREADS = 2_000_000_000
+MOST_POINTS = 2_000_000_000
 """Along one axis. It leaves room below the largest int for a tile or a stride."""
 
 _MOST_MONOMIALS = 24
-_MOST_ROUNDS = 16
+_MOST_SHORT_ROUNDS = 16
 _MOST_NODES = 200
 """In an index with its variables written out, which can double with each of them."""
+_LARGEST_STRIDE = 1 << 20
+"""Arithmetic that may wrap and has a larger factor is taken for a hash, which is meant to."""
+
+_SIZES: dict[Register, Callable[[int], plan.Term]] = {
+    Register.BLOCK_SIZE: plan.BlockSize,
+    Register.GRID_SIZE: plan.GridSize,
+}
+_COUNTS: dict[Register, Callable[[int], plan.Term]] = {
+    Register.THREAD_INDEX: plan.BlockSize,
+    Register.BLOCK_INDEX: plan.GridSize,
+}
 
 
-class Symbolic:
-    """`axes` are free variables of `body`. A variable is stable if it keeps its first value all through its scope."""
+class _Reading(NamedTuple):
+    value: Polynomial
+    needs: tuple[plan.Condition, ...] = ()
+    size: int = 1
 
-    def __init__(self, subject: Subject, body: Sequence[ir.Stmt], axes: Sequence[Variable] = ()) -> None:
-        self.subject = subject
-        self.axes = frozenset(axes)
+
+class Symbolic(Variables):
+    """`limits` gives, for each axis, a list whose last polynomial its values lie below. The lists may grow."""
+
+    def __init__(
+        self, subject: Subject, body: Sequence[ir.Stmt], limits: Mapping[Variable, Sequence[Polynomial]] | None = None
+    ) -> None:
+        self.limits = dict(limits or {})
+        super().__init__(subject, body, self.limits)
         self.conditions: list[plan.Condition] = []
-        """What must hold for the terms that have been made to equal the kernel's values."""
-        root = builders.block(body)
-        self.nodes = list(walk(root))
-        self.loops = {loop.counter: loop for node in self.nodes if (loop := counted_loop(node))}
-        self._index = Definitions({subject.kernel: self.nodes})
-        self.unstable = self._index.unstable - set(self.loops)
-        self.definitions = self._index.stable_values
-        self._parameters = {parameter: number for number, parameter in enumerate(subject.kernel.parameters)}
-        self.ranges = Ranges(replace(subject.kernel, body=root), self._axis_range)
-        self._polynomials: dict[int, tuple[ir.Expr, Polynomial | None]] = {}
-        self._sizes: dict[int, int] = {}
+        """What must hold for the polynomials that have been handed out to equal the kernel's values."""
+        self._body = builders.block(body)
+        self._readings: dict[tuple[int, bool], tuple[ir.Expr, _Reading | None]] = {}
         self._assumed: dict[Variable, Polynomial] = {}
 
-    def _axis_range(self, node: ir.Expr, _: object) -> Interval | None:
-        return Interval(0, MOST_THREADS) if isinstance(node, ir.Name) and node.variable in self.axes else None
+    @cached_property
+    def ranges(self) -> Ranges:
+        def axis_range(node: ir.Expr, _: object) -> Interval | None:
+            return Interval(0, MOST_POINTS) if isinstance(node, ir.Name) and node.variable in self.axes else None
+
+        return Ranges(replace(self.subject.kernel, body=self._body), axis_range)
 
     def assume(self, counter: Variable, value: Polynomial) -> None:
         """Reads a loop's counter as this value from now on."""
         self._assumed[counter] = value
-        self._polynomials.clear()
+        self._readings.clear()
 
     def of(self, expression: ir.Expr) -> Polynomial | None:
-        """The exact value, if it is a polynomial. A stable variable that is none is an atom itself."""
-        if id(expression) not in self._polynomials:
-            found = self._compute(expression) if is_integer(expression.type) else None
-            self._sizes[id(expression)] = size = self._written_size(expression) if found is not None else 1
-            is_small = found is not None and len(found.parts) <= _MOST_MONOMIALS and size <= _MOST_NODES
-            self._polynomials[id(expression)] = expression, found if is_small else None
-        return self._polynomials[id(expression)][1]
+        """The exact value, if it is a polynomial. A stable variable that is none is an unknown of its own."""
+        reading = self._read(expression, is_exact=True)
+        self.conditions += reading.needs if reading else ()
+        return reading.value if reading else None
 
-    def _written_size(self, node: ir.Expr) -> int:
-        definition = self.definitions.get(node.variable) if isinstance(node, ir.Name) else None
-        parts = [definition] if definition and self.of(definition) is not None else children(node)
-        return 1 + sum(self._sizes.get(id(part), 1) for part in parts)
+    def peek(self, expression: ir.Expr) -> Polynomial | None:
+        """What `of` would give, for a caller that does not yet rely on it."""
+        reading = self._read(expression, is_exact=True)
+        return reading.value if reading else None
 
-    def _compute(self, node: ir.Expr) -> Polynomial | None:
+    def modulo(self, expression: ir.Expr) -> Polynomial | None:
+        """A polynomial that has the same low bits as the value, whether or not its arithmetic wraps."""
+        reading = self._read(expression, is_exact=False)
+        self.conditions += reading.needs if reading else ()
+        return reading.value if reading else None
+
+    def term(self, expression: ir.Expr) -> Polynomial | None:
+        """The exact value, if the launch knows it."""
+        value = self.peek(expression)
+        return self.of(expression) if value is not None and not value.unknowns else None
+
+    def _read(self, node: ir.Expr, is_exact: bool) -> _Reading | None:
+        if (id(node), is_exact) not in self._readings:
+            found = self._compute(node, is_exact) if is_integer(node.type) else None
+            is_small = found and len(found.value.parts) <= _MOST_MONOMIALS and found.size <= _MOST_NODES
+            # The node is kept so that its identity is not used again.
+            self._readings[id(node), is_exact] = node, found if is_small else None
+        return self._readings[id(node), is_exact][1]
+
+    def _compute(self, node: ir.Expr, is_exact: bool) -> _Reading | None:
         match node:
-            case ir.Literal(_, value) | ir.ConstantName(_, Constant(value=value)):
-                return Polynomial.of(int(value)) if abs(value) < 1 << 32 else None
-            case ir.Position(_, Register.BLOCK_SIZE, axis):
-                return Polynomial.of(plan.BlockSize(axis))
-            case ir.Position(_, Register.GRID_SIZE, axis):
-                return Polynomial.of(plan.GridSize(axis))
-            case ir.Position():
-                return Polynomial.of(node)
+            case ir.Literal(_, known) | ir.ConstantName(_, Constant(value=known)):
+                return _Reading(Polynomial.of(int(known))) if abs(known) < 1 << 32 else None
+            case ir.Position(_, register, axis):
+                return _Reading(Polynomial.of(_SIZES[register](axis) if register in _SIZES else node))
             case ir.Name(_, variable) if variable not in self.unstable:
-                if variable in self._parameters:
-                    return None if node.type is UINT64 else Polynomial.of(plan.Argument(self._parameters[variable]))
-                defined = (
-                    self.of(self.definitions[variable]) if variable in self.definitions else self._assumed.get(variable)
-                )
-                return Polynomial.of(variable) if defined is None else defined
-            case ir.Extent(_, ir.Name(_, array), axis) if array in self._parameters and array not in self.unstable:
-                return Polynomial.of(plan.ArrayExtent(self._parameters[array], axis))
+                if variable in self.parameters:
+                    argument = Polynomial.of(plan.Argument(self.parameters[variable]))
+                    return None if node.type is UINT64 else _Reading(argument)
+                defined = self._read(self.definitions[variable], is_exact) if variable in self.definitions else None
+                return defined or _Reading(self._assumed.get(variable, Polynomial.of(variable)))
+            case ir.Extent(_, ir.Name(_, array), axis) if array in self.parameters and array not in self.unstable:
+                return _Reading(Polynomial.of(plan.ArrayExtent(self.parameters[array], axis)))
+            case ir.Extent(_, ir.GlobalName(_, Global(shape=tuple() as shape)), axis):
+                return _Reading(Polynomial.of(shape[axis]))
             # A short that holds a thread's place in its block would not hold its place in the grid.
-            case ir.Convert(Scalar(bits=32 | 64)) if self._is_exact(node):
-                return self.of(node.operand)
-            case ir.Unary(_, ir.UnaryOp.NEGATE, operand) if self._is_exact(node):
-                return None if (inner := self.of(operand)) is None else inner * -1
-            case ir.Intrinsic(_, builtin, (first, second)) if builtin.name == "min":
-                left, right = self.of(first), self.of(second)
-                if left is not None and right is not None and not left.unknowns and not right.unknowns:
-                    return Polynomial.of(terms.minimum(left.as_term(), right.as_term()))
-            case ir.Binary():
-                left, right = self.of(node.left), self.of(node.right)
-                return None if left is None or right is None else _whole(self._operate(node, left, right), left, right)
+            case ir.Convert(Scalar(bits=32 | 64) as type, ir.Expr(Scalar() as source) as operand):
+                inner = self._read(operand, is_exact or type.bits > source.bits)
+                return inner and self._unwrapped(node, inner.value, [inner], is_exact)
+            case ir.Unary(_, ir.UnaryOp.NEGATE, operand):
+                inner = self._read(operand, is_exact)
+                return inner and self._unwrapped(node, inner.value * -1, [inner], is_exact)
+            case ir.Binary(_, Op.ADD | Op.SUBTRACT | Op.MULTIPLY | Op.SHIFT_LEFT as op, first, second):
+                left, right = self._read(first, is_exact), self._read(second, is_exact)
+                value = _combined(op, left.value, right.value) if left and right else None
+                return (
+                    self._unwrapped(node, value, [left, right], is_exact)
+                    if left and right and value is not None
+                    else None
+                )
+            case ir.Binary(_, kind, first, second) | ir.Intrinsic(_, Builtin(name=kind), (first, second)):
+                left, right = self._read(first, is_exact=True), self._read(second, is_exact=True)
+                if left and right and not left.value.unknowns and not right.value.unknowns:
+                    return _of_terms(kind, left, right)
         return None
 
-    def _operate(self, node: ir.Binary, left: Polynomial, right: Polynomial) -> Polynomial | None:
-        if node.op in ir.OVERFLOWING and self._is_exact(node):
-            return left + right if node.op is Op.ADD else left - right if node.op is Op.SUBTRACT else left * right
-        is_size = bool(left.atoms) and not left.unknowns
-        if node.op in (Op.ADD, Op.SUBTRACT) and node.type is INT32 and is_size and right.constant:
-            # The launch can see to it that `width - 1` does not wrap.
-            change, size = right.offset if node.op is Op.ADD else -right.offset, left.as_term()
-            ends = (size, INT32.maximum - change) if change > 0 else (-INT32.maximum - change, size)
-            self.conditions += terms.at_most(*ends)
-            return left + change
-        if node.op is Op.SHIFT_LEFT and right.constant in range(31):
-            return self._shift(node, left, 1 << right.offset)
-        if node.op is not Op.DIVIDE or left.unknowns or right.unknowns:
+    def _unwrapped(
+        self, node: ir.Binary | ir.Unary | ir.Convert, value: Polynomial, operands: list[_Reading], is_exact: bool
+    ) -> _Reading | None:
+        """The reading of an operation whose result is `value` unless it wraps."""
+        assert isinstance(node.type, Scalar)
+        is_shift = isinstance(node, ir.Binary) and node.op is Op.SHIFT_LEFT
+        is_safe = not is_exact or (not is_shift and (not node.wraps or self.ranges.exact(node).fits(node.type)))
+        own = [] if is_safe else self.fitting(value, node.type)
+        if own is None:
             return None
-        if left.constant is not None and right.constant and left.offset >= 0 and right.offset > 0:
-            return Polynomial.of(left.offset // right.offset)
-        self.conditions += terms.at_most(0, left.as_term()) + terms.at_most(1, right.as_term())
-        return Polynomial.of(terms.quotient(left.as_term(), right.as_term()))
+        needs = dict.fromkeys([*(need for operand in operands for need in operand.needs), *own])
+        return _Reading(value, tuple(needs), 1 + sum(operand.size for operand in operands))
 
-    def _shift(self, node: ir.Binary, left: Polynomial, factor: int) -> Polynomial | None:
-        low, high = self.ranges.of(node.left)
-        assert isinstance(node.type, Scalar)
-        return left * factor if Interval(low * factor, high * factor).fits(node.type) else None
+    def fitting(self, value: Polynomial, type: Scalar) -> list[plan.Condition] | None:
+        """The conditions under which a value fits a type at every point of the space. None if it cannot be known."""
+        needs: list[plan.Condition] = []
+        low, high = self.extreme(value, False, needs), self.extreme(value, True, needs)
+        if low is None or high is None:
+            return None
+        if value.constant is not None:
+            return [] if type.minimum <= value.offset <= type.maximum else None
+        if max(map(abs, value.parts.values())) > _LARGEST_STRIDE or (low.constant or 0) < type.minimum:
+            return None
+        # A launch works in 64 bits itself, so it keeps wider values to 32 as well.
+        lowest, highest = max(type.minimum, -INT32.maximum), min(type.maximum, UINT32.maximum)
+        return needs + terms.at_most(lowest, low.as_term()) + terms.at_most(high.as_term(), highest)
 
-    def _is_exact(self, node: ir.Binary | ir.Unary | ir.Convert) -> bool:
-        assert isinstance(node.type, Scalar)
-        return not node.wraps or self.ranges.exact(node).fits(node.type)
+    def extreme(
+        self, value: Polynomial, is_highest: bool, needs: list[plan.Condition], keep: Collection[Atom] = ()
+    ) -> Polynomial | None:
+        """A bound on a value in which the only unknowns are those kept. It holds under what is added to `needs`."""
+        while unknowns := [atom for atom in value.unknowns if atom not in keep]:
+            # A loop's ends may mention outer counters, so the innermost goes first.
+            atom = next((counter for counter in reversed(self.loops) if counter in unknowns), unknowns[0])
+            step = value.coefficient(atom)
+            sign = step.sign or 1
+            end = None if step.unknowns else self._end(atom, is_highest == (sign > 0), needs)
+            if end is None or atom in end.atoms:
+                return None
+            needs += terms.at_most(0, (step * sign).as_term())
+            value = value.substitute(atom, end)
+        return value
 
-    def margin(self, condition: ir.Expr) -> Polynomial | None:
-        """For an ordering of integers, what is not negative just when it holds."""
+    def _end(self, atom: Atom, is_last: bool, needs: list[plan.Condition]) -> Polynomial | None:
+        if isinstance(atom, ir.Position):
+            return Polynomial.of(_COUNTS[atom.register](atom.axis)) - 1 if is_last else Polynomial.of(0)
+        assert isinstance(atom, Variable)
+        if atom in self.limits:
+            return self.limits[atom][-1] - 1 if is_last else Polynomial.of(0)
+        if loop := self.loops.get(atom):
+            if atom in uses_in(loop.bound) or atom in uses_in(loop.step):
+                return None
+            step, end = self._read(loop.step, True), self._read(loop.bound if is_last else loop.start, True)
+            if not step or step.value.unknowns or not end:
+                return None
+            needs += [*step.needs, *end.needs, *terms.at_most(0, step.value.as_term())]
+            return end.value - 1 if is_last and not loop.is_inclusive else end.value
+        return self._clamped_end(self.definitions[atom], is_last, needs) if atom in self.definitions else None
+
+    def _clamped_end(self, node: ir.Expr, is_last: bool, needs: list[plan.Condition]) -> Polynomial | None:
+        """For `min(max(i, 0), n - 1)` and its kin."""
+        if reading := self._read(node, True):
+            needs += reading.needs
+            return self.extreme(reading.value, is_last, needs)
+        if not isinstance(node, ir.Intrinsic) or node.builtin.name not in ("min", "max"):
+            return None
+        ends = [self._clamped_end(part, is_last, needs) for part in node.arguments]
+        first, second = ends
+        if is_last == (node.builtin.name == "min"):
+            fixed = [end for end, part in zip(ends, node.arguments, strict=True) if self.term(part) is not None]
+            return next((end for end in [*fixed, *ends] if end is not None), None)
+        if first is None or second is None:
+            return None
+        return Polynomial.of((terms.maximum if is_last else terms.minimum)(first.as_term(), second.as_term()))
+
+    def margin(
+        self, condition: ir.Expr, read: Callable[[ir.Expr], Polynomial | None] | None = None
+    ) -> Polynomial | None:
+        """For an ordering of integers, a value that is not negative exactly when it holds. `read` defaults to `of`."""
         if not isinstance(condition, ir.Binary) or condition.op not in ir.COMPARISONS - {Op.EQUAL, Op.NOT_EQUAL}:
             return None
-        left, right = self.of(condition.left), self.of(condition.right)
+        left, right = map(read or self.of, (condition.left, condition.right))
         if left is None or right is None:
             return None
-        difference = right - left if condition.op in (Op.LESS, Op.LESS_EQUAL) else left - right
-        return _whole(difference - (condition.op in (Op.LESS, Op.GREATER)), left, right)
+        smaller, larger = (left, right) if condition.op in (Op.LESS, Op.LESS_EQUAL) else (right, left)
+        return _combined(Op.SUBTRACT, larger - 1 if condition.op in (Op.LESS, Op.GREATER) else larger, smaller)
 
     def span(self, loop: CountedLoop) -> Polynomial | None:
         """How far the counter is from its end as the loop starts."""
         start, bound = self.of(loop.start), self.of(loop.bound)
-        return None if start is None or bound is None else bound - start + loop.is_inclusive
+        return None if start is None or bound is None else bound - start + int(loop.is_inclusive)
+
+    def common_rounds(self, loop: CountedLoop) -> Polynomial | None:
+        """The number of rounds of a loop that counts by one between ends that the launch knows."""
+        start, bound, step = map(self.peek, (loop.start, loop.bound, loop.step))
+        is_common = start is not None and bound is not None and not start.unknowns and not bound.unknowns
+        return self.span(loop) if is_common and step == Polynomial.of(1) else None
 
     def values_of(self, counter: object) -> range | None:
-        """Of a counter whose loop runs a few times, the same for all threads."""
+        """The values of a counter whose loop is short: it runs a few times, the same for all points."""
         if not isinstance(counter, Variable) or not (loop := self.loops.get(counter)):
             return None
-        parts = [self.of(loop.start), self.span(loop), self.of(loop.step)]
-        start, span, step = [None if part is None else part.constant for part in parts]
-        if start is None or not span or not step or step < 0 or not 0 < span <= _MOST_ROUNDS * step:
+        parts = map(self.peek, (loop.start, loop.bound, loop.step))
+        start, bound, step = [None if part is None else part.constant for part in parts]
+        if start is None or bound is None or not step or step < 0:
             return None
-        return range(start, start + span, step)
+        values = range(start, bound + 1 if loop.is_inclusive else bound, step)
+        return values if 0 < len(values) <= _MOST_SHORT_ROUNDS else None
 
     def split_offsets(self, index: Polynomial) -> tuple[Polynomial, list[int]]:
         """An index as a base, and each of the constants that it adds as its short loops run."""
         base, offsets = index - index.offset, [index.offset]
         for atom in index.unknowns:
             values, step = self.values_of(atom), index.coefficient(atom).constant
-            if values and step and abs(step) <= _MOST_ROUNDS:
+            if values and step and abs(step) <= _MOST_SHORT_ROUNDS:
                 base = base.without([atom])
                 offsets = sorted({offset + step * value for offset in offsets for value in values})
         return base, offsets
@@ -178,86 +280,37 @@ class Symbolic:
             if node.variable in values:
                 return values[node.variable]
             definition = self.definitions.get(node.variable)
-            is_kept = definition is None or self.of(definition) is None or (keep and keep(node.variable))
-            return node if is_kept or definition is None else visit(definition)
+            if definition is None or (keep and keep(node.variable)):
+                return node
+            return visit(definition) if self._read(definition, True) or self._read(definition, False) else node
 
-        result = visit(expression)
-        assert isinstance(result, ir.Expr)
-        return builders.simplified(result)
-
-    def depends_on(self, expression: ir.Node) -> frozenset[Variable]:
-        """The axes along which a pure expression may differ. What can change is taken to differ along all."""
-        return self._axes_of(expression, self._dependences)
-
-    def _axes_of(self, expression: ir.Node, facts: Facts[frozenset[Variable]]) -> frozenset[Variable]:
-        match expression:
-            case ir.Name(_, variable):
-                if variable in self.axes:
-                    return frozenset({variable})
-                if variable in self.unstable or variable in self.subject.written:
-                    return self.axes
-                is_followed = variable in self.definitions and not holds_references(variable.type)
-                return facts[variable] if is_followed or variable in (*self.loops, *self._parameters) else self.axes
-            case ir.Extent(_, ir.Name(_, array)) if array in self.subject.written:
-                return frozenset()
-            case ir.Allocate():
-                return self.axes
-        return frozenset().union(*[self._axes_of(child, facts) for child in children(expression)])
-
-    @cached_property
-    def _dependences(self) -> Facts[frozenset[Variable]]:
-        facts = Facts(frozenset[Variable]())
-        for variable, value in self.definitions.items():
-            if not self.subject.is_pure(value):
-                facts.add(variable, self.axes)
-        facts.propagate(self._index.made(Via.WHOLE), lambda value: self._axes_of(value, facts))
-        return facts
-
-    def is_loaded(self, expression: ir.Expr) -> bool:
-        """Whether it is worked out from an array's contents."""
-        return _reads_array(expression, self._loaded)
-
-    @cached_property
-    def _loaded(self) -> Facts[bool]:
-        facts = Facts(False)
-        stable = [each for each in self._index.made(Via.DECLARATION) if each.holder in self.definitions]
-        facts.propagate(stable, lambda value: _reads_array(value, facts))
-        return facts
-
-    def is_fixed(self, expression: ir.Expr) -> bool:
-        """Whether evaluating it earlier, later or again makes no difference."""
-        pending: list[ir.Node] = [expression]
-        while pending:
-            match node := pending.pop():
-                case ir.Extent(_, ir.Name(_, array)) if array not in self.unstable:
-                    continue
-                case ir.Name(_, variable):
-                    is_local_reference = holds_references(variable.type) and variable not in self._parameters
-                    if variable in self.unstable or variable in self.subject.written or is_local_reference:
-                        return False
-                case ir.Allocate():
-                    return False
-            pending += children(node)
-        return self.subject.is_pure(expression)
+        return builders.simplified(cast(ir.Expr, visit(expression)))
 
 
-def common_loops(symbolic: Symbolic, statements: Sequence[ir.Stmt]) -> list[CountedLoop]:
-    """The loops that every logical thread reaches and runs for the same rounds, outermost first."""
-    found = []
-    for loop in symbolic.loops.values():
-        if any(loop.loop is statement for statement in statements):
-            parts = (loop.start, loop.bound, loop.step)
-            if all(symbolic.is_fixed(part) and not symbolic.depends_on(part) for part in parts):
-                found += [loop, *common_loops(symbolic, loop.loop.body.statements)]
-    return found
-
-
-def _whole(result: Polynomial | None, left: Polynomial, right: Polynomial) -> Polynomial | None:
-    """The result, unless a variable has cancelled out: the expression would still need that in scope."""
+def _combined(op: Op, left: Polynomial, right: Polynomial) -> Polynomial | None:
+    """None if a variable cancels out, since the expression would still need that variable in scope."""
+    if op is Op.SHIFT_LEFT:
+        return left * (1 << right.offset) if right.constant in range(31) else None
+    result = left + right if op is Op.ADD else left - right if op is Op.SUBTRACT else left * right
     variables = [atom for atom in left.unknowns + right.unknowns if isinstance(atom, Variable)]
-    return result if result is not None and set(variables) <= set(result.unknowns) else None
+    return result if set(variables) <= set(result.unknowns) else None
 
 
-def _reads_array(expression: ir.Expr, loaded: Facts[bool]) -> bool:
-    nodes = walk(expression)
-    return any(isinstance(node, ir.Element) or (isinstance(node, ir.Name) and loaded[node.variable]) for node in nodes)
+def _of_terms(kind: str, left: _Reading, right: _Reading) -> _Reading | None:
+    """Reads an operation that is no polynomial, on two values that the launch knows, as a term of its own."""
+    first, second = left.value.as_term(), right.value.as_term()
+    needs = [*left.needs, *right.needs]
+    if kind in (Op.SHIFT_RIGHT, "shift_right") and right.value.constant in range(31):
+        kind, second = Op.DIVIDE, 1 << right.value.offset
+    if kind in ("min", "max"):
+        value = Polynomial.of((terms.minimum if kind == "min" else terms.maximum)(first, second))
+    elif kind in (Op.DIVIDE, "floor_div", Op.REMAINDER, "floor_mod"):
+        if (isinstance(first, int) and first < 0) or (isinstance(second, int) and second < 1):
+            return None
+        needs += terms.at_most(0, first) + terms.at_most(1, second)
+        value = Polynomial.of(terms.quotient(first, second))
+        if kind in (Op.REMAINDER, "floor_mod"):
+            value = left.value - value * right.value
+    else:
+        return None
+    return _Reading(value, tuple(needs), 1 + left.size + right.size)

@@ -1,4 +1,4 @@
-"""Recognises counted loops, however they are spelt.
+"""Gives each loop that steps a counter the shape of a `for` that declares it.
 
 int i = start;                               for (int i = start; i < n; i += step)
 while (i < n) { body; i += step; }    ->         body;
@@ -8,10 +8,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from translator.analysis.loops import jumps_out, stepped_counter
+from translator.analysis.loops import jumps_out
 from translator.analysis.operands import aliased_variables, assigned_variables, is_plain_arithmetic, uses_in
 from translator.ir import nodes as ir
-from translator.ir.query import last_real
+from translator.ir.fold import constant_value
+from translator.ir.nodes import Op
+from translator.ir.query import is_integer, last_real
 from translator.ir.symbols import Variable
 from translator.ir.walk import map_children, walk
 from translator.passes.copying import copy_of
@@ -52,7 +54,7 @@ class _Shaper:
         return self._owning_counter(shaped) if isinstance(shaped, ir.For) else shaped
 
     def _owning_counter(self, loop: ir.For) -> ir.For:
-        stepped = stepped_counter(loop.steps[0]) if len(loop.steps) == 1 else None
+        stepped = any_step(loop.steps[0]) if len(loop.steps) == 1 else None
         if not stepped or (counter := stepped[0]) in self._aliased or self._uses_left[counter]:
             return loop
         # A counter from outside the enclosing loop keeps its last value for that loop's next round.
@@ -78,9 +80,30 @@ def _as_for(loop: ir.While) -> ir.While | ir.For:
     statements = loop.body.statements
     at = last_real(statements)
     last = statements[at] if at >= 0 else None
-    if not isinstance(last, ir.Evaluate) or not stepped_counter(last.expression) or jumps_out(loop.body):
+    if not isinstance(last, ir.Evaluate) or not any_step(last.expression) or jumps_out(loop.body):
         return loop
     inner = {statement.variable for statement in statements if isinstance(statement, ir.Declare)}
     if any(isinstance(node, ir.Name) and node.variable in inner for node in walk(last)):
         return loop
     return ir.For((), loop.condition, (last.expression,), builders.block(statements[:at]), span=loop.span)
+
+
+def any_step(update: ir.Expr) -> tuple[Variable, ir.Expr, int] | None:
+    """The counter that an expression moves, by how much, and 1 or -1 for up or down. The step may wrap."""
+    match update:
+        case ir.Update(type, ir.Name(_, counter), Op.ADD | Op.SUBTRACT as op, step, operation_type) if (
+            type is operation_type
+        ):
+            pass
+        case ir.Assign(_, ir.Name(_, counter) as name, ir.Binary(_, Op.ADD | Op.SUBTRACT as op, left, right)):
+            if left != name and (right != name or op is Op.SUBTRACT):
+                return None
+            step = right if left == name else left
+        case _:
+            return None
+    if not is_integer(counter.type):
+        return None
+    direction, known = 1 if op is Op.ADD else -1, constant_value(step)
+    if known is not None and known < 0:
+        return counter, builders.value(-int(known), step.type), -direction
+    return counter, step, direction

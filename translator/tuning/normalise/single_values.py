@@ -14,6 +14,7 @@ from typing import cast
 from translator.analysis.operands import aliased_variables, changing_variables, is_plain_arithmetic
 from translator.ir import build
 from translator.ir import nodes as ir
+from translator.ir.nodes import Op
 from translator.ir.query import is_integer, is_remark, last_real
 from translator.ir.symbols import Variable
 from translator.ir.types import BOOL, INT32, INT64, Scalar
@@ -99,6 +100,8 @@ def _with_conditions(body: ir.Block) -> ir.Block:
         match node:
             case ir.Unary(_, ir.UnaryOp.NOT, operand):
                 return builders.opposite(operand)
+            case ir.Select():
+                return _as_extremum(node)
             case ir.Declare(variable, ir.Expr() as value) if variable.type is BOOL and variable not in changing:
                 is_of_integers = all(is_integer(part.type) or part.type is BOOL for part in _numbers(value))
                 if builders.is_small(value) and is_plain_arithmetic(value, changing) and is_of_integers:
@@ -110,3 +113,16 @@ def _with_conditions(body: ir.Block) -> ir.Block:
 
 def _numbers(expression: ir.Expr) -> list[ir.Expr]:
     return [node for node in walk(expression) if isinstance(node, ir.Expr) and isinstance(node.type, Scalar)]
+
+
+def _as_extremum(choice: ir.Select) -> ir.Expr:
+    """`a < b ? a : b` becomes `min(a, b)`."""
+    match choice.condition:
+        case ir.Binary(_, Op.LESS | Op.LESS_EQUAL | Op.GREATER | Op.GREATER_EQUAL as op, left, right):
+            if choice.type not in (INT32, INT64) or not _is_arithmetic(choice):
+                return choice
+            arms = choice.if_true, choice.if_false
+            if arms in ((left, right), (right, left)):
+                takes_smaller = (op in (Op.LESS, Op.LESS_EQUAL)) == (choice.if_true == left)
+                return build.intrinsic("min" if takes_smaller else "max", left, right, span=choice.span)
+    return choice

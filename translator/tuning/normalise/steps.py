@@ -13,6 +13,7 @@ from translator.ir.symbols import Function
 from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
+from translator.tuning.model.code import is_barrier
 from translator.tuning.normalise.declarations import with_late_declarations
 from translator.tuning.normalise.exits import without_exits
 from translator.tuning.normalise.for_loops import with_for_loops
@@ -44,18 +45,31 @@ def inlined(subject: Subject) -> ir.Block:
     return body
 
 
-def normalised(kernel: Function) -> tuple[list[ir.Stmt], bool]:
-    """Returns an inlined body without its barriers, and whether there were any but at its very end."""
+def normalised(kernel: Function) -> list[ir.Stmt]:
+    """The body of a kernel whose helpers are already written out."""
     assert kernel.body
     statements = _with_own_parameters(kernel, kernel.body)
-    while (at := last_real(statements)) >= 0 and _is_barrier(statements[at]):
-        del statements[at:]
-    has_barriers = any(_is_barrier(node) for node in walk(builders.block(statements)))
-    body = rewrite(_without_unused_results(builders.block(statements)), _structured)
+    body = rewrite(_without_unused_results(builders.block(statements)), _without_continues)
     body = builders.block(without_exits(body.statements, ir.Return))
     for step in _SHAPING:
         body = step(body)
-    return list(copy_of(body, {}).statements), has_barriers
+    return list(copy_of(body, {}).statements)
+
+
+def without_barriers(kernel: Function) -> tuple[list[ir.Stmt], bool]:
+    """The normalised body with its barriers dropped, and whether there were any but at its very end."""
+    assert kernel.body
+    statements = list(kernel.body.statements)
+    while (at := last_real(statements)) >= 0 and is_barrier(statements[at]):
+        del statements[at:]
+    body = builders.block(statements)
+
+    def drop(node: ir.Node) -> ir.Node:
+        if isinstance(node, ir.Block):
+            return builders.block([statement for statement in node.statements if not is_barrier(statement)])
+        return node
+
+    return normalised(replace(kernel, body=rewrite(body, drop))), any(map(is_barrier, walk(body)))
 
 
 def _with_own_parameters(kernel: Function, body: ir.Block) -> list[ir.Stmt]:
@@ -86,16 +100,7 @@ def _check_size(body: ir.Block) -> None:
             raise Inapplicable("it uses goto")
 
 
-def _is_barrier(node: ir.Node) -> bool:
-    match node:
-        case ir.Evaluate(ir.Intrinsic(_, builtin, () | (ir.Literal(),))):
-            return builtin.effect is Effect.BARRIER
-    return False
-
-
-def _structured(node: ir.Node) -> ir.Node:
-    if isinstance(node, ir.Block):
-        return builders.block([statement for statement in node.statements if not _is_barrier(statement)])
+def _without_continues(node: ir.Node) -> ir.Node:
     if isinstance(node, ir.For | ir.While):
         return replace(node, body=builders.block(without_exits(node.body.statements, ir.Continue)))
     return node

@@ -1,34 +1,133 @@
-"""Carries out one schedule: first the rewrites of the body, then the mapping of the space to threads."""
+"""Carries out one schedule: lays the space on the hardware, and then wraps the result in its stages.
+
+    body for one block    ->    prologue; for each block of this one's share: body; epilogue
+
+A kernel with stages is launched with no more blocks than can run at once, so that the stages run seldom.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
+from translator.analysis.restrict import Inapplicable
+from translator.ir import nodes as ir
+from translator.ir import plan, terms
+from translator.ir.nodes import Register
+from translator.ir.types import INT32
+from translator.ir.walk import rewrite, walk
+from translator.passes.copying import copy_of
 from translator.tuning import builders
+from translator.tuning.dead_code import without_dead_code
+from translator.tuning.model.code import has_barrier
 from translator.tuning.model.space import Space
-from translator.tuning.rewrite.atomics import with_combined_atomics
-from translator.tuning.rewrite.mapping import map_threads
-from translator.tuning.rewrite.results import Rewritten, listed
+from translator.tuning.rewrite.atomics import combine_atomics
+from translator.tuning.rewrite.merged import merged
+from translator.tuning.rewrite.pointwise import pointwise
+from translator.tuning.rewrite.results import Rewritten, Stage
+from translator.tuning.rewrite.staged import staged
 from translator.tuning.rewrite.stride_loops import UNROLLED, with_unrolled_strides
-from translator.tuning.schedule.schedule import Schedule
+from translator.tuning.rewrite.teams import team
+from translator.tuning.schedule.schedule import Kind, Schedule
 from translator.tuning.schedule.target import Target
+
+_REWRITES = {Kind.POINTWISE: pointwise, Kind.STAGED: staged, Kind.TEAM: team, Kind.MERGED: merged}
+_CALLERS = {
+    Register.BLOCK_SIZE: ("BlockDim", plan.CALLERS_BLOCK),
+    Register.GRID_SIZE: ("GridDim", plan.CALLERS_GRID),
+}
 
 
 def apply(space: Space, schedule: Schedule, target: Target) -> Rewritten | str:
-    """The rewritten kernel, or the reason why this schedule does not suit the space."""
-    changes, stages = [], []
-    if loops := [axis.variable.name for axis in space.axes if axis.was_loop]:
-        changes.append(f"the rounds of the grid-stride loop over {listed(loops)} run side by side")
-    if not (fastest := space.axes[schedule.order[0]]).is_lanes:
+    """The rewritten kernel, or the reason why the schedule cannot be carried out."""
+    changes = list(space.changes)
+    fastest = space.axes[schedule.order[0]]
+    if schedule.kind is Kind.POINTWISE and not fastest.is_lanes:
         changes.append(f"neighbouring lanes take neighbouring values of {fastest.variable.name}")
-    if schedule.combines_atomics:
-        space, stage = with_combined_atomics(space, (*schedule.block, 1), target.table_bytes)
-        stages.append(stage)
-        changes += stage.changes
     if schedule.unrolls_strides and (
-        unrolled := with_unrolled_strides(space.subject, builders.block(space.body), space.variables)
+        found := with_unrolled_strides(space.subject, builders.block(space.body), space.variables)
     ):
-        space = replace(space, body=list(unrolled[0].statements))
+        space = replace(space, body=list(found[0].statements))
         changes.append(UNROLLED)
-    result = map_threads(space, schedule, target, stages)
-    return result if isinstance(result, str) else replace(result, changes=changes + result.changes)
+    try:
+        result = _REWRITES[schedule.kind](space, schedule, target)
+    except Inapplicable as reason:
+        return str(reason)
+    result.conditions[:0] = space.conditions
+    result.changes[:0] = changes
+    stages = (
+        [combine_atomics(space.subject, result, schedule.atomics, target.table_bytes)]
+        if schedule.atomics.arrays
+        else []
+    )
+    result.body = _with_callers_launch(result, result.body)
+    if stages:
+        _wrap_in_stages(result, stages, target)
+    if schedule.kind in (Kind.STAGED, Kind.TEAM):
+        result.body = _with_named_thread(result.body)
+    result.body = without_dead_code(
+        space.subject, builders.flattened(copy_of(builders.block(result.body), {}).statements)
+    )
+    return result
+
+
+def _with_named_thread(statements: Sequence[ir.Stmt]) -> list[ir.Stmt]:
+    """`threadIdx.x` is unsigned in C++, so arithmetic on a signed copy reads better and compiles better."""
+    thread = builders.temporary("thread")
+
+    def change(node: ir.Node) -> ir.Node:
+        return builders.value(thread) if isinstance(node, ir.Position) and node == builders.THREAD else node
+
+    return [ir.Declare(thread, builders.THREAD), *rewrite(builders.block(statements), change).statements]
+
+
+def _with_callers_launch(result: Rewritten, statements: Sequence[ir.Stmt]) -> list[ir.Stmt]:
+    """The source's block and grid sizes become parameters, since this kernel is launched with others."""
+
+    def change(node: ir.Node) -> ir.Node:
+        if not isinstance(node, ir.Position) or node.register not in _CALLERS:
+            return node
+        name, sizes = _CALLERS[node.register]
+        if sizes == result.block:
+            return node
+        known = [variable for variable, term in result.extras.items() if term == sizes[node.axis]]
+        variable = known[0] if known else builders.temporary(f"caller{name}{'XYZ'[node.axis]}")
+        result.extras[variable] = sizes[node.axis]
+        return builders.value(variable)
+
+    return list(rewrite(builders.block(statements), change).statements)
+
+
+def _wrap_in_stages(result: Rewritten, stages: Sequence[Stage], target: Target) -> None:
+    body = list(result.body)
+    if has_barrier(builders.block(body)):
+        body.append(builders.barrier())  # The next piece of work uses the same shared memory.
+    threads = reduce(terms.multiply, result.block)
+    room = terms.multiply(
+        plan.Multiprocessors(), result.resident_blocks or terms.divide_up(target.resident_threads, threads)
+    )
+    sizes = list(result.grid)
+    for number, blocks in enumerate(result.grid):
+        if blocks != 1:
+            position = ir.Position(INT32, Register.BLOCK_INDEX, number)
+            piece, pieces = builders.temporary(f"piece{'XYZ'[number]}"), builders.temporary(f"pieces{'XYZ'[number]}")
+            uses = {
+                id(node): builders.value(piece)
+                for part in body
+                for node in walk(part)
+                if isinstance(node, ir.Position) and node == position
+            }
+            stride = ir.Position(INT32, Register.GRID_SIZE, number)
+            body = [
+                builders.loop(piece, position, pieces, stride, builders.replaced(builders.block(body), uses).statements)
+            ]
+            result.extras[pieces] = blocks
+            sizes[number] = terms.minimum(blocks, room)
+            room = terms.divide_up(room, sizes[number])
+    result.grid = sizes[0], sizes[1], sizes[2]
+    for stage in stages:
+        body = [*stage.prologue, *body, *_with_callers_launch(result, stage.epilogue)]
+        result.conditions += stage.conditions
+        result.changes += stage.changes
+    result.body = body

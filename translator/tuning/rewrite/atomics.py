@@ -1,31 +1,35 @@
 """Combines atomics whose results are unused, so that few of them reach global memory.
 
-Those on a small table go to the block's own copy in shared memory. Those on one element are first
-gathered in a register and across the warp. Cells that nothing changed are never touched.
+    atomicAdd(&bins[key], 1);    ->    atomicAdd(&binsOfBlock[key], 1);    and at the end, add binsOfBlock to bins
+    atomicAdd(&total[0], x);     ->    totalOfThread += x;                 and at the end, add up the warp and the block
+
+Cells that nothing changed are never touched.
 """
 
 from __future__ import annotations
 
 import math
 from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
 
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
-from translator.ir.device import WARP_SIZE, Dim3
+from translator.ir.device import WARP_SIZE
 from translator.ir.layout import layout_of
 from translator.ir.nodes import Op, Register
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, ArrayType, Scalar
 from translator.ir.walk import map_children
-from translator.passes.copying import copy_of
 from translator.passes.warp_masks import FULL_MASK
 from translator.tuning import builders
-from translator.tuning.model.atomics import sort_atomics
+from translator.tuning.model.atomics import Atomics
 from translator.tuning.model.independence import operation_of
-from translator.tuning.model.references import Reference
-from translator.tuning.model.space import Space
+from translator.tuning.model.references import Reference, References
 from translator.tuning.model.symbolic import Symbolic
-from translator.tuning.rewrite.results import Stage, listed
+from translator.tuning.rewrite.results import Rewritten, Stage
+from translator.tuning.subject import Subject
+from translator.tuning.wording import listed
 
 _OPERATORS = {"add": Op.ADD, "and": Op.AND, "or": Op.OR, "xor": Op.XOR}
 
@@ -39,36 +43,56 @@ class _Table:
         self.cell = builders.temporary("cell")
         self.own = build.element(builders.value(self.variable), builders.value(0 if partial else self.cell))
 
-    def for_cells(self, block: tuple[int, ...], statement: ir.Stmt) -> ir.Stmt:
+    def for_cells(self, block: _Block, statement: ir.Stmt) -> ir.Stmt:
         if self.partial:
-            return builders.guarded([build.binary(Op.EQUAL, _rank(block), build.literal(0))], [statement])[0]
+            return builders.guarded([build.binary(Op.EQUAL, block.rank, build.literal(0))], [statement])[0]
         count = build.intrinsic("min", build.length(builders.value(self.use.array)), build.literal(self.capacity))
-        return builders.loop(self.cell, _rank(block), count, math.prod(block), [statement])
+        return builders.loop(self.cell, block.rank, count, block.threads, [statement])
 
 
-def with_combined_atomics(space: Space, block: Dim3, table_bytes: int) -> tuple[Space, Stage]:
-    """The space with its atomics redirected, and the stage that sets their targets up and publishes them."""
-    symbolic = space.symbolic()
-    atomics, tables = sort_atomics(symbolic, space.body), _Tables(symbolic)
-    for uses in atomics.on_elements:
-        tables.use_registers(uses)
-    for uses in atomics.on_tables:
-        tables.use_shared_memory(uses, table_bytes // len(atomics.on_tables))
+def combine_atomics(subject: Subject, result: Rewritten, atomics: Atomics, table_bytes: int) -> Stage:
+    """Redirects the atomics in a rewritten body. The stage sets their new targets up, and publishes them at the end."""
+    symbolic = Symbolic(subject, result.body)
+    references, tables = References(symbolic, result.body, atomics.arrays), _Tables(symbolic, _Block.of(result))
     changes = []
-    if names := [uses[0].array.name for uses in atomics.on_elements]:
-        changes.append(f"atomics on {listed(names)} are combined in registers")
-    if names := [uses[0].array.name for uses in atomics.on_tables]:
-        changes.append(f"atomics on {listed(names)} go to a block's own table first")
-    body = copy_of(map_children(builders.block(space.body), tables.redirect), {})
-    conditions = space.conditions + symbolic.conditions + tables.conditions
-    stage = Stage(tables.before(block), tables.after(block), changes)
-    return replace(space, body=list(body.statements), conditions=conditions), stage
+    for array in atomics.in_registers:
+        tables.use_registers(references.to(array))
+    for array in atomics.in_tables:
+        tables.use_shared_memory(references.to(array), table_bytes // len(atomics.in_tables))
+    if atomics.in_registers:
+        changes.append(f"atomics on {listed([array.name for array in atomics.in_registers])} are combined in registers")
+        tables.conditions += terms.multiple_of(reduce(terms.multiply, result.block), WARP_SIZE)
+    if atomics.in_tables:
+        changes.append(
+            f"atomics on {listed([array.name for array in atomics.in_tables])} go to a block's own table first"
+        )
+    result.body = map_children(builders.block(result.body), tables.redirect).statements
+    return Stage(tables.before(), tables.after(), tables.conditions, changes)
+
+
+class _Block(NamedTuple):
+    rank: ir.Expr
+    """The thread's number in its block."""
+    threads: ir.Expr
+
+    @classmethod
+    def of(cls, result: Rewritten) -> _Block:
+        rank, threads = builders.value(0), builders.value(1)
+        for axis in reversed(range(3)):
+            size = result.block[axis]
+            if size != 1:
+                length = (
+                    builders.value(size) if isinstance(size, int) else ir.Position(INT32, Register.BLOCK_SIZE, axis)
+                )
+                rank = builders.plus(builders.times(rank, length), ir.Position(INT32, Register.THREAD_INDEX, axis))
+                threads = builders.times(threads, length)
+        return cls(rank, threads)
 
 
 class _Tables:
-    def __init__(self, symbolic: Symbolic) -> None:
+    def __init__(self, symbolic: Symbolic, block: _Block) -> None:
         self.conditions: list[plan.Condition] = []
-        self._symbolic = symbolic
+        self._symbolic, self._block = symbolic, block
         self._replacements: dict[int, ir.Expr] = {}
         self._tables: list[_Table] = []
 
@@ -104,26 +128,28 @@ class _Tables:
                 use, build.element(builders.value(table.variable), flat), _operand(use)
             )
 
-    def before(self, block: tuple[int, ...]) -> list[ir.Stmt]:
+    def before(self) -> list[ir.Stmt]:
         statements: list[ir.Stmt] = [
             ir.Declare(table.partial, _neutral(table.use)) for table in self._tables if table.partial
         ]
         for table in self._tables:
             storage = ir.Allocate(table.variable.type, ir.Space.SHARED, (build.literal(table.capacity),))
             clear = build.assign(table.own, _neutral(table.use))
-            statements += [ir.Declare(table.variable, storage), table.for_cells(block, clear)]
-        return [*statements, ir.Evaluate(build.intrinsic("barrier"))]
+            statements += [ir.Declare(table.variable, storage), table.for_cells(self._block, clear)]
+        return [*statements, builders.barrier()]
 
-    def after(self, block: tuple[int, ...]) -> list[ir.Stmt]:
+    def after(self) -> list[ir.Stmt]:
         statements: list[ir.Stmt] = []
-        is_first = build.binary(Op.EQUAL, builders.arithmetic(Op.REMAINDER, _rank(block), WARP_SIZE), build.literal(0))
+        is_first = build.binary(
+            Op.EQUAL, builders.arithmetic(Op.REMAINDER, self._block.rank, WARP_SIZE), build.literal(0)
+        )
         for table in self._tables:
             if table.partial:
                 gathered = _publish(table.use, table.own, builders.value(table.partial), [is_first])
                 statements += [_across_warp(table.use, table.partial), gathered]
-        statements.append(ir.Evaluate(build.intrinsic("barrier")))
+        statements.append(builders.barrier())
         for table in self._tables:
-            statements.append(table.for_cells(block, _publish(table.use, self._common(table), table.own, [])))
+            statements.append(table.for_cells(self._block, _publish(table.use, self._common(table), table.own, [])))
         return statements
 
     def _common(self, table: _Table) -> ir.Expr:
@@ -179,8 +205,3 @@ def _across_warp(use: Reference, partial: Variable) -> ir.Stmt:
     body = builders.block([ir.Evaluate(_gather(use, partial, build.intrinsic("shuffle_xor", *arguments)))])
     halve = ir.Update(INT32, builders.value(distance), Op.DIVIDE, build.literal(2), INT32)
     return ir.For((ir.Declare(distance, build.literal(WARP_SIZE // 2)),), builders.less(0, distance), (halve,), body)
-
-
-def _rank(block: tuple[int, ...]) -> ir.Expr:
-    x, y = (ir.Position(INT32, Register.THREAD_INDEX, axis) for axis in (0, 1))
-    return builders.plus(builders.times(y, block[0]), x) if math.prod(block) > block[0] else x

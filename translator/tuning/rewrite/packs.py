@@ -1,15 +1,19 @@
-"""Moves several neighbouring elements in one access."""
+"""Moves a *pack*, which is several neighbouring elements or one large struct, in the widest accesses that there are."""
 
 from __future__ import annotations
+
+import math
 
 from translator.analysis.polynomial import Polynomial
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
 from translator.ir.types import FLOAT32, FLOAT64, UINT32, External, PointerType, Scalar, StructType, Type
+from translator.tuning import builders
 from translator.tuning.model.references import Reference
 
 WIDEST = 16
+_LARGEST_PACK = 128
 """In bytes."""
 
 
@@ -26,21 +30,29 @@ _TYPED: dict[tuple[Type, int], Type] = {
 
 
 def pack_lengths(element: Type) -> list[int]:
-    """How many elements one access can move, most first."""
+    """How many elements a pack can hold, most first."""
     size = layout_of(element).size
-    return [
-        width // size for width in _UNTYPED if width % size == 0 and (width > size or not isinstance(element, Scalar))
-    ]
+    if WIDEST % size:
+        whole = math.lcm(size, WIDEST)
+        return [whole // size] if size > WIDEST and whole <= _LARGEST_PACK else []
+    return [width // size for width in _UNTYPED if width > size or (width == size and not isinstance(element, Scalar))]
+
+
+def pack_width(element: Type, length: int) -> int:
+    return min(layout_of(element).size * length, WIDEST)
 
 
 def copy_pack(target: ir.Expr, source: ir.Expr, length: int) -> ir.Stmt:
-    width = layout_of(target.type).size * length
+    width = pack_width(target.type, length)
     pack = _TYPED.get((target.type, width), _UNTYPED[width])
+    piece, pieces = builders.temporary("piece"), layout_of(target.type).size * length // width
 
     def packed(place: ir.Expr) -> ir.Expr:
-        return ir.Deref(pack, ir.Convert(PointerType(pack), ir.AddressOf(PointerType(place.type), place)))
+        address: ir.Expr = ir.Convert(PointerType(pack), ir.AddressOf(PointerType(place.type), place))
+        return ir.Deref(pack, ir.PointerOffset(address.type, address, builders.value(piece)) if pieces > 1 else address)
 
-    return build.assign(packed(target), packed(source))
+    copy = build.assign(packed(target), packed(source))
+    return builders.loop(piece, 0, pieces, 1, [copy], unroll=0) if pieces > 1 else copy
 
 
 def alignment_conditions(use: Reference, number: int, index: Polynomial, length: int) -> list[plan.Condition] | None:
@@ -48,10 +60,10 @@ def alignment_conditions(use: Reference, number: int, index: Polynomial, length:
     assert use.indices
     if not index.is_linear:
         return None
-    conditions: list[plan.Condition] = [plan.Aligned(number, length * layout_of(use.node.type).size)]
+    conditions: list[plan.Condition] = [plan.Aligned(number, pack_width(use.node.type, length))]
     if use.channels > 1:
         conditions += terms.equal(plan.ArrayExtent(number, len(use.indices)), use.channels)
-    if len(use.indices) > 1:
+    if any(use.indices[:-1]):
         row = terms.multiply(plan.ArrayExtent(number, len(use.indices) - 1), use.channels)
         conditions += terms.multiple_of(row, length)
     for part in (index.without(index.unknowns), *(index.coefficient(unknown) for unknown in index.unknowns)):

@@ -18,14 +18,14 @@ from translator.tuning.subject import Subject
 
 def restricted(subject: Subject, arrays: Separation) -> Rewritten:
     """The kernel with `__restrict__` arrays and 32-bit indices. It has no `changes` if neither applies."""
-    written = arrays.written if may_restrict_written(subject.kernel, subject.accesses) else ()
     kernel, conditions = assume_small(subject.kernel)
     assert kernel.body
-    result = Rewritten("restrict", kernel.body.statements, list(conditions), [], [])
-    result.restricted = tuple(sorted(arrays.read_only + written))
+    result = Rewritten(kernel.body.statements, list(conditions), [])
+    if not may_restrict_written(subject.kernel, subject.accesses):
+        result.shared_arrays = set(subject.written)
     if arrays.conditions:
         result.occasions.append("the arrays do not overlap")
-    if arrays.conditions and result.restricted:
+    if arrays.conditions and (arrays.read_only or not result.shared_arrays):
         result.changes.append("its arrays are __restrict__")
     if conditions:
         result.occasions.append("the sizes fit 32 bits")
@@ -40,7 +40,6 @@ def unrolled(base: Rewritten, subject: Subject, assumed: Sequence[plan.Condition
     body, conditions = found
     return replace(
         base,
-        suffix="unrolled",
         body=body.statements,
         conditions=[*base.conditions, *assumed, *conditions],
         changes=[*base.changes, UNROLLED],

@@ -13,6 +13,7 @@ from dataclasses import replace
 
 from translator.analysis.loops import CountedLoop
 from translator.analysis.operands import has_effect
+from translator.analysis.polynomial import Polynomial
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
@@ -22,7 +23,7 @@ from translator.ir.walk import map_children, walk
 from translator.tuning import builders
 from translator.tuning.dead_code import without_dead_code
 from translator.tuning.model.references import References
-from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
 from translator.tuning.normalise.for_loops import with_for_loops
 from translator.tuning.normalise.running_indices import with_single_steps
 from translator.tuning.subject import Subject
@@ -39,7 +40,7 @@ def with_unrolled_strides(
 ) -> tuple[ir.Block, list[plan.Condition]] | None:
     """With the conditions under which that pays. None if no loop gains by it."""
     body = with_for_loops(with_single_steps(body))
-    symbolic = Symbolic(subject, body.statements, axes)
+    symbolic = Symbolic(subject, body.statements, {axis: [Polynomial.of(MOST_POINTS)] for axis in axes})
     chosen = {id(loop.loop): loop for loop in symbolic.loops.values() if _gains(symbolic, loop)}
 
     def visit(node: ir.Node) -> ir.Node:
@@ -54,14 +55,14 @@ def with_unrolled_strides(
         return None
     conditions: list[plan.Condition] = []
     for loop in chosen.values():
-        bound, step = symbolic.of(loop.bound), symbolic.of(loop.step)
+        bound, step = symbolic.peek(loop.bound), symbolic.peek(loop.step)
         if bound and step and not bound.unknowns:
-            conditions += terms.at_most((step * _FEWEST_ROUNDS).as_term(), bound.as_term())
+            conditions += terms.threshold((step * _FEWEST_ROUNDS).as_term(), bound.as_term())
     return builders.block(without_dead_code(subject, result.statements)), conditions
 
 
 def _gains(symbolic: Symbolic, loop: CountedLoop) -> bool:
-    step = symbolic.of(loop.step)
+    step = symbolic.peek(loop.step)
     if not step or step.unknowns or not any(isinstance(atom, plan.BlockSize | plan.GridSize) for atom in step.atoms):
         return False
     is_countable = symbolic.ranges.of(loop.start).low >= 0 and symbolic.ranges.of(loop.step).low > 0

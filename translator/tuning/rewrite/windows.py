@@ -1,9 +1,9 @@
 """Holds a tile's elements of an array in registers: loaded first, stored last, in packs where they are neighbours.
 
-                                    *(float4*)&aTile[0] = *(const float4*)&a[i0];
-b[i] = a[i] + a[i + 1];    ->       aTile[4] = a[i0 + 4];
-                                    for each lane: bTile[lane] = aTile[lane] + aTile[lane + 1];
-                                    *(float4*)&b[i0] = *(float4*)&bTile[0];
+                                        *(float4*)&aTile[0] = *(const float4*)&a[i0];
+    b[i] = a[i] + a[i + 1];    ->       aTile[4] = a[i0 + 4];
+                                        for each slot: bTile[slot] = aTile[slot] + aTile[slot + 1];
+                                        *(float4*)&b[i0] = *(float4*)&bTile[0];
 
 A window lies between two elements that the plain kernel is certain to touch, so it is never out of bounds.
 """
@@ -14,18 +14,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from translator.analysis.loops import CountedLoop
 from translator.analysis.polynomial import Polynomial
 from translator.ir import build, plan
 from translator.ir import nodes as ir
-from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32
 from translator.tuning import builders
 from translator.tuning.model.references import MOST_CHANNELS, Reference, is_certain
 from translator.tuning.model.symbolic import Symbolic
-from translator.tuning.rewrite.lanes import Lanes, Registers, for_each
-from translator.tuning.rewrite.packs import alignment_conditions, copy_pack, pack_lengths
+from translator.tuning.rewrite.packs import alignment_conditions, copy_pack, pack_lengths, pack_width
+from translator.tuning.rewrite.slots import Registers, Slots, for_each
 
 _NEIGHBOURHOOD = 64
 
@@ -37,8 +35,6 @@ class Group:
     array: Variable
     rows: tuple[Polynomial, ...]
     base: Polynomial
-    scope: CountedLoop | None
-    """The innermost jammed loop that it moves with."""
     offsets: dict[Reference, list[int]] = field(default_factory=dict)
 
     def mentions(self, variable: Variable) -> bool:
@@ -61,53 +57,59 @@ class Group:
         return found
 
 
-def group_references(symbolic: Symbolic, references: Sequence[Reference], jammed: Sequence[CountedLoop]) -> list[Group]:
-    """Leaves out references whose place is not known at the head of the body or of a jammed loop."""
+def group_references(symbolic: Symbolic, references: Sequence[Reference]) -> list[Group]:
+    """Leaves out references whose place is not known at the head of the body."""
     groups: dict[object, Group] = {}
     for reference in references:
         if not reference.indices or reference.atomic:
             continue
         *rows, last = reference.indices
         base, offsets = symbolic.split_offsets(last)
-        around = [loop for loop in jammed if any(loop.loop is outer for outer in reference.loops)]
-        unknowns = {atom for index in (*rows, base) for atom in index.unknowns}
-        while around and around[-1].counter not in unknowns:
-            around.pop()
-        counters = {loop.counter for loop in around}
-        if unknowns <= symbolic.axes | counters and counters.isdisjoint((last - base).unknowns):
+        counters = {atom for index in (*rows, base) for atom in index.unknowns} - symbolic.axes
+        may_have_rows = reference.array not in symbolic.subject.written and counters.isdisjoint((last - base).unknowns)
+        if not counters or (
+            may_have_rows and all((values := symbolic.values_of(atom)) and values.step == 1 for atom in counters)
+        ):
             key = (reference.array, *rows, base, (offsets[0] + _NEIGHBOURHOOD // 2) // _NEIGHBOURHOOD)
-            group = groups.setdefault(key, Group(reference.array, tuple(rows), base, around[-1] if around else None))
+            group = groups.setdefault(key, Group(reference.array, tuple(rows), base))
             group.offsets[reference] = offsets
     return list(groups.values())
 
 
 class Window:
-    """Positions count elements from the group's base in the first lane of `along`."""
+    """Positions count elements from the group's base in the first slot of `along`."""
 
     def __init__(
-        self, symbolic: Symbolic, group: Group, certain: set[int], dimensions: Sequence[Lanes], may_pack: bool
+        self, symbolic: Symbolic, group: Group, certain: set[int], dimensions: Sequence[Slots], may_pack: bool
     ) -> None:
         self.group = group
         self._symbolic = symbolic
         self._element = next(iter(group.offsets)).node.type
         low, high = min(certain), max(certain)
         self.references = [use for use, offsets in group.offsets.items() if low <= offsets[0] and offsets[-1] <= high]
-        self.along: Lanes | None = None
+        self.along: Slots | None = None
         self.pack = 0
         self.conditions: list[plan.Condition] = []
         self._stride, self._span = 0, range(low, high + 1)
         if may_pack:
             self._choose_pack(dimensions)
-        self._rows = [lanes for lanes in dimensions if group.mentions(lanes.variable) and lanes is not self.along]
+        self._rows = [slots for slots in dimensions if group.mentions(slots.variable) and slots is not self.along]
+        self._rounds: dict[Variable, ir.Expr] = {}
+        """A short loop that picks the row adds a dimension, whose slot is the loop's round."""
+        for counter in symbolic.loops:
+            if group.mentions(counter) and (values := symbolic.values_of(counter)):
+                self._rows.append(slots := Slots(counter, len(values), len(values), start=values[0]))
+                self._rounds[slots.slot] = builders.plus(build.convert(builders.value(counter), INT32), -values[0])
         unit = self.pack or 1
         self._origin = low // unit * unit
         length = -((self._origin - self._span.stop) // unit) * unit
-        alignment = self.pack * layout_of(self._element).size or None
-        self.registers = Registers(f"{group.array.name}Tile", self._element, self._rows, length, alignment)
+        self.width = pack_width(self._element, self.pack)
+        """The bytes that one access moves, or 0 if the elements are moved one by one."""
+        self.registers = Registers(f"{group.array.name}Tile", self._element, self._rows, length, self.width or None)
 
-    def _choose_pack(self, dimensions: Sequence[Lanes]) -> None:
+    def _choose_pack(self, dimensions: Sequence[Slots]) -> None:
         group = self.group
-        along = next((lanes for lanes in dimensions if lanes.spacing == 1 and group.stride(lanes.variable)), None)
+        along = next((slots for slots in dimensions if slots.run == slots.size and group.stride(slots.variable)), None)
         stride = (along and group.stride(along.variable)) or 0
         size = along.size if along else 1
         span = range(self._span.start, self._span.stop + (size - 1) * stride)
@@ -124,14 +126,13 @@ class Window:
     def replacement(self, reference: Reference) -> ir.Expr:
         assert reference.indices
         offset = reference.indices[-1] - self.group.base
-        position = builders.times(self.along.lane, self._stride) if self.along else builders.value(0)
+        position = builders.times(self.along.slot, self._stride) if self.along else builders.value(0)
         for counter in offset.unknowns:
             assert isinstance(counter, Variable)
             step = offset.coefficient(counter).offset
             position = builders.plus(position, builders.times(build.convert(builders.value(counter), INT32), step))
-        return replace(
-            self.registers.at(builders.plus(position, offset.offset - self._origin)), span=reference.node.span
-        )
+        place = self.registers.at(builders.plus(position, offset.offset - self._origin))
+        return replace(builders.substituted(place, self._rounds), span=reference.node.span)
 
     def loads(self, taken: Collection[int]) -> list[ir.Stmt]:
         """What is read, and what is stored back without being certain to have been written."""
@@ -150,8 +151,8 @@ class Window:
         return self._copies(written, is_load=False)
 
     def _copies(self, offsets: set[int], is_load: bool) -> list[ir.Stmt]:
-        lanes = range(self.along.size if self.along else 1)
-        positions = {lane * self._stride + offset for lane in lanes for offset in offsets}
+        slots = range(self.along.size if self.along else 1)
+        positions = {slot * self._stride + offset for slot in slots for offset in offsets}
         lengths = dict.fromkeys(positions, 0)
         for start in _pack_starts(self._span, self.pack) if self.pack else ():
             inside = positions.intersection(range(start, start + self.pack))

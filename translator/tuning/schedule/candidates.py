@@ -1,106 +1,104 @@
-"""Proposes the schedules that are worth having for a space, best first.
+"""Gathers the schedules that are worth having for a kernel, in the order in which a launch should try them.
 
-c[i] = a[i] + b[i]    ->    4 neighbours to a thread, in packs; or 4 points to a thread, one access each
+no long loop                         pointwise, and staged for wide stencils and transposes
+a loop whose loads points share      staged, and a team for launches of few points
+a loop over each point's own data    teams
 """
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
-from translator.ir.layout import layout_of
-from translator.ir.symbols import Variable
 from translator.tuning.model.atomics import sort_atomics
-from translator.tuning.model.interior import Interior
+from translator.tuning.model.loop_axes import with_fused_axes
+from translator.tuning.model.nests import Load, Nest, find_nests
 from translator.tuning.model.space import Space
+from translator.tuning.model.views import Views
+from translator.tuning.schedule.costs import typical_rounds
+from translator.tuning.schedule.pointwise import pointwise_candidates
 from translator.tuning.schedule.profile import Profile
-from translator.tuning.schedule.schedule import Schedule
+from translator.tuning.schedule.schedule import Candidate, Kind, Schedule
+from translator.tuning.schedule.staged import staged_candidates
 from translator.tuning.schedule.target import Target
+from translator.tuning.schedule.teams import team_candidates
+
+_WIDE_STENCIL = 80
+"""The bytes loaded for each point from which shared memory does better than registers alone."""
 
 
-def candidates(space: Space, target: Target) -> tuple[list[Schedule], list[str]]:
-    """Also returns what was ruled out, and why."""
-    atomics = sort_atomics(space.symbolic(), space.body)
-    profile = Profile(space, Interior(space).body, atomics.combinable)
-    combines = bool(atomics.combinable)
-    gains_untiled = combines or not profile.axes[0].is_lanes or any(axis.was_loop for axis in space.axes)
-    order = tuple(space.axes.index(axis) for axis in profile.axes)
-    schedules = [
-        replace(schedule, order=order, combines_atomics=combines, unrolls_strides=gains_untiled)
-        for schedule in _tilings(profile, target)
-        if gains_untiled or schedule.is_packed or schedule.tile != (1, 1)
-    ]
-    reasons = [
-        f"atomics on '{array.name}' are not combined, because a thread's floating-point additions keep their order"
-        for array in atomics.in_order
-    ]
-    if profile.is_irregular:
-        reasons.append("threads are not merged, because each has loops of its own length or local arrays")
-    return schedules, reasons
+def candidates(views: Views, target: Target, tries_everything: bool = False) -> list[Candidate]:
+    """With `tries_everything`, many more are proposed, for timing."""
+    found: list[Candidate] = []
+    spaces = [space for space in (views.rounds, views.split, views.plain) if space]
+    for space in spaces:
+        kinds = {Kind.POINTWISE}
+        # Shared memory and teams need the axes that a division hides, and one set of either is enough.
+        if space is not views.plain or not views.split:
+            kinds |= {Kind.STAGED, Kind.TEAM} - {each.schedule.kind for each in found}
+        if views.rounds and space is not views.rounds and not Profile(views.rounds, ()).has_long_loops and found:
+            continue  # The rounds are threads already.
+        own = _for_space(space, kinds, target, tries_everything)
+        if space is views.plain and found and not tries_everything:
+            # The other views serve large launches of the usual shapes, so one general fallback will do.
+            pointwise = [each for each in own if each.schedule.kind is Kind.POINTWISE]
+            own = [each for each in own if each not in pointwise[:-1] or views.split]
+        for candidate in own:
+            candidate.name += f"_{space.name}" if space.name and space is not spaces[-1] else ""
+        found += own
+    return found
 
 
-def _tilings(profile: Profile, target: Target) -> list[Schedule]:
-    """Best first. Each later one asks less of a launch."""
-    single = Schedule("mapped", (1, 1), (128, 1) if profile.slow is None else (32, 4), 128)
-    if profile.is_irregular or 4 * profile.size > target.most_nodes:
-        return [single]
-    if not profile.long_loops:
-        return [
-            *_packed(profile, target),
-            single if profile.is_sparse() else _spread(profile, target, least_threads=32),
-        ]
-    if profile.slow and profile.is_shared(profile.fast, profile.slow) and profile.is_shared(profile.slow, profile.fast):
-        tile = (4, _affordable(profile, target, 4, points=4))
-        return [Schedule("packed", tile, (16, 8), 96, is_packed=True), Schedule("tiled", tile, (16, 8), 256), single]
-    if profile.walks_rows():
-        return [Schedule("packed", (1, 1), (32, 1), 16, is_packed=True), single]
-    spread = [_spread(profile, target, least_threads=1024)] if profile.is_shared(profile.slow or profile.fast) else []
-    # Packs that every thread shares gain little, so they only come with sums that are kept in registers.
-    accumulates = any(use.writes and use.loops for use in profile.references)
-    packed = [replace(single, name="packed", is_packed=True)] if accumulates else []
-    return [*spread, *packed, single]
-
-
-def _spread(profile: Profile, target: Target, least_threads: int) -> Schedule:
-    if profile.slow is None:
-        is_narrow = (
-            bool(profile.along(profile.fast))
-            and _points_to_pack(profile, target, profile.fast) > 4
-            and not profile.long_loops
-        )
-        return Schedule(
-            "tiled", (_affordable(profile, target, 8 if is_narrow else 4, points=1), 1), (256, 1), least_threads
-        )
-    return Schedule("tiled", (1, 4), (8, 32) if profile.along(profile.slow) else (32, 8), least_threads)
-
-
-def _packed(profile: Profile, target: Target) -> list[Schedule]:
-    if not profile.along(profile.fast):
-        return []
-    width = _affordable(profile, target, _points_to_pack(profile, target, profile.fast), points=1)
-    if profile.slow is None:
-        tile, block = (width, 1), (256, 1)
-    elif profile.along(profile.slow):
-        tile, block = (
-            (min(width, 4), _affordable(profile, target, min(_points_to_pack(profile, target, profile.slow), 4), 4)),
-            (8, 16),
-        )
-    elif profile.rereads_rows():
-        tile, block = (min(width, 8), _affordable(profile, target, 2, min(width, 8))), (16, 8)
+def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything: bool) -> list[Candidate]:
+    atomics = sort_atomics(space.symbolic(), space.body, space.thread_axes)
+    profile = Profile(space, atomics.arrays)
+    start = Schedule(Kind.POINTWISE, profile.order, (1,), (1,), atomics=atomics)
+    if fused := with_fused_axes(space):
+        flat = Profile(fused, atomics.arrays)
+        pointwise = pointwise_candidates(fused, flat, replace(start, order=flat.order), target)
     else:
-        tile, block = (width, 1), (16, 8)
-    return [Schedule("packed", tile, block, 256, is_packed=True)]
+        pointwise = pointwise_candidates(space, profile, start, target)
+    for candidate in pointwise:
+        candidate.schedule = replace(candidate.schedule, unrolls_strides=profile.has_long_loops or profile.is_irregular)
+
+    nests = find_nests(space.symbolic(), space.body)
+    is_shared = len(nests) > 1 and not any(_is_streamed(space, nest, load) for nest in nests[1:] for load in nest.loads)
+    has_loops = profile.has_long_loops or profile.is_irregular
+    teams = (
+        team_candidates(space, start, target, is_shared, tries_everything) if Kind.TEAM in kinds and has_loops else []
+    )
+    staged = []
+    if Kind.STAGED in kinds and (tries_everything or is_shared or not teams):
+        staged = staged_candidates(space, replace(start, order=profile.order_by_stores), target, tries_everything)
+    if not has_loops:
+        loaded = sum(
+            load.size * math.prod(typical_rounds(nest, rounds) for rounds in load.within.path)
+            for nest in nests
+            for load in nest.loads
+            if load.within
+        )
+        packed = [each for each in pointwise if each.schedule.is_packed]
+        others = [each for each in pointwise if not each.schedule.is_packed]
+        if loaded >= _WIDE_STENCIL:
+            return staged + (pointwise if tries_everything or not staged else others)
+        if any(load.size > 4 for load in nests[0].loads) and not tries_everything:
+            return staged[:1] + packed + others  # A thread can turn only small elements round in its registers.
+        return packed + staged[: None if tries_everything else 1] + others
+    return (teams + staged if len(space.axes) == 1 else staged + teams) + pointwise
 
 
-def _points_to_pack(profile: Profile, target: Target, axis: Variable) -> int:
-    """Enough for the narrowest array to fill the widest access."""
-    steps = [layout_of(use.node.type).size * (use.stride(axis) or 1) for use in profile.along(axis)]
-    points = target.widest_access // min(min(step & -step for step in steps), target.widest_access)
-    while points > 1 and points * max(steps) > target.most_row_bytes:
-        points //= 2
-    return points
+def _is_streamed(space: Space, nest: Nest, load: Load) -> bool:
+    """Whether each point and round loads an element of its own, so that there is nothing to share."""
+    axes = {each.axis for each in load.coordinates if not each.rounds}
+    return axes >= set(space.variables) and any(each.rounds is nest.loops[0] for each in load.coordinates)
 
 
-def _affordable(profile: Profile, target: Target, size: int, points: int) -> int:
-    while size > 1 and size * points * profile.size > target.most_nodes:
-        size //= 2
-    return size
+def why_no_candidate(space: Space) -> str:
+    profile = Profile(space, ())
+    if profile.is_irregular:
+        return "each has local arrays, or loops of its own length whose rounds depend on each other"
+    if profile.has_long_loops:
+        return "its loops load nothing that threads could share or fetch together"
+    if profile.is_sparse():
+        return "neighbouring threads touch elements that lie apart, so more for each would only crowd the cache"
+    return "its body is too long to repeat"

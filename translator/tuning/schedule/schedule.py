@@ -1,22 +1,114 @@
-"""A schedule: every choice that goes into one tuned variant, as a value that can be compared and stored."""
+"""A schedule: every choice that goes into one tuned variant, as a value that can be compared and named."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from translator.ir import plan, terms
+from translator.tuning.model.atomics import Atomics
+from translator.tuning.model.space import Space
+
+
+class Kind(StrEnum):
+    POINTWISE = "pointwise"
+    """Each thread runs a few points one after another, and moves their elements in wide accesses where it can."""
+    STAGED = "staged"
+    """A block loads what its points share into shared memory, and each thread runs a tile of points in step."""
+    TEAM = "team"
+    """All of a block's threads work out the terms of a few points' loops, and one thread folds each point's."""
+    MERGED = "merged"
+    """The points are the caller's blocks, and each block runs several of them in step."""
 
 
 @dataclass(frozen=True)
 class Schedule:
+    """`tile` and `threads` follow `order`. Along an axis beyond their ends, a block has one point."""
+
+    kind: Kind
+    order: tuple[int, ...]
+    """The numbers of the space's axes. A warp's lanes lie along the first."""
+    tile: tuple[int, ...]
+    """How many points a thread takes. For a team it is how many a block takes."""
+    threads: tuple[int, ...]
+    """How many threads a block has. For merged blocks it is the most that the caller's block may have."""
+    run: int = 1
+    """How many of a thread's points are neighbours along the first axis. The rest lie a block's width apart."""
+    is_packed: bool = False
+    """Neighbouring elements are moved in wide accesses."""
+    strip: int = 1
+    """How many rounds of a loop are held in shared memory at a time."""
+    joins_ranges: bool = False
+    """A team treats its points' ranges of rounds, which follow one another, as one range."""
+    atomics: Atomics = Atomics()  # noqa: RUF009 - a NamedTuple is immutable.
+    unrolls_strides: bool = False
+
+    def tile_along(self, number: int) -> int:
+        return self.tile[number] if number < len(self.tile) else 1
+
+    def threads_along(self, number: int) -> int:
+        return self.threads[number] if number < len(self.threads) else 1
+
+    @property
+    def extents(self) -> list[int]:
+        """How many points a block has along each axis."""
+        has_own_threads = self.kind in (Kind.POINTWISE, Kind.STAGED)
+        return [
+            self.tile_along(at) * (self.threads_along(at) if has_own_threads else 1) for at in range(len(self.order))
+        ]
+
+    def __str__(self) -> str:
+        parts = [f"{self.kind} tile {_sizes(self.tile)} threads {_sizes(self.threads)}"]
+        parts += [f"{name} {value}" for name, value in (("run", self.run), ("strip", self.strip)) if value > 1]
+        return " ".join(
+            parts + [name for name, is_set in (("packed", self.is_packed), ("joined", self.joins_ranges)) if is_set]
+        )
+
+
+def _sizes(sizes: tuple[int, ...]) -> str:
+    return "x".join(map(str, sizes))
+
+
+@dataclass
+class Candidate:
+    """A schedule for one view of a kernel, with the launches for which it is expected to pay."""
+
     name: str
     """The suffix of the variant's name."""
-    tile: tuple[int, int]
-    """How many points a thread takes along the hardware's x and y."""
-    block: tuple[int, int]
-    least_threads: int
-    """For each multiprocessor. With fewer the device would idle, and a finer variant does better."""
-    is_packed: bool = False
-    """A thread's points are neighbours along x, and share wide accesses. Otherwise they lie a block's width apart."""
-    order: tuple[int, ...] = ()
-    """The numbers of the space's axes, in the order of the hardware's x, y and z."""
-    combines_atomics: bool = False
-    unrolls_strides: bool = False
+    space: Space
+    schedule: Schedule
+    thresholds: list[plan.Condition]
+    occasion: str = "there is enough work"
+    """The thresholds in words."""
+    sizes: list[str] = field(default_factory=list)
+    """The values that it is specialised for, in words."""
+
+    @property
+    def label(self) -> str:
+        """Tells it from the kernel's other candidates."""
+        axes = " ".join(self.space.axes[at].variable.name for at in self.schedule.order)
+        return ", ".join([f"{self.schedule} over {axes}", *filter(None, [self.space.name]), *self.sizes])
+
+    @property
+    def blocks(self) -> plan.Term:
+        axes = [self.space.axes[at] for at in self.schedule.order]
+        return capped_product(
+            [terms.divide_up(axis.count, size) for axis, size in zip(axes, self.schedule.extents, strict=True)]
+        )
+
+
+def capped_product(factors: Sequence[plan.Term]) -> plan.Term:
+    """A product of counts that stops growing before it could overflow. It is only for thresholds."""
+    total: plan.Term = 1
+    for number, factor in enumerate(factors):
+        total = terms.multiply(terms.minimum(total, 1 << 31) if number > 1 else total, factor)
+    return total
+
+
+def points_of(space: Space) -> plan.Term:
+    return capped_product([axis.count for axis in space.axes])
+
+
+def for_each_multiprocessor(count: int) -> plan.Term:
+    return terms.multiply(plan.Multiprocessors(), count)

@@ -7,17 +7,27 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Target:
-    """The defaults are the best of those tried on Hopper."""
+    """The defaults describe Hopper. Amounts are for one multiprocessor, and times are in its cycles."""
 
+    multiprocessors: int = 132
     resident_threads: int = 2048
-    """How many threads a multiprocessor holds at once."""
+    registers: int = 65536
+    shared_bytes: int = 227 << 10
+    instructions_per_cycle: int = 4
+    """Each is a whole warp's."""
+    cache_bytes_per_cycle: int = 28
+    """From the L2 cache."""
+    memory_latency: int = 800
+
     widest_access: int = 16
     """In bytes."""
     table_bytes: int = 32 << 10
     """The shared memory for a block's tables of atomics. It leaves room for several blocks on a multiprocessor."""
     most_nodes: int = 8000
-    """The size of a thread's code, once its tile and short loops are unrolled."""
+    """The size of a thread's code in IR nodes, once its tile and short loops are unrolled."""
+    most_unrolled: int = 1700
+    """The instructions in the body of an unrolled loop, which should stay in the instruction cache."""
     most_row_bytes: int = 64
     """How much of one array's row a thread may hold in registers."""
     warps_for_an_edge: int = 24
-    """At most one warp in this many may meet an edge, where it runs slowly."""
+    """At most one warp in this many may meet an edge, where wide accesses give way to slow single ones."""

@@ -1,0 +1,72 @@
+"""Sees a kernel whose threads work together as one body that runs for each of the caller's blocks.
+
+    int i = blockIdx.x * 256 + threadIdx.x;          for each blockX below gridDim.x:
+    cache[threadIdx.x] = a[i];               ->          int i = blockX * 256 + threadIdx.x;
+    __syncthreads(); ...                                 cache[threadIdx.x] = a[i]; ...
+
+Blocks never wait for each other, so they are independent unless the kernel uses fences or the results of atomics.
+"""
+
+from __future__ import annotations
+
+from typing import cast
+
+from translator.analysis.operands import has_effect
+from translator.analysis.polynomial import Polynomial
+from translator.analysis.restrict import Inapplicable
+from translator.ir import nodes as ir
+from translator.ir import plan, terms
+from translator.ir.builtins.row import Effect
+from translator.ir.nodes import Register
+from translator.ir.reach import Reach
+from translator.ir.types import INT32
+from translator.ir.walk import walk
+from translator.tuning import builders
+from translator.tuning.model.code import used_names
+from translator.tuning.model.loop_forms import with_checked_steps, without_wrapped_indices
+from translator.tuning.model.positions import Axis
+from translator.tuning.model.space import Space
+from translator.tuning.model.symbolic import MOST_POINTS
+from translator.tuning.normalise.steps import normalised
+from translator.tuning.subject import Subject
+
+
+def find_block_space(subject: Subject) -> Space:
+    body = normalised(subject.kernel)
+    nodes = list(walk(builders.block(body)))
+    callees = Reach([node.function for node in nodes if isinstance(node, ir.Call)]).functions
+    called = [node for function in callees for node in subject.accesses.nodes[function]]
+    if any(isinstance(node, ir.Return) for node in nodes):
+        raise Inapplicable("it returns from inside a loop or a nested branch")
+    if any(
+        isinstance(node, ir.Position | ir.Allocate) or has_effect(node, Effect.BARRIER, Effect.ATOMIC)
+        for node in called
+    ):
+        raise Inapplicable("a helper that cannot be written out uses barriers, atomics or the thread's position")
+    for node in nodes + called:
+        if isinstance(node, ir.Print | ir.Trap) or (isinstance(node, ir.Assert) and not node.is_fault):
+            raise Inapplicable("it prints, asserts or throws")
+        if has_effect(node, Effect.FENCE):
+            raise Inapplicable("its blocks may talk to each other through fences")
+    unused = {id(node.expression) for node in nodes if isinstance(node, ir.Evaluate)}
+    for node in nodes:
+        is_used_atomic = has_effect(node, Effect.ATOMIC) and id(node) not in unused
+        if is_used_atomic and subject.written.intersection(used_names(cast(ir.Intrinsic, node).arguments[0])):
+            raise Inapplicable("it uses the result of an atomic")
+    space = Space(subject, [], body, [], had_barriers=True)
+    values: dict[int, ir.Node] = {}
+    for number, letter in enumerate("XYZ"):
+        position, size = ir.Position(INT32, Register.BLOCK_INDEX, number), plan.GridSize(number)
+        uses = [id(node) for node in nodes if isinstance(node, ir.Position) and node == position]
+        if uses:
+            space.axes.append(
+                axis := Axis(builders.temporary(f"block{letter}"), [Polynomial.of(size)], [Polynomial.of(size)])
+            )
+            values |= dict.fromkeys(uses, builders.value(axis.variable))
+        space.conditions += terms.at_most(size, MOST_POINTS) if uses else terms.equal(size, 1)
+    if not space.axes:
+        raise Inapplicable("it is written for a single block")
+    space.body = list(builders.replaced(builders.block(body), values).statements)
+    space.rewrite(with_checked_steps)
+    space.rewrite(without_wrapped_indices)
+    return space

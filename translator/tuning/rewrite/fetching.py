@@ -1,0 +1,86 @@
+"""Splits the parallel part of a loop into two passes over a thread's cells, so that all its loads are issued together.
+
+b[j] = exp(a[j]);    ->    fetch: aNext[cell] = a[j];    work: b[j] = exp(aNext[cell]);
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import cast
+
+from translator.analysis.loops import Loop
+from translator.analysis.operands import referenced_places, uses_in, written_place
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.symbols import Variable
+from translator.ir.walk import N, children, map_children, walk
+from translator.passes.copying import copy_of
+from translator.tuning import builders
+from translator.tuning.dead_code import without_dead_code
+from translator.tuning.model.code import changed_by, deciding_parts, used_names
+from translator.tuning.model.symbolic import Symbolic
+
+
+class Passes:
+    def __init__(self, symbolic: Symbolic, statements: Sequence[ir.Stmt], cells: int) -> None:
+        self.cell = builders.temporary("cell")
+        self._symbolic, self._cells = symbolic, cells
+        self._local = {node.variable for node in walk(builders.block(statements)) if isinstance(node, ir.Declare)}
+        self._early: set[Variable] = set()
+        """The variables that `fetch` can work out too."""
+        self._stored: set[Variable] = set()
+        self._loads: dict[ir.Expr, ir.Declare] = {}
+        work = []
+        for statement in statements:
+            work.append(self._with_fetched(_spelt_out(statement)))
+            self._stored |= changed_by(statement)
+            if (
+                isinstance(statement, ir.Declare)
+                and statement.variable in symbolic.definitions
+                and self._is_early(statement)
+            ):
+                self._early.add(statement.variable)
+        self.work = without_dead_code(symbolic.subject, work)
+        needed = uses_in(builders.block(self.work))
+        loads = {load: registers for load, registers in self._loads.items() if needed[registers.variable]}
+        self.registers: list[ir.Stmt] = list(loads.values())
+        fetch = [build.assign(builders.element(registers, self.cell), load) for load, registers in loads.items()]
+        constants = [part for part in statements if isinstance(part, ir.DeclareConstant)]
+        self.fetch = [*constants, *symbolic.declarations_for(fetch, self._early), *fetch]
+
+    def _is_early(self, code: ir.Node) -> bool:
+        names = used_names(code)
+        is_known = all(name in self._early or name not in self._local for name in names)
+        return (
+            is_known
+            and self._stored.isdisjoint(names)
+            and self._symbolic.subject.is_pure(code)
+            and not any(isinstance(node, ir.Allocate) for node in walk(code))
+        )
+
+    def _with_fetched(self, root: N) -> N:
+        """Replaces the loads that the statement is certain to do."""
+        if (
+            isinstance(root, ir.Element)
+            and isinstance(root.array, ir.Name)
+            and root.array.variable in self._symbolic.parameters
+        ):
+            moves = any(name in self._symbolic.loops or name in self._local for name in used_names(root))
+            if moves and self._is_early(root):
+                registers = builders.array(f"{root.array.variable.name}Next", root.type, ir.Space.LOCAL, [self._cells])
+                return cast(N, builders.element(self._loads.setdefault(root, registers), self.cell))
+        parts = [] if isinstance(root, Loop) else children(root)[:1] if deciding_parts(root) else children(root)
+        places = [written_place(root), *referenced_places(root)]
+        certain = {id(part) for part in parts if not any(part is place for place in places)}
+        return map_children(root, lambda part: self._with_fetched(part) if id(part) in certain else part)
+
+
+def _spelt_out(statement: ir.Stmt) -> ir.Stmt:
+    """`a[i] /= x` becomes `a[i] = a[i] / x`, so that its load can be done apart from its store."""
+    match statement:
+        case ir.Evaluate(ir.Update(type, ir.Element() as target, op, value, operation_type, _, wraps)) if (
+            type is operation_type
+        ):
+            if not any(written_place(node) or isinstance(node, ir.Call) for node in walk(target)):
+                return build.assign(target, build.binary(op, copy_of(target, {}), value, wraps=wraps), statement.span)
+    return statement

@@ -1,0 +1,81 @@
+"""Runs a body for all of a thread's points, with their elements held in windows of registers.
+
+b[i] = a[i] * 2;    ->    load aTile; for each slot: bTile[slot] = aTile[slot] * 2; store bTile
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from translator.analysis.loops import counted_loop
+from translator.analysis.operands import uses_in
+from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
+from translator.ir.symbols import Variable
+from translator.ir.walk import map_children
+from translator.tuning import builders
+from translator.tuning.model.references import References
+from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.rewrite.slots import Slots, for_each
+from translator.tuning.rewrite.windows import Group, Window, group_references
+
+_SMALL_STRUCT = 32
+"""In bytes. A whole sector is fetched for any field, so moving all of such a struct costs nothing more."""
+
+
+class Packing:
+    """`owned` are the written arrays whose elements each belong to one point."""
+
+    def __init__(
+        self,
+        symbolic: Symbolic,
+        body: Sequence[ir.Stmt],
+        tile: Sequence[Slots],
+        owned: frozenset[Variable],
+        may_pack: bool,
+    ) -> None:
+        self.references = References(symbolic, body)
+        self._symbolic, self._body, self._tile = symbolic, body, tile
+        self._short_loops = {id(loop.loop) for loop in symbolic.loops.values() if symbolic.values_of(loop.counter)}
+        groups = group_references(symbolic, self.references.all)
+        self.windows = [window for group in groups if (window := self._window_for(group, owned, may_pack))]
+
+    def _window_for(self, group: Group, owned: frozenset[Variable], may_pack: bool) -> Window | None:
+        certain = group.certain(self._short_loops)
+        if not certain or not self._uses_most_fields(group):
+            return None
+        # A few weights that all threads read are not worth a condition on their alignment.
+        may_pack &= any(group.mentions(axis) for axis in self._symbolic.axes)
+        window = Window(self._symbolic, group, certain, self._tile, may_pack)
+        if group.array not in self._symbolic.subject.written:
+            return window if window.pack and window.references else None
+        uses = self.references.to(group.array)
+        is_safe = group.array in owned or all(certain.issuperset(part) for part in group.offsets.values())
+        is_useful = window.pack or (self._tile and any(use.reads for use in uses))
+        return window if len(window.references) == len(uses) and is_safe and is_useful else None
+
+    def _uses_most_fields(self, group: Group) -> bool:
+        elements = {id(use.node) for use in group.offsets}
+        size = layout_of(next(iter(group.offsets)).node.type).size
+        members = [node for node in self._symbolic.nodes if isinstance(node, ir.Member) and id(node.struct) in elements]
+        used = sum(layout_of(field.type).size for field in {member.field for member in members})
+        return size <= _SMALL_STRUCT or len(members) < len(elements) or 2 * used >= size
+
+    def statements(self) -> list[ir.Stmt]:
+        places: dict[int, ir.Node] = {
+            id(use.node): window.replacement(use) for window in self.windows for use in window.references
+        }
+        # A register's index must be a constant, so the loops that it moves with are unrolled.
+        counters = {variable for place in places.values() for variable in uses_in(place)}
+
+        def visit(node: ir.Node) -> ir.Node:
+            new = places.get(id(node)) or map_children(node, visit)
+            loop = counted_loop(node)
+            return replace(new, unroll=0) if loop and loop.counter in counters and isinstance(new, ir.For) else new
+
+        body = map_children(builders.block(self._body), visit).statements
+        loads = [
+            part for window in self.windows for part in (window.registers.declaration, *window.loads(self._short_loops))
+        ]
+        return [*loads, *for_each(self._tile, body), *(part for window in self.windows for part in window.stores())]

@@ -1,0 +1,153 @@
+"""Carries out a pointwise schedule: each thread runs a small tile of points.
+
+for each i below n:           int i0 = (blockIdx.x * 256 + threadIdx.x) * 4;
+    body(i)             ->    if (i0 + 3 < n) body(i0), ..., body(i0 + 3), with wide accesses and no edge tests
+                              else the remaining points, one at a time
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from translator.analysis.restrict import Inapplicable
+from translator.ir import build, plan, terms
+from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
+from translator.ir.nodes import Register
+from translator.ir.symbols import Variable
+from translator.ir.types import INT32, ArrayType
+from translator.ir.walk import rewrite
+from translator.tuning import builders
+from translator.tuning.model.interior import Interior
+from translator.tuning.model.space import Space
+from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.rewrite.grid import Grid
+from translator.tuning.rewrite.packing import Packing
+from translator.tuning.rewrite.results import Rewritten
+from translator.tuning.rewrite.slots import Slots
+from translator.tuning.schedule.schedule import Schedule
+from translator.tuning.schedule.target import Target
+from translator.tuning.wording import listed
+
+
+def pointwise(space: Space, schedule: Schedule, target: Target) -> Rewritten:
+    grid = Grid(space, schedule)
+    dimensions, starts = [], []
+    for number, axis in enumerate(grid.axes):
+        size, threads = schedule.tile_along(number), schedule.threads_along(number)
+        run = size if number or schedule.is_packed else 1
+        slots = Slots(axis.variable, size, run, spacing=threads)
+        thread = ir.Position(INT32, Register.THREAD_INDEX, number) if threads > 1 else build.literal(0)
+        start = builders.plus(grid.first_point(number), builders.times(thread, run))
+        dimensions.append((slots, grid.counts[number]))
+        starts.append(ir.Declare(slots.first if size > 1 else axis.variable, start))
+    tile = [slots for slots, _ in dimensions if slots.size > 1]
+
+    interior = Interior(space) if tile else None
+    inner = interior.body if interior else space.body
+    symbolic = space.symbolic(inner)
+    packing = Packing(symbolic, inner, tile, space.owned, schedule.is_packed)
+    if schedule.is_packed and not _packs_well(packing, tile):
+        raise Inapplicable("too few accesses are to neighbours and certain to happen")
+    body = _with_edges(space, dimensions, packing.statements(), interior) if interior else packing.statements()
+    body = _with_flat_views(body, space.long_rows)
+    single = [
+        builders.less(slots.variable, count)
+        for (slots, count), extent in zip(dimensions, grid.extents, strict=True)
+        if slots.size == 1 and extent > 1
+    ]
+
+    conditions = [*grid.conditions, *(interior.conditions if interior else []), *symbolic.conditions]
+    conditions += [condition for window in packing.windows for condition in window.conditions]
+    if interior:
+        conditions += _few_edges(interior, grid, target) if schedule.is_packed else _few_gaps(symbolic, packing, target)
+    block = (schedule.threads_along(0), schedule.threads_along(1), 1)
+    occasions = ["their rows are aligned"] if any(window.pack for window in packing.windows) else []
+    return Rewritten(
+        [*starts, *builders.guarded(single, body)],
+        conditions,
+        _changes(packing, tile),
+        occasions,
+        grid.sizes,
+        block,
+        grid.extras,
+    )
+
+
+def _with_edges(
+    space: Space, dimensions: Sequence[tuple[Slots, Variable]], whole: list[ir.Stmt], interior: Interior
+) -> list[ir.Stmt]:
+    """Runs the code for a whole tile away from the edges, and the source's own code at them."""
+    tiled = {slots.variable: (slots, count) for slots, count in dimensions if slots.size > 1}
+
+    def end_of(variable: Variable, is_last: bool) -> ir.Expr:
+        if variable not in tiled:
+            return builders.value(variable)
+        slots, _ = tiled[variable]
+        return slots.at(slots.size - 1 if is_last else 0)
+
+    inside = [builders.less(end_of(variable, True), count) for variable, (_, count) in tiled.items()]
+    edge = space.body
+    for slots, count in tiled.values():
+        step = 1 if slots.run > 1 else slots.spacing
+        end = builders.smaller(builders.plus(slots.first, slots.size * step), count)
+        edge = [builders.loop(slots.variable, slots.first, end, step, edge, unroll=1)]
+    note = ir.Comment("At an edge: one at a time.")
+    return [builders.choice(builders.all_of(inside + interior.tests(end_of)), whole, [note, *edge])]
+
+
+def _with_flat_views(statements: Sequence[ir.Stmt], matrices: Collection[Variable]) -> list[ir.Stmt]:
+    def change(node: ir.Node) -> ir.Node:
+        match node:
+            case ir.Element(type, ir.Name(_, array) as whole, (_, place)) if array in matrices:
+                return build.element(ir.View(ArrayType(type), whole, build.literal(0), (build.length(whole),)), place)
+        return node
+
+    return list(rewrite(builders.block(statements), change).statements)
+
+
+def _few_edges(interior: Interior, grid: Grid, target: Target) -> list[plan.Condition]:
+    """A warp with an edge tile waits while that goes through its points, uncoalesced. Most warps must have none."""
+    fastest, thresholds = grid.axes[0], []
+    for misses in interior.misses(fastest):
+        if len(grid.axes) > 1:
+            thresholds += terms.threshold(target.warps_for_an_edge * grid.extents[0], fastest.count)
+        if not isinstance(misses, int):
+            thresholds += terms.threshold(terms.multiply(misses, target.warps_for_an_edge), fastest.count)
+    return thresholds
+
+
+def _few_gaps(symbolic: Symbolic, packing: Packing, target: Target) -> list[plan.Condition]:
+    """The tile was chosen on a guess at the number of channels. With more, it would crowd the cache."""
+    thresholds = []
+    for use in packing.references.all:
+        if use.indices and use.channels > 1:
+            last = plan.ArrayExtent(symbolic.parameters[use.array], len(use.indices))
+            thresholds += terms.threshold(
+                last, max(use.channels, (target.widest_access - 1) // layout_of(use.node.type).size)
+            )
+    return thresholds
+
+
+def _packs_well(packing: Packing, tile: Sequence[Slots]) -> bool:
+    """Neighbours in one thread make single accesses uncoalesced, so stores, loops and most else need wide ones."""
+    packed = {id(use) for window in packing.windows if window.pack for use in window.references}
+    moving = [use for use in packing.references.all for slots in tile[:1] if slots.variable in use.follows]
+    single = [use for use in moving if id(use) not in packed and not use.atomic]
+    return bool(packed) and 2 * len(single) <= len(moving) and not any(use.writes or use.loops for use in single)
+
+
+def _changes(packing: Packing, tile: Sequence[Slots]) -> list[str]:
+    changes = []
+    if tile:
+        changes.append(
+            f"each thread takes {listed([f'{slots.size} values of {slots.variable.name}' for slots in tile])}"
+        )
+    widths: dict[int, list[str]] = {}
+    for window in packing.windows:
+        if window.width or any(use.loops for use in window.references):
+            widths.setdefault(window.width, []).append(window.group.array.name)
+    for width, names in widths.items():
+        how = f"moved {width} bytes at a time" if width else "kept in registers"
+        changes.append(f"elements of {listed(names)} are {how}")
+    return changes

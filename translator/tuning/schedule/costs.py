@@ -1,0 +1,175 @@
+"""Estimates what one block of a staged schedule costs, so that schedules can be compared with each other and with none.
+
+A multiprocessor is limited by the instructions that it issues, by its passes through shared memory and the L1 cache, or
+by the bytes that it gets from the L2 cache. What it waits for is hidden by the other blocks that fit beside this one.
+Where only the launch knows a loop's length, a typical length is assumed.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from translator.ir.device import WARP_SIZE
+from translator.ir.symbols import Variable
+from translator.tuning.model.nests import Load, Nest, Rounds
+from translator.tuning.schedule.target import Target
+from translator.tuning.schedule.tiles import Tile, Tiling, is_window, schedule_table_bytes
+
+_TYPICAL_ROUNDS = 256
+_TYPICAL_WINDOW = 7
+_TYPICAL_ROW = 24
+_BASE_REGISTERS = 22
+_MOST_REGISTERS = 176
+_SECTOR = 32
+"""The bytes that one memory access fetches at least."""
+
+
+@dataclass
+class Cost:
+    instructions: float = 0
+    passes: float = 0
+    traffic: float = 0
+    """In bytes."""
+    waits: float = 0
+    """The cycles for which the block would stand still if it were alone."""
+    strips: float = 0
+    registers: float = _BASE_REGISTERS
+    resident: int = 1
+    """How many such blocks fit on a multiprocessor."""
+    warps: int = 1
+
+    def cycles(self, target: Target, blocks: float) -> float:
+        """For each block, when a multiprocessor has this many to run."""
+        together = min(self.resident, max(blocks, 1))
+        limits = [
+            self.instructions / target.instructions_per_cycle,
+            self.passes,
+            self.traffic / target.cache_bytes_per_cycle,
+        ]
+        busy = (0.75 * max(limits) + 0.25 * sum(limits)) * (1 + 2 / (together * self.warps))
+        # The next strip is fetched while this one is worked on.
+        unhidden = max(self.strips * target.memory_latency - busy * together, 0)
+        return busy + (self.waits + unhidden) / together
+
+
+def typical_rounds(nest: Nest, rounds: Rounds) -> int:
+    if rounds.count.constant is not None:
+        return rounds.count.offset
+    if is_window(nest, rounds):
+        return _TYPICAL_WINDOW if len(nest.loops) > 1 else 4 * _TYPICAL_WINDOW
+    return _TYPICAL_ROW if rounds.outer else _TYPICAL_ROUNDS
+
+
+def estimate(tiling: Tiling, target: Target, is_staged: bool = True) -> Cost:
+    """With `is_staged` false, the threads do all their loads themselves, as the plain kernel's do."""
+    cost = Cost(warps=max(tiling.threads // WARP_SIZE, 1), waits=1.5 * target.memory_latency)
+    cost.instructions = cost.warps * (30 + 6 * tiling.slots)
+    loop_registers = [_NestCost(tiling, nest, cost, is_staged).add() for nest in tiling.nests]
+    cost.registers += max(loop_registers)
+    shared = tiling.shared_bytes + schedule_table_bytes(tiling.schedule, target) if is_staged else 0
+    limits = [target.resident_threads // tiling.threads, target.shared_bytes // (shared + 2048), 32]
+    cost.resident = min(*limits, int(target.registers / (cost.registers * tiling.threads)))
+    if cost.registers > _MOST_REGISTERS:
+        cost.resident = 0
+    return cost
+
+
+class _NestCost:
+    def __init__(self, tiling: Tiling, nest: Nest, cost: Cost, is_staged: bool) -> None:
+        self._tiling, self._nest, self._cost, self._is_staged = tiling, nest, cost, is_staged
+        self._rounds = {rounds: typical_rounds(nest, rounds) for rounds in nest.loops}
+        self._strips = math.ceil(self._rounds[nest.loops[0]] / tiling.held[nest.loops[0]]) if nest.loops else 1
+        self._registers = tiling.slots * nest.carried_bytes / 4
+
+    def add(self) -> float:
+        """Adds the nest's work to the cost, and returns the registers that it needs."""
+        tiling, cost = self._tiling, self._cost
+        for rounds in self._nest.loops:
+            per_round = rounds.operations * tiling.slots + (
+                0 if tiling.is_flat(rounds) else 4 / tiling.unrolled[rounds]
+            )
+            cost.instructions += cost.warps * self._executions(rounds) * per_round
+        for within in self._nest.other_accesses:
+            # Mostly stores, which are whole sectors only if neighbouring lanes make them.
+            count, run = tiling.slots * self._executions(within), tiling.schedule.run
+            cost.instructions += cost.warps * count * 4
+            cost.passes += cost.warps * count * run
+            cost.traffic += tiling.threads * count * 4 * run * (1 + _SECTOR / (4 * run * tiling.schedule.threads[0]))
+        for load in self._nest.loads:
+            self._add_load(load)
+        if self._is_staged and any(tile.is_streamed for load, tile in tiling.tiles.items() if load in self._nest.loads):
+            cost.strips += self._strips - 1
+            cost.waits += 150 * self._strips
+            cost.instructions += cost.warps * 12 * self._strips
+        return self._registers
+
+    def _executions(self, within: Rounds | None) -> int:
+        return math.prod(self._rounds[rounds] for rounds in within.path) if within else 1
+
+    def _add_load(self, load: Load) -> None:
+        tiling, cost = self._tiling, self._cost
+        tile = tiling.tiles.get(load) if self._is_staged else None
+        footprint = tile or tiling.footprint(load)
+        cells = footprint.cells * (self._strips if footprint.is_streamed else 1)
+        piece = (
+            footprint.extents.get(load.coordinates[0], 1) * load.size if load.coordinates and load.stride else load.size
+        )
+        cost.traffic += cells * load.size * (1 + _SECTOR / piece)
+        reads = cost.warps * self._reads(load)
+        if tile is None:
+            cost.instructions += reads * (6 if self._is_staged else 2)
+            cost.passes += reads * (1.3 if tiling.is_coalesced(load) else min(tiling.schedule.threads[0], 24))
+            cost.waits += 12 * self._executions(load.within)
+            self._registers += (
+                16 if self._is_staged and load.within and any(each.rounds for each in load.coordinates) else 0
+            )
+            return
+        covering, fills = tiling.cells_of(tile), self._strips if tile.is_streamed else 1
+        each_cell = 5 + (4 * len(tile.extents) if covering.is_flat else len(tile.extents) - 1)
+        cost.instructions += cost.warps * fills * covering.count * each_cell
+        cost.passes += cells / WARP_SIZE * (1.5 + max(128 / piece, 1))
+        if tile.is_streamed:
+            # The compiler keeps the parts of the addresses that stay the same, too.
+            self._registers += covering.count * (max(load.size / 4, 1) + (1.5 if covering.is_flat else 0.6))
+        width = self._read_width(tile)
+        lanes = math.prod(self._lanes_along(each.axis) for each in tile.extents if each.axis)
+        cost.instructions += reads / width
+        cost.passes += reads / width * max(1, width * load.size / 8, lanes * width * load.size / 128)
+
+    def _reads(self, load: Load) -> float:
+        """How often one thread reads it, given that the compiler keeps what unrolled code has already read."""
+        tiling, total, at_once = self._tiling, 1.0, 1.0
+        for each in load.coordinates:
+            points = tiling.schedule.tile_along(tiling.numbers[each.axis]) if each.axis else 1
+            rounds = self._rounds[each.rounds] if each.rounds else 1
+            at_once *= points
+            if each.axis and each.rounds:
+                run, window = tiling.run_along(each.axis), min(tiling.unrolled[each.rounds], rounds)
+                total *= points / run * min((run - 1) * each.step + window, run * window) * rounds / window
+            else:
+                total *= points * rounds
+        path = load.within.path if load.within else []
+        moving = [rounds for rounds in path if any(each.rounds is rounds for each in load.coordinates)]
+        repeating = [rounds for rounds in path[: path.index(moving[-1])] if rounds not in moving] if moving else []
+        if repeating and all(tiling.is_flat(rounds) for rounds in moving):
+            at_once = total  # The compiler moves all of these reads out of the outer loop.
+            total *= self._strips
+        else:
+            total *= math.prod(self._rounds[rounds] for rounds in repeating)
+        self._registers += at_once * max(load.size / 4, 1) if load.within else 0
+        return total
+
+    def _read_width(self, tile: Tile) -> int:
+        """How many neighbouring elements the compiler can read from shared memory at once."""
+        tiling, innermost = self._tiling, self._tiling.innermost(tile)
+        if innermost.axis:
+            neighbours = tiling.run_along(innermost.axis)
+        else:
+            neighbours = tiling.unrolled[innermost.rounds] if innermost.rounds else 1
+        return max(min(neighbours, 16 // tile.load.size), 1)
+
+    def _lanes_along(self, axis: Variable) -> float:
+        schedule, number = self._tiling.schedule, self._tiling.numbers[axis]
+        faster = math.prod(schedule.threads[:number])
+        return max(min(schedule.threads_along(number), WARP_SIZE / faster), 1)

@@ -1,0 +1,107 @@
+"""Proposes how many of the caller's blocks to merge, for a kernel whose threads work together.
+
+Merging pays where the merged blocks fill a shared array alike, as neighbouring blocks of a tiled product do: one copy
+then serves them all. It also pays where a block does little between its barriers, since they then share the waiting.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import cast
+
+from translator.analysis.loops import Loop
+from translator.ir import nodes as ir
+from translator.ir import terms
+from translator.ir.device import MAX_BLOCK_THREADS, MAX_SHARED_BYTES
+from translator.ir.layout import layout_of
+from translator.ir.symbols import Variable
+from translator.ir.types import ArrayType
+from translator.tuning.model.atomics import Atomics, sort_atomics
+from translator.tuning.model.code import allocated_bytes, used_names
+from translator.tuning.model.space import Space
+from translator.tuning.model.speculation import is_read_only
+from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.model.variation import THREADS, Variation
+from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, for_each_multiprocessor
+from translator.tuning.schedule.target import Target
+
+_USUAL_THREADS = 256
+_MOST_BYTES_FOR_A_THREAD = 256
+"""Of the variables that live across a barrier, for all merged blocks together."""
+
+
+def merged_candidates(space: Space, target: Target, tries_everything: bool) -> list[Candidate]:
+    symbolic = space.symbolic()
+    variation = Variation(symbolic, space.body)
+    atomics = sort_atomics(symbolic, space.body, space.variables)
+    stores = {name: value for name, value in symbolic.definitions.items() if isinstance(value, ir.Allocate)}
+    shared = {name: store for name, store in stores.items() if store.space is ir.Space.SHARED}
+    reused = [
+        axis
+        for axis in space.variables
+        if any(axis not in variation.axes_of(name) for name in shared if variation.axes_of(name))
+    ]
+    is_iterative = any(isinstance(node, Loop) and _reads_arrays(symbolic, node) for node in symbolic.nodes)
+    if is_iterative and not reused:
+        return []
+    largest = max(
+        (allocated_bytes(store) // layout_of(cast(ArrayType, store.type).element).size for store in shared.values()),
+        default=0,
+    )
+    threads = (
+        min(max(1 << max(largest, 1).bit_length() - 1, _USUAL_THREADS), MAX_BLOCK_THREADS)
+        if is_iterative
+        else MAX_BLOCK_THREADS
+    )
+    carried = sum(layout_of(name.type).size for name in symbolic.unstable if variation.axes_of(name) - {THREADS})
+    carried += sum(allocated_bytes(store) for name, store in stores.items() if name not in shared)
+
+    def fits(tile: dict[Variable, int]) -> bool:
+        copies = {
+            name: math.prod(size for axis, size in tile.items() if axis in variation.axes_of(name)) for name in shared
+        }
+        needed = sum(allocated_bytes(store) * copies[name] for name, store in shared.items())
+        # A block that hogs shared memory keeps others off the multiprocessor, and they are what hides its barriers.
+        room = min(MAX_SHARED_BYTES - (1 << 10), max(largest, _USUAL_THREADS) * (160 if is_iterative else 64))
+        return (
+            needed <= room
+            and carried * math.prod(tile.values()) <= _MOST_BYTES_FOR_A_THREAD * _USUAL_THREADS // threads
+        )
+
+    if is_iterative and len(reused) > 1:
+        tiles = [dict(zip(reused, sizes, strict=False)) for sizes in ((8, 8), (4, 8), (4, 4), (2, 4), (2, 2))]
+    else:
+        axis = reused[0] if is_iterative else space.variables[0]
+        loads = sum(isinstance(node, ir.Element) and is_read_only(symbolic, node.array) for node in symbolic.nodes)
+        tiles = [
+            {axis: size} for size in ((8, 4, 2) if tries_everything or (loads < 2 and not is_iterative) else (4, 2))
+        ]
+    tiles = [tile for tile in tiles if fits(tile)]
+    if not tries_everything:
+        smaller = [tile for tile in tiles[1:] if 4 * math.prod(tile.values()) <= math.prod(tiles[0].values())]
+        tiles = tiles[:1] + (smaller[:1] if is_iterative else [])
+    candidates = []
+    for number, tile in enumerate(tiles):
+        sizes = tuple(tile.get(axis, 1) for axis in space.variables)
+        kept = Atomics(atomics.in_registers, atomics.in_tables if fits_tables(shared, tile) else ())
+        schedule = Schedule(Kind.MERGED, tuple(range(len(sizes))), sizes, (threads,), atomics=kept)
+        candidate = Candidate("merged_small" if number else "merged", space, schedule, [])
+        least = 1 if len(tile) > 1 else 4
+        candidate.thresholds = terms.threshold(for_each_multiprocessor(least), candidate.blocks)
+        for along, size in zip(space.axes, sizes, strict=True):
+            candidate.thresholds += terms.threshold(size * 2 if size > 1 else 1, along.count)
+        candidates.append(candidate)
+    return candidates
+
+
+def fits_tables(shared: Mapping[Variable, ir.Allocate], tile: Mapping[Variable, int]) -> bool:
+    """Whether the merged shared arrays leave room for tables of atomics."""
+    return sum(map(allocated_bytes, shared.values())) * math.prod(tile.values()) <= 15 << 10
+
+
+def _reads_arrays(symbolic: Symbolic, loop: ir.Node) -> bool:
+    return any(
+        isinstance(name.type, ArrayType) and name in symbolic.parameters and name not in symbolic.subject.written
+        for name in used_names(loop)
+    )

@@ -1,0 +1,84 @@
+"""Proposes pointwise schedules, for bodies that are bound by memory and have no long loops.
+
+c[i] = a[i] + b[i]    ->    4 neighbours to a thread, in wide accesses; or else 4 points to a thread, one access each
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from translator.ir import terms
+from translator.ir.layout import layout_of
+from translator.ir.symbols import Variable
+from translator.tuning.model.space import Space
+from translator.tuning.schedule.profile import Profile
+from translator.tuning.schedule.schedule import Candidate, Schedule, for_each_multiprocessor, points_of
+from translator.tuning.schedule.target import Target
+
+
+def pointwise_candidates(space: Space, profile: Profile, start: Schedule, target: Target) -> list[Candidate]:
+    """Best first. Each later one asks less of a launch."""
+
+    def candidate(name: str, tile: tuple[int, int], threads: tuple[int, int], least_threads: int) -> Candidate:
+        if start.atomics.in_tables and threads[1] == 1:
+            threads = (512, 1)  # Larger blocks need fewer tables.
+        is_packed = name == "packed"
+        schedule = replace(start, tile=tile, threads=threads, run=tile[0] if is_packed else 1, is_packed=is_packed)
+        thresholds = terms.threshold(for_each_multiprocessor(least_threads * math.prod(tile)), points_of(space))
+        for at, extent in zip(start.order, schedule.extents if len(start.order) > 1 else (), strict=False):
+            thresholds += terms.threshold(extent // 2, space.axes[at].count) if extent > 2 else []
+        return Candidate(name, space, schedule, thresholds)
+
+    single = candidate("mapped", (1, 1), (128, 1) if profile.slow is None else (32, 4), 128)
+    # With loops, only the accesses inside them count, and undoing a division saves next to nothing.
+    has_loops = profile.is_irregular or profile.has_long_loops
+    is_turned = not profile.axes[0].is_lanes and any(use.loops or not has_loops for use in profile.along(profile.fast))
+    has_more_threads = any(axis.was_loop for axis in space.axes)
+    gains_untiled = (
+        bool(start.atomics.arrays) or is_turned or has_more_threads or (bool(space.changes) and not has_loops)
+    )
+    last_resort = [single] if gains_untiled else []
+    if has_loops or 4 * profile.size > target.most_nodes:
+        return last_resort
+    packed = [candidate("packed", *_packed(profile, target), 256)] if profile.along(profile.fast) else []
+    return packed + (last_resort if profile.is_sparse() else [candidate("tiled", *_spread(profile, target), 32)])
+
+
+def _spread(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[int, int]]:
+    is_narrow = bool(profile.along(profile.fast)) and _points_to_pack(profile, target, profile.fast) > 4
+    if profile.slow is None:
+        return (_affordable(profile, target, 8 if is_narrow else 4), 1), (256, 1)
+    if profile.along(profile.slow):
+        return (1, 4), (8, 32)
+    return (1, _affordable(profile, target, 8 if is_narrow else 4)), (32, 8)
+
+
+def _packed(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[int, int]]:
+    width = _affordable(profile, target, _points_to_pack(profile, target, profile.fast))
+    if profile.slow is None:
+        return (width, 1), (256, 1)
+    if profile.along(profile.slow):
+        height = min(_points_to_pack(profile, target, profile.slow), 4)
+        return (min(width, 4), _affordable(profile, target, height, beside=4)), (8, 16)
+    if profile.rereads_rows():
+        return (min(width, 8), _affordable(profile, target, 2, beside=min(width, 8))), (16, 8)
+    return (width, 1), (16, 8)
+
+
+def _points_to_pack(profile: Profile, target: Target, axis: Variable) -> int:
+    """Enough for the narrowest array to fill the widest access."""
+    steps = [layout_of(use.node.type).size * (use.stride(axis) or 1) for use in profile.along(axis)]
+    points = target.widest_access // min(min(step & -step for step in steps), target.widest_access)
+    while points > 1 and points * max(steps) > (
+        target.most_row_bytes if min(steps) <= target.widest_access else 2 * target.most_row_bytes
+    ):
+        points //= 2
+    return points
+
+
+def _affordable(profile: Profile, target: Target, points: int, beside: int = 1) -> int:
+    """At most this many points, or fewer if the code for them would be too long."""
+    while points > 1 and points * beside * profile.size > target.most_nodes:
+        points //= 2
+    return points

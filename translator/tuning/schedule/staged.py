@@ -1,0 +1,154 @@
+"""Searches for staged schedules with the cost model: one for large launches, and one for small ones.
+
+The launch repeats the comparison with its real sizes. A variant's threshold is that its rounds of blocks take less time
+than the next variant's, and less than the plain kernel would.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import permutations
+
+from translator.ir import plan, terms
+from translator.ir.device import WARP_SIZE
+from translator.tuning.model.nests import Nest, find_nests
+from translator.tuning.model.space import Space
+from translator.tuning.schedule.costs import Cost, estimate
+from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, points_of
+from translator.tuning.schedule.target import Target
+from translator.tuning.schedule.tiles import Tiling, is_window
+
+_LARGE_LAUNCH = 4_000_000
+_SMALL_LAUNCH = 100_000
+"""In points."""
+_LEAST_GAIN = 1.2
+_OTHERS_TRIED = 14
+
+
+class _Search:
+    def __init__(self, space: Space, nests: Sequence[Nest], start: Schedule, target: Target) -> None:
+        self._space, self._nests, self._start, self._target = space, nests, start, target
+        self.costs: dict[Schedule, Cost] = {}
+        threads = (WARP_SIZE, 8) if len(start.order) > 1 else (256,)
+        plain = Tiling(space, nests, replace(start, threads=threads, strip=8), target)
+        self.plain_cycles = estimate(plain, target, is_staged=False).cycles(target, 64) / 256
+        """For each point."""
+
+    def counts(self, points: int) -> list[float]:
+        """Likely lengths of the axes in a launch of this size."""
+        known = [self._space.axes[at].limits[-1].constant for at in self._start.order]
+        rest = max(points / math.prod(count for count in known if count), 1)
+        return [count or rest ** (1 / known.count(None)) for count in known]
+
+    def cycles(self, schedule: Schedule, counts: Sequence[float]) -> float:
+        """For a whole launch."""
+        if schedule not in self.costs:
+            tiling = Tiling(self._space, self._nests, schedule, self._target)
+            is_usable = tiling.tiles and not (tiling.lacks_room and schedule.strip > 1)
+            self.costs[schedule] = estimate(tiling, self._target) if is_usable else Cost(resident=0)
+        cost = self.costs[schedule]
+        if not cost.resident:
+            return math.inf
+        # An axis of unknown length leaves half a block empty, on average.
+        along = [
+            math.ceil(count / extent) if isinstance(count, int) else max(count / extent + 0.5 - 0.5 / extent, 1)
+            for count, extent in zip(counts, schedule.extents, strict=True)
+        ]
+        blocks = math.prod(along) / self._target.multiprocessors
+        return max(blocks + 0.5, 1) * cost.cycles(self._target, blocks)
+
+    def best(self, points: int) -> Schedule | None:
+        """Climbs down from a few starting points, one doubling or halving at a time."""
+        cycles = partial(self.cycles, counts=self.counts(points))
+        found = []
+        for schedule in self._seeds():
+            while cycles(better := min(_neighbours(schedule), key=cycles)) < cycles(schedule):
+                schedule = better
+            found.append(schedule)
+        winner = min(found, key=cycles)
+        return winner if cycles(winner) < math.inf else None
+
+    def _seeds(self) -> Iterator[Schedule]:
+        count = len(self._start.order)
+        if count == 1:
+            yield replace(self._start, tile=(1,), threads=(128,), strip=16)
+            yield replace(self._start, tile=(4,), threads=(128,), run=4, strip=16)
+        for other in range(1, count):
+            for threads, tile, run in (((16, 16), (4, 4), 4), ((32, 4), (1, 8), 1)):
+
+                def spread(sizes: tuple[int, int], other: int = other) -> tuple[int, ...]:
+                    return tuple(sizes[0] if at == 0 else sizes[1] if at == other else 1 for at in range(count))
+
+                yield replace(
+                    self._start,
+                    tile=spread(tile),
+                    threads=spread(threads),
+                    run=run,
+                    strip=8 if len(self._nests[-1].loops) < 3 else 2,
+                )
+
+
+def _neighbours(schedule: Schedule) -> Iterator[Schedule]:
+    changed = [replace(schedule, strip=strip) for strip in (schedule.strip * 2, schedule.strip // 2)]
+    changed += [replace(schedule, run=run, tile=(max(run, schedule.tile[0]), *schedule.tile[1:])) for run in (1, 2, 4)]
+    changed += [replace(schedule, threads=sizes) for sizes in _resized(schedule.threads)]
+    changed += [replace(schedule, tile=sizes, run=min(schedule.run, sizes[0])) for sizes in _resized(schedule.tile)]
+    for each in changed:
+        is_block = 64 <= math.prod(each.threads) <= 256 and each.threads[0] >= 8
+        if is_block and 1 <= each.strip <= 256 and max(each.tile) <= 16 and math.prod(each.tile) <= 64:
+            yield each
+
+
+def _resized(sizes: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+    """With one size doubled, one halved, or both."""
+    for up, down in permutations([*range(len(sizes)), None], 2):
+        if down is None or sizes[down] > 1:
+            yield tuple(size * 2 if at == up else size // 2 if at == down else size for at, size in enumerate(sizes))
+
+
+def staged_candidates(space: Space, start: Schedule, target: Target, tries_everything: bool) -> list[Candidate]:
+    """`start` gives the order of the axes and the atomics."""
+    symbolic = space.symbolic()
+    nests = find_nests(symbolic, space.body)
+    if not all(nest.is_regular for nest in nests):
+        return []
+    search = _Search(space, nests, replace(start, kind=Kind.STAGED), target)
+    chosen: dict[Schedule, str] = {}
+    for name, points in (("staged", _LARGE_LAUNCH), ("staged_small", _SMALL_LAUNCH)):
+        schedule, counts = search.best(points), search.counts(points)
+        rivals = [search.cycles(rival, counts) for rival in chosen]
+        rivals.append(search.plain_cycles * math.prod(counts) / target.multiprocessors)
+        if schedule and _LEAST_GAIN * search.cycles(schedule, counts) < min(rivals):
+            chosen[schedule] = name
+    if tries_everything and chosen:
+        ranked = sorted(search.costs, key=partial(search.cycles, counts=search.counts(_LARGE_LAUNCH)))
+        shapes = {(each.tile, each.threads, each.run): each for each in reversed(ranked) if search.costs[each].resident}
+        others = [*sorted(shapes.values(), key=ranked.index)[:_OTHERS_TRIED]]
+        others += [replace(ranked[0], strip=strip) for strip in (ranked[0].strip * 2, ranked[0].strip // 2) if strip]
+        others = [each for each in others if search.cycles(each, search.counts(_LARGE_LAUNCH)) < math.inf]
+        chosen = {**dict.fromkeys(others, "staged"), **chosen}
+    candidates = [Candidate(name, space, schedule, []) for schedule, name in chosen.items()]
+    if not tries_everything:
+        _set_thresholds(candidates, search, nests, target)
+    return candidates
+
+
+def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequence[Nest], target: Target) -> None:
+    """Times are counted in the points that the plain kernel would get through on one multiprocessor."""
+    times = []
+    for candidate in candidates:
+        cost = search.costs[candidate.schedule]
+        crowded, alone = (cost.cycles(target, blocks) / search.plain_cycles for blocks in (cost.resident, 1))
+        waves = terms.divide_up(candidate.blocks, plan.Multiprocessors())
+        times.append(terms.add(terms.multiply(waves, math.ceil(crowded)), math.ceil(max(alone - crowded, 0) / 2)))
+    for number, candidate in enumerate(candidates):
+        for nest in nests[1:]:
+            for rounds in nest.loops:
+                least = 3 if is_window(nest, rounds) else 8
+                candidate.thresholds += terms.threshold(least, rounds.count.as_term()) if rounds.count.atoms else []
+        plain = terms.quotient(points_of(candidate.space), plan.Multiprocessors())
+        for rival in (*times[number + 1 :], plain):
+            candidate.thresholds += terms.threshold(times[number], rival)

@@ -1,0 +1,96 @@
+"""Finds a kernel's small run-time sizes, such as a radius, and makes a copy of the kernel in which they are constants.
+
+    for (int i = -radius; i <= radius; i++)    ->    for (int i = -3; i <= 3; i++),    used where radius == 3
+
+With constant lengths, inner loops can be unrolled, and tiles have no more room than they need.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+from translator.analysis.operands import changing_variables
+from translator.analysis.polynomial import Atom, Polynomial
+from translator.ir import build, plan, terms
+from translator.ir import nodes as ir
+from translator.ir.symbols import Function, Variable
+from translator.ir.types import Scalar
+from translator.ir.walk import rewrite
+from translator.tuning.model.nests import find_nests
+from translator.tuning.model.space import Space
+from translator.tuning.model.speculation import trend
+from translator.tuning.schedule.tiles import is_window
+from translator.tuning.subject import Subject
+
+Size: TypeAlias = plan.Argument | plan.ArrayExtent
+
+
+def small_sizes(space: Space) -> list[Size]:
+    """Those that set the lengths of inner loops, of a stencil's windows, and the steps between windows."""
+    found: list[Atom] = []
+    symbolic = space.symbolic()
+    for nest in find_nests(symbolic, space.body)[1:]:
+        for rounds in nest.loops:
+            if rounds.outer or is_window(nest, rounds):
+                found += [atom for each in rounds.count.atoms for atom in _leaves(each)]
+        for load in nest.loads:
+            for index in filter(None, (trend(symbolic, index) for index in load.nodes[0].indices)):
+                found += _window_steps(
+                    index, space.variables, [rounds.loop.counter for rounds in nest.loops[1:] or nest.loops]
+                )
+    lengths = {atom for axis in space.axes for atom in _leaves(axis.limits[-1].as_term())}
+    return [atom for atom in dict.fromkeys(found) if isinstance(atom, Size) and atom not in lengths][:4]
+
+
+def _window_steps(index: Polynomial, axes: Sequence[Variable], counters: Sequence[Variable]) -> list[Atom]:
+    """The `stride` of `(y * stride + ky) * width + x * stride + kx`, which two axes must share."""
+    ratios = [
+        index.coefficient(axis).exact_quotient(step)
+        for axis in axes
+        for counter in counters
+        if (step := index.coefficient(counter))
+    ]
+    atoms = Counter(ratio.atoms[0] for ratio in ratios if ratio and ratio.magnitude == (1, 1) and len(ratio.parts) == 1)
+    return [atom for atom, count in atoms.items() if count > 1 and len(counters) > 1]
+
+
+def _leaves(term: Atom) -> list[Atom]:
+    return _leaves(term.left) + _leaves(term.right) if isinstance(term, plan.Apply) else [term]
+
+
+def with_sizes(subject: Subject, sizes: Mapping[Size, int]) -> tuple[Subject, list[plan.Condition]]:
+    """The kernel for these values, and the conditions under which it is the same kernel."""
+    kernel = subject.kernel
+    assert kernel.body
+    changing = changing_variables(kernel.body)
+    usable = {size: value for size, value in sizes.items() if kernel.parameters[size.parameter] not in changing}
+
+    def change(node: ir.Node) -> ir.Node:
+        match node:
+            case ir.Name(Scalar() as type, variable) if variable in kernel.parameters:
+                value = usable.get(plan.Argument(kernel.parameters.index(variable)))
+            case ir.Extent(Scalar() as type, ir.Name(_, variable), axis) if variable in kernel.parameters:
+                value = usable.get(plan.ArrayExtent(kernel.parameters.index(variable), axis))
+            case _:
+                return node
+        return node if value is None else build.literal(value, type, node.span)
+
+    body = rewrite(kernel.body, change)
+    conditions = [condition for size, value in usable.items() for condition in terms.equal(size, value)]
+    return replace(subject, kernel=replace(kernel, body=body)), conditions
+
+
+def described(kernel: Function, sizes: Mapping[Size, int]) -> list[str]:
+    """As clauses for the comment above a variant."""
+    clauses = []
+    for size, value in sizes.items():
+        name = kernel.parameters[size.parameter].name
+        clauses.append(
+            f"{name} is {value}"
+            if isinstance(size, plan.Argument)
+            else f"axis {size.axis} of {name} has length {value}"
+        )
+    return clauses
