@@ -2,11 +2,12 @@
 
 `read` runs the front ends, polishes the IR, chooses and names the kernels, and prepares and checks them.
 `build` splits arrays of structs, tunes the kernels and prints the .cu file. `translate` does both.
+`retune` repeats the last two steps, for a caller that has learned more about the sizes or the GPU.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from os import PathLike
@@ -25,12 +26,14 @@ from translator.passes import observer, soa
 from translator.passes.fast_math import use_fast_math
 from translator.passes.polish import polish
 from translator.passes.prepare import prepare
+from translator.planning.plans import plan_launches
+from translator.planning.winners import Winner, find_winners
 from translator.support.codes.program import ProgramCode
 from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
 from translator.support.errors import ArgumentError, InternalError, RunError
 from translator.support.names import ends_with_name
 from translator.support.options import Options as Options
-from translator.tuning import tune
+from translator.tuning import Preferences
 from translator.tuning.tuner import Report
 
 P = ParamSpec("P")
@@ -53,6 +56,10 @@ class Translation:
     """What the optimiser did to each kernel."""
     cuda_folders: list[Path] = field(default_factory=list, repr=False, kw_only=True)
     """The folders of the CUDA files that the projects list."""
+    preferences: Mapping[str, Preferences] = field(default_factory=dict, repr=False)
+    """What the optimiser was asked for, by kernel name."""
+    winners: Mapping[Function, Sequence[Winner]] = field(default_factory=dict, repr=False)
+    """What `cs2cu tune` has kept for each kernel."""
 
     @property
     def cuda(self) -> str:
@@ -142,14 +149,33 @@ def build(program: Program, options: Options) -> Translation:
         functions, sources = list(split), {new: old for new, old in split.items() if new is not old}
         observer.after_pass("split_structs", Module(functions))
     module = Module(functions, list(program.globals), comment="\n\n".join(comments))
-    reports = []
+    reports: list[Report] = []
+    winners: dict[Function, list[Winner]] = {}
     if options.optimize:
-        reports = tune(module)
-        observer.after_pass("tune", module)
-    emitted = emit(module, line_directives=options.line_directives, strict_float=options.strict_float)
+        winners, ignored = find_winners(functions, options.fast_math)
+        reports, stale = plan_launches(module, {}, winners)
+        diagnostics += ignored + stale
+    emitted = _emit(module, options)
     diagnostics = in_source_order([*diagnostics, *emitted.diagnostics])
     raise_errors(diagnostics)
-    return Translation(diagnostics, module, emitted, options, sources, reports, cuda_folders=program.cuda_folders)
+    return Translation(
+        diagnostics, module, emitted, options, sources, reports, winners=winners, cuda_folders=program.cuda_folders
+    )
+
+
+@_stage
+def retune(
+    translation: Translation, preferences: Mapping[str, Preferences], kernels: Sequence[Function] = ()
+) -> Translation:
+    """Tunes and prints the same kernels again, or only the given ones."""
+    module = replace(translation.module, kernels=list(kernels or translation.module.kernels), variants={})
+    reports, _ = plan_launches(module, preferences, translation.winners)
+    emitted = _emit(module, translation.options)
+    return replace(translation, module=module, emitted=emitted, reports=reports, preferences=preferences)
+
+
+def _emit(module: Module, options: Options) -> Emitted:
+    return emit(module, line_directives=options.line_directives, strict_float=options.strict_float)
 
 
 def _choose_kernels(program: Program, options: Options) -> dict[KernelOutcome, str]:

@@ -19,6 +19,7 @@ COMMANDS = (
     "verify",
     "golden",
     "bench",
+    "tune",
     "migrate",
     "explain",
     "devices",

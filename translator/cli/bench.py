@@ -65,9 +65,12 @@ def command(paths: tuple[Path, ...], case_file: Path | None, as_json: bool, opti
 def _timings(subject: Subject) -> Iterator[Timing]:
     """Yields a kernel's timings. An error becomes a Timing with a problem, so that the other kernels still run."""
     from translator.tools.bench.measuring import Bench, Timing
+    from translator.tools.bench.rig import gpu_rig
 
     try:
-        yield from Bench(subject).timings()
+        bench = Bench(subject, gpu_rig())
+        report(bench.diagnostics)
+        yield from bench.timings()
     except TranslationError as error:
         report(error.diagnostics)
         yield Timing(subject.kernel.name, problem="it, or its case, is refused")

@@ -23,6 +23,7 @@ def command(paths: tuple[Path, ...], update: bool, options: Options) -> None:
             report(result.diagnostics)
             is_refused = True
             continue
+        report(result.warnings)
         click.echo(f"{result.status:<9} {result.golden}")
         if result.diff:
             click.echo(result.diff)

@@ -50,9 +50,11 @@ def _ptx(translation: Translation, arch: str | None) -> bytes:
 def _cubin(translation: Translation, arch: str | None) -> bytes:
     from translator.run.backends import nvrtc
     from translator.run.backends.gpu.device import import_cupy, why_no_gpu
+    from translator.run.spills import without_spills
 
     if not arch and not why_no_gpu():
         arch = import_cupy().cuda.Device().compute_capability
+    translation = without_spills(translation, lambda attempt: nvrtc.local_bytes(attempt, arch))
     return nvrtc.compile_cubin(translation, arch)
 
 
@@ -110,7 +112,8 @@ def command(
         classes, files = {}, [] if output in (None, "-") else [Path(output or "")]
     is_split = is_folder and format.produce_parts
     programs = list(classes.values()) if is_folder and not is_split else [program]
-    translations = [pipeline.build(each, options) for each in programs]
+    with recording_reads() as winner_files:
+        translations = [pipeline.build(each, options) for each in programs]
     parts = _parts(translations[0], classes) if is_split else []
 
     diagnostics = [item for translation in translations for item in translation.diagnostics]
@@ -131,7 +134,7 @@ def command(
         if is_folder:
             refuse_to_replace_foreign(contents, "move it, or name another folder")
         if depfile:
-            contents[depfile] = os.fsencode(depfile_text(files, paths, read))
+            contents[depfile] = os.fsencode(depfile_text(files, paths, read + winner_files))
         write_files(contents)
     else:
         click.echo(products[0], nl=False)

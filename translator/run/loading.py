@@ -17,6 +17,7 @@ from translator.ir.types import Type
 from translator.run.backends.base import BackendFactory
 from translator.run.kernel import Kernel, TypedKernel
 from translator.run.module import LoadedModule
+from translator.run.specialising import adapting
 from translator.support.codes.python import PythonCode
 from translator.support.errors import ArgumentError
 from translator.support.options import Options
@@ -51,6 +52,8 @@ def backend_factory(name: str, *, for_speed: bool = False) -> BackendFactory:
 
 def load_paths(paths: pipeline.Paths, backend: str, options: Options) -> LoadedModule:
     factory = backend_factory(backend, for_speed=True)
+    if options.optimize and choose_backend(backend) == "gpu":
+        factory = adapting(factory)
     if backend == "reference":
         options = replace(options, optimize=False)
     sources: dict[Path, Source] = {}

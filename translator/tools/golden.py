@@ -10,9 +10,10 @@ from typing import NamedTuple
 from translator import pipeline
 from translator.frontend.inputs import sources_in
 from translator.frontend.program import Program
+from translator.planning.winners import IGNORED_CODES
 from translator.support.authorship import has_tuned_kernels, is_foreign
 from translator.support.codes.program import ProgramCode
-from translator.support.diagnostics import TranslationError
+from translator.support.diagnostics import Diagnostic, TranslationError
 from translator.support.options import Options
 from translator.support.writing import refuse_to_overwrite_source, write_files
 
@@ -31,6 +32,8 @@ class Comparison(NamedTuple):
     diff: str = ""
     refusal: str = ""
     """Why this file can be neither compared nor updated."""
+    warnings: tuple[Diagnostic, ...] = ()
+    """About timed winners that were ignored, which may be why the text differs."""
 
     @property
     def passed(self) -> bool:
@@ -71,7 +74,8 @@ def compare_paths(
         if refusal := _refusal(golden, sources, included, outcome.cuda.encode(), options):
             yield Comparison(golden, Status.REFUSED, refusal=refusal)
         else:
-            yield compare_text(outcome.cuda, golden, update=update)
+            warnings = tuple(each for each in outcome.diagnostics if each.code in IGNORED_CODES)
+            yield compare_text(outcome.cuda, golden, update=update)._replace(warnings=warnings)
 
 
 def _built(program: Program, options: Options) -> pipeline.Translation | TranslationError:

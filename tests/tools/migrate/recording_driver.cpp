@@ -59,6 +59,8 @@ int cuLaunchKernel(const char* name, unsigned gridX, unsigned, unsigned, unsigne
     int32_t length = 0;
     if (strncmp(name, "Add", 3) == 0)
         memcpy(&length, parameters[5], sizeof length);
+    if (strncmp(name, "Spread_", 7) == 0)  // After row, o and its length come row.Sum, row.Scale and row.Cells.
+        memcpy(&length, parameters[6], sizeof length);
     fprintf(stderr, "%s %u %u %d\n", name, gridX, blockX, length);
     return Success;
 }

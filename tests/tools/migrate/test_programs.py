@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -32,6 +33,7 @@ RESULTS = {
     "structs": "True A 2000 True False 70003 (1, 3) (3, 7)",
     "arrays in structs": "6 4 2 15 15",
     "jagged": "43",
+    "fields": "1500006 10",
     "objects": "11 12",
     "copies": "8 9 3 0 8 9",
     "count of 0": "0 0 0 / 1 0 0",
@@ -161,3 +163,14 @@ def test_what_reaches_the_driver(migration, tour, tmp_path):
     ]
     assert launches[:4] == expected
     assert not launches[3].startswith("Add ")
+
+    spread = next(kernel for kernel in translation.module.kernels if kernel.name == "Spread")
+    row = struct.pack("<B7xQii", 3, 1 << 24, 1 << 20, 250001)
+    number, grid, block, _ = planner(spread, translation.module.variants[spread], 1024)(
+        (1000, 1, 1), (256, 1, 1), [row, 2 << 24, 1 << 20]
+    )
+    tuned = translation.emitted.symbols[translation.module.candidates(spread)[number]]
+    assert [line for line in launches if line.startswith("Spread")] == [
+        f"{tuned} {grid[0]} {block[0]} {1 << 20}",
+        "Spread 1 1 0",
+    ]

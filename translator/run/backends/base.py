@@ -36,5 +36,13 @@ class Backend(ABC):
         """A quicker way to launch on the commonest arguments, if there is one. `is_written` is by parameter."""
         return None
 
+    def local_bytes(self, function: Function) -> int:
+        """The local memory that each GPU thread of a kernel or variant takes."""
+        return 0
+
+    def is_capturing(self) -> bool:
+        """Whether launches are now being recorded into a CUDA graph, during which nothing may be loaded."""
+        return False
+
 
 BackendFactory: TypeAlias = Callable[[Translation], Backend]

@@ -3,12 +3,14 @@
 import ctypes
 import os
 import re
+from collections.abc import Callable
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
+from translator.ir.symbols import Function
 from translator.pipeline import Translation
 from translator.run.backends import assembler_bugs, compiled, includes
 from translator.support.errors import BackendError
@@ -16,6 +18,7 @@ from translator.support.errors import BackendError
 INSTALL_HINT = 'in the cs2cu folder, run pip install ".[cuda13]" (or ".[cuda12]" for a driver older than 580)'
 OLDEST_ARCHITECTURE = 60  # The first with atomics on doubles.
 _OLDEST_VERSION = 12, 3
+_FIRST_WITH_CACHE = 12, 9
 _VOLTA, _NEEDS_VOLTA = 70, re.compile(r"\b(__match_(any|all)_sync|__nanosleep)\(")
 
 
@@ -74,6 +77,17 @@ def compile_ptx(translation: Translation, architecture: int | str | None = None)
 
 def compile_cubin(translation: Translation, architecture: int | str | None = None) -> bytes:
     return compile_translation(translation, "CUBIN", architecture).code
+
+
+def local_bytes(translation: Translation, architecture: int | str | None = None) -> Callable[[Function], int]:
+    """Asks the assembler how much local memory each thread of a kernel or variant takes."""
+    number = _architecture_number(architecture or _oldest_for(translation))
+    options = [f"--gpu-architecture=sm_{number}", "--ptxas-options=-v"]
+    if version() >= _FIRST_WITH_CACHE:
+        options.append("--no-cache")  # A result from the cache comes without the assembler's report.
+    _, _, log = _compile(translation, [*options, *compiler_options(translation)])
+    frames = dict(re.findall(r"Function properties for (\w+)\D*(\d+) bytes stack frame", log))
+    return lambda function: int(frames.get(translation.emitted.symbols[function], 0))
 
 
 def compile_translation(

@@ -9,6 +9,7 @@ from translator import pipeline
 from translator.interpreter.faults import KernelFault
 from translator.interpreter.state import Settings
 from translator.ir.symbols import Function
+from translator.planning.winners import find_winners
 from translator.run.backends.base import BackendFactory
 from translator.run.loading import backend_factory, choose_backend
 from translator.support.codes.faults import FaultCode
@@ -53,6 +54,8 @@ class Verifier:
         self._subjects, self.diagnostics = find_subjects(
             request.paths, options, request.case_file, uses_files=not request.given
         )
+        kernels = [each.kernel.function for each in self._subjects if each.kernel.function]
+        self.diagnostics = [*self.diagnostics, *find_winners(kernels, options.fast_math)[1]]
         self.backend = choose_backend(request.backend)
 
     def reports(self) -> Iterator[KernelReport]:

@@ -97,6 +97,14 @@ namespace Tour
         public static void First(Row row, int[][] jagged) { jagged[1][0] = row.Cells[0] + jagged[0].Length; }
 
         [Cudafy]
+        public static void Spread(GThread thread, Row row, int[] o)
+        {
+            int i = thread.blockIdx.x * thread.blockDim.x + thread.threadIdx.x;
+            if (i < row.Sum)
+                o[i] = row.Scale * row.Cells[i];
+        }
+
+        [Cudafy]
         public static void Walk(Node head)
         {
             for (Node node = head.Next; node != null; node = node.Next)

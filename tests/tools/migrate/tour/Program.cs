@@ -120,6 +120,13 @@ namespace Tour
                 gpu.Launch().First(new Row { Cells = Put(40) }, jagged);
                 return Get(jagged)[1][0];
             });
+            Step("fields", () =>
+            {
+                int[] cells = Put(Enumerable.Repeat(2, 1 << 20).ToArray()), o = gpu.Allocate<int>(1 << 20);
+                gpu.Launch(1000, 256).Spread(new Row { Scale = 3, Cells = cells, Sum = 250001 }, o);
+                gpu.Launch(1, 1).Spread(new Row { Scale = 5, Cells = cells, Sum = 1 }, cells);
+                return Get(o).Sum() + " " + Get(cells)[0];
+            });
             Step("objects", () =>
             {
                 var head = new Node { Value = 10, Next = new Node { Value = 1, Next = new Node { Value = 2 } } };

@@ -83,6 +83,12 @@ class GpuBackend(Backend):
                 bind_context()
                 image.set_constant(symbol, arguments)
 
+    def local_bytes(self, function: Function) -> int:
+        return self._image().local_bytes(function)
+
+    def is_capturing(self) -> bool:
+        return streams.is_capturing()
+
     def _image(self) -> Image:
         device = self._cuda.runtime.getDevice()
         if device not in self._images:

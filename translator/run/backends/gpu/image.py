@@ -54,6 +54,9 @@ class Image:
     def handle(self, function: Function) -> int:
         return int(self._kernels[function].ptr)
 
+    def local_bytes(self, function: Function) -> int:
+        return int(self._module.get_function(self._symbols[function]).local_size_bytes)
+
     def set_constant(self, symbol: Global, arguments: Arguments) -> None:
         memory = DeviceMemory()
         mirror = Mirror(arguments, memory)

@@ -1,0 +1,163 @@
+"""Builds variants for the small sizes, such as a radius or a dimension, that a running program turns out to use.
+
+Each set of values gets a translation and a back end of its own. Its plan tests the values, and goes on to the general
+variants, so sending a launch to the wrong back end could cost time but never change a result.
+"""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from operator import itemgetter
+from typing import Any, TypeAlias
+
+from translator import pipeline
+from translator.ir import layout, plan
+from translator.ir.device import Dim3
+from translator.ir.symbols import Function, Global
+from translator.ir.types import Scalar
+from translator.passes.struct_fields import with_fields_apart
+from translator.pipeline import Translation
+from translator.planning.sizes import Size, are_small, is_specialised, size_name
+from translator.run.backends.base import Backend, BackendFactory, Shortcut
+from translator.run.spills import load_without_spills
+from translator.support.errors import BackendError
+from translator.support.memory import Arguments
+from translator.tuning import Preferences
+from translator.tuning.tuner import Report
+
+MOST_BUILDS = 4
+"""For one kernel. Sizes that keep changing then run the general variants."""
+ENOUGH_THREADS = 1 << 15
+"""A smaller launch would have to be repeated too often to repay a build."""
+
+Values: TypeAlias = tuple[int, ...]
+_Reader: TypeAlias = Callable[[Any], Any]
+
+
+def adapting(factory: BackendFactory) -> BackendFactory:
+    """A factory whose back ends drop the variants that spill, and specialise kernels as they are launched."""
+
+    def make(translation: Translation) -> Backend:
+        translation, backend = load_without_spills(translation, factory)
+        has_sizes = any(report.small_sizes for report in translation.reports)
+        return SpecialisingBackend(translation, backend, factory) if has_sizes else backend
+
+    return make
+
+
+class SmallSizes:
+    """Finds the values of one kernel's small sizes in a launch's arguments."""
+
+    def __init__(self, report: Report) -> None:
+        self.terms: list[Size] = list(report.small_sizes)
+        self._kernel = report.kernel
+        self._apart, self._fields = with_fields_apart(report.kernel)
+        self.names = [size_name(self._apart, size) for size in self.terms]
+        self._laid_out = [self._reader(size, "extents") for size in self.terms]
+        self.readers = [self._reader(size, "shape") for size in self.terms]
+        """Each takes the user's own arguments, and may raise if they are not arrays, numbers and records."""
+
+    def values(self, arguments: Arguments) -> Values:
+        return tuple(int(read(arguments.values)) for read in self._laid_out)
+
+    def _reader(self, size: Size, extents: str) -> _Reader:
+        number, axis = size.parameter, size.axis if isinstance(size, plan.ArrayExtent) else None
+        if number < len(self._kernel.parameters):
+            return itemgetter(number) if axis is None else lambda given: getattr(given[number], extents)[axis]
+        field = self._fields[number - len(self._kernel.parameters)]
+        start, length = field.offset(self._kernel), layout.EXTENT_SIZE
+        if axis is not None:
+            start += layout.ADDRESS_SIZE + layout.EXTENT_SIZE * axis
+        elif isinstance(field.type, Scalar):
+            length = field.type.bits // 8
+        return lambda given: int.from_bytes(given[field.parameter].tobytes()[start : start + length], "little")
+
+
+class SpecialisingBackend(Backend):
+    """Sends each launch to the back end that was built for its small sizes, or else to `general`."""
+
+    def __init__(self, translation: Translation, general: Backend, factory: BackendFactory) -> None:
+        self.name, self.takes_device_arrays = general.name, general.takes_device_arrays
+        self._translation, self._general, self._factory = translation, general, factory
+        self._sizes = {report.kernel: SmallSizes(report) for report in translation.reports if report.small_sizes}
+        self._built: dict[Function, dict[Values, Backend]] = {kernel: {} for kernel in self._sizes}
+        self._holders: dict[Backend, Translation] = {general: translation}
+        self._constants: dict[Global, Arguments] = {}
+        self._changing = threading.Lock()
+
+    def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
+        backend = self._general
+        if kernel in self._sizes:
+            values, built = self._sizes[kernel].values(arguments), self._built[kernel]
+            with self._changing:
+                if values not in built and self._repays_build(built, values, grid, block):
+                    built[values] = self._build(kernel, values)
+            backend = built.get(values, backend)
+        backend.launch(kernel, grid, block, arguments)
+        self.last_run = backend.last_run
+
+    def shortcut(self, kernel: Function, is_written: list[bool]) -> Shortcut | None:
+        general = self._general
+        if not (usual := general.shortcut(kernel, is_written)):
+            return None
+        readers = self._sizes[kernel].readers if kernel in self._sizes else []
+        built = self._built.get(kernel, {})
+        shortcuts: dict[Backend, Shortcut | None] = {general: usual}
+
+        def shortcut(grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> bool:
+            backend = general
+            if readers:
+                try:
+                    values = tuple([read(arguments) for read in readers])
+                    if values in built:
+                        backend = built[values]
+                    elif self._repays_build(built, values, grid, block):
+                        return False
+                except (AttributeError, LookupError, TypeError):
+                    pass  # The shortcut declines these arguments too, unless they only lack a `shape`.
+            start = shortcuts.get(backend) or shortcuts.setdefault(backend, backend.shortcut(kernel, is_written))
+            has_run = start is not None and start(grid, block, arguments)
+            self.last_run = backend.last_run
+            return has_run
+
+        return shortcut
+
+    def set_constant(self, symbol: Global, arguments: Arguments) -> None:
+        with self._changing:
+            for backend, translation in self._holders.items():
+                if symbol in translation.emitted.symbols:
+                    backend.set_constant(symbol, arguments)
+            self._constants[symbol] = replace(arguments, streams=())
+
+    def _repays_build(self, built: dict[Values, Backend], values: Values, grid: Dim3, block: Dim3) -> bool:
+        return (
+            grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2] >= ENOUGH_THREADS
+            and len(built) < MOST_BUILDS
+            and are_small(values)
+            and not self._general.is_capturing()
+        )
+
+    def _build(self, kernel: Function, values: Values) -> Backend:
+        """Gives the general back end where there is nothing to gain."""
+        general, small = self._translation, self._sizes[kernel]
+        named = dict(zip(small.names, values, strict=True))
+        if any(winner.sizes == named for winner in general.winners.get(kernel, ())):
+            return self._general
+        sizes = tuple(zip(small.terms, values, strict=True))
+        wanted = replace(general.preferences.get(kernel.name, Preferences()), sizes=sizes)
+        translation = pipeline.retune(general, {kernel.name: wanted}, [kernel])
+        if not any(is_specialised(variant, sizes) for variant in translation.reports[0].variants):
+            return self._general
+        try:
+            translation, backend = load_without_spills(translation, self._factory)
+        except BackendError as error:
+            warnings.warn(f"{kernel.name} is not specialised to {named}: {error}", RuntimeWarning, stacklevel=1)
+            return self._general
+        for symbol, arguments in self._constants.items():
+            if symbol in translation.emitted.symbols:
+                backend.set_constant(symbol, arguments)
+        self._holders[backend] = translation
+        return backend
