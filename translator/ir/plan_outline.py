@@ -10,8 +10,9 @@ A term that could divide by zero or overflow is *risky*. It stays behind the con
 
 from __future__ import annotations
 
+import operator
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -22,6 +23,13 @@ from translator.ir.symbols import Function
 from translator.ir.types import INT32, INT64, Scalar
 
 _DIVISIONS = (TermOp.DIVIDE, TermOp.REMAINDER, TermOp.DIVIDE_UP)
+_OPERATIONS: dict[TermOp, Callable[[int, int], int]] = {
+    TermOp.ADD: operator.add,
+    TermOp.SUBTRACT: operator.sub,
+    TermOp.MULTIPLY: operator.mul,
+    TermOp.MINIMUM: min,
+    TermOp.MAXIMUM: max,
+}
 _MOST_MULTIPROCESSORS = 1 << 16
 _SHARED_NAMES = ("separate", "aligned", "shapeFits", "sizesFit")
 _TERM_NAMES = {
@@ -55,6 +63,10 @@ class Outline:
         self._types = plan.parameter_types(kernel, variants)
         self._wishes: dict[Term, str] = {}
         for variant in reversed(variants):
+            for condition in variant.conditions:
+                match condition:
+                    case Holds(Apply(TermOp.LESS_EQUAL, Apply(TermOp.ADD) as cost), is_threshold=True):
+                        self._wishes[cost] = f"{self._stem(variant)}Cost"
             receivers = variant.function.parameters[len(self._types) :]
             self._wishes |= {term: each.name for term, each in zip(variant.extra_arguments, receivers, strict=False)}
         self._users: dict[Condition, frozenset[int]] = {}
@@ -119,11 +131,13 @@ class Outline:
         needed = _needed(variant)
         return [each for each in needed[: needed.index(condition)] if isinstance(each, Holds)]
 
-    def _guard(self, variant: Variant) -> list[Test]:
+    def _stem(self, variant: Variant) -> str:
         stem = variant.function.name.removeprefix(self._kernel.name).lstrip("_") or "tuned"
         first, *rest = stem.split("_")
-        stem = ("tuned" if first[0].isdigit() else "") + first + "".join(word[:1].upper() + word[1:] for word in rest)
-        needed = _needed(variant)
+        return ("tuned" if first[0].isdigit() else "") + first + "".join(word[:1].upper() + word[1:] for word in rest)
+
+    def _guard(self, variant: Variant) -> list[Test]:
+        stem, needed = self._stem(variant), _needed(variant)
         shared = {self._shared[each] for each in needed if each in self._shared}
         implied = {part for test in shared for part in test.parts}
         guard = [test for test in self.tests if test in shared and test not in implied]
@@ -143,36 +157,39 @@ class Outline:
         return same or self.tests[-1]
 
     def _is_risky(self, term: Term) -> bool:
-        return self._magnitude(term) > INT64.maximum
+        return self._range(term) is None
 
-    def _magnitude(self, term: Term) -> float:
-        """A bound on the term's absolute value. It is infinite if working it out can fail."""
+    def _range(self, term: Term) -> tuple[int, int] | None:
+        """Bounds on the term's value, or None if working it out can fail."""
         match term:
             case int():
-                return abs(term)
+                return term, term
             case plan.GridSize(axis):
-                return MAX_GRID[axis]
+                return 1, MAX_GRID[axis]
             case plan.BlockSize(axis):
-                return MAX_BLOCK[axis]
+                return 1, MAX_BLOCK[axis]
             case plan.Multiprocessors():
-                return _MOST_MULTIPROCESSORS
+                return 1, _MOST_MULTIPROCESSORS
             case plan.ArrayExtent():
-                return INT32.maximum
+                return 0, INT32.maximum
             case plan.Argument(parameter):
                 type = self._types[parameter]
                 assert isinstance(type, Scalar)
-                return min(type.maximum + 1, INT64.maximum)
-        left, right = self._magnitude(term.left), self._magnitude(term.right)
-        if max(left, right) > INT64.maximum or (term.op in _DIVISIONS and not isinstance(term.right, int)):
-            return float("inf")
-        match term.op:
-            case TermOp.MULTIPLY:
-                return left * right
-            case TermOp.ADD | TermOp.SUBTRACT | TermOp.DIVIDE_UP:
-                return left + right
-            case TermOp.EQUAL | TermOp.LESS_EQUAL:
-                return 1
-        return max(left, right)
+                return (type.minimum, type.maximum) if type.bits < 64 else (INT64.minimum, INT64.maximum)
+        left, right = self._range(term.left), self._range(term.right)
+        if not left or not right:
+            return None
+        if term.op in _DIVISIONS:
+            # A grid or a block is the caller's, and may be empty, so only these divisors are sure not to be 0.
+            is_sure = isinstance(term.right, int | plan.Multiprocessors) and right[0] >= 1
+            if not is_sure or (term.op is TermOp.DIVIDE_UP and left[1] + right[1] > INT64.maximum):
+                return None
+            least = 1 if term.op is TermOp.REMAINDER else right[0]
+            return min(left[0] // least, 0), max(-(-left[1] // least), 0)
+        if term.op not in _OPERATIONS:
+            return 0, 1
+        corners = [_OPERATIONS[term.op](first, second) for first in left for second in right]
+        return (min(corners), max(corners)) if INT64.minimum <= min(corners) <= max(corners) <= INT64.maximum else None
 
 
 def launch_terms(variant: Variant) -> list[Term]:
