@@ -76,7 +76,9 @@ def box_mean(d: Data) -> Case:
 
 
 def strided_layer(d: Data) -> Case:
-    batch, channels, filters, side = d.pick((32, 32, 64, 61), tiny=(1, 3, 8, 21), small=(4, 8, 32, 33), odd=(33, 31, 65, 63))
+    batch, channels, filters, side = d.pick(
+        (32, 32, 64, 61), tiny=(1, 3, 8, 21), small=(4, 8, 32, 33), odd=(33, 31, 65, 63)
+    )
     size, stride = 5, 2
     out = (side - size) // stride + 1
     total = batch * filters * out * out
@@ -116,7 +118,9 @@ def shared_smooth(d: Data) -> Case:
 
 def normalise(d: Data) -> Case:
     (n,) = d.extents(10_000_000, each=3)
-    return Case("structs", cover([n], LINE), LINE, [d.uniform(n, 3)], at(0), streams=True, updated=[0], structs={0: "Point3"})
+    return Case(
+        "structs", cover([n], LINE), LINE, [d.uniform(n, 3)], at(0), streams=True, updated=[0], structs={0: "Point3"}
+    )
 
 
 def pull_ranks(d: Data) -> Case:
@@ -130,7 +134,9 @@ def pull_ranks(d: Data) -> Case:
 
 def scale_pieces(d: Data) -> Case:
     (n,) = d.extents(15_000_000)
-    return Case("few threads", (4,), (64,), [d.uniform(n, dtype="f8"), np.float64(0.5)], at(0), streams=True, updated=[0])
+    return Case(
+        "few threads", (4,), (64,), [d.uniform(n, dtype="f8"), np.float64(0.5)], at(0), streams=True, updated=[0]
+    )
 
 
 def invert_rows(d: Data) -> Case:
@@ -146,7 +152,11 @@ def wide_tiles(d: Data) -> Case:
     def cublas(torch: Any, a: Any, b: Any, c: Any) -> None:
         torch.mm(a, b, out=c)
 
-    arguments = [d.uniform(rows, depth, dtype="f8"), d.uniform(depth, cols, dtype="f8"), d.blank(rows, cols, dtype="f8")]
+    arguments = [
+        d.uniform(rows, depth, dtype="f8"),
+        d.uniform(depth, cols, dtype="f8"),
+        d.blank(rows, cols, dtype="f8"),
+    ]
     return Case("shared: tiles", cover((cols, rows), (32, 32)), (32, 32), arguments, at(2), [library("cuBLAS", cublas)])
 
 

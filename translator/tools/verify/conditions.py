@@ -29,11 +29,7 @@ def leaves(term: plan.Term) -> list[plan.Term]:
 
 def _necessary(variant: plan.Variant) -> tuple[plan.Condition, ...]:
     """Leaves out the thresholds, which only say whether a variant is worth running."""
-    return tuple(
-        each
-        for each in variant.conditions
-        if not (isinstance(each, plan.Holds) and (each.is_threshold or plan.Multiprocessors() in leaves(each.term)))
-    )
+    return tuple(each for each in variant.conditions if not (isinstance(each, plan.Holds) and each.is_threshold))
 
 
 def unmet(variant: plan.Variant, value_of: Callable[[plan.Term], int | None]) -> list[plan.Term]:
