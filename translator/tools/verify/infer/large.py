@@ -40,7 +40,7 @@ class LargeInputs:
 
     def __init__(self, search: Search, kernel: Function) -> None:
         self._search, self._hints, self._kernel = search, search.hints, kernel
-        self._small = search.safe[0]
+        self._small = next(filter(search.changes_something, search.safe), search.safe[0])
         self._fitted: list[tuple[Case, Guess | None]] = []
         hints = self._hints
         limits = [each for loop in rounds.loops(hints) for each in rounds.limiting_inputs(hints, search.given, loop)]

@@ -102,6 +102,9 @@ class Search:
         aside._last_step, aside._may_run_longer = self._interpreter.steps + step_limit * 3, False
         return aside._try(guess)
 
+    def changes_something(self, safe: Safe) -> bool:
+        return bool(compare(safe.outcome.case.arguments(self._interpreter.kernel), safe.outcome.results))
+
     def layout(self, guess: Guess) -> Layout:
         return Layout(self.hints, self.given, guess, self._seed)
 
@@ -309,13 +312,12 @@ class Search:
 
     def _look_for_proof(self) -> None:
         """A run on a width of 1, or the like, hides the very faults that the other runs showed."""
-        kernel, reasons = self._interpreter.kernel, []
-        for guess, outcome in self.safe:
-            if compare(outcome.case.arguments(kernel), outcome.results):
-                if reason := self.layout(guess).degeneracy():
-                    reasons.append((reason, outcome.case))
-                elif guess.trial.fill <= 1:  # With more data than threads, the end of the data is never reached.
-                    return
+        reasons = []
+        for guess, outcome in filter(self.changes_something, self.safe):
+            if reason := self.layout(guess).degeneracy():
+                reasons.append((reason, outcome.case))
+            elif guess.trial.fill <= 1:  # With more data than threads, the end of the data is never reached.
+                return
         if reasons:
             reason, self._result.faulty_case = reasons[0]
             self._result.gap = f"it ran only with {reason}, which proves little"
