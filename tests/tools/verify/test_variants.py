@@ -43,9 +43,9 @@ def tuned_as(monkeypatch, source_file):
                 function = copy.copy(kernel)
                 function.name, function.body = name, rewrite(kernel.body, wrong) if name == faulty else kernel.body
                 module.variants[kernel].append(plan.Variant(function, tuple(conditions)))
-            return []
+            return [], []
 
-        monkeypatch.setattr(pipeline, "tune", tune)
+        monkeypatch.setattr(pipeline, "plan_launches", tune)
         return source_file(SOURCE)
 
     return install

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from translator import pipeline
-from translator.ir.plan import Variant
+from translator.ir.plan import Variant, fields_of
 from translator.ir.symbols import Function
 from translator.pipeline import Translation
 from translator.run.backends.base import BackendFactory
@@ -24,7 +24,8 @@ class Run(NamedTuple):
 
 
 class Tuned(NamedTuple):
-    kernel: Function
+    paths: list[str]
+    """What the conditions refer to by number: each parameter, and then each field that is passed apart."""
     symbol: str
     variants: dict[str, Variant]
     """By symbol, in the order of the launch plan."""
@@ -64,9 +65,10 @@ class Builds:
         translation = self.translation(subject, optimize=True)
         kernel = _entry(translation, subject)
         symbols = [translation.emitted.symbols[each] for each in translation.module.candidates(kernel)]
-        return Tuned(
-            kernel, symbols[0], dict(zip(symbols[1:], translation.module.variants.get(kernel, ()), strict=True))
-        )
+        variants = translation.module.variants.get(kernel, ())
+        paths = [parameter.name for parameter in kernel.parameters]
+        paths += [".".join([paths[each.parameter], *(part.name for part in each.path)]) for each in fields_of(variants)]
+        return Tuned(paths, symbols[0], dict(zip(symbols[1:], variants, strict=True)))
 
     def translation(self, subject: Subject, *, optimize: bool, strict_float: bool = False) -> Translation:
         options = replace(subject.options, optimize=optimize, strict_float=strict_float or subject.options.strict_float)

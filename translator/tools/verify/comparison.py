@@ -110,7 +110,7 @@ class Comparison:
         # Inferred inputs are small, so each variant gets larger ones too. The user's own cases are taken as they are.
         wanted = [symbol for symbol in tuned.variants if not (self._subject.cases and counts[symbol])]
         for search in searches if wanted else ():
-            large = LargeInputs(search, tuned.kernel)
+            large = LargeInputs(search, tuned.paths)
             for number, (symbol, variant) in enumerate(tuned.variants.items()):
                 for case in large.cases(variant) if symbol in wanted else ():
                     self._report.culprit = case

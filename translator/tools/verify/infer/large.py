@@ -12,7 +12,6 @@ from translator.ir import plan
 from translator.ir.depth import with_deep_stack
 from translator.ir.device import MAX_BLOCK_THREADS, Dim3
 from translator.ir.nodes import Register
-from translator.ir.symbols import Function
 from translator.tools.verify import conditions
 from translator.tools.verify.cases import Case
 from translator.tools.verify.infer import rounds
@@ -36,10 +35,10 @@ _MOST_WORK = 5 * 10**9
 
 
 class LargeInputs:
-    """`search` has run and found some safe input. `kernel` has the parameters that the variants' conditions number."""
+    """`search` has run and found some safe input. `paths` names the inputs that the conditions number."""
 
-    def __init__(self, search: Search, kernel: Function) -> None:
-        self._search, self._hints, self._kernel = search, search.hints, kernel
+    def __init__(self, search: Search, paths: list[str]) -> None:
+        self._search, self._hints, self._paths = search, search.hints, paths
         self._small = next(filter(search.changes_something, search.safe), search.safe[0])
         self._fitted: list[tuple[Case, Guess | None]] = []
         hints = self._hints
@@ -98,7 +97,7 @@ class LargeInputs:
     def _origin(self, term: plan.Term) -> Origin | None:
         if not isinstance(term, plan.Argument | plan.ArrayExtent):
             return None
-        name = self._kernel.parameters[term.parameter].name
+        name = self._paths[term.parameter]
         origin = Origin(Kind.SCALAR, name) if isinstance(term, plan.Argument) else Origin(Kind.EXTENT, name, term.axis)
         return origin if name in self._hints.dependence.inputs else None
 
