@@ -40,6 +40,13 @@ def run(command, folder, use_gpu):
         "PYTHONUNBUFFERED": "1",
         "PYTHONUTF8": "1",
         "DOTNET_NOLOGO": "1",
+        "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+        "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
+        # Build servers and unpacked packages would outlive the test.
+        "MSBUILDDISABLENODEREUSE": "1",
+        "UseSharedCompilation": "false",
+        "NUGET_PACKAGES": str(folder / ".nuget"),
+        "DOTNET_TieredCompilation": "0",  # The compiler ends too soon to gain from being recompiled.
     }
     environment.pop("FORCE_COLOR", None)
     if not use_gpu:

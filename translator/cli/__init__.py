@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from translator.cli.options import report
 from translator.support.diagnostics import TranslationError
 from translator.support.errors import InternalError, RunError
 
@@ -20,7 +21,9 @@ COMMANDS = (
     "golden",
     "bench",
     "tune",
+    "init",
     "migrate",
+    "msbuild",
     "explain",
     "devices",
     "bandwidth",
@@ -44,14 +47,15 @@ class _Commands(click.Group):
         except Exception as error:
             if os.environ.get(DEBUG_VARIABLE):
                 raise
-            click.echo(_message(error), err=True)
+            if isinstance(error, TranslationError):
+                report(error.diagnostics)
+            else:
+                click.echo(_message(error), err=True)
             ctx.exit(1)
 
 
 def _message(error: Exception) -> str:
     match error:
-        case TranslationError():
-            return str(error)
         case RunError():
             return f"error: {error}"
         case OSError() if error.filename:

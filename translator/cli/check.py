@@ -7,7 +7,9 @@ from pathlib import Path
 import click
 
 from translator import pipeline
-from translator.cli.options import json_option, paths_argument, report, translation_options
+from translator.cli.options import error_format_option, json_option, paths_argument, report, translation_options
+from translator.frontend.csharp.msbuild.solution import is_solution
+from translator.frontend.csharp.project import find_inputs
 from translator.frontend.program import KernelOutcome, Program
 from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
 from translator.support.options import Options
@@ -16,10 +18,11 @@ from translator.support.options import Options
 @click.command("check")
 @paths_argument
 @json_option
+@error_format_option
 @translation_options
 def command(paths: tuple[Path, ...], as_json: bool, options: Options) -> None:
     """List each kernel: it translates, or why not."""
-    program = pipeline.read(paths, options)
+    program = pipeline.read([*paths, *_referenced_projects(paths)], options)
     _add_printing_faults(program, options)
     diagnostics = pipeline.all_diagnostics(program)
     is_ok = not any(diagnostic.is_error for diagnostic in diagnostics)
@@ -33,6 +36,11 @@ def command(paths: tuple[Path, ...], as_json: bool, options: Options) -> None:
             _print_table(program.kernels)
     if not is_ok:
         raise click.exceptions.Exit(1)
+
+
+def _referenced_projects(paths: tuple[Path, ...]) -> list[Path]:
+    projects = [path for path in paths if path.suffix.lower() == ".csproj" or is_solution(path)]
+    return [path for path, project in find_inputs(projects).projects if project.files and path not in paths]
 
 
 def _add_printing_faults(program: Program, options: Options) -> None:

@@ -5,7 +5,14 @@ from typing import Any
 
 import click
 
-from translator.cli.options import define_option, fast_math_option, include_option, report, strict_float_option
+from translator.cli.options import (
+    define_option,
+    error_format_option,
+    fast_math_option,
+    include_option,
+    report,
+    strict_float_option,
+)
 from translator.support.diagnostics import Severity
 from translator.support.options import Options
 
@@ -18,6 +25,7 @@ from translator.support.options import Options
 @include_option
 @strict_float_option
 @fast_math_option
+@error_format_option
 def command(project: Path, output: Path, force: bool, **choices: Any) -> None:
     """Make a CUDAfy program run on today's .NET and GPUs, unedited. PROJECT is a .csproj or a folder."""
     from translator.tools.migrate.migration import REPORT, Migration

@@ -13,6 +13,7 @@ from translator.support.diagnostics import Diagnostic
 from translator.support.options import Options
 
 _OPTION_NAMES = {item.name for item in fields(Options)}
+_ERROR_FORMAT = "cs2cu.error_format"
 
 # A missing path is refused input, which the front ends report, and not wrong usage.
 paths_argument = click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH...")
@@ -77,6 +78,14 @@ include_option = click.option(
     type=click.Path(exists=True, file_okay=False),
     help="Look here for hand-written CUDA.",
 )
+error_format_option = click.option(
+    "--error-format",
+    type=click.Choice(["text", "msbuild"]),
+    default="text",
+    expose_value=False,
+    callback=lambda ctx, _, value: ctx.meta.update({_ERROR_FORMAT: value}),
+    help="msbuild is the form that MSBuild and IDEs read.",
+)
 
 _TRANSLATION_OPTIONS = (
     define_option,
@@ -116,5 +125,6 @@ def translation_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def report(diagnostics: Iterable[Diagnostic]) -> None:
+    is_for_msbuild = click.get_current_context().meta.get(_ERROR_FORMAT) == "msbuild"
     for diagnostic in diagnostics:
-        click.echo(str(diagnostic), err=True)
+        click.echo(diagnostic.for_msbuild() if is_for_msbuild else str(diagnostic), err=True)

@@ -9,7 +9,14 @@ from typing import NamedTuple
 import click
 
 from translator import pipeline, tuning
-from translator.cli.options import optimize_option, paths_argument, report, soa_option, translation_options
+from translator.cli.options import (
+    error_format_option,
+    optimize_option,
+    paths_argument,
+    report,
+    soa_option,
+    translation_options,
+)
 from translator.cuda.header import header_texts
 from translator.cuda.parts import Part, part_texts, shared_memory_warnings
 from translator.cuda.pieces import Pieces
@@ -80,6 +87,7 @@ FORMATS = {
 @click.option(
     "--depfile", type=click.Path(path_type=Path), metavar="FILE", help="List the files that were read, as a Make rule."
 )
+@error_format_option
 @translation_options
 def command(
     paths: tuple[Path, ...],
@@ -90,7 +98,7 @@ def command(
     depfile: Path | None,
     options: Options,
 ) -> None:
-    """Translate kernels into CUDA C++. A PATH is a file, a folder or a .csproj."""
+    """Translate kernels into CUDA C++. A PATH is a file, a folder, a .csproj or a solution."""
     format = FORMATS[emit]
     if arch and not format.takes_arch:
         choices = " or ".join(f"--emit {name}" for name, other in FORMATS.items() if other.takes_arch)

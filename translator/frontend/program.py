@@ -2,10 +2,19 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Global
 from translator.support.diagnostics import Diagnostic
+
+
+class HostSignature(NamedTuple):
+    """How C# host code calls a kernel. `parameters` has the full type and the name of each."""
+
+    namespace: str
+    parameters: tuple[tuple[str, str], ...]
+    is_public: bool
 
 
 @dataclass(eq=False, slots=True)
@@ -22,6 +31,7 @@ class KernelOutcome:
     """The comment at the head of its file."""
     needs_polish: bool = False
     """Whether to run `passes/polish.py`, which narrows the 64-bit integers and tidies the variables of Python code."""
+    host_signature: HostSignature | None = None
     parameter_names: tuple[str, ...] = ()
     """Of a Python kernel, which may have no `function` until a launch gives the types."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from os.path import abspath
 
 from translator.ir.source import Span
 
@@ -55,6 +56,11 @@ class Diagnostic:
         if self.help:
             lines.append(f"  help: {self.help}")
         return "\n".join(lines)
+
+    def for_msbuild(self, severity: Severity | None = None) -> str:
+        """One line, in the form that MSBuild and IDEs read."""
+        text = " ".join((f"{self.message}; {self.help}" if self.help else self.message).splitlines())
+        return f"{abspath(self.file)}({self.line},{self.column}): {severity or self.severity} {self.code}: {text}"
 
     def _excerpt(self) -> list[str]:
         text = self.span.source.line_text(self.line)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from translator.support.errors import RunError
 
-_SOURCE_SUFFIXES = {".cs", ".csproj", ".sln", ".py"}
+_SOURCE_SUFFIXES = {".cs", ".csproj", ".sln", ".slnx", ".py"}
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:

@@ -158,6 +158,7 @@ def test_paths_that_give_no_sources(write):
         ("bad.csproj", "<Project>\n<A></Project>"),
         ("other.csproj", "<A/>"),
         ("none.csproj", "<Project/>"),
+        ("a.sln", "Microsoft Visual Studio Solution File"),
     )
     assert codes("empty", "bad.csproj", "other.csproj", "none.csproj", "a.sln") == [
         "E0005",

@@ -5,6 +5,7 @@ import shutil
 import struct
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,9 @@ RESULTS = {
     "views": "1 2 3 2 4 6 / 4 2 0",
     "streams": "2 4 6 8 True",
     "constants": "325 345 0",
+    "edited": "42",
+    "spans": "2 4 6",
+    "checked": "21 42 63 / 21 42 63",
     "own name": "1",
     "calling class": "1002",
     "qualified": "1",
@@ -51,8 +55,6 @@ RESULTS = {
 EXCEPTIONS = {
     "not loaded": "No loaded module holds Add",
     "shared name": "Name is a kernel of both Tour.Kernels and Tour.Others",
-    "edited module": "Numbers.cs has changed since kernel Tour.Edited.Answer was translated",
-    "edited launch": "Numbers.cs has changed",
     "host array": "'b' is a host array",
     "host array in struct": "'row' is a host array",
     "freed": "'c' is not on this device: it was freed",
@@ -74,7 +76,8 @@ def dotnet(*words, **variables):
     quiet = {"DOTNET_NOLOGO": "1", "DOTNET_CLI_TELEMETRY_OPTOUT": "1", "MSBUILDDISABLENODEREUSE": "1"}
     # The compiler ends too soon to gain from being recompiled in the background.
     brief = {"DOTNET_TieredCompilation": "0", "DOTNET_gcServer": "0"}
-    environment = {**os.environ, **quiet, **brief, "UseSharedCompilation": "false", **variables}
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    environment = {**os.environ, "PATH": path, **quiet, **brief, "UseSharedCompilation": "false", **variables}
     result = subprocess.run(["dotnet", *words], env=environment, capture_output=True, encoding="utf-8")
     assert result.returncode == 0, result.stdout + result.stderr
     return result

@@ -11,6 +11,7 @@ from pathlib import Path
 from translator.frontend.csharp import attributes, inline_arrays, project
 from translator.frontend.csharp.catalog import Catalog, Definition, find_attribute
 from translator.frontend.csharp.compilation import Compilation
+from translator.frontend.csharp.host_signature import host_signature
 from translator.frontend.csharp.methods import Method
 from translator.frontend.csharp.resolver import Member, plain_type
 from translator.frontend.csharp.syntax import nodes as syntax
@@ -103,6 +104,7 @@ def _translate(compilation: Compilation, member: Member) -> KernelOutcome | None
         method = _kernel_method(compilation, member, declaration)
         if method is None:
             return None
+        outcome.host_signature = host_signature(method)
         instance = compilation.instance(method, None, declaration.span, is_kernel=True)
         outcome.diagnostics = compilation.diagnostics_from(instance)
         if not any(found.is_error for found in outcome.diagnostics):

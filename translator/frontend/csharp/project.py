@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from translator.frontend.csharp.folders import files_under, is_csharp
+from translator.frontend.csharp.msbuild import listing, solution
 from translator.frontend.csharp.msbuild.evaluation import Project, read_project
 from translator.frontend.csharp.syntax.nodes import CompilationUnit
 from translator.frontend.csharp.syntax.outline import parse_outline
@@ -19,7 +20,7 @@ from translator.support.reading import SavedSource, read_bytes, read_source
 
 # A solution may hold CUDAfy's own sources. Our library stands in for them.
 CUDAFY_ASSEMBLY = re.compile(
-    r"cudafy(\.(net|host|math|translator))?|cuda\.net|mono\.cecil|icsharpcode\..*", re.IGNORECASE
+    r"cs2cu\.cudafy|cudafy(\.(net|host|math|translator))?|cuda\.net|mono\.cecil|icsharpcode\..*", re.IGNORECASE
 )
 
 
@@ -45,7 +46,7 @@ class Inputs:
 
 
 def find_inputs(paths: Sequence[Path]) -> Inputs:
-    """Each path is a C# file, a folder or a .csproj."""
+    """Each path is a C# file, a folder, a .csproj, a solution, or the listing that a build writes."""
     inputs = Inputs()
     for path in paths:
         try:
@@ -53,8 +54,10 @@ def find_inputs(paths: Sequence[Path]) -> Inputs:
                 _add_folder(inputs, path)
             elif path.suffix.lower() == ".csproj":
                 _add_project(inputs, path)
-            elif path.suffix.lower() in (".sln", ".slnx"):
-                raise _no_sources("a solution is not read", path, "name one of its .csproj files, or its folder")
+            elif solution.is_solution(path):
+                _add_solution(inputs, path)
+            elif path.suffix == listing.SUFFIX:
+                _add_listing(inputs, listing.Listing(path))
             else:
                 inputs.files.append(InputFile(path, is_named=True))
         except TranslationError as error:
@@ -66,6 +69,8 @@ def find_inputs(paths: Sequence[Path]) -> Inputs:
         is_named, is_reference = first.is_named or file.is_named, first.is_reference and file.is_reference
         unique[key] = InputFile(first.path, first.symbols or file.symbols, is_named, is_reference)
     inputs.files = list(unique.values())
+    inputs.projects = list({os.path.realpath(path): (path, project) for path, project in inputs.projects}.values())
+    inputs.diagnostics = list({str(diagnostic): diagnostic for diagnostic in inputs.diagnostics}.values())
     return inputs
 
 
@@ -99,6 +104,25 @@ def _add_folder(inputs: Inputs, folder: Path) -> None:
     if not files:
         raise _no_sources("this folder holds no C# file", folder, "bin, obj and hidden folders are not searched")
     inputs.files += files
+
+
+def _add_solution(inputs: Inputs, path: Path) -> None:
+    """A project that is missing or empty does not stop the others."""
+    count = len(inputs.files)
+    for project in solution.projects_of(path):
+        try:
+            if not CUDAFY_ASSEMBLY.fullmatch(project.stem):
+                _add_project(inputs, project)
+        except TranslationError as error:
+            is_damaged = error.diagnostics[0].code == InputCode.BAD_PROJECT
+            inputs.diagnostics += error.diagnostics if is_damaged else map(_skipped, error.diagnostics)
+    if len(inputs.files) == count:
+        raise _no_sources("this solution has no project that compiles a C# file", path, "name a .csproj or a folder")
+
+
+def _add_listing(inputs: Inputs, listed: listing.Listing) -> None:
+    inputs.files += [InputFile(file.path, file.symbols, is_reference=bool(file.library)) for file in listed.sources]
+    inputs.cuda_files += map(Path, listed.values("cuda"))
 
 
 def _add_project(inputs: Inputs, path: Path) -> None:

@@ -1,6 +1,5 @@
 """Builds the migrated project: its .csproj, our CUDAfy library, the compiled kernels and a report."""
 
-import json
 import os
 import re
 from dataclasses import replace
@@ -12,20 +11,20 @@ from translator import pipeline
 from translator.frontend.csharp.msbuild import globs
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Span
-from translator.run.backends.dotnet import signature, support
+from translator.run.backends.dotnet import support
 from translator.support import templating, writing
 from translator.support.authorship import is_foreign, refuse_to_replace_foreign
-from translator.support.codes.csharp import CSharpCode
 from translator.support.codes.migrate import MigrateCode
-from translator.support.codes.program import ProgramCode
 from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
 from translator.support.errors import RunError
 from translator.support.options import Options
 from translator.tools.migrate import program, references
-from translator.tools.migrate.catalog import Catalog, hashes_of
 from translator.tools.migrate.coverage import Coverage
-from translator.tools.migrate.kernels import build_units
 from translator.tools.migrate.sources import UserFile
+from translator.tools.migrate.stored import kernel_sources
+from translator.tools.package.catalog import Catalog
+from translator.tools.package.kernels import build_units
+from translator.tools.package.nupkg import target_files
 
 REPORT = "report.md"
 
@@ -42,10 +41,11 @@ class Migration:
         self._check_folder(overwrite)
         options = replace(options, optimize=True, defines=self.program.symbols)
         kernels = pipeline.read(self.program.paths, options)
-        self.units = build_units(kernels, options) if any(kernel.function for kernel in kernels.kernels) else []
+        self.units = build_units(kernels, options)
+        self._options, self.is_strict = options, False
         if not self.units:
             raise TranslationError(*pipeline.all_diagnostics(kernels))
-        self.catalog = with_deep_stack(Catalog)(kernels, self.units, self.program.files)
+        self.catalog = with_deep_stack(Catalog)(kernels, self.units)
         self.references = references.read_references([project for project, _ in self.program.projects])
         self._support = support.support_sources("host")
         self.coverage = Coverage(self.program, self.references, list(self._support.values()))
@@ -56,25 +56,24 @@ class Migration:
         notes = [self._left_out_note(file) for file in self.left_out_off_windows]
         self.findings = in_source_order([*kernels.diagnostics, *self.references.diagnostics, *found, *notes])
         """All that the report says about host code."""
-        emitted = [item for unit in self.units for item in unit.translation.diagnostics]
-        about_kernels = [*(item for kernel in kernels.kernels for item in kernel.diagnostics), *emitted]
-        self.kernel_diagnostics = in_source_order(item for item in about_kernels if _concerns_migration(item))
+        self.kernel_diagnostics = self.catalog.diagnostics
 
     def write(self) -> None:
         # Among the user's sources, only a hidden folder keeps our C# files from being taken for theirs.
         library = ".cudafy" if _lies_in(self.folder, self.program.folder) else "Cudafy"
-        files = {f"{library}/{name}": text for name, text in self._support.items()}
+        files = {f"{library}/{name}": text for name, text in (self._support | target_files()).items()}
+        files[f"{library}/Kernels.cs"] = self.catalog.csharp({})
         for unit in self.units:
             files |= {f"kernels/{unit.stem}.cu": unit.translation.cuda, f"kernels/{unit.stem}.ptx": unit.ptx}
         for name, template in {
             f"{self.program.name}.csproj": "Program.csproj",
             "Directory.Build.props": "Directory.Build.props",
             f"{library}/Cs2cu.Cudafy.csproj": "Library.csproj",
-            f"{library}/Kernels.cs": "Kernels.cs",
+            f"{library}/Kernels.targets": "Kernels.targets",
             f"{library}/Imports.cs": "Imports.cs",
             REPORT: REPORT,
         }.items():
-            files[name] = self._render(template, library, (self.folder / name).parent)
+            files[name] = self._render(template, library, self.folder)
         contents = {self.folder / name: text.encode() for name, text in files.items()}
         unmarked = self._earlier_unmarked_files(self.folder / library)
         advice = "move it, and keep any build settings in Extra.props, or name another folder"
@@ -99,9 +98,10 @@ class Migration:
             catalog=self.catalog,
             library=library,
             support=list(self._support),
-            hashes_of=hashes_of,
-            signature_of=signature.signature_of,
-            literal=json.dumps,  # In ASCII, a JSON string is a C# string too.
+            shared="",
+            options=self._options,
+            include_folders=list(map(Path, self._options.include_folders)),
+            kernel_sources=kernel_sources(self.catalog, self.program.files),
             msbuild=_for_msbuild,
             markdown=_for_markdown,
             linked=lambda path: _for_msbuild(_relative(path, home)),
@@ -121,11 +121,6 @@ class Migration:
         where = "" if file in self.left_out else " except on Windows"
         message = f"nothing else uses this file, so it is left out{where}"
         return MigrateCode.LEFT_OUT.at(Span(file.source, 0, 0), message)
-
-
-def _concerns_migration(diagnostic: Diagnostic) -> bool:
-    """Drops two notices that do not apply, since the host uses the author's names and uploads constant memory."""
-    return diagnostic.code not in (ProgramCode.KERNEL_RENAMED, CSharpCode.UNSET_CONSTANT_MEMORY)
 
 
 def _lies_in(path: Path, folder: Path) -> bool:

@@ -51,7 +51,7 @@ def field_text(field: plan.FieldOf, kernel: Function) -> str:
         parts.append(f"ElementSize: {layout_of(field.type.element).size}")
     elif isinstance(field.type, Scalar) and field.type.is_signed:
         parts.append("IsSigned: true")
-    return f"new({', '.join(parts)})"
+    return f"new StructField({', '.join(parts)})"
 
 
 def _terms(terms: Sequence[plan.Term]) -> str:

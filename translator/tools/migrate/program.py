@@ -28,6 +28,7 @@ class UserProgram:
     usings: list[str]
     """The `global using` directives that its projects imply."""
     projects: list[tuple[Path, Project]]
+    cuda_files: list[Path]
 
     def setting(self, name: str) -> str:
         return self.projects[0][1].properties.get(name.lower(), "") if self.projects else ""
@@ -65,7 +66,9 @@ def read_user_program(path: Path, defines: Sequence[str]) -> UserProgram:
     usings = [line for source in inputs.usings for line in source.text.splitlines()]
     safe_name = re.sub(r"[^\w.-]+", "_", name) or "Program"
     folder = absolute if path.is_dir() else absolute.parent
-    return UserProgram(safe_name, folder, paths, files, symbols, list(dict.fromkeys(usings)), inputs.projects)
+    return UserProgram(
+        safe_name, folder, paths, files, symbols, list(dict.fromkeys(usings)), inputs.projects, inputs.cuda_files
+    )
 
 
 def _project_in(folder: Path) -> Path:

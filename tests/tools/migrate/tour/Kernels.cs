@@ -118,6 +118,13 @@ namespace Tour
 
         [Cudafy] public static void Fill(float[] o, float value) { o[0] = -value; }
 
+        [Cudafy]
+        public static void Twice(GThread thread, ReadOnlySpan<int> from, Span<int> to)
+        {
+            if (thread.threadIdx.x < to.Length)
+                to[thread.threadIdx.x] = 2 * from[thread.threadIdx.x];
+        }
+
         [Cudafy] public static void Name(int[] o) { o[0] = 1; }
 
         [Cudafy]

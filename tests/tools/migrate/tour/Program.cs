@@ -68,6 +68,20 @@ namespace Tour
                 gpu.Launch(new dim3(1, 3, 2), 4).Number(cube);
                 return gpu.GetValue(cube, 1, 2, 3);
             });
+            Step("checked", () =>
+            {
+                gpu.LaunchGrid(2, 2).Add(a, b, c);
+                gpu.LaunchFor(3).Add(c, b, c);
+                string first = Show(c);
+                gpu.LaunchFor(0).Add(a, a, c);
+                return first + " / " + Show(c);
+            });
+            Step("spans", () =>
+            {
+                gpu.Launch(1, 3).Twice(a, c);
+                gpu.LaunchFor(1).Twice(a, b);
+                return Show(c);
+            });
             Step("overloads", () =>
             {
                 float[] real = gpu.Allocate<float>();
@@ -240,8 +254,7 @@ namespace Tour
                 return Show(o) + " " + cached.TryVerifyChecksums();
             });
             Step("refused", () => { gpu.Launch().Refused(o); return Show(o); });
-            Step("edited module", () => CudafyTranslator.Cudafy(typeof(Edited)));
-            Step("edited launch", () => { gpu.Launch().Answer(o); });
+            Step("edited", () => { gpu.Launch().Answer(o); return Show(o); });
         }
 
         private static void Mistakes()

@@ -13,7 +13,9 @@ public class dim3(long x, long y, long z)
 
     public int z { get; } = checked((int)z);
 
-    internal int this[int axis] => axis switch
+    /// <summary>For generated launch plans. It is not part of CUDAfy, and kernels cannot use it.</summary>
+    [System.ComponentModel.EditorBrowsable(System.ComponentModel.EditorBrowsableState.Never)]
+    public int this[int axis] => axis switch
     {
         0 => x,
         1 => y,

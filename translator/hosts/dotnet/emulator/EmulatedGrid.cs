@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
+using System.Reflection.Emit;
 using Cudafy;
 
 namespace Cs2cu;
@@ -25,7 +26,7 @@ internal sealed class EmulatedGrid
         this.kernel = kernel;
         Size = size;
         BlockSize = blockSize;
-        invoker = MethodInvoker.Create(kernel);
+        invoker = MethodInvoker.Create(TakingArrays(kernel));
         threadSlots = [.. kernel.GetParameters().Where(IsThread).Select(parameter => parameter.Position)];
         var all = values.ToList();
         foreach (int slot in threadSlots)
@@ -78,6 +79,26 @@ internal sealed class EmulatedGrid
     {
         while (children.TryDequeue(out EmulatedGrid? child))
             child.Run();
+    }
+
+    /// <summary>Reflection cannot pass a span, so a kernel that takes one is called through a small adapter.</summary>
+    private static MethodInfo TakingArrays(MethodInfo kernel)
+    {
+        Type[] types = [.. kernel.GetParameters().Select(parameter => parameter.ParameterType)];
+        Type[] given = [.. types.Select(type => Shape.ArrayFor(type) ?? type)];
+        if (given.SequenceEqual(types))
+            return kernel;
+        var adapter = new DynamicMethod(kernel.Name, null, given, kernel.Module, skipVisibility: true);
+        ILGenerator code = adapter.GetILGenerator();
+        for (short index = 0; index < types.Length; index++)
+        {
+            code.Emit(OpCodes.Ldarg, index);
+            if (given[index] != types[index])
+                code.Emit(OpCodes.Newobj, types[index].GetConstructor([given[index]])!);
+        }
+        code.Emit(OpCodes.Call, kernel);
+        code.Emit(OpCodes.Ret);
+        return adapter;
     }
 
     private static bool IsThread(ParameterInfo parameter) => parameter.ParameterType == typeof(GThread);

@@ -56,6 +56,11 @@ internal abstract unsafe class Shape(Type type)
 
     public static Shape Of(Type type) => Known.GetOrAdd(type, Create);
 
+    /// <summary>The array that a launch gives for a span, or null if the type is not a span.</summary>
+    public static Type? ArrayFor(Type type) =>
+        type is { IsByRefLike: true, Namespace: "System", Name: "Span`1" or "ReadOnlySpan`1" }
+            ? type.GenericTypeArguments[0].MakeArrayType() : null;
+
     /// <summary>Forgets the types seen so far, so that their assemblies can be unloaded.</summary>
     public static void Forget() => Known.Clear();
 
@@ -87,6 +92,7 @@ internal abstract unsafe class Shape(Type type)
 
     private static Shape Create(Type type) => type switch
     {
+        _ when ArrayFor(type) is { } array => Of(array),
         { IsPointer: true } => new PointerShape(type),
         { IsPrimitive: true } or { IsEnum: true } => new ScalarShape(type),
         { IsValueType: true } => new StructShape(type),

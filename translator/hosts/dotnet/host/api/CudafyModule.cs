@@ -17,13 +17,14 @@ public sealed class CudafyModule
     private static readonly ConcurrentDictionary<string, CudafyModule> Serialized = new();
 
     private readonly Type[] types;
-    private readonly string[] scopes, inheritedScopes;
+    private readonly bool isFromCache;
+    private readonly (Assembly Assembly, string Scope)[] homes, inheritedHomes;
 
     internal CudafyModule(Type[] types)
     {
         this.types = types;
-        scopes = [.. types.Select(Members.ScopeOf)];
-        inheritedScopes = [.. types.SelectMany(BasesOf).Select(Members.ScopeOf)];
+        homes = [.. types.Select(HomeOf)];
+        inheritedHomes = [.. types.SelectMany(BasesOf).Select(HomeOf)];
         Name = types is [var only] ? only.Name : "cudafymodule";
     }
 
@@ -44,8 +45,7 @@ public sealed class CudafyModule
     public bool HasSuitablePTX => HasPTX;
 
     public string SourceCode => string.Concat(
-        Kernels.Select(kernel => Path.ChangeExtension(kernel.Code?.Ptx, ".cu")).OfType<string>().Distinct()
-            .Select(Translated.Read));
+        Kernels.Select(kernel => kernel.Code?.File).Distinct().Select(file => file?.Cuda));
 
     public string CudaSourceCode => SourceCode;
 
@@ -54,27 +54,32 @@ public sealed class CudafyModule
             .ToDictionary(kernel => kernel.Name, kernel => new KernelMethodInfo(kernel.Method));
 
     /// <summary>Replaces a .cdfy file, whose classes are unknown, so it holds the whole program.</summary>
-    private bool IsFromCache { get; init; }
+    private bool IsFromCache
+    {
+        get => isFromCache;
+        init
+        {
+            isFromCache = value;
+            if (value)
+                Translated.LoadLibraries();
+        }
+    }
 
-    internal IEnumerable<Kernel> Kernels => Translated.Kernels.Where(kernel => Distance(kernel.Scope) is not null);
+    internal IEnumerable<Kernel> Kernels => Translated.Kernels.Where(kernel => Distance(kernel.Home) is not null);
 
     public IEnumerable<string> GetMemberNames() => Kernels.Select(kernel => kernel.Name);
 
     public CudafyModule Clone() => new(types) { Name = Name, Tag = Tag, IsFromCache = IsFromCache };
 
-    public void VerifyChecksums()
-    {
-        foreach (Kernel kernel in Kernels)
-            kernel.CheckUnchanged();
-    }
+    /// <summary>Kernels are translated by the build, so they are never stale.</summary>
+    public void VerifyChecksums() { }
 
     /// <summary>
-    /// Also false if a name could mean the wrong kernel, so that the program goes on to name its classes.
+    /// False if a name could mean the wrong kernel, so that the program goes on to name its classes.
     /// </summary>
     public bool TryVerifyChecksums() =>
-        Kernels.All(kernel => kernel.ChangedSource is null)
-        && !(IsFromCache && Kernels.GroupBy(kernel => kernel.Name)
-            .Any(namesakes => namesakes.Any(kernel => kernel.Scope != namesakes.First().Scope)));
+        !(IsFromCache && Kernels.GroupBy(kernel => kernel.Name)
+            .Any(namesakes => namesakes.Any(kernel => kernel.Home != namesakes.First().Home)));
 
     public bool TryVerifyChecksums(ePlatform platform, eArchitecture arch) => TryVerifyChecksums();
 
@@ -103,7 +108,9 @@ public sealed class CudafyModule
     public static CudafyModule Deserialize(string filename)
     {
         string name = NameOf(filename);
-        Type[] named = [.. Translated.Program.GetTypes().Where(type => type.Name == name || type.FullName == name)];
+        Translated.LoadLibraries();
+        Type[] named = [.. Translated.Assemblies.SelectMany(assembly => assembly.GetTypes())
+            .Where(type => type.Name == name || type.FullName == name)];
         return Serialized.GetValueOrDefault(name) ?? new(named) { Name = name, IsFromCache = true };
     }
 
@@ -125,12 +132,15 @@ public sealed class CudafyModule
     public static bool HasCudafyModuleInAssembly() => true;
 
     /// <summary>How well a class belongs here, 0 being best, or null if it does not.</summary>
-    internal int? Distance(string scope) =>
-        scopes.Contains(scope) ? 0
-        : scopes.Any(outer => scope.StartsWith(outer + '.', StringComparison.Ordinal)) ? 1
-        : Array.IndexOf(inheritedScopes, scope) is >= 0 and int depth ? 2 + depth
+    internal int? Distance((Assembly Assembly, string Scope) home) =>
+        homes.Contains(home) ? 0
+        : homes.Any(outer =>
+            outer.Assembly == home.Assembly && home.Scope.StartsWith(outer.Scope + '.', StringComparison.Ordinal)) ? 1
+        : Array.IndexOf(inheritedHomes, home) is >= 0 and int depth ? 2 + depth
         : IsFromCache ? int.MaxValue
         : null;
+
+    private static (Assembly, string) HomeOf(Type type) => (type.Assembly, Members.ScopeOf(type));
 
     private static IEnumerable<Type> BasesOf(Type type) =>
         type.BaseType is { } parent ? BasesOf(parent).Prepend(parent) : [];

@@ -24,12 +24,8 @@ public static class CudafyTranslator
     public static bool DeleteTempFiles { get; set; }
 
     [DynamicSecurityMethod]
-    public static CudafyModule Cudafy(params Type[] types)
-    {
-        var module = new CudafyModule(types is null or [] ? [Translated.CallingClass()] : types);
-        module.VerifyChecksums();
-        return module;
-    }
+    public static CudafyModule Cudafy(params Type[] types) =>
+        new(types is null or [] ? [Translated.CallingClass()] : types);
 
     public static CudafyModule Cudafy(object o) => Cudafy([o as Type ?? o.GetType()]);
 

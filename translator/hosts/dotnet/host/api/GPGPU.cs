@@ -165,7 +165,7 @@ public abstract partial class GPGPU : IDisposable
             return found;
         Kernel[] named =
             [.. Translated.Kernels.Where(kernel => $".{kernel}".EndsWith($".{name}", StringComparison.Ordinal))];
-        found = [.. named.GroupBy(kernel => modules.Min(module => module.Distance(kernel.Scope)))
+        found = [.. named.GroupBy(kernel => modules.Min(module => module.Distance(kernel.Home)))
             .Where(group => group.Key is not null).MinBy(group => group.Key) ?? Enumerable.Empty<Kernel>()];
         if (named is [])
             throw new CudafyHostException(
@@ -180,5 +180,6 @@ public abstract partial class GPGPU : IDisposable
         return kernelsByName[name] = found;
     }
 
-    private static string[] ScopesOf(Kernel[] kernels) => [.. kernels.Select(kernel => kernel.Scope).Distinct()];
+    private static string[] ScopesOf(Kernel[] kernels) =>
+        [.. kernels.Select(kernel => kernel.Home).Distinct().Select(home => home.Scope)];
 }

@@ -6,20 +6,28 @@ using Cudafy.Host;
 
 namespace Cs2cu;
 
-/// <summary>A static field marked [Cudafy].</summary>
+/// <summary>A static field marked [Cudafy]. Several assemblies' tables may list the same one.</summary>
+/// <param name="library">The assembly that declares it, if that is not `user`.</param>
 /// <param name="extents">As translated. Null for an array whose size is known only when the program runs.</param>
-internal sealed class Constant(string scope, string name, string layout, int[]? extents)
+public sealed class Constant(Assembly user, string? library, string scope, string name, string layout, int[]? extents)
 {
     private FieldInfo? info;
 
-    public string Scope => scope;
+    internal (Assembly Assembly, string Scope) Home =>
+        (library is null ? user : Translated.Load(user, new AssemblyName { Name = library }), scope);
 
-    public string Layout => layout;
+    internal string Name => name;
 
-    public int[]? Extents => extents;
+    internal string Layout => layout;
 
-    public FieldInfo Field => info ??= Members.StaticField(Translated.Program, scope, name)
+    internal int[]? Extents => extents;
+
+    internal FieldInfo Field => info ??= Members.StaticField(Home.Assembly, scope, name)
         ?? throw new CudafyHostException($"Constant memory {this} is no longer in the program. {Translated.Advice}");
+
+    public override bool Equals(object? obj) => obj is Constant other && other.Name == name && other.Field == Field;
+
+    public override int GetHashCode() => name.GetHashCode();
 
     public override string ToString() => $"{scope}.{name}";
 }
@@ -61,9 +69,9 @@ internal sealed class ConstantMemory(Device device)
     /// <param name="likely">
     /// Classes to look in first, since reading a field runs its class's static constructor.
     /// </param>
-    public void Update(Array devArray, Func<string, bool> likely, Action<DeviceMemory, Allocation> write)
+    public void Update(Array devArray, Func<Constant, bool> likely, Action<DeviceMemory, Allocation> write)
     {
-        Constant constant = Translated.Constants.OrderByDescending(constant => likely(constant.Scope))
+        Constant constant = Translated.Constants.OrderByDescending(likely)
             .FirstOrDefault(constant => devArray is not null && constant.Field.GetValue(null) == devArray)
             ?? throw new CudafyHostException(
                 "The target of CopyToConstantMemory must be the array in a static field marked [Cudafy].");

@@ -12,9 +12,9 @@ namespace Cs2cu;
 
 internal sealed unsafe partial class CudaDevice
 {
-    private readonly Dictionary<string, nint> modules = [];
-    private readonly Dictionary<(string Ptx, string Symbol), nint> functions = [];
-    private readonly Dictionary<(string Ptx, string Symbol), ConstantValue> bound = [];
+    private readonly Dictionary<KernelFile, nint> modules = [];
+    private readonly Dictionary<(KernelFile File, string Symbol), nint> functions = [];
+    private readonly Dictionary<(KernelFile File, string Symbol), ConstantValue> bound = [];
 
     public override void Launch(KernelCall call, IReadOnlyCollection<ConstantValue> constants, int stream)
     {
@@ -24,7 +24,7 @@ internal sealed unsafe partial class CudaDevice
         kernel.CheckLayouts();
         Enter();
         foreach (var (constant, symbol) in code.Constants)
-            Bind(code.Ptx, symbol, constants.First(value => value.Constant == constant));
+            Bind(code.File, symbol, constants.First(value => value.Constant.Equals(constant)));
 
         Variant? variant = code.Variants.FirstOrDefault(variant => variant.Applies(call));
         var (grid, block) = variant is null ? (call.Grid, call.Block) : (variant.Grid(call), variant.Block(call));
@@ -43,7 +43,7 @@ internal sealed unsafe partial class CudaDevice
             for (int index = 0, offset = 0; index < parameters.Count; offset += parameters[index++].Length)
                 pointers[index] = start + offset;
             CUresult result = cuLaunchKernel(
-                Function(code.Ptx, variant?.Symbol ?? code.Symbol),
+                Function(code.File, variant?.Symbol ?? code.Symbol),
                 (uint)grid.x, (uint)grid.y, (uint)grid.z, (uint)block.x, (uint)block.y, (uint)block.z,
                 0, Stream(stream), pointers, null);
             if (result != CUresult.CUDA_SUCCESS)
@@ -64,7 +64,7 @@ internal sealed unsafe partial class CudaDevice
     /// <summary>
     /// Each PTX module has its own copy of a constant, which is brought up to date when it is needed.
     /// </summary>
-    private void Bind(string ptx, string symbol, ConstantValue value)
+    private void Bind(KernelFile ptx, string symbol, ConstantValue value)
     {
         if (ReferenceEquals(bound.GetValueOrDefault((ptx, symbol)), value))
             return;
@@ -79,13 +79,13 @@ internal sealed unsafe partial class CudaDevice
         bound[(ptx, symbol)] = value;
     }
 
-    private void Upload(string ptx, string symbol, byte[] bytes)
+    private void Upload(KernelFile ptx, string symbol, byte[] bytes)
     {
         fixed (byte* source = bytes)
             Copy(Global(ptx, symbol), (ulong)source, bytes.Length);
     }
 
-    private ulong Global(string ptx, string symbol)
+    private ulong Global(KernelFile ptx, string symbol)
     {
         fixed (sbyte* name = CString(symbol))
         {
@@ -95,7 +95,7 @@ internal sealed unsafe partial class CudaDevice
         }
     }
 
-    private nint Function(string ptx, string symbol)
+    private nint Function(KernelFile ptx, string symbol)
     {
         if (functions.TryGetValue((ptx, symbol), out nint function))
             return function;
@@ -104,11 +104,11 @@ internal sealed unsafe partial class CudaDevice
         return functions[(ptx, symbol)] = function;
     }
 
-    private nint Module(string ptx)
+    private nint Module(KernelFile ptx)
     {
         if (modules.TryGetValue(ptx, out nint module))
             return module;
-        string text = Translated.Read(ptx);
+        string text = ptx.Ptx;
         CUresult result = Load(text, out module, out string log);
         if (result == CUresult.CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
         {

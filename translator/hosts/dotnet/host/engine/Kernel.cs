@@ -9,7 +9,7 @@ using Cudafy.Host;
 namespace Cs2cu;
 
 /// <summary>A tuned kernel, which runs in place of the plain one when it applies.</summary>
-internal sealed record Variant(
+public sealed record Variant(
     string Symbol,
     Func<KernelCall, bool> Applies,
     Func<KernelCall, dim3> Grid,
@@ -18,16 +18,16 @@ internal sealed record Variant(
 
 /// <summary>A number or an array inside a struct argument, which tuned kernels take as a parameter too.</summary>
 /// <param name="ElementSize">0 for a number.</param>
-internal sealed record StructField(int Parameter, int Offset, int Size, int ElementSize = 0, bool IsSigned = false)
+public sealed record StructField(int Parameter, int Offset, int Size, int ElementSize = 0, bool IsSigned = false)
 {
-    public byte[] BytesIn(KernelCall call) => call.Arguments[Parameter][Offset..(Offset + Size)];
+    internal byte[] BytesIn(KernelCall call) => call.Arguments[Parameter][Offset..(Offset + Size)];
 }
 
 /// <param name="Layouts">The signature of each parameter's shape.</param>
 /// <param name="TakesLengths">False for hand-written CUDA, which takes an array as a bare pointer.</param>
 /// <param name="Fields">The launch plan numbers these after the parameters.</param>
-internal sealed record KernelCode(
-    string Ptx,
+public sealed record KernelCode(
+    KernelFile File,
     string Symbol,
     string[] Layouts,
     bool TakesLengths,
@@ -37,40 +37,36 @@ internal sealed record KernelCode(
 
 /// <summary>A kernel as cs2cu found it: with its code, or with the reason why it has none.</summary>
 /// <param name="overload">Its place among its class's kernels of that name.</param>
-/// <param name="sources">The files that it was translated from.</param>
-internal sealed class Kernel(string scope, string name, int overload, SourceFile[] sources)
+public sealed class Kernel(
+    Assembly assembly, string scope, string name, int overload, KernelCode? code, string? refusal)
 {
     private MethodInfo? method;
+    private ParameterInfo[]? parameters;
     private Shape[]? shapes;
     private int[]? sizes;
     private bool layoutsMatch;
 
-    public string Scope => scope;
+    internal KernelCode? Code => code;
 
-    public string Name => name;
+    internal string? Refusal => refusal;
 
-    public KernelCode? Code { get; init; }
+    internal (Assembly Assembly, string Scope) Home => (assembly, scope);
 
-    public string? Refusal { get; init; }
-
-    public SourceFile? ChangedSource => Array.Find(sources, source => source.HasChanged);
+    internal string Name => name;
 
     /// <summary>A dummy that declares no parameters passes on whatever the launch gives it.</summary>
-    public bool TakesAnyArguments => Code is { TakesLengths: false, Layouts: [] };
+    internal bool TakesAnyArguments => Code is { TakesLengths: false, Layouts: [] };
 
-    public MethodInfo Method => method ??= FindMethod();
+    internal MethodInfo Method => method ??= FindMethod();
 
-    public Shape[] Shapes =>
-        shapes ??= [.. EmulatedGrid.DataParameters(Method).Select(parameter => Shape.Of(parameter.ParameterType))];
+    internal ParameterInfo[] Parameters => parameters ??= EmulatedGrid.DataParameters(Method);
 
-    public void CheckUnchanged()
-    {
-        if (ChangedSource is { } source)
-            throw new CudafyHostException(
-                $"{source.Path} has changed since kernel {this} was translated. {Translated.Advice}");
-    }
+    internal Shape[] Shapes => shapes ??= [.. Parameters.Select(parameter => Shape.Of(parameter.ParameterType))];
 
-    public void CheckLayouts()
+    /// <summary>What a typed launch method calls. The compiler has checked the arguments' types.</summary>
+    public void Launch(Launcher launcher, object?[] values) => launcher.Run(this, values);
+
+    internal void CheckLayouts()
     {
         if (layoutsMatch)
             return;
@@ -83,9 +79,9 @@ internal sealed class Kernel(string scope, string name, int overload, SourceFile
     }
 
     /// <summary>The driver cannot tell a wrong list of arguments, so it is compared with the PTX's.</summary>
-    public void CheckSizes(IEnumerable<int> given)
+    internal void CheckSizes(IEnumerable<int> given)
     {
-        sizes ??= ParameterSizes(Translated.Read(Code!.Ptx), Code.Symbol);
+        sizes ??= ParameterSizes(Code!.File.Ptx, Code.Symbol);
         if (!sizes.SequenceEqual(given))
             throw new CudafyHostException(
                 $"Cannot launch {this}: its CUDA takes arguments of [{string.Join(", ", sizes)}] bytes, "
@@ -96,8 +92,7 @@ internal sealed class Kernel(string scope, string name, int overload, SourceFile
 
     private MethodInfo FindMethod()
     {
-        CheckUnchanged();
-        Type? type = Members.FindType(Translated.Program, scope);
+        Type? type = Members.FindType(assembly, scope);
         return (type is null ? [] : EmulatedGrid.KernelsNamed(type, name))
             .Where(candidate => candidate.DeclaringType == type && IsMarkedAsKernel(candidate))
             .OrderBy(candidate => candidate.MetadataToken)

@@ -1,21 +1,20 @@
 using System;
 using System.Linq;
 using System.Numerics;
-using System.Reflection;
 using Cudafy;
 using Cudafy.Host;
 
 namespace Cs2cu;
 
 /// <summary>A checked launch, with its arguments in device layout. Launch plans test their conditions on it.</summary>
-internal sealed unsafe class KernelCall : IReferences
+public sealed unsafe class KernelCall : IReferences
 {
     private readonly DeviceMemory memory;
     private readonly GPGPUProperties limits;
     private readonly object?[] values;
     private string parameterName = "";
 
-    public KernelCall(
+    internal KernelCall(
         Kernel kernel, dim3 grid, dim3 block, object?[] values, DeviceMemory memory, GPGPUProperties limits)
     {
         (Kernel, Grid, Block) = (kernel, grid, block);
@@ -27,25 +26,24 @@ internal sealed unsafe class KernelCall : IReferences
         Arguments = new byte[values.Length][];
         Shapes = kernel.TakesAnyArguments
             ? [.. values.Select(value => Shape.Of(value?.GetType() ?? typeof(byte[])))] : kernel.Shapes;
-        ParameterInfo[] parameters = EmulatedGrid.DataParameters(kernel.Method);
         for (int index = 0; index < values.Length; index++)
         {
-            parameterName = kernel.TakesAnyArguments ? $"argument {index + 1}" : parameters[index].Name!;
+            parameterName = kernel.TakesAnyArguments ? $"argument {index + 1}" : kernel.Parameters[index].Name!;
             Shape shape = values[index] is char[] ? Shape.Of(typeof(char[])) : Shapes[index];
             fixed (byte* target = Arguments[index] = new byte[shape.Size])
                 shape.Write(values[index], target, this);
         }
     }
 
-    public Kernel Kernel { get; }
+    internal Kernel Kernel { get; }
 
     public dim3 Grid { get; }
 
     public dim3 Block { get; }
 
-    public Shape[] Shapes { get; }
+    internal Shape[] Shapes { get; }
 
-    public byte[][] Arguments { get; }
+    internal byte[][] Arguments { get; }
 
     public long Multiprocessors => limits.MultiProcessorCount;
 

@@ -31,7 +31,7 @@ internal static class Overloads
         values = arguments;
         if (kernel.TakesAnyArguments)
             return null;
-        ParameterInfo[] parameters = EmulatedGrid.DataParameters(kernel.Method);
+        ParameterInfo[] parameters = kernel.Parameters;
         var optional = parameters.Skip(arguments.Length).TakeWhile(parameter => parameter.HasDefaultValue);
         values = [.. arguments, .. optional.Select(parameter => parameter.DefaultValue)];
         if (values.Length != parameters.Length)
@@ -41,7 +41,7 @@ internal static class Overloads
         }
         for (int index = 0; index < arguments.Length; index++)
         {
-            var (name, type) = (parameters[index].Name, parameters[index].ParameterType);
+            var (name, type) = (parameters[index].Name, kernel.Shapes[index].Type);
             if (!TryConvert(ref values[index], type))
                 return $"'{name}' has the type {type.Name}, but was given {Describe(arguments[index])}";
         }

@@ -21,6 +21,8 @@ class Unit(NamedTuple):
 
 def build_units(program: Program, options: Options) -> list[Unit]:
     """Builds each class's kernels. One that fails is marked as refused: it gets diagnostics, and no function."""
+    if not any(kernel.function for kernel in program.kernels):
+        return []
     if reason := nvrtc.why_no_nvrtc():
         raise BackendError(reason)
     parts = pipeline.split_by_class(replace(program, diagnostics=[]))

@@ -1,0 +1,111 @@
+"""Real builds of a solution that uses the package. They are slow, so `.ci/run` names this file by itself.
+
+The tests share one solution, and run in order.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from translator.cli import main
+from translator.run.backends.dotnet.sdk import find_sdk
+
+pytestmark = [pytest.mark.dotnet, pytest.mark.nvrtc]
+
+HERE = Path(__file__).parent
+NO_CS2CU = "-p:Cs2cuCommand=no-such-command"
+
+
+def dotnet(folder, *words, **variables):
+    """With no build server, and no packages unpacked outside the test's own folder."""
+    environment = os.environ | {
+        "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
+        "NUGET_PACKAGES": str(folder.parent / "packages"),
+        "DOTNET_NOLOGO": "1",
+        "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+        "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
+        "DOTNET_TieredCompilation": "0",
+        "MSBUILDDISABLENODEREUSE": "1",
+        "UseSharedCompilation": "false",
+        "CS2CU_TARGET": "emulator",
+    }
+    command = ["dotnet", *words]
+    return subprocess.run(command, cwd=folder, env=environment | variables, capture_output=True, encoding="utf-8")
+
+
+def succeeds(folder, *words, **variables):
+    result = dotnet(folder, *words, **variables)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def translated(folder, project, configuration="Debug"):
+    (path,) = (folder / project / "obj" / configuration).glob("*/cs2cu/Kernels.g.cs")
+    return path.read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def solution(tmp_path_factory):
+    """App refers to Library, which alone is given the package, and through it to Maths, which never has it."""
+    folder = shutil.copytree(HERE / "solution", tmp_path_factory.mktemp("builds") / "Größe & more")
+    edit(folder / "Directory.Build.props", "net10.0", f"net{find_sdk().major}.0")
+    assert CliRunner().invoke(main, ["init", str(folder / "Library" / "Library.csproj")]).exit_code == 0
+    return folder
+
+
+def test_kernels_in_a_program_and_its_library_stay_apart(solution):
+    assert succeeds(solution, "run", "--project", "App").stdout.split() == ["7001", "2", "50", "1", "2"]
+    assert "7001" in translated(solution, "App")
+
+
+def test_an_unchanged_build_does_not_start_cs2cu(solution):
+    succeeds(solution, "build", "App", "--no-restore", NO_CS2CU)
+
+
+def test_an_edit_to_included_cuda_needs_cs2cu_and_the_error_says_how_to_get_it(solution):
+    edit(solution / "Library" / "native" / "step.h", "1111", "2222")
+    result = dotnet(solution, "build", "Library", "--no-restore", NO_CS2CU)
+    assert result.returncode == 1 and "error CS2CU2" in result.stdout and "pip install" in result.stdout
+
+
+def test_an_edit_to_a_referenced_project_is_translated(solution):
+    edit(solution / "Maths" / "Numbers.cs", "7001", "7003")
+    succeeds(solution, "build", "App", "--no-restore")
+    assert "7003" in translated(solution, "App") and "2222" in translated(solution, "Library")
+
+
+def test_a_published_release_has_its_own_symbols_and_needs_only_the_driver(solution, tmp_path):
+    succeeds(solution, "publish", "App", "--no-restore", "--output", tmp_path)
+    assert "7002" in translated(solution, "App", "Release") and "7003" not in translated(solution, "App", "Release")
+    assert succeeds(solution, tmp_path / "App.dll").stdout.split()[0] == "7002"
+    if sys.platform != "linux" or not shutil.which("g++"):
+        pytest.skip("the stand-in driver needs Linux and g++")
+    driver = HERE.parent / "migrate" / "recording_driver.cpp"
+    subprocess.run(["g++", "-shared", "-fPIC", "-o", tmp_path / "libcuda.so.1", driver], check=True)
+    launches = succeeds(solution, tmp_path / "App.dll", CS2CU_TARGET="cuda", LD_LIBRARY_PATH=str(tmp_path)).stderr
+    assert [line.split()[0] for line in launches.splitlines()] == ["Answer", "Which", "Weigh", "Which", "Which"]
+
+
+def test_a_refusal_fails_the_build_at_its_line(solution):
+    edit(solution / "App" / "Kernels.cs", "o[0] = 1;", "lock (o) { }")
+    result = dotnet(solution, "build", "App", "--no-restore", "-clp:ErrorsOnly")
+    assert result.returncode == 1 and f"{solution / 'App' / 'Kernels.cs'}(5,50): error E0301" in result.stdout
+    edit(solution / "App" / "Kernels.cs", "lock (o) { }", "o[0] = 1;")
+
+
+def test_a_wrong_argument_is_a_compile_error(solution):
+    edit(solution / "App" / "Program.cs", "Answer(o)", "Answer(1.5)")
+    result = dotnet(solution, "build", "App", "--no-restore")
+    assert result.returncode == 1 and "error CS1503" in result.stdout
