@@ -38,7 +38,7 @@ def translate(*paths: str | PathLike[str], optimize: bool = False, **options: An
 def load(*paths: str | PathLike[str], backend: str = "auto", optimize: bool = True, **options: Any) -> LoadedModule:
     """Translates and compiles kernels, to be launched as `module["Add"][grid, block](a, b, c)`.
 
-    `backend` is "gpu", "cpu", "reference" or "auto", which is the GPU if there is one and else "cpu".
+    `backend` is "gpu", "cpu", "reference" or "auto", which is the first of those that works here.
     `options` are those of `translate`.
     """
     from translator import pipeline

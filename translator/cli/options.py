@@ -30,7 +30,7 @@ case_option = click.option(
 
 def backend_option(*names: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     choices = click.Choice(["auto", *names])
-    return click.option("--backend", type=choices, default="auto", help="auto is the GPU if there is one, else cpu.")
+    return click.option("--backend", type=choices, default="auto", help="auto is the first that works here.")
 
 
 class Sizes(click.ParamType):  # type: ignore[type-arg]

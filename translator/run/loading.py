@@ -3,9 +3,10 @@
 A Python kernel with no signature is *untyped*: it is translated at its first launch, from the arguments' types.
 """
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +20,36 @@ from translator.run.kernel import Kernel, TypedKernel
 from translator.run.module import LoadedModule
 from translator.run.specialising import adapting
 from translator.support.codes.python import PythonCode
-from translator.support.errors import ArgumentError
+from translator.support.errors import ArgumentError, NoCompilerError
 from translator.support.options import Options
 
 
 def choose_backend(name: str) -> str:
-    """The name itself, or what `auto` stands for on this machine."""
+    """The name itself, or for `auto`, the back end that compiles the .cu on this machine."""
     if name != "auto":
         return name
     from translator.run.backends.gpu.device import why_no_gpu_backend
 
     return "cpu" if why_no_gpu_backend() else "gpu"
+
+
+def runnable_backend(name: str) -> str:
+    """Like `choose_backend`, but with no GPU and no compiler, `auto` is the interpreter, and a note says so."""
+    chosen = choose_backend(name)
+    if name == "auto" and chosen == "cpu":
+        from translator.run.backends.cpu.compiler import find_compiler
+
+        try:
+            find_compiler()
+        except NoCompilerError as error:
+            _note_once(f"note: running on the reference interpreter, which is slow, because {error}")
+            return "reference"
+    return chosen
+
+
+@cache
+def _note_once(text: str) -> None:
+    logging.getLogger("cs2cu").warning(text)
 
 
 def backend_factory(name: str, *, for_speed: bool = False) -> BackendFactory:
@@ -51,6 +71,7 @@ def backend_factory(name: str, *, for_speed: bool = False) -> BackendFactory:
 
 
 def load_paths(paths: pipeline.Paths, backend: str, options: Options) -> LoadedModule:
+    backend = runnable_backend(backend)
     factory = backend_factory(backend, for_speed=True)
     if options.optimize and choose_backend(backend) == "gpu":
         factory = adapting(factory)

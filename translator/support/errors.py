@@ -20,6 +20,10 @@ class BackendError(RunError, RuntimeError):
     """A driver, package or compiler is missing, or cannot build this code."""
 
 
+class NoCompilerError(BackendError):
+    """The machine has no C++ compiler for the `cpu` back end."""
+
+
 class LaunchError(RunError, RuntimeError):
     """A kernel stopped before its end."""
 

@@ -67,6 +67,28 @@ def test_guards_and_joined_blocks_are_found(name, guards, joins_blocks):
     assert loop_for(kernel_named(name), translate().emitted)[:2] == (guards, joins_blocks)
 
 
+@pytest.mark.parametrize(
+    ("guard", "expected"),
+    [
+        ("if (i > 0 && n > i && t.threadIdx.y != 3)", True),
+        ("if (i < 2 || i >= n) return;", True),
+        ("if (i < 2 || i >= n)", False),
+        ("if (i > 2 && i < n) return;", False),
+        ("if (i != n)", False),
+        ("if ((byte)i < n)", False),
+        ("if (i < n - i % 9)", False),
+        ("if (t.threadIdx.x < n)", False),
+        ("int odd = i & 1; if (odd < n)", False),
+    ],
+)
+def test_only_a_range_of_x_has_no_holes(translate_source, guard, expected):
+    translation = translate_source(f"""class K {{ [Cudafy.Cudafy] static void F(Cudafy.GThread t, int[] o, int n) {{
+        int i = t.blockIdx.x * t.blockDim.x + t.threadIdx.x;
+        {guard} o[i] = 1;
+    }} }}""")
+    assert loop_for(translation.module.kernels[0], translation.emitted).has_no_holes is expected
+
+
 @pytest.mark.parametrize("name", ["Tickets", "Reverse"])
 def test_threads_that_may_wait_are_no_loop(name):
     assert loop_for(kernel_named(name), translate().emitted) is None

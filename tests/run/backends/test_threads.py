@@ -217,10 +217,3 @@ def test_builds_may_race(tmp_path, monkeypatch):
         paths = set(pool.map(lambda _: build_library("int one() { return 1; }", []), range(3)))
     assert paths == set((tmp_path / "cpu").iterdir())
     assert len(paths) == 1
-
-
-def test_a_missing_compiler_is_one_line(monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    monkeypatch.delenv("CXX", raising=False)
-    with pytest.raises(BackendError, match=r"^the cpu back end needs a C\+\+ compiler: install g\+\+[^\n]*$"):
-        translator.load(SOURCE, backend="cpu")

@@ -20,7 +20,7 @@ struct Guard {
     }
 };
 
-template <auto kernel, bool has_guards, bool joins_blocks, class... P>
+template <auto kernel, bool has_guards, bool joins_blocks, bool has_no_holes, class... P>
 struct Loops {
     static bool passes(int x, P... arguments) {
         if (!has_guards) return true;
@@ -31,7 +31,9 @@ struct Loops {
         return has_passed;
     }
 
+    // The first and the last are known to pass.
     static bool all_pass(int first, int end, P... arguments) {
+        if (has_no_holes) return true;
         int count = 0;
         for (int x = first; x < end; x++) count += passes(x, arguments...);
         return count == end - first;
@@ -72,14 +74,14 @@ struct Loops {
     }
 };
 
-template <auto kernel, bool has_guards, bool joins_blocks, class... P>
+template <auto kernel, bool has_guards, bool joins_blocks, bool has_no_holes, class... P>
 void call_loops(void (*)(P...), void** arguments, const Blocks& blocks) {
-    InOrder{Loops<kernel, has_guards, joins_blocks, P...>::run, &blocks, unpack<P>(*arguments++)...};
+    InOrder{Loops<kernel, has_guards, joins_blocks, has_no_holes, P...>::run, &blocks, unpack<P>(*arguments++)...};
 }
 
-template <auto kernel, bool has_guards, bool joins_blocks>
+template <auto kernel, bool has_guards, bool joins_blocks, bool has_no_holes>
 void loop(void** arguments, const Blocks& blocks) {
-    call_loops<kernel, has_guards, joins_blocks>(kernel, arguments, blocks);
+    call_loops<kernel, has_guards, joins_blocks, has_no_holes>(kernel, arguments, blocks);
 }
 
 }  // namespace cs2cu

@@ -15,7 +15,7 @@ from translator.run.loading import backend_factory, choose_backend
 from translator.support.codes.faults import FaultCode
 from translator.support.codes.verify import VerifyCode
 from translator.support.diagnostics import TranslationError, in_source_order
-from translator.support.errors import ArgumentError, BackendError, LaunchError
+from translator.support.errors import ArgumentError, BackendError, LaunchError, NoCompilerError
 from translator.support.options import Options
 from translator.tools.verify.builds import Builds, translate
 from translator.tools.verify.comparison import Comparison, Failure
@@ -154,6 +154,10 @@ class Verifier:
             report.diagnostics += [item for item in error.diagnostics if item not in report.diagnostics]
         except BadEntry as error:
             report.diagnostics.append(VerifyCode.BAD_CASE.at(report.span, str(error)))
+        except NoCompilerError as error:
+            message = "the interpreter found no fault, but the CUDA could not be run and compared with it"
+            report.diagnostics.append(VerifyCode.RUN_FAILED.at(report.span, message, str(error)))
+            report.culprit = None
         except (ArgumentError, BackendError, LaunchError) as error:
             report.diagnostics.append(VerifyCode.RUN_FAILED.at(report.span, str(error)))
             report.status = Status.FAILED if isinstance(error, LaunchError) else Status.NOT_VERIFIED

@@ -1,4 +1,4 @@
-"""Builds shared libraries with g++ or clang++, and keeps them in the user's cache."""
+"""Builds shared libraries with g++, clang++ or the clang in Zig, and keeps them in the user's cache."""
 
 import os
 import platform
@@ -10,10 +10,11 @@ import tempfile
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
 from translator.run.backends.compiled import cached_build, first_error
-from translator.support.errors import BackendError
+from translator.support.errors import BackendError, NoCompilerError
 
 _HEADERS = Path(str(files("translator.hosts") / "cpu"))
 _FLAGS = (
@@ -30,20 +31,27 @@ _FLAGS = (
     "-fsigned-char",
     "-U_FORTIFY_SOURCE",  # Its checks reject the scheduler's jumps between stacks.
 )
+# `cc`, as `c++` would spend minutes building a C++ library that we do not use. The rest undo Zig's own defaults.
+# Without the last, `stepping_flags` would ask on Windows for a library that Zig does not have.
+_ZIG_FLAGS = ("cc", "-mcpu=baseline", "-fno-sanitize=undefined", "-g0", "-fno-rtlib-defaultlib")
 _LINK_FLAGS = {"linux": ("-Wl,--no-undefined",), "win32": ("-static",)}.get(sys.platform, ())
 _LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 
 
 def find_compiler() -> list[str]:
-    """The command that CXX names, or else g++ or clang++."""
+    """The command that CXX names, or else g++, clang++ or the compiler of the `cpu` extra."""
     chosen = os.environ.get("CXX", "")
-    words = [chosen] if shutil.which(chosen) else shlex.split(chosen)
-    for name, *flags in [words] if words else [["g++"], ["clang++"]]:
-        if path := shutil.which(name):
-            return [path, *flags]
-    if words:
+    if words := [chosen] if shutil.which(chosen) else shlex.split(chosen):
+        if path := shutil.which(words[0]):
+            return [path, *words[1:]]
         raise BackendError(f"the cpu back end cannot find {chosen}, which CXX names: install it, or unset CXX")
-    raise BackendError("the cpu back end needs a C++ compiler: install g++ or clang++, or use the reference back end")
+    if path := shutil.which("g++") or shutil.which("clang++"):
+        return [path]
+    if (package := find_spec("ziglang")) and package.origin:
+        zig = Path(package.origin).with_name("zig.exe" if sys.platform == "win32" else "zig")
+        return [str(zig), *_ZIG_FLAGS]
+    advice = 'install g++ or clang++, or in the cs2cu folder run pip install ".[cpu]"'
+    raise NoCompilerError(f"the cpu back end needs a C++ compiler: {advice}")
 
 
 def why_no_compiler() -> str | None:
@@ -60,7 +68,9 @@ def header_text(name: str) -> str:
 
 def build_library(source: str, flags: Sequence[str], *, has_user_includes: bool = False) -> Path:
     included = _preprocessed(source, flags) if has_user_includes else None
-    return _build(source, [*flags, "-shared", *_LINK_FLAGS], _LIBRARY_SUFFIX, included)
+    # Zig links its own libraries statically anyway, and takes `-static` to ask for an archive.
+    link_flags = [flag for flag in _LINK_FLAGS if flag != "-static" or "cc" not in find_compiler()]
+    return _build(source, [*flags, "-shared", *link_flags], _LIBRARY_SUFFIX, included)
 
 
 def stepping_flags() -> list[str]:
@@ -85,7 +95,8 @@ def _preprocessed(source: str, flags: Sequence[str]) -> bytes:
     """The source with all that it includes. Only the compiler knows which files those are today."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "unit.ii")
-        _compile(source, [*flags, "-E", "-P"], output)
+        own_flags = [flag for flag in flags if not flag.endswith(".o")]  # Zig would try to link an object file.
+        _compile(source, [*own_flags, "-E", "-P"], output)
         return output.read_bytes().replace(os.fsencode(output.parent.name), b"")  # `__FILE__` has the folder's name.
 
 

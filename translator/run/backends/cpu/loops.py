@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from translator.analysis.dependence import nodes_of
@@ -26,7 +27,7 @@ from translator.ir.depth import with_deep_stack
 from translator.ir.nodes import Op, Register
 from translator.ir.query import is_integer, is_remark
 from translator.ir.reach import Reach
-from translator.ir.symbols import Function
+from translator.ir.symbols import Function, Variable
 from translator.ir.types import INT32, Scalar, Type
 from translator.ir.walk import walk
 
@@ -41,6 +42,8 @@ class Loop(NamedTuple):
     guards: tuple[bool, ...]
     """For each guard, the value of its condition with which a thread goes on."""
     joins_blocks: bool
+    has_no_holes: bool
+    """The threads of a row that pass the guards are known to be consecutive, so only its ends need probing."""
     narrows_integers: bool
 
 
@@ -62,11 +65,18 @@ def loop_for(kernel: Function, emitted: Emitted) -> Loop | None:
             return None
         if isinstance(node, ir.Allocate) and node.space is ir.Space.SHARED:
             return None
-    uses_of_x = sum(isinstance(node, ir.Position) and node in (_THREAD_X, _BLOCK_X) for node in nodes)
+    uses_of_x = sum(map(_is_x, nodes))
     printed = emitted.printed_kernels[kernel].body
     assert printed
-    guards = tuple(_guards(printed.statements))
-    return Loop(guards, uses_of_x == 2 * sum(map(_is_global_x, nodes)), any(map(_narrows, nodes)))
+    guards = list(_guards(printed.statements))
+    # No variable is assigned before the last guard, so each still has its first value there.
+    values = {node.variable: node.value for node in walk(printed) if isinstance(node, ir.Declare) and node.value}
+    return Loop(
+        tuple(passing_value for _, passing_value in guards),
+        joins_blocks=uses_of_x == 2 * sum(map(_is_global_x, nodes)),
+        has_no_holes=all(_is_range_of_x(condition, passing_value, values) for condition, passing_value in guards),
+        narrows_integers=any(map(_narrows, nodes)),
+    )
 
 
 def with_marked_guards(cuda: str, symbol: str, guards: Sequence[bool]) -> str:
@@ -92,8 +102,8 @@ def is_recursive(functions: list[Function]) -> bool:
     return False
 
 
-def _guards(statements: Sequence[ir.Stmt]) -> Iterator[bool]:
-    """`statements` are those that end the kernel."""
+def _guards(statements: Sequence[ir.Stmt]) -> Iterator[tuple[ir.Expr, bool]]:
+    """Yields each guard's condition and passing value. `statements` are those that end the kernel."""
     real = [statement for statement in statements if not is_remark(statement)]
     for statement in real:
         match statement:
@@ -102,9 +112,9 @@ def _guards(statements: Sequence[ir.Stmt]) -> Iterator[bool]:
             case ir.Declare(_, value) if value is None or _is_arithmetic(value):
                 pass
             case ir.If(condition, then, None) if _is_arithmetic(condition) and _only_returns(then):
-                yield False
+                yield condition, False
             case ir.If(condition, then, None) if _is_arithmetic(condition) and statement is real[-1]:
-                yield True
+                yield condition, True
                 yield from _guards(then.statements)
             case _:
                 return
@@ -122,6 +132,40 @@ def _is_arithmetic(expression: ir.Expr) -> bool:
 
 def _only_returns(block: ir.Block) -> bool:
     return [statement for statement in block.statements if not is_remark(statement)] == [ir.Return()]
+
+
+def _is_range_of_x(condition: ir.Expr, outcome: bool, values: dict[Variable, ir.Expr]) -> bool:
+    """Whether the threads of a row for which the condition has this outcome must be consecutive."""
+
+    @cache
+    def is_fixed(expression: ir.Expr) -> bool:
+        return all(
+            is_fixed(values[node.variable])
+            if isinstance(node, ir.Name) and node.variable in values
+            else not _is_x(node)
+            for node in walk(expression)
+        )
+
+    def is_global_x(expression: ir.Expr) -> bool:
+        inner = _unconverted(expression)
+        if isinstance(inner, ir.Name) and inner.variable in values:
+            return is_global_x(values[inner.variable])
+        return _is_global_x(inner)
+
+    match condition:
+        case ir.Binary(_, op, left, right) if op is (Op.AND_THEN if outcome else Op.OR_ELSE):
+            return _is_range_of_x(left, outcome, values) and _is_range_of_x(right, outcome, values)
+        case ir.Binary(_, Op.LESS | Op.LESS_EQUAL | Op.GREATER | Op.GREATER_EQUAL, left, right):
+            return all(is_fixed(side) or is_global_x(side) for side in (left, right))
+    return is_fixed(condition)
+
+
+def _is_x(node: ir.Node) -> bool:
+    return (
+        isinstance(node, ir.Position)
+        and node.axis == 0
+        and node.register in (Register.THREAD_INDEX, Register.BLOCK_INDEX)
+    )
 
 
 def _is_global_x(node: ir.Node) -> bool:
