@@ -1,9 +1,9 @@
 """Finds the kernels in Python files, chooses the types of their parameters, and lowers each to IR."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,7 +14,10 @@ from translator.frontend.python.host.constants import Host
 from translator.frontend.python.host.files import Modules
 from translator.frontend.python.host.guesses import has_fields, likely_type
 from translator.frontend.python.host.kernels import FoundKernel, file_comment, find_kernels, uses_of
+from translator.frontend.python.host.order import always_follows
+from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import Signature, SourceFunction, as_type
+from translator.frontend.python.host.unreached import gpu_ufuncs, unreached_functions
 from translator.frontend.python.lowering.builtins import EXPORTED
 from translator.frontend.python.lowering.compiler import Compiler
 from translator.frontend.python.syntax import nodes as py
@@ -50,17 +53,25 @@ def read_program(
     sources = {} if sources is None else sources
     compiler, program = Compiler(Host(Modules(sources), EXPORTED), precision), Program([])
     found: dict[KernelOutcome, FoundKernel] = {}
+    bodies: set[Scope] = set()
+    modules = []
     for path in paths:
         try:
-            module = compiler.host.modules.read(path)
+            modules.append(compiler.host.modules.read(path))
         except TranslationError as error:
             program.diagnostics += error.diagnostics
-        else:
-            marked = find_kernels(compiler.host, module)
-            kernels = [kernel for kernel in marked if _is_launchable(compiler, kernel)]
-            program.near_misses += [] if kernels else map(_not_a_kernel, marked)
-            found |= _outcomes(kernels, file_comment(module))
-            program.diagnostics += [] if kernels else _pasted_spaces(sources[path.resolve()])
+    for module in modules:
+        marked = find_kernels(compiler.host, module)
+        kernels = [kernel for kernel in marked if _is_launchable(compiler, kernel)]
+        program.near_misses += [] if kernels else map(_not_a_kernel, marked)
+        found |= _outcomes(kernels, file_comment(module))
+        program.diagnostics += [] if kernels else _pasted_spaces(module.source)
+        bodies |= {kernel.definition.inner for kernel in kernels}
+    for module in modules:
+        # Beside kernels, which are still translated, a ufunc is only warned of.
+        program.diagnostics += gpu_ufuncs(module, PythonCode.NOT_REACHED) if found else []
+        program.near_misses += gpu_ufuncs(module, PythonCode.UNSUPPORTED)
+    program.diagnostics += unreached_functions(modules, compiler.host.modules.program(), bodies)
     program.kernels = list(found)
     given, names = dict(signatures or {}), unique_names(program.kernels)
     unused = given.keys() - {""}
@@ -68,13 +79,14 @@ def read_program(
         keys = [key for key in given if key and (key == names[outcome] or ends_with_name(qualified_name(outcome), key))]
         unused -= set(keys)
         try:
-            if isinstance(kernel.function, TranslationError):
-                raise kernel.function
             own = given[keys[0]] if keys else None
-            parameters = _parameter_types(compiler, kernel.function, outcome, own, given.get(""))
-            outcome.function = compiler.kernel(kernel.function, parameters)
+            source = kernel.without_options if own is not None and kernel.without_options else kernel.function
+            if isinstance(source, TranslationError):
+                raise source
+            parameters = _parameter_types(compiler, source, outcome, own, given.get(""))
+            outcome.function = compiler.kernel(source, parameters)
             outcome.needs_polish = True
-            outcome.diagnostics += _ignored_options(kernel.function)
+            outcome.diagnostics += _ignored_options(source)
         except TranslationError as error:
             outcome.diagnostics += error.diagnostics
     for key in sorted(unused) if found else ():
@@ -111,12 +123,17 @@ def _is_launchable(compiler: Compiler, kernel: FoundKernel) -> bool:
 
 def _outcomes(kernels: list[FoundKernel], comment: str) -> dict[KernelOutcome, FoundKernel]:
     """Makes an outcome for each kernel. As in Python, a later definition replaces an earlier one of its name."""
-    counts = Counter((kernel.scope, kernel.name) for kernel in kernels)
     outcomes = {}
-    for key, kernel in {(kernel.scope, kernel.name): kernel for kernel in kernels}.items():
+    for kernel in {(kernel.scope, kernel.name): kernel for kernel in kernels}.values():
+        same = [other for other in kernels if (other.scope, other.name) == (kernel.scope, kernel.name)]
         outcome = KernelOutcome(kernel.name, kernel.scope.name, kernel.span, None, file_comment=comment)
-        if counts[key] > 1:
-            message = f"'{kernel.name}' is defined {counts[key]} times, and only this one is translated"
+        if not always_follows(kernel.scope, same[0].span, kernel.span):
+            message = f"'{kernel.name}' is also defined on line {same[0].span.line}, and only a run shows which is used"
+            help = "give each a name of its own, or run the program with `cs2cu capture`"
+            kernel = replace(kernel, function=PythonCode.NOT_CONSTANT.refusal(kernel.span, message, help))
+            kernel = replace(kernel, without_options=None)
+        elif len(same) > 1:
+            message = f"'{kernel.name}' is defined {len(same)} times, and only this one is translated"
             outcome.diagnostics.append(PythonCode.REDEFINED.at(kernel.span, message, "give each a name of its own"))
         outcomes[outcome] = kernel
     return outcomes

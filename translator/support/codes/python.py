@@ -32,3 +32,5 @@ class PythonCode(Code):
     """An option of `cuda.jit` changes Numba's results, and has no effect here."""
     UNUSED_SIGNATURE = "W0414"
     """A signature is given for a kernel that the input does not have."""
+    NOT_REACHED = "W0415"
+    """A function looks like GPU code, but it is not translated: it is no kernel that we found, and none calls it."""

@@ -24,7 +24,7 @@ DECORATORS = {
 }
 
 _BUILTINS = frozenset({"abs", "bool", "complex", "divmod", "float", "int", "len", "max", "min", "ord", "round", "sum"})
-_BUILTINS |= {"list", "range", "tuple"}
+_BUILTINS |= {"dict", "list", "range", "tuple"}
 _SLOW_FOR_LARGE_ARGUMENTS = frozenset({"factorial", "comb", "perm"})
 _LARGEST_SLOW_ARGUMENT = 1000
 _FROM_A_SHAPE = frozenset({"zeros", "ones", "full"})
@@ -33,6 +33,7 @@ _NUMPY_FUNCTIONS |= {"sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tan",
 _NUMPY_FUNCTIONS |= {"radians", "degrees", "deg2rad", "rad2deg", "dtype", "asfortranarray"}
 _NUMPY_FUNCTIONS |= {"eye", "identity", "outer", "cumsum", "square", "round", "flip"}
 METHODS = frozenset({"astype", "reshape", "ravel", "flatten", "copy", "transpose", "sum", "min", "max", "bit_length"})
+METHODS |= {"get"}
 ATTRIBUTES = frozenset({"shape", "size", "ndim", "T", "dtype", "real", "imag", "eps", "tiny"})
 
 MATH_CONSTANTS: dict[str, float] = {
@@ -87,6 +88,8 @@ def call(function: object, arguments: list[Any], keywords: dict[str, Any]) -> ob
         return DeviceArray(tuple(shape) if isinstance(shape, Sequence) else (shape,))
     if module in ("numba", "cuda") and (made := _make_type(member, arguments)):
         return made
+    if isinstance(getattr(function, "__self__", None), dict) and callable(function):
+        return function(*arguments, **keywords)
     if getattr(function, "__name__", None) in METHODS and callable(function):
         return function(*_with_dtypes(arguments), **dict(zip(keywords, _with_dtypes(keywords.values()), strict=True)))
     raise NotConstantError(f"we would have to run {function!r}")

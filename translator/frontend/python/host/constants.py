@@ -13,9 +13,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from sys import stdlib_module_names
 from typing import Any
 
-from translator.frontend.python.host import calls, mutation
+from translator.frontend.python.host import calls, mutation, order, rebinding
 from translator.frontend.python.host.calls import NotConstantError
 from translator.frontend.python.host.comprehensions import comprehend, unpacked
 from translator.frontend.python.host.files import Modules
@@ -31,10 +32,10 @@ from translator.support.diagnostics import TranslationError
 
 from .symbols import LIBRARIES, TYPES, DeviceArray, Jit, Signature, SourceFunction, Symbol, as_type
 
-_PASS_IT = "give it one literal value, or pass it to the kernel as a parameter"
+_PASS_IT = "give it one literal value, pass it to the kernel as a parameter, or run the program with `cs2cu capture`"
 _HINTS = ("inline", "forceinline", "debug", "fastmath")
 """Options that change no result here, and so need not be known."""
-_FAILURES = (ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError)
+_FAILURES = (ArithmeticError, AttributeError, LookupError, MemoryError, RecursionError, TypeError, ValueError)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -78,7 +79,7 @@ class Host:
             if name in owner.bindings:
                 found: HostName | None = self._bound(owner, name, use)
             else:
-                found = self._from_star(owner, owner.star_imports, name, use)
+                found = self._from_stars(owner, name, use)
         finally:
             self._open.remove(key)
         if found:
@@ -86,36 +87,53 @@ class Host:
         return found
 
     def _bound(self, owner: Scope, name: str, use: Span) -> HostName:
-        def refusal(reason: str, place: Span) -> TranslationError:
-            where = f"line {place.line}" + ("" if place.source is use.source else f" of {place.source.path}")
-            return PythonCode.NOT_CONSTANT.refusal(use, f"'{name}' is not a constant: {reason.format(where)}", _PASS_IT)
-
         # `except ImportError: cuda = None` is for machines on which the kernel never runs.
         bindings = [binding for binding in owner.bindings[name] if not _assigns_none(binding)]
         if not any(isinstance(binding, Import) for binding in bindings):
             bindings = owner.bindings[name]
+        bindings = order.without_replaced_imports(owner, name, bindings)
         values: list[HostName] = []
-        refinements = mutation.refining_lines(bindings)
+        refinements = order.refining_lines(bindings)
         for binding in bindings[:1] if refinements else bindings:
             try:
                 values.append(self._refined(owner, self._value_of(binding, name), refinements))
             except TranslationError as error:
                 if len(bindings) > 1 and not refinements:
-                    raise refusal("it is assigned again on {}", bindings[max(1, len(values))].span) from None
+                    raise _changing(
+                        name, use, "it is assigned again on {}", bindings[max(1, len(values))].span
+                    ) from None
                 cause = error.diagnostics[0].message.rpartition("a constant: ")[2].replace("{", "{{").replace("}", "}}")
-                raise refusal(cause if "on line " in cause else f"on {{}}, {cause}", binding.span) from None
+                raise _changing(
+                    name, use, cause if "on line " in cause else f"on {{}}, {cause}", binding.span
+                ) from None
             if len(values) > 1 and not _is_same(values[0].value, values[-1].value):
-                raise refusal("it is assigned again on {}", binding.span)
-        later = [star for star in owner.star_imports if star.span.start > bindings[0].span.start]
-        for star in [star for star in later if isinstance(self._module(owner, star.module), Scope)]:
-            if (other := self._from_star(owner, [star], name, use)) and not _is_same(values[0].value, other.value):
-                raise refusal("it is imported again on {}", star.span)
-        value = values[0].value
-        if isinstance(value, list) or calls.is_table(value):
-            is_blank = calls.is_table(value) and not any(value.tobytes())
-            if change := mutation.find_change(owner, name, getattr(value, "ndim", 2), refinements, is_blank=is_blank):
-                raise refusal("it may be changed on {}", change)
+                raise _changing(name, use, "it is assigned again on {}", binding.span)
+        is_sure = any(each.scope is owner and order.always_runs(owner, each.span) for each in bindings)
+        stars = [star for star in owner.star_imports if star.span.start > bindings[0].span.start or not is_sure]
+        for star in stars:
+            self._check_star(owner, star, values[0], name, use, is_later=star.span.start > bindings[0].span.start)
+        is_library = isinstance(values[0].value, Symbol | Scope) and isinstance(bindings[0], Import)
+        if not is_library:
+            self._check_unchanged(owner, name, values[0].value, use, refinements)
         return values[0]
+
+    def _check_unchanged(self, owner: Scope, name: str, value: object, use: Span, refinements: list[Line]) -> None:
+        if owner.source.is_library or owner is _TYPE_SCOPE:
+            return
+        files = self.modules.program()
+        if change := mutation.find_change(owner, name, value, refinements, files):
+            raise _changing(name, use, "it may be changed on {}", change)
+        if change := rebinding.find_rebinding(owner, name, files):
+            raise _changing(name, use, "it may be set on {}", change)
+
+    def _check_star(self, owner: Scope, star: Import, host: HostName, name: str, use: Span, *, is_later: bool) -> None:
+        """Refuses a name to which this `*` import may give another value than `host`'s."""
+        module, other = self._module(owner, star.module), self._starred(owner, star, name, use)
+        if other and not _is_same(host.value, other.value):
+            raise _changing(name, use, "it is imported again on {}", star.span)
+        is_unknown = isinstance(module, Symbol) and star.module.partition(".")[0] not in LIBRARIES | stdlib_module_names
+        if is_unknown and is_later and not isinstance(host.value, Symbol):
+            raise _changing(name, use, "it may be imported again on {}", star.span)
 
     def _refined(self, owner: Scope, host: HostName, lines: list[Line]) -> HostName:
         """Applies lines such as `weights /= weights.sum()` to the value, one after another."""
@@ -163,30 +181,45 @@ class Host:
         is_circular = (module, member_name) in self._open
         if isinstance(module, Scope) and not is_circular and (found := self._member(module, member_name, span)):
             return found
-        joint = "" if binding.module.endswith(".") else "."
-        member = self._module(binding.scope, f"{binding.module}{joint}{binding.member}")
+        member = self._module(binding.scope, binding.dotted)
         return HostName(name, calls.MATH_CONSTANTS.get(repr(member), member), binding.span, binding.scope)
 
     def _module(self, importer: Scope, name: str) -> Scope | Symbol:
         is_library = name.partition(".")[0] in LIBRARIES or importer.source.is_library
         return (None if is_library else self.modules.beside(importer, name)) or Symbol.spelled(name)
 
-    def _from_star(self, owner: Scope, stars: list[Import], name: str, use: Span) -> HostName | None:
-        for star in reversed(stars):
-            module = self._module(owner, star.module)
-            if isinstance(module, Scope):
-                if (module, name) not in self._open and (found := self._member(module, name, use)):
-                    return found
-            elif (symbol := Symbol.spelled(f"{module.name}.{name}")).name in self._exported:
-                return HostName(name, calls.MATH_CONSTANTS.get(symbol.name, symbol), use, owner)
+    def _from_stars(self, owner: Scope, name: str, use: Span) -> HostName | None:
+        stars = owner.star_imports
+        for at in reversed(range(len(stars))):
+            if found := self._starred(owner, stars[at], name, use):
+                earlier = [] if order.always_runs(owner, stars[at].span) else stars[:at]
+                for star in earlier + stars[at + 1 :]:
+                    self._check_star(owner, star, found, name, use, is_later=star not in earlier)
+                if not isinstance(found.value, Symbol | Scope):
+                    self._check_unchanged(owner, name, found.value, use, [])
+                return found
         return None
+
+    def _starred(self, owner: Scope, star: Import, name: str, use: Span) -> HostName | None:
+        module = self._module(owner, star.module)
+        if isinstance(module, Symbol):
+            symbol = Symbol.spelled(f"{module.name}.{name}")
+            value = calls.MATH_CONSTANTS.get(symbol.name, symbol)
+            return HostName(name, value, use, owner) if symbol.name in self._exported else None
+        if (module, name) in self._open or not (name in module.bindings or module.star_imports):
+            return None
+        if "__all__" in module.bindings and name != "__all__":
+            is_exported = name in self.find(module, "__all__", use).value
+        else:
+            is_exported = not name.startswith("_")
+        return self._member(module, name, use) if is_exported else None
 
     def attribute(self, scope: Scope, owner: object, name: str, span: Span) -> HostName:
         """A member of a module or a class, or an attribute of a constant."""
         if isinstance(owner, Scope):
-            if store := mutation.find_attribute_store(scope.module, name):
-                message = f"'{name}' is not a constant: it is set on line {store.line}"
-                raise PythonCode.NOT_CONSTANT.refusal(span, message, _PASS_IT)
+            for module in (scope.module, *([owner.module] if owner.is_class else [])):
+                if store := rebinding.find_attribute_store(module, name):
+                    raise _changing(name, span, "it is set on {}", store)
             if found := self._member(owner, name, span):
                 return found
         elif isinstance(owner, Symbol):
@@ -302,6 +335,8 @@ class Host:
             case py.Tuple():
                 items = [self._evaluate(scope, item) for item in node.items]
                 return items if node.is_list else tuple(items)
+            case py.Dict():
+                return {known(self._evaluate(scope, key)): self._evaluate(scope, item) for key, item in node.entries}
             case py.Attribute():
                 return self.attribute(scope, self._evaluate(scope, node.owner), node.name, node.span).value
             case py.Slice():
@@ -331,6 +366,8 @@ class Host:
             return self._call_jit(scope, jit, call)
         if function == Symbol("cuda.declare_device"):
             raise NotConstantError("it is declared as foreign code, which we cannot link")
+        if isinstance(function, SourceFunction) and not call.arguments and (result := _sole_result(function)):
+            return self.evaluate(function.definition.inner, result)
         arguments: list[Any] = []
         keywords = {}
         for argument in call.arguments:
@@ -340,6 +377,22 @@ class Host:
             else:
                 arguments += value if argument.is_starred else [value]
         return calls.call(function, arguments, keywords)
+
+
+def _changing(name: str, use: Span, reason: str, place: Span) -> TranslationError:
+    """`reason` has a `{}` for the place."""
+    where = f"line {place.line}" + ("" if place.source is use.source else f" of {place.source.path}")
+    return PythonCode.NOT_CONSTANT.refusal(use, f"'{name}' is not a constant: {reason.format(where)}", _PASS_IT)
+
+
+def _sole_result(function: SourceFunction) -> py.Expression | None:
+    """What a function returns, if it has no decorator and does nothing else."""
+    definition = function.definition
+    lines = [line for line in definition.inner.lines if any(token.kind != "STRING" for token in line.tokens)]
+    if definition.decorators or len(lines) != 1 or lines[0].tokens[0].text != "return":
+        return None
+    result = parse_expression(definition.scope.source, lines[0].tokens[1:])
+    return None if definition.span.text in [token.text for token in lines[0].tokens] else result
 
 
 @contextmanager
@@ -364,6 +417,8 @@ def _is_same(first: Any, second: Any) -> bool:
         return (first.dtype, first.shape, first.tobytes()) == (second.dtype, second.shape, second.tobytes())
     if isinstance(first, SourceFunction | Scope):
         return first is second
+    if as_type(first):
+        return as_type(first) == as_type(second)
     return type(first) is type(second) and repr(first) == repr(second)
 
 

@@ -1,11 +1,14 @@
 """Reads Python files as Python does, and finds the modules beside them."""
 
+from contextlib import suppress
 from importlib.util import decode_source
 from pathlib import Path
 
-from translator.frontend.python.host.outline import Scope, outline
+from translator.frontend.python.host.outline import Import, Scope, outline
+from translator.frontend.python.host.symbols import LIBRARIES
 from translator.ir.source import Source, whole_file
 from translator.support.codes.python import PythonCode
+from translator.support.diagnostics import TranslationError
 from translator.support.reading import read_bytes
 
 
@@ -22,12 +25,34 @@ def read_source(path: Path) -> Source:
     return Source(str(path), text)
 
 
+def _imported_names(module: Scope) -> list[str]:
+    """The dotted names of what may be modules."""
+    names = []
+    for scope in module.all_scopes():
+        for each in [*scope.star_imports, *[binding for own in scope.bindings.values() for binding in own]]:
+            if isinstance(each, Import) and each.module.partition(".")[0] not in LIBRARIES:
+                names += [each.module, each.dotted]
+    return list(dict.fromkeys(names))
+
+
 class Modules:
     """Outlines each file once. `sources` caches the text of each file by its resolved path, and is added to."""
 
     def __init__(self, sources: dict[Path, Source]) -> None:
         self._sources = sources
         self._outlines: dict[Path, Scope] = {}
+        self._followed: set[Scope] = set()
+
+    def program(self) -> list[Scope]:
+        """The files read so far, and all of the user's modules that they import, directly or not."""
+        while pending := [module for module in self._outlines.values() if module not in self._followed]:
+            self._followed.update(pending)
+            for module in pending:
+                for name in _imported_names(module):
+                    # A file that cannot be read says so where a kernel needs it.
+                    with suppress(TranslationError):
+                        self.beside(module, name)
+        return list(self._outlines.values())
 
     def read(self, path: Path) -> Scope:
         if (key := path.resolve()) not in self._outlines:

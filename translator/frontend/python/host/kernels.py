@@ -22,6 +22,9 @@ class FoundKernel:
     scope: Scope
     span: Span
     function: SourceFunction | TranslationError
+    definition: Definition
+    without_options: SourceFunction | None = None
+    """The kernel as it is if only the arguments of its decorator cannot be evaluated, and a signature is given."""
 
 
 def find_kernels(host: Host, module: Scope) -> list[FoundKernel]:
@@ -44,9 +47,13 @@ def _kernel_of(host: Host, binding: Binding) -> Iterator[FoundKernel]:
         if isinstance(binding, Definition) and not any(
             _is_for_device(host, scope, line) for line in binding.decorators
         ):
-            yield FoundKernel(name, scope, binding.span, error)
+            innermost = binding.decorators[-1].tokens
+            jit = host.callee(scope, innermost[1:])
+            is_plain = not any(token.text in ("debug", "device", "locals") for token in innermost)
+            bare = SourceFunction(binding, jit) if jit and is_plain else None
+            yield FoundKernel(name, scope, binding.span, error, binding, bare)
     if isinstance(function, SourceFunction) and function.jit and not function.jit.is_device:
-        yield FoundKernel(name, scope, binding.span, function)
+        yield FoundKernel(name, scope, binding.span, function, function.definition)
 
 
 def _is_for_device(host: Host, scope: Scope, decorator: Line) -> bool:

@@ -1,191 +1,219 @@
-"""Finds host code that changes an array, a list or an attribute in place, so that it is not a constant.
+"""Finds host code that may change an array, a list or a dict in place, so that it is not a constant.
 
     TABLE = np.zeros(8)
     row = TABLE[2:]
     row[0] = 1             ->   TABLE may be changed on this line
 
-Host code is not parsed, so the search goes by tokens. It follows the object through aliases and calls.
+Host code is not parsed, so the search goes by tokens. It follows the object through other names, attributes,
+containers and the program's own functions. Handing it to a function that we know nothing of counts as a change.
 """
 
-from keyword import iskeyword
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
+from translator.frontend.python.host.calls import is_table
+from translator.frontend.python.host.outline import UPDATES, Import, Scope, bound_names, split_at, text_at
+from translator.frontend.python.host.rebinding import names_for
+from translator.frontend.python.host.usage import Call, changed_end, dotted_start, enclosing_calls, is_target, trailers
 from translator.frontend.python.syntax.lexer import CLOSERS, OPENERS, Line, Token
 from translator.ir.source import Span
 
-from .outline import UPDATES, Assignment, Binding, Scope, bound_names, split_at, targets_end, text_at
-
 _CHANGING_METHODS = frozenset(
-    {"fill", "sort", "put", "resize", "partition", "itemset", "setfield", "byteswap", "copy_to_device"}
-    | {"append", "extend", "insert", "pop", "remove", "clear", "reverse"}
+    {"fill", "sort", "put", "resize", "partition", "itemset", "setfield", "byteswap", "copy_to_device", "ctypes"}
+    | {"append", "extend", "insert", "pop", "remove", "clear", "reverse", "update", "setdefault", "popitem"}
+    | {"__setitem__", "__iadd__", "__isub__", "__imul__", "__itruediv__"}
 )
 _CHANGE_FIRST_ARGUMENT = frozenset(
     {"shuffle", "copyto", "put", "putmask", "place", "put_along_axis", "fill_diagonal", "at", "readinto", "setattr"}
-    | {"copy_to_host"}
+    | {"copy_to_host", "setitem", "nan_to_num"}
 )
-_VIEWS = frozenset({"reshape", "ravel", "view", "T", "transpose", "flat", "squeeze", "real", "imag"})
+_OUTPUTS = frozenset({"out", "output", "ary", "dst"})
+_OUTPUT_POSITIONS = {"dot": 2, "outer": 2, "round": 2, "around": 2, "concatenate": 2, "stack": 2, "choose": 2}
+_OUTPUT_POSITIONS |= {"clip": 3, "take": 3, "cumsum": 3, "cumprod": 3, "sum": 3, "prod": 3, "mean": 3}
+_VIEWS = frozenset(
+    {"reshape", "ravel", "view", "T", "transpose", "flat", "squeeze", "real", "imag", "swapaxes", "data"}
+)
+_CONTENTS = frozenset({"get", "values", "items"})
 _ITERATORS = frozenset({"enumerate", "zip", "reversed", "nditer"})
-_SHARING_CALLS = _VIEWS | _ITERATORS | {"asarray", "ascontiguousarray"}
+_SHARING_CALLS = _VIEWS | _ITERATORS | {"asarray", "asanyarray", "ascontiguousarray", "asfortranarray", "require"}
+_SHARING_CALLS |= {"atleast_1d", "atleast_2d", "expand_dims", "moveaxis", "flip", "flipud", "fliplr", "split"}
+_SHARING_CALLS |= {"array_split", "as_strided", "frombuffer", "memoryview", "from_numpy", "as_tensor", "from_dlpack"}
 _READERS = frozenset({"[", "len", "print", "array", "tuple", "list", "to_device", "zeros_like", "empty_like"})
+"""These do not even fill an array of zeros."""
+_USUAL_READERS = frozenset({"abs", "all", "any", "dict", "float", "int", "isinstance", "max", "min", "range", "repr"})
+_USUAL_READERS |= {"set", "sorted", "str", "sum", "type", "format", "join", "dot", "plot", "imshow", "info", "debug"}
+_READING_LIBRARIES = frozenset({"numpy", "scipy", "cupy", "numba", "cs2cu", "math", "torch", "matplotlib", "json"})
+_READING_LIBRARIES |= {"pytest", "pprint", "logging", "copy"}
 
 
-class _Call(NamedTuple):
+class _Holder(NamedTuple):
+    """A name that may hold the object, or a part of it that `depth` subscripts take down to a number."""
+
+    scope: Scope
     name: str
-    position: int
+    depth: int
+    is_attribute: bool = False
+    """It is an attribute of any object in the module `scope`."""
 
 
-def refining_lines(bindings: list[Binding]) -> list[Line]:
-    """Returns lines such as `weights /= weights.sum()`, if they directly follow the name's only other assignment.
-
-    No other code runs between them, so a kernel can see only the last value.
-    """
-    first = bindings[0]
-    if len(bindings) == 1 or not isinstance(first, Assignment) or len(split_at(first.line.tokens, "=")) != 2:
-        return []
-    lines = first.scope.lines
-    start = next(at for at, line in enumerate(lines) if line is first.line) + 1
-    following = lines[start : start + len(bindings) - 1]
-
-    def refines(line: Line, binding: Binding) -> bool:
-        name, *rest = line.tokens
-        reads_it = rest[0].text in UPDATES or any(token.text == name.text for token in rest)
-        is_sole_target = name.start == binding.span.start and targets_end(line.tokens) == 1
-        return line.indent == first.line.indent and binding.scope is first.scope and is_sole_target and reads_it
-
-    fits = len(following) == len(bindings) - 1 and all(len(line.tokens) > 2 for line in following)
-    return following if fits and all(map(refines, following, bindings[1:])) else []
+def changeable_depth(value: Any) -> int:
+    """How many subscripts lead from the value to its deepest number. It is 0 if nothing in the value can change."""
+    if is_table(value):
+        return int(value.ndim) + (2 if value.dtype.names else 0)
+    if not isinstance(value, tuple | list | dict):
+        return 0
+    inner = max(map(changeable_depth, value.values() if isinstance(value, dict) else value), default=0)
+    return inner + 1 if inner or not isinstance(value, tuple) else 0
 
 
-def find_change(owner: Scope, name: str, rank: int, refinements: list[Line], *, is_blank: bool) -> Span | None:
-    """Finds code that changes the object that `name` holds in `owner`, directly or through an alias.
-
-    `is_blank` says that the array is all zeros. Such an array exists to be filled, so passing it to a function that
-    we cannot read counts as a change.
-    """
-    holders = [(owner, name, rank)]
-    for owner, name, rank in holders:
-        for scope, tokens, index in owner.module.mentions.get(name, ()):
-            # Compiled code cannot write to a constant, though it can to a parameter.
-            is_read_only = scope.is_compiled and scope is not owner
-            if text_at(tokens, index - 1) == "." or scope.owner(name) is not owner or is_read_only:
-                continue
+def find_change(owner: Scope, name: str, value: Any, refinements: list[Line], files: Sequence[Scope]) -> Span | None:
+    """Finds code in `files` that may change the `value` that `name` holds in `owner`."""
+    depth = changeable_depth(value)
+    # An array of zeros exists to be filled, so it is not safe even in a library's hands.
+    is_blank = is_table(value) and not any(value.tobytes())
+    holders = [_Holder(owner, name, depth), *_seen_from_outside(owner, name, depth, files)] if depth else []
+    for holder in holders:
+        for scope, tokens, index in _mentions(holder):
             if index == 0 and any(line.tokens is tokens for line in refinements):
                 continue
-            calls = _enclosing_calls(tokens, index)
+            calls = enclosing_calls(tokens, index)
             if _changes(tokens, index, calls):
                 return scope.span(tokens[index])
-            left = _rank_after(tokens, index, rank, calls)
-            is_parameter = tokens[0].text == "def" and text_at(tokens, index - 1) != "="
-            if left <= 0 or is_parameter or not _is_handed_on(tokens, index):
+            left = _depth_after(tokens, index, holder.depth, calls)
+            if left <= 0 or not _is_handed_on(tokens, index):
                 continue
-            aliases = []
             if call := next((call for call in calls if call.name not in _SHARING_CALLS), None):
-                aliases = _parameters_given(owner.module, tokens, index, call)
-                if is_blank and not aliases and call.name not in _READERS:
+                takers = _parameters_given(files, call, left)
+                if not takers and not _only_reads(scope, call, is_blank=is_blank):
                     return scope.span(tokens[index])
-            elif index > _targets_end(tokens):
-                aliases = _names_given(scope, tokens)
-            elif tokens[0].text != "for" and text_at(tokens, index + 1) == "=":
-                # In `a = b = value`, each target is another name for the others.
-                chain = [part[0].text for part in split_at(tokens, "=")[:-1] if len(part) == 1]
-                aliases = [(scope.owner(other) or scope, other) for other in chain]
-            holders += [new for alias in aliases if (new := (*alias, left)) not in holders]
+            else:
+                takers = list(_names_given(scope, tokens, index, left + tokens[index].depth - len(calls)))
+            # A container that holds itself would grow deeper without end.
+            holders += [taker for taker in takers if taker not in holders and taker.depth <= depth + 8]
     return None
 
 
-def _rank_after(tokens: list[Token], index: int, rank: int, calls: list[_Call]) -> int:
-    """Counts the axes left after the subscripts that follow a name, and a loop over it. With none, it is a copy."""
-    trailers = tokens[index : _trailers(tokens, index)[1]]
-    own = [token.text for token in trailers if token.depth <= tokens[index].depth + 1]
-    if "." in own or ":" in own or "..." in own:
-        return rank
-    is_iterated = text_at(tokens, index - 1) == "in" or any(call.name in _ITERATORS for call in calls)
-    return rank - own.count("[") - own.count(",") - (1 if is_iterated else 0)
+def _seen_from_outside(owner: Scope, name: str, depth: int, files: Sequence[Scope]) -> Iterator[_Holder]:
+    """The object as `module.name` or `Class.name`, and under the names that other files import it by."""
+    for file in files if owner.is_class or not owner.parent else ():
+        if not names_for(file, owner).isdisjoint(file.mentions):
+            yield _Holder(file, name, depth, is_attribute=True)
+        if file is not owner and file.star_imports and name not in file.bindings:
+            yield _Holder(file, name, depth)
+        for scope in file.all_scopes():
+            for alias, bindings in scope.bindings.items():
+                if any(isinstance(binding, Import) and binding.member == name for binding in bindings):
+                    yield _Holder(scope, alias, depth)
 
 
-def find_attribute_store(module: Scope, name: str) -> Span | None:
-    """A place that assigns `something.name`."""
-    for scope, tokens, index in module.mentions.get(name, ()):
-        is_attribute = text_at(tokens, index - 1) == "." and text_at(tokens, index - 2) != "self"
-        if is_attribute and index < targets_end(tokens) and not tokens[index].depth:
-            return scope.span(tokens[index])
-    return None
+def _mentions(holder: _Holder) -> Iterator[tuple[Scope, list[Token], int]]:
+    for scope, tokens, index in holder.scope.module.mentions.get(holder.name, ()):
+        # Compiled code cannot write to a constant, though it can to a parameter.
+        is_read_only = scope.is_compiled and scope is not holder.scope
+        is_declared = tokens[0].text in ("import", "from", "global", "nonlocal")
+        is_declared |= tokens[0].text == "def" and text_at(tokens, index - 1) != "="
+        is_keyword = tokens[index].depth > 0 and text_at(tokens, index + 1) == "="
+        if is_read_only or is_declared or is_keyword or holder.is_attribute != (text_at(tokens, index - 1) == "."):
+            continue
+        if holder.is_attribute or _home(scope, holder.name) is holder.scope:
+            yield scope, tokens, index
 
 
-def _trailers(tokens: list[Token], index: int) -> tuple[list[str], int]:
-    """Reads the `.a[i].b()` that follows a name. Returns the attribute names, and the index of the next token."""
-    attributes, end = [], index + 1
-    while text_at(tokens, end) in (".", "[", "("):
-        is_attribute = tokens[end].text == "."
-        end += 2
-        if is_attribute:
-            attributes.append(text_at(tokens, end - 1))
-        else:
-            while tokens[end - 1].depth > tokens[index].depth:
-                end += 1
-    return attributes, end
+def _home(scope: Scope, name: str) -> Scope:
+    return scope.owner(name) or scope.module
 
 
-def _changes(tokens: list[Token], index: int, calls: list[_Call]) -> bool:
-    attributes, end = _trailers(tokens, index)
-    is_target = index < _targets_end(tokens) and not calls
-    before = text_at(tokens, index - 2), text_at(tokens, index - 1)
+def _depth_after(tokens: list[Token], index: int, depth: int, calls: list[Call]) -> int:
+    """The depth that is left after the subscripts that follow a name, and a loop over it. With none, it is a copy."""
+    attributes, end = trailers(tokens, index)
+    own = [token.text for token in tokens[index:end] if token.depth <= tokens[index].depth + 1]
+    if not _CONTENTS.issuperset(attributes) or ":" in own or "..." in own:
+        return depth
+    is_iterated = text_at(tokens, dotted_start(tokens, index) - 1) == "in"
+    is_iterated |= any(call.name in _ITERATORS for call in calls)
+    return depth - own.count("[") - (0 if "(" in own else own.count(",")) - attributes.count("get") - is_iterated
+
+
+def _changes(tokens: list[Token], index: int, calls: list[Call]) -> bool:
+    attributes, end = trailers(tokens, index)
     return (
-        (is_target and (end > index + 1 or text_at(tokens, end) in UPDATES))
+        (is_target(tokens, index) and (end > index + 1 or text_at(tokens, end) in UPDATES))
         or not _CHANGING_METHODS.isdisjoint(attributes)
-        or before in (("out", "="), ("ary", "="))
-        or (before[1] == "(" and before[0] in _CHANGE_FIRST_ARGUMENT)
+        or (bool(calls) and _is_output(calls[0]))
     )
 
 
-def _enclosing_calls(tokens: list[Token], index: int) -> list[_Call]:
-    """The calls that a token stands in, the innermost first. A subscript is a call of `[`."""
-    calls, depth, position = [], tokens[index].depth, 0
-    for at in reversed(range(index)):
-        if tokens[at].depth < depth:
-            depth, end = tokens[at].depth, at - 1
-            if tokens[at].text == "(" and text_at(tokens, end) == "]":
-                # A launch: the name stands before `[grid, block]`.
-                end = max(before for before in range(end) if tokens[before].depth <= depth) - 1
-            if end >= 0 and (
-                tokens[end].text in CLOSERS or (tokens[end].kind == "NAME" and not iskeyword(tokens[end].text))
-            ):
-                calls.append(_Call(tokens[end].text if tokens[at].text == "(" else "[", position))
-            position = 0
-        if tokens[at].text == "," and tokens[at].depth == depth:
-            position += 1
-    return calls
+def _is_output(call: Call) -> bool:
+    if call.keyword:
+        return call.keyword in _OUTPUTS
+    if call.position == 0:
+        return call.name in _CHANGE_FIRST_ARGUMENT
+    import numpy
+
+    function = vars(numpy).get(call.name) if call.name not in ("abs", "divmod") or call.is_method else None
+    inputs = function.nin if isinstance(function, numpy.ufunc) else _OUTPUT_POSITIONS.get(call.name)
+    return inputs is not None and call.position >= inputs
+
+
+def _only_reads(scope: Scope, call: Call, *, is_blank: bool) -> bool:
+    if call.name in _READERS or is_blank:
+        return call.name in _READERS
+    imports = [each for each in _home(scope, call.root).bindings.get(call.root, ()) if isinstance(each, Import)]
+    libraries = {each.module.partition(".")[0] for each in imports} or {call.root}
+    return libraries <= _READING_LIBRARIES or call.name in _USUAL_READERS or call.name.startswith("assert")
 
 
 def _is_handed_on(tokens: list[Token], index: int) -> bool:
     """Whether the object or a view of it is passed or assigned here, rather than used as an operand."""
-    attributes, end = _trailers(tokens, index)
+    attributes, end = trailers(tokens, index)
+    before = text_at(tokens, dotted_start(tokens, index) - 1)
     return (
-        _VIEWS.issuperset(attributes)
-        and text_at(tokens, index - 1) in ("", "=", ",", ":", "in", "else", *OPENERS)
-        and text_at(tokens, end) in ("", "=", ",", ":", "if", *CLOSERS)
+        (_VIEWS | _CONTENTS).issuperset(attributes)
+        and before in ("", "=", ":=", ",", ":", ".", "in", "else", "or", "return", "yield", *OPENERS)
+        and text_at(tokens, end) in ("", "=", ",", ":", "if", "or", "for", "as", *CLOSERS)
     )
 
 
-def _names_given(scope: Scope, tokens: list[Token]) -> list[tuple[Scope, str]]:
-    """What an assignment or a `for` binds."""
-    targets = split_at(tokens[: _targets_end(tokens)], ":")[0]
-    return [(scope.owner(token.text) or scope, token.text) for token in bound_names(targets)]
+def _names_given(scope: Scope, tokens: list[Token], index: int, depth: int) -> Iterator[_Holder]:
+    """The names, attributes and containers that the statement puts the object in."""
+    start, end = dotted_start(tokens, index), changed_end(tokens)
+    depth += 1 if any(token.text == "," and not token.depth for token in tokens[end:]) else 0
+    if tokens[0].text in ("return", "yield"):
+        # The function's name stands for what it gives.
+        function = scope.name.rpartition(".")[2]
+        yield _Holder(scope.parent or scope, function, depth)
+        yield _Holder(scope.module, function, depth, is_attribute=True)
+    targets = split_at(tokens[:end], ":")[0] if index > end or text_at(tokens, index + 1) == "=" else []
+    if text_at(tokens, start - 1) == ":=":
+        targets = [*targets, tokens[start - 2]]
+    elif loops := [at for at in range(start) if tokens[at].text == "for"]:
+        targets = [*targets, *split_at(tokens[loops[-1] : start], "in", tokens[loops[-1]].depth)[0]]
+    elif tokens[0].text == "with":
+        targets = [token for at, token in enumerate(tokens) if text_at(tokens, at - 1) == "as"]
+    for token in bound_names(targets):
+        yield _Holder(_home(scope, token.text), token.text, depth)
+        if scope.is_class:
+            yield _Holder(scope.module, token.text, depth, is_attribute=True)
+    for at, token in enumerate(targets):
+        is_attribute, following = text_at(targets, at - 1) == ".", text_at(targets, at + 1)
+        if token.kind == "NAME" and not token.depth and (following == "[" or (is_attribute and following != ".")):
+            home = scope.module if is_attribute else _home(scope, token.text)
+            yield _Holder(home, token.text, depth + (following == "["), is_attribute)
 
 
-def _targets_end(tokens: list[Token]) -> int:
-    """As `targets_end`, for `for` and `del` too."""
-    if tokens[0].text in ("for", "del"):
-        return len(split_at(tokens, "in")[0])
-    return targets_end(tokens)
-
-
-def _parameters_given(module: Scope, tokens: list[Token], index: int, call: _Call) -> list[tuple[Scope, str]]:
-    """The parameter that an argument goes to, in each function and method of this name in the file."""
-    keyword = text_at(tokens, index - 2) if text_at(tokens, index - 1) == "=" else None
+def _parameters_given(files: Sequence[Scope], call: Call, depth: int) -> list[_Holder]:
+    """The parameter that an argument goes to, in each function, method and constructor of this name."""
     given = []
-    for function in module.all_scopes():
-        if function.name.rpartition(".")[2] == call.name:
+    for function in [scope for file in files for scope in file.all_scopes()]:
+        if f".{function.name}".endswith((f".{call.name}", f".{call.name}.__init__")):
             parameters = [name for name in function.parameters if name not in ("self", "cls")]
-            given += [(function, name) for name in ([keyword] if keyword else parameters[call.position :][:1])]
+            names = [call.keyword] if call.keyword else parameters[call.position :][:1]
+            header = next((line for line in (function.parent or function).lines if _defines(line, function)), None)
+            # With `*args`, we cannot tell which name holds it.
+            if header and {"*", "**"}.isdisjoint(token.text for token in header.tokens):
+                given += [_Holder(function, name, depth) for name in names if name in parameters]
     return given
+
+
+def _defines(line: Line, function: Scope) -> bool:
+    return bool(line.block) and bool(function.lines) and line.block[0] is function.lines[0]

@@ -30,6 +30,11 @@ class Import(Binding):
     """With a dot in front for each level of a relative import."""
     member: str | None = None
 
+    @property
+    def dotted(self) -> str:
+        """The full name of what is imported."""
+        return self.module + ("" if self.module.endswith(".") or not self.member else ".") + (self.member or "")
+
 
 @dataclass(eq=False, slots=True)
 class Assignment(Binding):

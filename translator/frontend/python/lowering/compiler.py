@@ -11,6 +11,7 @@ from pkgutil import get_data
 from translator.frontend.python.host.constants import Host, HostName, comment_on
 from translator.frontend.python.host.outline import Definition, Scope, outline
 from translator.frontend.python.host.symbols import Jit, SourceFunction
+from translator.frontend.python.host.unreached import ufunc_decorator
 from translator.frontend.python.lowering import conversions, expressions, host_values, statements
 from translator.frontend.python.lowering.builder import Purities
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Inference, read
@@ -31,6 +32,7 @@ from translator.support.diagnostics import Diagnostic, TranslationError, in_sour
 # A type grows a few times at most, unless it is a tuple that a loop keeps wrapping in another.
 _MAX_PASSES = 200
 _MAX_NESTED_SPECIALISATIONS = 8
+_MARK_IT = "mark it with @cuda.jit(device=True)"
 
 
 @dataclass(eq=False, slots=True)
@@ -88,8 +90,10 @@ class Compiler:
     def call(
         self, frame: Frame, callee: SourceFunction, positional: Sequence[Value], keywords: dict[str, Value]
     ) -> Value:
+        if not callee.jit and (decorator := ufunc_decorator(callee.definition)):
+            raise frame.unsupported(f"'{callee}' is made by {decorator}, which is not supported", _MARK_IT)
         if not callee.jit:
-            raise frame.unsupported(f"'{callee}' is host code", "mark it with @cuda.jit(device=True)")
+            raise frame.unsupported(f"'{callee}' is host code", _MARK_IT)
         arguments = self._bind(frame, callee, positional, keywords)
         frame.check_storable(Tuple(tuple(arguments)))
         result = None

@@ -101,6 +101,8 @@ def _lower(frame: Frame, node: py.Expression) -> Value:
             help = "fill a cuda.local.array in a `for` loop"
             message = "a comprehension is not supported in device code"
             raise PythonCode.UNSUPPORTED.refusal(node.clauses[0].span, message, help)
+        case py.Dict():
+            raise frame.unsupported("a dict is not supported in device code", "use a tuple, or an array")
         case py.Tuple() if not node.is_list:
             return Tuple(tuple(lower_all(frame, node.items, node)))
     raise frame.unsupported("a list is not supported", "use a tuple, or a cuda.local.array")

@@ -69,6 +69,8 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
             return Tuple(tuple([constant(frame, item, name) for item in value]), name)
         case list():
             raise frame.unsupported(f"'{name}' is a list", "make it a tuple, or a NumPy array")
+        case dict():
+            raise frame.unsupported(f"'{name}' is a dict", "take the value out of it in the host code, as a constant")
         case DeviceArray():
             message = f"'{name}' is an array on the device"
             raise frame.refusal(PythonCode.NOT_CONSTANT, message, "pass it as a parameter")

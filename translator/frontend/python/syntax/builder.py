@@ -206,6 +206,12 @@ class TreeBuilder(Transformer[Any, Any]):
     def list_display(self, opening: Lexeme, items: list[py.Expression] | None, close: Lexeme) -> py.Tuple:
         return py.Tuple(opening.span.to(close.span), items or [], is_list=True)
 
+    def dict_display(self, opening: Lexeme, entries: Any, close: Lexeme) -> py.Dict:
+        return py.Dict(opening.span.to(close.span), entries or [])
+
+    def entry(self, key: py.Expression, value: py.Expression) -> tuple[py.Expression, py.Expression]:
+        return key, value
+
     def comprehension(self, item: py.Expression, *clauses: py.Clause) -> py.Comprehension:
         return py.Comprehension(item.span.to(clauses[-1].iterable.span), item, list(clauses))
 

@@ -45,6 +45,13 @@ class Tuple(Expression):
 
 
 @dataclass(eq=False, slots=True)
+class Dict(Expression):
+    """Only host constants may have one."""
+
+    entries: list[tuple[Expression, Expression]]
+
+
+@dataclass(eq=False, slots=True)
 class Attribute(Expression):
     owner: Expression
     name: str

@@ -31,7 +31,6 @@ _OUTSIDE_THE_DIALECT = {
     "from": ("`from` inside device code", "move imports to the top of the file"),
     "del": ("`del`", "remove it"),
     "for": ("a comprehension", "fill a cuda.local.array in a `for` loop"),
-    "{": ("a dict or a set", "use a tuple, or an array"),
     ":=": ("`:=`", "assign in a statement of its own"),
     "*": ("`*` unpacking here", "name each item"),
     "**": ("`**` unpacking", "name each argument"),
@@ -69,12 +68,18 @@ def _parse(start: str, lexemes: Iterable[Lexeme], whole: Span) -> Any:
     feed: Any = _parser().parse_interactive(start=start).feed_token
     lexeme = Lexeme("$END", "", whole._replace(start=whole.end))
     end = lexeme
+    braces: list[Lexeme] = []
     try:
         for lexeme in lexemes:
             feed(lexeme)
+            if lexeme.text in ("{", "}") and lexeme.type not in ("COMMENT", "TRAILING"):
+                braces = [*braces, lexeme] if lexeme.text == "{" else braces[:-1]
         lexeme = end
         return feed(end)
     except UnexpectedToken:
+        if braces:
+            message = "a set is not supported, nor a dict with more than `key: value` pairs"
+            raise PythonCode.UNSUPPORTED.refusal(braces[-1].span, message, "use a tuple, or an array") from None
         raise _unexpected(lexeme) from None
 
 

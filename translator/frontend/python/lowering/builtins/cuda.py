@@ -119,8 +119,9 @@ def _compare_and_swap(frame: Frame, ary: Value, old: Value, val: Value) -> Value
 def _atomically(frame: Frame, name: str, array: Value, index: Value, *values: Value) -> Value:
     if not isinstance(array, Array | Strided):
         raise frame.wrong_type("an atomic takes an array, an index and a value", "write add(a, i, x)")
-    if isinstance(index, Plain):
-        index = conversions.convert(frame, index, INT64) if index.type is BOOL or index.type in FLOATS else index
+    # Unlike a subscript, an atomic converts any number to an index.
+    indices = index.items if isinstance(index, Tuple) else (index,)
+    index = Tuple(tuple(conversions.convert(frame, at, INT64) if at.type in (BOOL, *FLOATS) else at for at in indices))
     place, type = arrays.subscript(frame, array, index), array.type.element
     if not isinstance(place, Plain):
         raise frame.wrong_type(f"an atomic on {type_name(array.type)} needs an index for each axis")

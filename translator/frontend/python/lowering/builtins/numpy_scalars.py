@@ -59,6 +59,14 @@ def _extreme(name: str, frame: Frame, x: Value, y: Value) -> Value:
     return Plain(frame.select(frame.binary(Op.OR_ELSE, wins, frame.intrinsic("isnan", first)), first, second))
 
 
+@FUNCTIONS.define("numpy.dtype")
+def _dtype(frame: Frame, dtype: Value) -> Value:
+    named = dtype.value if isinstance(dtype, Static) else None
+    if (type := as_type(Symbol(f"numba.{named}") if isinstance(named, str) else named)) is None:
+        raise mismatch(frame, "numpy.dtype()", [dtype])
+    return Static(type)
+
+
 def _limits(name: str, frame: Frame, dtype: Value) -> Value:
     type = as_type(dtype.value) if isinstance(dtype, Static) else None
     if type is None or not (is_integer(type) if name == "iinfo" else type in FLOATS):

@@ -1,0 +1,98 @@
+"""Reports GPU code that is not translated, so that nothing is left out without a word."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from translator.frontend.python.host.outline import Assignment, Definition, Import, Scope, text_at
+from translator.frontend.python.syntax.lexer import Line
+from translator.support.codes.python import PythonCode
+from translator.support.diagnostics import Diagnostic
+
+_POSITIONS = ("threadIdx", "blockIdx", "blockDim", "gridDim")
+_GRIDS = ("grid", "gridsize")
+
+
+def ufunc_decorator(definition: Definition) -> str:
+    """`@vectorize` or `@guvectorize`, if the function has either."""
+    words = [token.text for line in definition.decorators for token in line.tokens if not token.depth]
+    return next((f"@{word}" for word in words if word in ("vectorize", "guvectorize")), "")
+
+
+def gpu_ufuncs(module: Scope, code: PythonCode) -> Iterator[Diagnostic]:
+    """Finds each `vectorize` and `guvectorize` whose target may be the GPU."""
+    for word in ("vectorize", "guvectorize"):
+        for scope, tokens, at in module.mentions.get(word, ()):
+            targets = [text_at(tokens, i + 2) for i in range(at, len(tokens)) if tokens[i].text == "target"]
+            if text_at(tokens, at + 1) == "(" and targets and targets[0].strip("'\"") not in ("cpu", "parallel"):
+                help = "write a @cuda.jit kernel that computes one element in each thread"
+                yield code.at(scope.span(tokens[at]), f"@{word} is not supported, and is not translated", help)
+
+
+def unreached_functions(modules: Sequence[Scope], files: Sequence[Scope], kernels: set[Scope]) -> Iterator[Diagnostic]:
+    """Finds the functions of `modules` that ask for a thread's position, and that no kernel names or leads to."""
+    candidates = [(each, word) for each in _definitions(modules) if (word := _position_used(each.inner))]
+    candidates = [(each, word) for each, word in candidates if kernels.isdisjoint(each.inner.visible())]
+    reached = _names_reached(files, kernels) if candidates else set()
+    for definition, word in candidates:
+        # A helper may share its name with one that is reached, but only the helpers in sight can be meant.
+        is_in_sight = not definition.scope.parent or definition.scope.is_class
+        is_in_sight |= any(definition.scope in kernel.visible() for kernel in kernels)
+        if not (is_in_sight and definition.span.text in reached):
+            message = (
+                f"'{definition.span.text}' uses {word}, but it is not translated: no kernel that we found calls it"
+            )
+            help = "if a decorator or a function of yours makes it a kernel, run the program with `cs2cu capture`"
+            yield PythonCode.NOT_REACHED.at(definition.span, message, help)
+
+
+def _definitions(modules: Sequence[Scope]) -> list[Definition]:
+    scopes = [scope for module in modules for scope in module.all_scopes()]
+    bindings = [binding for scope in scopes for own in scope.bindings.values() for binding in own]
+    return [binding for binding in bindings if isinstance(binding, Definition) and not binding.inner.is_class]
+
+
+def _position_used(function: Scope) -> str:
+    for tokens in [line.tokens for line in function.lines]:
+        for at, token in enumerate(tokens):
+            if (
+                token.text in _POSITIONS
+                and text_at(tokens, at + 1) == "."
+                and text_at(tokens, at + 2) in ("x", "y", "z")
+            ):
+                return token.text
+            is_call = token.text in _GRIDS and text_at(tokens, at + 1) == "(" and text_at(tokens, at + 3) == ")"
+            if is_call and _is_cudas(function, tokens[at - 2].text if text_at(tokens, at - 1) == "." else token.text):
+                return f"cuda.{token.text}"
+    return ""
+
+
+def _is_cudas(scope: Scope, name: str) -> bool:
+    """Tells `cuda.grid(1)`, however it is imported, from a plot's `grid(True)`."""
+    imports = (scope.owner(name) or scope).bindings.get(name) or scope.module.star_imports * (name in _GRIDS)
+    return name == "cuda" or any(
+        isinstance(each, Import) and "cuda" in f"{each.module}.{each.member}" for each in imports
+    )
+
+
+def _names_reached(files: Sequence[Scope], kernels: set[Scope]) -> set[str]:
+    """Goes by names alone, since a kernel that has no types yet, or has an error, is not lowered."""
+    leads_to: dict[str, set[str]] = {}
+    for scope in [scope for file in files for scope in file.all_scopes()]:
+        for name, bindings in scope.bindings.items():
+            for binding in bindings:
+                if isinstance(binding, Definition):
+                    leads_to.setdefault(name, set()).update(_names_in([binding.line, *binding.inner.lines]))
+                elif isinstance(binding, Assignment) and any(scope in kernel.visible()[1:] for kernel in kernels):
+                    leads_to.setdefault(name, set()).update(_names_in([binding.line]))
+                elif isinstance(binding, Import) and binding.member:
+                    leads_to.setdefault(name, set()).add(binding.member)
+    reached: set[str] = set()
+    pending = [name for kernel in kernels for name in _names_in(kernel.lines) if name not in kernel.bindings]
+    while pending:
+        if (name := pending.pop()) not in reached:
+            reached.add(name)
+            pending += leads_to.get(name, ())
+    return reached
+
+
+def _names_in(lines: Iterable[Line]) -> set[str]:
+    return {token.text for line in lines for token in line.tokens if token.kind == "NAME"}
