@@ -30,10 +30,10 @@ $(BIN)/pip:
 
 $(VENV)/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
-	$(BIN)/python -m compileall -q translator
+	$(BIN)/python -m compileall -q translator cs2cu
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
-	$(BIN)/python -m compileall -q translator
+	$(BIN)/python -m compileall -q translator cs2cu
 	touch $@ $(VENV)/installed

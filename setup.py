@@ -2,7 +2,12 @@
 
 from setuptools import find_namespace_packages, setup
 
-FOLDERS = {"translator": "translator", "translator.grammar": "grammar", "translator.templates": "templates"}
+FOLDERS = {
+    "cs2cu": "cs2cu",
+    "translator": "translator",
+    "translator.grammar": "grammar",
+    "translator.templates": "templates",
+}
 
 packages = list(FOLDERS)
 for package, folder in FOLDERS.items():

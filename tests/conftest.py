@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from functools import cache, partial
+from importlib.util import find_spec
 
 import pytest
 from click.testing import CliRunner
@@ -39,6 +40,8 @@ NEEDS = {
     "nvcc": lambda: None if shutil.which("nvcc") else "nvcc is not on PATH",
     "cmake": lambda: None if shutil.which("cmake") else "CMake is not on PATH",
     "dotnet": cache(_why_no_dotnet),
+    "ipython": lambda: None if find_spec("IPython") else "IPython is not installed",
+    "torch": lambda: None if find_spec("torch") else "PyTorch is not installed",
 }
 
 

@@ -5,7 +5,12 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-INSTALLED_AS = {"translator": "translator", "grammar": "translator/grammar", "templates": "translator/templates"}
+INSTALLED_AS = {
+    "cs2cu": "cs2cu",
+    "translator": "translator",
+    "grammar": "translator/grammar",
+    "templates": "translator/templates",
+}
 
 
 def test_the_wheel_holds_every_file(tmp_path):

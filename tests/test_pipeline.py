@@ -74,7 +74,7 @@ def test_a_python_kernel_takes_its_types_from_the_arguments(load_source, backend
     for values, by in ((np.float32([1, 2]), 0.5), (np.int64([1, 2]), 2**40)):
         module.scale[1, 2](values, by)
         assert values.tolist() == [by, 2 * by]
-    with pytest.raises(translator.ArgumentError, match=r"'scale' takes \(a, by\)"):
+    with pytest.raises(translator.ArgumentError, match=r"scale\(a, by\) takes 2 arguments"):
         module.scale[1, 2](values)
 
 

@@ -109,19 +109,24 @@ def translate(paths: Paths, options: Options) -> Translation:
     return build(read(paths, options), options)
 
 
-@_stage
-def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | None = None) -> Program:
+def read(paths: Paths, options: Options, sources: dict[Path, Source] | None = None) -> Program:
     """Returns the chosen kernels, prepared and uniquely named. Refusals are recorded as diagnostics, and not raised.
 
-    `python_sources` keeps the Python files as first read, for a caller that reads them again.
+    `sources` stand in for files, by resolved path. Python files are added, for a caller that reads them again.
     """
     if not paths or not all(isinstance(path, str | PathLike) for path in paths):
         raise ArgumentError("give one or more files, folders or projects, each as an argument of its own")
     files = [Path(path) for path in paths]
-    program = inputs.read_inputs(files, options, python_sources)
+    return read_with(lambda: inputs.read_inputs(files, options, sources), str(files[0]), options)
+
+
+@_stage
+def read_with(front_end: Callable[[], Program], path: str, options: Options) -> Program:
+    """As `read`, with any front end. `path` names the input in diagnostics that are about all of it."""
+    program = front_end()
     if not program.kernels:
         if not any(diagnostic.is_error for diagnostic in program.diagnostics):
-            program.diagnostics += program.near_misses or [_no_kernels(str(files[0]))]
+            program.diagnostics += program.near_misses or [_no_kernels(path)]
         return program
 
     polish([kernel.function for kernel in program.kernels if kernel.function and kernel.needs_polish])
@@ -132,7 +137,7 @@ def read(paths: Paths, options: Options, python_sources: dict[Path, Source] | No
         use_fast_math(functions)
         observer.after_pass("use_fast_math", Module(functions))
     if options.soa and len(functions) == len(program.kernels):
-        program.diagnostics += soa.unknown_structs(functions, options.soa, str(files[0]))
+        program.diagnostics += soa.unknown_structs(functions, options.soa, path)
     return program
 
 

@@ -36,6 +36,8 @@ def run(command, folder, use_gpu):
     """What a terminal would show for the command, and its exit status."""
     environment = os.environ | {
         "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
+        "PYTHONPATH": str(ROOT),
+        "IPYTHONDIR": str(folder),
         "COLUMNS": "100",
         "PYTHONUNBUFFERED": "1",
         "PYTHONUTF8": "1",

@@ -47,7 +47,7 @@ class Counted(CpuBackend):
         return Counted.capturing
 
     def shortcut(self, kernel, is_written):
-        def shortcut(grid, block, arguments):
+        def shortcut(grid, block, arguments, shared_bytes):
             if arguments and isinstance(arguments[0], Quick):
                 arguments[0].append(self)
             return bool(arguments) and isinstance(arguments[0], Quick)

@@ -17,6 +17,7 @@ COMMANDS = (
     "translate",
     "check",
     "run",
+    "capture",
     "verify",
     "golden",
     "bench",
@@ -29,6 +30,8 @@ COMMANDS = (
     "bandwidth",
     "cmake-dir",
 )
+_ELSEWHERE = {"capture": "cs2cu.capture.command"}
+"""It is built on `cs2cu.cuda`, so it lives in that package."""
 DEBUG_VARIABLE = "CS2CU_DEBUG"
 
 
@@ -37,7 +40,8 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"translator.cli.{cmd_name.replace('-', '_')}").command if cmd_name in COMMANDS else None
+        module = _ELSEWHERE.get(cmd_name, f"translator.cli.{cmd_name.replace('-', '_')}")
+        return import_module(module).command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

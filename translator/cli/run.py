@@ -16,7 +16,7 @@ from translator.cli.options import Sizes, backend_option, report, soa_option, tr
 from translator.run.kernel import TypedKernel
 from translator.run.loading import load_paths
 from translator.run.module import LoadedModule
-from translator.support.authorship import NPY_PADDING, refuse_to_replace_foreign
+from translator.support.authorship import npy_bytes, refuse_to_replace_foreign
 from translator.support.errors import ArgumentError, RunError
 from translator.support.options import Options
 from translator.support.writing import write_files
@@ -137,9 +137,9 @@ def _save(results: dict[str, NDArray[Any]], output: Path, inputs: list[Path]) ->
     elif is_array_file(output.name):
         if len(results) != 1:
             raise RunError(f"the kernel writes {', '.join(results) or 'nothing'}; save to a folder or a .npz file")
-        files = {output: _npy(*results.values())}
+        files = {output: npy_bytes(*results.values())}
     else:
-        files = {output / f"{name}.npy": _npy(array) for name, array in results.items()}
+        files = {output / f"{name}.npy": npy_bytes(array) for name, array in results.items()}
     for file in files:
         if file.exists() and any(file.samefile(source) for source in inputs):
             raise RunError(f"{file} is an input; save the results elsewhere")
@@ -149,22 +149,10 @@ def _save(results: dict[str, NDArray[Any]], output: Path, inputs: list[Path]) ->
     click.echo(f"saved {', '.join(map(str, files)) or 'nothing: the kernel writes no array'}")
 
 
-def _npy(array: NDArray[Any]) -> bytes:
-    """NumPy's file, with the padding by which a later run knows that it may replace it."""
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    data = buffer.getvalue()
-    # The magic string and the version take 8 bytes. The header's length follows, and is wider after version 1.
-    start = 10 if data[6] == 1 else 12
-    end = start + int.from_bytes(data[8:start], "little")
-    header = data[start : end - 1] + NPY_PADDING
-    return data[:8] + len(header).to_bytes(start - 8, "little") + header + data[end:]
-
-
 def _archive(results: dict[str, NDArray[Any]]) -> bytes:
     # Not np.savez, which cannot take an array called `file`.
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, array in results.items():
-            archive.writestr(f"{name}.npy", _npy(array))
+            archive.writestr(f"{name}.npy", npy_bytes(array))
     return buffer.getvalue()

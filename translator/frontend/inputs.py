@@ -1,5 +1,6 @@
 """Hands each path to the front end for its language."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +12,11 @@ from translator.support.codes.inputs import InputCode
 from translator.support.codes.program import ProgramCode
 from translator.support.options import Options
 
+_USES_CUDA = re.compile(rb"numba|(from|import) +cs2cu")
 _CUDA_SUFFIXES = (".cu", ".cuh", ".ptx", ".cubin", ".c", ".cc", ".cpp", ".h", ".hpp")
 
 
-def read_inputs(paths: Sequence[Path], options: Options, python_sources: dict[Path, Source] | None) -> Program:
+def read_inputs(paths: Sequence[Path], options: Options, texts: dict[Path, Source] | None) -> Program:
     csharp, python, near_misses = [], [], []
     for path in paths:
         if path.is_dir():
@@ -34,11 +36,11 @@ def read_inputs(paths: Sequence[Path], options: Options, python_sources: dict[Pa
     if csharp:
         from translator.frontend.csharp.frontend import read_program as read_csharp
 
-        programs.append(read_csharp(csharp, options.defines))
+        programs.append(read_csharp(csharp, options.defines, texts))
     if python:
         from translator.frontend.python.frontend import read_program as read_python
 
-        programs.append(read_python(python, options.signatures, options.precision, python_sources))
+        programs.append(read_python(python, options.signatures, options.precision, texts))
     kernels = [kernel for program in programs for kernel in program.kernels]
     symbols = [symbol for program in programs for symbol in program.globals]
     diagnostics = [diagnostic for program in programs for diagnostic in program.diagnostics]
@@ -54,8 +56,8 @@ def is_python(path: Path) -> bool:
 
 
 def sources_in(folder: Path) -> list[Path]:
-    """The C# files below a folder, and the Python files that use Numba."""
+    """The C# files below a folder, and the Python files that use Numba or `cs2cu.cuda`."""
     files = files_under(folder)
     environments = {path.parent for path in files if path.name == "pyvenv.cfg"}
     own = [path for path in files if not environments or environments.isdisjoint(path.parents)]
-    return [path for path in own if is_csharp(path) or (is_python(path) and b"numba" in path.read_bytes())]
+    return [path for path in own if is_csharp(path) or (is_python(path) and _USES_CUDA.search(path.read_bytes()))]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,53 +12,117 @@ from translator.ir.depth import with_deep_stack
 from translator.ir.device import Dim3
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
+from translator.pipeline import Translation
 from translator.run.arguments.marshal import Marshaller
 from translator.run.arguments.readback import read_back
 from translator.run.backends.base import Backend, Shortcut
+from translator.run.backends.gpu import streams
+from translator.run.configuration import Configuration, configuration_of, is_constant, one_thread_each
+from translator.run.listing import Built, as_markdown, cuda_of
 from translator.support.errors import ArgumentError
-from translator.support.shape import launch_shape
 
 _REMEMBERED_SHAPES = 256
 
 
 class Kernel(ABC):
-    def __init__(self, name: str, max_block_threads: int | None = None) -> None:
+    shortcut: Shortcut | None = None
+    """Launches directly on the commonest arguments, once a launch has gone the long way."""
+
+    def __init__(self, name: str, parameter_names: Sequence[str], max_block_threads: int | None = None) -> None:
         self.name = name
+        self.parameter_names = parameter_names
         self._max_block_threads = max_block_threads
         self._launchers: dict[object, Callable[..., None]] = {}
 
     @abstractmethod
-    def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> None: ...
+    def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None: ...
 
     @abstractmethod
     def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
         """The translation of this kernel that takes these arguments."""
 
-    def __getitem__(self, shape: tuple[Any, Any]) -> Callable[..., None]:
+    @property
+    @abstractmethod
+    def backend(self) -> str:
+        """The back end's name; never "auto"."""
+
+    @property
+    @abstractmethod
+    def built(self) -> list[Built]:
+        """One for each list of argument types that the kernel has been translated for."""
+
+    @property
+    def cuda(self) -> str:
+        """A standalone .cu with this kernel, for the types launched so far."""
+        return cuda_of(self.built)
+
+    def __getitem__(self, given: tuple[Any, ...]) -> Callable[..., None]:
         try:
-            return self._launchers[shape]
+            return self._launchers[given]
         except (KeyError, TypeError):
             pass
-        if not isinstance(shape, tuple) or len(shape) != 2:
+        if not isinstance(given, tuple) or not 2 <= len(given) <= 4:
             self()
-        grid, block = launch_shape(*shape, self._max_block_threads)
-        launch = self.launch
-
-        def launcher(*arguments: Any) -> None:
-            launch(grid, block, arguments)
-
-        launcher.__qualname__ = self.name  # For Python's own complaint about a keyword argument.
+        launcher = self._launcher(configuration_of(given, self._max_block_threads))
         if len(self._launchers) >= _REMEMBERED_SHAPES:
             self._launchers.clear()
-        if all(isinstance(size, int | tuple) for size in shape):
-            self._launchers[shape] = launcher
+        if is_constant(given):
+            self._launchers[given] = launcher
         return launcher
 
-    def __call__(self, *arguments: object) -> NoReturn:
-        raise ArgumentError(f"a launch takes a grid and a block: module['{self.name}'][grid, block](...)")
+    def forall(self, ntasks: int, tpb: int = 0, stream: object = 0, sharedmem: int = 0) -> Callable[..., None]:
+        """Launches at least `ntasks` threads, in blocks of `tpb`. The parameters have Numba's names."""
+        return self[*one_thread_each(ntasks, tpb, self._max_block_threads), stream, sharedmem]
+
+    def __call__(self, *arguments: object, **keywords: object) -> NoReturn:
+        raise ArgumentError(f"a launch takes a grid and a block: {self.name}[grid, block](...)")
 
     def __repr__(self) -> str:
         return f"<kernel {self.name}>"
+
+    def _repr_markdown_(self) -> str | None:
+        return as_markdown(self.cuda)
+
+    def _launcher(self, configuration: Configuration) -> Callable[..., None]:
+        grid, block, stream, shared_bytes = configuration
+
+        def launch(*arguments: Any, **keywords: Any) -> None:
+            if keywords:
+                arguments = self._in_order(arguments, keywords)
+            shortcut = self.shortcut
+            if not (shortcut and shortcut(grid, block, arguments, shared_bytes)):
+                self.launch(grid, block, arguments, shared_bytes)
+
+        def launch_on_stream(*arguments: Any, **keywords: Any) -> None:
+            assert stream
+            with streams.launching_on(stream, (*arguments, *keywords.values())):
+                launch(*arguments, **keywords)
+
+        def launch_nothing(*arguments: Any, **keywords: Any) -> None:
+            self._check_count(self._in_order(arguments, keywords))
+
+        if 0 in grid:
+            return launch_nothing
+        return launch_on_stream if stream and self.backend == "gpu" else launch
+
+    def _in_order(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+        names = self.parameter_names
+        later = names[len(arguments) :] if keywords else ()
+        for keyword in keywords:
+            if keyword not in later:
+                problem = f"is given '{keyword}' twice" if keyword in names else f"has no parameter '{keyword}'"
+                raise ArgumentError(f"{self.name}({', '.join(names)}) {problem}")
+        for name in later:
+            if name not in keywords:
+                raise ArgumentError(f"{self.name}({', '.join(names)}) needs an argument for '{name}'")
+        return (*arguments, *[keywords[name] for name in later])
+
+    def _check_count(self, arguments: tuple[Any, ...]) -> None:
+        names = self.parameter_names
+        if len(arguments) != len(names):
+            message = f"{self.name}({', '.join(names)}) takes {len(names)} argument{'' if len(names) == 1 else 's'}"
+            missing = f"; '{names[len(arguments)]}' is missing" if len(arguments) < len(names) else ""
+            raise ArgumentError(f"{message}, not {len(arguments)}{missing}")
 
 
 class _Needs(NamedTuple):
@@ -71,16 +135,15 @@ class _Needs(NamedTuple):
 class TypedKernel(Kernel):
     """A kernel whose parameter types are known. It checks a launch's arguments and hands them to a back end."""
 
-    def __init__(self, function: Function, backend: Backend, bound_constants: set[Global]) -> None:
-        super().__init__(function.name, function.max_block_threads)
+    def __init__(self, function: Function, translation: Translation, backend: Backend, bound: set[Global]) -> None:
+        """`bound` is the constant memory that has been set."""
+        super().__init__(function.name, [each.name for each in function.parameters], function.max_block_threads)
         self.function = function
+        self.translation = translation
         self._backend = backend
-        self._bound_constants = bound_constants
-        self._shortcut: Shortcut | None = None
+        self._bound_constants = bound
 
-    def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> None:
-        if self._shortcut and self._shortcut(grid, block, arguments):
-            return
+    def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         self._check_count(arguments)
         self._check_constants()
         marshaller = Marshaller(self._backend)
@@ -92,24 +155,26 @@ class TypedKernel(Kernel):
             laid_out = marshaller.arguments()
         except ArgumentError as error:
             raise ArgumentError(f"{self.name}: {error}") from None
+        laid_out.shared_bytes = shared_bytes
         self._backend.launch(self.function, grid, block, laid_out)
         read_back(marshaller)
         # The shortcut does not check that constants are bound, so it is enabled only after one full launch.
-        self._shortcut = self._shortcut or self._backend.shortcut(self.function, self.written_parameters)
+        self.shortcut = self.shortcut or self._backend.shortcut(self.function, self.written_parameters)
 
     def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
         return self
 
     @property
+    def backend(self) -> str:
+        return self._backend.name
+
+    @property
+    def built(self) -> list[Built]:
+        return [Built(self.function, self.translation)]
+
+    @property
     def written_parameters(self) -> list[bool]:
         return self._needs.is_written
-
-    def _check_count(self, arguments: tuple[Any, ...]) -> None:
-        names = [parameter.name for parameter in self.function.parameters]
-        if len(arguments) != len(names):
-            message = f"{self.name}({', '.join(names)}) takes {len(names)} argument{'' if len(names) == 1 else 's'}"
-            missing = f"; '{names[len(arguments)]}' is missing" if len(arguments) < len(names) else ""
-            raise ArgumentError(f"{message}, not {len(arguments)}{missing}")
 
     def _check_constants(self) -> None:
         for symbol in self._needs.late_constants:

@@ -4,24 +4,30 @@ A Python kernel with no signature is *untyped*: it is translated at its first la
 """
 
 import logging
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from textwrap import dedent
 
 from translator import pipeline
-from translator.frontend.program import KernelOutcome
-from translator.ir.device import Dim3
+from translator.frontend.program import KernelOutcome, Program
 from translator.ir.source import Source
 from translator.ir.types import Type
 from translator.run.backends.base import BackendFactory
-from translator.run.kernel import Kernel, TypedKernel
+from translator.run.kernel import Kernel
 from translator.run.module import LoadedModule
 from translator.run.specialising import adapting
+from translator.run.untyped import UntypedKernel
 from translator.support.codes.python import PythonCode
 from translator.support.errors import ArgumentError, NoCompilerError
 from translator.support.options import Options
+from translator.support.reading import SavedSource
+
+BACKEND_VARIABLE = "CS2CU_BACKEND"
+"""Chooses the back end of `cs2cu.cuda`, whose functions have only Numba's parameters."""
+
+_SUFFIXES = {"csharp": ".cs", "python": ".py"}
+_TEXT_NAME = "<source>"
 
 
 def choose_backend(name: str) -> str:
@@ -70,29 +76,58 @@ def backend_factory(name: str, *, for_speed: bool = False) -> BackendFactory:
     raise ArgumentError(f"there is no back end {name!r}; choose auto, gpu, cpu or reference")
 
 
-def load_paths(paths: pipeline.Paths, backend: str, options: Options) -> LoadedModule:
+def loader(backend: str, options: Options) -> tuple[BackendFactory, Options]:
+    """What users' kernels are built with. The reference interpreter runs no tuned variant."""
     backend = runnable_backend(backend)
     factory = backend_factory(backend, for_speed=True)
     if options.optimize and choose_backend(backend) == "gpu":
         factory = adapting(factory)
-    if backend == "reference":
-        options = replace(options, optimize=False)
-    sources: dict[Path, Source] = {}
+    return factory, replace(options, optimize=False) if backend == "reference" else options
+
+
+def load_text(text: str, language: str, backend: str, options: Options) -> LoadedModule:
+    if language not in _SUFFIXES:
+        raise ArgumentError(f"the language is csharp or python, not {language!r}")
+    if not isinstance(text, str):
+        raise ArgumentError(f"the source must be a str, not {type(text).__name__}; `load` reads a file")
+    path = Path(_TEXT_NAME + _SUFFIXES[language])
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    source = SavedSource(_TEXT_NAME, dedent(text) if language == "python" else text, None)
+    return load_paths([path], backend, options, {path.resolve(): source})
+
+
+def load_paths(
+    paths: pipeline.Paths, backend: str, options: Options, texts: dict[Path, Source] | None = None
+) -> LoadedModule:
+    """`texts` stand in for files, by resolved path."""
+    factory, options = loader(backend, options)
+    sources = dict(texts or {})
     program = pipeline.read(paths, options, sources)
     absolute_paths = [Path(path).absolute() for path in paths]
 
     def specialize(name: str, types: tuple[Type, ...]) -> Kernel:
         own = replace(options, kernels=(name,), signatures={name: types})
         typed = pipeline.read(absolute_paths, own, sources)
-        for diagnostic in pipeline.all_diagnostics(typed):
-            # This signature was made from the arguments, so the fault lies with them.
-            if diagnostic.code == PythonCode.BAD_SIGNATURE:
-                raise ArgumentError(diagnostic.message)
+        refuse_bad_arguments(typed)
         return LoadedModule(pipeline.build(typed, own), factory)[name]
 
-    untyped = {kernel.name: UntypedKernel(kernel.name, specialize) for kernel in program.kernels if is_untyped(kernel)}
+    untyped = {
+        each.name: UntypedKernel(
+            each.name, each.parameter_names, lambda: module.backend, partial(specialize, each.name)
+        )
+        for each in program.kernels
+        if is_untyped(each)
+    }
     program.kernels = [kernel for kernel in program.kernels if kernel.name not in untyped]
-    return LoadedModule(pipeline.build(program, options), factory, untyped)
+    module: LoadedModule = LoadedModule(pipeline.build(program, options), factory, untyped)
+    return module
+
+
+def refuse_bad_arguments(program: Program) -> None:
+    """For a program whose signature was made from a launch's arguments, so that a fault in it lies with them."""
+    for diagnostic in pipeline.all_diagnostics(program):
+        if diagnostic.code == PythonCode.BAD_SIGNATURE:
+            raise ArgumentError(diagnostic.message)
 
 
 def is_untyped(kernel: KernelOutcome) -> bool:
@@ -100,34 +135,3 @@ def is_untyped(kernel: KernelOutcome) -> bool:
     if errors:
         return errors == {PythonCode.NEEDS_SIGNATURE}
     return any(diagnostic.code == PythonCode.SEVERAL_SIGNATURES for diagnostic in kernel.diagnostics)
-
-
-class UntypedKernel(Kernel):
-    """A kernel that is translated once for each list of argument types that it is launched with."""
-
-    def __init__(self, name: str, specialize: Callable[[str, tuple[Type, ...]], Kernel]) -> None:
-        from translator.frontend.python.arguments import type_of
-
-        super().__init__(name)
-        self._type_of = type_of
-        self._specialize = specialize
-        self._by_types: dict[tuple[Type, ...], TypedKernel] = {}
-        self._by_layout: dict[object, TypedKernel] = {}
-
-    def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> None:
-        self.specialized(arguments).launch(grid, block, arguments)
-
-    def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
-        try:
-            # A dtype and a rank decide an array's type, and are much quicker to look up.
-            layout = tuple(
-                [(each.dtype, each.ndim) if hasattr(each, "ndim") else self._type_of(each) for each in arguments]
-            )
-            if kernel := self._by_layout.get(layout):
-                return kernel
-            types = tuple([self._type_of(argument) for argument in arguments])
-        except (TypeError, AttributeError) as error:
-            raise ArgumentError(f"{self.name}: {error}") from None
-        if types not in self._by_types:
-            self._by_types[types] = self._specialize(self.name, types).specialized(arguments)
-        return self._by_layout.setdefault(layout, self._by_types[types])

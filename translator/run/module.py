@@ -15,6 +15,7 @@ from translator.run.arguments.dtypes import dtype_of
 from translator.run.arguments.marshal import Marshaller
 from translator.run.backends.base import BackendFactory
 from translator.run.kernel import Kernel, TypedKernel
+from translator.run.listing import as_markdown, cuda_of
 from translator.run.soa import SplitKernel
 from translator.support.diagnostics import Diagnostic
 from translator.support.errors import ArgumentError, UnknownNameError
@@ -34,10 +35,11 @@ class LoadedModule:
         self._backend = factory(translation)
         self._bound: set[Global] = set()
         self._kernels: dict[str, Kernel] = {
-            kernel.name: TypedKernel(kernel, self._backend, self._bound) for kernel in translation.module.kernels
+            kernel.name: TypedKernel(kernel, translation, self._backend, self._bound)
+            for kernel in translation.module.kernels
         }
-        for split, source in translation.sources.items():
-            self._kernels[split.name] = SplitKernel(source, split, translation.options.soa, self._backend, self._bound)
+        for split in translation.sources:
+            self._kernels[split.name] = SplitKernel(split, translation, self._backend, self._bound)
         self._kernels.update(untyped or {})
 
     @property
@@ -51,7 +53,9 @@ class LoadedModule:
 
     @property
     def cuda(self) -> str:
-        return self._translation.cuda
+        """The .cu of the kernels. One with no signature is there for the types launched so far."""
+        built = [each for kernel in self._kernels.values() for each in kernel.built]
+        return cuda_of(built) if built else self._translation.cuda
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
@@ -76,6 +80,9 @@ class LoadedModule:
 
     def __repr__(self) -> str:
         return f"<cs2cu module on {self.backend}: {', '.join(self._kernels)}>"
+
+    def _repr_markdown_(self) -> str | None:
+        return as_markdown(self.cuda)
 
     def dtype(self, name: str) -> np.dtype[Any]:
         """The NumPy dtype of a struct or an enum that the kernels use."""

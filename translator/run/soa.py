@@ -1,7 +1,7 @@
 """Launches a kernel translated with `--soa` (structure of arrays), which takes one array for each struct field."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import combinations
 from typing import Any, Self
 
@@ -12,8 +12,10 @@ from translator.ir.layout import layout_of
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import ArrayType, StructType
 from translator.passes.soa import is_chosen, struct_of
+from translator.pipeline import Translation
 from translator.run.arguments import arrays, dtypes, records, tensors
 from translator.run.arguments.device_arrays import as_device_array, is_device_array
+from translator.run.arguments.resident import storage_of
 from translator.run.backends.base import Backend
 from translator.run.backends.gpu import streams
 from translator.run.backends.gpu.device import import_cupy
@@ -27,14 +29,13 @@ class SplitKernel(TypedKernel):
     A structured array is split before the launch and merged after it. A dict of field arrays is used as it is.
     """
 
-    def __init__(
-        self, source: Function, split: Function, structs: Sequence[str], backend: Backend, bound: set[Global]
-    ) -> None:
-        super().__init__(source, backend, bound)
-        self._parts = TypedKernel(split, backend, bound)
+    def __init__(self, split: Function, translation: Translation, backend: Backend, bound: set[Global]) -> None:
+        source, structs = translation.sources[split], translation.options.soa
+        super().__init__(source, translation, backend, bound)
+        self._parts = TypedKernel(split, translation, backend, bound)
         self._structs = [struct_of(each.type) if is_chosen(each, structs) else None for each in source.parameters]
 
-    def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> None:
+    def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         self._check_count(arguments)
         flat: list[Any] = []
         converted: dict[tuple[object, ...], _Converted] = {}
@@ -45,7 +46,7 @@ class SplitKernel(TypedKernel):
                 elif isinstance(value, Mapping):
                     flat += _given_parts(struct, value, parameter.name)
                 else:
-                    new = _Converted(parameter, struct, value)
+                    new = _Converted(parameter, struct, storage_of(value))
                     whole = converted.setdefault(new.identity, new)
                     whole.note_written(self._parts.written_parameters[len(flat) :])
                     flat += whole.parts
@@ -53,7 +54,7 @@ class SplitKernel(TypedKernel):
                 first.check_apart(second)
         except ArgumentError as error:
             raise ArgumentError(f"{self.name}: {error}") from None
-        self._parts.launch(grid, block, tuple(flat))
+        self._parts[grid, block, 0, shared_bytes](*flat)
         for whole in converted.values():
             whole.put_together()
 

@@ -107,7 +107,7 @@ class SpecialisingBackend(Backend):
         built = self._built.get(kernel, {})
         shortcuts: dict[Backend, Shortcut | None] = {general: usual}
 
-        def shortcut(grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> bool:
+        def shortcut(grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int) -> bool:
             backend = general
             if readers:
                 try:
@@ -119,7 +119,7 @@ class SpecialisingBackend(Backend):
                 except (AttributeError, LookupError, TypeError):
                     pass  # The shortcut declines these arguments too, unless they only lack a `shape`.
             start = shortcuts.get(backend) or shortcuts.setdefault(backend, backend.shortcut(kernel, is_written))
-            has_run = start is not None and start(grid, block, arguments)
+            has_run = start is not None and start(grid, block, arguments, shared_bytes)
             self.last_run = backend.last_run
             return has_run
 

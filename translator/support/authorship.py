@@ -3,9 +3,11 @@
 The test is by content, so that it holds after a folder is copied or cloned, and for the files of earlier versions.
 """
 
+import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from translator.support.errors import RunError
 
@@ -13,6 +15,9 @@ NPY_PADDING = b" " * 256 + b"\n"
 """Ends the header of our .npy files. The format allows any padding, and NumPy's own is always shorter."""
 
 PNG_SOFTWARE = "cs2cu"
+
+CAPTURED = "Captured by cs2cu, which replaces this file unless this comment is changed"
+"""The `about` of each case that `capture` writes."""
 
 _NPY_HEADER = re.compile(rb"(?s:\x93NUMPY.{6}).*" + NPY_PADDING)
 _NOTICE = re.compile(rb"\W*(Written|Generated) by cs2cu\b")
@@ -54,9 +59,25 @@ def is_foreign(path: Path, new: bytes) -> bool:
             return not _share(_CUBIN_KERNEL, old, new)
         case ".npy":
             return not _NPY_HEADER.match(old)
+        case ".json":
+            return not 0 < text.count(f'"about": "{CAPTURED}"'.encode()) == text.count(b'"kernel":')
         case ".png":
             return f"tEXtSoftware\0{PNG_SOFTWARE}".encode() not in old
     return True
+
+
+def npy_bytes(array: Any) -> bytes:
+    """NumPy's file, with the padding by which a later run knows that it may replace it."""
+    import numpy  # Most commands that write files do not need it.
+
+    buffer = io.BytesIO()
+    numpy.save(buffer, array)
+    data = buffer.getvalue()
+    # The magic string and the version take 8 bytes. The header's length follows, and is wider after version 1.
+    start = 10 if data[6] == 1 else 12
+    end = start + int.from_bytes(data[8:start], "little")
+    header = data[start : end - 1] + NPY_PADDING
+    return data[:8] + len(header).to_bytes(start - 8, "little") + header + data[end:]
 
 
 def has_tuned_kernels(cuda: bytes) -> bool:

@@ -59,7 +59,11 @@ class Arguments:
 
 def bytes_at(address: int, size: int) -> Bytes:
     """A writable view of memory that something else keeps alive."""
-    interface = {"data": (address, False), "shape": (size,), "typestr": "|u1", "version": 3}
+    return array_at(address, (size,), None, "|u1")
+
+
+def array_at(address: int, shape: tuple[int, ...], strides: tuple[int, ...] | None, typestr: str) -> NDArray[Any]:
+    interface = {"data": (address, False), "shape": shape, "strides": strides, "typestr": typestr, "version": 3}
     return np.asarray(SimpleNamespace(__array_interface__=interface))
 
 

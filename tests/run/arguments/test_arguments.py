@@ -88,14 +88,14 @@ def test_wrong_arrays(module, arguments, message):
 @pytest.mark.parametrize(
     ("shape", "message"),
     [
-        ((0, 1), "grid.x is 0, but must be from 1 to 2147483647"),
-        (((1, 70000), 1), "grid.y is 70000, but must be from 1 to 65535"),
+        ((-1, 1), "grid.x is -1, but must be from 0 to 2147483647"),
+        (((1, 70000), 1), "grid.y is 70000, but must be from 0 to 65535"),
         ((1, 2048), "block.x is 2048, but must be from 1 to 1024"),
         ((1, (64, 32)), "block (64, 32) has 2048 threads"),
         ((1.5, 1), "grid must be an int or a tuple of one to three ints, not 1.5"),
         ((1, (1, 1, 1, 1)), "block must be an int or a tuple"),
         (4, "a launch takes a grid and a block"),
-        ((1, 1, 0), "a launch takes a grid and a block"),
+        ((1, 1, 0, 0, 0), "a launch takes a grid and a block"),
     ],
 )
 def test_wrong_shapes(module, shape, message):
@@ -395,7 +395,7 @@ class TestDeviceArrays:
             module.Scalars[1, 1](results, True, -3, 4, 0.5, 97, 2)
             assert results.get().tolist() == [1, -3, 4, 0.5, 97, 2]
             results[:] = 0
-        for wrong, message in ((results, "of int32"), (data.reshape(2, 2), "1-D"), (data[::2], "not contiguous")):
+        for wrong, message in ((results, "of int32"), (data.reshape(2, 2), "1-D")):
             with pytest.raises(ArgumentError, match=f"'source' .*{message}"):
                 module.Copy[1, 1](wrong, data)
         with refused("'small' is 200"):

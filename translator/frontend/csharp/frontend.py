@@ -19,6 +19,7 @@ from translator.frontend.program import KernelOutcome, Program
 from translator.ir import nodes as ir
 from translator.ir.depth import with_deep_stack
 from translator.ir.reach import Reach
+from translator.ir.source import Source
 from translator.ir.symbols import Global
 from translator.support.codes.csharp import CSharpCode
 from translator.support.codes.program import ProgramCode
@@ -26,9 +27,11 @@ from translator.support.diagnostics import Diagnostic, TranslationError, in_sour
 
 
 @with_deep_stack
-def read_program(paths: Sequence[Path], defines: Sequence[str] = ()) -> Program:
+def read_program(
+    paths: Sequence[Path], defines: Sequence[str] = (), texts: dict[Path, Source] | None = None
+) -> Program:
     inputs = project.find_inputs(paths)
-    units, diagnostics = project.units_of(inputs, defines)
+    units, diagnostics = project.units_of(inputs, defines, texts)
     catalog = Catalog(units)
     compilation = Compilation(catalog)
     order = {unit.source: number for number, unit in enumerate(units)}

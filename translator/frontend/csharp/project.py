@@ -78,13 +78,16 @@ def read_units(paths: Sequence[Path], defines: Sequence[str] = ()) -> tuple[list
     return units_of(find_inputs(paths), defines)
 
 
-def units_of(inputs: Inputs, defines: Sequence[str]) -> tuple[list[CompilationUnit], list[Diagnostic]]:
+def units_of(
+    inputs: Inputs, defines: Sequence[str], texts: dict[Path, Source] | None = None
+) -> tuple[list[CompilationUnit], list[Diagnostic]]:
     """Reads the outline of each file. A file that cannot be read gives a diagnostic and does not stop the others."""
     defined = frozenset(re.findall(r"[^;,\s]+", " ".join(defines)))
     units, diagnostics = [], inputs.diagnostics
     for file in inputs.files:
         try:
-            source = read_source(file.path)
+            given = texts.get(file.path.resolve()) if texts else None
+            source = given if isinstance(given, SavedSource) else read_source(file.path)
             unit = parse_outline(source, file.symbols | defined)
         except TranslationError as error:
             diagnostics += error.diagnostics if _is_needed(file) else [_skipped(cause) for cause in error.diagnostics]

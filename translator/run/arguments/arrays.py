@@ -13,6 +13,7 @@ from translator.ir.layout import layout_of
 from translator.ir.types import UINT16, VOID, ArrayType, PointerType, Type
 from translator.run.arguments import tensors
 from translator.run.arguments.dtypes import complex_dtype, dtype_of
+from translator.run.arguments.resident import storage_of
 from translator.support.errors import ArgumentError, RunError
 
 MAX_ELEMENTS = 2**31 - 1
@@ -26,6 +27,7 @@ def element_of(type: ArrayType | PointerType) -> Type:
 
 def as_host_array(value: Any, element: Type, name: str) -> NDArray[Any] | None:
     """A view of the value's own memory, if it is an array on the host. A str is its UTF-16 code units."""
+    value = storage_of(value)
     check_usable(value, name)
     if isinstance(value, np.ndarray):
         return np.asarray(value)

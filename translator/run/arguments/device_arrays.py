@@ -1,12 +1,14 @@
 """Reads an array on a GPU through the CUDA array interface or DLPack, and finds the stream that works on it."""
 
 import ctypes
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from translator.run.arguments import tensors
 from translator.run.arguments.arrays import MASKED, check_usable, naming_export_failures
+from translator.run.arguments.resident import storage_of
 from translator.run.backends.gpu import streams
 from translator.run.backends.gpu.device import bind_context, import_cupy
 from translator.support.errors import ArgumentError
@@ -26,6 +28,8 @@ _capsule_address = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 class DeviceArray(NamedTuple):
     address: int
     shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    """In bytes."""
     dtype: np.dtype[Any]
     is_contiguous: bool
     is_writable: bool
@@ -39,6 +43,7 @@ def is_device_array(value: object) -> bool:
 
 
 def as_device_array(value: Any, name: str) -> DeviceArray:
+    value = storage_of(value)
     check_usable(value, name)
     bind_context()
     with naming_export_failures(name):
@@ -61,7 +66,9 @@ def as_device_array(value: Any, name: str) -> DeviceArray:
     if not isinstance(dtype, np.dtype):
         dtype = np.dtype(interface["typestr"])
     is_contiguous = _is_row_major(shape, interface.get("strides"), dtype.itemsize)
-    return DeviceArray(address, shape, dtype, is_contiguous, is_writable and not is_read_only, stream, value)
+    row_major = tuple(dtype.itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+    strides = row_major if is_contiguous else tuple(interface["strides"])
+    return DeviceArray(address, shape, strides, dtype, is_contiguous, is_writable and not is_read_only, stream, value)
 
 
 def stream_of(value: Any, interface: dict[str, Any]) -> int:

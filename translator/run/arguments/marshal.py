@@ -16,6 +16,7 @@ from translator.run.arguments import arrays, dtypes, records, tensors
 from translator.run.arguments.device_arrays import DeviceArray, as_device_array, is_device_array
 from translator.run.arguments.scalars import checked_scalar, mismatch
 from translator.run.arguments.staging import Staged, Staging, Use, raw_bytes
+from translator.run.arguments.strided import DeviceCopies
 from translator.run.backends.base import Backend
 from translator.support.errors import ArgumentError
 from translator.support.memory import Arguments, Reference, Value, address_of
@@ -47,6 +48,7 @@ class Marshaller:
     def __init__(self, backend: Backend, *, copy_all: bool = False) -> None:
         self._backend = backend
         self.staging = Staging(copy_all=copy_all)
+        self.device_copies = DeviceCopies()
         self.packed: list[Packed] = []
         self.sources: dict[tuple[int, tuple[int, ...]], Any] = {}
         """The user's array or object, by the address and extents that stand for it."""
@@ -76,10 +78,11 @@ class Marshaller:
         while self._unfilled:
             self._fill(self._unfilled.popleft())
         regions = self.staging.regions()
+        self.device_copies.refuse_lost_overlaps()
         for written in self._written_arrays:
             tensors.note_write(written)
         streams = {array.stream for array in self._device_arrays}
-        return Arguments(self._values, regions, streams, (self.staging, self._device_arrays))
+        return Arguments(self._values, regions, streams, (self.staging, self._device_arrays, self.device_copies))
 
     def _reference(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Reference:
         rank = type.rank if isinstance(type, ArrayType) else 0
@@ -115,12 +118,12 @@ class Marshaller:
         arrays.check_array(type, array.dtype, array.shape, name)
         if 0 in array.shape:
             return Reference(self.staging.allocate(array.shape, array.dtype, name, Use.READS).address, array.shape)
-        if not array.is_contiguous or array.address % arrays.alignment_of(arrays.element_of(type)):
-            raise ArgumentError(f"'{name}' is a device array that is not contiguous and aligned; pass a copy of it")
         if use is Use.WRITES and not array.is_writable:
             raise ArgumentError(f"'{name}' is read-only, but the kernel writes to it")
         self._device_arrays.append(array)
-        return Reference(array.address, array.shape)
+        alignment = arrays.alignment_of(arrays.element_of(type))
+        address = self.device_copies.address_for(array, alignment, name, is_written=use > Use.READS)
+        return Reference(address, array.shape)
 
     def _pack(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Packed:
         """Copies a Python list or object into an array, only once however many references to it there are."""

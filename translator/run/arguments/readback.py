@@ -17,6 +17,7 @@ from translator.support.memory import address_of
 
 def read_back(marshaller: Marshaller) -> None:
     marshaller.staging.copy_back()
+    marshaller.device_copies.copy_back()
     for packed in marshaller.packed:
         if packed.staged.use > Use.READS and raw_bytes(packed.staged.elements).tobytes() != packed.before:
             _Reader(marshaller, packed.staged.name).update(packed)

@@ -9,8 +9,8 @@ from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
 from translator.support.memory import Arguments
 
-Shortcut: TypeAlias = Callable[[Dim3, Dim3, tuple[Any, ...]], bool]
-"""A fast path that launches directly on the user's arguments, or does nothing and returns False."""
+Shortcut: TypeAlias = Callable[[Dim3, Dim3, tuple[Any, ...], int], bool]
+"""A fast path that launches directly on the user's arguments and shared bytes, or does nothing and returns False."""
 
 
 class Backend(ABC):

@@ -34,3 +34,5 @@ class PythonCode(Code):
     """A signature is given for a kernel that the input does not have."""
     NOT_REACHED = "W0415"
     """A function looks like GPU code, but it is not translated: it is no kernel that we found, and none calls it."""
+    NO_SOURCE = "E0420"
+    """The source of a live function cannot be found, or has been edited since Python read it."""

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -24,12 +24,13 @@ from translator.run.backends.plans import planner
 from translator.support.errors import LaunchError
 from translator.support.memory import Arguments
 
-Starter: TypeAlias = Callable[[Dim3, Dim3, list[Any]], None]
-"""Follows a kernel's plan and queues the launch, given the flat arguments of `ir/abi.py`."""
+Starter: TypeAlias = Callable[[Dim3, Dim3, Sequence[Any], int], None]
+"""Follows a kernel's plan and queues the launch, given the flat arguments of `ir/abi.py` and the shared bytes."""
 
 _HINTS = {
     "IllegalAddress": "an index is out of range, a reference is null, or the recursion is too deep",
     "Assert": "an assertion failed; its message is on standard error",
+    "INVALID_VALUE": "its block, or its shared memory, is too large for this GPU",
     "OUT_OF_RESOURCES": "it needs too many registers for a block this large",
 }
 
@@ -61,7 +62,7 @@ class GpuBackend(Backend):
             bind_context()
             streams.wait_for(arguments.streams)
             mirror = Mirror(arguments, DeviceMemory())
-            self._starter(kernel)(grid, block, mirror.flat_values(abi.passed_types(kernel)))
+            self._starter(kernel)(grid, block, mirror.flat_values(abi.passed_types(kernel)), arguments.shared_bytes)
             if arguments.regions or prints:
                 self._cuda.get_current_stream().synchronize()
                 mirror.download()
@@ -108,6 +109,7 @@ class GpuBackend(Backend):
         buffers = [ParameterBuffer(function) for function in functions]
         filling = threading.Lock()
         on_device: dict[int, Any] = {}
+        has_one_gpu = self._cuda.runtime.getDeviceCount() == 1
 
         def prepare() -> Any:
             image = self._image()
@@ -116,17 +118,21 @@ class GpuBackend(Backend):
             variants = self._translation.module.variants.get(kernel, ())
             return planner(kernel, variants, image.multiprocessors), [image.handle(each) for each in functions]
 
-        def start(grid: Dim3, block: Dim3, values: list[Any]) -> None:
+        def start(grid: Dim3, block: Dim3, values: Sequence[Any], shared_bytes: int) -> None:
             if not current_context():
                 bind_context()
-            device = current_device()
+            device = 0 if has_one_gpu else current_device()
             choose, handles = on_device.get(device) or on_device.setdefault(device, prepare())
-            choice, grid, block, extras = choose(grid, block, values)
+            # The variants were planned without dynamic shared memory.
+            choice, (x, y, z), (u, v, w), extras = (0, grid, block, ()) if shared_bytes else choose(grid, block, values)
             self.last_run, buffer = functions[choice], buffers[choice]
             with filling:
                 buffer.fill(*values, *extras)
                 try:
-                    launch_kernel(handles[choice], *grid, *block, 0, current_stream(device).ptr, buffer.address, 0)
+                    if shared_bytes:
+                        self._image().make_room_for_shared_bytes(kernel, shared_bytes)
+                    stream = current_stream(device).ptr
+                    launch_kernel(handles[choice], x, y, z, u, v, w, shared_bytes, stream, buffer.address, 0)
                 except errors as error:
                     raise _failure(kernel, error) from None
 

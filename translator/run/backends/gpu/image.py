@@ -30,6 +30,7 @@ class Image:
         self._cupy = cupy = import_cupy()
         self._symbols = translation.emitted.symbols
         self._bound: dict[Global, tuple[Mirror, Arguments]] = {}
+        self._shared_limits: dict[Function, int] = {}
         device = cupy.cuda.Device()
         self.multiprocessors: int = device.attributes["MultiProcessorCount"]
         self._resident_threads: int = self.multiprocessors * device.attributes["MaxThreadsPerMultiProcessor"]
@@ -63,6 +64,13 @@ class Image:
         for name, contents in mirror.constant_bytes(symbol, self._symbols[symbol]).items():
             memory.write(self._module.get_global(name).ptr, np.frombuffer(contents, np.uint8))
         self._bound[symbol] = mirror, arguments
+
+    def make_room_for_shared_bytes(self, function: Function, size: int) -> None:
+        """A block may have more than 48 KB of shared memory in all only if its kernel has asked for that."""
+        if size > self._shared_limits.get(function, 0):
+            driver = self._cupy.cuda.driver
+            driver.funcSetAttribute(self.handle(function), driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, size)
+            self._shared_limits[function] = size
 
     def make_room_for_recursion(self) -> None:
         """The compiler cannot bound a recursive kernel's stack, and CUDA's default is a single kilobyte."""

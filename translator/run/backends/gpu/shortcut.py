@@ -1,16 +1,18 @@
 """The fast path for launches whose arguments are all numbers, NumPy records or arrays on the current stream.
 
 It skips the marshaller. Any other argument, valid or not, makes it decline, and the general path takes over.
+A call for each argument would cost too much, so the commonest checks are compiled into one function for the kernel.
 """
 
 import struct
 from collections.abc import Callable
 from math import prod
+from textwrap import indent
 from typing import Any
 
 import numpy as np
 
-from translator.ir.abi import passed_types
+from translator.ir.abi import flat_positions, passed_types
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function
 from translator.ir.types import BOOL, ArrayType, Scalar, Type, holds_references
@@ -18,46 +20,111 @@ from translator.run.arguments import tensors
 from translator.run.arguments.arrays import MAX_ELEMENTS, accepted_dtypes, alignment_of
 from translator.run.arguments.device_arrays import other_device, stream_of
 from translator.run.arguments.dtypes import dtype_of
+from translator.run.arguments.resident import Resident
 from translator.run.backends.base import Shortcut
 from translator.run.backends.gpu import streams
 from translator.run.backends.gpu.device import bind_context, import_cupy
 
 _Flattener = Callable[[Any], tuple[Any, ...] | None]
-"""Gives an argument's flat values, or None if it is not of the commonest kind."""
+"""Gives an argument's flat values, or None if it is not of a common kind."""
 
 _INTEGERS = frozenset({int, np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32, np.uint64})
 _REALS = _INTEGERS | {float, np.float32, np.float64}
 
+_SHORTCUT = """
+def shortcut(grid, block, arguments, shared_bytes):
+    if len(arguments) != {count}:
+        return False
+    [{arguments}] = arguments
+    is_foreign = False
+    try:
+{checks}
+        start(grid, block, ({values}), shared_bytes)
+    except out_of_range:
+        return False  # The general path says which number it is.
+    if is_foreign:
+        for index in written:
+            note_write(arguments[index])
+    return True
+"""
+# `flags` builds an object on each call, which `_c_contiguous` does not.
+_ARRAY = """
+if type(a{n}) is not ndarray and isinstance(a{n}, Resident):
+    a{n} = a{n}.storage
+if type(a{n}) is ndarray and a{n}.dtype is dtype{n} and a{n}._c_contiguous and len(shape := a{n}.shape) == {rank}:
+    {address} = a{n}.data.ptr
+    [{extents}] = shape
+    if {address} % {alignment} or not 0 < {size} <= {most}{is_elsewhere}:
+        return False
+elif flat := flatten{n}(a{n}):
+    [{values}] = flat
+    is_foreign = True
+else:
+    return False
+"""
+_OTHER = """
+if type(a{n}) is usual{n}:
+    [{values}] = a{n},
+elif flat := flatten{n}(a{n}):
+    [{values}] = flat
+else:
+    return False
+"""
+
 
 def make_shortcut(
-    kernel: Function, is_written: list[bool], start: Callable[[Dim3, Dim3, list[Any]], None]
+    kernel: Function, is_written: list[bool], start: Callable[[Dim3, Dim3, Any, int], None]
 ) -> Shortcut | None:
     passed = passed_types(kernel)
     if any(holds_references(each.element if isinstance(each, ArrayType) else each) for each in passed):
         return None
-    flatteners = [_flattener(each) for each in passed]
-    written = [index for index, may_change in enumerate(is_written) if may_change]
-    ndarray = import_cupy().ndarray
-
-    def shortcut(grid: Dim3, block: Dim3, arguments: tuple[Any, ...]) -> bool:
-        values: list[Any] = []
-        if len(arguments) != len(flatteners):
-            return False
-        try:
-            for flatten, argument in zip(flatteners, arguments):  # noqa: B905 - a keyword costs time here.
-                flat = flatten(argument)
-                if flat is None:
-                    return False
-                values += flat
-            start(grid, block, values)
-        except (struct.error, OverflowError):
-            return False  # A number is out of range; the general path says which.
-        for index in written:
-            if type(arguments[index]) is not ndarray:
-                tensors.note_write(arguments[index])
-        return True
-
+    cupy, positions, checks = import_cupy(), flat_positions(passed), ""
+    scope: dict[str, Any] = {
+        "start": start,
+        "ndarray": cupy.ndarray,
+        "Resident": Resident,
+        "current_device": cupy.cuda.runtime.getDevice,
+        "note_write": tensors.note_write,
+        "written": [index for index, may_change in enumerate(is_written) if may_change],
+        "out_of_range": (struct.error, OverflowError),
+    }
+    has_one_gpu = cupy.cuda.runtime.getDeviceCount() == 1
+    for n, type in enumerate(passed):
+        values = [f"v{position}" for position in range(positions[n], positions[n + 1])]
+        scope[f"flatten{n}"] = _flattener(type)
+        if isinstance(type, ArrayType):
+            scope[f"dtype{n}"] = accepted_dtypes(type.element)[-1]
+            checks += _ARRAY.format(
+                n=n,
+                rank=type.rank,
+                values=", ".join(values),
+                address=values[0],
+                extents=", ".join(values[1:]),
+                size=" * ".join(values[1:]) or 1,
+                alignment=alignment_of(type.element),
+                most=MAX_ELEMENTS,
+                is_elsewhere="" if has_one_gpu else f" or a{n}.data.device_id != current_device()",
+            )
+        else:
+            scope[f"usual{n}"] = _usual_class(type)
+            checks += _OTHER.format(n=n, values=", ".join(values))
+    # The text holds only integers and the names in this file: nothing from the user's source.
+    text = _SHORTCUT.format(
+        count=len(passed),
+        arguments=", ".join(f"a{n}" for n in range(len(passed))),
+        checks=indent(checks, " " * 8),
+        values="".join(f"v{position}, " for position in range(positions[-1])),
+    )
+    exec(text, scope)
+    shortcut: Shortcut = scope["shortcut"]
     return shortcut
+
+
+def _usual_class(parameter: Type) -> type | None:
+    """The class of the arguments that need no conversion."""
+    if not isinstance(parameter, Scalar):
+        return None
+    return bool if parameter is BOOL else float if parameter.is_float else int
 
 
 def _flattener(parameter: Type) -> _Flattener:

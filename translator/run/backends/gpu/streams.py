@@ -3,15 +3,61 @@
 A stream is a number, as in DLPack and the CUDA array interface.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from numbers import Number
+from typing import Any
 
+import numpy as np
+
+from translator.run.arguments import tensors
+from translator.run.arguments.resident import Resident
 from translator.run.backends.gpu.device import import_cupy
+from translator.support.errors import ArgumentError
 
 DEFAULT_STREAM = 1
 """CUDA's legacy default stream. The libraries also call it 0, which both protocols forbid."""
 
 HIDDEN_STREAM = -1
 """The stream of a library that has made ours wait through DLPack, which does not tell us its own."""
+
+
+class GivenStream:
+    """A stream that the user named, of any library. `owner` keeps it alive."""
+
+    def __init__(self, handle: int, owner: object) -> None:
+        self._handle, self._owner = handle, owner
+
+    def __cuda_stream__(self) -> tuple[int, int]:
+        return 0, self._handle
+
+    @cached_property
+    def in_cupy(self) -> Any:
+        return import_cupy().cuda.Stream.from_external(self)
+
+
+def given_stream(stream: Any) -> GivenStream | None:
+    """None and 0 stand for the current stream. Older versions of PyTorch lack the stream protocol."""
+    if stream is None or (isinstance(stream, int) and stream == 0):
+        return None
+    if hasattr(stream, "__cuda_stream__"):
+        return GivenStream(int(stream.__cuda_stream__()[1]), stream)
+    if hasattr(stream, "cuda_stream"):
+        return GivenStream(int(stream.cuda_stream), stream)
+    raise ArgumentError(f"a stream is 0, or one of cs2cu.cuda, CuPy, PyTorch or Numba, not {stream!r}")
+
+
+@contextmanager
+def launching_on(stream: GivenStream, arguments: Collection[object]) -> Iterator[None]:
+    """Makes the stream current. A CuPy array belongs to the stream that was current, so the two are then ordered."""
+    plain = Resident, Number, np.generic, np.ndarray
+    may_be_cupys = not all(isinstance(each, plain) or tensors.is_tensor(each) for each in arguments)
+    before = [current_stream()] if may_be_cupys else []
+    with stream.in_cupy:
+        wait_for(before)
+        yield
+        hand_back(before)
 
 
 def current_stream() -> int:
@@ -39,7 +85,7 @@ def hand_back(streams: Collection[int]) -> None:
 
 
 def _others(streams: Collection[int]) -> set[int]:
-    others = set(streams) - {current_stream()}
+    others = set(streams) - {current_stream()} if streams else set()
     return set() if others and is_capturing() else others
 
 

@@ -1,0 +1,59 @@
+"""Describes a launch's arguments as the entries of a case file, within a bounded size."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from translator.tools.verify.data import Entry
+
+KEPT_BYTES = 1 << 20
+"""For the arrays of one launch."""
+
+
+class NoEntryError(Exception):
+    """A case file has no way to give this argument."""
+
+
+def entries_for(arguments: Mapping[str, Any]) -> tuple[list[Entry], dict[str, NDArray[Any]]]:
+    """Also returns the arrays whose data is kept, smallest first. Their entries still lack the name of a `file`."""
+    arrays = {name: value for name, value in arguments.items() if isinstance(value, np.ndarray) and value.ndim}
+    kept, room = {}, KEPT_BYTES
+    for name, array in sorted(arrays.items(), key=lambda item: item[1].nbytes):
+        if (room := room - array.nbytes) >= 0:
+            kept[name] = np.array(array, order="C")
+    entries: list[Entry] = []
+    for name, value in arguments.items():
+        if name in kept:
+            entries.append({"name": name})
+        elif name in arrays:
+            entries.append({"name": name, **_dtype(value), "shape": list(value.shape), "random": _range_of(value)})
+        else:
+            entries.append({"name": name, **_dtype(value), "value": _json(value, name)})
+    return entries, kept
+
+
+def _dtype(value: Any) -> Entry:
+    dtype = None if isinstance(value, tuple) else np.asarray(value).dtype
+    return {"dtype": dtype.name} if dtype is not None and dtype.kind in "biufc" else {}
+
+
+def _range_of(array: NDArray[Any]) -> object:
+    finite = array[np.isfinite(array)] if array.dtype.kind in "iuf" else np.zeros(0)
+    return {"low": finite.min().item(), "high": finite.max().item()} if finite.size else True
+
+
+def _json(value: Any, name: str) -> object:
+    if isinstance(value, np.void) and value.dtype.names:
+        return {field: _json(value[field].tolist(), name) for field in value.dtype.names}
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, complex):
+        value = value.real, value.imag
+    if isinstance(value, tuple | list):
+        return [_json(item, name) for item in value]
+    if not isinstance(value, int | float):
+        raise NoEntryError(f"a case file cannot give '{name}'")
+    return value if math.isfinite(value) else str(value)

@@ -1,0 +1,81 @@
+"""Runs a program as `python` would, with `cs2cu.cuda` in the place of `numba.cuda`."""
+
+import gc
+import runpy
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+
+from cs2cu import cuda
+from translator.frontend.python.live.libraries import device_name
+from translator.frontend.python.live.sources import remember_generated_code
+from translator.support.diagnostics import TranslationError
+from translator.support.errors import InternalError, RunError
+from translator.support.reading import read_bytes
+
+_USUAL_GC_THRESHOLD = 700
+_MODULES = {
+    "numba.cuda": cuda,
+    "numba.cuda.random": cuda.random,
+    "numba.cuda.libdevice": cuda.libdevice,
+    "numba.cuda.cudadrv": cuda.cudadrv,
+    "numba.cuda.cudadrv.driver": cuda.cudadrv.driver,
+    "numba.cuda.cudadrv.devicearray": cuda.devicearray,
+}
+
+
+def run_program(script: Path, words: Sequence[str]) -> bool:
+    """Returns whether it succeeded. This takes over the process, and is not undone."""
+    read_bytes(script)  # Refuses a file that cannot be read, as the other commands do.
+    sys.argv = [str(script), *words]
+    sys.path.insert(0, str(script.resolve().parent))
+    _replace_numba_cuda()
+    remember_generated_code()
+    gc.set_threshold(_USUAL_GC_THRESHOLD)
+    path = str(script.absolute())
+    try:
+        runpy.run_path(path, run_name="__main__")
+    except SystemExit as exit:
+        if exit.code is not None and not isinstance(exit.code, int):
+            print(exit.code, file=sys.stderr)
+        return exit.code in (None, 0)
+    except InternalError:
+        raise
+    except (TranslationError, RunError) as error:
+        print(f"error: {error}" if isinstance(error, RunError) else error, file=sys.stderr)
+        for frame in [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path][-1:]:
+            print(f"  reached from {script}:{frame.lineno}", file=sys.stderr)
+        return False
+    except Exception as error:
+        trace = error.__traceback__
+        while trace and trace.tb_frame.f_code.co_filename != path:
+            trace = trace.tb_next
+        traceback.print_exception(type(error), error, trace)
+        return False
+    finally:
+        sys.stdout.flush()
+    return True
+
+
+def _replace_numba_cuda() -> None:
+    if not find_spec("numba"):
+        sys.modules["numba"] = sys.modules["numba.types"] = _TypesOnly("numba")
+    vars(import_module("numba"))["cuda"] = cuda
+    sys.modules.update(_MODULES)
+
+
+class _TypesOnly(ModuleType):
+    """Stands in for Numba where that is not installed."""
+
+    def __getattr__(self, name: str) -> object:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if name in ("types", "config"):
+            return self if name == "types" else cuda.config
+        if name in ("jit", "njit", "prange") or (found := device_name(f"numba.{name}")) is None:
+            raise ImportError(f"this program uses numba.{name}, which needs Numba itself: pip install numba")
+        return found

@@ -1,0 +1,153 @@
+"""The host side of `cs2cu.cuda`, over NumPy and over CuPy."""
+
+import re
+
+import numpy as np
+import pytest
+
+from cs2cu import ArgumentError, cuda
+from cs2cu.cuda.random import create_xoroshiro128p_states, xoroshiro128p_next
+
+PAIR = np.dtype([("tag", np.uint8), ("x", np.float32)])
+
+
+@pytest.fixture(autouse=True, params=["reference", pytest.param("gpu", marks=pytest.mark.gpu)])
+def chosen_backend(request, monkeypatch):
+    monkeypatch.setenv("CS2CU_BACKEND", request.param)
+
+
+def make_increment():
+    @cuda.jit
+    def increment(a):
+        x, y = cuda.grid(2)
+        if y < a.shape[0] and x < a.shape[1]:
+            a[y, x] += 1 + x
+
+    return increment[1, (8, 8)]
+
+
+def test_a_device_array_is_a_copy():
+    host = np.zeros((2, 3))
+    device, increment = cuda.to_device(host), make_increment()
+    increment(device)
+    increment(device)
+    assert not host.any()
+    assert device.copy_to_host(host) is host
+    assert host.tolist() == np.asarray(device).tolist() == [[2, 4, 6]] * 2
+    assert (device.shape, device.strides, device.size, device.ndim, len(device)) == ((2, 3), (24, 8), 6, 2, 2)
+
+
+VIEWS = [lambda a: a, lambda a: a[1:3], lambda a: a[::2, 1:], lambda a: a[::-1, ::-2], lambda a: a[:0]]
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_kernel_writes_through_a_view(view, order):
+    host = np.arange(20, dtype=np.int32).reshape(4, 5).copy(order)
+    device = cuda.to_device(host)
+    make_increment()(view(device))
+    view(host)[...] += 1 + np.arange(view(host).shape[1], dtype=np.int32)
+    assert device.copy_to_host().tolist() == host.tolist()
+    assert view(device).copy_to_host().tolist() == view(host).tolist()
+
+
+@pytest.mark.parametrize("dtype", [np.int16, np.complex64, PAIR])
+@pytest.mark.parametrize("view", VIEWS)
+def test_copies_between_views(view, dtype):
+    host = np.arange(20).reshape(4, 5).astype(dtype)
+    first, second = (cuda.to_device(np.zeros((4, 5), dtype)) for _ in range(2))
+    view(first).copy_to_device(view(host))
+    view(second)[...] = view(first)
+    back, expected = np.zeros((4, 5), dtype, "F"), np.zeros((4, 5), dtype)
+    view(second).copy_to_host(view(back))
+    view(expected)[...] = view(host)
+    assert back.tolist() == second.copy_to_host().tolist() == expected.tolist()
+
+
+def test_elements_and_shapes():
+    device = cuda.device_array(6, cuda.int32)
+    device[:] = 7
+    device.reshape(2, 3)[1] = [1, 2, 3]
+    device[0] = -1
+    assert device[3] == 1
+    assert isinstance(device[3], np.int32)
+    assert device.reshape((2, 3)).T.copy_to_host().tolist() == [[-1, 1], [7, 2], [7, 3]]
+    assert device.view(np.uint32)[0] == 2**32 - 1
+    assert [len(part) for part in device.split(4)] == [4, 2]
+    assert cuda.to_device(device) is cuda.as_cuda_array(device) is device
+
+
+def test_what_would_lose_a_write_or_misread_memory_is_refused():
+    device = cuda.to_device(np.zeros((4, 4)))
+    for wrong, message in [
+        (lambda: device[[0, 1]], "indexed by integers and slices"),
+        (lambda: device[:, :2].ravel(), "contiguous"),
+        (lambda: device.copy_to_device(np.zeros((4, 4), np.int64)), "cannot copy between"),
+        (lambda: device.copy_to_host(np.zeros(4)), "cannot copy between"),
+        (lambda: cuda.to_device(np.array([None])), "plain data"),
+        (lambda: cuda.device_array(4, strides=(16,)), "a new array is contiguous"),
+        (lambda: cuda.as_cuda_array(np.zeros(1)), "not an array on the device"),
+    ]:
+        with pytest.raises(ArgumentError, match=re.escape(message)):
+            wrong()
+    with pytest.raises(ValueError, match="read-only"):
+        cuda.to_device(np.zeros(1, PAIR))[0]["x"] = 1
+
+
+def test_streams_events_and_pinned_memory():
+    @cuda.jit
+    def double(a):
+        if cuda.grid(1) < a.size:
+            a[cuda.grid(1)] *= 2
+
+    first, second, start, done = cuda.stream(), cuda.stream(), cuda.event(), cuda.event()
+    source, result = cuda.pinned_array(1000, np.float32), np.zeros(1000, np.float32)
+    source[:] = 3
+    start.record(first)
+    device = cuda.to_device(source, stream=first)
+    double.forall(1000, stream=first)(device)
+    done.record(first)
+    done.wait(second)
+    with cuda.pinned(result), second.auto_synchronize():
+        double[4, 256, second](device)
+        device.copy_to_host(result, stream=second)
+    assert (result == 12).all()
+    assert done.query()
+    assert cuda.event_elapsed_time(start, done) > 0
+    mapped = cuda.mapped_array_like(result)
+    mapped[:] = 1
+    double[4, 256](mapped)
+    cuda.synchronize()
+    assert (mapped == 2).all()
+
+
+def test_devices():
+    device = cuda.select_device(0)
+    with cuda.gpus[0]:
+        assert cuda.get_current_device() == cuda.current_context().device == device
+    assert (device.WARP_SIZE, device.MAX_THREADS_PER_BLOCK, device.MAX_BLOCK_DIM_Z) == (32, 1024, 64)
+    assert device.MULTIPROCESSOR_COUNT > 0
+    assert device.compute_capability >= (5, 0)
+    assert device.name in repr(device)
+    with pytest.raises(ArgumentError, match="no device 99"):
+        cuda.select_device(99)
+    with pytest.raises(AttributeError, match="has no 'open_ipc_array'"):
+        cuda.open_ipc_array  # noqa: B018
+
+
+def test_random_states_are_numbas():
+    @cuda.jit
+    def draw(states, out):
+        out[cuda.grid(1)] = xoroshiro128p_next(states, cuda.grid(1))
+
+    # The numbers were recorded from numba-cuda 0.30.
+    out = np.zeros(5, np.uint64)
+    draw[1, 5](create_xoroshiro128p_states(5, seed=42, subsequence_start=3), out)
+    assert out.tolist() == [
+        18145321244964338411,
+        6653202782951576151,
+        7248801973434191848,
+        3765599703990677478,
+        11459351980519115202,
+    ]
+    assert len(create_xoroshiro128p_states(0, seed=1)) == 0

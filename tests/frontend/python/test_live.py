@@ -1,0 +1,250 @@
+"""Kernels that are made from the functions of a running program."""
+
+import enum
+import importlib.util
+import math
+import pickle
+import subprocess
+import types
+from math import sqrt as root
+
+import numpy as np
+import pytest
+
+import cs2cu
+from cs2cu import cuda
+
+TICK = 1
+TABLE = np.arange(4.0)
+settings = types.ModuleType("settings")
+
+
+def result(function, *arguments, dtype=np.float64, backend="reference"):
+    out = np.zeros(1, dtype)
+    cs2cu.kernel(function, backend=backend)[1, 1](out, *arguments)
+    return out[0]
+
+
+def imported(path):
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return module
+
+
+def test_each_closure_of_a_factory_has_its_own_values(backend):
+    def scaler(factor):
+        return cuda.jit(device=True)(lambda x: x * factor)
+
+    def make(first, second):
+        def combine(out):
+            out[0] = first(1) + second(10)
+
+        return combine
+
+    assert result(make(scaler(2), scaler(3)), backend=backend) == 32
+    assert result(make(scaler(5), scaler(0.5)), backend=backend) == 10
+
+
+def test_globals_are_read_at_the_first_launch_with_each_list_of_types(monkeypatch):
+    def fill(out):
+        out[0] = TICK + settings.offset + TABLE[2]
+
+    kernel, first, second = cs2cu.kernel(fill, backend="reference"), np.zeros(1), np.zeros(1, np.int32)
+    monkeypatch.setitem(globals(), "TICK", 10)
+    monkeypatch.setattr(settings, "offset", 100, raising=False)
+    kernel[1, 1](first)
+    monkeypatch.setitem(globals(), "TICK", 20)
+    kernel[1, 1](first)
+    kernel[1, 1](second)
+    assert (first[0], second[0]) == (112, 122)
+
+
+def test_a_signature_reads_them_at_once_as_numba_does():
+    kernels, table, config = [], np.zeros(1), types.SimpleNamespace()
+    for step in (1, 2):
+        table[0], config.scale = 10 * step, 100 * step
+
+        @cuda.jit(device=True)
+        def helper():
+            return config.scale
+
+        @cuda.jit("void(float64[:])")
+        def fill(out):
+            out[0] = step + table[0] + helper()  # noqa: B023
+
+        kernels.append(fill)
+    assert [result(kernel) for kernel in kernels] == [111, 222]
+
+
+def test_libraries_are_known_by_their_objects():
+    class Colour(enum.IntEnum):
+        RED = 3
+
+    where, single, maths = cuda.grid, np.float32, math
+
+    def fill(out):
+        row = cuda.local.array(2, single)
+        row[0] = 0.1
+        out[where(1)] = root(16) + maths.pi + Colour.RED + row[0]
+
+    assert result(fill) == 4 + math.pi + 3 + float(np.float32(0.1))
+
+
+def test_a_default_is_the_value_that_python_kept():
+    step = 2
+
+    @cuda.jit(device=True)
+    def advance(x, by=step):
+        return x + by
+
+    step = 50
+
+    def fill(out):
+        out[0] = advance(1) + advance(10, by=step)
+
+    assert result(fill) == 63
+
+
+def test_annotations_mean_nothing():
+    def fill(out: "int32[:]", x: int):  # noqa: F821
+        out[0] = x
+
+    assert result(fill, 2.5) == 2.5
+
+
+def test_the_arguments_choose_among_signatures():
+    @cuda.jit(["void(float32[:], float32)", cuda.void(cuda.float64[:], cuda.float64)])
+    def fill(out, x):
+        out[0] = x / 3
+
+    assert "fill_2(double* out" in fill.cuda
+    assert result(fill, 1) == 1 / 3
+    assert result(fill, 1, dtype=np.float32) == np.float32(1 / 3)
+
+
+def test_recursion():
+    @cuda.jit(device=True)
+    def factorial(n):
+        return 1 if n < 2 else n * factorial(n - 1)
+
+    def fill(out):
+        out[0] = factorial(5)
+
+    assert result(fill) == 120
+
+
+def test_fastmath_is_honoured():
+    def fill(out):
+        out[0] = math.exp(out[0])
+
+    exact, fast = (cuda.jit(fill, fastmath=choice).specialize(np.zeros(1, np.float32)) for choice in (False, True))
+    assert "__expf(" in fast.cuda
+    assert "__expf(" not in exact.cuda
+
+
+@pytest.mark.nvcc
+def test_the_cuda_holds_every_list_of_types_and_compiles(tmp_path):
+    @cuda.jit(device=True)
+    def twice(x):
+        return 2 * x + TICK + TABLE[1]
+
+    def double(a):
+        a[cuda.grid(1)] = twice(a[cuda.grid(1)])
+
+    kernel = cs2cu.kernel(double, backend="reference")
+    assert kernel.cuda == ""
+    for dtype in (np.float32, np.complex64, np.complex128):
+        kernel[1, 1](np.ones(1, dtype))
+    assert kernel.cuda.count('extern "C" cudaError_t launch_') == 3
+    assert kernel._repr_markdown_() == f"```cpp\n{kernel.cuda}```"
+    (tmp_path / "all.cu").write_text(kernel.cuda)
+    subprocess.run(["nvcc", "-ptx", "-Werror=all-warnings", "all.cu"], cwd=tmp_path, check=True)
+
+
+def test_a_file_that_was_edited_is_refused_and_not_misread(tmp_path):
+    path = tmp_path / "edited.py"
+    path.write_text("def fill(out):\n    out[0] = 1\n")
+    module = imported(path)
+    path.write_text("def fill(out):\n    out[0] = 1.0\n")
+    with pytest.raises(cs2cu.TranslationError, match="no longer holds the 'fill' that is running"):
+        result(module.fill)
+    assert result(imported(path).fill) == 1
+
+
+def test_an_edit_after_the_decorator_changes_nothing(tmp_path):
+    path = tmp_path / "running.py"
+    path.write_text("from cs2cu import cuda\n@cuda.jit\ndef fill(out):\n    out[0] = 1\n")
+    module = imported(path)
+    path.write_text("")
+    assert result(module.fill) == 1
+
+
+def test_a_file_in_another_encoding_with_windows_line_ends(tmp_path):
+    path = tmp_path / "saved.py"
+    path.write_bytes("# coding: cp1252\r\ndef fill(out):\r\n\tgröße = 3  # Größe\r\n\tout[0] = größe".encode("cp1252"))
+    assert result(imported(path).fill) == 3
+
+
+def host_code():
+    return 1
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        (host_code, "'used' is host code"),
+        ({"a": 1}, "'used' is a dict"),
+        (np.median, "'numpy.median' is not supported"),
+        (cuda.jit(device=True, link=["a.cu"])(host_code), "the option `link` is not supported"),
+        (eval("cuda.jit(lambda: 1)"), "Python has not kept the source"),
+    ],
+)
+def test_refusals(value, message):
+    used = value
+
+    def fill(out):
+        out[0] = used()
+
+    with pytest.raises(cs2cu.TranslationError, match=message):
+        result(fill)
+
+
+@cuda.jit
+def at_the_top_level(out):
+    out[0] = 1
+
+
+def test_a_kernel_is_pickled_by_name():
+    assert pickle.loads(pickle.dumps(at_the_top_level)) is at_the_top_level
+
+
+def test_wrong_uses():
+    with pytest.raises(cs2cu.ArgumentError, match="from a function or a Numba dispatcher"):
+        cs2cu.kernel("fill")
+    with pytest.raises(cs2cu.ArgumentError, match="is a device function"):
+        cuda.jit(device=True)(host_code)[1, 1]()
+    with pytest.raises(cs2cu.ArgumentError, match="no option 'fast'"):
+        cuda.jit(fast=True)
+    with pytest.raises(cs2cu.RunError, match="only in a kernel"):
+        cuda.grid(1)
+
+
+def test_numbas_own_dispatchers_types_and_helpers():
+    numba = pytest.importorskip("numba")
+    from numba import cuda as theirs
+    from numba import extending
+
+    @numba.njit
+    def square(x):
+        return x * x
+
+    @extending.register_jitable
+    def half(x):
+        return x / 2
+
+    @theirs.jit
+    def fill(out, x):
+        out[theirs.grid(1)] = half(square(numba.int8(x)))
+
+    assert result(fill, 259) == 4.5
+    assert result(cuda.jit(numba.void(numba.float64[::1], numba.int64))(fill), 259) == 4.5

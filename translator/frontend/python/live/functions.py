@@ -1,0 +1,102 @@
+"""Reads what `jit` was told about a live function, and what the names in that function hold."""
+
+import dis
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import CodeType, FunctionType
+from typing import Any, TypeAlias
+
+from translator.frontend.python.host.calls import is_table
+from translator.frontend.python.live.libraries import is_numba_object
+
+Frozen: TypeAlias = dict[tuple[int, str], tuple[object, object]]
+"""Values from an earlier moment, by their owner's id and their name. Each is kept with its owner, so the id lasts."""
+
+MISSING = object()
+_READS = ("LOAD_GLOBAL", "LOAD_DEREF")
+
+
+@dataclass(eq=False)
+class Jitted:
+    """A function with the signatures and the options of its `jit`."""
+
+    function: FunctionType
+    signatures: Sequence[object] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    frozen: Frozen | None = None
+
+    def freeze(self) -> None:
+        """Numba compiles a function that has a signature at once, so later changes to its globals do not count."""
+        if self.signatures and self.frozen is None:
+            self.frozen = {}
+            _freeze(self.function, self.frozen)
+
+
+def as_jitted(value: Any) -> Jitted | None:
+    """Recognises our own kernels, Numba's dispatchers, and functions that are marked `register_jitable`."""
+    if isinstance(own := getattr(value, "__dict__", {}).get("jitted"), Jitted):
+        return own
+    if is_numba_object(value, "FakeCUDAKernel"):
+        return Jitted(value.fn, options={"device": value._device, "fastmath": value._fastmath})
+    if is_numba_object(value, "_DispatcherBase"):
+        signatures = () if value._can_compile else [each.signature for each in value.overloads.values()]
+        return Jitted(value.py_func, signatures, {**value.targetoptions, "locals": getattr(value, "locals", None)})
+    if isinstance(value, FunctionType) and [each.__name__ for each in overloads_of(value)] == ["ov_wrap"]:
+        return Jitted(value)
+    return None
+
+
+def overloads_of(function: object) -> list[Any]:
+    """The functions that `@overload` has registered to choose what Numba compiles in place of this one."""
+    registries = [
+        getattr(sys.modules.get(f"numba.{part}.typing.templates"), "builtin_registry", None)
+        for part in ("core", "cuda")
+    ]
+    types = [type for registry in registries if registry for known, type in registry.globals if known is function]
+    templates = [template for type in types for template in getattr(type, "templates", ())]
+    found = [each._overload_func for each in templates if hasattr(each, "_overload_func")]
+    return list(dict.fromkeys(found))
+
+
+def look_up(owner: Any, name: str) -> object:
+    """A function's closure variable or global, or anything else's attribute. MISSING if there is none."""
+    if not isinstance(owner, FunctionType):
+        return getattr(owner, name, MISSING)
+    if name not in owner.__code__.co_freevars:
+        return owner.__globals__.get(name, owner.__builtins__.get(name, MISSING))  # type: ignore[attr-defined]
+    try:
+        return (owner.__closure__ or ())[owner.__code__.co_freevars.index(name)].cell_contents
+    except ValueError:
+        return MISSING
+
+
+def _freeze(function: FunctionType, frozen: Frozen) -> None:
+    for path in _dotted_names(function.__code__):
+        owner: Any = function
+        # A function's own name is not bound yet, or still means an earlier function.
+        for name in () if path[0] == function.__name__ else path:
+            value, is_new = look_up(owner, name), (id(owner), name) not in frozen
+            if value is MISSING:
+                break
+            frozen.setdefault((id(owner), name), (owner, value.copy() if is_table(value) else value))  # type: ignore[attr-defined]
+            if helper := as_jitted(value):
+                if is_new and helper.frozen is None:
+                    _freeze(helper.function, frozen)
+                break
+            if is_table(value) or isinstance(value, FunctionType):
+                break
+            owner = value
+
+
+def _dotted_names(code: CodeType) -> Iterator[list[str]]:
+    """Each read of a name from outside the function, with the attributes that follow it: `settings.grid.size`."""
+    path: list[str] = []
+    for each in dis.get_instructions(code):
+        if path and each.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            path.append(each.argval)
+        elif each.opname != "EXTENDED_ARG":
+            yield from [path] if path else []
+            path = [each.argval] if each.opname in _READS else []
+        if isinstance(each.argval, CodeType):
+            yield from _dotted_names(each.argval)

@@ -1,0 +1,151 @@
+"""Gives the lowering the values that names have in the running program."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+from inspect import signature
+from types import FunctionType, ModuleType
+from typing import Any
+
+from translator.frontend.python.host.calls import MAX_ELEMENTS, is_numpy, is_table
+from translator.frontend.python.host.constants import Host, HostName
+from translator.frontend.python.host.files import Modules
+from translator.frontend.python.host.outline import Definition, Scope
+from translator.frontend.python.host.symbols import DeviceArray, Jit, SourceFunction
+from translator.frontend.python.live.functions import MISSING, Frozen, Jitted, as_jitted, look_up, overloads_of
+from translator.frontend.python.live.libraries import is_numba_object, library_value, signature_value
+from translator.frontend.python.live.sources import definition_of
+from translator.frontend.python.lowering.builtins import EXPORTED
+from translator.frontend.python.syntax import nodes as py
+from translator.ir.source import Span
+from translator.support.codes.python import PythonCode
+
+_UNSUPPORTED_OPTIONS = {
+    "locals": "cast the values where they are assigned",
+    "link": "foreign code cannot be linked; write it as a device function",
+    "extensions": "convert the arguments before the launch",
+}
+
+
+@dataclass(eq=False, repr=False)
+class LiveScope(Scope):
+    """The names that a live function reads, or the attributes of a module, a class or an object."""
+
+    holder: Any = None
+    frozen: Frozen | None = None
+
+
+class LiveHost(Host):
+    """Our own library is still read as text, so every other scope is left to the base class."""
+
+    def __init__(self) -> None:
+        super().__init__(Modules({}), EXPORTED)
+        self._found: dict[tuple[Scope, str], HostName] = {}
+        self._tables: dict[tuple[int, str], HostName] = {}
+        self._scopes: dict[tuple[int, int], LiveScope] = {}
+        self._functions: dict[tuple[FunctionType, Jit, int], SourceFunction] = {}
+
+    def find(self, scope: Scope, name: str, use: Span) -> HostName:
+        if not isinstance(scope, LiveScope):
+            return super().find(scope, name, use)
+        if found := self._read(scope, name, use):
+            return found
+        raise PythonCode.UNDEFINED_NAME.refusal(use, f"the name '{name}' is not defined")
+
+    def attribute(self, scope: Scope, owner: object, name: str, span: Span) -> HostName:
+        if not isinstance(owner, LiveScope):
+            return super().attribute(scope, owner, name, span)
+        if found := self._read(owner, name, span):
+            return found
+        raise PythonCode.UNDEFINED_NAME.refusal(span, f"'{owner.name}' has no attribute '{name}'")
+
+    def default(self, definition: Definition, parameter: py.Parameter) -> HostName:
+        scope = definition.inner
+        if not isinstance(scope, LiveScope):
+            return super().default(definition, parameter)
+        value = signature(scope.holder, follow_wrapped=False).parameters[parameter.name].default
+        converted = self._converted(scope, value, parameter.name, parameter.span)
+        return HostName(parameter.name if is_table(value) else "", converted, parameter.span, scope)
+
+    def source_function(self, jitted: Jitted, frozen: Frozen | None = None) -> SourceFunction:
+        """`frozen` is the caller's. Each closure of one `def` is a function of its own."""
+        function, frozen = jitted.function, frozen if jitted.frozen is None else jitted.frozen
+        written = definition_of(function)
+        key = function, self._jit(jitted, written.span), id(frozen)
+        if key not in self._functions:
+            inner = LiveScope(**{**_fields(written.inner), "holder": function, "frozen": frozen})
+            self._functions[key] = SourceFunction(replace(written, inner=inner), key[1])
+        return self._functions[key]
+
+    def _jit(self, jitted: Jitted, span: Span) -> Jit:
+        options = jitted.options
+        for option, help in _UNSUPPORTED_OPTIONS.items():
+            if options.get(option):
+                raise PythonCode.UNSUPPORTED.refusal(span, f"the option `{option}` is not supported", help)
+        try:
+            signatures = tuple(self.signature(signature_value(each), span) for each in jitted.signatures)
+        except TypeError as error:
+            raise PythonCode.BAD_SIGNATURE.refusal(span, str(error)) from None
+        return Jit(
+            is_device=bool(options.get("device")),
+            signatures=signatures,
+            inline=options.get("inline") in (True, "always") or bool(options.get("forceinline")),
+            is_debug=bool(options.get("debug")),
+            is_fast_math=options.get("fastmath") is True,
+        )
+
+    def _read(self, scope: LiveScope, name: str, use: Span) -> HostName | None:
+        if (scope, name) not in self._found:
+            earlier = (scope.frozen or {}).get((id(scope.holder), name))
+            value = earlier[1] if earlier else look_up(scope.holder, name)
+            if value is MISSING:
+                return None
+            found = HostName(name, self._converted(scope, value, name, use), use, scope)
+            # Functions that read one array share one table.
+            self._found[scope, name] = self._tables.setdefault((id(value), name), found) if is_table(value) else found
+        return self._found[scope, name]
+
+    def _converted(self, scope: LiveScope, value: Any, name: str, use: Span) -> object:
+        """The value in the form that the reader of files would give it."""
+        if isinstance(value, Enum):
+            return self._converted(scope, value.value, name, use)
+        if isinstance(value, tuple):
+            items = [self._converted(scope, item, name, use) for item in value]
+            return value._make(items) if hasattr(value, "_make") else tuple(items)
+        if value is None or value is ... or isinstance(value, int | float | complex | str | list):
+            return value
+        try:
+            if known := library_value(value):
+                return known
+        except TypeError as error:
+            raise PythonCode.UNSUPPORTED.refusal(use, str(error)) from None
+        if jitted := as_jitted(value):
+            return self.source_function(jitted, scope.frozen)
+        if is_table(value) and value.size > MAX_ELEMENTS:
+            message = f"'{name}' has more than {MAX_ELEMENTS} elements"
+            raise PythonCode.NOT_CONSTANT.refusal(use, message, "pass it to the kernel as a parameter")
+        if is_numpy(value):
+            return value
+        if hasattr(type(value), "copy_to_host") or hasattr(type(value), "__cuda_array_interface__"):
+            return DeviceArray(tuple(value.shape))
+        if callable(value) and not isinstance(value, type):
+            raise PythonCode.UNSUPPORTED.refusal(use, *_why_not_callable(value, name))
+        if not isinstance(value, ModuleType | type) and not hasattr(value, "__dict__"):
+            raise PythonCode.UNSUPPORTED.refusal(
+                use, f"'{name}' is a {type(value).__name__}, which device code cannot use"
+            )
+        own = LiveScope(name, use.source, holder=value, frozen=scope.frozen)
+        return self._scopes.setdefault((id(value), id(scope.frozen)), own)
+
+
+def _fields(scope: Scope) -> dict[str, Any]:
+    return {name: getattr(scope, name) for name in Scope.__dataclass_fields__}
+
+
+def _why_not_callable(value: object, name: str) -> tuple[str, str]:
+    if overloads_of(value):
+        return f"'{name}' is replaced by @overload, which is not supported", "write it as a device function"
+    if is_numba_object(value, "ExternFunction"):
+        return f"'{name}' is declared as foreign code, which we cannot link", "write it as a device function"
+    if isinstance(value, FunctionType):
+        return f"'{name}' is host code", "mark it with @cuda.jit(device=True)"
+    return f"'{name}' is a {type(value).__name__}, which device code cannot call", "write it as a device function"

@@ -1,0 +1,92 @@
+"""A kernel that is made from a function of the running program."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, update_wrapper
+from inspect import signature
+from types import FunctionType
+from typing import Any, ClassVar, Self, TypeAlias
+
+from translator import pipeline
+from translator.frontend.python.live.frontend import declared_types, read_function
+from translator.frontend.python.live.functions import Jitted, as_jitted
+from translator.frontend.python.live.sources import remember_source
+from translator.ir.device import Dim3
+from translator.ir.types import Type
+from translator.pipeline import Translation
+from translator.run.kernel import Kernel
+from translator.run.listing import Built
+from translator.run.loading import loader, refuse_bad_arguments, runnable_backend
+from translator.run.module import LoadedModule
+from translator.run.untyped import UntypedKernel
+from translator.support.errors import ArgumentError
+from translator.support.options import Options
+
+Observer: TypeAlias = Callable[["LiveKernel", Dim3, Dim3, tuple[Any, ...], int], None]
+"""Takes what `launch` takes, before the launch."""
+
+
+class LiveKernel(UntypedKernel):
+    """Nothing is translated until the first launch. Other kernels may call it as a device function."""
+
+    observers: ClassVar[list[Observer]] = []
+    """Each is told at least of the first launch with each list of types."""
+
+    def __init__(self, jitted: Jitted, backend: Callable[[], str], options: Options) -> None:
+        function = jitted.function
+        update_wrapper(self, function, updated=())
+        names = list(signature(function, follow_wrapped=False).parameters)
+        super().__init__(function.__name__, names, cache(lambda: runnable_backend(backend())), self._load)
+        self.jitted = jitted
+        self.py_func = function
+        self._options = replace(options, fast_math=options.fast_math or jitted.options.get("fastmath") is True)
+        self._loaded: dict[tuple[Type, ...], Kernel] = {}
+        remember_source(function)
+        jitted.freeze()
+
+    @property
+    def built(self) -> list[Built]:
+        if self._loaded or not self.jitted.signatures or self.jitted.options.get("device"):
+            return super().built
+        translations = [self._translate(types, self._options) for types in declared_types(self.jitted)]
+        return [Built(each.module.kernels[0], each) for each in translations]
+
+    def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
+        for observer in self.observers:
+            observer(self, grid, block, arguments, shared_bytes)
+        super().launch(grid, block, arguments, shared_bytes)
+
+    def specialize(self, *arguments: Any) -> Self:
+        """Translates and compiles the kernel for these arguments now, without launching it."""
+        self.specialized(arguments)
+        return self
+
+    def __reduce__(self) -> str:
+        """It is pickled by name, as a function is."""
+        return self.py_func.__qualname__
+
+    def _load(self, given: tuple[Type, ...]) -> Kernel:
+        if self.jitted.options.get("device"):
+            raise ArgumentError(f"'{self.name}' is a device function, which only a kernel can call")
+        factory, options = loader(self.backend, self._options)
+        translation = self._translate(given, options)
+        [function] = translation.module.kernels
+        # Arguments of several types may be converted to one declared signature.
+        passed = tuple(each.type for each in function.parameters) if self.jitted.signatures else given
+        if passed not in self._loaded:
+            self._loaded[passed] = LoadedModule(translation, factory)[function.name]
+        return self._loaded[passed]
+
+    def _translate(self, given: tuple[Type, ...], options: Options) -> Translation:
+        program = pipeline.read_with(lambda: read_function(self.jitted, given, options.precision), self.name, options)
+        refuse_bad_arguments(program)
+        return pipeline.build(program, options)
+
+
+def live_kernel(function: object, backend: str, options: Options) -> LiveKernel:
+    jitted = Jitted(function) if isinstance(function, FunctionType) else as_jitted(function)
+    if jitted is None:
+        raise ArgumentError(f"a kernel is made from a function or a Numba dispatcher, not from {function!r}")
+    if unused := [name for name in ("defines", "classes", "kernels", "soa", "signatures") if getattr(options, name)]:
+        raise ArgumentError(f"the option '{unused[0]}' is for files, and not for a live function")
+    return LiveKernel(jitted, lambda: backend, options)

@@ -1,0 +1,72 @@
+"""A Python kernel with no one signature. It is translated once for each list of argument types that it is given."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from translator.ir.device import Dim3
+from translator.ir.types import INT64, Type
+from translator.run.backends.base import Shortcut
+from translator.run.kernel import Kernel, TypedKernel
+from translator.run.listing import Built
+from translator.support.errors import ArgumentError
+
+
+class UntypedKernel(Kernel):
+    def __init__(
+        self,
+        name: str,
+        parameter_names: Sequence[str],
+        backend: Callable[[], str],
+        specialize: Callable[[tuple[Type, ...]], Kernel],
+    ) -> None:
+        from translator.frontend.python.arguments import type_of
+
+        super().__init__(name, parameter_names)
+        self._type_of = type_of
+        self._choose_backend = backend
+        self._specialize = specialize
+        self._translating = threading.Lock()
+        self._by_types: dict[tuple[Type, ...], TypedKernel] = {}
+        self._by_layout: dict[object, TypedKernel] = {}
+
+    @property
+    def backend(self) -> str:
+        return self._choose_backend()
+
+    @property
+    def built(self) -> list[Built]:
+        return [each for kernel in dict.fromkeys(self._by_types.values()) for each in kernel.built]
+
+    def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
+        kernel = self.specialized(arguments)
+        if not (kernel.shortcut and kernel.shortcut(grid, block, arguments, shared_bytes)):
+            kernel.launch(grid, block, arguments, shared_bytes)
+        # The class of a Python int does not say whether it is an int64 or a uint64.
+        if kernel.shortcut and not any(type(each) is int and each > INT64.maximum for each in arguments):
+            self.shortcut = _for_same_classes(kernel.shortcut, arguments)
+
+    def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
+        self._check_count(arguments)
+        try:
+            # A dtype and a rank decide an array's type, and are much quicker to look up.
+            layout = tuple(
+                [(each.dtype, each.ndim) if hasattr(each, "ndim") else self._type_of(each) for each in arguments]
+            )
+            if kernel := self._by_layout.get(layout):
+                return kernel
+            types = tuple([self._type_of(argument) for argument in arguments])
+        except (TypeError, AttributeError) as error:
+            raise ArgumentError(f"{self.name}: {error}") from None
+        with self._translating:
+            if types not in self._by_types:
+                self._by_types[types] = self._specialize(types).specialized(arguments)
+        return self._by_layout.setdefault(layout, self._by_types[types])
+
+
+def _for_same_classes(shortcut: Shortcut, sample: tuple[Any, ...]) -> Shortcut:
+    """A shortcut checks each array's dtype and rank, but converts numbers, whose classes choose the kernel here."""
+    classes = tuple(map(type, sample))
+    return lambda grid, block, arguments, shared_bytes: (
+        tuple(map(type, arguments)) == classes and shortcut(grid, block, arguments, shared_bytes)
+    )
