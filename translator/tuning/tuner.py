@@ -37,6 +37,7 @@ _KIND_NAMES = {
     Kind.STAGED: "no tiles in shared memory",
     Kind.TEAM: "threads do not share its loops",
     Kind.MERGED: "blocks are not merged",
+    Kind.WARP: "blocks do not become warps",
 }
 
 
@@ -73,7 +74,7 @@ class Report:
 
 
 def tune_kernel(kernel: Function, target: Target, preferences: Preferences) -> Report:
-    report = Report(kernel)
+    report, target = Report(kernel), replace(target, spilling=preferences.rejected)
     if not kernel.body:
         return report
     accesses = Accesses([kernel])

@@ -54,8 +54,8 @@ class _Shaper:
         return self._owning_counter(shaped) if isinstance(shaped, ir.For) else shaped
 
     def _owning_counter(self, loop: ir.For) -> ir.For:
-        stepped = any_step(loop.steps[0]) if len(loop.steps) == 1 else None
-        if not stepped or (counter := stepped[0]) in self._aliased or self._uses_left[counter]:
+        counter = _counter_of(loop.steps[0]) if len(loop.steps) == 1 else None
+        if not counter or counter in self._aliased or self._uses_left[counter]:
             return loop
         # A counter from outside the enclosing loop keeps its last value for that loop's next round.
         is_fresh = self._loop_of.get(counter, loop) is self._loop
@@ -80,12 +80,24 @@ def _as_for(loop: ir.While) -> ir.While | ir.For:
     statements = loop.body.statements
     at = last_real(statements)
     last = statements[at] if at >= 0 else None
-    if not isinstance(last, ir.Evaluate) or not any_step(last.expression) or jumps_out(loop.body):
+    if not isinstance(last, ir.Evaluate) or not _counter_of(last.expression) or jumps_out(loop.body):
         return loop
     inner = {statement.variable for statement in statements if isinstance(statement, ir.Declare)}
     if any(isinstance(node, ir.Name) and node.variable in inner for node in walk(last)):
         return loop
     return ir.For((), loop.condition, (last.expression,), builders.block(statements[:at]), span=loop.span)
+
+
+def _counter_of(update: ir.Expr) -> Variable | None:
+    """The integer that an expression steps, doubles or halves."""
+    match update:
+        case ir.Update(type, ir.Name(_, counter), _, step) | ir.Assign(
+            type, ir.Name(_, counter), ir.Binary(_, _, ir.Name(), step)
+        ):
+            if is_integer(type) and constant_value(step) is not None:
+                return counter
+    stepped = any_step(update)
+    return stepped[0] if stepped else None
 
 
 def any_step(update: ir.Expr) -> tuple[Variable, ir.Expr, int] | None:

@@ -29,10 +29,11 @@ from translator.tuning.rewrite.results import Rewritten, Stage
 from translator.tuning.rewrite.staged import staged
 from translator.tuning.rewrite.stride_loops import UNROLLED, with_unrolled_strides
 from translator.tuning.rewrite.teams import team
+from translator.tuning.rewrite.warps import by_warps
 from translator.tuning.schedule.schedule import Kind, Schedule
 from translator.tuning.schedule.target import Target
 
-_REWRITES = {Kind.POINTWISE: pointwise, Kind.STAGED: staged, Kind.TEAM: team, Kind.MERGED: merged}
+_REWRITES = {Kind.POINTWISE: pointwise, Kind.STAGED: staged, Kind.TEAM: team, Kind.MERGED: merged, Kind.WARP: by_warps}
 _CALLERS = {
     Register.BLOCK_SIZE: ("BlockDim", plan.CALLERS_BLOCK),
     Register.GRID_SIZE: ("GridDim", plan.CALLERS_GRID),
@@ -65,21 +66,25 @@ def apply(space: Space, schedule: Schedule, target: Target) -> Rewritten | str:
     if stages:
         _wrap_in_stages(result, stages, target)
     if schedule.kind in (Kind.STAGED, Kind.TEAM):
-        result.body = _with_named_thread(result.body)
+        result.body = _with_named_thread(result.body, result.block[0])
     result.body = without_dead_code(
         space.subject, builders.flattened(copy_of(builders.block(result.body), {}).statements)
     )
     return result
 
 
-def _with_named_thread(statements: Sequence[ir.Stmt]) -> list[ir.Stmt]:
+def _with_named_thread(statements: Sequence[ir.Stmt], threads: plan.Term) -> list[ir.Stmt]:
     """`threadIdx.x` is unsigned in C++, so arithmetic on a signed copy reads better and compiles better."""
     thread = builders.temporary("thread")
 
     def change(node: ir.Node) -> ir.Node:
         return builders.value(thread) if isinstance(node, ir.Position) and node == builders.THREAD else node
 
-    return [ir.Declare(thread, builders.THREAD), *rewrite(builders.block(statements), change).statements]
+    start: list[ir.Stmt] = [ir.Declare(thread, builders.THREAD)]
+    if isinstance(threads, int) and threads.bit_count() == 1:
+        note = ir.Comment("The remainder changes nothing, but tells the compiler the range.", trailing=True)
+        start = [ir.Declare(thread, builders.remainder(builders.THREAD, threads)), note]
+    return [*start, *rewrite(builders.block(statements), change).statements]
 
 
 def _with_callers_launch(result: Rewritten, statements: Sequence[ir.Stmt]) -> list[ir.Stmt]:

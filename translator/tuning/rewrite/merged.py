@@ -9,23 +9,15 @@ The barriers are shared, the loads wait for memory together, and a shared array 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import reduce
 
-from translator.analysis.loops import CountedLoop, Loop, counted_loop
-from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
-from translator.ir.nodes import Op
-from translator.ir.symbols import Variable
-from translator.ir.types import holds_references
-from translator.ir.walk import children
+from translator.ir import plan, terms
 from translator.tuning import builders
-from translator.tuning.model.code import deciding_parts, has_barrier, is_barrier, used_names
 from translator.tuning.model.space import Space
-from translator.tuning.model.speculation import is_boundary_test, is_read_only, speculated
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.rewrite.grid import Grid
+from translator.tuning.rewrite.hoisting import Hoister
 from translator.tuning.rewrite.results import Rewritten
 from translator.tuning.rewrite.slots import Slots
 from translator.tuning.rewrite.widening import Edge, widened
@@ -40,7 +32,7 @@ def merged(space: Space, schedule: Schedule, target: Target) -> Rewritten:
         slots = Slots(axis.variable, schedule.tile_along(number), run=schedule.tile_along(number))
         edges.append(Edge(slots, builders.less(axis.variable, grid.counts[number]) if slots.size > 1 else None))
     taken = [edge.slots for edge in edges if edge.slots.size > 1]
-    hoister = _Hoister(symbolic, {slots.variable for slots in taken})
+    hoister = Hoister(symbolic, {slots.variable for slots in taken})
     body = hoister.block(space.body)
     overhanging = {
         axis.variable: [axis.limits[-1] + extent] for axis, extent in zip(grid.axes, grid.extents, strict=True)
@@ -62,72 +54,3 @@ def merged(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     result.shared_arrays = set(space.subject.written)  # Threads may talk through these across a barrier.
     result.most_threads = schedule.threads[0]
     return result
-
-
-class _Hoister:
-    """Moves loads out from under the tests for the data's edge, which would keep them from being issued together."""
-
-    def __init__(self, symbolic: Symbolic, merged_axes: set[Variable]) -> None:
-        self.needs: list[plan.Condition] = []
-        self._symbolic, self._merged_axes = symbolic, merged_axes
-
-    def block(self, statements: Sequence[ir.Stmt]) -> list[ir.Stmt]:
-        result: list[ir.Stmt] = []
-        for statement in statements:
-            loop = counted_loop(statement)
-            if loop and has_barrier(statement):
-                result += self._pipelined(loop)
-            elif isinstance(statement, Loop):
-                result.append(statement)
-            elif isinstance(statement, ir.If) and (
-                has_barrier(statement) or not self._is_edge_test(statement.condition)
-            ):
-                otherwise = self.block(statement.otherwise.statements) if statement.otherwise else []
-                result.append(builders.choice(statement.condition, self.block(statement.then.statements), otherwise))
-            else:
-                loads = self._loads(statement)
-                result += [ir.Declare(variable, self._speculated(node, {})) for node, variable in loads]
-                result.append(_with_variables(statement, loads))
-        return result
-
-    def _pipelined(self, loop: CountedLoop) -> list[ir.Stmt]:
-        """Each round fetches the next round's elements, so that they arrive during its arithmetic."""
-        statements = list(loop.loop.body.statements)
-        wait = next(at for at, statement in enumerate(statements) if has_barrier(statement))
-        step = self._symbolic.term(loop.step)
-        is_early = step is not None and self._symbolic.term(loop.start) is not None and is_barrier(statements[wait])
-        loads = [load for part in statements[:wait] for load in self._loads(part)] if is_early else []
-        start, stride = self._symbolic.closed(loop.start, {}), self._symbolic.closed(loop.step, {})
-        following = build.binary(Op.ADD, builders.value(loop.counter), stride)
-        first = [ir.Declare(variable, self._speculated(node, {loop.counter: start})) for node, variable in loads]
-        later = [
-            build.assign(builders.value(variable), self._speculated(node, {loop.counter: following}))
-            for node, variable in loads
-        ]
-        head = [_with_variables(part, loads) for part in statements[: wait + 1]] if is_early else []
-        body = [*head, *later, *self.block(statements[len(head) :])]
-        return [*first, replace(loop.loop, body=builders.block(body))]
-
-    def _is_edge_test(self, condition: ir.Expr) -> bool:
-        symbolic = self._symbolic
-        return is_boundary_test(symbolic, condition) or is_boundary_test(symbolic, builders.opposite(condition))
-
-    def _loads(self, root: ir.Node) -> list[tuple[ir.Element, Variable]]:
-        if isinstance(root, Loop | ir.Switch) or not all(map(self._is_edge_test, deciding_parts(root))):
-            return []
-        if isinstance(root, ir.Element) and is_read_only(self._symbolic, root.array):
-            value = speculated(self._symbolic, root, {}, [])
-            if value is None or self._merged_axes.isdisjoint(used_names(value)) or holds_references(root.type):
-                return []
-            name = root.array.variable.name if isinstance(root.array, ir.Name) else "table"
-            return [(root, builders.temporary(f"{name}Value", root.type))]
-        return [load for child in children(root) for load in self._loads(child)]
-
-    def _speculated(self, load: ir.Element, values: Mapping[Variable, ir.Expr]) -> ir.Expr:
-        value = speculated(self._symbolic, load, values, self.needs)
-        assert value
-        return value
-
-
-def _with_variables(statement: ir.Stmt, loads: Sequence[tuple[ir.Element, Variable]]) -> ir.Stmt:
-    return builders.replaced(statement, {id(node): builders.value(variable) for node, variable in loads})

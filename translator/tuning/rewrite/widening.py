@@ -211,17 +211,18 @@ class _Widener:
             else:
                 inside.append(statement)
         is_speculative = not tests or steps[0].is_harmless or (bool(guards) and not steps[0].is_guarded)
-        is_certain = not guards and not self._variation.axes_of(steps[0]) - {THREADS}
+        axes = self._variation.axes_of(steps[0])
+        is_speculative &= bool(guards) or any(edge.test and edge.slots.variable in axes for edge in self._edges)
         if not self._is_split_choice(steps[0]):
-            return outside + self._for_slots(slots, tests, inside, is_speculative and not is_certain)
+            return outside + self._for_slots(slots, tests, inside, is_speculative)
         choice, outer_tests = cast(ir.If, inside[0]), self._outer_tests(steps[0])
         rest = builders.guarded(conjuncts(choice.condition)[len(outer_tests) :], choice.then.statements)
         test = builders.all_of(outer_tests)
-        outer = self._slots(test)
+        outer, is_early = self._slots(test), is_speculative or bool(tests)
         body = self._for_slots([each for each in slots if each not in outer], tests, rest, is_speculative)
         head = [
-            *self._declarations([test], set(), is_early=True),
-            ir.If(self._renamed(self._early(test)), builders.block(body), span=choice.span),
+            *self._declarations([test], set(), is_early),
+            ir.If(self._renamed(self._early(test) if is_early else test), builders.block(body), span=choice.span),
         ]
         return for_each(outer, head) if outer else [copy_of(builders.block(head), {})]
 

@@ -53,11 +53,9 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
     atomics = sort_atomics(space.symbolic(), space.body, space.thread_axes)
     profile = Profile(space, atomics.arrays)
     start = Schedule(Kind.POINTWISE, profile.order, (1,), (1,), atomics=atomics)
-    if fused := with_fused_axes(space):
-        flat = Profile(fused, atomics.arrays)
-        pointwise = pointwise_candidates(fused, flat, replace(start, order=flat.order), target)
-    else:
-        pointwise = pointwise_candidates(space, profile, start, target)
+    fused = with_fused_axes(space)
+    flat = Profile(fused, atomics.arrays) if fused else profile
+    pointwise = pointwise_candidates(fused or space, flat, replace(start, order=flat.order), target)
     for candidate in pointwise:
         candidate.schedule = replace(candidate.schedule, unrolls_strides=profile.has_long_loops or profile.is_irregular)
 
@@ -69,7 +67,9 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
     )
     staged = []
     if Kind.STAGED in kinds and (tries_everything or is_shared or not teams):
-        staged = staged_candidates(space, replace(start, order=profile.order_by_stores), target, tries_everything)
+        # Fewer, longer axes leave fewer ragged tiles.
+        whole, whole_profile = (fused, flat) if fused and not fused.long_rows else (space, profile)
+        staged = staged_candidates(whole, replace(start, order=whole_profile.order_by_stores), target, tries_everything)
     if not has_loops:
         loaded = sum(
             load.size * math.prod(typical_rounds(nest, rounds) for rounds in load.within.path)

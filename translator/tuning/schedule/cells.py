@@ -21,7 +21,8 @@ class Cells:
         self.columns, self.rows = extents[0], math.prod(extents[1:])
         widths = [1 << shift for shift in reversed(range(threads.bit_length()))]
         widths = [width for width in widths if width * element_bytes >= 4 * _NARROWEST_SHEET or width == self.columns]
-        self.width = min(widths, key=self._count_for)
+        # A narrow sheet wastes fewer threads, but fetches its rows in short pieces.
+        self.width = min(widths, key=lambda width: self._count_for(width) * (1 + 24 / min(width * element_bytes, 128)))
         self.is_flat = 3 * self._count_for(self.width) > 4 * -(-self.columns * self.rows // threads) + 3
         """The box is too narrow for a sheet, so its cells are simply counted off."""
         self.count = -(-self.columns * self.rows // threads) if self.is_flat else self._count_for(self.width)

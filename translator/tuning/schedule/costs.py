@@ -16,11 +16,14 @@ from translator.tuning.model.nests import Load, Nest, Rounds
 from translator.tuning.schedule.target import Target
 from translator.tuning.schedule.tiles import Tile, Tiling, is_window, schedule_table_bytes
 
-_TYPICAL_ROUNDS = 256
+_TYPICAL_ROUNDS = 512
+_TYPICAL_OUTER_ROUNDS = 64
 _TYPICAL_WINDOW = 7
 _TYPICAL_ROW = 24
 _BASE_REGISTERS = 22
-_MOST_REGISTERS = 176
+_MOST_REGISTERS = 240
+_MOST_FETCHED = 32
+"""The elements that a thread holds for the next strip."""
 _SECTOR = 32
 """The bytes that one memory access fetches at least."""
 
@@ -38,6 +41,7 @@ class Cost:
     resident: int = 1
     """How many such blocks fit on a multiprocessor."""
     warps: int = 1
+    slots: int = 1
 
     def cycles(self, target: Target, blocks: float) -> float:
         """For each block, when a multiprocessor has this many to run."""
@@ -47,7 +51,7 @@ class Cost:
             self.passes,
             self.traffic / target.cache_bytes_per_cycle,
         ]
-        busy = (0.75 * max(limits) + 0.25 * sum(limits)) * (1 + 2 / (together * self.warps))
+        busy = (0.75 * max(limits) + 0.25 * sum(limits)) * (1 + 1.5 / (together * self.warps * max(self.slots / 64, 1)))
         # The next strip is fetched while this one is worked on.
         unhidden = max(self.strips * target.memory_latency - busy * together, 0)
         return busy + (self.waits + unhidden) / together
@@ -57,20 +61,23 @@ def typical_rounds(nest: Nest, rounds: Rounds) -> int:
     if rounds.count.constant is not None:
         return rounds.count.offset
     if is_window(nest, rounds):
-        return _TYPICAL_WINDOW if len(nest.loops) > 1 else 4 * _TYPICAL_WINDOW
-    return _TYPICAL_ROW if rounds.outer else _TYPICAL_ROUNDS
+        return _TYPICAL_WINDOW if len(nest.loops) > 1 else _TYPICAL_OUTER_ROUNDS
+    if rounds.outer:
+        return _TYPICAL_ROW
+    return _TYPICAL_OUTER_ROUNDS if len(nest.loops) > 1 else _TYPICAL_ROUNDS
 
 
 def estimate(tiling: Tiling, target: Target, is_staged: bool = True) -> Cost:
     """With `is_staged` false, the threads do all their loads themselves, as the plain kernel's do."""
-    cost = Cost(warps=max(tiling.threads // WARP_SIZE, 1), waits=1.5 * target.memory_latency)
+    cost = Cost(slots=tiling.slots, warps=max(tiling.threads // WARP_SIZE, 1), waits=1.5 * target.memory_latency)
     cost.instructions = cost.warps * (30 + 6 * tiling.slots)
     loop_registers = [_NestCost(tiling, nest, cost, is_staged).add() for nest in tiling.nests]
     cost.registers += max(loop_registers)
     shared = tiling.shared_bytes + schedule_table_bytes(tiling.schedule, target) if is_staged else 0
     limits = [target.resident_threads // tiling.threads, target.shared_bytes // (shared + 2048), 32]
     cost.resident = min(*limits, int(target.registers / (cost.registers * tiling.threads)))
-    if cost.registers > _MOST_REGISTERS:
+    fetched = sum(tiling.cells_of(tile).count for tile in tiling.tiles.values() if tile.is_streamed and is_staged)
+    if cost.registers > _MOST_REGISTERS or (fetched > _MOST_FETCHED and tiling.schedule.strip > 1):
         cost.resident = 0
     return cost
 
@@ -95,7 +102,9 @@ class _NestCost:
             count, run = tiling.slots * self._executions(within), tiling.schedule.run
             cost.instructions += cost.warps * count * 4
             cost.passes += cost.warps * count * run
-            cost.traffic += tiling.threads * count * 4 * run * (1 + _SECTOR / (4 * run * tiling.schedule.threads[0]))
+            cost.traffic += (
+                tiling.threads * count * 4 * run * (1 + 2 * _SECTOR / (4 * run * tiling.schedule.threads[0]))
+            )
         for load in self._nest.loads:
             self._add_load(load)
         if self._is_staged and any(tile.is_streamed for load, tile in tiling.tiles.items() if load in self._nest.loads):
@@ -134,8 +143,11 @@ class _NestCost:
             self._registers += covering.count * (max(load.size / 4, 1) + (1.5 if covering.is_flat else 0.6))
         width = self._read_width(tile)
         lanes = math.prod(self._lanes_along(each.axis) for each in tile.extents if each.axis)
+        innermost = tiling.innermost(tile)
+        if innermost.axis and tiling.numbers[innermost.axis] == 0:
+            lanes *= math.gcd(tiling.schedule.run * innermost.step, WARP_SIZE) / width  # They meet in the banks.
         cost.instructions += reads / width
-        cost.passes += reads / width * max(1, width * load.size / 8, lanes * width * load.size / 128)
+        cost.passes += reads / width * max(1, width * load.size * 3 / 16, lanes * width * load.size / 128)
 
     def _reads(self, load: Load) -> float:
         """How often one thread reads it, given that the compiler keeps what unrolled code has already read."""
@@ -157,6 +169,8 @@ class _NestCost:
             total *= self._strips
         else:
             total *= math.prod(self._rounds[rounds] for rounds in repeating)
+            if len(path) > 2 and all(tiling.is_flat(rounds) for rounds in path[1:]):
+                at_once = total / self._rounds[path[0]]  # It loads a whole window ahead.
         self._registers += at_once * max(load.size / 4, 1) if load.within else 0
         return total
 
@@ -164,7 +178,9 @@ class _NestCost:
         """How many neighbouring elements the compiler can read from shared memory at once."""
         tiling, innermost = self._tiling, self._tiling.innermost(tile)
         if innermost.axis:
-            neighbours = tiling.run_along(innermost.axis)
+            run = tiling.run_along(innermost.axis)
+            # It cannot tell where a window is aligned unless the window's loop is unrolled completely.
+            neighbours = 1 if innermost.rounds and not tiling.is_flat(innermost.rounds) else run & -run
         else:
             neighbours = tiling.unrolled[innermost.rounds] if innermost.rounds else 1
         return max(min(neighbours, 16 // tile.load.size), 1)

@@ -13,17 +13,17 @@ from typing import cast
 from translator.analysis.loops import Loop
 from translator.ir import nodes as ir
 from translator.ir import terms
-from translator.ir.device import MAX_BLOCK_THREADS, MAX_SHARED_BYTES
+from translator.ir.device import MAX_BLOCK_THREADS, MAX_SHARED_BYTES, WARP_SIZE
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType
 from translator.tuning.model.atomics import Atomics, sort_atomics
-from translator.tuning.model.code import allocated_bytes, used_names
+from translator.tuning.model.code import allocated_bytes, has_barrier, used_names
 from translator.tuning.model.space import Space
 from translator.tuning.model.speculation import is_read_only
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.model.variation import THREADS, Variation
-from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, for_each_multiprocessor
+from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, for_each_multiprocessor, points_of
 from translator.tuning.schedule.target import Target
 
 _USUAL_THREADS = 256
@@ -81,21 +81,41 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
     if not tries_everything:
         smaller = [tile for tile in tiles[1:] if 4 * math.prod(tile.values()) <= math.prod(tiles[0].values())]
         tiles = tiles[:1] + (smaller[:1] if is_iterative else [])
-    candidates = []
+    candidates = [] if is_iterative else _by_warps(space, symbolic, largest, atomics, tries_everything)
     for number, tile in enumerate(tiles):
         sizes = tuple(tile.get(axis, 1) for axis in space.variables)
-        kept = Atomics(atomics.in_registers, atomics.in_tables if fits_tables(shared, tile) else ())
+        kept = Atomics(atomics.in_registers, atomics.in_tables if _leaves_room_for_tables(shared, tile) else ())
         schedule = Schedule(Kind.MERGED, tuple(range(len(sizes))), sizes, (threads,), atomics=kept)
         candidate = Candidate("merged_small" if number else "merged", space, schedule, [])
-        least = 1 if len(tile) > 1 else 4
-        candidate.thresholds = terms.threshold(for_each_multiprocessor(least), candidate.blocks)
+        # Sharing tiles pays even if some multiprocessors stand idle. Sharing barriers needs several blocks on each.
+        least = for_each_multiprocessor(1 if len(tile) > 1 else 4)
+        candidate.thresholds = terms.threshold(least, terms.multiply(candidate.blocks, 2 if number else 1))
         for along, size in zip(space.axes, sizes, strict=True):
             candidate.thresholds += terms.threshold(size * 2 if size > 1 else 1, along.count)
         candidates.append(candidate)
     return candidates
 
 
-def fits_tables(shared: Mapping[Variable, ir.Allocate], tile: Mapping[Variable, int]) -> bool:
+def _by_warps(
+    space: Space, symbolic: Symbolic, elements: int, atomics: Atomics, tries_everything: bool
+) -> list[Candidate]:
+    """For a block that works through a tree. It is taken to have a thread for each element of its largest array."""
+    has_tree = any(isinstance(node, Loop) and has_barrier(node) for node in symbolic.nodes)
+    stores = [value for value in symbolic.definitions.values() if isinstance(value, ir.Allocate)]
+    is_shared_only = all(store.space is ir.Space.SHARED for store in stores)
+    if not has_tree or not is_shared_only or elements not in (64, 128, 256, 512, 1024):
+        return []
+    candidates = []
+    for warps in (4, 2, 8) if tries_everything else (4,):
+        if warps * sum(map(allocated_bytes, stores)) <= 32 << 10:
+            order = tuple(range(len(space.axes)))
+            schedule = Schedule(Kind.WARP, order, (warps,), (elements,), atomics=Atomics(atomics.in_registers))
+            enough = terms.threshold(for_each_multiprocessor(WARP_SIZE), points_of(space))
+            candidates.append(Candidate("warps", space, schedule, enough + terms.threshold(warps, space.axes[0].count)))
+    return candidates
+
+
+def _leaves_room_for_tables(shared: Mapping[Variable, ir.Allocate], tile: Mapping[Variable, int]) -> bool:
     """Whether the merged shared arrays leave room for tables of atomics."""
     return sum(map(allocated_bytes, shared.values())) * math.prod(tile.values()) <= 15 << 10
 

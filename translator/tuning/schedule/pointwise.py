@@ -25,6 +25,8 @@ def pointwise_candidates(space: Space, profile: Profile, start: Schedule, target
             threads = (512, 1)  # Larger blocks need fewer tables.
         is_packed = name == "packed"
         schedule = replace(start, tile=tile, threads=threads, run=tile[0] if is_packed else 1, is_packed=is_packed)
+        if space.name == "rounds":
+            least_threads = 2  # The plain kernel has far fewer still.
         thresholds = terms.threshold(for_each_multiprocessor(least_threads * math.prod(tile)), points_of(space))
         for at, extent in zip(start.order, schedule.extents if len(start.order) > 1 else (), strict=False):
             thresholds += terms.threshold(extent // 2, space.axes[at].count) if extent > 2 else []
@@ -42,7 +44,7 @@ def pointwise_candidates(space: Space, profile: Profile, start: Schedule, target
     if has_loops or 4 * profile.size > target.most_nodes:
         return last_resort
     packed = [candidate("packed", *_packed(profile, target), 256)] if profile.along(profile.fast) else []
-    return packed + (last_resort if profile.is_sparse() else [candidate("tiled", *_spread(profile, target), 32)])
+    return packed + (last_resort if profile.is_sparse() else [candidate("tiled", *_spread(profile, target), 192)])
 
 
 def _spread(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[int, int]]:

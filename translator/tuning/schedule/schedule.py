@@ -20,6 +20,8 @@ class Kind(StrEnum):
     """All of a block's threads work out the terms of a few points' loops, and one thread folds each point's."""
     MERGED = "merged"
     """The points are the caller's blocks, and each block runs several of them in step."""
+    WARP = "warp"
+    """The points are the caller's blocks, and each warp runs one."""
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,9 @@ class Schedule:
     order: tuple[int, ...]
     """The numbers of the space's axes. A warp's lanes lie along the first."""
     tile: tuple[int, ...]
-    """How many points a thread takes. For a team it is how many a block takes."""
+    """How many points a thread takes. For teams and warps it is how many a block takes."""
     threads: tuple[int, ...]
-    """How many threads a block has. For merged blocks it is the most that the caller's block may have."""
+    """How many threads a block has. Where the points are blocks, it is how many the caller's may have."""
     run: int = 1
     """How many of a thread's points are neighbours along the first axis. The rest lie a block's width apart."""
     is_packed: bool = False
@@ -58,8 +60,13 @@ class Schedule:
             self.tile_along(at) * (self.threads_along(at) if has_own_threads else 1) for at in range(len(self.order))
         ]
 
+    @property
+    def tile_text(self) -> str:
+        """How the text of every schedule of this kind and tile begins."""
+        return f"{self.kind} tile {_sizes(self.tile)} "
+
     def __str__(self) -> str:
-        parts = [f"{self.kind} tile {_sizes(self.tile)} threads {_sizes(self.threads)}"]
+        parts = [f"{self.tile_text}threads {_sizes(self.threads)}"]
         parts += [f"{name} {value}" for name, value in (("run", self.run), ("strip", self.strip)) if value > 1]
         return " ".join(
             parts + [name for name, is_set in (("packed", self.is_packed), ("joined", self.joins_ranges)) if is_set]

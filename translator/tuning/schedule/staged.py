@@ -1,4 +1,4 @@
-"""Searches for staged schedules with the cost model: one for large launches, and one for small ones.
+"""Searches for staged schedules with the cost model: for large launches, and for smaller ones.
 
 The launch repeats the comparison with its real sizes. A variant's threshold is that its rounds of blocks take less time
 than the next variant's, and less than the plain kernel would.
@@ -21,9 +21,9 @@ from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, point
 from translator.tuning.schedule.target import Target
 from translator.tuning.schedule.tiles import Tiling, is_window
 
-_LARGE_LAUNCH = 4_000_000
-_SMALL_LAUNCH = 100_000
-"""In points."""
+_LAUNCHES = {"staged": 16_000_000, "staged_medium": 1_000_000, "staged_small": 60_000}
+"""The numbers of points for which schedules are sought. One is kept only if it beats those for larger launches."""
+_USUAL_LAUNCH = 4_000_000
 _LEAST_GAIN = 1.2
 _OTHERS_TRIED = 14
 
@@ -47,7 +47,8 @@ class _Search:
         """For a whole launch."""
         if schedule not in self.costs:
             tiling = Tiling(self._space, self._nests, schedule, self._target)
-            is_usable = tiling.tiles and not (tiling.lacks_room and schedule.strip > 1)
+            spills = any(label.startswith(schedule.tile_text) for label in self._target.spilling)
+            is_usable = tiling.tiles and not spills and not (tiling.lacks_room and schedule.strip > 1)
             self.costs[schedule] = estimate(tiling, self._target) if is_usable else Cost(resident=0)
         cost = self.costs[schedule]
         if not cost.resident:
@@ -76,6 +77,8 @@ class _Search:
         if count == 1:
             yield replace(self._start, tile=(1,), threads=(128,), strip=16)
             yield replace(self._start, tile=(4,), threads=(128,), run=4, strip=16)
+            # With an odd run, lanes that slide a window along a tile never meet in a bank.
+            yield replace(self._start, tile=(7,), threads=(128,), run=7, strip=16)
         for other in range(1, count):
             for threads, tile, run in (((16, 16), (4, 4), 4), ((32, 4), (1, 8), 1)):
 
@@ -98,7 +101,13 @@ def _neighbours(schedule: Schedule) -> Iterator[Schedule]:
     changed += [replace(schedule, tile=sizes, run=min(schedule.run, sizes[0])) for sizes in _resized(schedule.tile)]
     for each in changed:
         is_block = 64 <= math.prod(each.threads) <= 256 and each.threads[0] >= 8
-        if is_block and 1 <= each.strip <= 256 and max(each.tile) <= 16 and math.prod(each.tile) <= 64:
+        if (
+            is_block
+            and each.tile[0] % each.run == 0
+            and 1 <= each.strip <= 256
+            and max(each.tile) <= 16
+            and math.prod(each.tile) <= 128
+        ):
             yield each
 
 
@@ -117,18 +126,18 @@ def staged_candidates(space: Space, start: Schedule, target: Target, tries_every
         return []
     search = _Search(space, nests, replace(start, kind=Kind.STAGED), target)
     chosen: dict[Schedule, str] = {}
-    for name, points in (("staged", _LARGE_LAUNCH), ("staged_small", _SMALL_LAUNCH)):
+    for name, points in _LAUNCHES.items():
         schedule, counts = search.best(points), search.counts(points)
         rivals = [search.cycles(rival, counts) for rival in chosen]
         rivals.append(search.plain_cycles * math.prod(counts) / target.multiprocessors)
         if schedule and _LEAST_GAIN * search.cycles(schedule, counts) < min(rivals):
             chosen[schedule] = name
     if tries_everything and chosen:
-        ranked = sorted(search.costs, key=partial(search.cycles, counts=search.counts(_LARGE_LAUNCH)))
+        ranked = sorted(search.costs, key=partial(search.cycles, counts=search.counts(_USUAL_LAUNCH)))
         shapes = {(each.tile, each.threads, each.run): each for each in reversed(ranked) if search.costs[each].resident}
         others = [*sorted(shapes.values(), key=ranked.index)[:_OTHERS_TRIED]]
         others += [replace(ranked[0], strip=strip) for strip in (ranked[0].strip * 2, ranked[0].strip // 2) if strip]
-        others = [each for each in others if search.cycles(each, search.counts(_LARGE_LAUNCH)) < math.inf]
+        others = [each for each in others if search.cycles(each, search.counts(_USUAL_LAUNCH)) < math.inf]
         chosen = {**dict.fromkeys(others, "staged"), **chosen}
     candidates = [Candidate(name, space, schedule, []) for schedule, name in chosen.items()]
     if not tries_everything:
@@ -149,6 +158,8 @@ def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequenc
             for rounds in nest.loops:
                 least = 3 if is_window(nest, rounds) else 8
                 candidate.thresholds += terms.threshold(least, rounds.count.as_term()) if rounds.count.atoms else []
-        plain = terms.quotient(points_of(candidate.space), plan.Multiprocessors())
-        for rival in (*times[number + 1 :], plain):
+        # Where a loop has become an axis, the plain kernel has too few threads to be a rival.
+        has_more_threads = len(candidate.space.thread_axes) < len(candidate.space.axes)
+        plain = [] if has_more_threads else [terms.quotient(points_of(candidate.space), plan.Multiprocessors())]
+        for rival in (*times[number + 1 :], *plain):
             candidate.thresholds += terms.threshold(times[number], rival)

@@ -19,6 +19,9 @@ class Target:
     """From the L2 cache."""
     memory_latency: int = 800
 
+    spilling: frozenset[str] = frozenset()
+    """The labels of candidates that a compiler has found to need too many registers."""
+
     widest_access: int = 16
     """In bytes."""
     table_bytes: int = 32 << 10

@@ -63,7 +63,7 @@ def team_candidates(
     joined = []
     apart = find_folds(symbolic, space.body, start.atomics.arrays, are_joined=True)
     if len(apart) == len(folds) and all(ranges_follow_on(symbolic, fold, first.variable) for fold in apart):
-        shapes = product((64, 128, 256), (area, area // 2)) if tries_everything else [(256, area)]
+        shapes = product((64, 128, 256), (2 * area, area)) if tries_everything else [(256, 2 * area)]
         short = (
             terms.threshold(6, longest),
             terms.threshold(longest, 200),
@@ -83,12 +83,18 @@ def team_candidates(
         ]
         return joined + teams + halved
     if is_shared or not any(walks_rows(symbolic, fold, first.variable) for fold in folds):
+        has_inner_loops = any(isinstance(node, Loop) for fold in folds for node in walk(builders.block(fold.parallel)))
+        is_long, occasion = terms.threshold(16 if has_inner_loops else 64, longest), "a few threads have long loops"
         # A grid-stride loop is unrolled instead, which keeps the memory busy with far fewer threads.
         is_strided = any(constant_value(fold.loop.step) != 1 for fold in folds)
-        few = terms.threshold(points, for_each_multiprocessor(_FEW_POINTS // 16 if is_strided else _FEW_POINTS))
-        return [
-            team("team", 16, min(area // 16, 128), "a few threads have long loops", few, terms.threshold(128, longest))
-        ]
+        most = _FEW_POINTS // 16 if is_strided else _FEW_POINTS if is_shared else _FEW_POINTS // 6
+        few = team(
+            "team", 16, min(area // 16, 128), occasion, terms.threshold(points, for_each_multiprocessor(most)), is_long
+        )
+        if is_shared or is_strided:
+            return [few]
+        more = terms.threshold(points, for_each_multiprocessor(2 * _FEW_POINTS))
+        return [few, team("team_wide", WARP_SIZE, min(area // WARP_SIZE, 64), occasion, more, is_long)]
     # Rows that are read several times should stay in the cache meanwhile, so a block takes fewer.
     rows = (16 if len(folds) == 1 else 8) if is_ordered else 2
     area = area // 2 if is_ordered and len(folds) > 1 and area > 4 * _THREADS else area
@@ -100,10 +106,10 @@ def team_candidates(
         long.schedule = replace(long.schedule, threads=(_THREADS // 2,))
     if joined or strip <= 2 * WARP_SIZE:
         return [*joined, long]
-    # With few points, a block of short rows would be most of the launch.
-    enough = terms.threshold(for_each_multiprocessor(8), points)
+    # Short rows repay a team's barriers only if there are many.
+    enough = terms.threshold(for_each_multiprocessor(8), terms.maximum(points, terms.multiply(longest, 24)))
     is_common = all(symbolic.common_rounds(fold.loop) is not None for fold in folds)
-    least = terms.threshold(16 if is_common else 48, longest)
+    least = terms.threshold(12 if is_common else 48, longest)
     return [long, team("team_short", WARP_SIZE, WARP_SIZE, "the loops are not very short", least, enough)]
 
 

@@ -1,0 +1,127 @@
+"""Carries out a warp schedule: one warp does the work of a whole block of the caller's.
+
+    cache[t] = a[i];                           for each slot: cache[warp][t] = a[i];     with t = lane + 32 * slot
+    __syncthreads();                     ->    __syncwarp();
+    if (t < 128) cache[t] += ...;              for each slot: if (t < 128) cache[warp][t] += ...;
+
+A block's tree keeps its shape, but no warp waits for another, and none stands idle while the tree narrows. Each slot is
+one of the caller's warps, so warp operations mean what they did.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+from translator.analysis.operands import uses_in
+from translator.analysis.polynomial import Polynomial
+from translator.analysis.restrict import Inapplicable
+from translator.ir import build, plan, terms
+from translator.ir import nodes as ir
+from translator.ir.device import WARP_SIZE
+from translator.ir.fold import constant_value
+from translator.ir.nodes import Register
+from translator.ir.symbols import Variable
+from translator.ir.types import INT32, ArrayType
+from translator.ir.walk import rewrite
+from translator.passes.warp_masks import FULL_MASK
+from translator.tuning import builders
+from translator.tuning.model.code import has_barrier, is_barrier
+from translator.tuning.model.space import Space
+from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.normalise.for_loops import any_step
+from translator.tuning.rewrite.grid import Grid
+from translator.tuning.rewrite.hoisting import Hoister
+from translator.tuning.rewrite.results import Rewritten
+from translator.tuning.rewrite.slots import Slots
+from translator.tuning.rewrite.widening import Edge, widened
+from translator.tuning.schedule.schedule import Schedule
+from translator.tuning.schedule.target import Target
+
+
+def by_warps(space: Space, schedule: Schedule, target: Target) -> Rewritten:
+    grid, threads, warps = Grid(space, schedule), schedule.threads[0], schedule.tile[0]
+    thread, warp = builders.temporary("thread"), ir.Position(INT32, Register.THREAD_INDEX, 1)
+    shared = {
+        name: builders.array(
+            name.name, cast(ArrayType, name.type).element, ir.Space.SHARED, [warps, *map(_known, store.extents)]
+        )
+        for name, store in space.symbolic().definitions.items()
+        if isinstance(store, ir.Allocate) and store.space is ir.Space.SHARED
+    }
+    body = rewrite(builders.block(space.body), partial(_in_one_row, thread=thread, threads=threads))
+    limits = {thread: [Polynomial.of(threads)], **{axis.variable: axis.limits for axis in space.axes}}
+    symbolic = Symbolic(space.subject, body.statements, limits)
+    hoister = Hoister(symbolic, {thread})
+    body = rewrite(builders.block(hoister.block(body.statements)), partial(_in_warps_copy, shared=shared, warp=warp))
+    if shared.keys() & uses_in(body).keys():
+        raise Inapplicable("a shared array is handed to a helper that cannot be written out")
+
+    # All of a block's threads see its shared arrays, as they do the kernel's own.
+    subject = replace(space.subject, written=space.subject.written | {copy.variable for copy in shared.values()})
+    slots = Slots(thread, threads // WARP_SIZE, spacing=WARP_SIZE)
+    wide = Symbolic(subject, body.statements, {thread: limits[thread]})
+    code = builders.block([*widened(wide, body.statements, [Edge(slots, None)]), builders.barrier()])
+    code = rewrite(
+        code, lambda node: ir.Evaluate(build.intrinsic("warp_barrier", FULL_MASK)) if is_barrier(node) else node
+    )
+    starts = [ir.Declare(axis.variable, grid.first_point(number)) for number, axis in enumerate(grid.axes)]
+    starts[0] = ir.Declare(grid.axes[0].variable, builders.plus(grid.first_point(0), warp))
+    inside = ir.If(builders.less(grid.axes[0].variable, grid.counts[0]), code)
+
+    conditions = [
+        condition
+        for size, wanted in zip(plan.CALLERS_BLOCK, (threads, 1, 1), strict=True)
+        for condition in terms.equal(size, wanted)
+    ]
+    conditions += [*symbolic.conditions, *grid.conditions, *hoister.needs, *wide.conditions]
+    changes = ["each warp does the work of one of the caller's blocks"]
+    statements = [
+        *shared.values(),
+        ir.Declare(slots.first, builders.remainder(builders.THREAD, WARP_SIZE)),
+        *starts,
+        inside,
+    ]
+    result = Rewritten(
+        statements,
+        conditions,
+        changes,
+        [f"a block has {threads} threads"],
+        grid.sizes,
+        (WARP_SIZE, warps, 1),
+        grid.extras,
+    )
+    result.shared_arrays = set(space.subject.written)  # Threads may talk through these across a barrier.
+    return result
+
+
+def _known(extent: ir.Expr) -> int:
+    return int(constant_value(extent) or 0)
+
+
+def _in_one_row(node: ir.Node, thread: Variable, threads: int) -> ir.Node:
+    """Reads the positions of a block that is one row of `threads`."""
+    match node:
+        case ir.Position(_, Register.THREAD_INDEX, axis):
+            return builders.value(0 if axis else thread)
+        case ir.Position(_, Register.BLOCK_SIZE, axis):
+            return builders.value(1 if axis else threads)
+        case ir.For(unroll=None) if has_barrier(node) and not any(map(any_step, node.steps)):
+            # A tree has few levels. Unrolled, its tests become constants for most slots.
+            return replace(node, unroll=0)
+    return node
+
+
+def _in_warps_copy(node: ir.Node, shared: Mapping[Variable, ir.Declare], warp: ir.Expr) -> ir.Node:
+    match node:
+        case ir.Element(_, ir.Name(_, array), indices) if array in shared:
+            return builders.element(shared[array], warp, *indices)
+        case ir.Extent(_, ir.Name(_, array), axis) if array in shared:
+            return cast(ir.Allocate, shared[array].value).extents[axis + 1]
+        case ir.Block(statements):
+            return builders.block(
+                [part for part in statements if not (isinstance(part, ir.Declare) and part.variable in shared)]
+            )
+    return node
