@@ -142,3 +142,14 @@ def cs2cu(monkeypatch):
 
     monkeypatch.delenv(DEBUG_VARIABLE, raising=False)
     return lambda *words: CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
+
+
+@pytest.fixture
+def without_sdk(monkeypatch):
+    """`migrate` does not ask the C# compiler, so it is quick, and the same on every machine."""
+    from translator.support.errors import BackendError
+
+    def find_sdk():
+        raise BackendError("no SDK")
+
+    monkeypatch.setattr("translator.tools.migrate.compiler.find_sdk", find_sdk)

@@ -136,14 +136,14 @@ def test_the_unnamed_chart(refuses):
     "name",
     ["Directory.Build.props", "K.csproj", "report.md", "kernels/K.cu", "kernels/K.ptx", "Cudafy/device/Attributes.cs"],
 )
-def test_force_keeps_the_users_files(refuses, name):
+def test_force_keeps_the_users_files(refuses, name, without_sdk):
     write("K/K.cs", KERNEL)
     write(f"new/{name}", "<!-- Mine, and not written by cs2cu migrate. -->")
     assert f"did not write {Path('new', name)}" in refuses("migrate", "K", "-o", "new", "--force")
 
 
 @pytest.mark.nvrtc
-def test_force_replaces_a_released_migration(cs2cu):
+def test_force_replaces_a_released_migration(cs2cu, without_sdk):
     write("K/K.cs", KERNEL.replace("Fill", "Renamed"))
     shutil.copytree(RELEASED / "migrated", "new")
     write("new/Extra.props", "mine")

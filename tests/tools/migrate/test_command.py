@@ -1,11 +1,12 @@
 """What `cs2cu migrate` writes and refuses. None of this needs .NET."""
 
+import re
 from pathlib import Path
 from xml.etree.ElementTree import parse
 
 import pytest
 
-pytestmark = pytest.mark.nvrtc
+pytestmark = [pytest.mark.nvrtc, pytest.mark.usefixtures("without_sdk")]
 
 KERNEL = "using Cudafy;\npublic class K { [Cudafy] public static void One(int[] o) { o[0] = 1; } }\n"
 MAIN = "class Program { static void Main() { new K(); new Maths(); } }"
@@ -142,3 +143,61 @@ def test_a_refusal_writes_nothing(cs2cu, folder, files, source, output, words):
     result = cs2cu("migrate", source, "-o", output, "--force")
     assert (result.exit_code, contents(".")) == (1, before)
     assert words in result.stderr
+
+
+def test_strict_refuses_what_is_not_covered(cs2cu, folder):
+    folder({"app/K.cs": KERNEL, "app/Main.cs": "using System.Drawing; class P { Point p; System.Drawing.Color c; }"})
+    assert cs2cu("migrate", "app", "-o", "fine", "--strict").exit_code == 0
+    assert parse("fine/Cudafy/Kernels.targets").findtext(".//Cs2cuAllowRefusals") == "false"
+    for text, code in (
+        ("using System.Drawing; class P { Bitmap b; }", "W0814"),
+        (KERNEL.replace("K ", "L ").replace("= 1", "= x"), "error"),
+    ):
+        folder({"app/Main.cs": text})
+        result = cs2cu("migrate", "app", "-o", "new", "--strict")
+        assert (result.exit_code, Path("new").exists()) == (1, False) and code in result.stderr
+
+
+def test_a_project_may_refer_to_its_own_migration(cs2cu, folder):
+    folder({"app/K.cs": KERNEL, "app/K.csproj": project(compiled("K.cs"))})
+    cs2cu("migrate", "app", "-o", "new")
+    folder(
+        {"app/K.csproj": project(compiled("K.cs"), '<ProjectReference Include="../new/Cudafy/Cs2cu.Cudafy.csproj" />')}
+    )
+    assert cs2cu("migrate", "app", "-o", "new", "--force").exit_code == 0
+
+
+def test_a_solution_keeps_its_projects_packages_and_windows(cs2cu, folder):
+    lost = '<Reference Include="Old"><HintPath>..\\packages\\Old.1.2\\lib\\Old.dll</HintPath></Reference>'
+    tests = """<Project Sdk="Microsoft.NET.Sdk"><ItemGroup>
+        <ProjectReference Include="../app/App.csproj" /><PackageReference Include="xunit" /></ItemGroup></Project>"""
+    folder(
+        {
+            "all/All.slnx": '<Solution><Project Path="tests/Tests.csproj" /><Project Path="Gone.csproj" /></Solution>',
+            "all/Directory.Packages.props": '<Project><PackageVersion Include="xunit" Version="2.9.0" /></Project>',
+            "all/tests/Tests.csproj": tests,
+            "all/tests/T.cs": "using Xunit; class T { }",
+            "all/app/App.csproj": project(
+                compiled("K.cs"), lost, '<Reference Include="PresentationFramework" />', '<Page Include="View.xaml" />'
+            ),
+            "all/app/K.cs": KERNEL,
+            "all/app/View.xaml": "",
+            "all/app/app.config": "",
+            "all/app/packages.config": '<p><package id="Old" version="1.2"/><package id="CUDAfy.NET" version="1"/></p>',
+        }
+    )
+    assert "Translated 1 of 1" in cs2cu("migrate", "all/All.slnx", "-o", "new").stdout
+    listed = [item.get("Path") for item in parse("new/All.slnx").iter("Project")]
+    assert listed == ["Cudafy/Cs2cu.Cudafy.csproj", "App/App.csproj", "Tests/Tests.csproj"]
+    app, tests = parse("new/App/App.csproj"), parse("new/Tests/Tests.csproj")
+    packages = [
+        (item.get("Include"), item.get("Version")) for each in (app, tests) for item in each.iter("PackageReference")
+    ]
+    assert packages == [("Old", "1.2"), ("xunit", "2.9.0")]
+    assert "../App/App.csproj" in items("new/Tests/Tests.csproj", "ProjectReference")
+    assert list(items("new/App/App.csproj", "Page")) == ["../../all/app/View.xaml"]
+    assert (app.findtext(".//UseWPF"), app.findtext(".//AppConfig")) == ("true", "../../all/app/app.config")
+    assert tests.findtext(".//UseWindowsForms") == "true"
+    assert re.findall(r"\| (W\d+) \|", Path("new/report.md").read_text(encoding="utf-8")) == ["W0006"]
+    first = contents("new")
+    assert (cs2cu("migrate", "all/All.slnx", "-o", "new", "--force").exit_code, contents("new")) == (0, first)

@@ -47,6 +47,11 @@ RESULTS = {
     "edited": "42",
     "spans": "2 4 6",
     "checked": "21 42 63 / 21 42 63",
+    "device pointers": "1 2 1 2 True True",
+    "thread made by hand": "0 0 0 0 0 10 0 0",
+    "module in a stream": "Name",
+    "assembly": "5 True False",
+    "formats": "Cuda exception a b.",
     "own name": "1",
     "calling class": "1002",
     "qualified": "1",
@@ -66,6 +71,8 @@ EXCEPTIONS = {
     "short host array": "3 elements from index 0 do not lie within a host array of 2",
     "short pinned source": "3 elements from index 0 do not lie within a pinned array of 2",
     "short pinned target": "3 elements from index 2 do not lie within a pinned array of 4",
+    "short device pointer": "1 elements from index 0 do not lie within a device array of 0",
+    "replaced source": "SourceCode was replaced",
     "swapped copy": "'devArray' is a host array",
     "not constant": "a static field marked [Cudafy]",
 }
@@ -147,7 +154,7 @@ def test_what_reaches_the_driver(migration, tour, tmp_path):
     assert "AddByHand 1 4 2" in launches
     assert "takes arguments of [8, 2, 8, 3, 4, 4] bytes, but was given [8, 4]" in printed["too few by hand"]
 
-    translation = next(unit.translation for unit in migration.units if unit.stem == "Kernels")
+    translation = next(unit.translation for unit in migration.projects[0].units if unit.stem == "Kernels")
     add = next(kernel for kernel in translation.module.kernels if kernel.name == "Add")
     variants = translation.module.variants[add]
     symbols = [translation.emitted.symbols[function] for function in (add, *(variant.function for variant in variants))]
@@ -177,3 +184,14 @@ def test_what_reaches_the_driver(migration, tour, tmp_path):
         f"{tuned} {grid[0]} {block[0]} {1 << 20}",
         "Spread 1 1 0",
     ]
+
+
+def test_the_report_has_the_compilers_word(migration, cs2cu, tmp_path):
+    assert "The C# compiler accepts" in (migration.folder / "report.md").read_text(encoding="utf-8")
+    source = tmp_path / "K.cs"
+    source.write_text(
+        "class K { [Cudafy.Cudafy] static void F(int[] o) { }\n static void Main() { typeof(K).Assembly.Nothing(); } }"
+    )
+    assert "K does not compile" in cs2cu("migrate", source, "-o", tmp_path / "new").stdout
+    report = (tmp_path / "new" / "report.md").read_text(encoding="utf-8")
+    assert "| K.cs:2 | W0818 | CS1061" in report and "covered" not in report

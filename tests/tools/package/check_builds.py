@@ -1,6 +1,6 @@
 """Real builds of a solution that uses the package. They are slow, so `.ci/run` names this file by itself.
 
-The tests share one solution, and run in order.
+The tests that share a solution run in order.
 """
 
 import os
@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -109,3 +110,39 @@ def test_a_wrong_argument_is_a_compile_error(solution):
     edit(solution / "App" / "Program.cs", "Answer(o)", "Answer(1.5)")
     result = dotnet(solution, "build", "App", "--no-restore")
     assert result.returncode == 1 and "error CS1503" in result.stdout
+
+
+def test_a_migrated_solution_restores_its_package_and_needs_cs2cu_only_after_an_edit(tmp_path):
+    old, new = shutil.copytree(HERE / "solution", tmp_path / "old"), tmp_path / "new"
+    # Any package will do, so this one holds no code.
+    (tmp_path / "feed").mkdir()
+    with zipfile.ZipFile(tmp_path / "feed" / "Empty.1.0.0.nupkg", "w") as package:
+        details = "<id>Empty</id><version>1.0.0</version><authors>a</authors><description>d</description>"
+        package.writestr("Empty.nuspec", f"<package><metadata>{details}</metadata></package>")
+    edit(
+        shutil.copy(old / "nuget.config", tmp_path / "nuget.config"),
+        "<clear />",
+        '<clear /><add key="a" value="feed" />',
+    )
+    edit(
+        old / "Maths" / "Maths.csproj",
+        "</Project>",
+        '<ItemGroup><PackageReference Include="Empty" Version="1.0.0" /></ItemGroup></Project>',
+    )
+    (old / "App" / "App.config").write_text(
+        '<configuration><appSettings><add key="a" value="b" /></appSettings></configuration>'
+    )
+    edit(
+        old / "App" / "Program.cs",
+        "void Show()",
+        'Console.WriteLine(System.Configuration.ConfigurationManager.AppSettings["a"]);\nvoid Show()',
+    )
+    assert CliRunner().invoke(main, ["migrate", str(old / "All.slnx"), "-o", str(new), "--strict"]).exit_code == 0
+
+    succeeds(new, "build", NO_CS2CU)
+    assert (tmp_path / "packages" / "empty" / "1.0.0").is_dir()
+    (program,) = new.glob("App/bin/Debug/*/App.dll")
+    assert succeeds(new, program).stdout.split() == ["7001", "2", "50", "1", "2", "b"]
+    edit(old / "Maths" / "Numbers.cs", "7001", "7003")
+    succeeds(new, "build", "--no-restore")
+    assert "7003" in translated(new, "App") and not list(new.glob("Library/obj/**/Kernels.g.cs"))

@@ -20,3 +20,5 @@ class MigrateCode(Code):
     """A file needs something that is missing and nothing else needs the file, so the project leaves it out."""
     DROPPED_FROM_DOTNET = "W0817"
     """The program uses a part of the .NET Framework that still compiles, but now throws."""
+    DOES_NOT_COMPILE = "W0818"
+    """The C# compiler rejects the program's host code on today's .NET."""

@@ -11,18 +11,20 @@ from translator.tools.migrate.sources import UserFile, without_comments_and_text
 
 _WRAPPERS = r"(?:GPGPU|Cuda|Host)(?:FFT|BLAS|SPARSE|RAND)|FFTPlan\w*|eFFTType|cu(?:blas|sparse|rand)[A-Z]\w+"
 _INTERNALS = (
-    r"(?:Nvcc)?CompilerOptions|CUDevicePtrEx|EmuDevicePtrEx|OpenCLDevice|GBlock|GGrid|PTXModule|BinaryModule"
+    r"(?:Nvcc)?CompilerOptions|CUDevicePtrEx|EmuDevicePtrEx|PTXModule|BinaryModule"
     r"|Kernel(?:Constant|Type|Member)Info|SourceCodeFile"
 )
 _PROVIDED = (
-    r"GPGPU|CudaGPU|EmulatedGPU|GPGPUProperties|DeviceClassHelper|CompilerHelper|CompileProperties"
+    r"GPGPU|CudaGPU|EmulatedGPU|OpenCLDevice|GPGPUProperties|DeviceClassHelper|CompilerHelper|CompileProperties"
     r"|Cudafy(?:Host|Modes|Module|Translator)"
 )
 _MAKERS = r"Cudafy(?:Host|Translator|Module)\s*\.\s*(?:GetDevice|GetGPGPU|CreateDevice|Cudafy|(?:Try)?Deserialize)"
 _OFTEN_UNUSED = "Cudafy.Compilers"  # Its types are reported where they are used.
 _OBJECT_MEMBERS = {"ToString", "GetType", "Equals", "GetHashCode"}
 
-_WINDOWS_ONLY = re.compile(r"System\.(Windows|Drawing|Xaml|Configuration|Deployment)\b[\w.]*")
+_WINDOWS_ONLY = re.compile(r"System\.(Windows|Drawing|Xaml|Deployment)\b[\w.]*")
+_PORTABLE_DRAWING = re.compile(r"System\.Drawing\.(PointF?|SizeF?|RectangleF?|\w*Color\w*)\b.*")
+_GDI_TYPES = {"Bitmap", "Brush", "Brushes", "Font", "Graphics", "Icon", "Image", "Pen", "Pens", "SolidBrush"}
 _PART_OF_DOTNET = re.compile(r"(System|Microsoft\.(CSharp|VisualBasic|Win32))\b.*")
 _NO_LONGER_IN_DOTNET = re.compile(
     r"System\.(Web\.\w+|ServiceModel|Management|Runtime\.(Remoting|Caching)|Data\.SqlClient)\b.*"
@@ -30,17 +32,24 @@ _NO_LONGER_IN_DOTNET = re.compile(
 
 
 class Coverage:
-    """`support` holds the sources of our C# library. Whatever they declare counts as provided."""
+    """`support` holds the sources of our C# library. Whatever they declare counts as provided.
 
-    def __init__(self, program: UserProgram, references: References, support: list[str]) -> None:
+    So does what `others` declare, which are the files of referenced projects. Any namespace may come from a package.
+    """
+
+    def __init__(
+        self, program: UserProgram, references: References, support: list[str], others: list[UserFile]
+    ) -> None:
         self._program = program
+        self._has_packages = bool(references.packages)
+        known = [*program.files, *others]
         self._libraries = [path.stem.partition(".")[0] for path in references.libraries]
         library = without_comments_and_text("\n".join(support))
-        self._namespaces = {name for file in program.files for name in file.namespaces}
+        self._namespaces = {name for file in known for name in file.namespaces}
         self._namespaces |= set(re.findall(r"\bnamespace ([\w.]+)", library))
-        self._own_types = {type.name for file in program.files for _, type in file.types}
+        self._own_types = {type.name for file in known for _, type in file.types}
         declared = " ".join(re.findall(r"\bpublic [^(={;]*", library))
-        extensions = [name for file in program.files for name in file.offered_names]
+        extensions = [name for file in known for name in file.offered_names]
         self._members = {*re.findall(r"\w+", declared), *extensions, *_OBJECT_MEMBERS}
         self.findings = {file: list(self._findings_in(file)) for file in program.files}
 
@@ -52,7 +61,11 @@ class Coverage:
 
     @property
     def needs_windows(self) -> bool:
-        return any(item.code == MigrateCode.WINDOWS_ONLY for items in self.findings.values() for item in items)
+        return any(_WINDOWS_ONLY.search(file.code) for file in self._program.files)
+
+    @property
+    def needs_configuration(self) -> bool:
+        return any("System.Configuration" in file.code for file in self._program.files)
 
     def dispensable(self, *codes: MigrateCode) -> list[UserFile]:
         """Returns the files that have one of these findings and that the rest of the program never mentions."""
@@ -72,11 +85,15 @@ class Coverage:
 
     def _findings_in(self, file: UserFile) -> Iterator[Diagnostic]:
         for name, span in file.usings:
-            if name != _OFTEN_UNUSED and (problem := self._namespace_problem(name)):
+            is_harmless = name == _OFTEN_UNUSED or (name == "System.Drawing" and _GDI_TYPES.isdisjoint(file.words))
+            problem = None if is_harmless else self._namespace_problem(name)
+            if problem and not (self._has_packages and problem[0] is MigrateCode.OUTSIDE_REFERENCE):
                 yield problem[0].at(span, problem[1], problem[2])
         imported = {span.start for _, span in file.usings}
+        reported = set()  # A designer's file names the same library on every line.
         for match in _WINDOWS_ONLY.finditer(file.code):
-            if match.start() not in imported:
+            if match.start() not in imported and match[1] not in reported and not _PORTABLE_DRAWING.fullmatch(match[0]):
+                reported.add(match[1])
                 yield MigrateCode.WINDOWS_ONLY.at(file.span(match), f"{match[0]} exists only on Windows")
         for match in re.finditer(r"\b(?:eGPUType|eArchitecture)\s*\.\s*OpenCL\w*", file.code):
             if not file.code[max(0, match.start() - 80) : match.start()].rstrip().endswith(("==", "!=", "case")):

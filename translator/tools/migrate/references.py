@@ -1,15 +1,20 @@
-"""What the user's projects name besides C# files: libraries, and files to copy or embed."""
+"""What the user's projects name besides C# files: libraries, packages, and files to copy, embed or compile."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from translator.frontend.csharp.folders import locate
+from translator.frontend.csharp.folders import files_under, locate
+from translator.frontend.csharp.msbuild import globs
+from translator.frontend.csharp.msbuild.evaluation import Project
+from translator.frontend.csharp.msbuild.properties import nearest_above
 from translator.frontend.csharp.project import CUDAFY_ASSEMBLY
-from translator.ir.source import Span
+from translator.ir.source import Source, Span, whole_file
+from translator.support.codes.inputs import InputCode
 from translator.support.codes.migrate import MigrateCode
 from translator.support.diagnostics import Diagnostic
 from translator.support.reading import read_source
@@ -17,46 +22,147 @@ from translator.support.reading import read_source
 ADD_REFERENCE_HELP = "if the build needs it, add a reference to Extra.props, beside the new project"
 
 _FRAMEWORK = re.compile(r"(System|Microsoft\.(CSharp|VisualBasic)|mscorlib|WindowsBase|Presentation\w+)(\..*)?")
+_WPF_ITEMS = ("ApplicationDefinition", "Page", "Resource")
 
 
 class LinkedFile(NamedTuple):
     path: Path
     link: str
     """Its path within its project."""
-    is_embedded: bool
+    kind: str
+    """Its item type. `None` is copied to the output folder."""
+
+
+class Package(NamedTuple):
+    name: str
+    version: str
+    span: Span
 
 
 @dataclass(slots=True)
 class References:
     libraries: list[Path] = field(default_factory=list)
     """The libraries that were found on the disk. The new project refers to them too."""
-    files: list[LinkedFile] = field(default_factory=list)
+    packages: dict[str, Package] = field(default_factory=dict)
+    """By name, in lower case."""
+    files: dict[Path, LinkedFile] = field(default_factory=dict)
+    friends: list[str] = field(default_factory=list)
+    """The assemblies that `InternalsVisibleTo` items name."""
+    app_config: Path | None = None
+    uses_wpf: bool = False
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-def read_references(projects: list[Path]) -> References:
-    """The projects have been read before, so they are valid XML."""
+def read_references(projects: list[tuple[Path, Project]]) -> References:
+    """The projects have been read before, so they are valid XML. The first is the main one."""
     found = References()
-    for project in projects:
-        source = read_source(project)
-        for item in fromstring(source.text).iterfind(".//{*}ItemGroup/*"):
-            kind, written = item.tag.rpartition("}")[2], item.get("Include") or item.get("Update") or ""
-            name = Path(written.replace("\\", "/")).stem if kind == "ProjectReference" else written.partition(",")[0]
-            path = locate(project.parent, unquote(_detail(item, "HintPath") or written))
-            is_provided = CUDAFY_ASSEMBLY.fullmatch(name) or (kind == "Reference" and _FRAMEWORK.fullmatch(name))
-            if kind == "EmbeddedResource" or _detail(item, "CopyToOutputDirectory") not in ("", "Never"):
-                link = (_detail(item, "Link") or unquote(written)).replace("\\", "/")
-                found.files += [LinkedFile(path, link, kind == "EmbeddedResource")] if path.is_file() else []
-            elif is_provided or not kind.endswith("Reference") or (path.suffix == ".csproj" and path.is_file()):
-                continue
-            elif kind == "Reference" and path.is_file():
-                found.libraries.append(path)
-            else:
-                start = max(0, source.text.find(f'"{written}"') + 1)
-                span = Span(source, start, start + len(written))
-                message = f"the reference to {name} is not carried over"
-                found.diagnostics.append(MigrateCode.OUTSIDE_REFERENCE.at(span, message, ADD_REFERENCE_HELP))
+    for path, project in projects:
+        _Reader(path, project, found).read()
+    if projects and (config := locate(projects[0][0].parent, "App.config")).is_file():
+        found.app_config = config
     return found
+
+
+def not_carried_over(name: str, span: Span) -> Diagnostic:
+    return MigrateCode.OUTSIDE_REFERENCE.at(span, f"the reference to {name} is not carried over", ADD_REFERENCE_HELP)
+
+
+class _Reader:
+    def __init__(self, path: Path, project: Project, found: References) -> None:
+        self._folder, self._settings, self._found = path.parent, project.properties, found
+        self._source = read_source(path)
+        self._listed = self._packages_config()
+
+    def read(self) -> None:
+        self._found.uses_wpf |= self._settings.get("usewpf", "").lower() == "true"
+        items = fromstring(self._source.text).findall(".//{*}ItemGroup/*")
+        for item in items:
+            self._add(item)
+        for package in self._listed:
+            if not any(_comes_from(library, package) for library in self._found.libraries):
+                self._add_package(package)
+        if self._settings.get("usingmicrosoftnetsdk") and self._settings.get("enabledefaultitems") != "false":
+            removed = [pattern for item in items for pattern in globs.split_list(item.get("Remove", ""))]
+            self._add_default_items(globs.without(files_under(self._folder), self._folder, removed))
+
+    def _add(self, item: Element) -> None:
+        kind, written = item.tag.rpartition("}")[2], item.get("Include") or item.get("Update") or ""
+        name = Path(written.replace("\\", "/")).stem if kind == "ProjectReference" else written.partition(",")[0]
+        path = locate(self._folder, unquote(_detail(item, "HintPath") or written))
+        is_provided = CUDAFY_ASSEMBLY.fullmatch(name) or (kind == "Reference" and _FRAMEWORK.fullmatch(name))
+        is_copied = _detail(item, "CopyToOutputDirectory") not in ("", "Never")
+        self._found.uses_wpf |= name == "PresentationFramework"
+        if kind in ("EmbeddedResource", *_WPF_ITEMS) or is_copied:
+            link = (_detail(item, "Link") or unquote(written)).replace("\\", "/")
+            if path.is_file():
+                is_built = kind == "EmbeddedResource" or not is_copied
+                self._found.files[path] = LinkedFile(path, link, kind if is_built else "None")
+        elif kind == "InternalsVisibleTo":
+            self._found.friends.append(self._expanded(written))
+        elif (
+            is_provided
+            or not written
+            or not kind.endswith("Reference")
+            or (path.suffix == ".csproj" and path.is_file())
+        ):
+            return
+        elif kind == "Reference" and path.is_file():
+            self._found.libraries.append(path)
+        elif kind == "PackageReference":
+            version = _detail(item, "VersionOverride") or _detail(item, "Version") or self._central_version(name)
+            self._add_package(Package(name, self._expanded(version), _span_of(written, self._source)))
+        elif not any(_comes_from(path, package) for package in self._listed):
+            self._found.diagnostics.append(not_carried_over(name, _span_of(written, self._source)))
+
+    def _add_default_items(self, files: list[Path]) -> None:
+        for path in files:
+            link = path.relative_to(self._folder).as_posix()
+            if path.suffix.lower() == ".resx":
+                self._found.files.setdefault(path, LinkedFile(path, link, "EmbeddedResource"))
+            elif path.suffix.lower() == ".xaml" and self._found.uses_wpf:
+                kind = "ApplicationDefinition" if link.lower() == "app.xaml" else "Page"
+                self._found.files.setdefault(path, LinkedFile(path, link, kind))
+
+    def _add_package(self, package: Package) -> None:
+        if package.version:
+            self._found.packages.setdefault(package.name.lower(), package)
+        else:
+            self._found.diagnostics.append(not_carried_over(package.name, package.span))
+
+    def _packages_config(self) -> list[Package]:
+        path = locate(self._folder, "packages.config")
+        if not path.is_file():
+            return []
+        source = read_source(path)
+        try:
+            listed = {item.get("id", ""): item.get("version", "") for item in fromstring(source.text).iter("package")}
+        except ParseError as error:
+            message = f"left out, because this file is not valid XML: {error}"
+            self._found.diagnostics.append(InputCode.SKIPPED_FILE.at(whole_file(path), message))
+            return []
+        wanted = [name for name in listed if name and not CUDAFY_ASSEMBLY.fullmatch(name)]
+        return [Package(name, listed[name], _span_of(name, source)) for name in wanted]
+
+    def _central_version(self, name: str) -> str:
+        path = nearest_above(self._folder, "Directory.Packages.props")
+        with suppress(ParseError):
+            for item in fromstring(read_source(path).text).iterfind(".//{*}PackageVersion") if path else ():
+                if item.get("Include", "").lower() == name.lower():
+                    return _detail(item, "Version")
+        return ""
+
+    def _expanded(self, text: str) -> str:
+        return re.sub(r"\$\((\w+)\)", lambda match: self._settings.get(match[1].lower(), ""), text)
+
+
+def _comes_from(library: Path, package: Package) -> bool:
+    """Old NuGet unpacks into `packages/NAME.VERSION/`."""
+    return f"{package.name}.{package.version}".lower() in map(str.lower, library.parts)
+
+
+def _span_of(written: str, source: Source) -> Span:
+    start = source.text.find(f'"{written}"') + 1
+    return Span(source, start, start + len(written))
 
 
 def _detail(item: Element, name: str) -> str:

@@ -90,6 +90,13 @@ namespace Tour
                 return gpu.GetValue(c, 0) + " " + Show(real);
             });
             Step("intrinsic on the host", () => new GThread(0, 0, null).vadd4(0x01FF, 0x0102));
+            Step("thread made by hand", () =>
+            {
+                var sum = new int[8];
+                int[] ramp = Enumerable.Range(0, 8).ToArray();
+                Kernels.Add(new GThread(1, 0, new GBlock(new GGrid(2), 4, 1, 0)), ramp, ramp, sum);
+                return string.Join(" ", sum);
+            });
             Step("threads", () =>
             {
                 var sums = new int[4];
@@ -193,6 +200,15 @@ namespace Tour
                 return Show(dev);
             });
             Step("too few by hand", () => { gpu.Launch(1, 4).AddByHand(Put(1), 10); });
+            Step("device pointers", () =>
+            {
+                int[] dev = Put(1, 2, 3, 4);
+                DevicePtrEx whole = gpu.GetDeviceMemory(dev), tail = gpu.GetDeviceMemory(gpu.Cast(2, dev, 2));
+                gpu.CopyOnDevice<long>(whole, 0, tail, 0, 1);
+                return Show(dev) + " " + tail.CreatedFromCast + " " + (gpu.GetDeviceMemoryFromIntPtr(whole.Pointer) == dev);
+            });
+            Step("short device pointer", () =>
+                gpu.CopyOnDevice<long>(gpu.GetDeviceMemory(Put(1, 2)), 0, gpu.GetDeviceMemory(Put(1)), 0, 1));
             Step("views", () =>
             {
                 int[] dev = Put(1, 2, 3, 4, 5, 6), tail = gpu.Cast(3, dev, 3), head = gpu.Cast(dev, 3);
@@ -246,6 +262,22 @@ namespace Tour
             Step("shared name", () =>
                 { gpu.LoadModule(CudafyTranslator.Cudafy(typeof(Kernels)), false); gpu.Launch().Name(o); });
             Step("qualified", () => { gpu.Launch(1, 1, "Kernels.Name", o); return Show(o); });
+            Step("module in a stream", () =>
+            {
+                var stream = new System.IO.MemoryStream();
+                CudafyTranslator.Cudafy(typeof(Others)).Serialize(stream);
+                stream.Position = 0;
+                gpu.LoadModule(CudafyModule.Deserialize(stream));
+                return string.Join(" ", gpu.GetMemberNames());
+            });
+            Step("assembly", () =>
+            {
+                gpu.LoadModule(typeof(Program).Assembly.GetCudafyModule());
+                gpu.Launch().Fill(o, 5);
+                return Show(o) + " " + typeof(Program).Assembly.HasCudafyModule() + " " + typeof(int).Assembly.HasCudafyModule();
+            });
+            Step("replaced source", () => gpu.LoadModule(new CudafyModule { SourceCode = "__global__ void F() { }" }));
+            Step("formats", () => new CudafyHostException(CudafyHostException.csCUDA_EXCEPTION_X_X, "a", "b").Message);
             Step("cache", () =>
             {
                 CudafyModule cached = CudafyModule.TryDeserialize("Others");

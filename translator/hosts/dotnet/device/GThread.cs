@@ -11,9 +11,11 @@ namespace Cudafy;
 public sealed class GThread
 {
     private readonly EmulatedBlock? block;
+    private readonly GBlock? parent;
 
     /// <summary>A thread outside any launch, on which host code can call the intrinsics.</summary>
-    public GThread(int xId, int yId, object? parent) : this(null, 0, new dim3(xId, yId, 0)) { }
+    public GThread(int xId, int yId, object? parent) : this(null, 0, new dim3(xId, yId, 0)) =>
+        this.parent = parent as GBlock;
 
     internal GThread(EmulatedBlock? block, int number, dim3 position)
     {
@@ -31,11 +33,11 @@ public sealed class GThread
 
     public dim3 threadIdx { get; }
 
-    public dim3 blockIdx => Block.Position;
+    public dim3 blockIdx => parent?.Position ?? Block.Position;
 
-    public dim3 blockDim => Block.Grid.BlockSize;
+    public dim3 blockDim => parent?.Size ?? Block.Grid.BlockSize;
 
-    public dim3 gridDim => Block.Grid.Size;
+    public dim3 gridDim => parent?.Grid.Dim ?? Block.Grid.Size;
 
     public int warpSize => EmulatedBlock.WarpSize;
 

@@ -16,6 +16,7 @@ internal sealed class EmulatedGrid
 {
     private readonly MethodInfo kernel;
     private readonly MethodInvoker invoker;
+    private readonly DynamicMethod? adapter;
     private readonly object?[] arguments;
     private readonly int[] threadSlots;
     private readonly Queue<EmulatedGrid> children = new();
@@ -26,7 +27,8 @@ internal sealed class EmulatedGrid
         this.kernel = kernel;
         Size = size;
         BlockSize = blockSize;
-        invoker = MethodInvoker.Create(TakingArrays(kernel));
+        invoker = MethodInvoker.Create(kernel);
+        adapter = AdapterFor(kernel);
         threadSlots = [.. kernel.GetParameters().Where(IsThread).Select(parameter => parameter.Position)];
         var all = values.ToList();
         foreach (int slot in threadSlots)
@@ -63,7 +65,10 @@ internal sealed class EmulatedGrid
     {
         foreach (int slot in threadSlots)
             arguments[slot] = thread;
-        invoker.Invoke(null, arguments.AsSpan());
+        if (adapter is null)
+            invoker.Invoke(null, arguments.AsSpan());
+        else
+            adapter.Invoke(null, BindingFlags.DoNotWrapExceptions, null, arguments, null);
     }
 
     public void QueueChild(string name, dim3 size, dim3 blockSize, object[] values)
@@ -81,14 +86,14 @@ internal sealed class EmulatedGrid
             child.Run();
     }
 
-    /// <summary>Reflection cannot pass a span, so a kernel that takes one is called through a small adapter.</summary>
-    private static MethodInfo TakingArrays(MethodInfo kernel)
+    /// <summary>Reflection cannot pass a span, so a kernel that takes one is called through one that takes arrays.</summary>
+    private static DynamicMethod? AdapterFor(MethodInfo kernel)
     {
         Type[] types = [.. kernel.GetParameters().Select(parameter => parameter.ParameterType)];
         Type[] given = [.. types.Select(type => Shape.ArrayFor(type) ?? type)];
         if (given.SequenceEqual(types))
-            return kernel;
-        var adapter = new DynamicMethod(kernel.Name, null, given, kernel.Module, skipVisibility: true);
+            return null;
+        var adapter = new DynamicMethod(kernel.Name, typeof(void), given, kernel.Module, skipVisibility: true);
         ILGenerator code = adapter.GetILGenerator();
         for (short index = 0; index < types.Length; index++)
         {

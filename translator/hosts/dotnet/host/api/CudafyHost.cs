@@ -66,7 +66,16 @@ public static class CudafyHost
 
 public sealed class CudaGPU(int deviceId = 0) : GPGPU(Device.Open(eGPUType.Cuda, deviceId))
 {
-    public static int GetDeviceCount() => CudafyHost.GetDeviceCount(eGPUType.Cuda);
+    public static new int GetDeviceCount() => CudafyHost.GetDeviceCount(eGPUType.Cuda);
 }
 
-public sealed class EmulatedGPU(int deviceId = 0) : GPGPU(Device.Open(eGPUType.Emulator, deviceId));
+public sealed class EmulatedGPU(int deviceId = 0) : GPGPU(Device.Open(eGPUType.Emulator, deviceId))
+{
+    public static new int GetDeviceCount() => CudafyHost.GetDeviceCount(eGPUType.Emulator);
+}
+
+/// <summary>It runs on CUDA. CudafyHost never returns one, so `gpu is OpenCLDevice` is false.</summary>
+public sealed class OpenCLDevice(int deviceId = 0) : GPGPU(Device.Open(eGPUType.OpenCL, deviceId))
+{
+    public static new int GetDeviceCount() => CudafyHost.GetDeviceCount(eGPUType.OpenCL);
+}

@@ -14,11 +14,17 @@ namespace Cudafy;
 /// </summary>
 public sealed class CudafyModule
 {
+    private const string StreamHeading = "cs2cu module";
+
     private static readonly ConcurrentDictionary<string, CudafyModule> Serialized = new();
 
     private readonly Type[] types;
     private readonly bool isFromCache;
+    private string? givenSource;
     private readonly (Assembly Assembly, string Scope)[] homes, inheritedHomes;
+
+    /// <summary>A module with no kernels.</summary>
+    public CudafyModule() : this([]) { }
 
     internal CudafyModule(Type[] types)
     {
@@ -38,16 +44,36 @@ public sealed class CudafyModule
 
     public string? WorkingDirectory { get; set; }
 
-    public string CompilerOutput => "";
+    public bool SuppressWindow { get; set; }
+
+    public bool CanPrint { get; set; } = true;
+
+    public string CompilerOutput { get; set; } = "";
+
+    public ePlatform CurrentPlatform => Environment.Is64BitProcess ? ePlatform.x64 : ePlatform.x86;
+
+    public bool HasBinary => false;
 
     public bool HasPTX => Kernels.Any(kernel => kernel.Code is not null);
 
     public bool HasSuitablePTX => HasPTX;
 
-    public string SourceCode => string.Concat(
-        Kernels.Select(kernel => kernel.Code?.File).Distinct().Select(file => file?.Cuda));
+    /// <summary>Other code may be assigned, but the module can then be neither compiled nor loaded.</summary>
+    public string SourceCode
+    {
+        get => givenSource ?? OwnSource;
+        set => givenSource = value;
+    }
 
-    public string CudaSourceCode => SourceCode;
+    public string CudaSourceCode
+    {
+        get => SourceCode;
+        set => SourceCode = value;
+    }
+
+    public bool HasSourceCode => SourceCode != "";
+
+    public bool HasCudaSourceCode => HasSourceCode;
 
     public Dictionary<string, KernelMethodInfo> Functions =>
         Kernels.DistinctBy(kernel => kernel.Name)
@@ -65,11 +91,35 @@ public sealed class CudafyModule
         }
     }
 
+    private string OwnSource =>
+        string.Concat(Kernels.Select(kernel => kernel.Code?.File).Distinct().Select(file => file?.Cuda));
+
     internal IEnumerable<Kernel> Kernels => Translated.Kernels.Where(kernel => Distance(kernel.Home) is not null);
 
     public IEnumerable<string> GetMemberNames() => Kernels.Select(kernel => kernel.Name);
 
-    public CudafyModule Clone() => new(types) { Name = Name, Tag = Tag, IsFromCache = IsFromCache };
+    public CudafyModule Clone() =>
+        new(types) { Name = Name, Tag = Tag, IsFromCache = IsFromCache, givenSource = givenSource };
+
+    public bool HasPTXForPlatform(ePlatform platform, eArchitecture arch = eArchitecture.Unknown) => HasPTX;
+
+    public bool HasProgramModuleForPlatform(ePlatform platform, eArchitecture arch = eArchitecture.Unknown) => HasPTX;
+
+    public bool HasBinaryForPlatform(ePlatform platform, eArchitecture arch = eArchitecture.Unknown) => false;
+
+    /// <summary>The build has compiled the kernels already.</summary>
+    public string Compile(
+        eGPUCompiler mode,
+        bool deleteGeneratedCode = false,
+        eCudafyCompileMode compileMode = eCudafyCompileMode.Default)
+    {
+        CheckSourceIsOwn();
+        return CompilerOutput;
+    }
+
+    public void Compile(CompileProperties p) => CheckSourceIsOwn();
+
+    public void Compile(CompileProperties[] props) => CheckSourceIsOwn();
 
     /// <summary>Kernels are translated by the build, so they are never stale.</summary>
     public void VerifyChecksums() { }
@@ -87,6 +137,31 @@ public sealed class CudafyModule
     public void Serialize() => Serialize(Translated.CallingClass().Name);
 
     public void Serialize(string filename) => Serialized[NameOf(filename)] = this;
+
+    /// <summary>Writes which classes the module is of. Their kernels stay in the program.</summary>
+    public void Serialize(Stream stream)
+    {
+        CheckSourceIsOwn();
+        using var writer = new StreamWriter(stream, leaveOpen: true);
+        writer.WriteLine($"{StreamHeading}\n{Uri.EscapeDataString(Name)}\n{IsFromCache}");
+        foreach (Type type in types)
+            writer.WriteLine($"{type.FullName}, {type.Assembly.GetName().Name}");
+    }
+
+    /// <summary>A stream that CUDAfy itself wrote gives all the kernels of the program, as a .cdfy file does.</summary>
+    public static CudafyModule Deserialize(Stream stream)
+    {
+        using var reader = new StreamReader(stream, leaveOpen: true);
+        string[] lines = reader.ReadToEnd().ReplaceLineEndings("\n").TrimEnd().Split('\n');
+        if (lines is not [StreamHeading, var name, var isWhole, .. var classes])
+            return GetFromAssembly();
+        return new([.. classes.Select(each => Type.GetType(each)
+            ?? throw new CudafyException($"The module is of the class {each}, which is not in the program."))])
+        {
+            Name = Uri.UnescapeDataString(name),
+            IsFromCache = isWhole == bool.TrueString,
+        };
+    }
 
     [DynamicSecurityMethod]
     public bool TrySerialize()
@@ -125,11 +200,26 @@ public sealed class CudafyModule
         return Deserialize(filename);
     }
 
-    public static CudafyModule GetFromAssembly(Assembly? assembly = null) => new([]) { IsFromCache = true };
+    /// <summary>All the kernels of the program, with that assembly's first where names are shared.</summary>
+    public static CudafyModule GetFromAssembly(Assembly? assembly = null) =>
+        new(assembly is null ? [] : [.. Translated.KernelsOf(assembly).Select(kernel => kernel.Method.DeclaringType!)])
+        {
+            IsFromCache = true,
+        };
+
+    public static bool HasCudafyModule(Assembly assembly) => assembly.HasCudafyModule();
 
     public static CudafyModule TryGetFromAssembly(Assembly? assembly = null) => GetFromAssembly(assembly);
 
     public static bool HasCudafyModuleInAssembly() => true;
+
+    internal void CheckSourceIsOwn()
+    {
+        if (givenSource is not null && givenSource != OwnSource)
+            throw new CudafyCompileException(
+                "The module's SourceCode was replaced, but kernels are compiled only by the build. "
+                + "Put hand-written CUDA in the .cu file of a [CudafyDummy] method.");
+    }
 
     /// <summary>How well a class belongs here, 0 being best, or null if it does not.</summary>
     internal int? Distance((Assembly Assembly, string Scope) home) =>

@@ -24,6 +24,9 @@ public abstract partial class GPGPU : IDisposable
         constants = new ConstantMemory(device);
     }
 
+    /// <summary>Always 0, as in CUDAfy. Each kind of device has its own count.</summary>
+    public static int GetDeviceCount() => 0;
+
     public int DeviceId => device.Properties.DeviceId;
 
     public bool IsDisposed { get; private set; }
@@ -59,6 +62,7 @@ public abstract partial class GPGPU : IDisposable
     public void LoadModule(CudafyModule module, bool unload = true) => Locked(() =>
     {
         ArgumentNullException.ThrowIfNull(module);
+        module.CheckSourceIsOwn();
         Unload(loaded => unload || loaded == module);
         modules.Add(module);
         constants.Reload();
@@ -77,6 +81,8 @@ public abstract partial class GPGPU : IDisposable
     public bool IsModuleLoaded(string moduleName) => Modules.Any(module => module.Name == moduleName);
 
     public IEnumerable<string> GetFunctionNames() => Modules.SelectMany(module => module.GetMemberNames());
+
+    public IEnumerable<string> GetMemberNames() => GetFunctionNames();
 
     // Streams and time. A stream is made when its number is first used.
 

@@ -1,0 +1,63 @@
+"""Asks the C# compiler whether a new project's code compiles. It runs without MSBuild, and so restores nothing."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from translator.ir.source import Span, whole_file
+from translator.run.backends.dotnet.sdk import find_sdk
+from translator.support.codes.migrate import MigrateCode
+from translator.support.diagnostics import Diagnostic
+from translator.support.errors import BackendError
+from translator.tools.migrate.program import UserProgram
+from translator.tools.migrate.sources import UserFile
+from translator.tools.package.nupkg import host_library, run_compiler
+
+CONFIGURATION_LIBRARY = "System.Configuration.ConfigurationManager.dll"
+"""Reads App.config. It is not part of .NET, but the SDK has a copy, which saves a download."""
+
+_ERROR = re.compile(r"^(?:(.+)\((\d+),(\d+)\): )?error (CS\d+: .*)", re.MULTILINE)
+_MOST_ERRORS = 50
+
+
+class Verdict(NamedTuple):
+    """The code compiles only if there is an `assembly`. `doubt` says why the compiler could not tell."""
+
+    assembly: Path | None = None
+    errors: tuple[Diagnostic, ...] = ()
+    doubt: str = ""
+
+
+def compile_program(
+    program: UserProgram, files: list[UserFile], generated: Mapping[str, str], libraries: list[Path], scratch: Path
+) -> Verdict:
+    try:
+        sdk = find_sdk()
+    except BackendError:
+        return Verdict(doubt="no .NET SDK 10 or later was found")
+    assembly = scratch / f"{program.name}.dll"
+    references = [host_library(sdk), sdk.compiler_folder.parents[1] / CONFIGURATION_LIBRARY, *libraries]
+    options = ["-fullpaths", "-warn:0", f'-out:"{assembly}"', *(f"-define:{symbol}" for symbol in program.symbols)]
+    if program.output_type.lower() == "library":
+        options.append("-target:library")
+    elif program.startup_class:
+        options.append(f"-main:{program.startup_class}")
+    if program.setting("CheckForOverflowUnderflow").lower() == "true":
+        options.append("-checked")
+    options += [f'-reference:"{path.resolve()}"' for path in references]
+    by_path = {str(file.path.resolve()): file for file in files}
+    result = run_compiler(sdk, scratch, generated, [*options, *(f'"{path}"' for path in by_path)])
+    if result.returncode == 0:
+        return Verdict(assembly)
+    errors = []
+    for path, line, column, message in _ERROR.findall(result.stdout)[:_MOST_ERRORS]:
+        span = _span(by_path[path], int(line), int(column)) if path in by_path else whole_file(program.paths[0])
+        errors.append(MigrateCode.DOES_NOT_COMPILE.at(span, message))
+    return Verdict(errors=tuple(errors), doubt="" if errors else "the C# compiler stopped without a reason")
+
+
+def _span(file: UserFile, line: int, column: int) -> Span:
+    start = sum(len(text) + 1 for text in file.source.text.split("\n")[: line - 1]) + column - 1
+    start = min(start, len(file.source.text))
+    return Span(file.source, start, start)
