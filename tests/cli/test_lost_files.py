@@ -1,13 +1,14 @@
 """No command replaces a file that cs2cu did not write, unless the user named that file."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from translator import testing
-from translator.support.authorship import is_foreign
+from translator.support.authorship import COMPILED_MARK, is_foreign
 
 KERNEL = (
     "using Cudafy; public class K { [Cudafy] public static void Fill(GThread t, int[] a) { a[t.threadIdx.x] = 1; } }"
@@ -66,13 +67,61 @@ def test_a_link_to_the_users_file_is_not_followed(refuses):
     assert "did not write" in refuses("translate", "K.cs", "-o", ".")
 
 
-def test_a_file_of_only_hand_written_kernels_is_ours(cs2cu, refuses):
-    write("app/K.cs", ONLY_DUMMY)
+@pytest.mark.parametrize("member", ["", "[Cudafy] public struct Rows { public int Count; public int[][] Data; }"])
+def test_a_file_of_only_hand_written_kernels_is_ours(cs2cu, member):
+    source = ONLY_DUMMY.replace("int[] a) { }", f"Rows rows) {{ }} {member}") if member else ONLY_DUMMY
+    write("app/K.cs", source)
     assert cs2cu("golden", "app", "--update").exit_code == 0
-    write("app/K.cs", ONLY_DUMMY.replace("{ }", "{ } [CudafyDummy] public static void Foot(int[] a) { }"))
+    write("app/K.cs", source.replace("{ }", "{ } [CudafyDummy] public static void Foot(int[] a) { }"))
     assert cs2cu("golden", "app", "--update").stdout.startswith("updated")
-    write("app/K.cu", '#define SIZE 4\n#include "Hand.cu"\n')
-    assert "did not write" in refuses("golden", "app", "--update")
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "#define SIZE 4",
+        "int main()\n{\n    Hand<<<1, 1>>>(0);\n}",
+        "auto f() -> int { return 1; }",
+        '#include "Mine.cu"',
+    ],
+)
+def test_the_users_file_may_include_the_same_kernels(refuses, own):
+    write("K.cs", ONLY_DUMMY)
+    write("K.cu", f'#include "Hand.cu"\n{own}\n')
+    assert "did not write" in refuses("golden", "K.cs", "--update")
+
+
+@pytest.mark.nvrtc
+@pytest.mark.nvcc
+@pytest.mark.parametrize("emit", ["ptx", "cubin"])
+def test_what_nvcc_built_from_the_same_kernel_is_kept(cs2cu, refuses, emit):
+    words, output = ("translate", "K.cs", "--emit", emit, "--arch", "sm_80", "-o", "."), Path(f"K.{emit}")
+    write("mine.cu", HAND_WRITTEN)
+    subprocess.run(["nvcc", "-arch=sm_80", f"-{emit}", "mine.cu", "-o", output], check=True)
+    # nvcc may be of the very version that NVRTC is.
+    output.write_bytes(output.read_bytes().replace(b", V1", b", V0"))
+    assert f"did not write {output}" in refuses(*words)
+
+
+@pytest.mark.nvrtc
+@pytest.mark.parametrize("emit", ["ptx", "cubin"])
+def test_our_compiled_files_are_known_with_or_without_their_mark(cs2cu, emit):
+    words, output = ("translate", "K.cs", "--emit", emit, "-o", "."), Path(f"K.{emit}")
+    assert cs2cu(*words).exit_code == 0
+    output.write_bytes(output.read_bytes().removesuffix(COMPILED_MARK))
+    assert cs2cu(*words).exit_code == 0
+    write("K.cs", KERNEL.replace("Fill", "Renamed"))
+    assert (cs2cu(*words).exit_code, b"Renamed" in output.read_bytes()) == (0, True)
+
+
+@pytest.mark.gpu
+def test_the_driver_loads_a_marked_cubin(cs2cu):
+    import cupy
+
+    assert cs2cu("translate", "K.cs", "--emit", "cubin", "-o", ".").exit_code == 0
+    array = cupy.zeros(2, np.int32)
+    cupy.RawModule(path=str(Path("K.cubin").absolute())).get_function("Fill")((1,), (2,), (array, np.int32(2)))
+    assert array.tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("flags", [(), ("--update",)])

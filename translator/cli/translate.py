@@ -24,7 +24,7 @@ from translator.frontend.program import Program
 from translator.ir.depth import with_deep_stack
 from translator.ir.dump import dump
 from translator.pipeline import Translation
-from translator.support.authorship import refuse_to_replace_foreign
+from translator.support.authorship import COMPILED_MARK, refuse_to_replace_foreign
 from translator.support.dependencies import depfile_text
 from translator.support.diagnostics import in_source_order
 from translator.support.options import Options
@@ -51,7 +51,7 @@ def _header(translation: Translation, _: str | None) -> bytes:
 def _ptx(translation: Translation, arch: str | None) -> bytes:
     from translator.run.backends import nvrtc
 
-    return nvrtc.compile_ptx(translation, arch).encode()
+    return nvrtc.compile_ptx(translation, arch).encode() + COMPILED_MARK
 
 
 def _cubin(translation: Translation, arch: str | None) -> bytes:
@@ -62,7 +62,7 @@ def _cubin(translation: Translation, arch: str | None) -> bytes:
     if not arch and not why_no_gpu():
         arch = import_cupy().cuda.Device().compute_capability
     translation = without_spills(translation, lambda attempt: nvrtc.local_bytes(attempt, arch))
-    return nvrtc.compile_cubin(translation, arch)
+    return nvrtc.compile_cubin(translation, arch) + COMPILED_MARK
 
 
 FORMATS = {
