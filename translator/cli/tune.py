@@ -1,11 +1,12 @@
 """`cs2cu tune`: times each kernel's candidates on this GPU, and keeps the winners beside the source."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from translator.pipeline import raise_errors
-from translator.planning.winners import Identity, Winner, file_of, read_winners, winners_text
+from translator.planning.winners import Identity, Winner, file_of, read_winners, source_of, winners_text
 from translator.support.errors import RunError
 from translator.support.options import Options
 from translator.support.writing import write_files
@@ -61,7 +62,12 @@ def _keep(found: dict[Path, dict[Identity, list[Winner]]]) -> None:
         if new := [winner for own in by_kernel.values() for winner in own]:
             others = [winner for winner in read_winners(path) if not by_kernel.get(winner.identity)]
             contents[path] = winners_text([*others, *new])
+    first_files = [path for path in contents if not path.exists()]
     write_files(contents)
+    for path in first_files:
+        # No build can depend on a file that did not exist, so its source must look changed.
+        with suppress(PermissionError):
+            source_of(path).touch()
     click.echo("".join(f"\nKept the winners in {path}" for path in contents) or "\nThere was nothing to keep.")
 
 

@@ -65,6 +65,10 @@ def file_of(kernel: Function) -> Path:
     return Path(kernel.span.source.path + _SUFFIX)
 
 
+def source_of(file: Path) -> Path:
+    return file.with_name(file.name.removesuffix(_SUFFIX))
+
+
 def identity_of(kernel: Function, fast_math: bool) -> Identity:
     """It has the name that the author wrote, which does not depend on the other kernels of a translation."""
     name = f"{kernel.scope}.{kernel.span.text.lstrip('@')}".lstrip(".")

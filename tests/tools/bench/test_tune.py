@@ -1,6 +1,7 @@
 """`cs2cu tune` and its file, on the cpu back end with a timer that reads its times from a table."""
 
 import json
+import os
 from typing import ClassVar
 
 import numpy as np
@@ -262,6 +263,13 @@ def test_a_build_depends_on_the_file(tune, cs2cu, source, tmp_path):
     tune(spare=2)
     cs2cu("translate", "-O", source, "-o", tmp_path / "k.cu", "--depfile", tmp_path / "k.deps")
     assert "kernels.cs.tune.json" in (tmp_path / "k.deps").read_text()
+
+
+def test_the_first_file_makes_a_build_out_of_date(tune, source):
+    for is_first in (True, False):
+        os.utime(source, (1000, 1000))
+        tune(spare=2)
+        assert (source.stat().st_mtime > 1000) == is_first
 
 
 def test_verify_and_bench_run_the_winner(tune, cs2cu, source):
