@@ -133,3 +133,12 @@ def test_refuses_what_needs_whole_structs(translate_source, struct, body, code):
     with pytest.raises(translator.TranslationError) as caught:
         translate_source(source, soa=[struct])
     assert [diagnostic.code for diagnostic in caught.value.diagnostics] == [code]
+
+
+def test_a_helpers_shared_array_is_never_doubled(translate_source):
+    source = """using Cudafy; class K { [Cudafy] struct P { public int X; }
+    static int Keep(GThread t, P[] p) { var kept = t.AllocateShared<int>("kept", 1); return kept[0] += p[0].X; }
+    [Cudafy] static void F(GThread t, P[] p, int[] o) { Keep(t, p); o[0] = Keep(t, SECOND); } }"""
+    assert translate_source(source.replace("SECOND", "p"), soa="P").cuda.count("__shared__") == 1
+    with pytest.raises(translator.TranslationError, match="both split and whole structs"):
+        translate_source(source.replace("SECOND", "new P[1]"), soa="P")

@@ -121,3 +121,17 @@ def test_nvcc_takes_the_launchers(translate_source, tmp_path):
     command = [shutil.which("nvcc"), "-c", "-Werror", "all-warnings", "k.cu"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(("second", "fields"), [("shape", 1), ("new Shape()", 0)])
+def test_all_calls_of_a_helper_keep_one_shared_array(translate_source, second, fields):
+    source = f"""{STRUCTS}
+    static int Swap(GThread t, Shape shape)
+    {{
+        int[] kept = t.AllocateShared<int>("kept", 1);
+        if (shape.Width > 0) kept[0] = shape.Width;
+        return kept[0];
+    }}
+    [Cudafy] static void Twice(GThread t, Shape shape, int[] o) {{ Swap(t, shape); o[0] = Swap(t, {second}); }} }}"""
+    [kernel] = translate_source(source).module.kernels
+    assert len(with_fields_apart(kernel).fields) == fields

@@ -3,12 +3,15 @@
 { int k = n; a[k] = 0; }, with n replaced by 4      ->      { int k = 4; a[k] = 0; }, with a new k
 """
 
+from collections import Counter
 from dataclasses import replace
 from typing import TypeVar, cast
 
 from translator.ir import nodes as ir
-from translator.ir.symbols import Variable
-from translator.ir.walk import map_children
+from translator.ir.reach import Reach
+from translator.ir.source import Span
+from translator.ir.symbols import Function, Variable
+from translator.ir.walk import map_children, walk
 
 N = TypeVar("N", bound=ir.Node)
 
@@ -34,3 +37,13 @@ def copy_of(root: N, replacements: dict[Variable, ir.Expr]) -> N:
         return map_children(node, visit)
 
     return cast(N, visit(root))
+
+
+def doubled_shared_arrays(kernel: Function, copy: Function) -> list[Span]:
+    """All calls of a helper use one shared array. So a kernel's copy is wrong if it calls two forms of that helper."""
+    return list(_shared_arrays(copy) - _shared_arrays(kernel))
+
+
+def _shared_arrays(kernel: Function) -> Counter[Span]:
+    nodes = [node for function in Reach([kernel]).functions if function.body for node in walk(function.body)]
+    return Counter(node.span for node in nodes if isinstance(node, ir.Allocate) and node.space is ir.Space.SHARED)

@@ -16,7 +16,7 @@ from translator.ir.source import Span, whole_file
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import ArrayType, Field, PointerType, StructType, Type, holds_references
 from translator.ir.walk import map_children, walk
-from translator.passes.copying import copy_of
+from translator.passes.copying import copy_of, doubled_shared_arrays
 from translator.support.codes.passes import PassCode
 from translator.support.diagnostics import Diagnostic, TranslationError
 from translator.support.names import ends_with_name
@@ -51,10 +51,15 @@ def unknown_structs(kernels: Iterable[Function], names: Sequence[str], path: str
 def split_structs(kernels: Sequence[Function], names: Sequence[str]) -> dict[Function, Function]:
     """Maps each split kernel to its original, which is unchanged. A kernel with nothing to split maps to itself."""
     copies: _Copies = {}
-    return {
+    originals = {
         _split(kernel, tuple(is_chosen(parameter, names) for parameter in kernel.parameters), copies): kernel
         for kernel in kernels
     }
+    for split, kernel in originals.items():
+        if doubled := doubled_shared_arrays(kernel, split):
+            message = "this helper is given both split and whole structs, and each form of it would have its own array"
+            raise PassCode.CANNOT_SPLIT.refusal(doubled[0], message, "allocate the array in the kernel, and pass it in")
+    return originals
 
 
 def _split(function: Function, chosen: tuple[bool, ...], copies: _Copies) -> Function:

@@ -22,7 +22,7 @@ from translator.ir.plan import FieldOf
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import ArrayType, Scalar, StructType, Type
 from translator.ir.walk import map_children, rewrite, walk
-from translator.passes.copying import copy_of
+from translator.passes.copying import copy_of, doubled_shared_arrays
 
 _MOST_STRUCT_BYTES = 1024
 """Fields are passed twice, and all of a kernel's parameters must fit in 4 KB."""
@@ -47,7 +47,9 @@ def with_fields_apart(kernel: Function) -> FieldsApart:
         if copier.is_worth_splitting(kernel, each)
     }
     copy = copier.copy(kernel, parts) if parts else None
-    return copy if copy and copy.fields else FieldsApart(kernel, ())
+    if copy and copy.fields and not doubled_shared_arrays(kernel, copy.function):
+        return copy
+    return FieldsApart(kernel, ())
 
 
 class _Copier:
