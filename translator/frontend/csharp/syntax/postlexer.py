@@ -69,6 +69,8 @@ class PostLexer:
             special = self._name(token, accepted)
         elif kind == NUMBER:
             _check_number(token)
+            if "TABLE_NUMBER" in accepted and self.tokens[self.index + 1].kind == ",":
+                special = self._fold("TABLE_NUMBER", self.index + 1)
         elif kind in _SPECIAL_CASES:
             special = _SPECIAL_CASES[kind](self, token, accepted)
         if special:
