@@ -74,7 +74,7 @@ def test_effects_conflict_only_where_memory_may_be_shared(kernels):
     kernel = kernels[OTHERS[1]]
     accesses = Accesses([kernel])
     calls = {node.function.name: accesses.effects(node) for node in walk(kernel.body) if isinstance(node, ir.Call)}
-    store = accesses.storing(next(node.target for node in walk(kernel.body) if isinstance(node, ir.Assign)))
+    store = accesses.own_effects(next(node for node in walk(kernel.body) if isinstance(node, ir.Assign)))
     assert store.conflicts(calls["First"]) and calls["First"].is_pure
     assert not store.conflicts(calls["Same"])
     assert not store.conflicts(calls["Bump"]) and not calls["Bump"].is_pure

@@ -127,10 +127,6 @@ class Accesses:
             found |= self.effects(operand)
         return found
 
-    def storing(self, place: ir.Expr) -> Effects:
-        """The effects of writing to a place that has been found already."""
-        return Effects(writes=self._regions(place))
-
     def own_effects(self, node: ir.Node) -> Effects:
         """The effects of the node itself, without those of its operands and without the read of a place."""
         if place := written_place(node):

@@ -1,4 +1,10 @@
-"""Polynomials with integer coefficients, the form in which indices and bounds are compared."""
+"""Polynomials with integer coefficients, the form in which indices and bounds are compared.
+
+    (y + 1) * width + x      ->      {(width, y): 1, (width,): 1, (x,): 1}
+
+A polynomial maps each product of *atoms* (variables, thread positions and launch terms) to its coefficient. Different
+spellings of an index are then equal, and subtracting `y * width + x` from this one shows that it is `width` further on.
+"""
 
 from __future__ import annotations
 

@@ -25,8 +25,8 @@ _DIVISIONS = {"floor_div": Op.DIVIDE, "floor_mod": Op.REMAINDER}
 _EXACT_IN_A_DOUBLE = Interval(-(1 << 53), 1 << 53)
 
 
-def is_integer(type: Type) -> bool:
-    """Whether the type is an integer that may be narrowed. Unlike in `ir/query.py`, an enum is not."""
+def is_plain_integer(type: Type) -> bool:
+    """Whether the type is an integer that may be narrowed, which an enum may not."""
     return isinstance(type, Scalar) and type.is_integer and not isinstance(type, EnumType)
 
 
@@ -36,7 +36,7 @@ def is_wide(type: Type) -> bool:
 
 def decided(condition: ir.Expr, ranges: Ranges) -> bool | None:
     """The value of a comparison of integers, if their ranges leave only one."""
-    if not isinstance(condition, ir.Binary) or condition.op not in NEGATED or not is_integer(condition.left.type):
+    if not isinstance(condition, ir.Binary) or condition.op not in NEGATED or not is_plain_integer(condition.left.type):
         return None
     left, right = ranges.of(condition.left), ranges.of(condition.right)
     may_hold, may_fail = [satisfying(op, left, right) is not None for op in (condition.op, NEGATED[condition.op])]
@@ -76,9 +76,9 @@ class Narrower:
     def rewrite(self, node: N) -> N:
         """Narrows the inside of a node. An expression keeps its own type."""
         match node:
-            case ir.Expr() if is_integer(node.type):
+            case ir.Expr() if is_plain_integer(node.type):
                 new: ir.Node = _as(self._narrow(node), node.type)
-            case ir.Evaluate(expression) if is_integer(expression.type):
+            case ir.Evaluate(expression) if is_plain_integer(expression.type):
                 new = replace(node, expression=self._narrow(expression))
             case ir.Declare(variable, value):
                 variable = self._variables.get(variable, variable)
@@ -87,7 +87,7 @@ class Narrower:
                 new = replace(node, value=self._given(value, self._function.result))
             case ir.For():
                 steps = tuple(
-                    [self._narrow(step) if is_integer(step.type) else self.rewrite(step) for step in node.steps]
+                    [self._narrow(step) if is_plain_integer(step.type) else self.rewrite(step) for step in node.steps]
                 )
                 new = replace(map_children(replace(node, steps=()), self.rewrite), steps=steps)
             case ir.Binary() if node.op in ir.COMPARISONS:
@@ -97,7 +97,7 @@ class Narrower:
         return cast(N, new)
 
     def _given(self, value: ir.Expr, type: Type) -> ir.Expr:
-        return _as(self._narrow(value), type) if is_integer(value.type) else self.rewrite(value)
+        return _as(self._narrow(value), type) if is_plain_integer(value.type) else self.rewrite(value)
 
     def _rebuild(self, node: N) -> ir.Node:
         match node:
@@ -115,7 +115,7 @@ class Narrower:
                     for argument, taker in zip(arguments, callee.parameters, strict=True)
                 ]
                 return ir.Call(callee.result, callee, tuple(given), span=node.span)
-            case ir.Convert(Scalar() as type, operand) if is_integer(operand.type):
+            case ir.Convert(Scalar() as type, operand) if is_plain_integer(operand.type):
                 return _converted(self._narrow(operand), type)
             case ir.Convert(Scalar() as type, ir.Select() as operand):
                 return _converted(self.rewrite(operand), type)
@@ -130,11 +130,11 @@ class Narrower:
                 return build.name(self._variables[variable], node.span)
             case ir.Name(_, variable) if variable in self._small:
                 return _as(node, INT32)
-            case ir.Convert(Scalar() as type, operand) if is_integer(operand.type) or operand.type is BOOL:
+            case ir.Convert(Scalar() as type, operand) if is_plain_integer(operand.type) or operand.type is BOOL:
                 return self._convert(node, type, fits)
             case ir.Binary() | ir.Unary():
                 return self._arithmetic(node, fits)
-            case ir.Intrinsic() if node.builtin.effect is Effect.PURE and is_integer(node.arguments[0].type):
+            case ir.Intrinsic() if node.builtin.effect is Effect.PURE and is_plain_integer(node.arguments[0].type):
                 return self._builtin(node, fits)
             case ir.Select() if (holds := decided(node.condition, self._ranges)) is not None:
                 return self._narrow(node.if_true if holds else node.if_false, fits=fits)
@@ -258,14 +258,15 @@ class Narrower:
 
     def _compare(self, node: ir.Binary) -> ir.Expr:
         sides = [node.left, node.right]
-        if is_integer(node.left.type):
+        if is_plain_integer(node.left.type):
             left, right = self._operands(sides)
             is_against_zero = node.op in (Op.EQUAL, Op.NOT_EQUAL) and isinstance(right, ir.Literal) and right.value == 0
             if is_against_zero and isinstance(left, ir.Intrinsic) and left.builtin.name == "floor_mod":
                 divisor = fold.constant_value(left.arguments[1])
                 left = build.binary(Op.REMAINDER, *left.arguments, span=left.span) if (divisor or 0) > 0 else left
         elif all(
-            isinstance(side, ir.Convert) and is_integer(side.operand.type) and self._is_exact(side) for side in sides
+            isinstance(side, ir.Convert) and is_plain_integer(side.operand.type) and self._is_exact(side)
+            for side in sides
         ):
             left, right = [self._narrow(side.operand) for side in sides if isinstance(side, ir.Convert)]
             left, right = [_as(side, INT32 if left.type is right.type is INT32 else INT64) for side in (left, right)]
@@ -310,8 +311,8 @@ def _is_widening(value: ir.Expr) -> bool:
         return source is FLOAT32 and value.type is FLOAT64
     return (
         isinstance(value.type, Scalar)
-        and is_integer(value.type)
-        and is_integer(source)
+        and is_plain_integer(value.type)
+        and is_plain_integer(source)
         and (not value.wraps or Interval.of_type(source).fits(value.type))
     )
 
@@ -321,7 +322,7 @@ def _low_bits(value: ir.Expr, type: Scalar) -> ir.Expr | None:
     match value:
         case ir.Literal():
             return build.convert(value, type)
-        case ir.Convert(_, operand) if is_integer(operand.type) and not is_wide(operand.type):
+        case ir.Convert(_, operand) if is_plain_integer(operand.type) and not is_wide(operand.type):
             return _converted(operand, type)
         case ir.Unary(_, UnaryOp.NEGATE | UnaryOp.COMPLEMENT as op, operand) if inner := _low_bits(operand, type):
             return ir.Unary(type, op, inner, span=value.span)

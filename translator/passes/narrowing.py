@@ -25,7 +25,7 @@ from translator.ir.nodes import Op, Register
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import INT32, INT64
-from translator.passes.narrow_function import Narrower, decided, is_integer, is_wide
+from translator.passes.narrow_function import Narrower, decided, is_plain_integer, is_wide
 
 _SMALL = Interval(0, 1 << 30)
 """A position below a small bound stays within int32 when a small step is added to it."""
@@ -53,7 +53,7 @@ def narrow(functions: Sequence[Function]) -> None:
         ranges = analyses[function] = _analyse(function, known, results)
         for call in [node for node in nodes_of(function) if isinstance(node, ir.Call)]:
             for parameter, argument in zip(call.function.parameters, call.arguments, strict=True):
-                passed[parameter] += [ranges.of(argument)] if is_integer(parameter.type) else []
+                passed[parameter] += [ranges.of(argument)] if is_plain_integer(parameter.type) else []
         variables |= _narrow_variables(function, ranges, {each: passed[each] for each in function.parameters})
     for function, ranges in analyses.items():
         function.parameters = [variables.get(parameter, parameter) for parameter in function.parameters]
@@ -140,7 +140,7 @@ class _Assumptions:
         definitions = Definitions({kernel: nodes})
         fixed = self._numbers.keys() - definitions.unstable
         sizes = sizing_variables({function: nodes_of(function) for function in Reach([kernel]).functions})
-        self.parameters = {parameter for parameter in fixed & sizes if is_integer(parameter.type)}
+        self.parameters = {parameter for parameter in fixed & sizes if is_plain_integer(parameter.type)}
         self._values = definitions.stable_values
         has_loop = any(isinstance(node, Loop) for node in nodes)
         self._extents = {

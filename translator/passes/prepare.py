@@ -1,4 +1,12 @@
-"""Runs the passes and the checks that every kernel needs, whatever its language, before it is printed or run."""
+"""Runs the passes and the checks that every kernel needs, whatever its language, before it is printed or run.
+
+It takes kernels as a front end made them, rewrites them in place, and returns the errors of each. In order:
+
+    caller_storage.py      `return new float[3]` uses storage that the caller passes in.
+    the checks             Refuse an array that outlives its storage, a write to constant memory or a broken limit.
+    overflow.py            `a[y * width + x]`, and arithmetic that cannot overflow, no longer wrap.
+    warp_masks.py          A shuffle or a vote gets the mask of the lanes that take part.
+"""
 
 from collections.abc import Collection, Sequence
 

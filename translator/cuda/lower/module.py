@@ -1,4 +1,11 @@
-"""Runs the lowering on every function that a module's kernels reach: `spread.py`, `hoist.py`, then `jumps.py`."""
+"""Lowers every function that a module's kernels reach, so that the printer meets only what C++ can express.
+
+Each body passes through three steps, and the lowered copies are kept in `symbols.py`:
+
+    spread.py      `b = a`, of arrays, becomes `b = a; bLen0 = aLen0;`. Arithmetic is made safe too.
+    hoist.py       `a[i] = i++` gets a temporary, since C++ would evaluate it in another order.
+    jumps.py       A declaration that a jump passes over is moved, since C++ forbids that.
+"""
 
 from translator.analysis.constness import const_variables
 from translator.cuda.lower.effects import CallEffects, Masks

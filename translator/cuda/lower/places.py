@@ -1,4 +1,9 @@
-"""Small tools of the lowering, which take places apart and make temporaries. `ir/nodes.py` defines a place."""
+"""Small tools that the steps of the lowering share. Most take a *place* apart, which is anything that can be assigned.
+
+operands_of(a[i].x)                  ->      a, i
+with_operands(a[i].x, [a, oldI])     ->      a[oldI].x
+into_temporary(i, steps)             ->      oldI, after adding `int oldI = i;` to the steps
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

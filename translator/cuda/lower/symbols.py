@@ -1,4 +1,10 @@
-"""The lowered form of each variable, field, global and function, with arrays split as `ir/abi.py` describes."""
+"""Gives each variable, field, global and function its lowered form, in which an array is a pointer and lengths.
+
+    void Blur(float[,] image)      ->      void Blur(float* image, int imageLen0, int imageLen1)
+
+`ir/abi.py` defines the split. A local or a helper's parameter keeps only the lengths that `uses.py` finds are read.
+The lowered form of a parameter, a field or a function is made once, so that all its users refer to the same object.
+"""
 
 from __future__ import annotations
 

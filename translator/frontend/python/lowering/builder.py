@@ -1,4 +1,10 @@
-"""Collects statements, and keeps Python's order of evaluation when a value needs a temporary."""
+"""Collects the IR statements of the function that is being lowered, in Python's order of evaluation.
+
+    x = a[0] + f(a)      ->      value = a[0]; x = value + f(a)      if `f` may change `a`
+
+Lowering an operand may add statements, which then run before the whole expression. So `Builder.in_order` saves in a
+temporary each earlier operand that a later one could disturb. `Purity` says which operands those are.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
