@@ -30,3 +30,11 @@ def test_no_index_is_torn(translate_source, statement):
 def test_a_long_target_has_a_line_of_its_own(translate_source):
     lines = lines_of(translate_source, STATEMENTS[0])
     assert lines[0] == "    brightenedPicture[(y * brightenedPictureLen1 + x) * brightenedPictureLen2 + z] ="
+
+
+@pytest.mark.parametrize("array", ["destinationMatrix", "theLongestNameThatAnArrayHas"])
+def test_signatures_and_launches_fit(translate_source, array):
+    kernel = f"CopiesOneValueIntoTheFirstCellOfAVolume(float[,,] {array}, float x) {{ {array}[0, 0, 0] = x; }}"
+    cuda = translate_source(f"class K {{ [Cudafy.Cudafy] static void {kernel} }}").cuda
+    assert f"void CopiesOneValueIntoTheFirstCellOfAVolume(\n    float* {array}, int {array}Len0," in cuda
+    assert [line for line in cuda.split("\n") if len(line) > 120 or not line.isprintable()] == []

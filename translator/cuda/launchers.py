@@ -13,11 +13,11 @@ from functools import reduce
 from typing import NamedTuple
 
 from translator.cuda.context import Context
-from translator.cuda.lines import AFTER_EQUALS, INDENT, listed, wrapped
+from translator.cuda.lines import AFTER_EQUALS, BEFORE_LIST, INDENT, listed, wrapped
 from translator.cuda.namer import launcher_name
 from translator.cuda.printed import Level, Printed, infix
 from translator.cuda.scopes import Mentions, Scopes
-from translator.cuda.signatures import Parameter, Signature
+from translator.cuda.signatures import Parameter, Signature, with_lengths
 from translator.cuda.statements import StatementPrinter
 from translator.ir import plan
 from translator.ir.plan import Term, TermOp
@@ -140,12 +140,12 @@ class LauncherPrinter(StatementPrinter):
         arguments += [self._narrowed(term, INT32) for term in variant.extra_arguments]
         name = self.names.own(symbols.function(variant.function))
         name = f"::{name}" if name in self.scopes.visible else name
-        return [*steps, f"{name}<<<{grid}, {block}, 0, {self._stream}>>>({listed(arguments)});"]
+        return [*steps, f"{name}<<<{grid}, {block}, 0, {self._stream}>>>({BEFORE_LIST}{listed(arguments)});"]
 
     def _argument(self, given: Input, receiver: Variable) -> str:
         loses_const = given.is_const and not self.context.is_const(receiver)
         cast = f"({self.names.type(receiver.type)})" if loses_const or receiver.type != given.type else ""
-        return cast + ", ".join(given.texts)
+        return cast + with_lengths(*given.texts)
 
     def _helper(self, name: str, arguments: list[str], type: Scalar) -> Printed:
         self._used.add(name)

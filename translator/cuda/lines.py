@@ -16,12 +16,14 @@ _BREAK = re.compile("[\x0e-\x1d]")
 _LITERAL = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])+')"""
 _MARK = re.compile(rf"{_LITERAL}|[()\[\]{{}}]|{_BREAK.pattern}")
 """A bracket or a break. A literal is matched as well, so that the brackets in it are passed over."""
-_AS_SPACES = dict.fromkeys(range(_FIRST_BREAK, _FIRST_BREAK + _LEVELS), " ")
+_UNBROKEN = dict.fromkeys(range(_FIRST_BREAK, _FIRST_BREAK + _LEVELS), " ") | {_FIRST_BREAK + _LEVELS: ""}
 _MOST_INDENTS = 4
 _LONGEST_WHOLE_INDEX = 100
 
 AFTER_EQUALS = chr(_FIRST_BREAK + 1)
 """The space after `=`. The line breaks there if that keeps the value, or its first operand, in one piece."""
+BEFORE_LIST = chr(_FIRST_BREAK + _LEVELS)
+"""Follows the `(` of a signature or a launch. The line breaks there if the first item would not fit."""
 
 
 def space(precedence: int) -> str:
@@ -33,10 +35,14 @@ def listed(items: Iterable[str]) -> str:
 
 
 def on_one_line(text: str) -> str:
-    return text.translate(_AS_SPACES)
+    return text.translate(_UNBROKEN)
 
 
 def wrapped(text: str, indent: str = "") -> list[str]:
+    head, _, items = text.partition(BEFORE_LIST)
+    if items and len(indent + head + _at_loosest(items)[0]) > WIDTH:
+        return [indent + on_one_line(head), *_broken(items, indent + INDENT, indent + INDENT, _MOST_INDENTS)]
+    text = head + items
     if len(indent) + len(text) <= WIDTH:
         return [indent + on_one_line(text)]
     text = _with_whole_indices(text)
