@@ -248,3 +248,29 @@ def test_numbas_own_dispatchers_types_and_helpers():
 
     assert result(fill, 259) == 4.5
     assert result(cuda.jit(numba.void(numba.float64[::1], numba.int64))(fill), 259) == 4.5
+
+
+def test_an_overload_is_chosen_by_the_types():
+    numba = pytest.importorskip("numba")
+    from numba.extending import overload
+
+    def weight(x):
+        return -1
+
+    overload(weight, target="cpu")(lambda x: lambda x: -2)
+
+    @overload(weight)
+    def choose(x):
+        if isinstance(x, numba.types.Array):
+            return lambda x: 1000 * x.size
+        if isinstance(x, numba.types.Integer):
+            bits = x.bitwidth
+            return lambda x: bits
+
+    def fill(out, x):
+        for _ in range(2):
+            out[0] += weight(out) + weight(x)
+
+    assert result(fill, np.int16(1)) == 2032
+    with pytest.raises(cs2cu.TranslationError, match="no @overload takes these types"):
+        result(fill, 1.0)

@@ -10,7 +10,7 @@ place. Numba would freeze whatever any other name held at the first launch. We c
 import builtins
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from sys import stdlib_module_names
@@ -27,6 +27,7 @@ from translator.frontend.python.syntax.lexer import Line, Token, read_lines
 from translator.frontend.python.syntax.operators import COMPARISONS, UNARY
 from translator.frontend.python.syntax.parser import parse_expression, parse_statement
 from translator.ir.source import Source, Span
+from translator.ir.types import Type
 from translator.support.codes.python import PythonCode
 from translator.support.diagnostics import TranslationError
 
@@ -246,6 +247,12 @@ class Host:
             raise PythonCode.UNSUPPORTED.refusal(innermost.span(scope.source), message, "remove it, or move it above")
         decorator = parse_expression(scope.source, innermost.tokens[1:])
         return SourceFunction(definition, _as_jit(self.evaluate(scope, decorator)))
+
+    def implementation(
+        self, callee: SourceFunction, positional: Sequence[Type], keywords: Mapping[str, Type], use: Span
+    ) -> SourceFunction:
+        """What a call with these types compiles. Only a running program can say what `@overload` would choose."""
+        return callee
 
     def default(self, definition: Definition, parameter: py.Parameter) -> HostName:
         """The default value of a parameter that has one."""

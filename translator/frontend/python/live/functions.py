@@ -1,7 +1,6 @@
 """Reads what `jit` was told about a live function, and what the names in that function hold."""
 
 import dis
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import CodeType, FunctionType
@@ -9,6 +8,7 @@ from typing import Any, TypeAlias
 
 from translator.frontend.python.host.calls import is_table
 from translator.frontend.python.live.libraries import is_numba_object
+from translator.frontend.python.live.overloads import is_its_own_overload
 
 Frozen: TypeAlias = dict[tuple[int, str], tuple[object, object]]
 """Values from an earlier moment, by their owner's id and their name. Each is kept with its owner, so the id lasts."""
@@ -42,21 +42,9 @@ def as_jitted(value: Any) -> Jitted | None:
     if is_numba_object(value, "_DispatcherBase"):
         signatures = () if value._can_compile else [each.signature for each in value.overloads.values()]
         return Jitted(value.py_func, signatures, {**value.targetoptions, "locals": getattr(value, "locals", None)})
-    if isinstance(value, FunctionType) and [each.__name__ for each in overloads_of(value)] == ["ov_wrap"]:
+    if isinstance(value, FunctionType) and is_its_own_overload(value):
         return Jitted(value)
     return None
-
-
-def overloads_of(function: object) -> list[Any]:
-    """The functions that `@overload` has registered to choose what Numba compiles in place of this one."""
-    registries = [
-        getattr(sys.modules.get(f"numba.{part}.typing.templates"), "builtin_registry", None)
-        for part in ("core", "cuda")
-    ]
-    types = [type for registry in registries if registry for known, type in registry.globals if known is function]
-    templates = [template for type in types for template in getattr(type, "templates", ())]
-    found = [each._overload_func for each in templates if hasattr(each, "_overload_func")]
-    return list(dict.fromkeys(found))
 
 
 def look_up(owner: Any, name: str) -> object:

@@ -1,5 +1,6 @@
 """Gives the lowering the values that names have in the running program."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from inspect import signature
@@ -11,12 +12,14 @@ from translator.frontend.python.host.constants import Host, HostName
 from translator.frontend.python.host.files import Modules
 from translator.frontend.python.host.outline import Definition, Scope
 from translator.frontend.python.host.symbols import DeviceArray, Jit, SourceFunction
-from translator.frontend.python.live.functions import MISSING, Frozen, Jitted, as_jitted, look_up, overloads_of
+from translator.frontend.python.live.functions import MISSING, Frozen, Jitted, as_jitted, look_up
 from translator.frontend.python.live.libraries import is_numba_object, library_value, signature_value
+from translator.frontend.python.live.overloads import implementation_of, overloads_of
 from translator.frontend.python.live.sources import definition_of
 from translator.frontend.python.lowering.builtins import EXPORTED
 from translator.frontend.python.syntax import nodes as py
 from translator.ir.source import Span
+from translator.ir.types import Type
 from translator.support.codes.python import PythonCode
 
 _UNSUPPORTED_OPTIONS = {
@@ -41,6 +44,7 @@ class LiveHost(Host):
         super().__init__(Modules({}), EXPORTED)
         self._found: dict[tuple[Scope, str], HostName] = {}
         self._tables: dict[tuple[int, str], HostName] = {}
+        self._implementations: dict[object, SourceFunction] = {}
         self._scopes: dict[tuple[int, int], LiveScope] = {}
         self._functions: dict[tuple[FunctionType, Jit, int], SourceFunction] = {}
 
@@ -65,6 +69,22 @@ class LiveHost(Host):
         value = signature(scope.holder, follow_wrapped=False).parameters[parameter.name].default
         converted = self._converted(scope, value, parameter.name, parameter.span)
         return HostName(parameter.name if is_table(value) else "", converted, parameter.span, scope)
+
+    def implementation(
+        self, callee: SourceFunction, positional: Sequence[Type], keywords: Mapping[str, Type], use: Span
+    ) -> SourceFunction:
+        scope = callee.definition.inner
+        if callee.jit or not isinstance(scope, LiveScope):
+            return callee
+        # Each call of an overload makes a new function, but every pass over the caller must see the same one.
+        key = callee, tuple(positional), tuple(keywords.items())
+        if key not in self._implementations:
+            try:
+                chosen = implementation_of(scope.holder, positional, keywords)
+            except TypeError as error:
+                raise PythonCode.WRONG_TYPE.refusal(use, f"'{callee}' cannot be called: {error}") from None
+            self._implementations[key] = self.source_function(Jitted(chosen), scope.frozen)
+        return self._implementations[key]
 
     def source_function(self, jitted: Jitted, frozen: Frozen | None = None) -> SourceFunction:
         """`frozen` is the caller's. Each closure of one `def` is a function of its own."""
@@ -120,6 +140,8 @@ class LiveHost(Host):
             raise PythonCode.UNSUPPORTED.refusal(use, str(error)) from None
         if jitted := as_jitted(value):
             return self.source_function(jitted, scope.frozen)
+        if isinstance(value, FunctionType) and overloads_of(value):
+            return replace(self.source_function(Jitted(value), scope.frozen), jit=None)
         if is_table(value) and value.size > MAX_ELEMENTS:
             message = f"'{name}' has more than {MAX_ELEMENTS} elements"
             raise PythonCode.NOT_CONSTANT.refusal(use, message, "pass it to the kernel as a parameter")
@@ -142,8 +164,6 @@ def _fields(scope: Scope) -> dict[str, Any]:
 
 
 def _why_not_callable(value: object, name: str) -> tuple[str, str]:
-    if overloads_of(value):
-        return f"'{name}' is replaced by @overload, which is not supported", "write it as a device function"
     if is_numba_object(value, "ExternFunction"):
         return f"'{name}' is declared as foreign code, which we cannot link", "write it as a device function"
     if isinstance(value, FunctionType):

@@ -90,6 +90,8 @@ class Compiler:
     def call(
         self, frame: Frame, callee: SourceFunction, positional: Sequence[Value], keywords: dict[str, Value]
     ) -> Value:
+        named = {name: value.type for name, value in keywords.items()}
+        callee = self.host.implementation(callee, [value.type for value in positional], named, frame.span)
         if not callee.jit and (decorator := ufunc_decorator(callee.definition)):
             raise frame.unsupported(f"'{callee}' is made by {decorator}, which is not supported", _MARK_IT)
         if not callee.jit:
