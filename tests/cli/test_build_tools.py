@@ -1,6 +1,7 @@
 """What build tools use: `--depfile` and the CMake package. `.ci/check-cmake` builds with the package."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,8 @@ KERNEL = "class K { [Cudafy.Cudafy] static void F(int[] o) { o[0] = Sizes.Width;
 
 
 def listed(depfile):
-    return [line.strip().removesuffix(" \\") for line in depfile.read_text("utf-8").splitlines()]
+    rule = depfile.read_text("utf-8").partition("\n\n")[0]
+    return [line.strip().removesuffix(" \\") for line in rule.splitlines()]
 
 
 def test_a_project_depends_on_all_that_was_read(cs2cu, tmp_path):
@@ -37,6 +39,24 @@ def test_a_python_file_depends_on_what_it_imports(cs2cu, tmp_path):
     (tmp_path / "k.py").write_text(kernel)
     assert cs2cu("translate", tmp_path / "k.py", "-o", tmp_path / "k.cu", "--depfile", tmp_path / "k.d").exit_code == 0
     assert sorted(Path(path).name for path in listed(tmp_path / "k.d")[1:]) == ["k.py", "sizes.py"]
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
+def test_make_notices_a_changed_or_deleted_source(cs2cu, tmp_path, monkeypatch):
+    def question():
+        """0 if the output is up to date, 1 if it is not, and 2 for an error."""
+        return subprocess.run(["make", "--question", "k.cu"], capture_output=True).returncode
+
+    monkeypatch.chdir(tmp_path)
+    Path("Makefile").write_text("k.cu:\n\techo translating\ninclude k.d\n")
+    Path("K.cs").write_text(KERNEL)
+    Path("Sizes.cs").write_text("class Sizes { public const int Width = 3; }")
+    assert cs2cu("translate", ".", "-o", "k.cu", "--depfile", "k.d").exit_code == question() == 0
+    later = Path("k.cu").stat().st_mtime + 5
+    os.utime("Sizes.cs", (later, later))
+    assert question() == 1
+    Path("Sizes.cs").unlink()
+    assert question() == 1
 
 
 def test_a_depfile_needs_an_output_and_spares_sources(cs2cu, source_file):

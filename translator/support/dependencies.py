@@ -17,8 +17,10 @@ def depfile_text(outputs: Sequence[Path], given: Sequence[Path], read: Sequence[
     # Writing an output changes its folder, which would make the output seem out of date at once.
     written = {path.resolve().parent for path in outputs}
     inputs = dict.fromkeys([*files, *(folder for folder in [*tops, *folders] if folder not in written)])
-    targets = " ".join(_escaped(path.absolute()) for path in outputs)
-    return " \\\n  ".join([f"{targets}:", *map(_escaped, inputs)]) + "\n"
+    # Make compares targets as text, so each is spelt as it was given.
+    rule = " \\\n  ".join([" ".join(map(_escaped, outputs)) + ":", *map(_escaped, inputs)])
+    # Without a rule of its own, an input that has been deleted would stop Make.
+    return "\n\n".join([rule, *(f"{_escaped(path)}:" for path in inputs)]) + "\n"
 
 
 def _escaped(path: Path) -> str:
