@@ -79,7 +79,7 @@ class IndexArithmetic:
                 match self._reaching.sources(node):
                     case [ir.Declare(_, ir.Expr() as value)]:
                         return self._shape(value)
-                return self._reaching.identity(node) or id(node)
+                return self._reaching.value_key(node) or id(node)
             case ir.Literal() | ir.ConstantName():
                 return "constant", constant_value(node)
             case ir.Position() | ir.GlobalName():

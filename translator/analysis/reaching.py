@@ -8,15 +8,17 @@ The tables are keyed by `id`, so no expression may stand in two places.
 """
 
 from collections import defaultdict
+from collections.abc import Hashable
 from typing import TypeAlias
 
 from translator.analysis.dependence import Definitions, Via
 from translator.analysis.flow import Flow
+from translator.analysis.loops import Loop
 from translator.analysis.operands import assigned_variables, referenced_places, variable_of
 from translator.ir import nodes as ir
 from translator.ir.query import is_integer
 from translator.ir.symbols import Function, Variable
-from translator.ir.walk import children
+from translator.ir.walk import children, walk
 
 Source: TypeAlias = ir.Declare | ir.Assign | ir.Update | Variable
 """What gave a variable its value. A parameter stands for the arguments that it is given."""
@@ -31,6 +33,7 @@ class Reaching:
         self._sources: dict[int, Source] = {}
         self._only: dict[Variable, frozenset[int]] = {}
         self._reads: dict[int, frozenset[int]] = {}
+        self._versions: dict[int, int] = {}
         for function, body in nodes.items():
             self._solve(function, body)
 
@@ -39,6 +42,14 @@ class Reaching:
         if read.variable in self._hidden:
             return frozenset()
         return self._only.get(read.variable) or self._reads.get(id(read), frozenset())
+
+    def value_key(self, read: ir.Name) -> Hashable:
+        """The same for two reads of one value. It is None if the definitions are unknown.
+
+        The same definitions reach the `h` inside `while (h > 9) h >>= 1;` and the `h` after it, yet the values differ.
+        """
+        identity = self.identity(read)
+        return (identity, self._versions.get(id(read))) if len(identity) > 1 else identity or None
 
     def sources(self, read: ir.Name) -> list[Source]:
         return [self._sources[number] for number in self.identity(read)]
@@ -61,6 +72,7 @@ class Reaching:
         self._tracked = {variable for variable in assigned - self._hidden if is_integer(variable.type)}
         if not function.body or not self._tracked:
             return
+        self._count_versions(function.body, defaultdict(int))
         flow = Flow(function.body)
         before = {flow.first: {each: first[each] for each in function.parameters if each in self._tracked}}
         ranks, pending = {step: rank for rank, step in enumerate(flow.in_order())}, {flow.first}
@@ -72,6 +84,19 @@ class Reaching:
                 if joined != before.get(following):
                     before[following] = joined
                     pending.add(following)
+
+    def _count_versions(self, node: ir.Node, versions: dict[Variable, int]) -> None:
+        """A variable has a new version after each store, and at both ends of a loop that stores to it."""
+        if isinstance(node, ir.Name):
+            self._versions[id(node)] = versions[node.variable]
+            return
+        stored = assigned_variables(list(walk(node))) if isinstance(node, Loop) else set()
+        for variable in stored:
+            versions[variable] += 1
+        for child in _in_running_order(node):
+            self._count_versions(child, versions)
+        for variable in stored or assigned_variables([node]):
+            versions[variable] += 1
 
     def _run(self, node: ir.Node, state: _State) -> _State:
         match node:
@@ -92,6 +117,12 @@ class Reaching:
                 if variable in self._tracked:
                     return state | {variable: self._numbered(node)}
         return state
+
+
+def _in_running_order(node: ir.Node) -> list[ir.Node]:
+    if isinstance(node, ir.For):
+        return [*node.setup, *([node.condition] if node.condition else []), node.body, *node.steps]
+    return children(node)
 
 
 def _join(first: _State, second: _State) -> _State:
