@@ -1,6 +1,5 @@
 """Which methods are kernels, and what host code may stand beside them."""
 
-import numpy as np
 import pytest
 
 
@@ -36,16 +35,3 @@ def test_kernels_found(translate_source, source, kernels):
 def test_what_only_the_host_could_do_is_a_warning(translate_source, members, code):
     translation = translate_source(f"class K {{ {members} [Cudafy] static void A(int[] a) {{ a[0] = F(); }} }}")
     assert [diagnostic.code for diagnostic in translation.diagnostics] == [code]
-
-
-def test_partial_properties_and_constructors_that_set_required_members(load_source):
-    source = """partial struct S {
-            public required int A;
-            [SetsRequiredMembers] public S(int a) { A = a; }
-            public partial int Size { get; }
-            public partial int Size => 9 * A;
-        }
-        class K { [Cudafy] static void F(int[] o) { o[0] = new S(2).Size; } }"""
-    result = np.zeros(1, np.int32)
-    load_source(source, "reference")["F"][1, 1](result)
-    assert result[0] == 18

@@ -53,8 +53,8 @@ internal sealed class Reach
     /// <summary>Only .NET's own attributes, such as StructLayout, change what code means.</summary>
     public bool Matters(AttributeSyntax attribute) =>
         Model(attribute).GetSymbolInfo(attribute).Symbol?.ContainingNamespace.ToDisplayString()
-            is "System" or "System.Diagnostics" or "System.Runtime.InteropServices"
-                or "System.Runtime.CompilerServices";
+            is "System" or "System.Diagnostics" or "System.Diagnostics.CodeAnalysis"
+                or "System.Runtime.InteropServices" or "System.Runtime.CompilerServices";
 
     /// <summary>Whether kernels have values of a class, or may name something that it inherits.</summary>
     public bool NeedsBase(INamedTypeSymbol type) =>
@@ -146,6 +146,8 @@ internal sealed class Reach
                     AddValue(parameter.Type);
                 break;
             case IPropertySymbol property:
+                Add(property.PartialImplementationPart);
+                Add(property.PartialDefinitionPart);
                 AddValue(property.Type);
                 break;
             case IFieldSymbol field:

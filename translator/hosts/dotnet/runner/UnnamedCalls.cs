@@ -1,4 +1,5 @@
 using System.Collections.Generic;
+using System.Linq;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -22,9 +23,15 @@ internal static class UnnamedCalls
         ICompoundAssignmentOperation update =>
             [update.OperatorMethod, update.InConversion.MethodSymbol, update.OutConversion.MethodSymbol],
         IDeconstructionAssignmentOperation { Syntax: AssignmentExpressionSyntax assignment } =>
-            [model.GetDeconstructionInfo(assignment).Method],
+            Calls(model.GetDeconstructionInfo(assignment)),
+        IRecursivePatternOperation pattern => [pattern.DeconstructSymbol],
+        IForEachLoopOperation { Syntax: ForEachVariableStatementSyntax loop } =>
+            Calls(model.GetDeconstructionInfo(loop)),
         IForEachLoopOperation { Syntax: CommonForEachStatementSyntax loop } =>
             [model.GetForEachStatementInfo(loop).ElementConversion.MethodSymbol],
         _ => [],
     };
+
+    private static IEnumerable<ISymbol?> Calls(DeconstructionInfo parts) =>
+        [parts.Method, parts.Conversion?.MethodSymbol, .. parts.Nested.SelectMany(Calls)];
 }
