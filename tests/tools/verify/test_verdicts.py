@@ -129,3 +129,31 @@ def test_an_arm_that_never_runs_is_not_reached(inferred):
 def test_checked_overflow_is_a_throw(inferred):
     inference, _ = inferred("int[] a", PLACE + "if (i < a.Length) a[i] = checked(i + int.MaxValue);")
     assert (inference.fault.code, inference.is_certain) == ("E0709", True)
+
+
+STENCIL = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y;
+    if (i > 0 && y > 0 && i < w - 1 && {}) o[y * w + i] = a[y * w + i - 1] + a[(y - 1) * w + i] + a[{} * w + i];"""
+TILES = """var s = t.AllocateShared<int>("s", 32); int mine = i < w ? a[i] : 0, sum = 0;
+    for ({}) {{
+        int j = {} + t.threadIdx.x; s[t.threadIdx.x] = {}; t.SyncThreads(); sum += s[31] * mine; t.SyncThreads();
+    }}
+    if (i < w) o[i] = sum;"""
+BY_START, BY_NUMBER = ("int b = 0; b < w; b += 32", "b"), ("int b = 0; b < (w + 31) / 32; b++", "b * 32")
+
+
+@pytest.mark.parametrize(
+    ("body", "doubt"),
+    [
+        (STENCIL.format("y < h - 1", "(y + 1)"), ""),
+        (STENCIL.format("y < h", "(y + 1)"), "it may be off by one row"),
+        (STENCIL.format("y + 1 <= h", "(1 + y)"), "it may be off by one row"),
+        (STENCIL.format("y < h - 1", "(y + 2)"), "it may be off by one row"),
+        (STENCIL.format("y < h", "(y + 2)"), ""),  # Two more rows are a border.
+        (TILES.format(*BY_START, "j < w ? a[j] : 0"), ""),
+        (TILES.format(*BY_START, "a[j]"), "nothing keeps the last tile within a"),
+        (TILES.format(*BY_NUMBER, "a[j]"), "nothing keeps the last tile within a"),
+    ],
+)
+def test_a_row_or_a_tile_past_the_guards_is_not_verified(inferred, body, doubt):
+    inference, _ = inferred("int[] a, int[] o, int w, int h", PLACE + body)
+    assert (inference.fault is not None, inference.doubt.partition(",")[0]) == (bool(doubt), doubt)

@@ -44,6 +44,15 @@ def holds_offsets(hints: Hints, trace: Trace, extent: Origin) -> bool:
     return Origin(Kind.DATA, extent.path) in hints.steering and 0 in starts
 
 
+def is_one_row_over(hints: Hints, run: Run, extent: Origin) -> bool:
+    """Whether the guards imply whole rows of some width, and the kernel reaches well into the row after the last."""
+    implied = run.layout.natural_extent(extent, is_strict=True) or 0
+    excess = needed_length(run.trace, extent) - implied
+    indices = [hints.lengths.polynomial(each.value) for each in hints.indexings if each.extent == extent]
+    widths = [run.layout.value(stride) for index in indices for stride in hints.lengths.strides(index) if stride.atoms]
+    return bool(implied) and any(max(width // 2, 2) < excess <= width for width in widths)
+
+
 def suspects(hints: Hints, runs: list[Run]) -> Iterator[tuple[Origin, str]]:
     """Each such array, with the reason. The sign must show in every run, so that it is no accident of one size."""
     for extent in _shifted_lookups(hints):

@@ -195,6 +195,13 @@ class Diagnosis:
                     return True
         return False
 
+    def fills_a_last_tile(self, needed: int) -> bool:
+        """Whether a block overruns with whole tiles an array whose other guards allow for a length that is ragged."""
+        size = self._hints.sizes.get(self.extent) if self.extent else None
+        kinds = {origin.kind for origin in self._hints.dependence.origins(self._operands)}
+        is_guarded = size and size.is_limit and any({each.kind for each in at} == _PLACES for at in size.positions)
+        return bool(is_guarded) and kinds & _PLACES == {Kind.THREAD} and needed % self._layout.block[0] == 0
+
     def follows_the_grid(self, axis: int) -> bool:
         """Whether the index comes from the thread's place in the whole grid along an axis."""
         return {Origin(kind, axis=axis) for kind in _PLACES} <= self._hints.dependence.origins(self._operands)

@@ -234,9 +234,14 @@ class Search:
             text = f"{needed} elements in {extent.path}, though the guards suggest {natural}"
             spare = off_by_one.holds_offsets(self.hints, trace, extent) or off_by_one.has_extra_element(trace, extent)
             diagnosis = self._diagnose(short, fault)
-            is_one_over = needed == natural + spare + 1 and not diagnosis.has_free_inputs
-            if is_one_over or diagnosis.counts_to_its_limit:
+            is_fixed = not diagnosis.has_free_inputs
+            if (needed == natural + spare + 1 and is_fixed) or diagnosis.counts_to_its_limit:
                 self._doubt(self.layout(short).case(), fault, f"it may be off by one, since it needs {text}")
+            elif off_by_one.is_one_row_over(self.hints, off_by_one.Run(layout, trace), extent) and is_fixed:
+                self._doubt(self.layout(short).case(), fault, f"it may be off by one row, since it needs {text}")
+            elif diagnosis.fills_a_last_tile(needed) and is_fixed:
+                reason = f"nothing keeps the last tile within {extent.path}, so it needs {text}"
+                self._doubt(self.layout(short).case(), fault, reason, is_ragged=True)
             warnings.append(_assumption(fault, f"verified with {text}"))
         if extents == guess.extents or trace.steps > self._limit // _PROBE_SHARE:
             return safe
