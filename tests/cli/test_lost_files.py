@@ -61,6 +61,17 @@ def test_translate_into_a_folder(cs2cu, refuses, emit):
     assert (cs2cu(*words, "out").exit_code, output.read_bytes() == first) == (0, False)
 
 
+@pytest.mark.parametrize("words", [("translate", "K.cs", "-O", "-o", "."), ("golden", "K.cs", "-O", "--update")])
+def test_code_that_the_user_added_after_the_launchers_is_kept(cs2cu, refuses, words):
+    # Tuned launchers and setters bring an `#endif` of their own.
+    kernel = "[Cudafy] static int[] Table; [Cudafy] static void Copy(int[] a, int[] b) { a[0] = b[0] + Table[%d]; }"
+    for index in range(2):
+        write("K.cs", f"using Cudafy; class K {{ {kernel % index} }}")
+        assert cs2cu(*words).exit_code == 0
+    write("K.cu", Path("K.cu").read_text("utf-8") + "#ifdef DEMO\nint main() { return 0; }\n#endif\n")
+    assert "did not write" in refuses(*words)
+
+
 def test_a_link_to_the_users_file_is_not_followed(refuses):
     write("lib/mine.cu", HAND_WRITTEN)
     Path("K.cu").symlink_to("lib/mine.cu")

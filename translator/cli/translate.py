@@ -131,6 +131,8 @@ def command(
         diagnostics += [item for each in translations for item in tuning.explain(each.reports)]
     report(in_source_order(diagnostics))
     included = [path for translation in translations for path in translation.included_paths]
+    if depfile and depfile.resolve() in [file.resolve() for file in files]:
+        raise click.UsageError(f"--depfile needs a file of its own, and {depfile} is the output")
     for file in [*files, *filter(None, [depfile])]:
         refuse_to_overwrite_source(file, included)
     if parts and format.produce_parts:

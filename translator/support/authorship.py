@@ -25,6 +25,7 @@ COMPILED_MARK = b"// Written by cs2cu.\n"
 _NPY_HEADER = re.compile(rb"(?s:\x93NUMPY.{6}).*" + NPY_PADDING)
 _NOTICE = re.compile(rb"\W*(Written|Generated) by cs2cu\b")
 _HOST_SECTION = b"#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)\n"
+_CONDITIONAL = re.compile(rb"^#(if|endif)", re.M)
 _LAUNCHER = re.compile(rb'^extern "C"\s+cudaError_t\s+launch_\S+\(\s*dim3 \w+,\s+dim3 \w+,\s+cudaStream_t ', re.M)
 _SETTER = re.compile(rb"^(extern \"C\" cudaError_t |namespace cs2cu::for_)set_\w+", re.M)
 _INCLUDE = re.compile(rb'^\s*#\s*include\s*"(.+)"', re.M)
@@ -52,7 +53,7 @@ def is_foreign(path: Path, new: bytes) -> bool:
         return False
     match path.suffix.lower():
         case ".cu":
-            return not (_launchers(text) or _only_includes_kernels(text, new))
+            return _has_added_code(text) if _launchers(text) else not _only_includes_kernels(text, new)
         case ".ir":
             return not _IR_KERNEL.search(text)
         case ".ptx":
@@ -86,6 +87,16 @@ def has_tuned_kernels(cuda: bytes) -> bool:
     """Whether a .cu of ours has a launcher that chooses among several kernels."""
     text = _as_written(cuda)
     return 0 < _launchers(text) < text.rpartition(_HOST_SECTION)[2].count(b"<<<")
+
+
+def _has_added_code(text: bytes) -> bool:
+    """Whether a function or a type follows the host section, which is the last thing that cs2cu writes."""
+    host_code, depth = text.rpartition(_HOST_SECTION)[2], 1
+    for directive in _CONDITIONAL.finditer(host_code):
+        depth += 1 if directive[1] == b"if" else -1
+        if depth == 0:
+            return b"{" in host_code[directive.end() :]
+    return False
 
 
 def _launchers(text: bytes) -> int:
