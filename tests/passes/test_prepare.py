@@ -70,6 +70,12 @@ def test_refuses_an_atomic_on_private_memory(translate_source, body, code):
     assert codes(translate_source, body, COUNT) == ([code] if code else [])
 
 
+@pytest.mark.parametrize(("columns", "expected"), [(256, []), (257, ["W0506"])])
+def test_warns_of_a_larger_array_than_a_thread_can_have(translate_source, columns, expected):
+    body = f"var p = new double[256, {columns}];"
+    assert [diagnostic.code for diagnostic in translate_source(source(body)).diagnostics] == expected
+
+
 @pytest.mark.parametrize(("extra", "expected"), [(1024, []), (1025, ["W0505"])])
 def test_warns_of_more_shared_memory_than_a_block_has(translate_source, extra, expected):
     body = f'var p = t.AllocateShared<double>("p", 44, 128); var q = t.AllocateShared<int>("q", {extra});'

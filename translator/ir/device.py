@@ -11,6 +11,8 @@ MAX_BLOCK_THREADS = 1024
 
 MAX_SHARED_BYTES = 48 << 10
 """The shared memory that a block may declare with constant sizes."""
+MAX_LOCAL_BYTES = 512 << 10
+"""The memory that one thread may have for its own arrays."""
 
 MAX_LOCAL_BYTES = 512 << 10
 """The local memory of one thread."""

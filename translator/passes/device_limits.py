@@ -1,4 +1,4 @@
-"""Reports what .NET can run but a GPU cannot: an atomic on a thread's own memory, and too much shared memory.
+"""Reports what .NET can run but a GPU cannot: an atomic on a thread's own memory, and too much memory.
 
 int count = 0; t.atomicAdd(ref count, 1);      is refused
 """
@@ -11,7 +11,7 @@ from translator.analysis.accesses import Accesses
 from translator.analysis.points_to import NONE, Behind, Regions, is_private
 from translator.ir import layout, query
 from translator.ir import nodes as ir
-from translator.ir.device import MAX_SHARED_BYTES
+from translator.ir.device import MAX_LOCAL_BYTES, MAX_SHARED_BYTES
 from translator.ir.symbols import Function
 from translator.ir.types import ArrayType
 from translator.support.codes.passes import PassCode
@@ -54,3 +54,13 @@ def check_shared_size(function: Function, nodes: list[ir.Node]) -> Iterator[Diag
                 help = "work on smaller tiles, or pass an array in"
                 yield PassCode.TOO_MUCH_SHARED.at(node.span, message, help)
                 return
+
+
+def check_local_sizes(nodes: list[ir.Node]) -> Iterator[Diagnostic]:
+    """Warns of each array that is too large by itself. Several smaller ones may come to share their storage."""
+    for node in nodes:
+        if isinstance(node, ir.Allocate) and node.space is ir.Space.LOCAL and isinstance(node.type, ArrayType):
+            size = prod(query.allocated_shape(node)) * layout.layout_of(node.type.element).size
+            if size > MAX_LOCAL_BYTES:
+                message = f"this array takes {size:,} bytes for each thread, and CUDA allows {MAX_LOCAL_BYTES:,}"
+                yield PassCode.TOO_MUCH_LOCAL.at(node.span, message, "pass an array in, and give each thread a part")

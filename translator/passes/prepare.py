@@ -47,6 +47,7 @@ def _check(kernels: Sequence[Function], accesses: Accesses) -> dict[Function, li
             *constant_writes.check_constant_writes(function, accesses),
             *private_atomics[function],
             *device_limits.check_shared_size(function, nodes),
+            *device_limits.check_local_sizes(nodes),
         ]
         for function, nodes in accesses.nodes.items()
     }

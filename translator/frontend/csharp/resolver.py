@@ -258,8 +258,11 @@ class Resolver:
             return built_in
         definitions = self.catalog.find(container.name, name, len(arguments), site.source)
         if len(definitions) > 1:
-            files = " and in ".join(definition.declaration.span.source.path for definition in definitions)
-            message = f"`{name}` is declared in {files}"
+            files = list(dict.fromkeys(definition.declaration.span.source.path for definition in definitions))
+            if len(files) == 1:
+                message = f"`{name}` is declared more than once in {files[0]}"
+                raise CSharpCode.AMBIGUOUS.refusal(span, message, "rename one, or mark each of them `partial`")
+            message = f"`{name}` is declared in {' and in '.join(files)}"
             raise CSharpCode.AMBIGUOUS.refusal(span, message, "translate one project at a time")
         if definitions:
             return Named(definitions[0], arguments)

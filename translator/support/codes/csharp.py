@@ -66,3 +66,5 @@ class CSharpCode(Code):
     """A struct with a `MarshalAs` array is copied, and such an array is written. On .NET the copies would share it."""
     TABLE_MAY_CHANGE = "W0304"
     """Host code gives a static table a second name, through which it could change what the device never sees."""
+    FIELD_IS_A_KEYWORD = "W0305"
+    """A property reads a member called `field`. From C# 14 on, that word means the property's own storage instead."""

@@ -14,6 +14,8 @@ class PassCode(Code):
     """An atomic operation is done on a local variable or a local array, which stops a GPU."""
     TOO_MUCH_SHARED = "W0505"
     """The shared arrays of a function take more than the 48 KB that CUDA allows a block."""
+    TOO_MUCH_LOCAL = "W0506"
+    """A local array takes more than the 512 KB that CUDA allows a thread."""
     CANNOT_SPLIT = "E0510"
     """An array of a struct named by `--soa` is used in a way that needs whole structs in memory."""
     NO_SUCH_STRUCT = "E0511"

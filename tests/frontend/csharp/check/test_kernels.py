@@ -2,6 +2,8 @@
 
 import pytest
 
+from translator import TranslationError
+
 
 @pytest.mark.parametrize(
     ("source", "kernels"),
@@ -35,3 +37,31 @@ def test_kernels_found(translate_source, source, kernels):
 def test_what_only_the_host_could_do_is_a_warning(translate_source, members, code):
     translation = translate_source(f"class K {{ {members} [Cudafy] static void A(int[] a) {{ a[0] = F(); }} }}")
     assert [diagnostic.code for diagnostic in translation.diagnostics] == [code]
+
+
+@pytest.mark.parametrize(
+    ("members", "use", "codes"),
+    [
+        ("int P => field;", ".P", ["W0305"]),
+        ("int P { get { return field; } }", ".P", ["W0305"]),
+        ("int P => @field + this.field;", ".P", []),
+        ("int this[int i] => field;", "[0]", []),
+        ("int F() => field;", ".F()", []),
+    ],
+)
+def test_a_member_that_csharp_14_hides_behind_a_keyword_is_a_warning(translate_source, members, use, codes):
+    kernel = f"class K {{ [Cudafy] static void A(int[] a) {{ a[0] = new S(){use}; }} }}"
+    translation = translate_source(f"struct S {{ int field; public {members} }} {kernel}")
+    assert [diagnostic.code for diagnostic in translation.diagnostics] == codes
+
+
+@pytest.mark.parametrize(
+    ("types", "words"),
+    [
+        ("struct S { public int P { get => field; set => field = value; } }", "the keyword `field` is not supported"),
+        ("struct S { public int P; } struct S { public int Q; }", "`S` is declared more than once in"),
+    ],
+)
+def test_a_refused_declaration_names_its_cause(translate_source, types, words):
+    with pytest.raises(TranslationError, match=words):
+        translate_source(types + " class K { [Cudafy] static void A(int[] a) { a[0] = new S().P; } }")

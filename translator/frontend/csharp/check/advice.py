@@ -11,7 +11,7 @@ from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.bodies import parse_parameters
 from translator.ir.source import Span
 from translator.support.codes.csharp import CSharpCode
-from translator.support.diagnostics import TranslationError
+from translator.support.diagnostics import Diagnostic, TranslationError
 
 _NO_DELEGATES = "a GPU has no delegates; write a static method or a local function, and call it"
 _NO_TYPES = "types are fixed at translation time; use a generic method, or a field that tells the kinds apart"
@@ -64,6 +64,11 @@ def unsupported(node: syntax.Expression) -> TranslationError:
             return CSharpCode.UNSUPPORTED.refusal(node.span, message, "move it to a statement of its own")
     help = next((help for word, help in _INSTEAD.items() if word in what), "use loops, structs and static methods")
     return CSharpCode.UNSUPPORTED.refusal(node.span, f"{what} is not supported in device code", help)
+
+
+def field_is_a_keyword(span: Span) -> Diagnostic:
+    message = "`field` is taken for the member of that name, but C# 14 takes it for the property's own storage"
+    return CSharpCode.FIELD_IS_A_KEYWORD.at(span, message, "write `@field`, which is the member in every version of C#")
 
 
 def for_cuda_name(context: Context, name: str) -> str:

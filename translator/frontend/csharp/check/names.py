@@ -51,6 +51,8 @@ def identifier(context: Context, node: syntax.Identifier) -> Bound:
     types = resolver.types(node.type_arguments, site)
     for owner in (None, *site.owners()):
         if owner and (members := resolver.members(owner, name, site)):
+            if _is_field_keyword(context, span):
+                context.diagnostics.append(advice.field_is_a_keyword(span))
             this = context.this if owner is site.owner else None
             return _member(context, members, this and replace(this, span=span), types, span, is_simple_name=True)
         if found := resolver.type_in(owner, name, types, site):
@@ -59,7 +61,16 @@ def identifier(context: Context, node: syntax.Identifier) -> Bound:
         return outer
     if members := resolver.statically_imported(name, site):
         return _member(context, members, None, types, span)
+    if _is_field_keyword(context, span):
+        message = "the keyword `field` is not supported in device code"
+        raise CSharpCode.UNSUPPORTED.refusal(span, message, "declare a field for the property, and use that")
     raise _unknown_name(context, name, span)
+
+
+def _is_field_keyword(context: Context, name: Span) -> bool:
+    """Whether C# 14 takes this name for the storage of a property. It does not in an indexer, or after `@`."""
+    holder = context.instance.method.declaration if context.instance else None
+    return isinstance(holder, syntax.PropertyDeclaration) and not holder.parameters and name.text == "field"
 
 
 def callee(context: Context, node: syntax.Expression) -> Bound:
