@@ -17,7 +17,7 @@ class NoEntryError(Exception):
     """A case file has no way to give this argument."""
 
 
-def entries_for(arguments: Mapping[str, Any]) -> tuple[list[Entry], dict[str, NDArray[Any]]]:
+def entries_for(arguments: Mapping[str, Any], *, needs_types: bool) -> tuple[list[Entry], dict[str, NDArray[Any]]]:
     """Also returns the arrays whose data is kept, smallest first. Their entries still lack the name of a `file`."""
     arrays = {name: value for name, value in arguments.items() if isinstance(value, np.ndarray) and value.ndim}
     kept, room = {}, KEPT_BYTES
@@ -32,6 +32,8 @@ def entries_for(arguments: Mapping[str, Any]) -> tuple[list[Entry], dict[str, ND
             entries.append({"name": name, **_dtype(value), "shape": list(value.shape), "random": _range_of(value)})
         else:
             entries.append({"name": name, **_dtype(value), "value": _json(value, name)})
+        if needs_types and name not in kept and "dtype" not in entries[-1]:
+            raise NoEntryError(f"a case file cannot give the type of '{name}'")
     return entries, kept
 
 

@@ -6,12 +6,13 @@ import sys
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
 from cs2cu import cuda
-from translator.frontend.python.live.libraries import device_name
+from translator.frontend.python.live.libraries import TypeName, device_name
 from translator.frontend.python.live.sources import remember_generated_code
 from translator.support.diagnostics import TranslationError
 from translator.support.errors import InternalError, RunError
@@ -55,6 +56,9 @@ def run_program(script: Path, words: Sequence[str]) -> bool:
         while trace and trace.tb_frame.f_code.co_filename != path:
             trace = trace.tb_next
         traceback.print_exception(type(error), error, trace)
+        lacks_numba = isinstance(sys.modules.get("numba"), _TypesOnly)
+        if lacks_numba and isinstance(error, ImportError | AttributeError) and "numba" in str(error):
+            print("  help: only Numba's types and `cuda` work without it; run pip install numba", file=sys.stderr)
         return False
     finally:
         sys.stdout.flush()
@@ -63,7 +67,8 @@ def run_program(script: Path, words: Sequence[str]) -> bool:
 
 def _replace_numba_cuda() -> None:
     if not find_spec("numba"):
-        sys.modules["numba"] = sys.modules["numba.types"] = _TypesOnly("numba")
+        sys.modules["numba"] = sys.modules["numba.types"] = stand_in = _TypesOnly("numba")
+        stand_in.__spec__ = ModuleSpec("numba", None)
     vars(import_module("numba"))["cuda"] = cuda
     sys.modules.update(_MODULES)
 
@@ -72,10 +77,8 @@ class _TypesOnly(ModuleType):
     """Stands in for Numba where that is not installed."""
 
     def __getattr__(self, name: str) -> object:
-        if name.startswith("__"):
-            raise AttributeError(name)
         if name in ("types", "config"):
             return self if name == "types" else cuda.config
-        if name in ("jit", "njit", "prange") or (found := device_name(f"numba.{name}")) is None:
-            raise ImportError(f"this program uses numba.{name}, which needs Numba itself: pip install numba")
+        if not isinstance(found := device_name(f"numba.{name}"), TypeName):
+            raise AttributeError(f"module 'numba' has no attribute '{name}'")
         return found

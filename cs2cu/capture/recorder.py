@@ -46,9 +46,10 @@ class Recorder:
             if typed in self._seen:
                 return
             copies = snapshot(arguments)
+            named = dict(zip(kernel.parameter_names, copies, strict=True))
             record = self._records.setdefault(kernel, _Record())
             try:
-                entries, arrays = entries_for(dict(zip(kernel.parameter_names, copies, strict=True)))
+                entries, arrays = entries_for(named, needs_types=not kernel.jitted.signatures)
                 record.cases.append((Case(typed.name, grid, block, entries, about=CAPTURED), arrays))
             except NoEntryError as error:
                 record.remarks.append(str(error))

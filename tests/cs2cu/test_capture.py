@@ -78,6 +78,12 @@ def test_it_replaces_only_its_own_files(capture, tmp_path):
     assert case.read_text() == edited
 
 
+def test_a_launch_that_no_case_could_repeat_gets_none(capture, tmp_path):
+    done = capture(PROGRAM.replace("* scale", "* scale[1]").replace("2.0)", "(1, 2.0))"), "4")
+    assert "shift.cu; a case file cannot give the type of 'scale'" in done.stderr
+    assert {path.suffix for path in (tmp_path / "captured").iterdir()} == {".cu"}
+
+
 def test_functions_that_exec_makes(capture):
     text = """
 import ast, numpy as np

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, update_wrapper
-from inspect import signature
+from inspect import CO_VARARGS, signature
 from types import FunctionType
 from typing import Any, ClassVar, Self, TypeAlias
 
@@ -64,6 +64,11 @@ class LiveKernel(UntypedKernel):
     def __reduce__(self) -> str:
         """It is pickled by name, as a function is."""
         return self.py_func.__qualname__
+
+    def _check_count(self, arguments: tuple[Any, ...]) -> None:
+        # The translation refuses `*args`, which says more than a count would.
+        if not self.py_func.__code__.co_flags & CO_VARARGS:
+            super()._check_count(arguments)
 
     def _load(self, given: tuple[Type, ...]) -> Kernel:
         if self.jitted.options.get("device"):

@@ -219,6 +219,8 @@ def test_a_kernel_is_pickled_by_name():
 
 
 def test_wrong_uses():
+    with pytest.raises(cs2cu.TranslationError, match="not supported"):
+        result(lambda *arrays: None, 1, 2)
     with pytest.raises(cs2cu.ArgumentError, match="from a function or a Numba dispatcher"):
         cs2cu.kernel("fill")
     with pytest.raises(cs2cu.ArgumentError, match="is a device function"):
