@@ -65,6 +65,9 @@ def test_a_depfile_needs_an_output_and_spares_sources(cs2cu, source_file):
     assert cs2cu("translate", source, "-o", source.with_suffix(".cu"), "--depfile", source).exit_code == 1
     output = source.with_suffix(".cu")
     assert cs2cu("translate", source, "-o", output, "--depfile", output).exit_code == 2
+    assert (
+        cs2cu("translate", source, "-o", source.with_name("k.cu"), "--depfile", source.with_name("k.cu")).exit_code == 2
+    )
     assert list(source.parent.iterdir()) == [source]
 
 

@@ -108,6 +108,8 @@ def command(
     options.optimize |= explain
     if depfile and output in (None, "-"):
         raise click.UsageError("--depfile goes with -o")
+    if depfile and depfile.resolve() == Path(output or "").resolve():
+        raise click.UsageError("--depfile and -o name the same file")
     with recording_reads() as read:
         program = pipeline.read(paths, options)
 
