@@ -20,9 +20,8 @@ from translator.analysis.regions import Region, Regions
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
-from translator.ir.query import is_integer
+from translator.ir.query import direct_operands, is_integer
 from translator.ir.symbols import Function
-from translator.ir.walk import children
 
 _MOST_USES = 16
 """Further uses of one expression are not followed. They could only show more guards."""
@@ -112,7 +111,7 @@ class IndexArithmetic:
             case ir.Assign() | ir.Sequence():
                 return [node.value]
         if is_signed_arithmetic(node) or (isinstance(node, ir.Convert) and keeps_value(node)):
-            return _operands(node)
+            return direct_operands(node)
         return []
 
     # From each index back to the operations that serve it
@@ -192,7 +191,7 @@ class IndexArithmetic:
         """The operands of the arithmetic that a side is, or that is the only value of its variable."""
         if isinstance(node, ir.Name) and len(values := self._inputs(node)) == 1:
             node = values[0]
-        return _operands(node) if is_signed_arithmetic(node) else []
+        return direct_operands(node) if is_signed_arithmetic(node) else []
 
     # Uses that end it
 
@@ -237,11 +236,7 @@ class IndexArithmetic:
 
 def _indices_of(node: ir.Node) -> list[ir.Expr]:
     is_from_end = isinstance(node, ir.Intrinsic) and node.builtin.name == "wrap_index"
-    return _operands(node)[:1] if is_from_end else index_operands(node)
-
-
-def _operands(node: ir.Node) -> list[ir.Expr]:
-    return [child for child in children(node) if isinstance(child, ir.Expr)]
+    return direct_operands(node)[:1] if is_from_end else index_operands(node)
 
 
 def _both_orders(comparison: ir.Binary) -> list[tuple[ir.Expr, ir.Expr]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from translator.ir import fold
 from translator.ir import nodes as ir
 from translator.ir.types import Scalar, Type
+from translator.ir.walk import children
 
 
 def is_integer(type: Type) -> bool:
@@ -54,3 +55,7 @@ def without_widening(expression: ir.Expr) -> ir.Expr:
 def allocated_shape(allocation: ir.Allocate) -> list[int]:
     """The length of each axis, or 0 where it is not a constant."""
     return [int(fold.constant_value(extent) or 0) for extent in allocation.extents]
+
+
+def direct_operands(node: ir.Node) -> list[ir.Expr]:
+    return [child for child in children(node) if isinstance(child, ir.Expr)]

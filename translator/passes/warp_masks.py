@@ -12,10 +12,10 @@ from translator.analysis.dependence import Facts, nodes_of
 from translator.analysis.operands import aliased_variables, assigned_variables, variable_of, written_place
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
-from translator.ir.query import is_remark
+from translator.ir.query import direct_operands, is_remark
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import UINT32, ArrayType, PointerType
-from translator.ir.walk import children, map_children, walk
+from translator.ir.walk import map_children, walk
 
 FULL_MASK = ir.Literal(UINT32, 0xFFFFFFFF, ir.Notation.HEX)
 _SAME_FOR_ALL = ("vote_any", "vote_all", "ballot", "barrier_count", "barrier_and", "barrier_or")
@@ -147,12 +147,12 @@ class _Lanes:
                 return self._divergent[node.variable]
             case ir.Select(_, test, _, _) | ir.Binary(_, ir.Op.AND_THEN | ir.Op.OR_ELSE, test, _):
                 varies = self._varies(test, apart)
-                arms = [self._varies(arm, apart or varies) for arm in _operands(node)[1:]]
+                arms = [self._varies(arm, apart or varies) for arm in direct_operands(node)[1:]]
                 return varies or any(arms)
             case ir.Sequence():
                 self._run_all(node.steps, apart)
                 return self._varies(node.value, apart)
-        operands = [self._varies(operand, apart) for operand in _operands(node)]
+        operands = [self._varies(operand, apart) for operand in direct_operands(node)]
         if (variable := variable_of(written_place(node))) and (apart or any(operands)):
             self._divergent.add(variable, True)
         match node:
@@ -174,7 +174,3 @@ class _Lanes:
             case ir.Convert(_, ir.Expr(PointerType() | ArrayType())):
                 return True
         return any(operands)
-
-
-def _operands(node: ir.Expr) -> list[ir.Expr]:
-    return [child for child in children(node) if isinstance(child, ir.Expr)]

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from translator.frontend.csharp.msbuild.sdk import framework_symbols
-from translator.frontend.csharp.project import find_inputs, read_units
+from translator.frontend.csharp.project import find_inputs, units_of
 
 KERNEL = "class K { [Cudafy] static void F() { } }"
 
@@ -68,6 +68,10 @@ def names(*paths):
 
 def sdk_project(inside):
     return f'<Project Sdk="Microsoft.NET.Sdk">{inside}</Project>'
+
+
+def read_units(paths, defines=()):
+    return units_of(find_inputs(paths), defines)
 
 
 def codes(*paths):

@@ -74,10 +74,6 @@ def find_inputs(paths: Sequence[Path]) -> Inputs:
     return inputs
 
 
-def read_units(paths: Sequence[Path], defines: Sequence[str] = ()) -> tuple[list[CompilationUnit], list[Diagnostic]]:
-    return units_of(find_inputs(paths), defines)
-
-
 def units_of(
     inputs: Inputs, defines: Sequence[str], texts: dict[Path, Source] | None = None
 ) -> tuple[list[CompilationUnit], list[Diagnostic]]:

@@ -23,10 +23,6 @@ _OPERATIONS: dict[TermOp, Callable[[int, int], int]] = {
 }
 
 
-def leaves(term: plan.Term) -> list[plan.Term]:
-    return [*leaves(term.left), *leaves(term.right)] if isinstance(term, plan.Apply) else [term]
-
-
 def _necessary(variant: plan.Variant) -> tuple[plan.Condition, ...]:
     """Leaves out the thresholds, which only say whether a variant is worth running."""
     return tuple(each for each in variant.conditions if not (isinstance(each, plan.Holds) and each.is_threshold))

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from translator.ir import plan
+from translator.ir import plan, plan_outline
 from translator.ir.depth import with_deep_stack
 from translator.ir.device import MAX_BLOCK_THREADS, Dim3
 from translator.ir.nodes import Register
@@ -105,7 +105,7 @@ class LargeInputs:
         """Makes one change at a time, each the first that leaves fewer conditions unmet."""
         while count := unmet(guess):
             failing = conditions.unmet(variant, self._values(self._search.layout(guess)))
-            changes = self._changes(guess, [part for term in failing for part in conditions.leaves(term)])
+            changes = self._changes(guess, [part for term in failing for part in plan_outline.leaves(term)])
             if not (better := next((each for each in changes if unmet(each) < count), None)):
                 return None
             guess = better
