@@ -95,6 +95,8 @@ class Function:
     external: External | None = None
     max_block_threads: int | None = None
     """A kernel that is never launched with larger blocks."""
+    reads_strides: bool = False
+    """It asks how an array is laid out, so a copy in another order cannot stand in for an argument."""
     comment: str = ""
     span: Span = NOWHERE
 

@@ -146,7 +146,7 @@ class TypedKernel(Kernel):
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         self._check_count(arguments)
         self._check_constants()
-        marshaller = Marshaller(self._backend)
+        marshaller = Marshaller(self._backend, may_reorder=not self.function.reads_strides)
         try:
             for parameter, value, is_written in zip(
                 self.function.parameters, arguments, self.written_parameters, strict=True

@@ -20,10 +20,10 @@ class UntypedKernel(Kernel):
         backend: Callable[[], str],
         specialize: Callable[[tuple[Type, ...]], Kernel],
     ) -> None:
-        from translator.frontend.python.arguments import type_of
+        from translator.frontend.python.arguments import type_of, type_with_strides
 
         super().__init__(name, parameter_names)
-        self._type_of = type_of
+        self._type_of, self._type_with_strides = type_of, type_with_strides
         self._choose_backend = backend
         self._specialize = specialize
         self._translating = threading.Lock()
@@ -51,17 +51,23 @@ class UntypedKernel(Kernel):
         try:
             # A dtype and a rank decide an array's type, and are much quicker to look up.
             layout = tuple(
-                [(each.dtype, each.ndim) if hasattr(each, "ndim") else self._type_of(each) for each in arguments]
+                [(each.dtype, each.ndim) if getattr(each, "ndim", 0) else self._type_of(each) for each in arguments]
             )
             if kernel := self._by_layout.get(layout):
                 return kernel
             types = tuple([self._type_of(argument) for argument in arguments])
         except (TypeError, AttributeError) as error:
             raise ArgumentError(f"{self.name}: {error}") from None
+        kernel = self._for_types(types, arguments)
+        if kernel.function.reads_strides:
+            return self._for_types(tuple(map(self._type_with_strides, arguments)), arguments)
+        return self._by_layout.setdefault(layout, kernel)
+
+    def _for_types(self, types: tuple[Type, ...], arguments: tuple[Any, ...]) -> TypedKernel:
         with self._translating:
             if types not in self._by_types:
                 self._by_types[types] = self._specialize(types).specialized(arguments)
-        return self._by_layout.setdefault(layout, self._by_types[types])
+        return self._by_types[types]
 
 
 def _for_same_classes(shortcut: Shortcut, sample: tuple[Any, ...]) -> Shortcut:

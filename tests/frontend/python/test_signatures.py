@@ -39,7 +39,7 @@ def test_with_no_types_the_error_shows_how_to_give_them(translate_source):
         ("float32[:", "never closed"),
         ("float32[::1, :], int32", "Fortran"),
         ("int32(float32[:], int32)", "returns void"),
-        ("void, int32", "cannot take None for 'a'"),
+        ("CPointer(f4[:]), int32", "cannot take float32[]* for 'a'"),
     ],
 )
 def test_a_bad_signature(translate_source, signature, words):

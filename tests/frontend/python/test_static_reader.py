@@ -176,13 +176,16 @@ def test_gpu_code_that_is_not_reached_is_reported(load_source):
             def made(out): out[cuda.threadIdx.x] = 1
             return compile_it(made)
         def bare(out): out[grid(1)] = 1
+        def kernel(f): return cuda.jit(f)
+        @kernel
+        def serial(out): out[0] = 1
         def plot(): plt.grid(True)
         def position(): return cuda.grid(1)
         wrapped = cuda.jit(position, device=True)
     """
     module = load_source(kernel_source("out[wrapped()] = 1", None, before=before), "reference", "kernels.py")
     assert [(each.code, each.span.text) for each in module.diagnostics] == [
-        ("W0415", name) for name in ("decorated", "made", "bare")
+        ("W0415", name) for name in ("decorated", "made", "bare", "serial")
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from translator.frontend.python.types import BY_DTYPE, COMPLEX128, TupleType, record_type
+from translator.frontend.python.types import BY_DTYPE, COMPLEX128, NONE, StridedType, TupleType, is_record, record_type
 from translator.ir.layout import layout_of
 from translator.ir.types import BOOL, FLOAT64, INT64, UINT64, ArrayType, StructType, Type, stored_type
 
@@ -17,7 +17,13 @@ def argument_types(arguments: Sequence[object]) -> tuple[Type, ...]:
 def type_of(value: Any) -> Type:
     if hasattr(value, "dtype") and hasattr(value, "shape"):
         element, rank = type_of_dtype(value.dtype), len(value.shape)
-        return ArrayType(element, rank) if rank else element
+        if rank:
+            return ArrayType(element, rank)
+        # NumPy's own numbers have a dtype and a shape too.
+        is_array = hasattr(value, "__len__") and not is_record(element)
+        return StridedType(element, 0) if is_array else element
+    if value is None:
+        return NONE
     if isinstance(value, bool):
         return BOOL
     if isinstance(value, int):
@@ -25,10 +31,20 @@ def type_of(value: Any) -> Type:
     if isinstance(value, float | complex):
         return FLOAT64 if isinstance(value, float) else COMPLEX128
     if isinstance(value, tuple):
-        return TupleType(argument_types(value))
+        return TupleType(argument_types(value), getattr(value, "_fields", ()))
     if interface := getattr(value, "__cuda_array_interface__", None):
         return ArrayType(type_of_dtype(interface["typestr"]), len(interface["shape"]))
-    raise TypeError(f"a kernel cannot take a {type(value).__name__}; pass an array, a number or a tuple of numbers")
+    raise TypeError(f"a kernel cannot take a {type(value).__name__}; pass an array, a number, None or a tuple")
+
+
+def type_with_strides(value: Any) -> Type:
+    """As `type_of`, but a NumPy array that is not in C order keeps its strides, and is not copied."""
+    type = type_of(value)
+    if isinstance(type, TupleType):
+        return TupleType(tuple(map(type_with_strides, value)), type.fields)
+    if not isinstance(type, ArrayType) or not hasattr(value, "__array_interface__") or value.flags.c_contiguous:
+        return type
+    return type if any(step % value.itemsize for step in value.strides) else StridedType(type.element, type.rank)
 
 
 @cache

@@ -20,10 +20,11 @@ from translator.frontend.python.host.symbols import Signature, SourceFunction, a
 from translator.frontend.python.host.unreached import gpu_ufuncs, unreached_functions
 from translator.frontend.python.lowering.builtins import EXPORTED
 from translator.frontend.python.lowering.compiler import Compiler
+from translator.frontend.python.lowering.parameters import can_be_passed
 from translator.frontend.python.syntax import nodes as py
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Source, Span, whole_file
-from translator.ir.types import ArrayType, PointerType, Scalar, StructType, Type
+from translator.ir.types import ArrayType, Type
 from translator.support.codes.program import ProgramCode
 from translator.support.codes.python import PythonCode
 from translator.support.diagnostics import Diagnostic, TranslationError
@@ -198,12 +199,19 @@ def _annotation(compiler: Compiler, source: SourceFunction, parameter: py.Parame
 
 def choose_declared(declared: Sequence[Signature], given: tuple[Type, ...] | None, outcome: KernelOutcome) -> Signature:
     overloads = [(*signature.parameters, types.NONE) for signature in declared]
-    if given is not None and (chosen := types.choose(overloads, given)):
+    if given is not None and (chosen := types.choose(overloads, [_as_declared(type) for type in given])):
         return declared[overloads.index(chosen)]
     if len(declared) > 1:
         message = f"'{outcome.name}' has {len(declared)} signatures, and the first is taken"
         outcome.diagnostics.append(PythonCode.SEVERAL_SIGNATURES.at(outcome.span, message, "--signature gives another"))
     return declared[0]
+
+
+def _as_declared(type: Type) -> Type:
+    """A signature says nothing of strides, and takes an array with no axes for a number."""
+    if not isinstance(type, types.StridedType):
+        return type
+    return ArrayType(type.element, type.rank) if type.rank else type.element
 
 
 def check_signature(signature: Signature, parameters: list[py.Parameter], outcome: KernelOutcome) -> None:
@@ -215,18 +223,9 @@ def check_signature(signature: Signature, parameters: list[py.Parameter], outcom
         message = f"'{outcome.name}' takes ({names}), and {len(signature.parameters)} types are given"
         raise PythonCode.BAD_SIGNATURE.refusal(outcome.span, message)
     for parameter, type in zip(parameters, signature.parameters, strict=True):
-        if not _can_be_passed(type):
+        if not can_be_passed(type):
             message = f"a kernel cannot take {types.type_name(type)} for '{parameter.name}'"
             raise PythonCode.BAD_SIGNATURE.refusal(parameter.span, message)
-
-
-def _can_be_passed(type: Type) -> bool:
-    match type:
-        case types.TupleType(items):
-            return len(items) > 1 and all(isinstance(item, Scalar) for item in items)
-        case ArrayType(element) | PointerType(element):
-            return isinstance(element, Scalar | StructType)
-    return isinstance(type, Scalar | StructType)
 
 
 def _ignored_options(source: SourceFunction) -> list[Diagnostic]:

@@ -33,17 +33,22 @@ from translator.ir.types import (
 @dataclass(frozen=True, slots=True, repr=False)
 class TupleType(Type):
     items: tuple[Type, ...]
+    fields: tuple[str, ...] = ()
+    """The names of a named tuple's items."""
 
     def __repr__(self) -> str:
-        return f"({', '.join([repr(item) for item in self.items])})"
+        return type_name(self)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class StridedType(Type):
-    """A view whose elements need not be neighbours, such as a column."""
+    """A view whose elements need not be neighbours, such as a column. An array with no axes is also one."""
 
     element: Type
     rank: int
+    stored: Type | None = None
+    """What the array underneath holds, if the elements are parts of that: its field `path[0]`, and so on."""
+    path: tuple[Field, ...] = ()
 
     def __repr__(self) -> str:
         return f"{ArrayType(self.element, self.rank)!r} view"
@@ -80,13 +85,21 @@ NUMBERS: tuple[Type, ...] = (BOOL, INT8, UINT8, INT16, UINT16, INT32, UINT32, IN
 
 def type_name(type: Type) -> str:
     """As a signature spells it."""
+    if isinstance(type, StridedType) and type.stored:
+        return ".".join([type_name(ArrayType(type.stored, type.rank)), *[member.name for member in type.path]])
     if isinstance(type, ArrayType | StridedType):
-        return f"{type_name(type.element)}[{', '.join(':' * type.rank)}]"
+        return f"{type_name(type.element)}[{', '.join(':' * type.rank) or '()'}]"
     if type is RANDOM_STATE:
         return "xoroshiro128p_type"
     if isinstance(type, TupleType):
-        return f"({', '.join([type_name(item) for item in type.items])})"
+        items = [type_name(item) for item in type.items]
+        items = [f"{field}={item}" for field, item in zip(type.fields, items, strict=False)] or items
+        return f"({', '.join(items)}{',' if len(items) == 1 else ''})"
     return type.source_name if isinstance(type, StructType) else repr(type)
+
+
+def is_record(type: Type) -> bool:
+    return isinstance(type, StructType) and type not in PARTS
 
 
 @cache
@@ -128,8 +141,10 @@ def conversion(source: Type, target: Type) -> Conversion | None:
     if source == target:
         return Conversion.EXACT
     if isinstance(source, TupleType) and isinstance(target, TupleType) and len(source.items) == len(target.items):
+        if target.fields not in ((), source.fields):
+            return None
         kinds = [conversion(*pair) for pair in zip(source.items, target.items, strict=True)]
-        return None if None in kinds else max(kind for kind in kinds if kind is not None)
+        return None if None in kinds else max([kind for kind in kinds if kind is not None], default=Conversion.EXACT)
     if isinstance(source, ArrayType) and target == StridedType(source.element, source.rank):
         return Conversion.SAFE
     return _conversions().get((source, target))
@@ -145,7 +160,8 @@ def unify(first: Type, second: Type, precision: int = 64) -> Type | None:
         return first
     if isinstance(first, TupleType) and isinstance(second, TupleType) and len(first.items) == len(second.items):
         items = [unify(a, b, precision) for a, b in zip(first.items, second.items, strict=True)]
-        return None if None in items else TupleType(tuple(item for item in items if item))
+        fields = first.fields if first.fields == second.fields else ()
+        return None if None in items else TupleType(tuple(item for item in items if item), fields)
     if precision == 32 and is_integer(first) != is_integer(second) and BOOL not in (first, second):
         other = second if is_integer(first) else first
         return other if other in NUMBERS else None

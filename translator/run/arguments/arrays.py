@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from translator.ir.layout import layout_of
 from translator.ir.types import UINT16, VOID, ArrayType, PointerType, Type
 from translator.run.arguments import tensors
-from translator.run.arguments.dtypes import complex_dtype, dtype_of
+from translator.run.arguments.dtypes import dtype_of, with_complex_numbers
 from translator.run.arguments.resident import storage_of
 from translator.support.errors import ArgumentError, RunError
 
@@ -79,7 +79,7 @@ def check_array(type: ArrayType | PointerType, dtype: np.dtype[Any], shape: tupl
 
 
 def accepted_dtypes(element: Type) -> list[np.dtype[Any]]:
-    return [dtype for dtype in (dtype_of(element), complex_dtype(element)) if dtype is not None]
+    return list(dict.fromkeys([dtype_of(element), with_complex_numbers(element)]))
 
 
 def alignment_of(element: Type) -> int:

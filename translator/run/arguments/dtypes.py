@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from translator.ir.layout import ADDRESS_SIZE, field_layout, layout_of
-from translator.ir.types import ArrayType, Field, Scalar, StructType, Type, stored_type
+from translator.ir.types import ArrayType, Field, Scalar, StructType, Type, holds_references, stored_type
 
 
 @lru_cache(maxsize=1024)
@@ -40,6 +40,21 @@ def _reference_dtype(array: ArrayType, size: int) -> np.dtype[Any]:
     return np.dtype(
         {"names": ["address", "extents"], "formats": formats, "offsets": [0, ADDRESS_SIZE], "itemsize": size}
     )
+
+
+@lru_cache(maxsize=1024)
+def with_complex_numbers(type: Type) -> np.dtype[Any]:
+    """The type's dtype, with a complex number in place of each struct that one may stand for."""
+    if (number := complex_dtype(type)) is not None:
+        return number
+    if not isinstance(type, StructType) or holds_references(type):
+        return dtype_of(type)
+    layout, names = layout_of(type), [member.name for member in type.fields]
+    formats = [
+        (with_complex_numbers(stored_type(member)), () if member.inline_length is None else (member.inline_length,))
+        for member in type.fields
+    ]
+    return np.dtype({"names": names, "formats": formats, "offsets": list(layout.offsets), "itemsize": layout.size})
 
 
 def complex_dtype(type: Type) -> np.dtype[Any] | None:

@@ -45,7 +45,9 @@ class Packed:
 class Marshaller:
     """Lays out the arguments of one launch. Afterwards, `readback.py` copies the results to the user's values."""
 
-    def __init__(self, backend: Backend, *, copy_all: bool = False) -> None:
+    def __init__(self, backend: Backend, *, copy_all: bool = False, may_reorder: bool = True) -> None:
+        """`may_reorder` says that a copy in C order can stand in for an array that is laid out otherwise."""
+        self._may_reorder = may_reorder
         self._backend = backend
         self.staging = Staging(copy_all=copy_all)
         self.device_copies = DeviceCopies()
@@ -101,6 +103,7 @@ class Marshaller:
         host = arrays.as_host_array(value, element, name)
         if host is not None and is_plain and not (host.dtype.hasobject and isinstance(element, StructType)):
             arrays.check_array(type, host.dtype, host.shape, name)
+            self._check_order(name, is_contiguous=host.flags.c_contiguous)
             staged = self.staging.stage(host, arrays.alignment_of(element), name, use)
         elif host is None and is_plain and is_device_array(value):
             return self._on_device(type, value, name, use)
@@ -116,6 +119,7 @@ class Marshaller:
             raise ArgumentError(f"'{name}' is on a GPU, but the {self._backend.name} back end takes NumPy arrays")
         array = as_device_array(value, name)
         arrays.check_array(type, array.dtype, array.shape, name)
+        self._check_order(name, is_contiguous=array.is_contiguous)
         if 0 in array.shape:
             return Reference(self.staging.allocate(array.shape, array.dtype, name, Use.READS).address, array.shape)
         if use is Use.WRITES and not array.is_writable:
@@ -124,6 +128,10 @@ class Marshaller:
         alignment = arrays.alignment_of(arrays.element_of(type))
         address = self.device_copies.address_for(array, alignment, name, is_written=use > Use.READS)
         return Reference(address, array.shape)
+
+    def _check_order(self, name: str, *, is_contiguous: bool) -> None:
+        if not (is_contiguous or self._may_reorder):
+            raise ArgumentError(f"'{name}' is not in C order, so `.strides` would be wrong; pass a copy in C order")
 
     def _pack(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Packed:
         """Copies a Python list or object into an array, only once however many references to it there are."""

@@ -8,6 +8,7 @@ import cmath
 import math
 import sys
 import warnings
+from collections import namedtuple
 from collections.abc import Sequence
 from typing import Any
 
@@ -58,6 +59,10 @@ def is_table(value: Any) -> bool:
     return is_numpy(value) and getattr(value, "ndim", 0) > 0
 
 
+def is_named_tuple_class(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields")
+
+
 def check_size(count: float) -> None:
     if count > MAX_ELEMENTS:
         raise NotConstantError(f"it has more than {MAX_ELEMENTS} elements")
@@ -75,6 +80,10 @@ def call(function: object, arguments: list[Any], keywords: dict[str, Any]) -> ob
         value = getattr(builtins, member)(*arguments, **keywords)
         check_size(len(value) if isinstance(value, range) else 0)
         return value
+    if name == "collections.namedtuple":
+        return namedtuple(*arguments, **keywords)
+    if is_named_tuple_class(function) and callable(function):
+        return function(*arguments, **keywords)
     if result in NUMBERS:
         return _numpy(type_name(result), arguments, keywords)
     if module in ("math", "cmath") and not member.startswith("_"):

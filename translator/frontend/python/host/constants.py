@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from sys import stdlib_module_names
 from typing import Any
 
-from translator.frontend.python.host import calls, mutation, order, rebinding
+from translator.frontend.python.host import calls, mutation, order, overloads, rebinding
 from translator.frontend.python.host.calls import NotConstantError
 from translator.frontend.python.host.comprehensions import comprehend, unpacked
 from translator.frontend.python.host.files import Modules
@@ -59,6 +59,7 @@ class Host:
         self._names: dict[tuple[Scope, str], HostName] = {}
         self._open: set[tuple[Scope, str]] = set()
         self._loop_variables: dict[str, Any] = {}
+        self._choosers: dict[Definition, list[overloads.Chooser]] = {}
 
     # Names
 
@@ -151,7 +152,8 @@ class Host:
         statement = parse_statement(scope.source, line)
         if isinstance(statement, py.Assign):
             return self.evaluate(scope, statement.value)
-        assert isinstance(statement, py.Update)
+        if not isinstance(statement, py.Update):
+            raise PythonCode.NOT_CONSTANT.refusal(statement.span, "it becomes a lambda")
         new = self.evaluate(scope, py.Binary(statement.span, statement.target, statement.operator, statement.value))
         return new.astype(old.dtype) if calls.is_table(old) else new
 
@@ -230,7 +232,7 @@ class Host:
             return HostName(name, owner, span, scope)
         elif name == "size" and isinstance(owner, DeviceArray):
             return HostName(name, math.prod(owner.shape), span, scope)
-        elif name in calls.ATTRIBUTES | calls.METHODS and hasattr(owner, name):
+        elif name in {*calls.ATTRIBUTES, *calls.METHODS, *getattr(owner, "_fields", ())} and hasattr(owner, name):
             return HostName(name, getattr(owner, name), span, scope)
         raise PythonCode.UNDEFINED_NAME.refusal(span, f"we know of no attribute '{name}' here")
 
@@ -251,8 +253,16 @@ class Host:
     def implementation(
         self, callee: SourceFunction, positional: Sequence[Type], keywords: Mapping[str, Type], use: Span
     ) -> SourceFunction:
-        """What a call with these types compiles. Only a running program can say what `@overload` would choose."""
-        return callee
+        """What a call with these types compiles, which for a host function may be the choice of an `@overload`."""
+        if callee.jit:
+            return callee
+        if callee.definition not in self._choosers:
+            self._choosers[callee.definition] = overloads.choosers_of(self, callee.definition)
+        choosers = self._choosers[callee.definition]
+        chosen = next(filter(None, (chooser.choose(positional, keywords) for chooser in choosers)), None)
+        if choosers and not chosen:
+            raise PythonCode.WRONG_TYPE.refusal(use, f"'{callee}' cannot be called: no @overload takes these types")
+        return chosen or callee
 
     def default(self, definition: Definition, parameter: py.Parameter) -> HostName:
         """The default value of a parameter that has one."""

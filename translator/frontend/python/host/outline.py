@@ -10,6 +10,7 @@ from functools import cached_property
 from keyword import iskeyword
 
 from translator.frontend.python.syntax.lexer import CLOSERS, OPENERS, Line, Token, read_lines
+from translator.frontend.python.syntax.nodes import Function
 from translator.ir.source import Source, Span
 
 UPDATES = frozenset({"+=", "-=", "*=", "/=", "//=", "%=", "@=", "&=", "|=", "^=", "<<=", ">>=", "**="})
@@ -48,6 +49,17 @@ class Definition(Binding):
     line: Line
     decorators: list[Line]
     inner: Scope
+
+
+@dataclass(eq=False, slots=True)
+class InlineDefinition(Definition):
+    """A `def` or a `lambda` that was parsed with the function around it, whose names it shares."""
+
+    tree: Function
+
+    @classmethod
+    def of(cls, tree: Function, around: Scope) -> InlineDefinition:
+        return cls(tree.span, around, Line([], 0), [], around, tree)
 
 
 @dataclass(eq=False)

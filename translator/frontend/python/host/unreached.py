@@ -29,14 +29,17 @@ def gpu_ufuncs(module: Scope, code: PythonCode) -> Iterator[Diagnostic]:
 
 def unreached_functions(modules: Sequence[Scope], files: Sequence[Scope], kernels: set[Scope]) -> Iterator[Diagnostic]:
     """Finds the functions of `modules` that ask for a thread's position, and that no kernel names or leads to."""
-    candidates = [(each, word) for each in _definitions(modules) if (word := _position_used(each.inner))]
+    candidates = [
+        (each, word) for each in _definitions(modules) if (word := _position_used(each.inner) or _own_jit(each))
+    ]
     candidates = [(each, word) for each, word in candidates if kernels.isdisjoint(each.inner.visible())]
     reached = _names_reached(files, kernels) if candidates else set()
     for definition, word in candidates:
         # A helper may share its name with one that is reached, but only the helpers in sight can be meant.
         is_in_sight = not definition.scope.parent or definition.scope.is_class
         is_in_sight |= any(definition.scope in kernel.visible() for kernel in kernels)
-        if not (is_in_sight and definition.span.text in reached):
+        is_inner = definition.scope.name in reached and not definition.scope.is_class
+        if not (is_inner or (is_in_sight and definition.span.text in reached)):
             message = (
                 f"'{definition.span.text}' uses {word}, but it is not translated: no kernel that we found calls it"
             )
@@ -65,6 +68,16 @@ def _position_used(function: Scope) -> str:
     return ""
 
 
+def _own_jit(definition: Definition) -> str:
+    """A decorator of this file that calls `cuda.jit`."""
+    for name in [text_at(line.tokens, 1) for line in definition.decorators]:
+        for binding in (definition.scope.owner(name) or definition.scope).bindings.get(name, ()):
+            scopes = binding.inner.all_scopes() if isinstance(binding, Definition) else []
+            if {"cuda", "jit"} <= _names_in(line for scope in scopes for line in scope.lines):
+                return f"@{name}"
+    return ""
+
+
 def _is_cudas(scope: Scope, name: str) -> bool:
     """Tells `cuda.grid(1)`, however it is imported, from a plot's `grid(True)`."""
     imports = (scope.owner(name) or scope).bindings.get(name) or scope.module.star_imports * (name in _GRIDS)
@@ -81,6 +94,10 @@ def _names_reached(files: Sequence[Scope], kernels: set[Scope]) -> set[str]:
             for binding in bindings:
                 if isinstance(binding, Definition):
                     leads_to.setdefault(name, set()).update(_names_in([binding.line, *binding.inner.lines]))
+                    for line in binding.decorators:
+                        if any(token.text == "overload" for token in line.tokens):
+                            for overloaded in _names_in([line]):
+                                leads_to.setdefault(overloaded, set()).add(name)
                 elif isinstance(binding, Assignment) and any(scope in kernel.visible()[1:] for kernel in kernels):
                     leads_to.setdefault(name, set()).update(_names_in([binding.line]))
                 elif isinstance(binding, Import) and binding.member:

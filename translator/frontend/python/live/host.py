@@ -7,7 +7,7 @@ from inspect import signature
 from types import FunctionType, ModuleType
 from typing import Any
 
-from translator.frontend.python.host.calls import MAX_ELEMENTS, is_numpy, is_table
+from translator.frontend.python.host.calls import MAX_ELEMENTS, is_named_tuple_class, is_numpy, is_table
 from translator.frontend.python.host.constants import Host, HostName
 from translator.frontend.python.host.files import Modules
 from translator.frontend.python.host.outline import Definition, Scope
@@ -132,6 +132,8 @@ class LiveHost(Host):
             items = [self._converted(scope, item, name, use) for item in value]
             return value._make(items) if hasattr(value, "_make") else tuple(items)
         if value is None or value is ... or isinstance(value, int | float | complex | str | list):
+            return value
+        if is_named_tuple_class(value):
             return value
         try:
             if known := library_value(value):

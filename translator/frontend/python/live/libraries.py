@@ -107,7 +107,7 @@ def _from_numba(type: Any) -> Type:
     if is_numba_object(type, "Array"):
         return ArrayType(_from_numba(type.dtype), type.ndim)
     if is_numba_object(type, "BaseTuple"):
-        return TupleType(tuple(_from_numba(item) for item in type.types))
+        return TupleType(tuple(_from_numba(item) for item in type.types), tuple(getattr(type, "fields", ())))
     if is_numba_object(type, "CPointer"):
         return PointerType(_from_numba(type.dtype))
     if is_numba_object(type, "Record"):

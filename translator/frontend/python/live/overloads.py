@@ -6,11 +6,9 @@ from importlib import import_module
 from types import FunctionType
 from typing import Any
 
+from translator.frontend.python.host.overloads import TARGETS
 from translator.frontend.python.types import NONE, NUMBERS, StridedType, TupleType, type_name
 from translator.ir.types import BOOL, ArrayType, Type
-
-_TARGETS = ("cuda", "gpu", "generic")
-"""The most specific comes first. An overload for "cpu" does not apply to a kernel."""
 
 
 def overloads_of(function: object) -> list[Any]:
@@ -19,7 +17,7 @@ def overloads_of(function: object) -> list[Any]:
     registered = [entry for module in modules if module for entry in module.builtin_registry.globals]
     templates = [each for known, type in registered if known is function for each in getattr(type, "templates", ())]
     chosen = {each._overload_func: each for each in templates if hasattr(each, "_overload_func")}.values()
-    return [each for target in _TARGETS for each in chosen if each.metadata.get("target", "generic") == target]
+    return [each for target in TARGETS for each in chosen if each.metadata.get("target", "generic") == target]
 
 
 def is_its_own_overload(function: object) -> bool:
@@ -52,7 +50,7 @@ def _in_numba(type: Type) -> Any:
     match type:
         case ArrayType() | StridedType():
             return types.Array(_in_numba(type.element), type.rank, "C" if isinstance(type, ArrayType) else "A")
-        case TupleType():
+        case TupleType(fields=()):
             return types.Tuple([_in_numba(item) for item in type.items])
     if type == NONE:
         return types.none

@@ -5,6 +5,7 @@ a[:, j]    ->   a Strided view of a, with no copy
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 
 from translator.frontend.python.lowering.builder import Purity
@@ -35,7 +36,7 @@ from translator.ir import build, layout
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
-from translator.ir.types import BOOL, INT32, INT64, ArrayType, PointerType, Scalar, StructType
+from translator.ir.types import BOOL, INT32, INT64, ArrayType, Field, PointerType, Scalar, StructType, Type
 from translator.support.codes.python import PythonCode
 
 _WHOLE_AXIS = Fleeting("slice", (NOTHING,) * 3)
@@ -45,6 +46,8 @@ _ZERO, _ONE = build.literal(0, INT64), build.literal(1, INT64)
 def subscript(frame: Frame, owner: Value, index: Value) -> Value:
     """Lowers `owner[index]`. The result can be assigned to, unless it is an item of a tuple."""
     match owner:
+        case Array() | Strided() if isinstance(index, Static) and isinstance(index.value, str):
+            return _column(frame, owner, index.value)
         case Array() | Strided():
             return _index_array(frame, owner, list(index.items) if isinstance(index, Tuple) else [index])
         case Tuple():
@@ -58,11 +61,26 @@ def subscript(frame: Frame, owner: Value, index: Value) -> Value:
 
 
 def record_field(frame: Frame, record: Record, name: str) -> Value:
-    assert isinstance(record.type, StructType)
-    for member in record.type.fields:
+    member = _field_named(frame, record.type, name)
+    return value_at(ir.Member(member.type, record.place, member, span=frame.span))
+
+
+def _column(frame: Frame, array: Array | Strided, name: str) -> Strided:
+    """One field of each record, or one part of each complex number, as a view."""
+    member = _field_named(frame, array.type.element, name)
+    if member.inline_length is not None:
+        raise frame.unsupported(f"the field '{name}' is an array", f"choose the record first, as in a[i].{name}")
+    view = frame.reusable(array, "view").strided()
+    return replace(view, path=(*view.path, member))
+
+
+def _field_named(frame: Frame, record: Type, name: str) -> Field:
+    if not isinstance(record, StructType):
+        raise frame.wrong_type(f"{type_name(record)} has no fields")
+    for member in record.fields:
         if member.name == name:
-            return value_at(ir.Member(member.type, record.place, member, span=frame.span))
-    fields = ", ".join(member.name for member in record.type.fields)
+            return member
+    fields = ", ".join(member.name for member in record.fields)
     raise frame.refusal(PythonCode.UNDEFINED_NAME, f"this record has no field '{name}'", f"its fields are {fields}")
 
 
@@ -103,9 +121,12 @@ def _index_array(frame: Frame, array: Array | Strided, indices: list[Value]) -> 
             return value_at(build.element(array.whole, *array.row, span=frame.span))
     else:
         offset = offset_of(array.offset, row, array.strides)
-        array = Strided(array.base, offset, array.extents[fixed:], array.strides[fixed:])
+        array = replace(array, offset=offset, extents=array.extents[fixed:], strides=array.strides[fixed:])
         if fixed == rank:
-            return value_at(build.element(array.base, array.offset, span=frame.span))
+            place: ir.Expr = build.element(array.base, array.offset, span=frame.span)
+            for member in array.path:
+                place = ir.Member(member.type, place, member, span=frame.span)
+            return value_at(place)
     return _slice_array(frame, array, indices[fixed:]) if indices[fixed:] else array
 
 
@@ -123,7 +144,7 @@ def _slice_array(frame: Frame, array: Array | Strided, indices: list[Value]) -> 
         offset = offset_of(offset, (start,), (stride,))
     if isinstance(array, Array) and len(indices) == 1 and strides[0] is view.strides[0]:
         return Array(ir.View(array.type, array.whole, offset, tuple(extents), span=frame.span))
-    return Strided(view.base, offset, tuple(extents), tuple(strides))
+    return Strided(view.base, offset, tuple(extents), tuple(strides), view.path)
 
 
 def _bounds(frame: Frame, parts: Sequence[Value], length: ir.Expr) -> tuple[ir.Expr, ir.Expr, ir.Expr]:
@@ -231,6 +252,8 @@ def array_attribute(frame: Frame, array: Array | Strided, name: str) -> Value | 
     match name:
         case "shape":
             return Tuple(tuple([number(extent) for extent in view.extents]))
+        case "size" if not rank:
+            return number(_ONE)
         case "size":
             return number(reduce(lambda a, b: frame.binary(Op.MULTIPLY, a, b, wraps=False), view.extents))
         case "ndim":
@@ -240,12 +263,18 @@ def array_attribute(frame: Frame, array: Array | Strided, name: str) -> Value | 
         case "itemsize":
             return number(item_size)
         case "strides":
-            return Tuple(tuple([Plain(product([stride, item_size])) for stride in view.strides]))
+            frame.inference.function.reads_strides = True
+            step = build.literal(layout.layout_of(view.stored).size, INT64)
+            return Tuple(tuple([Plain(product([stride, step])) for stride in view.strides]))
         case "T":
-            return array if rank == 1 else Strided(view.base, view.offset, view.extents[::-1], view.strides[::-1])
+            return array if rank == 1 else replace(view, extents=view.extents[::-1], strides=view.strides[::-1])
         case "flat":
             return reshape(frame, array, [])
-    return None
+        case "real" if isinstance(array.type.element, Scalar):
+            return array
+    element = array.type.element
+    has_field = isinstance(element, StructType) and any(member.name == name for member in element.fields)
+    return _column(frame, array, name) if has_field else None
 
 
 def reshape(frame: Frame, array: Array | Strided, shape: Sequence[Value]) -> Value:

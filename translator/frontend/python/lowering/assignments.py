@@ -3,7 +3,7 @@
 a, b = b, a + b   ->   next_b = a + b; a = b; b = next_b;
 """
 
-from translator.frontend.python.lowering import arithmetic, arrays, conversions
+from translator.frontend.python.lowering import arithmetic, arrays, closures, conversions
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.builtins.standard import fill
 from translator.frontend.python.lowering.expressions import lower, lower_all, settled
@@ -19,6 +19,7 @@ from translator.support.codes.python import PythonCode
 
 def assign(frame: Frame, targets: list[py.Expression], value: Value) -> None:
     """Assigns to each target, first saving any part of the value that an earlier target would change."""
+    closures.check_not_kept(frame, value)
     if len(targets) > 1:
         value = frame.reusable(value)
     pairs = [pair for target in targets for pair in _unpacked(frame, target, value)]

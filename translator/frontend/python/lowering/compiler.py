@@ -5,34 +5,36 @@ twice(1), twice(1.0)     ->   int64 twice(int64 x), and float64 twice(float64 x)
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pkgutil import get_data
 
+from translator.analysis.accesses import Accesses
 from translator.frontend.python.host.constants import Host, HostName, comment_on
-from translator.frontend.python.host.outline import Definition, Scope, outline
+from translator.frontend.python.host.outline import Definition, InlineDefinition, Scope, outline
 from translator.frontend.python.host.symbols import Jit, SourceFunction
 from translator.frontend.python.host.unreached import ufunc_decorator
 from translator.frontend.python.lowering import conversions, expressions, host_values, statements
 from translator.frontend.python.lowering.builder import Purities
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Inference, read
 from translator.frontend.python.lowering.packing import packed_type, unpack
-from translator.frontend.python.lowering.values import NOTHING, Plain, Static, Tuple, Value, value_at
+from translator.frontend.python.lowering.parameters import ByReference, declare
+from translator.frontend.python.lowering.values import NOTHING, Plain, Static, Strided, Tuple, Value
 from translator.frontend.python.lowering.variables import settle_variables
 from translator.frontend.python.syntax import nodes as py
 from translator.frontend.python.syntax.parser import parse_function
-from translator.frontend.python.types import NONE, StaticType, StridedType, TupleType, choose, type_name
-from translator.ir import build, fold, query
+from translator.frontend.python.types import NONE, StaticType, StridedType, choose, is_record, type_name
+from translator.ir import fold, query
 from translator.ir import nodes as ir
 from translator.ir.source import Source
 from translator.ir.symbols import Constant, Function, Global, Inlining, Variable
-from translator.ir.types import ArrayType, StructType, Type
+from translator.ir.types import ArrayType, Type
 from translator.support.codes.python import PythonCode
 from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
 
 # A type grows a few times at most, unless it is a tuple that a loop keeps wrapping in another.
 _MAX_PASSES = 200
 _MAX_NESTED_SPECIALISATIONS = 8
-_MARK_IT = "mark it with @cuda.jit(device=True)"
 
 
 @dataclass(eq=False, slots=True)
@@ -50,7 +52,7 @@ class _Known:
 
 def _integers(value: Value) -> object:
     """The integer, or the tuple of them, that a value is known to be."""
-    if isinstance(value, Tuple):
+    if isinstance(value, Tuple) and not value.fields:
         items = tuple([_integers(item) for item in value.items])
         return None if None in items else items
     return value.literal if isinstance(value, Plain) and query.is_integer(value.type) else None
@@ -60,7 +62,7 @@ def _allowing_views(declared: Sequence[Type], arguments: Sequence[Value]) -> lis
     """Returns the declared types, changed so that `float32[:]` also accepts a strided view such as a column."""
     types = list(declared)
     for at, (type, argument) in enumerate(zip(declared, arguments, strict=False)):
-        if isinstance(type, ArrayType) and argument.type == StridedType(type.element, type.rank):
+        if isinstance(argument, Strided) and type == ArrayType(argument.type.element, argument.type.rank):
             types[at] = argument.type
     return types
 
@@ -79,23 +81,45 @@ class Compiler:
         self._libraries: dict[str, Scope] = {}
 
     def tree(self, definition: Definition) -> py.Function:
+        if isinstance(definition, InlineDefinition):
+            return definition.tree
         if definition not in self._trees:
             self._trees[definition] = parse_function(definition.scope.source, definition.line)
         return self._trees[definition]
 
     def kernel(self, source: SourceFunction, parameters: tuple[Type, ...]) -> Function:
         """Raises TranslationError."""
-        return self._specialise(source, parameters, NONE, is_kernel=True).function
+        try:
+            return self._kernel(source, parameters)
+        except TranslationError:
+            # An array with no axes may also stand for its one number.
+            numbers = tuple(
+                each.element if isinstance(each, StridedType) and not each.rank else each for each in parameters
+            )
+            if numbers != parameters:
+                with suppress(TranslationError):
+                    return self._kernel(source, numbers)
+            raise
+
+    def _kernel(self, source: SourceFunction, parameters: tuple[Type, ...]) -> Function:
+        """A record is passed by value unless the kernel writes to it, which only lowering the kernel shows."""
+        shared = tuple(ByReference(type) if is_record(type) else type for type in parameters)
+        function = self._specialise(source, shared, NONE, is_kernel=True).function
+        if shared == parameters:
+            return function
+        is_written = map(Accesses([function]).writes_through, function.parameters)
+        needed = tuple(shared[at] if writes else parameters[at] for at, writes in enumerate(is_written))
+        return self._specialise(source, needed, NONE, is_kernel=True).function
 
     def call(
         self, frame: Frame, callee: SourceFunction, positional: Sequence[Value], keywords: dict[str, Value]
     ) -> Value:
         named = {name: value.type for name, value in keywords.items()}
         callee = self.host.implementation(callee, [value.type for value in positional], named, frame.span)
-        if not callee.jit and (decorator := ufunc_decorator(callee.definition)):
-            raise frame.unsupported(f"'{callee}' is made by {decorator}, which is not supported", _MARK_IT)
         if not callee.jit:
-            raise frame.unsupported(f"'{callee}' is host code", _MARK_IT)
+            decorator = ufunc_decorator(callee.definition)
+            problem = f"is made by {decorator}, which is not supported" if decorator else "is host code"
+            raise frame.unsupported(f"'{callee}' {problem}", "mark it with @cuda.jit(device=True)")
         arguments = self._bind(frame, callee, positional, keywords)
         frame.check_storable(Tuple(tuple(arguments)))
         result = None
@@ -116,6 +140,7 @@ class Compiler:
             arguments = [Static(_Known(known)) if (known := _integers(item)) else item for item in arguments]
             inference = self._callee(frame, callee, arguments, result)
         frame.inference.meets_none |= inference.meets_none
+        frame.inference.function.reads_strides |= inference.function.reads_strides
         leaves = tuple([leaf for argument in arguments for leaf in argument.leaves()])
         call = ir.Call(packed_type(inference.result or NONE), inference.function, leaves, span=frame.span)
         return unpack(frame, inference.result or NONE, call)
@@ -225,13 +250,8 @@ class Compiler:
 
 def _declare(frame: Frame, parameter: py.Parameter, type: Type) -> list[Variable]:
     frame.span = parameter.span
-    if frame.inference.function.is_kernel and isinstance(type, TupleType | StructType):
-        # One argument of a launch is one parameter.
-        passed = packed_type(type) if isinstance(type, TupleType) else type
-        whole = Variable(parameter.name, passed, span=parameter.span)
-        value = build.name(whole, parameter.span)
-        frame.names[parameter.name] = unpack(frame, type, value) if isinstance(type, TupleType) else value_at(value)
-        return [whole]
+    if frame.inference.function.is_kernel:
+        return [declare(frame, parameter.name, type)]
     if isinstance(type, StaticType) and isinstance(type.value, _Known):
         frame.names[parameter.name] = host_values.constant(frame, type.value.integers)
         return []

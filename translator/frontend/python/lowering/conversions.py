@@ -21,7 +21,8 @@ def convert(frame: Frame, value: Value, type: Type) -> Value:
     if types.conversion(value.type, type) is None:
         raise _inconvertible(frame, value, type)
     if isinstance(value, Tuple) and isinstance(type, TupleType):
-        return Tuple(tuple([convert(frame, *pair) for pair in zip(value.items, type.items, strict=True)]))
+        items = [convert(frame, *pair) for pair in zip(value.items, type.items, strict=True)]
+        return Tuple(tuple(items), fields=type.fields)
     return frame.reusable(value).strided() if isinstance(value, Array) else Plain(number_as(frame, value, type))
 
 

@@ -5,17 +5,19 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from translator.frontend.python import types
+from translator.frontend.python.host.calls import is_named_tuple_class
 from translator.frontend.python.host.constants import HostName
 from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import SourceFunction, Symbol, as_type
-from translator.frontend.python.lowering import arithmetic, arrays, packing
+from translator.frontend.python.lowering import arithmetic, arrays, closures, packing
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.builtins import FUNCTIONS, find_method, numpy_scalars, symbol_value
 from translator.frontend.python.lowering.conversions import convert, parts_of, truth, unify
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame
-from translator.frontend.python.lowering.host_values import host_value, literal_value
+from translator.frontend.python.lowering.host_values import constant, host_value, literal_value
 from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Record, Static, Strided, Tuple, Value
 from translator.frontend.python.syntax import nodes as py
 from translator.ir import build
@@ -62,7 +64,9 @@ def settled(frame: Frame, node: py.Node, value: Value) -> Value:
 def _lower(frame: Frame, node: py.Expression) -> Value:
     match node:
         case py.Name() if node.name in frame.inference.local_names:
-            return frame.look_up(node.name)
+            return closures.close(frame, frame.look_up(node.name))
+        case py.Lambda():
+            return closures.close(frame, closures.define(frame, node.function))
         case py.Name():
             return from_host(frame, frame.compiler.host.find(frame.inference.scope, node.name, node.span))
         case py.Literal():
@@ -119,6 +123,8 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
             return from_host(frame, found)
         case Static(Type()) if name == "type":
             return owner
+        case Tuple() if name in owner.fields:
+            return arrays.subscript(frame, owner, Plain(build.literal(owner.fields.index(name))))
         case Record():
             return arrays.record_field(frame, owner, name)
         case Array() | Strided() if value := arrays.array_attribute(frame, owner, name):
@@ -152,6 +158,10 @@ def _call(frame: Frame, call: py.Call) -> Value:
     match function:
         case Static(SourceFunction() as callee):
             return frame.compiler.call(frame, callee, positional, keywords)
+        case Tuple((Static(closures.Inner() as inner), *captured)):
+            return closures.call(frame, inner, captured, positional, keywords)
+        case Static(named) if is_named_tuple_class(named):
+            return _named_tuple(frame, named, positional, keywords)
         case Static(Symbol(name)):
             return FUNCTIONS.call(frame, name, positional, keywords)
         case Static(named) if (type := as_type(named)) in types.NUMBERS and type:
@@ -159,6 +169,17 @@ def _call(frame: Frame, call: py.Call) -> Value:
         case Fleeting(kind, parts) if kind.startswith("."):
             return FUNCTIONS.call(frame, kind, [*parts, *positional], keywords)
     raise PythonCode.WRONG_TYPE.refusal(call.function.span, f"{types.type_name(function.type)} cannot be called")
+
+
+def _named_tuple(frame: Frame, kind: Any, positional: list[Value], keywords: dict[str, Value]) -> Tuple:
+    try:
+        made = kind(*positional, **keywords)
+    except TypeError as error:
+        raise frame.refusal(
+            PythonCode.WRONG_ARGUMENTS, f"{kind.__name__}(): {str(error).partition('() ')[2]}"
+        ) from None
+    items = [item if isinstance(item, Value) else constant(frame, item) for item in made]
+    return Tuple(tuple(items), fields=made._fields)
 
 
 def known_or_tested(frame: Frame, node: py.Expression) -> ir.Expr | bool:

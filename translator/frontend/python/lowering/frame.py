@@ -14,7 +14,7 @@ from translator.frontend.python import types
 from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import Jit
 from translator.frontend.python.lowering.builder import Builder
-from translator.frontend.python.lowering.values import Fleeting, Plain, Tuple, Value, assemble, leaf_types
+from translator.frontend.python.lowering.values import Fleeting, Plain, Static, Tuple, Value, assemble, leaf_types
 from translator.frontend.python.syntax import nodes as py
 from translator.ir import build
 from translator.ir import nodes as ir
@@ -75,6 +75,7 @@ class Inference:
     results: dict[py.Node, Type] = field(default_factory=dict)
     """Every type that an operation has had, unified."""
     loop_heads: dict[tuple[py.Node, str], Type | Unusable] = field(default_factory=dict)
+    inner_functions: dict[py.Function, Static] = field(default_factory=dict)
     failed_in_loops: set[str] = field(default_factory=set)
     """Names whose assignment in a loop was refused. Reading one after the loop is not reported again."""
     floated: dict[tuple[str, int], str] = field(default_factory=dict)
@@ -124,7 +125,7 @@ class Frame(Builder):
     def bind(self, name: str, value: Value) -> None:
         self.check_storable(value)
         if isinstance(value, Tuple) and all(isinstance(leaf, ir.Literal) for leaf in value.leaves()):
-            self.names[name] = Tuple(value.items, value.name or name)
+            self.names[name] = Tuple(value.items, value.name or name, value.fields)
             return
         leaves = value.leaves()
         leaves[1:] = [self.temporary(leaf) if self.reads_any(leaf, {name}) else leaf for leaf in leaves[1:]]

@@ -7,7 +7,7 @@ import math
 from typing import Any
 
 from translator.frontend.python import arguments
-from translator.frontend.python.host.calls import is_numpy, is_table
+from translator.frontend.python.host.calls import is_named_tuple_class, is_numpy, is_table
 from translator.frontend.python.host.constants import HostName
 from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import DeviceArray, SourceFunction, Symbol, as_type
@@ -66,7 +66,7 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
         case complex():
             return _complex(value, COMPLEX64 if frame.precision == 32 else COMPLEX128)
         case tuple():
-            return Tuple(tuple([constant(frame, item, name) for item in value]), name)
+            return Tuple(tuple([constant(frame, item, name) for item in value]), name, getattr(value, "_fields", ()))
         case list():
             raise frame.unsupported(f"'{name}' is a list", "make it a tuple, or a NumPy array")
         case dict():
@@ -78,7 +78,7 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
             return Static(named)
         case str() | SourceFunction() | Scope() | Type() | None:
             return Static(value)
-    if value is ...:
+    if value is ... or is_named_tuple_class(value):
         return Static(value)
     raise frame.unsupported(f"'{name}' is of a kind that device code cannot use")
 

@@ -88,7 +88,7 @@ def _over_range(frame: Frame, target: py.Expression, start: ir.Expr, stop: ir.Ex
 def _indexed(frame: Frame, iterable: Value) -> tuple[ir.Expr, Items]:
     """How many items there are, and how to get one from its int64 position."""
     match iterable:
-        case Array() | Strided():
+        case Array() | Strided() if iterable.extents:
             array = frame.reusable(iterable, "items")
             return wide(array.extents[0]), lambda at: arrays.subscript(frame, array, Plain(at))
         case Tuple():

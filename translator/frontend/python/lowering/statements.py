@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from translator.frontend.python import types
-from translator.frontend.python.lowering import arithmetic, assignments, conversions, joins
+from translator.frontend.python.lowering import arithmetic, assignments, closures, conversions, joins
 from translator.frontend.python.lowering.expressions import condition, descend, known_or_tested, lower
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Loop, Names, Path, Unusable
 from translator.frontend.python.lowering.iteration import Iteration, iterate
@@ -59,6 +59,8 @@ def _lower_simple(frame: Frame, node: py.Statement) -> None:
     match node:
         case py.Assign():
             assignments.assign(frame, node.targets, lower(frame, node.value))
+        case py.Define():
+            frame.names[node.function.name] = closures.define(frame, node.function)
         case py.Update():
             assignments.update(frame, node)
         case py.Evaluate():
@@ -73,7 +75,7 @@ def _lower_simple(frame: Frame, node: py.Statement) -> None:
             lower_return(frame, value)
         case py.Global():
             for name in sorted(frame.inference.local_names.intersection(node.names)):
-                message = f"device code cannot assign to '{name}', which belongs to the host"
+                message = f"device code cannot assign to '{name}', which belongs to the code around it"
                 raise frame.unsupported(message, "keep a value that changes in an array parameter")
         case py.Raise():
             _lower_raise(frame, node)
@@ -89,6 +91,7 @@ def _lower_simple(frame: Frame, node: py.Statement) -> None:
 def lower_return(frame: Frame, value: Value) -> None:
     inference = frame.inference
     frame.check_storable(value)
+    closures.check_not_kept(frame, value)
     if not is_none(value) and not inference.is_result_declared:
         result = types.unify(inference.result or value.type, value.type, frame.precision)
         if result is None:

@@ -15,7 +15,7 @@ from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
 from translator.ir.symbols import Number
-from translator.ir.types import INT32, INT64, ArrayType, PointerType, Scalar, StructType, Type
+from translator.ir.types import INT32, INT64, ArrayType, Field, PointerType, Scalar, StructType, Type
 
 Change = Callable[[ir.Expr], ir.Expr]
 
@@ -72,13 +72,14 @@ class Tuple(Value):
 
     items: tuple[Value, ...]
     name: str = ""
+    fields: tuple[str, ...] = ()
 
     @property
     def type(self) -> Type:
-        return TupleType(tuple([item.type for item in self.items]))
+        return TupleType(tuple([item.type for item in self.items]), self.fields)
 
     def map(self, change: Change) -> Tuple:
-        return Tuple(tuple([item.map(change) for item in self.items]), self.name)
+        return Tuple(tuple([item.map(change) for item in self.items]), self.name, self.fields)
 
     def leaves(self) -> list[ir.Expr]:
         return [leaf for item in self.items for leaf in item.leaves()]
@@ -165,17 +166,27 @@ class Array(Value):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Strided(Value):
-    """Elements of the flat array `base`. The offset and the strides are int64, and count elements."""
+    """Elements of the flat array `base`. The offset and the strides are int64, and count elements.
+
+    With a `path`, it is that field of each element, as `bodies["mass"]` and `z.real` are.
+    """
 
     base: ir.Expr
     offset: ir.Expr
     extents: tuple[ir.Expr, ...]
     strides: tuple[ir.Expr, ...]
+    path: tuple[Field, ...] = ()
+
+    @property
+    def stored(self) -> Type:
+        assert isinstance(self.base.type, ArrayType)
+        return self.base.type.element
 
     @property
     def type(self) -> StridedType:
-        assert isinstance(self.base.type, ArrayType)
-        return StridedType(self.base.type.element, len(self.extents))
+        if self.path:
+            return StridedType(self.path[-1].type, len(self.extents), self.stored, self.path)
+        return StridedType(self.stored, len(self.extents))
 
     def strided(self) -> Strided:
         return self
@@ -183,7 +194,7 @@ class Strided(Value):
     def map(self, change: Change) -> Strided:
         base, offset = change(self.base), change(self.offset)
         extents = tuple([change(extent) for extent in self.extents])
-        return Strided(base, offset, extents, tuple([change(stride) for stride in self.strides]))
+        return Strided(base, offset, extents, tuple([change(stride) for stride in self.strides]), self.path)
 
 
 NOTHING = Static(None)
@@ -202,10 +213,10 @@ def leaf_types(type: Type) -> list[tuple[str, Type]]:
             items = enumerate(type.items)
             return [(f"_{index}{suffix}", leaf) for index, item in items for suffix, leaf in leaf_types(item)]
         case StridedType():
-            axes = [str(axis) for axis in range(type.rank)] if type.rank > 1 else [""]
+            axes = [str(axis) for axis in range(type.rank)] if type.rank != 1 else [""]
             extents: list[tuple[str, Type]] = [(f"_length{axis}", INT32) for axis in axes]
             strides: list[tuple[str, Type]] = [(f"_stride{axis}", INT64) for axis in axes]
-            return [("_base", ArrayType(type.element)), ("_offset", INT64), *extents, *strides]
+            return [("_base", ArrayType(type.stored or type.element)), ("_offset", INT64), *extents, *strides]
         case StructType() if type not in PARTS:
             return [("", PointerType(type))]
     return [("", type)]
@@ -216,10 +227,10 @@ def assemble(type: Type, leaves: Iterator[ir.Expr]) -> Value:
         case StaticType():
             return Static(type.value)
         case TupleType():
-            return Tuple(tuple([assemble(item, leaves) for item in type.items]))
+            return Tuple(tuple([assemble(item, leaves) for item in type.items]), fields=type.fields)
         case StridedType():
             base, offset, *axes = [next(leaves) for _ in range(2 + 2 * type.rank)]
-            return Strided(base, offset, tuple(axes[: type.rank]), tuple(axes[type.rank :]))
+            return Strided(base, offset, tuple(axes[: type.rank]), tuple(axes[type.rank :]), type.path)
         case StructType() if type not in PARTS:
             return _record_at(next(leaves))
     return value_at(next(leaves))

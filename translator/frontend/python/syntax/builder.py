@@ -63,6 +63,18 @@ class TreeBuilder(Transformer[Any, Any]):
     def parameter(self, name: Lexeme, annotation: py.Expression | None, default: py.Expression | None) -> py.Parameter:
         return py.Parameter(name.span, name.text, annotation, default)
 
+    def bare_parameter(self, name: Lexeme, default: py.Expression | None) -> py.Parameter:
+        return self.parameter(name, None, default)
+
+    def define(self, function: py.Function) -> py.Define:
+        return py.Define(function.span, function)
+
+    def anonymous(self, keyword: Lexeme, parameters: Any, _colon: Lexeme, result: py.Expression) -> py.Lambda:
+        function = self.function(
+            keyword._replace(text="anonymous"), *parameters or (), [py.Return(result.span, result)]
+        )
+        return py.Lambda(keyword.span.to(result.span), function)
+
     def variadic(self, name: Lexeme) -> None:
         message = "`*` and `**` parameters are not supported"
         raise PythonCode.UNSUPPORTED.refusal(name.span, message, "name each, or pass a tuple")
@@ -94,7 +106,10 @@ class TreeBuilder(Transformer[Any, Any]):
     def evaluate(self, value: py.Expression) -> py.Evaluate:
         return py.Evaluate(value.span, value)
 
-    def assign(self, *parts: py.Expression) -> py.Assign:
+    def assign(self, *parts: py.Expression) -> py.Assign | py.Define:
+        match parts:
+            case py.Name(span, name), py.Lambda(_, function):
+                return self.define(py.Function(span, name, function.parameters, function.body))
         return py.Assign(parts[0].span.to(parts[-1].span), [_target(part) for part in parts[:-1]], parts[-1])
 
     def annotated(self, target: py.Expression, _annotation: py.Expression, value: py.Expression | None) -> py.Statement:

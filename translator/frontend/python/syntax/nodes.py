@@ -1,6 +1,6 @@
 """The syntax tree of the dialect. Nodes compare by identity."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from inspect import cleandoc
 from typing import TypeAlias
 
@@ -234,6 +234,35 @@ class Function(Node):
     body: Block
 
 
+@dataclass(eq=False, slots=True)
+class Define(Statement):
+    """A `def` inside a function, or `name = lambda ...`."""
+
+    function: Function
+
+
+@dataclass(eq=False, slots=True)
+class Lambda(Expression):
+    function: Function
+
+
+def free_names(function: Function) -> list[str]:
+    """The names that a function, or one inside it, takes from the code around it."""
+    own = {*assigned_names(function.body), *[parameter.name for parameter in function.parameters]}
+    found: list[str] = []
+    parts: list[object] = list(function.body)
+    for part in parts:
+        if isinstance(part, Name):
+            found.append(part.name)
+        elif isinstance(part, Function):
+            found += free_names(part)
+        elif isinstance(part, Node):
+            parts += [getattr(part, field.name) for field in fields(part)]
+        elif isinstance(part, list):
+            parts += part
+    return [name for name in dict.fromkeys(found) if name not in own]
+
+
 def statements_in(block: Block) -> list[Statement]:
     """The statements of a block and of all the blocks inside it."""
     found = list(block)
@@ -252,6 +281,8 @@ def assigned_names(block: Block) -> list[str]:
             targets += statement.targets
         elif isinstance(statement, Update | For):
             targets.append(statement.target)
+        elif isinstance(statement, Define):
+            targets.append(Name(statement.span, statement.function.name))
     return list(dict.fromkeys(name for target in targets for name in names_in(target)))
 
 

@@ -20,9 +20,7 @@ _ERROR_FLAGS = "test the condition with `if`, and record a failure in an array"
 _OUTSIDE_THE_DIALECT = {
     "try": ("`try`", _ERROR_FLAGS),
     "with": ("`with`", "keep it in the host code"),
-    "lambda": ("`lambda`", "define a function with @cuda.jit(device=True)"),
-    "def": ("a `def` inside device code", "move it out, with @cuda.jit(device=True), and pass it what it needs"),
-    "@": ("a `def` inside device code", "move it out, and pass it what it needs"),
+    "@": ("a decorator inside device code", "remove it; an inner function needs none"),
     "class": ("a `class` inside device code", "use a tuple, or a NumPy record"),
     "yield": ("`yield`", "write the values into an array"),
     "await": ("`await`", "keep it in the host code"),

@@ -1,7 +1,7 @@
 """The functions and the values of Python, `math` and `cuda` that device code may use."""
 
 from translator.frontend.python.host.symbols import LIBRARIES, TYPES, Symbol
-from translator.frontend.python.lowering.builtins import cuda, maths, numpy_scalars, standard
+from translator.frontend.python.lowering.builtins import cuda, libdevice, maths, numpy_scalars, standard
 from translator.frontend.python.lowering.builtins.table import Table
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Static, Strided, Value
@@ -11,7 +11,7 @@ from translator.ir import nodes as ir
 from translator.ir.device import WARP_SIZE
 from translator.ir.types import INT32
 
-FUNCTIONS = Table(standard.FUNCTIONS | maths.FUNCTIONS | numpy_scalars.FUNCTIONS | cuda.FUNCTIONS)
+FUNCTIONS = Table(standard.FUNCTIONS | maths.FUNCTIONS | numpy_scalars.FUNCTIONS | cuda.FUNCTIONS | libdevice.FUNCTIONS)
 
 _POSITIONS = {
     f"cuda.{register}.{name}": (register, axis) for register in ir.Register for axis, name in enumerate("xyz")
@@ -30,6 +30,7 @@ _REWRITES = {
     "cuda.bf16": "compute in float32",
     "numba.float16": "compute in float32",
     "numpy.float16": "compute in float32",
+    "cuda.libdevice": "the manual's page on the Python dialect lists the few of libdevice's functions that are missing",
     "cuda.random": "the xoroshiro128p functions are supported",
     "numpy.random": "use the xoroshiro128p functions of numba.cuda.random",
     "random": "use the xoroshiro128p functions of numba.cuda.random",

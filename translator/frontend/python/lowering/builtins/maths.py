@@ -1,4 +1,4 @@
-"""Lowers the functions of `math` and `cmath`, and those of libdevice that mean the same.
+"""Lowers the functions of `math` and `cmath`.
 
 math.gamma(x)    ->    tgammaf(x) if x is a float32, and tgamma(x) if it is a float64
 """
@@ -12,10 +12,7 @@ from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Plain, Tuple, Value, cast
 from translator.frontend.python.types import COMPLEX128, COMPLEXES, FLOATS, PARTS, TupleType, uniform
 from translator.ir import build
-from translator.ir.builtins import BUILTINS
-from translator.ir.builtins.row import Builtin, Effect
 from translator.ir.nodes import Op
-from translator.ir.scalars import float_format
 from translator.ir.types import BOOL, FLOAT64, INT32, INT64, UINT64, Scalar, Type
 
 FUNCTIONS = Table()
@@ -89,12 +86,6 @@ def _rect(frame: Frame, r: Value, phi: Value) -> Value:
     return frame.compiler.call_library(frame, "complex", "complex_rect", [convert(frame, x, type) for x in (r, phi)])
 
 
-def _exactly(row: Builtin, frame: Frame, *values: Value) -> Value:
-    overload = resolve(frame, f"{row.cuda}()", [(*row.parameters, row.result)], values)
-    result = frame.intrinsic(row.name, *arguments_for(frame, overload, values))
-    return Plain(cast(result, INT32) if row.result is BOOL else result)
-
-
 def _define_families() -> None:
     for name in (*TRIGONOMETRY, *INVERSES, *LOGARITHMS, *TESTS, *ROUNDING, "erf", "erfc", "lgamma"):
         FUNCTIONS.add(f"math.{name}", _of_one, name)
@@ -108,10 +99,6 @@ def _define_families() -> None:
         FUNCTIONS.add(f"math.{name}", _split, name)
     for name in (*TRIGONOMETRY, *INVERSES, *TESTS, "exp", "log", "log10", "sqrt", "phase", "polar"):
         FUNCTIONS.add(f"cmath.{name}", _of_complex, name)
-    for row in BUILTINS.values():
-        first = row.parameters[0] if row.effect is Effect.PURE and not row.helper else None
-        if isinstance(first, Scalar) and first.is_float and row.cuda == row.name + float_format(first).maths_suffix:
-            FUNCTIONS.add(f"cuda.libdevice.{row.cuda}", _exactly, row)
 
 
 _define_families()

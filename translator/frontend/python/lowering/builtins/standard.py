@@ -75,7 +75,7 @@ def _complex(frame: Frame, real: Value, imag: Value | None = None) -> Value:
 def _tuple(frame: Frame, x: Value) -> Value:
     if not isinstance(x, Tuple):
         raise mismatch(frame, "tuple()", [x])
-    return x
+    return Tuple(x.items, x.name)
 
 
 @FUNCTIONS.define("builtins.len")
@@ -83,7 +83,7 @@ def _len(frame: Frame, x: Value) -> Value:
     if isinstance(x, Tuple):
         frame.discard(x)
         return constant(frame, len(x.items))
-    if not isinstance(x, Array | Strided):
+    if not isinstance(x, Array | Strided) or not x.extents:
         raise mismatch(frame, "len()", [x])
     return Plain(cast(frame.reusable(x, "view").extents[0], frame.index_type))
 
