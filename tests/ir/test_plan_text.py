@@ -5,7 +5,7 @@ import pytest
 from translator.ir import plan
 from translator.ir.plan_text import spell
 from translator.run.backends import plans as python
-from translator.tools.migrate import plans as csharp
+from translator.tools.package import plans as csharp
 
 PYTHON = python.spellings([], multiprocessors=4)
 

@@ -3,7 +3,7 @@
     Apply(MINIMUM, GridSize(0), 8)    ->    min(grid[0], (8))                      in Python
                                             Math.Min((long)call.Grid[0], 8L)       in C#
 
-A new kind of term or condition needs a row in both tables: `run/backends/plans.py` and `tools/migrate/plans.py`.
+A new kind of term or condition needs a row in both tables: `run/backends/plans.py` and `tools/package/plans.py`.
 C++ has its own printer, `cuda/launchers.py`, which tracks types in order to leave out needless casts.
 """
 

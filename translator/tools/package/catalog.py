@@ -17,8 +17,8 @@ from translator.support import templating
 from translator.support.codes.csharp import CSharpCode
 from translator.support.codes.program import ProgramCode
 from translator.support.diagnostics import Diagnostic, in_source_order
-from translator.tools.migrate.plans import VariantText, field_text, variant_text
 from translator.tools.package.kernels import Unit
+from translator.tools.package.plans import VariantText, field_text, variant_text
 
 _HANDLED_BY_THE_HOST = (ProgramCode.KERNEL_RENAMED, CSharpCode.UNSET_CONSTANT_MEMORY)
 """The host uses the author's names, and uploads constant memory."""

@@ -15,6 +15,7 @@ internal sealed unsafe partial class CudaDevice
     private readonly Dictionary<KernelFile, nint> modules = [];
     private readonly Dictionary<(KernelFile File, string Symbol), nint> functions = [];
     private readonly Dictionary<(KernelFile File, string Symbol), ConstantValue> bound = [];
+    private readonly ParameterList parameters = new();
 
     public override void Launch(KernelCall call, IReadOnlyCollection<ConstantValue> constants, int stream)
     {
@@ -26,21 +27,29 @@ internal sealed unsafe partial class CudaDevice
         foreach (var (constant, symbol) in code.Constants)
             Bind(code.File, symbol, constants.First(value => value.Constant.Equals(constant)));
 
-        Variant? variant = code.Variants.FirstOrDefault(variant => variant.Applies(call));
+        Variant? variant = null;
+        foreach (Variant candidate in code.Variants)
+            if (variant is null && candidate.Applies(call))
+                variant = candidate;
         var (grid, block) = variant is null ? (call.Grid, call.Block) : (variant.Grid(call), variant.Block(call));
-        var parameters = Parameters(call, code.TakesLengths)
-            .Concat((variant is null ? [] : code.Fields).SelectMany(field =>
-                field.ElementSize > 0 ? SplitReference(field.BytesIn(call)) : [field.BytesIn(call)]))
-            .Concat((variant?.ExtraArguments(call) ?? []).Select(extra => BitConverter.GetBytes((int)extra)))
-            .ToList();
-        if (kernel.TakesAnyArguments)
-            kernel.CheckSizes(parameters.Select(bytes => bytes.Length));
 
-        byte[] packed = [.. parameters.SelectMany(bytes => bytes)];
-        void** pointers = stackalloc void*[parameters.Count];
-        fixed (byte* start = packed)
+        parameters.Clear();
+        for (int index = 0; index < call.Arguments.Length; index++)
+            parameters.Add(call.Arguments[index], call.Shapes[index] is ReferenceShape, code.TakesLengths);
+        if (variant is not null)
         {
-            for (int index = 0, offset = 0; index < parameters.Count; offset += parameters[index++].Length)
+            foreach (StructField field in code.Fields)
+                parameters.Add(field.BytesIn(call), isReference: field.ElementSize > 0, withLengths: true);
+            foreach (long extra in variant.ExtraArguments(call))
+                parameters.Add(BitConverter.GetBytes((int)extra));
+        }
+        if (kernel.TakesAnyArguments)
+            kernel.CheckSizes(parameters.Sizes);
+
+        void** pointers = stackalloc void*[parameters.Sizes.Count];
+        fixed (byte* start = parameters.Bytes)
+        {
+            for (int index = 0, offset = 0; index < parameters.Sizes.Count; offset += parameters.Sizes[index++])
                 pointers[index] = start + offset;
             CUresult result = cuLaunchKernel(
                 Function(code.File, variant?.Symbol ?? code.Symbol),
@@ -51,12 +60,6 @@ internal sealed unsafe partial class CudaDevice
         }
         lastLaunched = kernel;
     }
-
-    /// <summary>The CUDA kernel takes an array as a pointer and then a parameter for each extent.</summary>
-    private static IEnumerable<byte[]> Parameters(KernelCall call, bool takesLengths) =>
-        call.Shapes.Zip(call.Arguments).SelectMany(argument =>
-            argument.First is ReferenceShape
-                ? SplitReference(argument.Second).Take(takesLengths ? int.MaxValue : 1) : [argument.Second]);
 
     private static IEnumerable<byte[]> SplitReference(byte[] bytes) =>
         bytes[sizeof(ulong)..].Chunk(sizeof(int)).Prepend(bytes[..sizeof(ulong)]);

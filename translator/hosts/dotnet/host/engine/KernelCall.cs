@@ -77,11 +77,9 @@ public sealed unsafe class KernelCall : IReferences
 
     private ulong End(int parameter)
     {
-        int rank = (Bytes(parameter).Length - sizeof(ulong)) / sizeof(int);
-        var place = new Place(0, [.. Enumerable.Range(0, rank).Select(axis => (int)Extent(parameter, axis))]);
-        long size = Field(parameter) is { } field
-            ? place.Count * field.ElementSize
-            : ((ReferenceShape)Kernel.Shapes[parameter]).BytesAt(place);
+        long size = Field(parameter)?.ElementSize ?? ((ReferenceShape)Shapes[parameter]).Content.Stride;
+        for (int axis = 0; axis < (Bytes(parameter).Length - sizeof(ulong)) / sizeof(int); axis++)
+            size *= Extent(parameter, axis);
         return Address(parameter) + (ulong)size;
     }
 

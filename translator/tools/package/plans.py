@@ -1,4 +1,4 @@
-"""Prints launch plans as C# expressions for a migrated program. They read the launch from `call`, a `KernelCall`."""
+"""Prints launch plans as C# expressions. They read the launch from `call`, a `KernelCall`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
