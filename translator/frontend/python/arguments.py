@@ -33,7 +33,8 @@ def type_of(value: Any) -> Type:
     if isinstance(value, tuple):
         return TupleType(argument_types(value), getattr(value, "_fields", ()))
     if interface := getattr(value, "__cuda_array_interface__", None):
-        return ArrayType(type_of_dtype(interface["typestr"]), len(interface["shape"]))
+        element, rank = type_of_dtype(interface["typestr"]), len(interface["shape"])
+        return ArrayType(element, rank) if rank else StridedType(element, 0)
     raise TypeError(f"a kernel cannot take a {type(value).__name__}; pass an array, a number, None or a tuple")
 
 

@@ -25,7 +25,7 @@ _CHANGING_METHODS = frozenset(
 )
 _CHANGE_FIRST_ARGUMENT = frozenset(
     {"shuffle", "copyto", "put", "putmask", "place", "put_along_axis", "fill_diagonal", "at", "readinto", "setattr"}
-    | {"copy_to_host", "setitem", "nan_to_num"}
+    | {"copy_to_host", "setitem", "nan_to_num", "mapped"}
 )
 _OUTPUTS = frozenset({"out", "output", "ary", "dst"})
 _OUTPUT_POSITIONS = {"dot": 2, "outer": 2, "round": 2, "around": 2, "concatenate": 2, "stack": 2, "choose": 2}
@@ -38,6 +38,8 @@ _ITERATORS = frozenset({"enumerate", "zip", "reversed", "nditer"})
 _SHARING_CALLS = _VIEWS | _ITERATORS | {"asarray", "asanyarray", "ascontiguousarray", "asfortranarray", "require"}
 _SHARING_CALLS |= {"atleast_1d", "atleast_2d", "expand_dims", "moveaxis", "flip", "flipud", "fliplr", "split"}
 _SHARING_CALLS |= {"array_split", "as_strided", "frombuffer", "memoryview", "from_numpy", "as_tensor", "from_dlpack"}
+_SHARING_CALLS |= {"diag", "diagonal", "rot90", "rollaxis", "hsplit", "vsplit", "broadcast_to", "atleast_3d"}
+_SHALLOW_COPIES = frozenset({"list", "tuple", "dict", "sorted", "copy"})
 _READERS = frozenset({"[", "len", "print", "array", "tuple", "list", "to_device", "zeros_like", "empty_like"})
 """These do not even fill an array of zeros."""
 _USUAL_READERS = frozenset({"abs", "all", "any", "dict", "float", "int", "isinstance", "max", "min", "range", "repr"})
@@ -79,15 +81,23 @@ def find_change(owner: Scope, name: str, value: Any, refinements: list[Line], fi
             calls = enclosing_calls(tokens, index)
             if _changes(tokens, index, calls):
                 return scope.span(tokens[index])
-            left = _depth_after(tokens, index, holder.depth, calls)
-            if left <= 0 or not _is_handed_on(tokens, index):
+            is_starred = _is_starred(tokens, index)
+            left = _depth_after(tokens, index, holder.depth, calls) - is_starred
+            # Each tuple or list that is written around it adds a level.
+            wrapped = left + tokens[index].depth - len(calls) + any(call.keyword for call in calls)
+            is_container = wrapped > (depth if is_table(value) else 1)
+            sharing = _SHARING_CALLS | (_SHALLOW_COPIES if is_container else set())
+            sharing |= {"array", "astype"} if "copy=False" in "".join(token.text for token in tokens) else set()
+            if left <= 0 or not (is_starred or _is_handed_on(tokens, index, sharing)):
                 continue
-            if call := next((call for call in calls if call.name not in _SHARING_CALLS), None):
-                takers = _parameters_given(files, call, left)
+            if call := next((call for call in calls if call.name not in sharing), None):
+                takers = [] if is_starred else _parameters_given(files, call, wrapped)
                 if not takers and not _only_reads(scope, call, is_blank=is_blank):
                     return scope.span(tokens[index])
+            elif calls and _changes_result(tokens, index):
+                return scope.span(tokens[index])
             else:
-                takers = list(_names_given(scope, tokens, index, left + tokens[index].depth - len(calls)))
+                takers = list(_names_given(scope, tokens, index, wrapped))
             # A container that holds itself would grow deeper without end.
             holders += [taker for taker in takers if taker not in holders and taker.depth <= depth + 8]
     return None
@@ -143,6 +153,16 @@ def _changes(tokens: list[Token], index: int, calls: list[Call]) -> bool:
     )
 
 
+def _changes_result(tokens: list[Token], index: int) -> bool:
+    """Whether the statement changes what a call around the name gives, as `np.ravel(table)[0] = 1` does."""
+    return index < changed_end(tokens) or any(token.text in _CHANGING_METHODS for token in tokens[index + 1 :])
+
+
+def _is_starred(tokens: list[Token], index: int) -> bool:
+    start = dotted_start(tokens, index)
+    return text_at(tokens, start - 1) in ("*", "**") and text_at(tokens, start - 2) in (",", *OPENERS)
+
+
 def _is_output(call: Call) -> bool:
     if call.keyword:
         return call.keyword in _OUTPUTS
@@ -163,12 +183,12 @@ def _only_reads(scope: Scope, call: Call, *, is_blank: bool) -> bool:
     return libraries <= _READING_LIBRARIES or call.name in _USUAL_READERS or call.name.startswith("assert")
 
 
-def _is_handed_on(tokens: list[Token], index: int) -> bool:
+def _is_handed_on(tokens: list[Token], index: int, sharing: frozenset[str]) -> bool:
     """Whether the object or a view of it is passed or assigned here, rather than used as an operand."""
     attributes, end = trailers(tokens, index)
     before = text_at(tokens, dotted_start(tokens, index) - 1)
     return (
-        (_VIEWS | _CONTENTS).issuperset(attributes)
+        (sharing | _CONTENTS).issuperset(attributes)
         and before in ("", "=", ":=", ",", ":", ".", "in", "else", "or", "return", "yield", *OPENERS)
         and text_at(tokens, end) in ("", "=", ",", ":", "if", "or", "for", "as", *CLOSERS)
     )

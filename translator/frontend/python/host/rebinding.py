@@ -8,13 +8,14 @@ sizes.TILE = 32               in a file that imports `sizes`
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from translator.frontend.python.host.outline import Import, Scope, split_at, text_at
+from translator.frontend.python.host.outline import Definition, Import, Scope, split_at, text_at
 from translator.frontend.python.host.usage import after_brackets, enclosing_calls, is_target, trailers
 from translator.frontend.python.syntax.lexer import Token
 from translator.ir.source import Span
 
 _READING_CALLS = frozenset({"getattr", "hasattr", "dir", "getmembers", "dict", "list", "sorted", "len", "print"})
 _READING_CALLS |= {"eval", "timeit", "repeat", "Timer", "format_map", "testmod"}
+_HARMLESS_DECORATORS = frozenset({"dataclass", "unique", "verify", "final", "total_ordering"})
 _FINDS_A_MODULE = ("modules", "import_module", "__import__", "getmodule")
 _OWN_MODULE = ("__name__", "'__main__'", '"__main__"', "currentframe")
 
@@ -22,9 +23,18 @@ _OWN_MODULE = ("__name__", "'__main__'", '"__main__"', "currentframe")
 def find_rebinding(owner: Scope, name: str, files: Sequence[Scope]) -> Span | None:
     """`files` are the modules whose code may run, and `name` lives in `owner`."""
     places = [] if owner.parent else list(_through_own_globals(owner, name))
+    if owner.is_class and owner.parent:
+        places += _unknown_decorators(owner.parent, owner)
     if owner.is_class or not owner.parent:
         places += [place for file in files for place in _from_outside(file, owner, name)]
     return places[0] if places else None
+
+
+def _unknown_decorators(around: Scope, owner: Scope) -> Iterator[Span]:
+    for binding in around.bindings.get(owner.name.rpartition(".")[2], ()):
+        for line in binding.decorators if isinstance(binding, Definition) else ():
+            if _HARMLESS_DECORATORS.isdisjoint(token.text for token in line.tokens):
+                yield line.span(around.source)
 
 
 def find_attribute_store(module: Scope, name: str) -> Span | None:
@@ -78,7 +88,7 @@ def _is_changed(tokens: list[Token], index: int, end: int, name: str) -> bool:
         member = text_at(tokens, end + 1)
         if member == "__dict__":
             return _is_changed(tokens, index, end + 2, name)
-        return member in (name, "update", "setdefault", "pop", "__setitem__", "__setattr__")
+        return member in (name, "update", "setdefault", "pop", "__setitem__", "__setattr__", "__ior__")
     calls = enclosing_calls(tokens, index)
     if calls and calls[0].name == "setattr":
         return _may_spell(split_at(tokens[end + 1 :], ",", tokens[index].depth)[0], name)
