@@ -53,6 +53,7 @@ def test_a_name_that_may_be_set_indirectly_is_refused(tmp_path, host):
         "np.sqrt(x, T[:1])",
         "np.add(x, y, out=(T,))",
         "np.dot(a, b, T)",
+        "a.dot(b, T)",
         "status = library.load_into(T)",
         "box.gains = T\nbox.gains[0] = 6",
         "boxes['a'] = T\nrow = boxes['a']\nrow[0] = 6",

@@ -180,7 +180,11 @@ def _only_reads(scope: Scope, call: Call, *, is_blank: bool) -> bool:
         return call.name in _READERS
     imports = [each for each in _home(scope, call.root).bindings.get(call.root, ()) if isinstance(each, Import)]
     libraries = {each.module.partition(".")[0] for each in imports} or {call.root}
-    return libraries <= _READING_LIBRARIES or call.name in _USUAL_READERS or call.name.startswith("assert")
+    if libraries <= _READING_LIBRARIES:
+        return True
+    # An array's method takes its output one place earlier than NumPy's function does.
+    is_output = call.is_method and _is_output(call._replace(position=call.position + 1))
+    return not is_output and (call.name in _USUAL_READERS or call.name.startswith("assert"))
 
 
 def _is_handed_on(tokens: list[Token], index: int, sharing: frozenset[str]) -> bool:

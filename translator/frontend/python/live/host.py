@@ -8,8 +8,9 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from translator.frontend.python.host.calls import MAX_ELEMENTS, is_named_tuple_class, is_numpy, is_table
-from translator.frontend.python.host.constants import Host, HostName
+from translator.frontend.python.host.constants import Host
 from translator.frontend.python.host.files import Modules
+from translator.frontend.python.host.names import HostName
 from translator.frontend.python.host.outline import Definition, Scope
 from translator.frontend.python.host.symbols import DeviceArray, Jit, SourceFunction
 from translator.frontend.python.live.functions import MISSING, Frozen, Jitted, as_jitted, look_up

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pkgutil import get_data
 
 from translator.analysis.accesses import Accesses
-from translator.frontend.python.host.constants import Host, HostName, comment_on
+from translator.frontend.python.host.constants import Host
+from translator.frontend.python.host.names import HostName, comment_on
 from translator.frontend.python.host.outline import Definition, InlineDefinition, Scope, outline
 from translator.frontend.python.host.symbols import Jit, SourceFunction
 from translator.frontend.python.host.unreached import ufunc_decorator

@@ -9,7 +9,7 @@ from typing import Any
 
 from translator.frontend.python import types
 from translator.frontend.python.host.calls import is_named_tuple_class
-from translator.frontend.python.host.constants import HostName
+from translator.frontend.python.host.names import HostName
 from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import SourceFunction, Symbol, as_type
 from translator.frontend.python.lowering import arithmetic, arrays, closures, packing

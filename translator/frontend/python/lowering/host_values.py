@@ -8,7 +8,7 @@ from typing import Any
 
 from translator.frontend.python import arguments
 from translator.frontend.python.host.calls import is_named_tuple_class, is_numpy, is_table
-from translator.frontend.python.host.constants import HostName
+from translator.frontend.python.host.names import HostName
 from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import DeviceArray, SourceFunction, Symbol, as_type
 from translator.frontend.python.lowering.frame import Frame
