@@ -26,6 +26,11 @@ def _exponential_error(np: Any, result: Any, x: Any) -> Any:
     return np.abs(x) * _HARDWARE_ERROR / 4 * result
 
 
+def _quotient_error(np: Any, result: Any, x: Any, y: Any) -> Any:
+    """The hardware gives 0 for a divisor whose reciprocal would be subnormal."""
+    return np.where(np.abs(y) > 2.0**126, 2 * np.abs(result), 0)
+
+
 def _power_error(np: Any, result: Any, x: Any, y: Any) -> Any:
     return np.where(x > 0, np.abs(y) * (1 + np.abs(np.log2(x))) * _HARDWARE_ERROR * result, 0)
 
@@ -52,7 +57,7 @@ ROWS = (
     *(_row(name, f"__{name}f", f"CUDA's `__{name}f`.", name, _logarithm_error) for name in ("log", "log2", "log10")),
     _row("tan", "__tanf", "CUDA's `__tanf`.", "tan", _tangent_error),
     _row("exp", "__expf", "CUDA's `__expf`.", "exp", _exponential_error),
-    _row("divide", "__fdividef", "CUDA's `__fdividef`.", "divide", arity=2),
+    _row("divide", "__fdividef", "CUDA's `__fdividef`.", "divide", _quotient_error, 2),
     _row(
         "pow", "fast_pow", "An approximate power. __powf alone gives NaN for a negative base.", "power", _power_error, 2
     ),

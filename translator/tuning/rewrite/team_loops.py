@@ -28,9 +28,11 @@ from translator.tuning import builders
 from translator.tuning.model.code import changed_by, instructions, used_names
 from translator.tuning.model.fold_shapes import common_terms, walks_rows
 from translator.tuning.model.folds import Fold
+from translator.tuning.model.references import References
 from translator.tuning.model.symbolic import MOST_POINTS
 from translator.tuning.model.writing import code_of
 from translator.tuning.rewrite.crew import Crew, SharedLoop
+from translator.tuning.rewrite.extrema import with_quick_extremum
 from translator.tuning.rewrite.fetching import Passes
 from translator.tuning.rewrite.grid import for_cells, place_of_cell
 from translator.tuning.schedule.cells import Cells
@@ -66,6 +68,8 @@ class _Writer:
             self._rounds = code_of(common, crew.symbolic.subject.kernel)
         else:
             self._start, self._rounds = self._own_ends()
+        written = References(crew.symbolic, fold.loop.loop.body.statements, crew.symbolic.subject.written)
+        self._reads_written = any(use.reads for use in written.all)
         self._common_terms = common_terms(crew.symbolic, fold) if self._is_common else []
         self._half = builders.temporary("half") if self._is_common and not fold.results else None
         """Which half of the tiles holds this strip, if they have two."""
@@ -180,16 +184,22 @@ class _Writer:
         places, tests = place_of_cell(self._cells(points), cell)
         places = [builders.value(0), *places] if not points else places[::-1] if self._is_along_rounds else places
         round, source = builders.plus(done, step), builders.value(point)
-        if self._is_common and self._symbolic.subject.written.isdisjoint(used_names(builders.block(statements))):
-            # A cell beyond an end may as well repeat the last one, and then it needs no test.
+        is_real = [builders.less(round, self._rounds)]
+        is_real += (
+            [builders.less(builders.plus(crew.first, point), crew.count)] if points > 1 and self._is_common else []
+        )
+        stores = [part for part in statements if self._symbolic.subject.written.intersection(used_names(part))]
+        if self._is_common and not self._reads_written and all(map(self._only_stores, stores)):
+            # A cell beyond an end may as well repeat the last one. Then only its stores need a test.
             round = builders.smaller(round, builders.plus(self._rounds, -1))
             last = builders.plus(builders.arithmetic(Op.SUBTRACT, crew.count, crew.first), -1)
             source = builders.smaller(point, last) if points > 1 else source
+            statements = [
+                ir.If(builders.all_of(is_real), builders.block([part])) if part in stores else part
+                for part in statements
+            ]
         else:
-            tests.append(builders.less(round, self._rounds))
-            tests += (
-                [builders.less(builders.plus(crew.first, point), crew.count)] if points > 1 and self._is_common else []
-            )
+            tests += is_real
         values = {name: builders.element(array, source) for name, array in self._inputs.items()}
         values |= self._in_tiles(builders.value(point), builders.value(step))
         code = crew.for_point(source, [self._counter(round), *statements], values)
@@ -197,6 +207,17 @@ class _Writer:
         return for_cells(
             cell, self._cells(points).count, [ir.Declare(point, places[0]), ir.Declare(step, places[1]), *guarded]
         )
+
+    def _only_stores(self, statement: ir.Stmt) -> bool:
+        """Whether it stores a value that it works out from the arrays that nothing writes."""
+        match statement:
+            case ir.Evaluate(ir.Assign(_, ir.Element(_, _, indices), value)):
+                parts, subject = (
+                    builders.block([ir.Evaluate(part) for part in (*indices, value)]),
+                    self._symbolic.subject,
+                )
+                return subject.is_pure(parts) and subject.written.isdisjoint(used_names(parts))
+        return False
 
     def _folding(self) -> ir.Stmt:
         crew, serial, step = self._crew, self._fold.serial, builders.temporary("step")
@@ -208,5 +229,7 @@ class _Writer:
         loop = builders.loop(
             step, 0, left, 1, [self._counter(builders.plus(self._done, step)), *serial], max(copies, 1)
         )
-        code = builders.substituted(loop, self._in_tiles(crew.own_point, builders.value(step)))
-        return ir.If(builders.value(self._is_active), crew.for_point(crew.own_point, [code]))
+        code = builders.substituted(
+            builders.block(with_quick_extremum(loop, self._fold)), self._in_tiles(crew.own_point, builders.value(step))
+        )
+        return ir.If(builders.value(self._is_active), crew.for_point(crew.own_point, code.statements))

@@ -109,7 +109,7 @@ class _NestCost:
             self._add_load(load)
         if self._is_staged and any(tile.is_streamed for load, tile in tiling.tiles.items() if load in self._nest.loads):
             cost.strips += self._strips - 1
-            cost.waits += 150 * self._strips
+            cost.waits += 400 * self._strips
             cost.instructions += cost.warps * 12 * self._strips
         return self._registers
 
