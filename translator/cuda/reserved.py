@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from functools import cache
-from pkgutil import get_data
+
+from translator.support.packaged import packaged_text
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
@@ -33,7 +34,7 @@ _LATIN = {"ß": "ss", "æ": "ae", "ø": "o", "œ": "oe", "đ": "d", "ł": "l", "
 
 @cache
 def _listed(name: str) -> frozenset[str]:
-    _, names = (get_data("translator.templates", f"cuda/{name}.txt") or b"").decode("utf-8").split("\n", 1)
+    _, names = packaged_text("translator.templates", f"cuda/{name}.txt").split("\n", 1)
     return frozenset(names.split())
 
 

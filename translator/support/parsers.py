@@ -1,16 +1,16 @@
 """Loads Lark's LALR parser for a grammar in grammar/."""
 
 import sys
-from pkgutil import get_data
 from typing import Any
 
 from lark import Lark
 
 from translator.support import cache
+from translator.support.packaged import packaged_text
 
 
 def grammar_text(name: str) -> str:
-    return (get_data("translator.grammar", f"{name}.lark") or b"").decode("utf-8")
+    return packaged_text("translator.grammar", f"{name}.lark")
 
 
 def load_parser(name: str, **options: Any) -> Lark:

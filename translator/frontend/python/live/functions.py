@@ -52,7 +52,7 @@ def look_up(owner: Any, name: str) -> object:
     if not isinstance(owner, FunctionType):
         return getattr(owner, name, MISSING)
     if name not in owner.__code__.co_freevars:
-        return owner.__globals__.get(name, owner.__builtins__.get(name, MISSING))  # type: ignore[attr-defined]
+        return owner.__globals__.get(name, owner.__builtins__.get(name, MISSING))
     try:
         return (owner.__closure__ or ())[owner.__code__.co_freevars.index(name)].cell_contents
     except ValueError:

@@ -7,7 +7,6 @@ twice(1), twice(1.0)     ->   int64 twice(int64 x), and float64 twice(float64 x)
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pkgutil import get_data
 
 from translator.analysis.accesses import Accesses
 from translator.frontend.python.host.constants import Host
@@ -32,6 +31,7 @@ from translator.ir.symbols import Constant, Function, Global, Inlining, Variable
 from translator.ir.types import ArrayType, Type
 from translator.support.codes.python import PythonCode
 from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
+from translator.support.packaged import packaged_text
 
 # A type grows a few times at most, unless it is a tuple that a loop keeps wrapping in another.
 _MAX_PASSES = 200
@@ -151,7 +151,7 @@ class Compiler:
     ) -> Value:
         """Calls a function of frontend/python/library/, which is written in the dialect."""
         if module not in self._libraries:
-            text = (get_data("translator.frontend.python", f"library/{module}.py") or b"").decode("utf-8")
+            text = packaged_text("translator.frontend.python", f"library/{module}.py")
             self._libraries[module] = outline(Source(f"<{module}>", text.replace("\r\n", "\n"), is_library=True))
         callee = self.host.find(self._libraries[module], name, frame.span).value
         try:

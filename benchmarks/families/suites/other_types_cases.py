@@ -1,4 +1,4 @@
-"""Sizes, launches and ceilings for the kernels of unseen.cs. No ceiling uses tensor cores."""
+"""Sizes, launches and ceilings for the kernels of other_types.cs. No ceiling uses tensor cores."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from cases import LINE, TILE, Case, at, cover
 from ceilings import KEPT, REORDERED, by_hand
 from inputs import Data
 
-hand = partial(by_hand, "unseen_ceilings.cu")
+hand = partial(by_hand, "other_types_ceilings.cu")
 HOLDING = np.dtype([("Account", "i8"), ("Instrument", "i4"), ("Quantity", "i4"), ("PricePaid", "f8")])
 UNLABELLED = 255
 NO_ROUTE = 1_000_000_000

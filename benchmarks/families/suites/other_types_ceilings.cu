@@ -1,4 +1,4 @@
-// Hand-written ceilings for unseen.cs. ceilings.cuh is put in front of this file.
+// Hand-written ceilings for other_types.cs. ceilings.cuh is put in front of this file.
 
 template <int Across> INLINE void covariance(const double* IN x, const double* IN y, const double* IN meanX, const double* IN meanY, double* cov, int days, int rows, int cols)
 {

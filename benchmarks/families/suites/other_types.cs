@@ -1,5 +1,5 @@
-// Sixteen kernels, one from each family, written without sight of the optimiser. Their styles differ on purpose.
-// Sizes and launches are in unseen_cases.py.
+// Sixteen kernels, one from each family, none of whose main arithmetic is in float. Their styles differ on purpose.
+// Sizes and launches are in other_types_cases.py.
 using System;
 using Cudafy;
 using Cudafy.Atomics;
