@@ -1,5 +1,6 @@
 """Reads what `jit` was told about a live function, and what the names in that function hold."""
 
+import builtins
 import dis
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -52,7 +53,7 @@ def look_up(owner: Any, name: str) -> object:
     if not isinstance(owner, FunctionType):
         return getattr(owner, name, MISSING)
     if name not in owner.__code__.co_freevars:
-        return owner.__globals__.get(name, owner.__builtins__.get(name, MISSING))
+        return owner.__globals__.get(name, getattr(builtins, name, MISSING))
     try:
         return (owner.__closure__ or ())[owner.__code__.co_freevars.index(name)].cell_contents
     except ValueError:
