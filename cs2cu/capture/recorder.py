@@ -50,7 +50,8 @@ class Recorder:
             record = self._records.setdefault(kernel, _Record())
             try:
                 entries, arrays = entries_for(named, needs_types=not kernel.jitted.signatures)
-                record.cases.append((Case(typed.name, grid, block, entries, about=CAPTURED), arrays))
+                case = Case(typed.name, grid, block, entries, about=CAPTURED, shared_bytes=shared_bytes)
+                record.cases.append((case, arrays))
             except NoEntryError as error:
                 record.remarks.append(str(error))
             if self._verify:

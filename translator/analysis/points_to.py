@@ -143,7 +143,7 @@ class PointsTo:
                 return self.place(value.place)
             case ir.Call():
                 return self.at_call(value, self._summary_of(value.function).returns)
-            case ir.Convert() if isinstance(value.operand.type, Scalar):
+            case ir.DynamicShared() | ir.Convert(_, ir.Expr(Scalar())):
                 return frozenset({UNKNOWN})
             case ir.Assign() | ir.Sequence():
                 return self.targets(value.value)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from translator.analysis.accesses import Accesses
 from translator.analysis.points_to import UNKNOWN, Behind, has_deep_memory
 from translator.ir import nodes as ir
+from translator.ir.launch_needs import launch_needs
 from translator.ir.plan import Disjoint
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function
@@ -30,7 +31,10 @@ class Inapplicable(Exception):
 
 
 def separate_arrays(kernel: Function, accesses: Accesses) -> Separation:
-    summary = accesses.summary(kernel)
+    summary, needs = accesses.summary(kernel), launch_needs(kernel)
+    # A variant's launch has its own shape, is not cooperative, and gives no dynamic shared memory.
+    if any(needs):
+        raise Inapplicable("its blocks wait for each other" if needs.is_cooperative else "it has dynamic shared memory")
     if summary.is_opaque or UNKNOWN in summary.reads | summary.writes:
         raise Inapplicable("it reaches memory through hand-written CUDA, a child launch or a computed address")
     read_only: list[int] = []

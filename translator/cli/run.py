@@ -38,6 +38,9 @@ An ARGUMENT is VALUE, in the parameters' order, or NAME=VALUE. A VALUE is one of
 @click.option("--kernel", "name", metavar="NAME", help="Which kernel, if there are several.")
 @click.option("--grid", type=Sizes(), required=True, help="Blocks in the grid.")
 @click.option("--block", type=Sizes(), required=True, help="Threads in a block.")
+@click.option(
+    "--shared-bytes", type=click.IntRange(0), default=0, metavar="N", help="Dynamic shared memory for a block."
+)
 @click.option("--constant", "constants", multiple=True, metavar="NAME=VALUE", help="Set constant memory.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Save to a folder, a .npz or a .npy file.")
 @click.option("--optimize/--plain", "-O", default=True, help="Whether a tuned kernel may run.")
@@ -50,6 +53,7 @@ def command(
     name: str | None,
     grid: tuple[int, ...],
     block: tuple[int, ...],
+    shared_bytes: int,
     constants: tuple[str, ...],
     output: Path | None,
     backend: str,
@@ -75,7 +79,7 @@ def command(
         kernel = typed
     given = _by_parameter(kernel, texts)
     arguments = {p.name: parse_literal(given[p.name], p.type, p.name) for p in kernel.function.parameters}
-    kernel[grid, block](*arguments.values())
+    kernel[grid, block, 0, shared_bytes](*arguments.values())
 
     written = compress(arguments.items(), kernel.written_parameters)
     results = dict(part for name, value in written for part in _arrays_in(name, value))

@@ -78,6 +78,7 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
     exported: dict[Function | Global, str] = {symbol: names.own(symbol) for symbol in settable}
     exported |= {original: names.own(lowered) for original, lowered in symbols.functions.items() if original.is_kernel}
     kernels = {symbols.originals[f]: each.signature for f, each in definitions.items() if f.is_kernel}
+    externals = [external.include for external in context.module.externals.values() if external.include]
     return Emitted(
         File(module.comment, sections, list(launchers.values()), list(setters.values()), host_helpers).text,
         exported,
@@ -86,7 +87,7 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
         {kernel: launcher.signature for kernel, launcher in launchers.items()},
         Pieces(context, sections, launchers, setters, host_helpers),
         names.diagnostics,
-        tuple(dict.fromkeys(external.include for external in context.module.externals.values() if external.include)),
+        tuple(dict.fromkeys([*externals, *(header for _, header in _builtin_headers(context))])),
         any(mentions.launches_kernels for mentions in context.mentions.values()),
     )
 
@@ -116,7 +117,12 @@ def _includes(context: Context) -> dict[str, list[Piece]]:
         if include:
             is_late = include.startswith('"') and include not in early
             sections["late_includes" if is_late else "includes"].append(Piece(item, f"#include {include}", (name,)))
+    sections["includes"] += [Piece(user, f"#include {header}") for user, header in _builtin_headers(context)]
     return sections
+
+
+def _builtin_headers(context: Context) -> list[tuple[Function, str]]:
+    return [(f, row.header) for f, mentions in context.mentions.items() for row in mentions.builtins if row.header]
 
 
 def _constants(context: Context) -> list[Piece]:

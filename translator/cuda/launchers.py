@@ -20,6 +20,7 @@ from translator.cuda.scopes import Mentions, Scopes
 from translator.cuda.signatures import Parameter, Signature, with_lengths
 from translator.cuda.statements import StatementPrinter
 from translator.ir import plan
+from translator.ir.launch_needs import launch_needs
 from translator.ir.plan import Term, TermOp
 from translator.ir.plan_outline import Outline, Part, Test, launch_terms
 from translator.ir.symbols import Function, Variable
@@ -65,6 +66,8 @@ class LauncherPrinter(StatementPrinter):
         self.scopes = Scopes(Mentions(Function("", self._lowered.parameters)), self.names)
         own = [Variable(name, INT32, is_temporary=True) for name in ("grid", "block", "stream")]
         self._grid, self._block, self._stream = [self.scopes.declare(variable) for variable in own]
+        self._needs = launch_needs(kernel)
+        self._shared_bytes = self._new_name("sharedBytes") if self._needs.has_dynamic_shared else "0"
         self._inputs: list[Input] = []
         self._named: dict[Term, str] = {}
         self._tests: dict[Test, str] = {}
@@ -74,6 +77,7 @@ class LauncherPrinter(StatementPrinter):
         parameters = (
             Parameter("dim3", self._grid),
             Parameter("dim3", self._block),
+            *([Parameter("int", self._shared_bytes)] if self._needs.has_dynamic_shared else []),
             Parameter("cudaStream_t", self._stream),
             *declared,
         )
@@ -140,7 +144,22 @@ class LauncherPrinter(StatementPrinter):
         arguments += [self._narrowed(term, INT32) for term in variant.extra_arguments]
         name = self.names.own(symbols.function(variant.function))
         name = f"::{name}" if name in self.scopes.visible else name
-        return [*steps, f"{name}<<<{grid}, {block}, 0, {self._stream}>>>({BEFORE_LIST}{listed(arguments)});"]
+        if self._needs.has_dynamic_shared:
+            # A block may have more than 48 KB in all only if its kernel has asked for that.
+            limit = listed([name, "cudaFuncAttributeMaxDynamicSharedMemorySize", self._shared_bytes])
+            steps.append(f"cudaFuncSetAttribute({BEFORE_LIST}{limit});")
+        if self._needs.is_cooperative:
+            return steps + self._cooperative_launch(name)
+        configuration = f"{grid}, {block}, {self._shared_bytes}, {self._stream}"
+        return [*steps, f"{name}<<<{configuration}>>>({BEFORE_LIST}{listed(arguments)});"]
+
+    def _cooperative_launch(self, kernel: str) -> list[str]:
+        """Such a kernel has no variants, so it takes the launcher's own arguments."""
+        addresses = [f"&{text}" for given in self._inputs for text in given.texts]
+        table = self._new_name("arguments") if addresses else "nullptr"
+        steps = [f"void* {table}[] = {{{BEFORE_LIST}{listed(addresses)}}};"] if addresses else []
+        operands = [f"(void*){kernel}", self._grid, self._block, table, self._shared_bytes, self._stream]
+        return [*steps, f"cudaLaunchCooperativeKernel({BEFORE_LIST}{listed(operands)});"]
 
     def _argument(self, given: Input, receiver: Variable) -> str:
         loses_const = given.is_const and not self.context.is_const(receiver)

@@ -19,13 +19,27 @@ def run_barrier(frame: Frame, lanes: Lanes, name: str, span: Span, arguments: li
     blocks = lanes.of(batch.block)
     arrived = np.bincount(blocks, minlength=len(batch.blocks))
     if not lanes.is_all:
+        if name == "grid_barrier":
+            _check_first_threads(frame, lanes, span)
         _check_absentees(frame, lanes, span, arrived)
     batch.ordering.pass_barrier(arrived > 0)
-    if name == "barrier":
+    if name == "grid_barrier":
+        batch.memory.forget_accesses()
+    if not arguments:
         return None
     votes = np.bincount(blocks[lanes.spread(arguments[0])], minlength=len(batch.blocks))
     results = {"barrier_count": votes.astype(np.int32), "barrier_and": votes == arrived, "barrier_or": votes > 0}
     return results[name][blocks]
+
+
+def _check_first_threads(frame: Frame, lanes: Lanes, span: Span) -> None:
+    """A block's first thread reports it to the grid, so a GPU waits for ever if that one has ended."""
+    is_missing = frame.batch.thread == 0
+    is_missing[lanes.index] = False
+    if any_of(is_missing):
+        message = "the whole grid waits at this barrier, but it is missed"
+        help = "every thread of the grid must pass it equally often; guard the work, and not the barrier"
+        raise frame.fault(FaultCode.BARRIER, span, first(is_missing), message, help)
 
 
 def _check_absentees(frame: Frame, lanes: Lanes, span: Span, arrived: NDArray[Any]) -> None:

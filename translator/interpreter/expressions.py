@@ -16,7 +16,7 @@ import numpy as np
 from translator.interpreter import effects
 from translator.interpreter.arithmetic import conversion, operation
 from translator.interpreter.memory import Location, shape_of
-from translator.interpreter.places import MemoryPlace, check_view
+from translator.interpreter.places import MemoryPlace, check_alignment, check_view
 from translator.interpreter.state import Closure, Frame
 from translator.interpreter.storage import Storage
 from translator.ir import fold, layout
@@ -115,6 +115,8 @@ class Compiler(Storage):
                 return self._make_struct(node)
             case ir.Allocate():
                 return self._allocate(node, "the shared array" if node.space is ir.Space.SHARED else "the local array")
+            case ir.DynamicShared():
+                return _dynamic_shared(_item_size(node.type))
             case ir.Extent() | ir.DataPointer():
                 array, leaf = self.expression(node.array), node.axis + 1 if isinstance(node, ir.Extent) else 0
                 return lambda frame, lanes: array(frame, lanes)[leaf]
@@ -268,14 +270,26 @@ class Compiler(Storage):
         base, offset, extents = self.expression(node.base), self.expression(node.offset), self.expressions(node.extents)
         size, span, is_of_array = _item_size(node.type), self.span(node), isinstance(node.base.type, ArrayType)
 
+        is_reinterpreted = isinstance(node.base, ir.Convert) and isinstance(node.base.operand, ir.DataPointer)
+
         def view(frame: Frame, lanes: Lanes) -> Value:
             whole, start = base(frame, lanes), offset(frame, lanes).astype(np.int64)
             lengths = [extent(frame, lanes) for extent in extents]
             if is_of_array:
                 check_view(frame, lanes, span, whole, start, lengths)
+            elif is_reinterpreted:
+                check_alignment(frame, lanes, span, whole, _pointee(node.type))
             return (leaves_of(whole)[0] + start * size, *lengths)
 
         return view
+
+
+def _dynamic_shared(item_size: int) -> Closure:
+    def array(frame: Frame, lanes: Lanes) -> Value:
+        batch = frame.batch
+        return batch.memory.dynamic_shared(batch), np.int32(batch.launch.shared_bytes // item_size)
+
+    return array
 
 
 def _choice(condition: Closure, if_true: Closure, if_false: Closure) -> Closure:

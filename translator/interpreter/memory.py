@@ -29,6 +29,7 @@ _OWN_ADDRESSES = 1 << 62
 _OWN_SPACING = 1 << 40
 _WIDEST_LEAF = 8
 _WATCH_COST = 40
+DYNAMIC_SHARED = "the dynamic shared memory"
 
 
 class Location(NamedTuple):
@@ -164,8 +165,9 @@ class Memory:
     def is_shared(self, address: Any) -> bool:
         return self._piece(int(address)).segment.space is Space.SHARED
 
-    def begin_launch(self) -> None:
-        for piece in self._pieces:
+    def forget_accesses(self) -> None:
+        """All accesses to global memory so far come before all later ones, as at a new launch or a grid's barrier."""
+        for piece in self._pieces[: self._host_pieces]:
             piece.segment.shadow = None
 
     def begin_batch(self) -> None:
@@ -184,6 +186,12 @@ class Memory:
             self._starts.append(start)
             self._own[key], self._table = np.int64(start), None
         return self._own[key]
+
+    def dynamic_shared(self, batch: Batch) -> np.int64:
+        """Arrays of several types may share it, so messages count it in bytes."""
+        return self.allocate(
+            batch, DYNAMIC_SHARED, Space.SHARED, Shape(DYNAMIC_SHARED, 1, (batch.launch.shared_bytes,))
+        )
 
     def clear_local(self, address: np.int64, lanes: Lanes) -> None:
         segment = self._piece(int(address)).segment
@@ -272,6 +280,8 @@ def _store(frame: Frame, lanes: Lanes, site: Site, segment: Segment, offsets: Le
 def _element_text(shape: Shape, offset: int) -> str:
     if not shape.extents:
         return shape.name
+    if shape.name == DYNAMIC_SHARED:
+        return f"byte {offset} of {DYNAMIC_SHARED}"
     index = np.unravel_index(offset // shape.item_size, shape.extents)
     return f"{shape.name}[{', '.join(str(position) for position in index)}]"
 

@@ -10,12 +10,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from translator.interpreter.faults import KernelFault, Overrun
-from translator.interpreter.memory import Location
+from translator.interpreter.memory import DYNAMIC_SHARED, Location
 from translator.interpreter.ordering import Site
 from translator.interpreter.state import Access, Closure, Frame, first
 from translator.interpreter.values import Lanes, Leaf, Value, any_of, is_compound, leaves_of, pick, slots_of
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
+from translator.ir.layout import layout_of
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import Type
@@ -145,7 +146,16 @@ def _index_fault(
     worst = int(index.min() if index.min() < 0 else index.max())
     is_shared = frame.batch.memory.is_shared(pick(base, at))
     overrun = Overrun(name, axis, worst, extent, is_shared, frame.batch.blocks[frame.batch.block[lanes.index[at]]])
-    return frame.fault(FaultCode.INDEX, span, lanes.index[at], message, overrun=overrun)
+    is_missing = name == DYNAMIC_SHARED and not frame.batch.launch.shared_bytes
+    help = "give its size in the launch: kernel[grid, block, stream, shared_bytes]" if is_missing else ""
+    return frame.fault(FaultCode.INDEX, span, lanes.index[at], message, help, overrun=overrun)
+
+
+def check_alignment(frame: Frame, lanes: Lanes, span: Span, address: Leaf, target: Type) -> None:
+    alignment = layout_of(target).alignment
+    if any_of(excess := address & alignment - 1):
+        message = f"a pointer to {target!r} is not aligned to {alignment} bytes"
+        raise frame.fault(FaultCode.POINTER, span, lanes.index[first(excess != 0)], message)
 
 
 def check_view(frame: Frame, lanes: Lanes, span: Span, base: Value, offset: Leaf, extents: list[Leaf]) -> None:

@@ -14,6 +14,7 @@ from translator.interpreter.faults import KernelFault
 from translator.interpreter.ordering import Ordering, Site
 from translator.interpreter.state import Frame, first, thread_text
 from translator.interpreter.values import Indices, Lanes, any_of
+from translator.ir.launch_needs import launch_needs
 from translator.support.codes.faults import FaultCode
 
 
@@ -169,6 +170,8 @@ class Shadow:
         help = "put a barrier between the two accesses, use atomics for both, or give each thread its own cell"
         if ordering.block(key) != ordering.block(other_key):
             help = "no barrier orders different blocks: use atomics, a separate output array, or a second launch"
+            if launch_needs(frame.batch.launch.kernel).is_cooperative:
+                help = "only the grid's barrier orders different blocks: put one between the two accesses"
         note = FaultCode.OTHER_ACCESS.at(other_site.span, f"the other access: {other}")
         is_overwrite = site.verb == other_site.verb == "writes"
         return KernelFault(FaultCode.RACE.at(site.span, message, help), note, is_overwrite=is_overwrite)

@@ -50,7 +50,7 @@ class Settings:
     measures: bool = False
     """Fills in `Trace.indices`."""
     runs_corners_only: bool = False
-    """Runs only the first and the last block, which shows cheaply how far a large launch reaches."""
+    """Runs only the first and the last block, unless blocks wait for each other, to see how far a launch reaches."""
 
 
 class Access(NamedTuple):
@@ -84,6 +84,7 @@ class Launch(NamedTuple):
     grid: Dim3
     block: Dim3
     arguments: list[Value]
+    shared_bytes: int = 0
 
 
 def _coordinates(number: Any, sizes: Dim3) -> tuple[Any, Any, Any]:

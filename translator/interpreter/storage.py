@@ -6,15 +6,22 @@ import numpy as np
 
 from translator.interpreter.memory import Location, shape_of
 from translator.interpreter.peeks import stored_reads
-from translator.interpreter.places import CellPlace, Locator, MemoryPlace, Place, addressed_variables, element_locator
-from translator.interpreter.state import Closure, Frame, first
-from translator.interpreter.values import Lanes, Leaf, Value, any_of, field_offset, leaf_range, slots_of
+from translator.interpreter.places import (
+    CellPlace,
+    Locator,
+    MemoryPlace,
+    Place,
+    addressed_variables,
+    check_alignment,
+    element_locator,
+)
+from translator.interpreter.state import Closure, Frame
+from translator.interpreter.values import Lanes, Leaf, Value, field_offset, leaf_range, slots_of
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
 from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Function, Global, Variable
 from translator.ir.types import VOID, ArrayType, PointerType, Type
-from translator.support.codes.faults import FaultCode
 
 _ACCESS_COST = 15
 _NO_OFFSET = np.int64(0)
@@ -110,13 +117,11 @@ class Storage(ABC):
                 address = self.binding(node.variable).reader()
                 return lambda frame, lanes: Location(address(frame, lanes), _NO_OFFSET, 1)
         assert isinstance(node, ir.Deref)
-        pointer, low_bits = self.expression(node.pointer), layout_of(node.type).alignment - 1
+        pointer = self.expression(node.pointer)
 
         def follow(frame: Frame, lanes: Lanes) -> Location:
             address = pointer(frame, lanes)
-            if any_of(excess := address & low_bits):
-                message = f"a pointer to {node.type!r} is not aligned to {low_bits + 1} bytes"
-                raise frame.fault(FaultCode.POINTER, span, lanes.index[first(excess != 0)], message)
+            check_alignment(frame, lanes, span, address, node.type)
             return Location(address, _NO_OFFSET, size)
 
         return follow

@@ -13,6 +13,6 @@ MAX_SHARED_BYTES = 48 << 10
 """The shared memory that a block may declare with constant sizes."""
 MAX_LOCAL_BYTES = 512 << 10
 """The memory that one thread may have for its own arrays."""
-
-MAX_LOCAL_BYTES = 512 << 10
-"""The local memory of one thread."""
+DYNAMIC_SHARED_ALIGNMENT = 16
+MAX_COOPERATIVE_THREADS = 1 << 20
+"""More than any GPU runs at once, as it must those of a cooperative launch. The driver knows the real limit."""

@@ -171,6 +171,14 @@ class Allocate(Expr):
 
 
 @dataclass(frozen=True, slots=True)
+class DynamicShared(Expr):
+    """The shared memory whose size the launch gives, as an array of as many elements as fit, with one axis.
+
+    All such nodes yield the same bytes, whatever their element types. Nothing sets them.
+    """
+
+
+@dataclass(frozen=True, slots=True)
 class Extent(Expr):
     """The int32 length of one axis."""
 

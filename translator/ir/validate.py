@@ -109,6 +109,8 @@ def _is_well_typed(node: ir.Expr) -> bool:
             return pointer.type == PointerType(type)
         case ir.Allocate(ArrayType(inner) | PointerType(inner)):
             return all(type == inner for type in _types(node.values)) and set(_types(node.extents)) <= {INT32}
+        case ir.DynamicShared(type):
+            return isinstance(type, ArrayType) and type.rank == 1
         case ir.Extent(type, ir.Expr(ArrayType() as array), axis):
             return type is INT32 and axis < array.rank
         case ir.View(ArrayType() as type, _, offset, extents):

@@ -5,11 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from math import prod
 from typing import Any, NamedTuple, NoReturn
 
 from translator.analysis.accesses import Accesses
 from translator.ir.depth import with_deep_stack
-from translator.ir.device import Dim3
+from translator.ir.device import MAX_COOPERATIVE_THREADS, Dim3
+from translator.ir.launch_needs import launch_needs
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
@@ -19,7 +21,7 @@ from translator.run.backends.base import Backend, Shortcut
 from translator.run.backends.gpu import streams
 from translator.run.configuration import Configuration, configuration_of, is_constant, one_thread_each
 from translator.run.listing import Built, as_markdown, cuda_of
-from translator.support.errors import ArgumentError
+from translator.support.errors import ArgumentError, LaunchError
 
 _REMEMBERED_SHAPES = 256
 
@@ -146,6 +148,8 @@ class TypedKernel(Kernel):
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         self._check_count(arguments)
         self._check_constants()
+        if self.cooperative and prod(grid) * prod(block) > MAX_COOPERATIVE_THREADS:
+            raise LaunchError(f"{self.name}: no GPU can run so many blocks at once, as a barrier for the grid needs")
         marshaller = Marshaller(self._backend, may_reorder=not self.function.reads_strides)
         try:
             for parameter, value, is_written in zip(
@@ -175,6 +179,16 @@ class TypedKernel(Kernel):
     @property
     def written_parameters(self) -> list[bool]:
         return self._needs.is_written
+
+    @cached_property
+    def cooperative(self) -> bool:
+        """Whether it has a barrier for the whole grid."""
+        return launch_needs(self.function).is_cooperative
+
+    def max_cooperative_grid_blocks(self, blockdim: object, dynsmemsize: int = 0) -> int:
+        """How many blocks of this shape can run at once. The names are Numba's."""
+        _, block, _, shared_bytes = configuration_of((1, blockdim, 0, dynsmemsize), self._max_block_threads)
+        return self._backend.resident_blocks(self.function, prod(block), shared_bytes)
 
     def _check_constants(self) -> None:
         for symbol in self._needs.late_constants:

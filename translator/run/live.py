@@ -26,6 +26,20 @@ Observer: TypeAlias = Callable[["LiveKernel", Dim3, Dim3, tuple[Any, ...], int],
 """Takes what `launch` takes, before the launch."""
 
 
+class _Overloads(dict[tuple[Type, ...], Kernel]):
+    """Kernels by the types of their parameters, which may also be given as a signature."""
+
+    def __init__(self, jitted: Jitted, kernels: dict[tuple[Type, ...], Kernel]) -> None:
+        super().__init__(kernels)
+        self._jitted = jitted
+
+    def __missing__(self, signature: object) -> Kernel:
+        [types] = declared_types(replace(self._jitted, signatures=[signature]))
+        if types not in self:
+            raise KeyError(signature)
+        return self[types]
+
+
 class LiveKernel(UntypedKernel):
     """Nothing is translated until the first launch. Other kernels may call it as a device function."""
 
@@ -50,6 +64,12 @@ class LiveKernel(UntypedKernel):
             return super().built
         translations = [self._translate(types, self._options) for types in declared_types(self.jitted)]
         return [Built(each.module.kernels[0], each) for each in translations]
+
+    @property
+    def overloads(self) -> dict[tuple[Type, ...], Kernel]:
+        """The kernel for each declared signature, or else for each list of types that it has been given."""
+        declared = {types: self._load(types) for types in declared_types(self.jitted)}
+        return _Overloads(self.jitted, declared or self._loaded)
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         for observer in self.observers:

@@ -132,6 +132,9 @@ class SpecialisingBackend(Backend):
                     backend.set_constant(symbol, arguments)
             self._constants[symbol] = replace(arguments, streams=())
 
+    def resident_blocks(self, kernel: Function, threads: int, shared_bytes: int) -> int:
+        return self._general.resident_blocks(kernel, threads, shared_bytes)
+
     def _repays_build(self, built: dict[Values, Backend], values: Values, grid: Dim3, block: Dim3) -> bool:
         return (
             grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2] >= ENOUGH_THREADS

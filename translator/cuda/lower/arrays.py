@@ -17,7 +17,7 @@ from translator.cuda.lower.places import into_temporary, operands_of, with_opera
 from translator.cuda.lower.storage import split_storage
 from translator.cuda.lower.symbols import ArrayParts, Symbols, members, pointer_to_elements
 from translator.cuda.lower.uses import Uses
-from translator.ir import abi, build, query
+from translator.ir import abi, build, layout, query
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, INT64, ArrayType, Scalar
@@ -74,6 +74,8 @@ class ArraySpreader(ABC):
             case ir.Allocate():
                 storage = Variable(f"{name}Storage" if name else "storage", array.type, is_temporary=True)
                 return self.allocate(array, storage, steps).only(axes)
+            case ir.DynamicShared():
+                return _dynamic_shared(array).only(axes)
             case ir.View():
                 return self._view(array, steps, name).only(axes)
             case ir.Select():
@@ -239,6 +241,14 @@ class ArraySpreader(ABC):
 def do_work(values: list[ir.Expr]) -> bool:
     """Whether any of the values has a side effect or makes a call, and so must be evaluated exactly once."""
     return any(isinstance(node, _WORK) for value in values for node in walk(value))
+
+
+def _dynamic_shared(node: ir.DynamicShared) -> ArrayParts:
+    pointer = pointer_to_elements(node.type)
+    length: ir.Expr = build.intrinsic("dynamic_shared_bytes")
+    if (size := layout.layout_of(pointer.target).size) > 1:
+        length = build.binary(ir.Op.DIVIDE, length, build.literal(size))
+    return ArrayParts(build.convert(build.intrinsic("dynamic_shared"), pointer), {0: length})
 
 
 def _flat_index(indices: list[ir.Expr], strides: dict[int, ir.Expr]) -> ir.Expr:

@@ -22,7 +22,10 @@ from translator.ir.types import BOOL, VOID, ArrayType, PointerType, StructType, 
 from translator.ir.walk import map_children
 from translator.support.codes.cuda import CudaCode
 
-_SPREAD_ONLY = (ir.Name, ir.GlobalName, ir.Member, ir.Zero, ir.Allocate, ir.View, ir.Select, ir.Assign, ir.Convert)
+_SPREAD_ONLY = (
+    *(ir.Name, ir.GlobalName, ir.Member, ir.Zero, ir.Allocate, ir.DynamicShared),
+    *(ir.View, ir.Select, ir.Assign, ir.Convert),
+)
 
 
 class Spreader(ArraySpreader):

@@ -34,6 +34,7 @@ struct Runner {
 
     unsigned thread_count, live_count, chain_length;
     unsigned held_count;  // The threads that wait for something other than a barrier.
+    unsigned grid_waiters;  // The threads that wait for the whole grid.
     Thread home;  // Ends every chain.
     Thread threads[MAX_THREADS];
     Lane lanes[MAX_THREADS];
@@ -42,12 +43,18 @@ struct Runner {
     Fiber* idle_fibers[MAX_THREADS];
     unsigned started_count, idle_count, most_started;
 
+    char* shared_pages;  // Dynamic shared memory lies at their end, before a guard.
     char message[1024];
     Protection protection;
 
     [[noreturn]] void fail(const char* reason) {
         snprintf(message, sizeof message, "%s", reason);
         protection.abandon(STOPPED);
+    }
+
+    void* checked(void* allocation) {
+        if (!allocation) fail("out of memory");
+        return allocation;
     }
 
     // Switching between threads
@@ -161,14 +168,21 @@ struct Runner {
     void run_block(uint3 index) {
         library->position.block = index;
         live_count = thread_count;
-        Thread* head = chain_length == thread_count ? threads : link(threads, thread_count, [](Thread&) { return true; });
-        while (live_count) {
+        run_threads(chain_length == thread_count ? threads : link(threads, thread_count, [](Thread&) { return true; }));
+    }
+
+    Thread* link_live_threads() { return link(threads, thread_count, [](Thread& t) { return t.state != DONE; }); }
+
+    // Runs until the block's threads have ended, or some wait for the grid.
+    void run_threads(Thread* head) {
+        grid_waiters = 0;
+        while (live_count && !grid_waiters) {
             library->votes = held_count = 0;
             run_chain(head);
             const bool is_chain_whole = !held_count && live_count == chain_length;
             while (held_count) run_warps();
             library->last_votes = library->votes;
-            if (live_count && !is_chain_whole) head = link(threads, thread_count, [](Thread& t) { return t.state != DONE; });
+            if (live_count && !is_chain_whole) head = link_live_threads();
         }
     }
 

@@ -46,6 +46,9 @@ constexpr int warpSize = 32;
 #include "vectors.h"
 #include "warps.h"
 
+inline void* __dynamic_shared() { return cs2cu_library.dynamic_shared; }
+inline int __dynamic_shared_bytes() { return cs2cu_library.dynamic_shared_bytes; }
+
 // Printing and stopping
 
 #define printf cs2cu_printf

@@ -57,6 +57,10 @@ enum class Exchange { shuffle, ballot, match };
 struct Services {
     // Waits for the block's threads that have not returned.
     void (*barrier)();
+    // Waits for all the blocks of the launch.
+    void (*grid_barrier)();
+    // Says where a shared array is. Only a library that calls `grid_barrier` needs to.
+    void (*note_shared)(void* array, Size size);
     // Waits for the lanes of the mask. Returns a shuffle's value, or the mask of a ballot or a match.
     Word (*exchange)(Exchange kind, unsigned mask, Word value, unsigned source_lane);
     unsigned (*active_mask)();
@@ -78,6 +82,8 @@ struct Library {
     unsigned votes;       // For the barrier that threads are arriving at.
     unsigned last_votes;  // For the barrier that they have just passed.
     Word atomic_count, idle_atomic_count;
+    void* dynamic_shared;
+    unsigned dynamic_shared_bytes;
     bool is_parallel;  // Whether other cores may be running blocks of this launch.
 };
 

@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 // These numbers are also in run/backends/cpu/scheduler.py.
 enum Outcome { FINISHED, STOPPED, BAD_ADDRESS, BAD_DIVISION, BAD_OPERATION, STACK_OVERFLOW, INTERRUPTED };
@@ -12,6 +14,7 @@ constexpr size_t STACK_BYTES = 4 << 20;
 constexpr size_t GUARD_BYTES = 16 << 20;
 constexpr size_t PAGE_BYTES = 64 << 10;  // A multiple of any system's page.
 
+constexpr size_t MAX_SHARED_BYTES = 1 << 20;  // Also in run/configuration.py.
 constexpr unsigned MAX_CORES = 256;
 
 static size_t whole_pages(size_t size) { return (size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES; }

@@ -74,6 +74,7 @@ struct Context : Registers {
         code = (void*)body;
         frame = nullptr;
     }
+    char* lowest_in_use() const { return (char*)stack - 128; }  // Code may keep data in the red zone.
 };
 
 #else
@@ -81,6 +82,7 @@ struct Context : Registers {
 struct Context {
     ucontext_t context;
     char registers[1024];  // macOS stores them past the end of a ucontext_t.
+    char* last_frame;
 
     void start(char* stack, size_t size, void (*body)()) {
         getcontext(&context);
@@ -89,7 +91,11 @@ struct Context {
         context.uc_link = nullptr;
         makecontext(&context, body, 0);
     }
-    void switch_to(Context& other) { swapcontext(&context, &other.context); }
+    __attribute__((noinline)) void switch_to(Context& other) {
+        last_frame = (char*)__builtin_frame_address(0);
+        swapcontext(&context, &other.context);
+    }
+    char* lowest_in_use() const { return last_frame - 512; }
 };
 
 #endif
@@ -115,6 +121,21 @@ struct Fiber {
         if (stack) unmap_guarded(stack, STACK_BYTES + STAGGER_BYTES, STACK_GUARD_BYTES);
         stack = nullptr;
     }
+    // Sets aside what the waiting fiber was running, so that it may be started again. Null if there is no memory.
+    // A copy of the stack is far smaller than a stack, of which a process can have only some 30,000.
+    void* park() {
+        const size_t used = top - context.lowest_in_use();
+        char* parked = (char*)malloc(sizeof context + used);
+        if (parked) memcpy((char*)memcpy(parked, &context, sizeof context) + sizeof context, top - used, used);
+        return parked;
+    }
+    // Takes back what this same fiber parked.
+    void unpark(void* parked) {
+        memcpy(&context, parked, sizeof context);
+        memcpy(context.lowest_in_use(), (char*)parked + sizeof context, top - context.lowest_in_use());
+        discard(parked);
+    }
+    static void discard(void* parked) { free(parked); }
     size_t depth_of(void* frame) const { return top - (char*)frame; }
     bool overflows_at(uintptr_t address) const { return (uintptr_t)stack - address <= STACK_GUARD_BYTES; }
     __attribute__((always_inline)) void switch_to(Fiber& other) { context.switch_to(other.context); }

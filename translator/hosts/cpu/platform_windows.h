@@ -57,6 +57,17 @@ struct Fiber {
         if (handle) DeleteFiber(handle);
         handle = nullptr;
     }
+    // Sets aside what the waiting fiber was running, so that it may be started again.
+    void* park() {
+        void* parked = handle;
+        handle = nullptr;
+        return parked;
+    }
+    void unpark(void* parked) {
+        release();
+        handle = parked;
+    }
+    static void discard(void* parked) { DeleteFiber(parked); }
     // Only for the fiber that is running.
     size_t depth_of(void* frame) const { return (char*)((NT_TIB*)NtCurrentTeb())->StackBase - (char*)frame; }
     // Windows reports a stack overflow as such.

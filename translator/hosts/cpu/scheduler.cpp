@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "block.h"
+#include "grid.h"
 #include "helpers.h"
 
 using namespace cs2cu;
@@ -18,11 +19,12 @@ struct Code {
 };
 
 struct Request {
-    const Code* copies;  // One for each core. Kernels that print or launch others must have only one.
+    const Code* copies;  // One for each core. Kernels that print, launch or wait for the grid have only one.
     unsigned core_count;
     void** arguments;
     dim3 grid, block;
     Word first_block;
+    unsigned shared_bytes;
     // A trial runs on one core, and stops early if the remaining blocks are worth sharing.
     bool is_trial;
     bool is_loop, lanes_in_step, is_interruptible;
@@ -61,6 +63,7 @@ Launch *launch, *last_launch;
 Word next_block, portion;
 
 Runner* runners[MAX_CORES];
+ParkedBlocks parked_blocks;
 Runner* failed_runner;
 Report* report;
 Outcome first_failure;
@@ -74,12 +77,16 @@ bool has_failed() { return __atomic_load_n(&failed_runner, __ATOMIC_RELAXED); }
 
 [[noreturn]] void fail(const char* reason) { this_runner->fail(reason); }
 
-void* checked(void* allocation) {
-    if (!allocation) fail("out of memory");
-    return allocation;
-}
+void* checked(void* allocation) { return this_runner->checked(allocation); }
 
 void barrier() { this_runner->wait(AT_BARRIER); }
+
+void grid_barrier() {
+    this_runner->grid_waiters++;
+    barrier();
+}
+
+void note_shared(void* array, Size size) { parked_blocks.note_shared(*this_runner, array, size); }
 
 Word exchange(Exchange kind, unsigned mask, Word value, unsigned source_lane) {
     return this_runner->exchange(kind, mask, value, source_lane);
@@ -119,11 +126,20 @@ bool enqueue(Entry entry, dim3 grid, dim3 block, const void* arguments, Size siz
     return true;
 }
 
-const Services SERVICES = {barrier, exchange, active_mask, step, pause_thread, print, fail, enqueue};
+const Services SERVICES = {barrier, grid_barrier, note_shared, exchange, active_mask, step, pause_thread, print, fail, enqueue};
 
 // On each core
 
+void give_dynamic_shared_memory() {
+    char*& pages = this_runner->shared_pages;
+    if (!pages) pages = (char*)checked(map_guarded(MAX_SHARED_BYTES, GUARD_BYTES));
+    this_runner->library->dynamic_shared = pages + ((MAX_SHARED_BYTES - request.shared_bytes) & ~Size(15));
+    this_runner->library->dynamic_shared_bytes = request.shared_bytes;
+    if (request.core_count == 1) note_shared(this_runner->library->dynamic_shared, request.shared_bytes);
+}
+
 void join_launch() {
+    if (request.shared_bytes) give_dynamic_shared_memory();
     if (launch->child_entry) this_runner->entry = launch->child_entry;
     this_runner->arguments = launch->arguments;
     if (!request.is_loop) this_runner->shape_blocks(launch->grid, launch->block);
@@ -139,8 +155,10 @@ bool run_blocks(Word count) {
         ((Loop)this_runner->entry)(launch->arguments, {grid, launch->block, first, end});
         return true;
     }
-    for (Word i = first; i < end && !has_failed(); i++)
+    for (Word i = first; i < end && !has_failed(); i++) {
         this_runner->run_block({unsigned(i % grid.x), unsigned(i / grid.x % grid.y), unsigned(i / grid.x / grid.y)});
+        if (request.core_count == 1) parked_blocks.after_block(*this_runner);
+    }
     return true;
 }
 
@@ -198,6 +216,7 @@ void run_launches() {
     join_launch();
     if (request.is_trial) return run_trial();
     while (run_blocks(portion)) {}
+    parked_blocks.finish(*this_runner);
     while (launch->next) {
         launch = launch->next;
         next_block = 0;
@@ -242,6 +261,7 @@ CS2CU_EXPORT int cs2cu_launch(const Request* asked, Report* answer) {
     if (request.core_count > 1) Helpers::of_this_process().dismiss();
     stop_catching_faults();
 
+    parked_blocks.clear();
     release_excess_stacks();
     while (Launch* child = root.next) {
         root.next = child->next;

@@ -52,6 +52,8 @@ class Builtin(NamedTuple):
     """Checked by the interpreter alone."""
     error: Callable[..., Any] | None = None
     """How far an approximation may be off, beyond its last digits. It takes NumPy, the result and the arguments."""
+    header: str | None = None
+    """The header of CUDA's that declares `cuda`, if it needs one."""
 
 
 def ufunc(name: str) -> Callable[..., Any]:

@@ -4,10 +4,20 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from translator.ir.builtins.row import Builtin, Effect
-from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, VOID, Scalar, Type
+from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, VOID, PointerType, Scalar, Type
 
 _INTEGERS = (INT32, UINT32, INT64, UINT64)
 _NUMBERS = (*_INTEGERS, FLOAT32, FLOAT64)
+
+GRID_BARRIER = Builtin(
+    "grid_barrier",
+    (),
+    VOID,
+    "cooperative_groups::this_grid().sync",
+    "Waits for the whole grid, and orders its memory accesses. The launch must be cooperative.",
+    effect=Effect.BARRIER,
+    header="<cooperative_groups.h>",
+)
 
 
 def _barriers() -> Iterator[Builtin]:
@@ -88,4 +98,13 @@ def _atomics_on_bits() -> Iterator[Builtin]:
     yield exchange._replace(cuda=exchange.name, helper="atomic_bits")
 
 
-ROWS = (*_barriers(), *_warp_operations(), *_atomics(), *_atomics_on_bits())
+def _dynamic_shared_parts() -> Iterator[Builtin]:
+    """What `cuda/lower/` makes of a DynamicShared node. No other stage meets these rows."""
+    for name, result, doc in (
+        ("dynamic_shared", PointerType(VOID), "The block's dynamic shared memory."),
+        ("dynamic_shared_bytes", INT32, "The size that the launch gave to the block's dynamic shared memory."),
+    ):
+        yield Builtin(name, (), result, name, doc, helper=name)
+
+
+ROWS = (GRID_BARRIER, *_barriers(), *_dynamic_shared_parts(), *_warp_operations(), *_atomics(), *_atomics_on_bits())

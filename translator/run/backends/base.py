@@ -4,13 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from translator.ir.device import Dim3
+from translator.ir.device import WARP_SIZE, Dim3
 from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
 from translator.support.memory import Arguments
 
 Shortcut: TypeAlias = Callable[[Dim3, Dim3, tuple[Any, ...], int], bool]
 """A fast path that launches directly on the user's arguments and shared bytes, or does nothing and returns False."""
+
+_RESIDENT_THREADS = 8192
 
 
 class Backend(ABC):
@@ -39,6 +41,10 @@ class Backend(ABC):
     def local_bytes(self, function: Function) -> int:
         """The local memory that each GPU thread of a kernel or variant takes."""
         return 0
+
+    def resident_blocks(self, kernel: Function, threads: int, shared_bytes: int) -> int:
+        """How many blocks a cooperative launch should have at most. Without a GPU, those of a small one."""
+        return max(1, _RESIDENT_THREADS // max(threads, WARP_SIZE))
 
     def is_capturing(self) -> bool:
         """Whether launches are now being recorded into a CUDA graph, during which nothing may be loaded."""

@@ -173,4 +173,6 @@ def _toolkit_folders(headers: tuple[str, ...]) -> list[Path]:
     found = {package: find_nvidia_header_directory(package) for package in ("cudart", "curand", "cccl")}
     if "<curand_kernel.h>" in headers and not all(found.values()):
         raise BackendError(f"these kernels use cuRAND, whose headers are not installed: {INSTALL_HINT}")
+    if "<cooperative_groups.h>" in headers and not (found["cudart"] and found["cccl"]):
+        raise BackendError(f"these kernels use cooperative groups, whose headers are not installed: {INSTALL_HINT}")
     return [Path(folder) for folder in dict.fromkeys(found.values()) if folder]

@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections import deque
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from translator.interpreter.values import Value, is_compound, slots_of, zero_of
 from translator.ir import depth, layout, query
 from translator.ir import nodes as ir
 from translator.ir.device import Dim3
+from translator.ir.launch_needs import launch_needs
 from translator.ir.reach import Reach
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Global
@@ -64,6 +66,7 @@ class ReferenceBackend(Backend):
         self._routines: dict[Function, Routine] = {}
         self._reaches: dict[Function, Reach] = {}
         self._footprints: dict[Function, tuple[int, int]] = {}
+        self._needs = cache(launch_needs)
         self._bound: dict[Global, Arguments] = {}
         self._constants: dict[Global, Value] = {}
 
@@ -134,7 +137,7 @@ class ReferenceBackend(Backend):
             type = symbol.type if isinstance(symbol.type, ArrayType) else PointerType(symbol.type)
             self._constants[symbol] = _value(symbol.name, type, bound.values[0], shapes)
             regions += bound.regions
-        memory, queue = Memory(regions, shapes), deque([Launch(kernel, grid, block, values)])
+        memory, queue = Memory(regions, shapes), deque([Launch(kernel, grid, block, values, arguments.shared_bytes)])
         try:
             with np.errstate(all="ignore"):
                 for _ in range(_MAX_CHILD_LAUNCHES):
@@ -155,12 +158,14 @@ class ReferenceBackend(Backend):
         count = math.prod(launch.grid)
         size = self._blocks_per_batch(launch)
         starts = range(0, count, size)
-        if self.settings.runs_corners_only:
+        if self._needs(launch.kernel).is_cooperative:
+            size, starts = count, range(1)
+        elif self.settings.runs_corners_only:
             size, starts = 1, range(0, count, max(1, count - 1))
         elif self.settings.order % 2:
             size = min(size, -(-count // 2))
             starts = range(0, count, size)[::-1]
-        memory.begin_launch()
+        memory.forget_accesses()
         for number, start in enumerate(starts):
             batch = Batch(launch, range(start, min(start + size, count)), memory, ordering, self.settings, self.trace)
             memory.begin_batch()
@@ -180,7 +185,7 @@ class ReferenceBackend(Backend):
             self._footprints[launch.kernel] = _footprint(self._reach(launch.kernel))
         local, shared = self._footprints[launch.kernel]
         threads = math.prod(launch.block)
-        block_bytes = 1 + local * threads + shared * _SHADOW_BYTES_PER_BYTE
+        block_bytes = 1 + local * threads + (shared + launch.shared_bytes) * _SHADOW_BYTES_PER_BYTE
         return max(1, min(_BATCH_THREADS // threads, _BATCH_BYTES // block_bytes))
 
 

@@ -93,7 +93,7 @@ class Workload:
         module = LoadedModule(replace(translation, sources={}), lambda _: backend)
         for name, value in self._constants.items():
             module.set_constant(name, value)
-        return partial(module[self._kernel.name][self.case.grid, self.case.block], *self.arguments)
+        return partial(module[self._kernel.name][self.case.configuration], *self.arguments)
 
     def seconds(self, launch: Launch) -> float:
         """Times one launch. Arrays that it updates are restored before each, and the time for that is subtracted."""

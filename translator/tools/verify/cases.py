@@ -25,7 +25,7 @@ from translator.tools.verify.data import CONTENTS, BadEntry, Entry, Maker, check
 
 VERSION = 1
 
-_CASE_KEYS = ("about", "kernel", "grid", "block", "args", "constants", "expect", "rtol", "seed")
+_CASE_KEYS = ("about", "kernel", "grid", "block", "shared_bytes", "args", "constants", "expect", "rtol", "seed")
 
 
 class Inputs(NamedTuple):
@@ -47,6 +47,12 @@ class Case:
     seed: int = 0
     about: str = ""
     path: Path | None = None
+    shared_bytes: int = 0
+
+    @property
+    def configuration(self) -> tuple[Dim3, Dim3, int, int]:
+        """What stands in the launch's brackets."""
+        return self.grid, self.block, 0, self.shared_bytes
 
     def inputs(self, kernel: Function, symbols: Sequence[Global] = ()) -> Inputs:
         """Makes the same data afresh on each call. `symbols` is the module's constant memory."""
@@ -172,11 +178,12 @@ def parse_case(item: Any, path: Path | None = None, where: str = "the case") -> 
         ("expect", dict, "an object"),
         ("rtol", (int, float), "a number, 0 or more"),
         ("seed", int, "an integer, 0 or more"),
+        ("shared_bytes", int, "an integer, 0 or more"),
     ):
         if key not in item:
             continue
         is_typed = isinstance(item[key], kind) and not isinstance(item[key], bool)
-        if not is_typed or (key in ("rtol", "seed") and not 0 <= item[key] < math.inf):
+        if not is_typed or (key in ("rtol", "seed", "shared_bytes") and not 0 <= item[key] < math.inf):
             raise BadEntry(where, f'"{key}" must be {wanted}, not {shown(item[key])}')
     for entry in (*item["args"], *item.get("constants", ())):
         if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
@@ -199,6 +206,7 @@ def cases_text(cases: Sequence[Case]) -> str:
 
     def one(case: Case) -> str:
         head = {"about": case.about, "kernel": case.kernel, "grid": case.grid, "block": case.block, "seed": case.seed}
+        head |= {"shared_bytes": case.shared_bytes} if case.shared_bytes else {}
         parts = [json.dumps(head)[1:-1], entries("args", case.args)]
         if case.constants:
             parts.append(entries("constants", case.constants))

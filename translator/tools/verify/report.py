@@ -67,6 +67,7 @@ class KernelReport:
 def describe(case: Case) -> str:
     """The launch and its sizes, in a line."""
     parts = [f"grid {_sides(case.grid)}", f"block {_sides(case.block)}"]
+    parts += [f"{case.shared_bytes} shared bytes"] if case.shared_bytes else []
     for entry in (*case.args, *case.constants):
         if "shape" in entry:
             parts.append(f"{entry['name']}{entry['shape'] if isinstance(entry['shape'], list) else [entry['shape']]}")

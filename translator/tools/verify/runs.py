@@ -27,7 +27,7 @@ def run_case(translation: Translation, factory: BackendFactory, kernel: Function
     for name, value in constants.items():
         module.set_constant(name, value)
     with redirect_stdout(io.StringIO()), _driver_silenced() if module.backend == "gpu" else nullcontext():
-        module[kernel.name][case.grid, case.block](*arguments.values())
+        module[kernel.name][case.configuration](*arguments.values())
     return arguments
 
 

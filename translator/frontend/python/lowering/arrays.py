@@ -4,10 +4,12 @@ a[i]       ->   a[wrap_index(i, len(a))], since a negative index counts from the
 a[:, j]    ->   a Strided view of a, with no copy
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
+from translator.frontend.python.host.symbols import TYPES, as_type
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.conversions import convert, integer, unify
 from translator.frontend.python.lowering.frame import Frame
@@ -36,7 +38,7 @@ from translator.ir import build, layout
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
-from translator.ir.types import BOOL, INT32, INT64, ArrayType, Field, PointerType, Scalar, StructType, Type
+from translator.ir.types import BOOL, INT32, INT64, VOID, ArrayType, Field, PointerType, Scalar, StructType, Type
 from translator.support.codes.python import PythonCode
 
 _WHOLE_AXIS = Fleeting("slice", (NOTHING,) * 3)
@@ -275,6 +277,37 @@ def array_attribute(frame: Frame, array: Array | Strided, name: str) -> Value | 
     element = array.type.element
     has_field = isinstance(element, StructType) and any(member.name == name for member in element.fields)
     return _column(frame, array, name) if has_field else None
+
+
+def element_type(frame: Frame, dtype: Value) -> Type:
+    named = dtype.value if isinstance(dtype, Static) else None
+    element = TYPES.get(f"numpy.{named}") if isinstance(named, str) else as_type(named)
+    if not isinstance(element, Scalar | StructType):
+        raise frame.wrong_type("the dtype must be a type of Numba or NumPy, such as float32")
+    return element
+
+
+def reinterpret(frame: Frame, array: Array | Strided, dtype: Value) -> Value:
+    """Returns a view of the array's bytes as another type. The last axis changes its length to suit."""
+    element = element_type(frame, dtype)
+    if element == array.type.element:
+        return array
+    if not isinstance(array, Array):
+        raise frame.unsupported("a view with gaps cannot change its type", "change the type first, and then slice it")
+    [whole] = frame.reusable(array, "view").leaves()
+    *outer, last = Array(whole := frame.once(whole, "view")).extents
+    old_size, new_size = [layout.layout_of(type).size for type in (array.type.element, element)]
+    common = math.gcd(old_size, new_size)
+    length = counting(Op.MULTIPLY, wide(last), build.literal(old_size // common, INT64))
+    if new_size != common:
+        parts = build.literal(new_size // common, INT64)
+        fits = frame.binary(Op.EQUAL, frame.binary(Op.REMAINDER, length, parts), _ZERO)
+        message = f"the array's last axis must hold a whole number of {type_name(element)}"
+        frame.evaluate(ir.Assert(VOID, fits, message, is_fault=True, span=frame.span))
+        length = frame.binary(Op.DIVIDE, length, parts)
+    address = build.convert(ir.DataPointer(PointerType(array.type.element), whole), PointerType(element))
+    type = ArrayType(element, array.type.rank)
+    return Array(ir.View(type, address, build.literal(0), (*outer, narrow(length)), span=frame.span))
 
 
 def reshape(frame: Frame, array: Array | Strided, shape: Sequence[Value]) -> Value:

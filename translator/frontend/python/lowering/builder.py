@@ -73,7 +73,7 @@ def is_trivial(node: ir.Node) -> bool:
             return is_trivial(base) and all(isinstance(part, _IN_A_SIZE) for extent in extents for part in walk(extent))
         case ir.Intrinsic() if node.builtin.name == "wrap_index":
             return is_trivial(node.arguments[0])
-    return isinstance(node, ir.Name | ir.Literal | ir.ConstantName | ir.GlobalName | ir.Position)
+    return isinstance(node, ir.Name | ir.Literal | ir.ConstantName | ir.GlobalName | ir.Position | ir.DynamicShared)
 
 
 class Builder:

@@ -95,6 +95,7 @@ class CpuBackend(Backend):
             parameters = self._parameters(function)
             parameters.fill(*values, *extras)
             request = Request(arguments=parameters.address, grid=tuple(blocks), block=tuple(threads))
+            request.shared_bytes = arguments.shared_bytes
             sharing = sharing_for(self._block_order(function), is_large) if may_share else ONE_CORE
             return mirror, self._run(library, function, request, sharing)
 

@@ -9,6 +9,7 @@ from translator.analysis.operands import has_effect
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.depth import with_deep_stack
+from translator.ir.launch_needs import launch_needs
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function
 from translator.support.errors import BackendError
@@ -32,7 +33,7 @@ class BlockOrder(Enum):
     ONLY_RACES = auto()
     ATOMICS = auto()
     ANYTHING = auto()
-    """The kernel prints, launches other kernels, or holds hand-written CUDA."""
+    """The kernel prints, launches other kernels, holds hand-written CUDA, or has a barrier for the grid."""
 
 
 @with_deep_stack
@@ -41,6 +42,8 @@ def block_order(kernel: Function) -> BlockOrder:
     nodes = [node for function in functions for node in nodes_of(function)]
     is_hand_written = any(function.external for function in functions)
     if is_hand_written or any(isinstance(node, ir.Print | ir.ChildLaunch | ir.InlineCode) for node in nodes):
+        return BlockOrder.ANYTHING
+    if launch_needs(kernel).is_cooperative:
         return BlockOrder.ANYTHING
     return BlockOrder.ATOMICS if any(has_effect(node, Effect.ATOMIC) for node in nodes) else BlockOrder.ONLY_RACES
 

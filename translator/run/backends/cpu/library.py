@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from translator.ir.abi import bound_length_names
+from translator.ir.builtins.threads import GRID_BARRIER
 from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
 from translator.run.backends.compiled import cached_build
@@ -19,9 +20,9 @@ from translator.support.templating import render
 _SANITIZER_FLAGS = ("-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error")
 _WRAPPING_FLAG = "-fwrapv"
 """Without this, g++ 12 narrows unsigned arithmetic to signed, and then takes that not to overflow."""
-_TEXT_OR_CHILD_LAUNCH = re.compile(
-    r"""//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(\w+)\s*<<<(.*?)>>>(?=\s*\()"""
-)
+_TEXT = r"""//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_TEXT_OR_CHILD_LAUNCH = re.compile(_TEXT + r"|(\w+)\s*<<<(.*?)>>>(?=\s*\()")
+_TEXT_OR_SHARED_ARRAY = re.compile(_TEXT + r"|(?<!extern )\b__shared__ [^;\[]*?(\w+)\[[^;]*;")
 
 
 class _Copy(NamedTuple):
@@ -52,7 +53,7 @@ class Library(NamedTuple):
 def whole_library(translation: Translation, sanitize: bool) -> Library:
     """Every kernel and variant, to run one thread at a time."""
     for header in translation.emitted.includes:
-        if header.startswith("<"):
+        if header.startswith("<") and header != GRID_BARRIER.header:
             raise BackendError(f"these kernels use CUDA's {header}, which only the gpu back end has")
     cuda = translation.cuda
     if translation.emitted.needs_relocatable_code:
@@ -83,6 +84,9 @@ def _library(
     settable = {symbol: name for symbol, name in symbols.items() if isinstance(symbol, Global)}
     constants = [each for symbol, name in settable.items() for each in (name, *bound_length_names(symbol, name))]
     kernels = [symbols[function] for function in functions]
+    if GRID_BARRIER.header in translation.emitted.includes:
+        cuda = cuda.replace(f"#include {GRID_BARRIER.header}", '#include "cooperative_groups.h"')
+        cuda = _TEXT_OR_SHARED_ARRAY.sub(lambda m: f"{m[0]} ::cs2cu::note_shared({m[1]});" if m[1] else m[0], cuda)
     source = render("cpu/kernels.cpp.j2", cuda=cuda, kernels=kernels, constants=constants, as_loop=loop)
     flags = [*flags, *(f"-iquote{folder}" for folder in translation.include_folders)]
     path = build_library(source, flags, has_user_includes=bool(translation.include_folders))

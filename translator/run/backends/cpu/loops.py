@@ -57,7 +57,7 @@ def loop_for(kernel: Function, emitted: Emitted) -> Loop | None:
     # A thread that ignores an atomic's result cannot be using it to wait.
     ignored = {id(node.expression) for node in nodes if isinstance(node, ir.Evaluate)}
     for node in nodes:
-        if isinstance(node, ir.Print | ir.InlineCode | ir.ChildLaunch):
+        if isinstance(node, ir.Print | ir.InlineCode | ir.ChildLaunch | ir.DynamicShared):
             return None
         if has_effect(node, Effect.BARRIER, Effect.WARP, Effect.FENCE):
             return None

@@ -38,6 +38,7 @@ class Request(ctypes.Structure):
         ("grid", c_uint * 3),
         ("block", c_uint * 3),
         ("first_block", c_uint64),
+        ("shared_bytes", c_uint),
         ("is_trial", c_bool),
         ("is_loop", c_bool),
         ("lanes_in_step", c_bool),

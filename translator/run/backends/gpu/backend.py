@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from translator.ir import abi, depth
 from translator.ir import nodes as ir
 from translator.ir.device import Dim3
+from translator.ir.launch_needs import launch_needs
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
 from translator.ir.walk import walk
@@ -31,6 +32,7 @@ _HINTS = {
     "IllegalAddress": "an index is out of range, a reference is null, or the recursion is too deep",
     "Assert": "an assertion failed; its message is on standard error",
     "INVALID_VALUE": "its block, or its shared memory, is too large for this GPU",
+    "COOPERATIVE_LAUNCH_TOO_LARGE": "this GPU cannot run so many blocks at once, as a barrier for the grid needs",
     "OUT_OF_RESOURCES": "it needs too many registers for a block this large",
 }
 
@@ -87,6 +89,13 @@ class GpuBackend(Backend):
     def local_bytes(self, function: Function) -> int:
         return self._image().local_bytes(function)
 
+    def resident_blocks(self, kernel: Function, threads: int, shared_bytes: int) -> int:
+        try:
+            bind_context()
+            return self._image().resident_blocks(kernel, threads, shared_bytes)
+        except self._errors as error:
+            raise _failure(kernel, error) from None
+
     def is_capturing(self) -> bool:
         return streams.is_capturing()
 
@@ -104,6 +113,8 @@ class GpuBackend(Backend):
             return self._starters[kernel]
         current_device, current_stream = self._cuda.runtime.getDevice, self._cuda.get_current_stream
         launch_kernel, errors = self._cuda.driver.launchKernel, self._errors
+        if launch_needs(kernel).is_cooperative:
+            launch_kernel = self._launch_cooperatively
         current_context = self._cuda.driver.ctxGetCurrent
         functions = self._translation.module.candidates(kernel)
         buffers = [ParameterBuffer(function) for function in functions]
@@ -138,6 +149,10 @@ class GpuBackend(Backend):
 
         self._starters[kernel] = start
         return start
+
+    def _launch_cooperatively(self, *operands: int) -> None:
+        """Takes what `launchKernel` takes. The last operand, for extra options, has no counterpart here."""
+        self._cuda.driver.launchCooperativeKernel(*operands[:-1])
 
 
 @depth.with_deep_stack

@@ -58,6 +58,11 @@ class Image:
     def local_bytes(self, function: Function) -> int:
         return int(self._module.get_function(self._symbols[function]).local_size_bytes)
 
+    def resident_blocks(self, function: Function, threads: int, shared_bytes: int) -> int:
+        self.make_room_for_shared_bytes(function, shared_bytes)
+        occupancy = self._cupy.cuda.driver.occupancyMaxActiveBlocksPerMultiprocessor
+        return int(occupancy(self.handle(function), threads, shared_bytes)) * self.multiprocessors
+
     def set_constant(self, symbol: Global, arguments: Arguments) -> None:
         memory = DeviceMemory()
         mirror = Mirror(arguments, memory)

@@ -25,6 +25,8 @@ MAX_ELEMENTS = 1 << 22
 LARGEST_COVERED_CONSTANT = 1 << 16
 _LARGEST_PRODUCT = 1 << 18
 _BUSY_THREADS = 1 << 14
+_SHARED_BYTES = 32 << 10
+"""The dynamic shared memory of a guessed launch: plenty for small inputs, and within every GPU's limit."""
 
 
 class Trial(NamedTuple):
@@ -323,7 +325,8 @@ class Layout:
         constants += [
             {**e, "name": name} for name, e in self._given.entries.items() if name not in (*names, *parameters)
         ]
-        return Case(dependence.kernel.name, self.grid, self.block, args, constants, seed=self._seed)
+        name, shared = dependence.kernel.name, _SHARED_BYTES if self._hints.has_dynamic_shared else 0
+        return Case(name, self.grid, self.block, args, constants, seed=self._seed, shared_bytes=shared)
 
     def _entry(self, name: str, type: Type) -> Entry:
         if name in self._given.entries:

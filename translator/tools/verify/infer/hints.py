@@ -94,6 +94,7 @@ class Hints:
         effects = {node.builtin.effect for node in dependence.nodes if isinstance(node, ir.Intrinsic)}
         self.uses_warps = Effect.WARP in effects
         self.uses_barriers = Effect.BARRIER in effects
+        self.has_dynamic_shared = any(isinstance(node, ir.DynamicShared) for node in dependence.nodes)
         self._walks: dict[tuple[Counter, Origin], None] = {}
         """Each counter that indexes an array by itself, with the extent that it runs along."""
         self._note_guards()

@@ -22,7 +22,7 @@ _NAMESPACES |= {"cupy", "sys", "sys.float_info", "numba.types", "numba.core", "n
 EXPORTED = frozenset(_NAMES | _NAMESPACES)
 
 _REWRITES = {
-    "cuda.cg": "a barrier across the grid needs a cooperative launch; split the kernel in two there",
+    "cuda.cg": "the one group is `cuda.cg.this_grid()`, and its one method is `sync`",
     "builtins.reversed": "count down, as in range(n - 1, -1, -1)",
     "numba.prange": "use `range`; the launch is what runs in parallel",
     "numpy.ndindex": "write one `for` over a range for each axis",
@@ -57,6 +57,8 @@ def symbol_value(frame: Frame, symbol: Symbol) -> Value:
 
 
 def find_method(owner: Value, name: str) -> Value | None:
+    if name == "view" and isinstance(owner, Array | Strided):
+        return Fleeting(".view_of_array", (owner,))
     is_array_method = name in ("reshape", "ravel", "fill", "sum")
     fits = isinstance(owner, Array | Strided) if is_array_method else owner.type in NUMBERS
     return Fleeting(f".{name}", (owner,)) if fits and f".{name}" in FUNCTIONS else None

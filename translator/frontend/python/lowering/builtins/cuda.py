@@ -3,7 +3,7 @@
 cuda.grid(1)   ->   blockIdx.x * blockDim.x + threadIdx.x
 """
 
-from translator.frontend.python.host.symbols import TYPES, as_type
+from translator.frontend.python.host.symbols import TYPES, Symbol
 from translator.frontend.python.lowering import arrays, conversions
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.builtins.standard import as_word, bits_of, unsigned_word
@@ -13,11 +13,11 @@ from translator.frontend.python.types import FLOATS, SIGNED, UNSIGNED, type_name
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.builtins import BUILTINS
-from translator.ir.device import MAX_LOCAL_BYTES, MAX_SHARED_BYTES, WARP_SIZE
+from translator.ir.device import DYNAMIC_SHARED_ALIGNMENT, MAX_LOCAL_BYTES, MAX_SHARED_BYTES, WARP_SIZE
 from translator.ir.fold import constant_value
 from translator.ir.layout import layout_of
 from translator.ir.nodes import Op, Register
-from translator.ir.types import BOOL, INT32, INT64, UINT32, UINT64, ArrayType, Scalar, StructType, unsigned_of
+from translator.ir.types import BOOL, INT32, INT64, UINT32, UINT64, ArrayType, Scalar, unsigned_of
 from translator.support.codes.python import PythonCode
 
 from ..values import NOTHING, Array, Plain, Static, Strided, Tuple, Value, cast, is_none, narrow
@@ -48,15 +48,15 @@ def _grid(is_size: bool, frame: Frame, ndim: Value) -> Value:
 
 
 def _allocate(space: ir.Space, frame: Frame, shape: Value, dtype: Value, alignment: Value = NOTHING) -> Value:
-    named = dtype.value if isinstance(dtype, Static) else None
-    element = TYPES.get(f"numpy.{named}") if isinstance(named, str) else as_type(named)
-    if not isinstance(element, Scalar | StructType):
-        raise frame.wrong_type("the dtype must be a type of Numba or NumPy, such as float32")
+    element, aligned = arrays.element_type(frame, dtype), _alignment(frame, alignment)
     extents, size = [], layout_of(element).size
-    for extent in shape.items if isinstance(shape, Tuple) else (shape,):
+    axes = shape.items if isinstance(shape, Tuple) else (shape,)
+    for extent in axes:
         length = arrays.known_integer(frame, extent, "an array's shape")
-        if length == 0 and space is ir.Space.SHARED:
-            raise frame.unsupported("dynamic shared memory is not supported", "give the largest size needed")
+        if length == 0 and space is ir.Space.SHARED and len(axes) == 1:
+            if (aligned or 0) > DYNAMIC_SHARED_ALIGNMENT:
+                raise frame.unsupported(f"dynamic shared memory is aligned to {DYNAMIC_SHARED_ALIGNMENT} bytes only")
+            return Array(ir.DynamicShared(ArrayType(element), span=frame.span))
         if length <= 0:
             raise frame.refusal(PythonCode.WRONG_ARGUMENTS, "an array's extents must be positive")
         size *= length
@@ -65,12 +65,16 @@ def _allocate(space: ir.Space, frame: Frame, shape: Value, dtype: Value, alignme
     if not extents or size > _MAX_BYTES[space]:
         message = f"a {space.name.lower()} array has at least one axis, and at most {_MAX_BYTES[space] >> 10} KB"
         raise frame.refusal(PythonCode.WRONG_ARGUMENTS, message)
+    type = ArrayType(element, len(extents))
+    return Array(ir.Allocate(type, space, tuple(extents), alignment=aligned, span=frame.span))
+
+
+def _alignment(frame: Frame, alignment: Value) -> int | None:
     aligned = None if is_none(alignment) else arrays.known_integer(frame, alignment, "the alignment")
     if aligned is not None and (aligned < _SMALLEST_ALIGNMENT or aligned.bit_count() != 1):
         message = f"the alignment must be a power of 2, from {_SMALLEST_ALIGNMENT}"
         raise frame.refusal(PythonCode.WRONG_ARGUMENTS, message)
-    type = ArrayType(element, len(extents))
-    return Array(ir.Allocate(type, space, tuple(extents), alignment=aligned, span=frame.span))
+    return aligned
 
 
 @FUNCTIONS.define("cuda.const.array_like")
@@ -83,6 +87,12 @@ def _constant_array(frame: Frame, ndarray: Value) -> Value:
 def _act(name: str, frame: Frame) -> Value:
     frame.evaluate(frame.intrinsic(name))
     return NOTHING
+
+
+@FUNCTIONS.define("cuda.cg.this_grid")
+def _this_grid(frame: Frame) -> Value:
+    """There is only one grid, so its class stands for it."""
+    return Static(Symbol("cuda.cg.GridGroup"))
 
 
 @FUNCTIONS.define("cuda.syncwarp")
@@ -249,6 +259,7 @@ def _define_families() -> None:
     for space in ir.Space:
         FUNCTIONS.add(f"cuda.{space.name.lower()}.array", _allocate, space)
     FUNCTIONS.add("cuda.syncthreads", _act, "barrier")
+    FUNCTIONS.add("cuda.cg.GridGroup.sync", _act, "grid_barrier")
     for suffix in ("_count", "_and", "_or"):
         FUNCTIONS.add(f"cuda.syncthreads{suffix}", _counting_barrier, f"barrier{suffix}")
     for suffix in ("", "_block", "_system"):

@@ -80,7 +80,7 @@ def _written_out(name: str, frame: Frame, *values: Value) -> Value:
 
 def _define_families() -> None:
     for row in BUILTINS.values():
-        first = row.parameters[0] if row.effect is Effect.PURE else None
+        first = row.parameters[0] if row.effect is Effect.PURE and row.parameters else None
         names = [name for name, type in _RENAMED.get(row.name, {}).items() if type is first]
         is_float = isinstance(first, Scalar) and first.is_float and not row.helper
         if isinstance(first, Scalar) and is_float and row.cuda == row.name + float_format(first).maths_suffix:

@@ -263,6 +263,7 @@ def _unary_operator(symbol: str, frame: Frame, operand: Value) -> Value:
 
 
 def _define_families() -> None:
+    FUNCTIONS.add(".view_of_array", arrays.reinterpret)
     for type in NUMBERS:
         FUNCTIONS.add(f".as_{type_name(type)}", _cast, type)
     for name in ("min", "max"):
