@@ -51,13 +51,13 @@ APPLIED = {
     f"float sum = 0; {STRIDES} sum += a[i]; b[t.get_global_id(0)] = sum;": "unrolled 8 times",
 }
 SKIPPED = {
-    f"{STRIDES} b[0] = a[i];": "may touch an element of 'b'",
-    f"{ID} if (i < n) b[i] = b[i + 1];": "may touch an element of 'b'",
-    f"{ID} b[i] = a[i]; t.SyncThreads(); a[i] = b[i ^ 1];": "may touch an element of 'b'",
-    f"{STRIDES} if (i == 7) t.atomicAdd(ref b[0], a[i]);": "must keep their order",
+    f"{STRIDES} b[0] = a[i];": "each element of 'b'",
+    f"{ID} if (i < n) b[i] = b[i + 1];": "each element of 'b'",
+    f"{ID} b[i] = a[i]; t.SyncThreads(); a[i] = b[i ^ 1];": "each element of 'b'",
+    f"{STRIDES} if (i == 7) t.atomicAdd(ref b[0], a[i]);": "keep their order",
     f"{STRIDES} t.atomicExch(ref counts[0], i);": "order of its atomics",
     f"{ID} b[t.atomicAdd(ref counts[0], 1)] = a[i];": "result of an atomic",
-    f"{STRIDES} {{ t.atomicAdd(ref b[i], 1); t.atomicAdd(ref b[i + 64], a[i]); }}": "must keep their order",
+    f"{STRIDES} {{ t.atomicAdd(ref b[i], 1); t.atomicAdd(ref b[i + 64], a[i]); }}": "keep their order",
     f"{STRIDES} b[i] = t.get_global_id(0);": "which thread runs them",
     f"{ID} b[i] = t.Ballot(a[i] > 0);": "warp operations",
     f'{ID} b[i] = a[i]; GThread.InsertCode("b[0] = 1;");': "hand-written CUDA",

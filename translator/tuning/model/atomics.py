@@ -15,7 +15,7 @@ from typing import NamedTuple
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
-from translator.tuning.model.independence import commute, may_be_one_threads_sum, may_collide, operation_of
+from translator.tuning.model.independence import commute, may_collide, operation_of, repeats_float_sums, sharing_axes
 from translator.tuning.model.references import References
 from translator.tuning.model.symbolic import Symbolic
 
@@ -40,7 +40,7 @@ def sort_atomics(symbolic: Symbolic, body: Sequence[ir.Stmt], threads: Collectio
         is_scalar = all(isinstance(use.node.type, Scalar) for use in uses)
         if not uses or not is_scalar or array in references.escaping or not commute(uses):
             continue
-        if may_be_one_threads_sum(symbolic, uses) and (len(uses) > 1 or uses[0].loops):
+        if repeats_float_sums(uses) and not sharing_axes(symbolic, uses, threads):
             continue
         if all(use.indices and not any(index.unknowns for index in use.indices) for use in uses):
             in_registers.append(array)

@@ -23,8 +23,10 @@ from translator.ir.types import INT32
 from translator.ir.walk import walk
 from translator.tuning import builders
 from translator.tuning.model.code import used_names
+from translator.tuning.model.independence import repeats_float_sums, sharing_axes
 from translator.tuning.model.loop_forms import with_checked_steps, without_wrapped_indices
 from translator.tuning.model.positions import Axis
+from translator.tuning.model.references import References
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import MOST_POINTS
 from translator.tuning.normalise.steps import normalised
@@ -69,4 +71,15 @@ def find_block_space(subject: Subject) -> Space:
     space.body = list(builders.replaced(builders.block(body), values).statements)
     space.rewrite(with_checked_steps)
     space.rewrite(without_wrapped_indices)
+    space.conditions += _needs_for_shared_sums(space)
     return space
+
+
+def _needs_for_shared_sums(space: Space) -> list[plan.Condition]:
+    """A sum of floats may be grouped freely only if several blocks really add to it."""
+    symbolic, needs = space.symbolic(), []
+    references = References(symbolic, space.body, space.subject.written)
+    for uses in map(references.to, space.subject.kernel.parameters):
+        if repeats_float_sums(uses) and (sharing := sharing_axes(symbolic, uses, space.variables)):
+            needs += space.needs_several_threads(sharing)
+    return needs

@@ -139,6 +139,8 @@ class _Splitter:
             part: ir.Node = store.value if store else statement
             found |= changed_by(part) - (set(self._symbolic.parameters) - self._symbolic.subject.written)
             found |= {statement.variable} if isinstance(statement, ir.Declare) else set()
+            # An array cannot pass as a term.
+            found |= {name for name in self.local.intersection(used_names(part)) if holds_references(name.type)}
             uses = References(
                 self._symbolic,
                 [ir.Evaluate(part) if isinstance(part, ir.Expr) else statement],

@@ -17,7 +17,6 @@ from translator.analysis.restrict import Inapplicable
 from translator.ir import nodes as ir
 from translator.ir import plan, terms
 from translator.ir.fold import constant_value
-from translator.ir.nodes import Op
 from translator.ir.query import is_integer
 from translator.ir.symbols import Variable
 from translator.ir.types import UINT32
@@ -47,7 +46,7 @@ def proved_independent(space: Space) -> Space:
         elif (
             uses and (had_order or any(use.reads for use in uses)) and (had_order or not _is_own_range(symbolic, uses))
         ):
-            raise Inapplicable(f"one thread may touch an element of '{array.name}' that another writes")
+            raise Inapplicable(f"it could not be proved that each element of '{array.name}' belongs to one thread")
     return replace(space, conditions=space.conditions + symbolic.conditions, owned=frozenset(owned))
 
 
@@ -94,35 +93,39 @@ def may_collide(uses: list[Reference], threads: Collection[Variable]) -> bool:
     return any(not use.mentions(axis) for use in uses for axis in threads)
 
 
-def may_be_one_threads_sum(symbolic: Symbolic, uses: list[Reference]) -> bool:
-    """Whether floats are added under a test such as `i == 0`, which may leave a single thread to add them all."""
-    picks_one = any(
-        isinstance(node, ir.Binary)
-        and node.op in (Op.EQUAL, Op.NOT_EQUAL)
-        and is_integer(node.left.type)
-        and symbolic.axes.intersection(
-            atom for side in (node.left, node.right) if (value := symbolic.peek(side)) for atom in value.atoms
-        )
+def repeats_float_sums(uses: list[Reference]) -> bool:
+    """Whether one point may add floats to the array more than once."""
+    return sums_floats(uses) and (len(uses) > 1 or bool(uses[0].loops))
+
+
+def sharing_axes(symbolic: Symbolic, uses: list[Reference], threads: Collection[Variable]) -> list[Variable]:
+    """Those of the axes along which threads add to the same elements, whose sums then have no fixed order.
+
+    A test such as `i == 0` or `i + 1 >= n` may leave a single thread to add everything, so it rules its axis out.
+    """
+    loop_tests = {id(loop.loop.condition) for loop in symbolic.loops.values()}
+    tests = [
+        node
         for node in symbolic.nodes
-    )
-    return picks_one and sums_floats(uses) and any(use.path for use in uses)
+        if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS and id(node) not in loop_tests
+    ]
+    telling = [use.follows for use in uses]
+    telling += [symbolic.follows(test) for test in tests] if any(use.path for use in uses) else []
+    return [axis for axis in threads if not any(axis in axes for axes in telling)]
 
 
 def _check_atomics(space: Space, symbolic: Symbolic, uses: list[Reference], had_order: bool) -> None:
     name = uses[0].array.name
     if not commute(uses):
         raise Inapplicable(f"the result in '{name}' depends on the order of its atomics")
-    if sums_floats(uses) and (had_order or len(uses) > 1 or uses[0].loops):
-        symbolic.conditions += space.needs_several_threads()
+    if not repeats_float_sums(uses) and not (had_order and sums_floats(uses)):
+        return
     # A sum to which several threads add has no fixed order, but a thread's own sum has.
-    if (
-        had_order
-        and sums_floats(uses)
-        and (may_be_one_threads_sum(symbolic, uses) or not may_collide(uses, space.thread_axes))
-    ):
-        counts = {axis.variable: Polynomial.of(axis.count) for axis in space.axes}
-        if not tells_apart(symbolic, uses, counts):
-            raise Inapplicable(f"a thread's floating-point additions to '{name}' must keep their order")
+    counts = {axis.variable: Polynomial.of(axis.count) for axis in space.axes}
+    if sharing := sharing_axes(symbolic, uses, space.thread_axes):
+        symbolic.conditions += space.needs_several_threads(sharing)
+    elif had_order and not tells_apart(symbolic, uses, counts):
+        raise Inapplicable(f"a thread's floating-point additions to '{name}' may have to keep their order")
 
 
 def tells_apart(

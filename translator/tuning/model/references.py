@@ -1,4 +1,7 @@
-"""Lists a body's uses of the kernel's arrays: where they point, and on which paths they happen."""
+"""Lists a body's uses of the kernel's arrays: where they point, and on which paths they happen.
+
+if (x > 0) b[y, x] += a[x - 1];    ->    in the first arm: a is read at (x - 1), and b is read and written at (y, x)
+"""
 
 from __future__ import annotations
 
@@ -38,7 +41,7 @@ class Reference:
     loops: tuple[ir.Stmt, ...]
     """Those around it, outermost first."""
     follows: frozenset[Variable]
-    """The axes along which it moves by arithmetic of any kind. One at a loaded index follows none."""
+    """The axes along which it moves by arithmetic of any kind. `a[y, keys[x]]` follows y alone."""
     reads: bool = True
     writes: bool = False
     atomic: ir.Intrinsic | None = None
@@ -145,7 +148,7 @@ class References:
             self._visit(index, path)
         known = [value for index in element.indices if (value := self._symbolic.of(index)) is not None]
         indices = tuple(known) if len(known) == len(element.indices) else None
-        follows = [self._symbolic.depends_on(index) for index in element.indices if not self._symbolic.is_loaded(index)]
+        follows = [self._symbolic.follows(index) for index in element.indices]
         return Reference(element, array, indices, path, self._loops, frozenset().union(*follows))
 
 

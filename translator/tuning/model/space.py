@@ -12,7 +12,7 @@ for the same kernel.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
@@ -66,9 +66,9 @@ class Space:
         """The axes along which the caller's threads differ, as opposed to the rounds of one thread's loop."""
         return [axis.variable for axis in self.axes if axis.launched or not axis.was_loop]
 
-    def needs_several_threads(self) -> list[plan.Condition]:
-        """The condition that more than one of the caller's threads has work."""
-        axes = [axis for axis in self.axes if axis.variable in self.thread_axes]
+    def needs_several_threads(self, along: Collection[Variable]) -> list[plan.Condition]:
+        """The condition that more than one of the caller's threads has work, along one of these axes."""
+        axes = [axis for axis in self.axes if axis.variable in along]
         counts = [
             terms.minimum(axis.launched[0].as_term(), axis.count) if axis.was_loop else axis.count for axis in axes
         ]

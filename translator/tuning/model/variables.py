@@ -63,6 +63,22 @@ class Variables:
         facts.propagate(self._index.made(Via.WHOLE), lambda value: self._axes_of(value, facts))
         return facts
 
+    def follows(self, expression: ir.Node) -> frozenset[Variable]:
+        """The axes along which it moves by arithmetic. An array's element follows none, wherever that lies."""
+        return self._followed_by(expression, self._followed)
+
+    def _followed_by(self, expression: ir.Node, facts: Facts[frozenset[Variable]]) -> frozenset[Variable]:
+        if isinstance(expression, ir.Name):
+            return frozenset({expression.variable}) if expression.variable in self.axes else facts[expression.variable]
+        parts = () if isinstance(expression, ir.Element) else children(expression)
+        return frozenset().union(*[self._followed_by(part, facts) for part in parts])
+
+    @cached_property
+    def _followed(self) -> Facts[frozenset[Variable]]:
+        facts = Facts(frozenset[Variable]())
+        facts.propagate(self._index.made(Via.ANY), lambda value: self._followed_by(value, facts))
+        return facts
+
     def is_loaded(self, expression: ir.Expr) -> bool:
         """Whether it is worked out from an array's contents."""
         return _reads_array(expression, self._loaded)

@@ -72,7 +72,13 @@ class Passes:
         parts = [] if isinstance(root, Loop) else children(root)[:1] if deciding_parts(root) else children(root)
         places = [written_place(root), *referenced_places(root)]
         certain = {id(part) for part in parts if not any(part is place for place in places)}
-        return map_children(root, lambda part: self._with_fetched(part) if id(part) in certain else part)
+
+        def visit(part: ir.Node) -> ir.Node:
+            new = self._with_fetched(part) if id(part) in certain else part
+            self._stored |= changed_by(part)  # A later operand must see a store inside this one.
+            return new
+
+        return map_children(root, visit)
 
 
 def _spelt_out(statement: ir.Stmt) -> ir.Stmt:

@@ -105,8 +105,11 @@ def _repeatable(symbolic: Symbolic, statements: Sequence[ir.Stmt]) -> set[Variab
 def _is_one_parallel_loop(symbolic: Symbolic, body: Sequence[ir.Stmt], folds: Sequence[Fold]) -> bool:
     at = last_real(body)
     is_alone = len(folds) == 1 and folds[0].loop.loop is body[at] and not folds[0].serial
-    before = builders.block(body[:at])
-    return is_alone and symbolic.subject.written.isdisjoint(used_names(before))
+    if not is_alone:
+        return False
+    # Each helping block runs this for itself, perhaps after another has begun to write.
+    before = builders.block([*body[:at], *folds[0].loop.loop.setup])
+    return symbolic.subject.written.isdisjoint(used_names(before))
 
 
 class _Writer:

@@ -1,0 +1,79 @@
+"""Kernels in which a careless schedule would change a result. Every variant is forced, and must give the plain bits."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from tests.tuning.forcing import Forced, PlannedReference, kind_of, translate_forced
+from translator.ir.validate import validate
+from translator.run.backends.cpu.backend import CpuBackend
+from translator.run.loading import backend_factory
+from translator.tuning import Preferences
+
+PARAMETERS = "GThread t, float[,] a, int[,] keys, float[,] o, float[] c, int[] d, int w, int h, int which"
+ROW = "int y = t.get_global_id(0); if (y >= h) return;"
+ALONG = "for (int x = 0; x < w; x++)"
+STRIDES = "for (int y = t.get_global_id(0); y < h; y += t.get_global_size(0))"
+SHARED = """int id = t.threadIdx.x; float[] s = t.AllocateShared<float>("s", 32);
+    s[id] = a[t.blockIdx.x, id % w]; t.SyncThreads();"""
+
+OWN_SUMS = [
+    f"{ROW} {ALONG} t.atomicAdd(ref o[y, keys[y, x]], a[y, x]);",
+    f"{ROW} {ALONG} t.atomicAdd(ref c[y * w + x % 2], a[y, x]);",
+    f"{ROW} {ALONG} {{ int at = y * w; while (at % w < keys[y, x]) at++; t.atomicAdd(ref c[at], a[y, x]); }}",
+    f"{ROW} if (y + 1 >= h) {ALONG} t.atomicAdd(ref c[0], a[y, x]);",
+    f"{SHARED} if (id == 0) for (int k = 0; k < 32; k++) t.atomicAdd(ref c[t.blockIdx.x * 2 + k % 2], s[k]);",
+    f"{SHARED} if (t.blockIdx.x < 1 && id < 1) for (int k = 0; k < 32; k++) t.atomicAdd(ref c[0], s[k]);",
+]
+EARLY_LOADS = [
+    f"{ROW} float s = 0; {ALONG} s += (o[y, x] = a[y, x]) + o[y, x]; c[y] = s;",
+    f"{ROW} float s = 0; {ALONG} if ((o[y, x] = a[y, x]) + o[y, x] > 0) s += a[y, x]; c[y] = s;",
+    f"{ROW} for (int x = o[y, 0] > 0 ? 0 : 1; x < w; x++) o[y, x] -= 9 + a[y, x];",
+    f"""{ROW} float s = 0;
+        {ALONG} {{ float[] two = new float[2]; two[0] = a[y, x]; two[1] = -two[0]; s += two[s > 0 ? 1 : 0]; }}
+        c[y] = s;""",
+]
+# A third of the rows of `o` hold only NaNs and zeros of both signs.
+EXTREMA = [
+    f"{ROW} float top = -9; {ALONG} if (o[y, x] > top) top = o[y, x]; c[y] = top;",
+    f"{ROW} float low = o[y, 0]; {ALONG} if (low > o[y, x]) low = o[y, x]; c[y] = low;",
+]
+BODIES = [*OWN_SUMS, *EARLY_LOADS, *EXTREMA]
+SOURCE = "using System; using Cudafy; using Cudafy.Atomics; class K {{ {} }}".format(
+    "".join(f"[Cudafy] static void K{number}({PARAMETERS}) {{ {body} }}\n" for number, body in enumerate(BODIES))
+)
+
+
+@pytest.fixture(scope="module")
+def translation(source_file):
+    translation = translate_forced(source_file(SOURCE), lambda _: Preferences(tries_everything=True), for_each_name=1)
+    validate(translation.module)
+    return translation
+
+
+def arguments(w, h):
+    numbers = np.random.default_rng(w)
+    a, o = (numbers.standard_normal((2, h, w)) * 10.0 ** numbers.integers(-3, 3, (2, h, w))).astype("f4")
+    o[::3] = numbers.choice(np.array([0.0, -0.0, np.nan], "f4"), o[::3].shape)
+    keys, c = numbers.integers(0, 3, (h, w), dtype="i4"), numbers.standard_normal(h * w).astype("f4")
+    return {"a": a, "keys": keys, "o": o, "c": c, "d": numbers.integers(-9, 9, h, dtype="i4"), "w": w, "h": h}
+
+
+def check(forced, w, h):
+    kinds = set()
+    for number, body in enumerate(BODIES):
+        launch = (h, 32) if SHARED in body else (2, 8) if STRIDES in body else (-(-h // 32), 32)
+        for variant, wrong in forced.differences(f"K{number}", launch, arguments(w, h)):
+            assert not wrong, f"{variant.name}\n{body}"
+            kinds.add(kind_of(variant))
+    assert kinds >= {"team", "merged"}
+
+
+def test_compiled_variants_equal_plain(translation, compiled_backend):
+    factory = backend_factory("gpu") if compiled_backend == "gpu" else partial(CpuBackend, sanitize=True)
+    check(Forced(translation, factory), 700, 37)
+
+
+def test_variants_have_no_race(translation):
+    check(Forced(translation, PlannedReference), 9, 5)
