@@ -39,7 +39,30 @@ EXTREMA = [
     f"{ROW} float top = -9; {ALONG} if (o[y, x] > top) top = o[y, x]; c[y] = top;",
     f"{ROW} float low = o[y, 0]; {ALONG} if (low > o[y, x]) low = o[y, x]; c[y] = low;",
 ]
-BODIES = [*OWN_SUMS, *EARLY_LOADS, *EXTREMA]
+TOTALS = [
+    f"int sum = 0; {STRIDES} sum += keys[y, 0] * 0x30000001; t.atomicAdd(ref d[0], sum);",
+    f"int count = 0; {STRIDES} if (a[y, 0] > 0) count++; if (count > 0) t.atomicAdd(ref d[0], count);",
+    f"""int low = 50, top = 70;
+        {STRIDES} if (a[y, 1] > 0) {{ low = Math.Min(low, keys[y, 0] - y); if (top < y) top = y; }}
+        t.atomicMin(ref d[0], low); t.atomicMax(ref d[1], top);""",
+]
+FALSE_TOTALS = [
+    f"int sum = 1; {STRIDES} sum += keys[y, 0]; t.atomicAdd(ref d[0], sum);",
+    f"int sum = 0; {STRIDES} sum += keys[y, 0] - 1; if (sum > 0) t.atomicAdd(ref d[0], sum);",
+    f"int sum = 0; {STRIDES} sum += keys[y, 0]; t.atomicMax(ref d[0], sum);",
+    f"int sum = 0; {STRIDES} {{ sum += keys[y, 0]; c[y] = sum; }} t.atomicAdd(ref d[0], sum);",
+    f"int top = 0; {STRIDES} if (y > top) top = y / 2; t.atomicMax(ref d[0], top);",
+]
+INNER_STRIPS = [
+    f"""{ROW} float best = 1e30f;
+        for (int j = 0; j < h % 4 + 2; j++)
+        {{ float s = a[j, 0]; {ALONG} s += a[y, x] * a[j, x]; if (s < best) best = s; }}
+        c[y] = best;""",
+    f"""{ROW} float s = 0;
+        for (int j = 0; j < h % 4 + 2; j++) if (y + j < h) {ALONG} s += a[y + j, x] * keys[j, x] + a[y, j];
+        c[y] = s;""",
+]
+BODIES = [*OWN_SUMS, *EARLY_LOADS, *EXTREMA, *TOTALS, *FALSE_TOTALS, *INNER_STRIPS]
 SOURCE = "using System; using Cudafy; using Cudafy.Atomics; class K {{ {} }}".format(
     "".join(f"[Cudafy] static void K{number}({PARAMETERS}) {{ {body} }}\n" for number, body in enumerate(BODIES))
 )
@@ -61,13 +84,16 @@ def arguments(w, h):
 
 
 def check(forced, w, h):
-    kinds = set()
     for number, body in enumerate(BODIES):
         launch = (h, 32) if SHARED in body else (2, 8) if STRIDES in body else (-(-h // 32), 32)
+        kinds, comments = set(), ""
         for variant, wrong in forced.differences(f"K{number}", launch, arguments(w, h)):
             assert not wrong, f"{variant.name}\n{body}"
-            kinds.add(kind_of(variant))
-    assert kinds >= {"team", "merged"}
+            kinds.update(kind_of(variant).split("_"))
+            comments += variant.comment
+        assert kinds, body
+        assert ("grid-stride" in comments) == (body in TOTALS), body
+        assert "inner" in kinds or body not in INNER_STRIPS, body
 
 
 def test_compiled_variants_equal_plain(translation, compiled_backend):

@@ -9,7 +9,7 @@ A load has one value for each value of its coordinates. Points and rounds that a
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -91,34 +91,47 @@ class Nest:
     """The size of the variables that its loops update."""
     is_regular: bool = True
     """It has no loop that some points run for longer than others."""
+    outside: Rounds | None = None
+    """The innermost of the loops that stand around it as they are. Each of their rounds runs the nest afresh."""
 
 
-def find_nests(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> list[Nest]:
-    """The first is the code outside the loops."""
-    finder = _Finder(symbolic)
-    finder.visit_top(body)
+def find_nests(symbolic: Symbolic, body: Sequence[ir.Stmt], around: Collection[Variable] = ()) -> list[Nest]:
+    """The first is the code outside the loops. A loop whose counter is `around` holds nests, and is part of none."""
+    finder = _Finder(symbolic, around)
+    finder.visit_top(body, None)
     return finder.nests
 
 
 class _Finder:
-    def __init__(self, symbolic: Symbolic) -> None:
+    def __init__(self, symbolic: Symbolic, around: Collection[Variable]) -> None:
         self.nests = [Nest()]
-        self._symbolic = symbolic
+        self._symbolic, self._around = symbolic, around
 
-    def visit_top(self, statements: Sequence[ir.Stmt]) -> None:
+    def visit_top(self, statements: Sequence[ir.Stmt], outside: Rounds | None) -> None:
         """A whole block will run a nest together, so only a guard that nearly all points pass may stand around one."""
         for statement in statements:
             if isinstance(statement, ir.If) and (arm := self._usual_arm(statement)):
-                self.visit_top(arm.statements)
-                self._visit(statement.then if arm is statement.otherwise else statement.otherwise, self.nests[0], None)
+                self.visit_top(arm.statements, outside)
+                self._visit_between(statement.then if arm is statement.otherwise else statement.otherwise, outside)
+            elif (rounds := self._rounds_of(statement, outside)) and rounds.loop.counter in self._around:
+                self.visit_top(rounds.loop.loop.body.statements, rounds)
             elif rounds := self._rounds_of(statement, None):
-                self.nests.append(nest := Nest())
+                self.nests.append(nest := Nest(outside=outside))
                 self._visit_loop(rounds, nest)
                 updated = changing_variables(rounds.loop.loop.body) - set(self._symbolic.loops)
                 nest.carried_bytes = sum(layout_of(variable.type).size for variable in updated)
                 nest.carried_bytes += _local_array_bytes(self._symbolic, statement)
             else:
-                self._visit(statement, self.nests[0], None)
+                self._visit_between(statement, outside)
+
+    def _visit_between(self, node: ir.Node | None, outside: Rounds | None) -> None:
+        """For code that is in no nest. If a loop stands around it, its loads cannot be done once at the start."""
+        if not outside:
+            self._visit(node, self.nests[0], None)
+            return
+        self._visit(node, own := Nest(), None)
+        self.nests[0].is_regular &= own.is_regular
+        self.nests[0].other_accesses += [outside] * (len(own.loads) + len(own.other_accesses))
 
     def _usual_arm(self, choice: ir.If) -> ir.Block | None:
         if is_boundary_test(self._symbolic, choice.condition):

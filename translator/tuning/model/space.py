@@ -13,6 +13,7 @@ for the same kernel.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
@@ -34,6 +35,7 @@ from translator.tuning.model.loop_forms import with_checked_steps, with_common_r
 from translator.tuning.model.positions import Axis, with_axes
 from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
 from translator.tuning.normalise.steps import without_barriers
+from translator.tuning.normalise.totals import with_totals_in_rounds
 from translator.tuning.subject import Subject
 from translator.tuning.wording import listed
 
@@ -96,6 +98,16 @@ def find_space(subject: Subject) -> Space:
         # Interlocked's fences have nothing to order where all writes are atomics that commute, as is checked later.
         body = _without_fences(body)
     _check_solitary(subject, body)
+    if in_rounds := with_totals_in_rounds(subject, body):
+        with suppress(Inapplicable):
+            space = _space_of(subject, in_rounds, had_barriers)
+            # A launch uses a space only if it has a point, so then some thread does have a round.
+            if any(axis.was_loop for axis in space.axes):
+                return space
+    return _space_of(subject, body, had_barriers)
+
+
+def _space_of(subject: Subject, body: list[ir.Stmt], had_barriers: bool) -> Space:
     positioned = with_axes(subject, body)
     space = Space(subject, positioned.axes, positioned.body, positioned.conditions, had_barriers)
     if not space.axes:

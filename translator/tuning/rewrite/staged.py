@@ -42,7 +42,7 @@ from translator.tuning.wording import listed
 
 def staged(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     symbolic = space.symbolic()
-    nests = find_nests(symbolic, space.body)
+    nests = find_nests(symbolic, space.body, schedule.around)
     tiling, grid = Tiling(space, nests, schedule, target), Grid(space, schedule)
     places = unflattened(builders.THREAD, [schedule.threads_along(number) for number in range(len(grid.axes))])
     edges = []
@@ -133,7 +133,8 @@ class _Stager:
         fixed = [load for load in nest.loads if not any(each.rounds for each in load.coordinates)]
         before = [*self._filled([tile for tile in tiles if not tile.is_streamed]), *map(self._value, fixed)]
         if not streamed:
-            return [*before, self._arithmetic(nest, builders.value(0), count)]
+            refill = [builders.barrier()] if tiles and nest.outside else []
+            return [*before, self._arithmetic(nest, builders.value(0), count), *refill]
 
         strip, done = tiling.held[outer], builders.temporary(f"{outer.loop.counter.name}Done")
         nexts = {tile: self._registers(tile) for tile in streamed}

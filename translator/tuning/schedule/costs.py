@@ -20,6 +20,9 @@ _TYPICAL_ROUNDS = 512
 _TYPICAL_OUTER_ROUNDS = 64
 _TYPICAL_WINDOW = 7
 _TYPICAL_ROW = 24
+_TYPICAL_INNER_ROUNDS = 96
+_TYPICAL_REPEATS = 5
+"""Of a loop that stands around a nest."""
 _BASE_REGISTERS = 22
 _MOST_REGISTERS = 240
 _MOST_FETCHED = 32
@@ -43,6 +46,13 @@ class Cost:
     warps: int = 1
     slots: int = 1
 
+    def add(self, work: Cost, times: int) -> None:
+        self.instructions += work.instructions * times
+        self.passes += work.passes * times
+        self.traffic += work.traffic * times
+        self.waits += work.waits * times
+        self.strips += work.strips * times
+
     def cycles(self, target: Target, blocks: float) -> float:
         """For each block, when a multiprocessor has this many to run."""
         together = min(self.resident, max(blocks, 1))
@@ -64,15 +74,25 @@ def typical_rounds(nest: Nest, rounds: Rounds) -> int:
         return _TYPICAL_WINDOW if len(nest.loops) > 1 else _TYPICAL_OUTER_ROUNDS
     if rounds.outer:
         return _TYPICAL_ROW
-    return _TYPICAL_OUTER_ROUNDS if len(nest.loops) > 1 else _TYPICAL_ROUNDS
+    if len(nest.loops) > 1:
+        return _TYPICAL_OUTER_ROUNDS
+    return _TYPICAL_INNER_ROUNDS if nest.outside else _TYPICAL_ROUNDS
+
+
+def _repeats(outside: Rounds | None) -> int:
+    return math.prod(rounds.count.constant or _TYPICAL_REPEATS for rounds in outside.path) if outside else 1
 
 
 def estimate(tiling: Tiling, target: Target, is_staged: bool = True) -> Cost:
     """With `is_staged` false, the threads do all their loads themselves, as the plain kernel's do."""
     cost = Cost(slots=tiling.slots, warps=max(tiling.threads // WARP_SIZE, 1), waits=1.5 * target.memory_latency)
     cost.instructions = cost.warps * (30 + 6 * tiling.slots)
-    loop_registers = [_NestCost(tiling, nest, cost, is_staged).add() for nest in tiling.nests]
-    cost.registers += max(loop_registers)
+    for nest in tiling.nests:
+        own = Cost(warps=cost.warps)
+        cost.registers = max(cost.registers, _BASE_REGISTERS + _NestCost(tiling, nest, own, is_staged).add())
+        if nest.outside and is_staged:
+            own.waits += target.memory_latency  # Nothing hides the fetch of each first strip.
+        cost.add(own, _repeats(nest.outside))
     shared = tiling.shared_bytes + schedule_table_bytes(tiling.schedule, target) if is_staged else 0
     limits = [target.resident_threads // tiling.threads, target.shared_bytes // (shared + 2048), 32]
     cost.resident = min(*limits, int(target.registers / (cost.registers * tiling.threads)))
@@ -114,7 +134,9 @@ class _NestCost:
         return self._registers
 
     def _executions(self, within: Rounds | None) -> int:
-        return math.prod(self._rounds[rounds] for rounds in within.path) if within else 1
+        if within and within in self._rounds:
+            return math.prod(self._rounds[rounds] for rounds in within.path)
+        return _repeats(within)
 
     def _add_load(self, load: Load) -> None:
         tiling, cost = self._tiling, self._cost

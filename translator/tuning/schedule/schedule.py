@@ -1,4 +1,7 @@
-"""A schedule: every choice that goes into one tuned variant, as a value that can be compared and named."""
+"""A schedule: every choice that goes into one tuned variant, as a value that can be compared and named.
+
+staged tile 4x8 threads 16x16 strip 8    ->    a block has 64 x 128 points, and holds 8 rounds in shared memory
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from translator.ir import plan, terms
+from translator.ir.symbols import Variable
 from translator.tuning.model.atomics import Atomics
 from translator.tuning.model.space import Space
 
@@ -41,6 +45,8 @@ class Schedule:
     """Neighbouring elements are moved in wide accesses."""
     strip: int = 1
     """How many rounds of a loop are held in shared memory at a time."""
+    around: tuple[Variable, ...] = ()
+    """The counters of outer loops that stay as they are, so that the strips are cut from a loop inside them."""
     joins_ranges: bool = False
     """A team treats its points' ranges of rounds, which follow one another, as one range."""
     atomics: Atomics = Atomics()  # noqa: RUF009 - a NamedTuple is immutable.
@@ -68,9 +74,8 @@ class Schedule:
     def __str__(self) -> str:
         parts = [f"{self.tile_text}threads {_sizes(self.threads)}"]
         parts += [f"{name} {value}" for name, value in (("run", self.run), ("strip", self.strip)) if value > 1]
-        return " ".join(
-            parts + [name for name, is_set in (("packed", self.is_packed), ("joined", self.joins_ranges)) if is_set]
-        )
+        marks = {"packed": self.is_packed, "joined": self.joins_ranges, "inner": self.around}
+        return " ".join(parts + [name for name, is_set in marks.items() if is_set])
 
 
 def _sizes(sizes: tuple[int, ...]) -> str:

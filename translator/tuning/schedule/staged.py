@@ -19,7 +19,7 @@ from translator.tuning.model.space import Space
 from translator.tuning.schedule.costs import Cost, estimate
 from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, points_of
 from translator.tuning.schedule.target import Target
-from translator.tuning.schedule.tiles import Tiling, is_window
+from translator.tuning.schedule.tiles import Tiling, counters_around_long_loops, is_window
 
 _LAUNCHES = {"staged": 16_000_000, "staged_medium": 1_000_000, "staged_small": 60_000}
 """The numbers of points for which schedules are sought. One is kept only if it beats those for larger launches."""
@@ -119,9 +119,22 @@ def _resized(sizes: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
 
 
 def staged_candidates(space: Space, start: Schedule, target: Target, tries_everything: bool) -> list[Candidate]:
-    """`start` gives the order of the axes and the atomics."""
+    """`start` gives the order of the axes and the atomics.
+
+    Those that hold inner loops whole come first. They ask that these loops be short, and the others serve if not.
+    """
     symbolic = space.symbolic()
     nests = find_nests(symbolic, space.body)
+    found = _for_nests(space, nests, start, target, tries_everything)
+    if around := counters_around_long_loops(nests):
+        inner = find_nests(symbolic, space.body, around)
+        found += _for_nests(space, inner, replace(start, around=around), target, tries_everything)
+    return found
+
+
+def _for_nests(
+    space: Space, nests: Sequence[Nest], start: Schedule, target: Target, tries_everything: bool
+) -> list[Candidate]:
     if not all(nest.is_regular for nest in nests):
         return []
     search = _Search(space, nests, replace(start, kind=Kind.STAGED), target)
@@ -139,7 +152,8 @@ def staged_candidates(space: Space, start: Schedule, target: Target, tries_every
         others += [replace(ranked[0], strip=strip) for strip in (ranked[0].strip * 2, ranked[0].strip // 2) if strip]
         others = [each for each in others if search.cycles(each, search.counts(_USUAL_LAUNCH)) < math.inf]
         chosen = {**dict.fromkeys(others, "staged"), **chosen}
-    candidates = [Candidate(name, space, schedule, []) for schedule, name in chosen.items()]
+    suffix = "_inner" if start.around else ""
+    candidates = [Candidate(name + suffix, space, schedule, []) for schedule, name in chosen.items()]
     if not tries_everything:
         _set_thresholds(candidates, search, nests, target)
     return candidates

@@ -154,6 +154,19 @@ def schedule_table_bytes(schedule: Schedule, target: Target) -> int:
     return target.table_bytes if schedule.atomics.in_tables else 0
 
 
+def counters_around_long_loops(nests: Sequence[Nest]) -> tuple[Variable, ...]:
+    """The counters of the loops around those inner ones that may be too long for a tile to hold whole."""
+    long = [
+        rounds
+        for nest in nests
+        for rounds in nest.loops
+        if rounds.outer and not is_window(nest, rounds) and (rounds.count.constant or math.inf) > _ROW_CAPACITY
+    ]
+    # Two loops of one length are a square window, even if only the launch knows the step between windows.
+    long = [rounds for rounds in long if rounds.count != rounds.path[-2].count]
+    return tuple(dict.fromkeys(outer.loop.counter for rounds in long for outer in rounds.path[:-1]))
+
+
 def is_window(nest: Nest, rounds: Rounds) -> bool:
     """Whether the loop walks over a neighbourhood of the point, as a stencil's loops do."""
     return any(each.rounds is rounds and each.axis for load in nest.loads for each in load.coordinates)

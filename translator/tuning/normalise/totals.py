@@ -1,0 +1,114 @@
+"""Publishes an integer total in each round of its loop, so that nothing passes from round to round.
+
+    int top = 0;                                     for (i = id; i < n; i += stride)
+    for (i = id; i < n; i += stride)                 {
+        if (a[i] > top) top = a[i];          ->          int top = 0;
+    atomicMax(&result[0], top);                          if (a[i] > top) top = a[i];
+                                                         atomicMax(&result[0], top);
+                                                     }
+
+Sums, minima and maxima of integers come out the same in any order. The rounds can then be shared among any number of
+blocks, which combine the atomics in registers again. The result is right only if some thread has a round.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from translator.analysis.loops import Loop, jumps_out
+from translator.analysis.operands import uses_in
+from translator.ir import build
+from translator.ir import nodes as ir
+from translator.ir.fold import constant_value
+from translator.ir.nodes import Op
+from translator.ir.query import is_integer, is_remark
+from translator.ir.symbols import Variable
+from translator.ir.walk import walk
+from translator.tuning import builders
+from translator.tuning.subject import Subject
+
+_ORDERINGS = {Op.GREATER: "max", Op.GREATER_EQUAL: "max", Op.LESS: "min", Op.LESS_EQUAL: "min"}
+_OTHER_END = {"max": "min", "min": "max"}
+_UPDATES = {Op.ADD: "add", Op.SUBTRACT: "add", Op.OR: "or", Op.XOR: "xor"}
+
+
+def with_totals_in_rounds(subject: Subject, body: Sequence[ir.Stmt]) -> list[ir.Stmt] | None:
+    """None unless the body ends in a loop, and then only publishes what that loop has gathered."""
+    statements = [statement for statement in body if not is_remark(statement)]
+    at = max((at for at, statement in enumerate(statements) if isinstance(statement, ir.For)), default=len(statements))
+    if at + 1 >= len(statements):
+        return None
+    loop, declarations, atomics = statements[at], list[ir.Stmt](), list[ir.Stmt]()
+    assert isinstance(loop, ir.For)
+    for statement in statements[at + 1 :]:
+        atomic = _without_test_for_zero(statement, loop.body)
+        match atomic:
+            case ir.Evaluate(ir.Intrinsic(type, builtin, (ir.Element(_, ir.Name(), places), ir.Name(_, total)))):
+                operation = builtin.name.removeprefix("atomic_")
+            case _:
+                return None
+        declaration = next(
+            (each for each in statements if isinstance(each, ir.Declare) and each.variable is total), None
+        )
+        start = constant_value(declaration.value) if declaration and declaration.value else None
+        is_one_element = all(constant_value(place) is not None for place in places)
+        is_repeatable = start == 0 or (start is not None and operation in ("min", "max", "or"))
+        gathering = sum(uses_in(update)[total] for update in _updates(subject, loop.body, total, operation))
+        only_gathers = 0 < gathering == uses_in(builders.block(statements))[total] - uses_in(statement)[total]
+        if not (declaration and is_integer(type) and is_one_element and is_repeatable and only_gathers):
+            return None
+        declarations.append(declaration)
+        atomics.append(atomic)
+    published = subject.written.intersection(uses_in(builders.block(atomics)))
+    if jumps_out(loop.body) or not published.isdisjoint(uses_in(builders.block(statements[: at + 1]))):
+        return None
+    before = [statement for statement in statements[:at] if not any(statement is each for each in declarations)]
+    return [*before, replace(loop, body=builders.block([*declarations, *loop.body.statements, *atomics]))]
+
+
+def _without_test_for_zero(statement: ir.Stmt, body: ir.Block) -> ir.Stmt:
+    """`if (count != 0) atomicAdd(&total[0], count)` only saves an atomic that would change nothing."""
+    match statement:
+        case ir.If(ir.Binary(_, op, ir.Name() as total, zero), ir.Block((ir.Evaluate(ir.Intrinsic() as add),)), None):
+            is_nonzero = op is Op.NOT_EQUAL or (op is Op.GREATER and _counts_rounds(body, total.variable))
+            adds_it = add.builtin.name == "atomic_add" and add.arguments[1] == total
+            if is_nonzero and adds_it and constant_value(zero) == 0:
+                return ir.Evaluate(add)
+    return statement
+
+
+def _counts_rounds(body: ir.Block, total: Variable) -> bool:
+    """Whether a round adds at most 1 to it, so that it never becomes negative."""
+    nodes = list(walk(body))
+    steps = [
+        node for node in nodes if isinstance(node, ir.Update) and node.op is Op.ADD and node.target == build.name(total)
+    ]
+    is_only_use = len(steps) == uses_in(body)[total] == 1 and not any(isinstance(node, Loop) for node in nodes)
+    return is_only_use and constant_value(steps[0].value) == 1
+
+
+def _updates(subject: Subject, body: ir.Block, total: Variable, operation: str) -> list[ir.Node]:
+    """The statements that combine the total with a value that does not depend on it, and do nothing else."""
+    found = []
+    for node in walk(body):
+        update = _update_in(node, build.name(total))
+        if update and update[0] == operation and not uses_in(update[1])[total] and subject.is_pure(update[1]):
+            found.append(node)
+    return found
+
+
+def _update_in(node: ir.Node, total: ir.Expr) -> tuple[str, ir.Expr] | None:
+    """The operation by which a statement changes the total, and its other operand."""
+    match node:
+        case ir.Evaluate(ir.Update(type, target, op, value, operation_type)) if target == total:
+            return (_UPDATES[op], value) if op in _UPDATES and type is operation_type else None
+        case ir.Evaluate(ir.Assign(_, target, ir.Binary(_, op, left, value))) if target == left == total:
+            return (_UPDATES[op], value) if op in _UPDATES else None
+        case ir.Evaluate(ir.Assign(_, target, ir.Intrinsic(_, builtin, (left, right)))) if target == total:
+            is_extremum = builtin.name in _OTHER_END and total in (left, right)
+            return (builtin.name, right if left == total else left) if is_extremum else None
+        case ir.If(ir.Binary(_, op, left, right), ir.Block((ir.Evaluate(ir.Assign(_, target, value)),)), None):
+            if target == total and op in _ORDERINGS and (left, right) in ((value, total), (total, value)):
+                return _ORDERINGS[op] if left == value else _OTHER_END[_ORDERINGS[op]], value
+    return None
