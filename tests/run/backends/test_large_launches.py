@@ -185,6 +185,19 @@ def test_a_fault_names_the_first_thread_and_changes_nothing(module):
     assert not quotients.any()
 
 
+@pytest.mark.parametrize("blocks", [1, BLOCKS])
+def test_a_local_array_that_overflows_the_stack_is_named_and_changes_nothing(load_source, blocks):
+    module = load_source("""class K {
+        [Cudafy.CudafyInline(Cudafy.eCudafyInlineMode.No)]
+        static int Hoard(int k) { var own = new int[5000000]; own[k & 255] = 4; return own[k >> 8 & 255]; }
+        [Cudafy.Cudafy] static void F(int[] o) { o[0] = 1; o[1] = Hoard(o[2]); }
+    }""")
+    values = zeros(3)
+    with pytest.raises(LaunchError, match=r"stack overflow: .* own arrays take over 4 MB, in thread \(0, 0, 0\)"):
+        module.F[blocks, 256](values)
+    assert not values.any()
+
+
 def test_checks_run_on_one_core(module, results):
     LoadedModule(translate(), backend_factory("cpu")).Tickets[BLOCKS, 256](
         zeros(1), np.float32([0]), zeros(LARGE_THREADS)

@@ -15,6 +15,9 @@ using Operand = typename Same<T>::Type;
 // Replaces the cell's value with `change` of it, and returns the old value.
 template <class T, class Change>
 T update(T* cell, Change change) {
+#ifdef CS2CU_IN_STEP
+    cs2cu_library.is_in_atomic = true;
+#endif
     T old, value;
     if (cs2cu_library.is_parallel) {
         __atomic_load(cell, &old, __ATOMIC_RELAXED);
@@ -27,7 +30,13 @@ T update(T* cell, Change change) {
     }
 #ifndef CS2CU_LOOPS
     // A thread whose atomics keep changing nothing may be waiting for another.
-    if (old == value && ++cs2cu_library.idle_atomic_count % 1024 == 0) cs2cu_library.services->pause();
+    if (old == value && ++cs2cu_library.idle_atomic_count % 1024 == 0) {
+        cs2cu_library.is_in_atomic = false;
+        cs2cu_library.services->pause();
+    }
+#endif
+#ifdef CS2CU_IN_STEP
+    cs2cu_library.is_in_atomic = false;
 #endif
     return old;
 }

@@ -21,6 +21,7 @@ struct Lane {
     unsigned mask, source_lane, active_mask;
     Word value, result;
     uintptr_t code, frame;  // Where it stands, if AT_STEP.
+    Word last_step;         // The runner's `step_count` when it got there.
 };
 
 struct Runner;
@@ -31,6 +32,9 @@ struct Runner {
     Entry entry;
     void** arguments;
     bool in_step;
+    bool warp_gives_way;  // The running warp is to let the others have a turn.
+    Word step_count;
+    Word last_pauses[MAX_THREADS / WARP_SIZE];  // For each warp, `step_count` when it last paused.
 
     unsigned thread_count, live_count, chain_length;
     unsigned held_count;  // The threads that wait for something other than a barrier.
@@ -127,7 +131,22 @@ struct Runner {
     void step(void* code, void* frame) {
         current_lane().code = (uintptr_t)code;
         current_lane().frame = library->current->fiber->depth_of(frame);
+        current_lane().last_step = ++step_count;
         wait(AT_STEP);
+    }
+
+    // Lanes in step pause as a whole warp, because one that paused alone would miss the others' next vote.
+    // It does so only if a lane has stood still since the warp's last pause, as it may be waiting for that lane.
+    void pause() {
+        if (!in_step) return wait(PAUSED);
+        const unsigned first = (library->current - threads) / WARP_SIZE * WARP_SIZE;
+        Word& last_pause = last_pauses[first / WARP_SIZE];
+        bool holds_up_a_lane = false;
+        for (unsigned other = first; other < first + WARP_SIZE && other < thread_count; other++)
+            holds_up_a_lane |= threads[other].state == AT_STEP && lanes[other].last_step < last_pause;
+        last_pause = step_count;
+        if (holds_up_a_lane) return wait(PAUSED);
+        warp_gives_way = true;
     }
 
     // On the home fiber
@@ -255,15 +274,16 @@ struct Warp {
 
     // Runs the warp's lanes until all wait for other warps or have returned. Returns false if none could run.
     bool run() const {
-        bool ran = false;
-        for (unsigned ready = lanes_in(PAUSED);; ready = 0) {
+        bool ran = runner.warp_gives_way = false;
+        for (unsigned ready = lanes_in(PAUSED); !runner.warp_gives_way; ready = 0) {
             ready |= finish_exchanges();
             if (!ready && runner.in_step) ready = take_step();
-            if (!ready) return ran;
+            if (!ready) break;
             runner.held_count -= __builtin_popcount(ready);
             runner.run_chain(runner.link(threads, size, [&](Thread& t) { return ready >> (&t - threads) & 1; }));
             ran = true;
         }
+        return ran;
     }
 };
 

@@ -85,6 +85,7 @@ struct Library {
     void* dynamic_shared;
     unsigned dynamic_shared_bytes;
     bool is_parallel;  // Whether other cores may be running blocks of this launch.
+    bool is_in_atomic;  // Lanes that run in step must not take turns inside one.
 };
 
 }  // namespace cs2cu

@@ -28,7 +28,11 @@ void call(void (*kernel)(P...), void** arguments) {
 template <auto kernel>
 void entry(void** arguments) { call(kernel, arguments); }
 
-inline cudaError_t last_error;
+// The running thread's own, since lanes in step take turns between a launch and the reading of its result.
+inline cudaError_t& last_error() {
+    static cudaError_t errors[1024];
+    return errors[threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)];
+}
 
 // `kernel<<<grid, block>>>(arguments)` reaches the compiler as `cs2cu::child(kernel, grid, block)(arguments)`.
 template <class... P>
@@ -36,16 +40,16 @@ auto child(void (*kernel)(P...), dim3 grid, dim3 block, Size = 0, void* = nullpt
     return [=](P... arguments) {
         auto thread = [=] { kernel(arguments...); };
         Entry run = [](void** copy) { (*reinterpret_cast<decltype(thread)*>(copy))(); };
-        if (!cs2cu_library.services->enqueue(run, grid, block, &thread, sizeof thread))
-            last_error = cudaErrorInvalidConfiguration;
+        bool is_queued = cs2cu_library.services->enqueue(run, grid, block, &thread, sizeof thread);
+        last_error() = is_queued ? cudaSuccess : cudaErrorInvalidConfiguration;
     };
 }
 
 }  // namespace cs2cu
 
 inline cudaError_t cudaGetLastError() {
-    cudaError_t error = cs2cu::last_error;
-    cs2cu::last_error = cudaSuccess;
+    cudaError_t error = cs2cu::last_error();
+    cs2cu::last_error() = cudaSuccess;
     return error;
 }
 

@@ -100,7 +100,7 @@ struct Context {
 
 #endif
 
-constexpr size_t STACK_GUARD_BYTES = 1 << 20;  // More than a GPU thread's local memory, so no frame steps over it.
+constexpr size_t STACK_GUARD_BYTES = 1 << 20;
 constexpr size_t STAGGER_BYTES = 1 << 20;
 
 struct Fiber {

@@ -99,7 +99,7 @@ unsigned active_mask() { return this_runner->current_lane().active_mask; }
 void pause_thread() {
     // The thread that this one waits for may be the one that failed.
     if (has_failed()) this_runner->protection.abandon(FINISHED);
-    this_runner->wait(PAUSED);
+    this_runner->pause();
 }
 
 int print(const char* format, va_list values) {

@@ -20,7 +20,7 @@ from translator.run.backends.base import Backend
 from translator.run.backends.cpu import scheduler
 from translator.run.backends.cpu.cores import ONE_CORE, Sharing, block_order, sharing_for
 from translator.run.backends.cpu.faultless import is_faultless, sizes_of
-from translator.run.backends.cpu.library import Library, loop_library, whole_library
+from translator.run.backends.cpu.library import Library, loop_library, thread_libraries
 from translator.run.backends.cpu.loops import loop_for
 from translator.run.backends.cpu.memory import GuardedMemory, free_excess
 from translator.run.backends.cpu.scheduler import GUARD_BYTES, Outcome, Request, Result
@@ -39,7 +39,7 @@ _MULTIPROCESSORS = 4
 _FAULTS = {
     Outcome.BAD_DIVISION: "integer division by zero, or of the smallest integer by -1",
     Outcome.BAD_OPERATION: "an operation with no defined result, such as a division by zero",
-    Outcome.STACK_OVERFLOW: "stack overflow: the recursion is too deep",
+    Outcome.STACK_OVERFLOW: "stack overflow: the recursion is too deep, or a thread's own arrays take over 4 MB",
 }
 
 _launching = threading.Lock()
@@ -57,7 +57,7 @@ class CpuBackend(Backend):
     def __init__(self, translation: Translation, *, for_speed: bool = False, sanitize: bool = False) -> None:
         self._translation = translation
         self._is_for_speed = for_speed and not sanitize
-        self._library = whole_library(translation, sanitize)
+        self._libraries = thread_libraries(translation, sanitize)
         self._constants: dict[str, bytes] = {}
         self._bound: dict[Global, Mirror] = {}
         self._planner = cache(self._make_planner)
@@ -84,9 +84,9 @@ class CpuBackend(Backend):
         is_large = self._is_for_speed and (has_many_threads or has_much_data)
         is_in_place = is_large and self._is_faultless(kernel, grid, block, sizes_of(kernel, arguments))
         may_loop = is_large and has_many_threads and grid[0] * block[0] <= INT32.maximum
-        library = (may_loop and self._loop_library(kernel)) or self._library
+        loops = self._loop_library(kernel) if may_loop else None
 
-        def attempt(library: Library, may_share: bool) -> tuple[Mirror, Result]:
+        def attempt(library: Library | None, may_share: bool) -> tuple[Mirror, Result]:
             mirror = Mirror(arguments, None if is_in_place else GuardedMemory())
             values = mirror.flat_values(passed_types(kernel))
             plain: Choice = 0, grid, block, ()
@@ -97,13 +97,13 @@ class CpuBackend(Backend):
             request = Request(arguments=parameters.address, grid=tuple(blocks), block=tuple(threads))
             request.shared_bytes = arguments.shared_bytes
             sharing = sharing_for(self._block_order(function), is_large) if may_share else ONE_CORE
-            return mirror, self._run(library, function, request, sharing)
+            return mirror, self._run(library or self._libraries[function], function, request, sharing)
 
-        mirror, result = attempt(library, may_share=self._is_for_speed)
+        mirror, result = attempt(loops, may_share=self._is_for_speed)
         is_fault = result.outcome not in (Outcome.FINISHED, Outcome.INTERRUPTED)
-        if is_fault and not is_in_place and (result.is_parallel or library is not self._library):
+        if is_fault and not is_in_place and (result.is_parallel or loops):
             # A loop does not know which thread it is at, and cores race to the first fault. This run can tell.
-            mirror, result = attempt(self._library, may_share=False)
+            mirror, result = attempt(None, may_share=False)
 
         sys.stdout.write(result.output)
         if result.outcome is Outcome.INTERRUPTED:

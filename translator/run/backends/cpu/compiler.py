@@ -34,6 +34,8 @@ _FLAGS = (
 # `cc`, as `c++` would spend minutes building a C++ library that we do not use. The rest undo Zig's own defaults.
 # Without the last, `stepping_flags` would ask on Windows for a library that Zig does not have.
 _ZIG_FLAGS = ("cc", "-mcpu=baseline", "-fno-sanitize=undefined", "-g0", "-fno-rtlib-defaultlib")
+# A large frame then touches each of its pages, so it cannot step over a stack's guard. Windows' frames always do.
+_STACK_FLAGS = () if sys.platform == "win32" else ("-fstack-clash-protection",)
 _LINK_FLAGS = {"linux": ("-Wl,--no-undefined",), "win32": ("-static",)}.get(sys.platform, ())
 _LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 
@@ -70,7 +72,7 @@ def build_library(source: str, flags: Sequence[str], *, has_user_includes: bool 
     included = _preprocessed(source, flags) if has_user_includes else None
     # Zig links its own libraries statically anyway, and takes `-static` to ask for an archive.
     link_flags = [flag for flag in _LINK_FLAGS if flag != "-static" or "cc" not in find_compiler()]
-    return _build(source, [*flags, "-shared", *link_flags], _LIBRARY_SUFFIX, included)
+    return _build(source, [*flags, *_STACK_FLAGS, "-shared", *link_flags], _LIBRARY_SUFFIX, included)
 
 
 def stepping_flags() -> list[str]:
@@ -81,7 +83,7 @@ def stepping_flags() -> list[str]:
     hook = _build(header_text("step.cpp"), ["-O2", "-c"], ".o", None)
     version = subprocess.run([*find_compiler(), "--version"], capture_output=True, check=False).stdout
     points = "bb,no-prune,trace-pc" if b"clang" in version else "trace-pc"
-    return ["-O0", f"-fsanitize-coverage={points}", str(hook)]
+    return ["-O0", "-DCS2CU_IN_STEP", f"-fsanitize-coverage={points}", str(hook)]
 
 
 def _build(source: str, flags: list[str], suffix: str, also_depends_on: object) -> Path:

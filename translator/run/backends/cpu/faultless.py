@@ -7,6 +7,7 @@ Whatever this file does not understand counts as a possible fault.
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import prod
 from typing import TypeAlias
 
 from translator.analysis.dependence import nodes_of
@@ -17,12 +18,13 @@ from translator.analysis.row_ranges import row_range
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.depth import with_deep_stack
-from translator.ir.device import Dim3
+from translator.ir.device import MAX_LOCAL_BYTES, Dim3
+from translator.ir.layout import layout_of
 from translator.ir.nodes import Op, Register
 from translator.ir.query import allocated_shape, is_integer
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Variable
-from translator.ir.types import PointerType, Scalar
+from translator.ir.types import ArrayType, PointerType, Scalar, StructType
 from translator.run.backends.cpu.loops import is_recursive
 from translator.support.memory import Arguments, Reference
 
@@ -45,8 +47,19 @@ def is_faultless(kernel: Function, grid: Dim3, block: Dim3, sizes: Sizes) -> boo
     functions = Reach([kernel]).functions
     if any(not function.body for function in functions) or is_recursive(functions):
         return False
+    if sum(_local_bytes(node) for function in functions for node in nodes_of(function)) > MAX_LOCAL_BYTES:
+        return False  # The stack may overflow.
     given = dict(zip(kernel.parameters, sizes, strict=True))
     return all(_Proof(function, grid, block, given).holds() for function in functions)
+
+
+def _local_bytes(node: ir.Node) -> int:
+    match node:
+        case ir.Allocate(ArrayType(element), space=ir.Space.LOCAL):
+            return prod(allocated_shape(node)) * layout_of(element).size
+        case ir.Declare(Variable(type=StructType() as struct)):
+            return layout_of(struct).size
+    return 0
 
 
 class _Proof:

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from translator.cuda.pieces import needed
 from translator.ir.abi import bound_length_names
 from translator.ir.builtins.threads import GRID_BARRIER
 from translator.ir.symbols import Function, Global
@@ -14,12 +15,15 @@ from translator.run.backends.compiled import cached_build
 from translator.run.backends.cpu.compiler import build_library, stepping_flags
 from translator.run.backends.cpu.loops import Loop, with_marked_guards
 from translator.run.backends.cpu.scheduler import Code, scheduler
+from translator.run.backends.includes import included_files
 from translator.support.errors import BackendError
+from translator.support.reading import read_bytes
 from translator.support.templating import render
 
 _SANITIZER_FLAGS = ("-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error")
 _WRAPPING_FLAG = "-fwrapv"
 """Without this, g++ 12 narrows unsigned arithmetic to signed, and then takes that not to overflow."""
+_ACTIVE_MASK = "__activemask"
 _TEXT = r"""//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _TEXT_OR_CHILD_LAUNCH = re.compile(_TEXT + r"|(\w+)\s*<<<(.*?)>>>(?=\s*\()")
 _TEXT_OR_SHARED_ARRAY = re.compile(_TEXT + r"|(?<!extern )\b__shared__ [^;\[]*?(\w+)\[[^;]*;")
@@ -50,17 +54,25 @@ class Library(NamedTuple):
         return [copy.codes[position] for copy in opened]
 
 
-def whole_library(translation: Translation, sanitize: bool) -> Library:
-    """Every kernel and variant, to run one thread at a time."""
+def thread_libraries(translation: Translation, sanitize: bool) -> dict[Function, Library]:
+    """For every kernel and variant, a library that runs it one thread at a time.
+
+    Running lanes in step is far slower, so those that need it have a library of their own.
+    """
     for header in translation.emitted.includes:
         if header.startswith("<") and header != GRID_BARRIER.header:
             raise BackendError(f"these kernels use CUDA's {header}, which only the gpu back end has")
     cuda = translation.cuda
     if translation.emitted.needs_relocatable_code:
         cuda = _TEXT_OR_CHILD_LAUNCH.sub(lambda m: f"cs2cu::child({m[1]}, {m[2]})" if m[1] else m[0], cuda)
-    flags = stepping_flags() if _needs_lanes_in_step(translation) else ["-O0" if sanitize else "-O2"]
-    flags += _SANITIZER_FLAGS if sanitize else [_WRAPPING_FLAG]
-    return _library(translation, cuda, translation.module.entry_points, flags, None)
+    stepped = _asking_for_active_lanes(translation)
+    libraries: dict[Function, Library] = {}
+    for in_step in (False, True):
+        if functions := [each for each in translation.module.entry_points if (each in stepped) == in_step]:
+            flags = stepping_flags() if in_step else ["-O0" if sanitize else "-O2"]
+            flags += _SANITIZER_FLAGS if sanitize else [_WRAPPING_FLAG]
+            libraries |= dict.fromkeys(functions, _library(translation, cuda, functions, flags, in_step=in_step))
+    return libraries
 
 
 def loop_library(translation: Translation, kernel: Function, loop: Loop) -> Library:
@@ -70,15 +82,33 @@ def loop_library(translation: Translation, kernel: Function, loop: Loop) -> Libr
     flags += ["-mavx2"] if scheduler().cs2cu_has_avx2() else []
     # An index that may wrap is not known to move in even steps, so the flag costs most vector code.
     flags += [_WRAPPING_FLAG] if loop.narrows_integers else []
-    return _library(translation, cuda, [kernel], flags, loop)
+    return _library(translation, cuda, [kernel], flags, loop=loop)
 
 
-def _needs_lanes_in_step(translation: Translation) -> bool:
-    return "__activemask" in translation.cuda
+def _asking_for_active_lanes(translation: Translation) -> list[Function]:
+    """The kernels and variants that may call `__activemask`, in hand-written CUDA and in child launches too."""
+    is_in_included = any(_ACTIVE_MASK.encode() in read_bytes(path) for path in included_files(translation))
+    if not is_in_included and _ACTIVE_MASK not in translation.cuda:
+        return []
+    pieces = translation.emitted.pieces
+
+    def asks(function: Function) -> bool:
+        sections = needed(pieces.sections, [pieces.context.module.symbols.function(function)])
+        if is_in_included and (sections["includes"] or sections["late_includes"]):
+            return True
+        return any(_ACTIVE_MASK in piece.text for each in sections.values() for piece in each)
+
+    return list(filter(asks, translation.module.entry_points))
 
 
 def _library(
-    translation: Translation, cuda: str, functions: list[Function], flags: list[str], loop: Loop | None
+    translation: Translation,
+    cuda: str,
+    functions: list[Function],
+    flags: list[str],
+    *,
+    loop: Loop | None = None,
+    in_step: bool = False,
 ) -> Library:
     symbols = translation.emitted.symbols
     settable = {symbol: name for symbol, name in symbols.items() if isinstance(symbol, Global)}
@@ -91,7 +121,7 @@ def _library(
     flags = [*flags, *(f"-iquote{folder}" for folder in translation.include_folders)]
     path = build_library(source, flags, has_user_includes=bool(translation.include_folders))
     _open(path, 0, len(functions), len(constants))  # So that the cache may now be cleared.
-    return Library(path, functions, constants, loop is not None, _needs_lanes_in_step(translation))
+    return Library(path, functions, constants, loop is not None, in_step)
 
 
 @cache
