@@ -46,6 +46,12 @@ def test_lanes_that_wait_for_another_warp_stay_together():
     assert votes.tolist() == [0b11111] * 5
 
 
+def test_lanes_that_continue_wait_for_the_next_round():
+    votes = np.zeros((5, 4), np.int32)
+    load("cpu").Rounds[1, 4](votes)
+    assert votes.tolist() == [[0, 0b1110, 0b1110, 0b1110]] * 4 + [[0, 3, 0, 3]]
+
+
 def test_only_the_kernels_that_need_it_run_in_step(monkeypatch):
     in_step, run = [], scheduler.run
     monkeypatch.setattr(scheduler, "run", lambda ask, code: in_step.append(ask.lanes_in_step) or run(ask, code))

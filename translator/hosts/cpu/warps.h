@@ -24,6 +24,10 @@ T shuffle(unsigned mask, T value, int source, int first, int last) {
 inline int group_start(int width) { return lane() & -width; }
 inline int group_end(int width) { return (lane() | (width - 1)) & 31; }
 
+// Lanes in step meet here, after a loop's body. library.py gives it to the loops that have no step of their own.
+inline void end_round() {}
+#define CS2CU_WHILE(...) for (; (__VA_ARGS__); ::cs2cu::end_round())
+
 }  // namespace cs2cu
 
 inline unsigned __activemask() { return cs2cu_library.services->active_mask(); }

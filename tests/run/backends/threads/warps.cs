@@ -53,5 +53,25 @@ public class Warps
     }
 
     [Cudafy]
+    public static void Rounds(GThread t, int[,] votes)
+    {
+        int i = t.threadIdx.x, round = 0;
+        while (true)
+        {
+            if (i > 0) votes[round, i] = t.Ballot(true);
+            if (++round == 2) break;
+            if (i % 2 == 0) continue;
+            votes[4, i]++;
+        }
+        for (int k = 0; k < 2;)
+        {
+            if (i > 0) votes[2 + k, i] = t.Ballot(true);
+            k++;
+            if (i % 2 == 0) continue;
+            votes[4, i]++;
+        }
+    }
+
+    [Cudafy]
     public static void Alone(GThread t, int[] count) { t.atomicAdd(ref count[0], 1); }
 }

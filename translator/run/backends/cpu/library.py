@@ -26,6 +26,8 @@ _WRAPPING_FLAG = "-fwrapv"
 _ACTIVE_MASK = "__activemask"
 _TEXT = r"""//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _TEXT_OR_CHILD_LAUNCH = re.compile(_TEXT + r"|(\w+)\s*<<<(.*?)>>>(?=\s*\()")
+_TEXT_OR_LOOP = re.compile(_TEXT + r"|(?m:^( +)while \((?!.*;$))|(;)\)")
+"""The start of a `while` loop, or the end of the header of a `for` loop that has no step."""
 _TEXT_OR_SHARED_ARRAY = re.compile(_TEXT + r"|(?<!extern )\b__shared__ [^;\[]*?(\w+)\[[^;]*;")
 
 
@@ -71,7 +73,8 @@ def thread_libraries(translation: Translation, sanitize: bool) -> dict[Function,
         if functions := [each for each in translation.module.entry_points if (each in stepped) == in_step]:
             flags = stepping_flags() if in_step else ["-O0" if sanitize else "-O2"]
             flags += _SANITIZER_FLAGS if sanitize else [_WRAPPING_FLAG]
-            libraries |= dict.fromkeys(functions, _library(translation, cuda, functions, flags, in_step=in_step))
+            text = _with_loop_steps(cuda) if in_step else cuda
+            libraries |= dict.fromkeys(functions, _library(translation, text, functions, flags, in_step=in_step))
     return libraries
 
 
@@ -99,6 +102,17 @@ def _asking_for_active_lanes(translation: Translation) -> list[Function]:
         return any(_ACTIVE_MASK in piece.text for each in sections.values() for piece in each)
 
     return list(filter(asks, translation.module.entry_points))
+
+
+def _with_loop_steps(cuda: str) -> str:
+    """Gives every loop a step. Without one, a lane that meets `continue` would start its next round before the rest."""
+
+    def replacement(found: re.Match[str]) -> str:
+        if found[1]:
+            return f"{found[1]}CS2CU_WHILE("
+        return "; ::cs2cu::end_round())" if found[2] else found[0]
+
+    return _TEXT_OR_LOOP.sub(replacement, cuda)
 
 
 def _library(
