@@ -15,7 +15,8 @@ from pathlib import Path
 
 from translator.run.backends.cpu.compiler import find_compiler
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 900
+"""The first build also compiles Zig's libraries for Windows, which takes minutes on a busy machine."""
 
 
 def on_linux(word: str) -> str:
