@@ -62,7 +62,35 @@ INNER_STRIPS = [
         for (int j = 0; j < h % 4 + 2; j++) if (y + j < h) {ALONG} s += a[y + j, x] * keys[j, x] + a[y, j];
         c[y] = s;""",
 ]
-BODIES = [*OWN_SUMS, *EARLY_LOADS, *EXTREMA, *TOTALS, *FALSE_TOTALS, *INNER_STRIPS]
+CHUNK = "int id = t.get_global_id(0), chunk = (w + h - 1) / h, first = id * chunk;"
+REACHED = {
+    **dict.fromkeys(TOTALS, "mapped"),
+    **dict.fromkeys(INNER_STRIPS, "inner"),
+    f"{ROW} for (int k = 0; k < h; k++) {{ float v = a[y, k]; {ALONG} o[y, x] += v * a[k, x]; }}": "staged",
+    f"{ROW} {ALONG} o[y, x] = a[y, x]; {ALONG} c[y * w + x] = o[y, x] * 2;": "rounds",
+    f"{ROW} int at = y * w, end = at + w; float s = 0; while (at < end) s += c[at++]; o[y, 0] = s;": "team",
+    f"{ROW} int x; float s = 0; for (x = 0; x < w; x++) s += a[y, x]; for (x = 1; x < w; x++) o[y, x] = s;": "team",
+    f"{ROW} int at = keys[y, 0]; float s = 0; {ALONG} s += c[at * w + x]; o[y, 0] = s;": "short",
+    f"{ROW} Span<float> row = c.AsSpan(y * w, w); float s = 0; {ALONG} s += row[x]; o[y, 0] = s;": "team",
+    f"{ROW} for (int x = 1; x < w; x++) o[y, x] += o[y, x - 1];": "team",
+    f"{ROW} c[y * w] = 1; for (int x = 1; x < w; x++) c[y * w + x] = a[y, x] + 0.5f * c[y * w + x - 1];": "team",
+    f"{ROW} float s = 0; for (int x = 0; x < w - 1; x++) s += c[y * w + x]; c[y * w + w - 1] = s;": "team",
+    f"{CHUNK} for (int i = first; i < w && i < first + chunk; i++) c[i] += a[0, i];": "rounds",
+    f"{CHUNK} for (int k = 0; k < chunk; k++) {{ int i = first + k; if (i >= w) return; c[i] += a[0, i]; }}": "rounds",
+    f"""{CHUNK} int n = 0; for (int i = first; i < first + chunk && i < w; i++) n += keys[0, i];
+        t.atomicAdd(ref d[0], n);""": "team",
+}
+LOOKALIKES = [
+    f"{ROW} {ALONG} o[y, x] = a[y, x]; {ALONG} c[y * w + x] = o[y, w - 1 - x];",
+    f"{ROW} for (int x = 2; x < w; x++) o[y, x] += o[y, x - 1] + o[y, x - 2];",
+    f"{ROW} for (int x = 1; x < w; x++) {{ o[y, x] += o[y, x - 1]; c[y * w + x] = o[y, x - 1]; }}",
+    f"{ROW} for (int x = 1; x < w; x++) if (a[y, x] > 0) o[y, x] += o[y, x - 1];",
+    f"{ROW} int x; for (x = 0; x < w / 2; x++) o[y, x] = a[y, x]; for (; x < w; x++) o[y, x] = 1;",
+    f"{ROW} int at = y * w; {ALONG} o[y, x] = a[y, x] > 0 ? c[at++] : at;",
+    f"{CHUNK} for (int k = 0; k < chunk; k++) {{ int i = first - k; if (i >= w) break; o[id, k] = i; }}",
+    f"{CHUNK} for (int k = 0; k < chunk; k++) {{ if (a[id, k] > 0) break; o[id, k] = 1; }}",
+]
+BODIES = [*OWN_SUMS, *EARLY_LOADS, *EXTREMA, *FALSE_TOTALS, *REACHED, *LOOKALIKES]
 SOURCE = "using System; using Cudafy; using Cudafy.Atomics; class K {{ {} }}".format(
     "".join(f"[Cudafy] static void K{number}({PARAMETERS}) {{ {body} }}\n" for number, body in enumerate(BODIES))
 )
@@ -70,7 +98,7 @@ SOURCE = "using System; using Cudafy; using Cudafy.Atomics; class K {{ {} }}".fo
 
 @pytest.fixture(scope="module")
 def translation(source_file):
-    translation = translate_forced(source_file(SOURCE), lambda _: Preferences(tries_everything=True), for_each_name=1)
+    translation = translate_forced(source_file(SOURCE), lambda _: Preferences(), for_each_name=1)
     validate(translation.module)
     return translation
 
@@ -85,15 +113,14 @@ def arguments(w, h):
 
 def check(forced, w, h):
     for number, body in enumerate(BODIES):
-        launch = (h, 32) if SHARED in body else (2, 8) if STRIDES in body else (-(-h // 32), 32)
+        launch = (h, 32) if SHARED in body else (2, 8) if STRIDES in body else (h, 1)
         kinds, comments = set(), ""
         for variant, wrong in forced.differences(f"K{number}", launch, arguments(w, h)):
             assert not wrong, f"{variant.name}\n{body}"
             kinds.update(kind_of(variant).split("_"))
             comments += variant.comment
-        assert kinds, body
         assert ("grid-stride" in comments) == (body in TOTALS), body
-        assert "inner" in kinds or body not in INNER_STRIPS, body
+        assert body not in REACHED or REACHED[body] in kinds, body
 
 
 def test_compiled_variants_equal_plain(translation, compiled_backend):

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import cast
 
 from translator.analysis.intervals import NEGATED
+from translator.analysis.operands import written_place
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
@@ -16,6 +17,7 @@ from translator.ir.query import is_integer, last_real
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, ArrayType, Scalar, Type
 from translator.ir.walk import N, map_children, rewrite, walk
+from translator.passes.copying import copy_of
 
 Operand = ir.Expr | Variable | int
 
@@ -193,3 +195,14 @@ def flattened(statements: Sequence[ir.Stmt]) -> list[ir.Stmt]:
 def substituted(root: N, values: Mapping[Variable, ir.Expr]) -> N:
     """The tree with other expressions in place of some variables. Its declarations stay as they are."""
     return rewrite(root, lambda node: values.get(node.variable, node) if isinstance(node, ir.Name) else node)
+
+
+def spelt_out(statement: ir.Stmt) -> ir.Stmt:
+    """`a[i] /= x` becomes `a[i] = a[i] / x`, so that its load can be done apart from its store."""
+    match statement:
+        case ir.Evaluate(ir.Update(type, ir.Element() as target, op, value, operation_type, _, wraps)) if (
+            type is operation_type
+        ):
+            if not any(written_place(node) or isinstance(node, ir.Call) for node in walk(target)):
+                return build.assign(target, build.binary(op, copy_of(target, {}), value, wraps=wraps), statement.span)
+    return statement

@@ -316,4 +316,90 @@ public static class Variations
                 sum += taps[k] * signal[i - k];
         filtered[i] = sum;
     }
+
+    [Cudafy]
+    public static void ChannelsLastLayer(GThread t, float[] input, float[] weights, float[] output,
+        int height, int width, int channels, int filters, int size)
+    {
+        int filter = t.get_global_id(0), x = t.get_global_id(1), y = t.get_global_id(2);
+        if (filter >= filters || x >= width || y >= height)
+            return;
+        float sum = 0;
+        for (int ky = 0; ky < size; ky++)
+            for (int kx = 0; kx < size; kx++)
+            {
+                int row = y + ky - size / 2, column = x + kx - size / 2;
+                if (row < 0 || row >= height || column < 0 || column >= width)
+                    continue;
+                for (int c = 0; c < channels; c++)
+                    sum += input[(row * width + column) * channels + c]
+                        * weights[((ky * size + kx) * channels + c) * filters + filter];
+            }
+        output[(y * width + x) * filters + filter] = Math.Max(sum, 0);
+    }
+
+    [Cudafy]
+    public static void NearestCode(GThread t, float[,] vectors, float[,] codes, int[] nearest)
+    {
+        int i = t.get_global_id(0);
+        if (i >= vectors.GetLength(0))
+            return;
+        float best = float.MaxValue;
+        for (int code = 0; code < codes.GetLength(0); code++)
+        {
+            float distance = 0;
+            for (int k = 0; k < codes.GetLength(1); k++)
+                distance += (vectors[i, k] - codes[code, k]) * (vectors[i, k] - codes[code, k]);
+            if (distance < best)
+            {
+                best = distance;
+                nearest[i] = code;
+            }
+        }
+    }
+
+    [Cudafy]
+    public static void AddRowProducts(GThread t, float[,] a, float[,] b, float[,] c)
+    {
+        int i = t.get_global_id(0);
+        if (i >= a.GetLength(0))
+            return;
+        for (int k = 0; k < a.GetLength(1); k++)
+        {
+            float factor = a[i, k];
+            for (int j = 0; j < b.GetLength(1); j++)
+                c[i, j] += factor * b[k, j];
+        }
+    }
+
+    [Cudafy]
+    public static void LowerProduct(GThread t, float[,] lower, float[,] b, float[,] c)
+    {
+        int j = t.get_global_id(0), i = t.get_global_id(1);
+        if (i >= c.GetLength(0) || j >= c.GetLength(1))
+            return;
+        float sum = 0;
+        for (int k = 0; k <= i; k++)
+            sum += lower[i, k] * b[k, j];
+        c[i, j] = sum;
+    }
+
+    [Cudafy]
+    public static void IntegrateRows(GThread t, int[,] image)
+    {
+        int y = t.get_global_id(0);
+        if (y < image.GetLength(0))
+            for (int x = 1; x < image.GetLength(1); x++)
+                image[y, x] += image[y, x - 1];
+    }
+
+    [Cudafy]
+    public static void CountBright(GThread t, byte[] pixels, int[] total)
+    {
+        int count = 0;
+        for (int i = t.get_global_id(0); i < pixels.Length; i += t.get_global_size(0))
+            if (pixels[i] > 200)
+                count++;
+        t.atomicAdd(ref total[0], count);
+    }
 }

@@ -165,6 +165,47 @@ def filter_signal(d: Data) -> Case:
     return Case("stencil", cover([n], LINE), LINE, [d.uniform(n), d.uniform(100), d.blank(n)], at(2))
 
 
+def channels_last_layer(d: Data) -> Case:
+    channels, filters = d.pick((64, 96), tiny=(12, 8), small=(40, 32), odd=(67, 99))
+    height, width = d.extents(200, 300, each=filters)
+    arguments = [d.uniform(height * width * channels), d.uniform(9 * channels * filters)]
+    arguments += [d.blank(height * width * filters), height, width, channels, filters, 3]
+    return Case("CNN layer", cover((filters, width, height), (32, 4, 2)), (32, 4, 2), arguments, at(2))
+
+
+def nearest_code(d: Data) -> Case:
+    count, length = d.extents(200_000, 96)
+    arguments = [d.uniform(count, length), d.uniform(32, length), d.blank(count, dtype="i4")]
+    return Case("all pairs", cover([count], LINE), LINE, arguments, at(2))
+
+
+def add_row_products(d: Data) -> Case:
+    rows, cols = d.extents(2000, 600)
+    depth = d.pick(128, tiny=20, small=60, odd=131)
+
+    def cublas(torch: Any, a: Any, b: Any, c: Any) -> None:
+        c.addmm_(a, b)
+
+    arguments = [d.uniform(rows, depth), d.uniform(depth, cols), d.uniform(rows, cols)]
+    return Case("matrix product", cover([rows], [64]), (64,), arguments, at(2), [library("cuBLAS", cublas)])
+
+
+def lower_product(d: Data) -> Case:
+    rows, cols = d.extents(2000, 3000, tall=(2000, 12))
+    arguments = [d.uniform(rows, rows), d.uniform(rows, cols), d.blank(rows, cols)]
+    return Case("matrix product", cover((cols, rows), TILE), TILE, arguments, at(2))
+
+
+def integrate_rows(d: Data) -> Case:
+    rows, cols = d.extents(8000, 4000)
+    return Case("row reduction", cover([rows], LINE), LINE, [d.integers(rows, cols, high=256)], at(0), streams=True)
+
+
+def count_bright(d: Data) -> Case:
+    (n,) = d.extents(200_000_000)
+    return Case("histogram", (64,), LINE, [d.integers(n, high=256, dtype="u1"), np.zeros(1, "i4")], at(1), streams=True)
+
+
 CASES = {
     "BatchedProduct": batched_product,
     "RowProduct": row_product,
@@ -186,4 +227,10 @@ CASES = {
     "InvertRows": invert_rows,
     "WideTiles": wide_tiles,
     "Filter": filter_signal,
+    "ChannelsLastLayer": channels_last_layer,
+    "NearestCode": nearest_code,
+    "AddRowProducts": add_row_products,
+    "LowerProduct": lower_product,
+    "IntegrateRows": integrate_rows,
+    "CountBright": count_bright,
 }

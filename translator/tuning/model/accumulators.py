@@ -19,6 +19,7 @@ from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.passes.copying import copy_of
 from translator.tuning import builders
+from translator.tuning.model.recurrences import with_carried_elements
 from translator.tuning.model.references import Reference, References, is_certain
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
@@ -33,6 +34,9 @@ def with_accumulators(original: Space) -> Space:
             symbolic = space.symbolic()
             if (body := _promoted(symbolic, array, space.body, symbolic.axes)) is not None:
                 space.body = list(with_late_declarations(builders.block(body)).statements)
+                space.conditions += symbolic.conditions
+            elif (body := with_carried_elements(symbolic, array, space.body)) is not None:
+                space.body = body
                 space.conditions += symbolic.conditions
     return space
 

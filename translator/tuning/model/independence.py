@@ -154,23 +154,29 @@ def tells_apart(
 def _unique(
     symbolic: Symbolic, counts: Mapping[Variable, Polynomial], indices: Sequence[Polynomial], fixed: Collection[Atom]
 ) -> list[plan.Condition] | None:
-    needs: list[plan.Condition] = []
     kept = [*counts, *fixed]
     heads = {index - index.without(kept) for index in indices}
     if len(heads) > 1 or not all(index.is_linear for index in indices):
         return None
-    spans = _other_digits(symbolic, [index.without(kept) for index in indices], needs)
-    if spans is None:
+    steps = {variable: indices[0].coefficient(variable) for variable in counts}
+    own = [(step * (step.sign or 1), counts[variable]) for variable, step in steps.items()]
+    rests = [index.without(kept) for index in indices]
+    # The `w - 1` of `y * w + w - 1` would count as a digit with the step of y. Taken whole, it lies within one row.
+    for parts in ([_by_steps(rest) for rest in rests], [{Polynomial.of(1): rest} for rest in rests]):
+        needs: list[plan.Condition] = []
+        spans = _spans(symbolic, parts, needs)
+        if spans is not None and (room := _fitting_digits([*spans.items(), *own])) is not None:
+            return needs + room
+    return None
+
+
+def _fitting_digits(digits: list[tuple[Polynomial, Polynomial]]) -> list[plan.Condition] | None:
+    """What makes each step longer than all that the smaller digits span. A digit is its step and its count."""
+    if len({step for step, _ in digits}) < len(digits):
         return None
-    digits = [(step, span, False) for step, span in spans.items()]
-    for variable, count in counts.items():
-        step = indices[0].coefficient(variable)
-        digits.append((step * (step.sign or 1), count, True))
-    digits.sort(key=lambda digit: digit[0].magnitude)
-    if len({step for step, _, _ in digits}) < len(digits):
-        return None
+    needs: list[plan.Condition] = []
     reach = Polynomial.of(1)
-    for step, count, _ in digits:
+    for step, count in sorted(digits, key=lambda digit: digit[0].magnitude):
         if (slack := (step - reach).constant) is None:
             needs += terms.at_most(reach.as_term(), step.as_term())
         elif slack < 0:
@@ -179,21 +185,26 @@ def _unique(
     return needs
 
 
-def _other_digits(
-    symbolic: Symbolic, rests: list[Polynomial], needs: list[plan.Condition]
+def _by_steps(rest: Polynomial) -> dict[Polynomial, Polynomial]:
+    """The part of an index that is no axis, as a value for each step that it is a multiple of."""
+    parts = {
+        Polynomial({monomial: 1}): Polynomial.of(factor)
+        for monomial, factor in rest.without(rest.unknowns).parts.items()
+    }
+    for atom in rest.unknowns:
+        step = rest.coefficient(atom)
+        sign = step.sign or 1
+        parts[step * sign] = parts.get(step * sign, Polynomial.of(0)) + Polynomial.of(atom) * sign
+    return parts
+
+
+def _spans(
+    symbolic: Symbolic, indices: list[dict[Polynomial, Polynomial]], needs: list[plan.Condition]
 ) -> dict[Polynomial, Polynomial] | None:
     """For each step by which the indices differ among themselves or as their loops run, how many values it takes."""
     ranges: list[dict[Polynomial, tuple[Polynomial, Polynomial]]] = []
     zero = Polynomial.of(0)
-    for rest in rests:
-        parts = {
-            Polynomial({monomial: 1}): Polynomial.of(factor)
-            for monomial, factor in rest.without(rest.unknowns).parts.items()
-        }
-        for atom in rest.unknowns:
-            step = rest.coefficient(atom)
-            sign = step.sign or 1
-            parts[step * sign] = parts.get(step * sign, zero) + Polynomial.of(atom) * sign
+    for parts in indices:
         ranges.append({})
         for step, part in parts.items():
             low, high = symbolic.extreme(part, False, needs), symbolic.extreme(part, True, needs)

@@ -15,7 +15,6 @@ from translator.ir import nodes as ir
 from translator.ir.nodes import Op
 from translator.ir.query import conjuncts, is_integer
 from translator.ir.symbols import Variable
-from translator.ir.types import Scalar
 from translator.ir.walk import map_children, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
@@ -126,22 +125,6 @@ class Interior:
         self._assumed += [(self._symbolic, test) for test in known]
         return True
 
-    def _never_overflows(self, test: ir.Expr) -> bool:
-        """A tile is tested ahead of the guards that may be all that keeps the test's arithmetic from overflowing."""
-        needs: list[plan.Condition] = []
-        for node in walk(self._symbolic.closed(test, {})):
-            if (
-                isinstance(node, ir.Binary | ir.Unary | ir.Convert)
-                and isinstance(node.type, Scalar)
-                and is_integer(node.type)
-            ):
-                value = self._symbolic.modulo(node)
-                if value is None or (own := self._symbolic.fitting(value, node.type)) is None:
-                    return False
-                needs += own
-        self.conditions += needs
-        return True
-
     def _boundary(self, test: ir.Expr) -> ir.Expr | None:
         """A linear test that implies this one, if it fails only near an edge."""
         if isinstance(test, ir.Binary) and test.op is Op.NOT_EQUAL:
@@ -166,8 +149,12 @@ class Interior:
             is_boundary = rest.offset >= -_NEAR_EDGE
         else:
             is_boundary = signs == {-1} and (rest.constant is None or rest.offset >= _NEAR_EDGE)
-        if not is_boundary or not all(step.sign for step in steps.values()) or not self._never_overflows(test):
+        # A tile is tested ahead of the guards that may be all that keeps the test's arithmetic from overflowing.
+        if not is_boundary or not all(step.sign for step in steps.values()):
             return None
+        if (needs := self._symbolic.without_overflow(test)) is None:
+            return None
+        self.conditions += needs
         for step in steps.values():
             self.conditions += terms.at_most(0, (step * step.sign).as_term())
         return test

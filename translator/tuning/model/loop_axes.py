@@ -7,18 +7,20 @@ for each id below threads:                       for each id, and each j below c
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from translator.analysis.loops import counted_loop
+from translator.analysis.loops import CountedLoop, counted_loop
 from translator.analysis.operands import uses_in
 from translator.analysis.polynomial import Polynomial
 from translator.analysis.restrict import Inapplicable
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
-from translator.ir.query import is_remark, last_real
+from translator.ir.query import is_remark
 from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType
+from translator.ir.walk import walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.model.independence import proved_independent
@@ -30,29 +32,61 @@ from translator.tuning.model.writing import code_of
 
 
 def with_loops_as_axes(outer: Space) -> Space | None:
-    """None unless all of the body's work is in a loop whose rounds could run in any order."""
+    """None unless all of the body's work is in loops of one length, whose rounds could run in any order."""
+    # If the outer loops carry something from round to round, the inner ones may not.
+    space = _with_new_axis(outer, is_innermost=False) or _with_new_axis(outer, is_innermost=True)
+    return space and (with_loops_as_axes(space) or space)
+
+
+def _with_new_axis(outer: Space, is_innermost: bool) -> Space | None:
     space = outer.copy()
     symbolic = space.symbolic()
-    at = last_real(space.body)
-    loop = counted_loop(space.body[at]) if at >= 0 else None
-    if not loop or symbolic.values_of(loop.counter) or (rounds := symbolic.common_rounds(loop)) is None:
+    long = [loop for loop in symbolic.loops.values() if not symbolic.values_of(loop.counter)]
+    if is_innermost:
+        chosen = [loop for loop in long if not any(_holds(loop, other) for other in long)]
+    else:
+        chosen = [loop for loop in long if not any(_holds(other, loop) for other in long)]
+    lengths = {symbolic.common_rounds(loop) for loop in chosen}
+    if len(lengths) != 1 or (rounds := lengths.pop()) is None:
         return None
-    # Each round now runs the statements before the loop afresh.
-    if not all(is_remark(part) or _is_fixed_declaration(symbolic, part) for part in space.body[:at]):
+    axis = Axis(builders.temporary(f"{chosen[0].counter.name}Round"), [], [rounds], was_loop=True)
+    bodies: dict[int, ir.Node] = {}
+    for loop in chosen:
+        start = symbolic.closed(loop.start, {})
+        counter = builders.plus(start, build.convert(builders.value(axis.variable), start.type))
+        bodies[id(loop.loop)] = builders.block([ir.Declare(loop.counter, counter), *loop.loop.body.statements])
+    if not _only_leads_to(symbolic, space.body, bodies):
         return None
-    start = symbolic.closed(loop.start, {})
-    axis = Axis(builders.temporary(f"{loop.counter.name}Round"), [], [rounds], was_loop=True)
-    counter = builders.plus(start, build.convert(builders.value(axis.variable), start.type))
     space.axes.append(axis)
-    space.body[at:] = [ir.Declare(loop.counter, counter), *loop.loop.body.statements]
+    space.body = builders.flattened(builders.replaced(builders.block(space.body), bodies).statements)
     space.conditions += symbolic.conditions + terms.at_most(axis.count, MOST_POINTS)
     peel(space, may_carry=True)
     space.name, space.changes = "rounds", [*space.changes, f"the rounds over {axis.variable.name} run side by side"]
     try:
-        space = proved_independent(space)
+        return proved_independent(space)
     except Inapplicable:
         return None
-    return with_loops_as_axes(space) or space
+
+
+def _holds(outer: CountedLoop, inner: CountedLoop) -> bool:
+    return any(node is inner.loop for node in walk(outer.loop.body))
+
+
+def _only_leads_to(symbolic: Symbolic, statements: Sequence[ir.Stmt], loops: Collection[int]) -> bool:
+    """Whether the code outside these loops, which are known by identity, can be run afresh for each round."""
+
+    def leads(statement: ir.Stmt) -> bool:
+        if id(statement) in loops or is_remark(statement) or _is_fixed_declaration(symbolic, statement):
+            return True
+        if loop := counted_loop(statement):
+            tests, arms = [loop.start, loop.bound, loop.step], [loop.loop.body]
+        elif isinstance(statement, ir.If):
+            tests, arms = [statement.condition], [statement.then, *filter(None, [statement.otherwise])]
+        else:
+            return False
+        return all(map(symbolic.is_fixed, tests)) and all(leads(part) for arm in arms for part in arm.statements)
+
+    return all(map(leads, statements))
 
 
 def _is_fixed_declaration(symbolic: Symbolic, statement: ir.Stmt) -> bool:

@@ -31,6 +31,7 @@ from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.dead_code import without_dead_code
+from translator.tuning.model.breaks import without_edge_breaks
 from translator.tuning.model.loop_forms import with_checked_steps, with_common_rounds, without_wrapped_indices
 from translator.tuning.model.positions import Axis, with_axes
 from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
@@ -98,11 +99,17 @@ def find_space(subject: Subject) -> Space:
         # Interlocked's fences have nothing to order where all writes are atomics that commute, as is checked later.
         body = _without_fences(body)
     _check_solitary(subject, body)
-    if in_rounds := with_totals_in_rounds(subject, body):
+    if totals := with_totals_in_rounds(subject, body):
         with suppress(Inapplicable):
-            space = _space_of(subject, in_rounds, had_barriers)
-            # A launch uses a space only if it has a point, so then some thread does have a round.
+            space = _space_of(subject, totals.body, had_barriers)
+            # A launch uses a space only if it has a point. If the points are rounds, some thread has one.
             if any(axis.was_loop for axis in space.axes):
+                return space
+            # A loop that all points run alike may share its loads, which atomics would hinder.
+            symbolic = space.symbolic()
+            if not totals.needs_a_round and not any(
+                symbolic.term(loop.start) is not None for loop in symbolic.loops.values()
+            ):
                 return space
     return _space_of(subject, body, had_barriers)
 
@@ -118,7 +125,7 @@ def _space_of(subject: Subject, body: list[ir.Stmt], had_barriers: bool) -> Spac
         space.changes.append(f"the rounds of the grid-stride loop over {listed(loops)} run side by side")
     for axis in space.axes:
         space.conditions += terms.at_most(axis.count, MOST_POINTS)
-    for step in (with_checked_steps, with_common_rounds, without_wrapped_indices):
+    for step in (without_edge_breaks, with_checked_steps, with_common_rounds, without_wrapped_indices):
         space.rewrite(step)
     return space
 

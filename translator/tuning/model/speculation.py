@@ -141,9 +141,10 @@ def trend(symbolic: Symbolic, index: ir.Expr, depth: int = 12) -> Polynomial | N
     if value is not None:
         for atom in value.unknowns:
             if isinstance(atom, Variable) and atom in symbolic.definitions:
-                if (inner := trend(symbolic, symbolic.definitions[atom], depth - 1)) is None:
+                if (inner := trend(symbolic, symbolic.definitions[atom], depth - 1)) is not None:
+                    value = value.substitute(atom, inner)
+                elif not symbolic.is_loaded(symbolic.definitions[atom]):
                     return None
-                value = value.substitute(atom, inner)
         return value
     match index:
         case ir.Binary(_, Op.ADD | Op.SUBTRACT | Op.MULTIPLY as op, first, second):

@@ -26,7 +26,7 @@ from translator.ir.nodes import Op, Register
 from translator.ir.query import is_integer
 from translator.ir.symbols import Constant, Global, Variable
 from translator.ir.types import INT32, UINT32, UINT64, Scalar
-from translator.ir.walk import map_children
+from translator.ir.walk import map_children, walk
 from translator.tuning import builders
 from translator.tuning.model.variables import Variables
 from translator.tuning.subject import Subject
@@ -176,6 +176,17 @@ class Symbolic(Variables):
         # A launch works in 64 bits itself, so it keeps wider values to 32 as well.
         lowest, highest = max(type.minimum, -INT32.maximum), min(type.maximum, UINT32.maximum)
         return needs + terms.at_most(lowest, low.as_term()) + terms.at_most(high.as_term(), highest)
+
+    def without_overflow(self, expression: ir.Expr) -> list[plan.Condition] | None:
+        """The conditions under which each integer in it fits its type at every point, whatever guards it."""
+        needs: list[plan.Condition] = []
+        for node in walk(self.closed(expression, {})):
+            if isinstance(node, ir.Binary | ir.Unary | ir.Convert) and is_integer(node.type):
+                value = self.modulo(node)
+                if value is None or (own := self.fitting(value, cast(Scalar, node.type))) is None:
+                    return None
+                needs += own
+        return needs
 
     def extreme(
         self, value: Polynomial, is_highest: bool, needs: list[plan.Condition], keep: Collection[Atom] = ()

@@ -6,10 +6,17 @@ while (i < n) { body; i += step; }    ->         body;
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 
 from translator.analysis.loops import jumps_out
-from translator.analysis.operands import aliased_variables, assigned_variables, is_plain_arithmetic, uses_in
+from translator.analysis.operands import (
+    aliased_variables,
+    assigned_variables,
+    changing_variables,
+    is_plain_arithmetic,
+    uses_in,
+)
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
@@ -37,6 +44,11 @@ class _Shaper:
         self._first_values = {node.variable: node.value for node in nodes if isinstance(node, ir.Declare)}
         self._loop_of: dict[Variable, ir.Node | None] = {}
         self._loop: ir.Node | None = None
+        self._uses_in_own_loops = Counter[Variable]()
+        """For each counter, its uses inside the loops that set it first."""
+        for node in nodes:
+            if counter := _restarted_counter(node):
+                self._uses_in_own_loops[counter] += uses_in(node)[counter]
 
     def visit(self, node: ir.Node) -> ir.Node:
         if isinstance(node, ir.Name):
@@ -55,7 +67,10 @@ class _Shaper:
 
     def _owning_counter(self, loop: ir.For) -> ir.For:
         counter = _counter_of(loop.steps[0]) if len(loop.steps) == 1 else None
-        if not counter or counter in self._aliased or self._uses_left[counter]:
+        if not counter or counter in self._aliased:
+            return loop
+        is_always_restarted = self._uses_in_own_loops[counter] == self._uses[counter]
+        if self._uses_left[counter] and not is_always_restarted:
             return loop
         # A counter from outside the enclosing loop keeps its last value for that loop's next round.
         is_fresh = self._loop_of.get(counter, loop) is self._loop
@@ -66,7 +81,7 @@ class _Shaper:
                 is_movable = is_only_user and first and is_plain_arithmetic(first, self._changing)
                 start = first if first and is_movable else builders.value(counter)
             case (ir.Evaluate(ir.Assign(_, ir.Name(_, target), start)),) if target is counter:
-                if not is_fresh and not (is_only_user and not uses_in(start)[counter]):
+                if not is_fresh and not is_always_restarted:
                     return loop
             case _:
                 return loop
@@ -74,6 +89,15 @@ class _Shaper:
         return replace(
             copy_of(replace(loop, setup=()), {counter: builders.value(own)}), setup=(ir.Declare(own, start),)
         )
+
+
+def _restarted_counter(node: ir.Node) -> Variable | None:
+    """The variable that a loop begins by setting afresh, unless a loop inside it does so too."""
+    match node:
+        case ir.For((ir.Evaluate(ir.Assign(_, ir.Name(_, counter), start)),), _, _, body):
+            if not uses_in(start)[counter] and counter not in changing_variables(body):
+                return counter
+    return None
 
 
 def _as_for(loop: ir.While) -> ir.While | ir.For:

@@ -23,16 +23,22 @@ def with_tests_first(body: ir.Block) -> ir.Block:
     """For a kernel's body, where a return from the last loop is as good as a break."""
     statements = list(body.statements)
     if (at := last_real(statements)) >= 0 and isinstance(last := statements[at], ir.While | ir.For):
-        statements[at] = _with_test(last, ir.Return)
+        statements[at] = replace(last, body=builders.block(list(map(_breaking, last.body.statements))))
     return rewrite(builders.block(statements), _change)
+
+
+def _breaking(statement: ir.Stmt) -> ir.Stmt:
+    if isinstance(statement, ir.If) and [type(part) for part in _real(statement.then)] == [ir.Return]:
+        return replace(statement, then=builders.block([ir.Break()]))
+    return statement
 
 
 def _change(node: ir.Node) -> ir.Node:
     match node:
         case ir.For():
-            return _ordered(_with_test(node, ir.Break))
+            return _ordered(_with_test(node))
         case ir.While():
-            return _with_test(node, ir.Break)
+            return _with_test(node)
         case ir.If(condition, then, None) if builders.is_small(condition) and is_plain_arithmetic(condition, set()):
             match _real(then):
                 case [ir.DoWhile(body, again) as loop] if builders.is_small(again) and again == condition:
@@ -44,10 +50,10 @@ def _real(block: ir.Block) -> list[ir.Stmt]:
     return [statement for statement in block.statements if not is_remark(statement)]
 
 
-def _with_test(loop: ir.While | ir.For, exit: type[ir.Break | ir.Return]) -> ir.While | ir.For:
+def _with_test(loop: ir.While | ir.For) -> ir.While | ir.For:
     if loop.condition is None or constant_value(loop.condition):
         match _real(loop.body):
-            case [ir.If(condition, then, None) as test, *_] if [type(part) for part in _real(then)] == [exit]:
+            case [ir.If(condition, then, None) as test, *_] if [type(part) for part in _real(then)] == [ir.Break]:
                 rest = builders.block([statement for statement in loop.body.statements if statement is not test])
                 return replace(loop, condition=builders.opposite(condition), body=rest)
     return loop

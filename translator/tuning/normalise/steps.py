@@ -1,4 +1,9 @@
-"""Brings the many spellings of a kernel to one: helpers written out, guards nested, loops counted."""
+"""Brings the many spellings of a kernel to one: helpers written out, guards nested, loops counted.
+
+if (i >= n) return;                              if (i < n)
+int k = 0;                               ->          for (int k = 0; k < m; k++)
+while (k < m) Add(a, i, k++);                            a[i] += k;
+"""
 
 from __future__ import annotations
 
@@ -17,16 +22,20 @@ from translator.tuning.model.code import is_barrier
 from translator.tuning.normalise.declarations import with_late_declarations
 from translator.tuning.normalise.exits import without_exits
 from translator.tuning.normalise.for_loops import with_for_loops
+from translator.tuning.normalise.increments import with_separate_increments
 from translator.tuning.normalise.inlining import Inliner
 from translator.tuning.normalise.loop_tests import with_tests_first
 from translator.tuning.normalise.running_indices import with_single_steps, without_running_indices
 from translator.tuning.normalise.single_values import with_single_values
+from translator.tuning.normalise.slices import without_slices
 from translator.tuning.subject import Subject
 
 _LARGEST_KERNEL = 4000
 """In nodes. Rewrites copy the body several times."""
 
 _SHAPING = (
+    without_slices,
+    with_separate_increments,
     with_tests_first,
     with_single_steps,
     with_late_declarations,

@@ -8,13 +8,14 @@
                                                      }
 
 Sums, minima and maxima of integers come out the same in any order. The rounds can then be shared among any number of
-blocks, which combine the atomics in registers again. The result is right only if some thread has a round.
+blocks, which combine the atomics in registers again.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from translator.analysis.loops import Loop, jumps_out
 from translator.analysis.operands import uses_in
@@ -33,14 +34,26 @@ _OTHER_END = {"max": "min", "min": "max"}
 _UPDATES = {Op.ADD: "add", Op.SUBTRACT: "add", Op.OR: "or", Op.XOR: "xor"}
 
 
-def with_totals_in_rounds(subject: Subject, body: Sequence[ir.Stmt]) -> list[ir.Stmt] | None:
+class Totals(NamedTuple):
+    body: list[ir.Stmt]
+    needs_a_round: bool
+    """A total's first value counts by itself, so the body is right only if some thread has a round."""
+
+
+def with_totals_in_rounds(subject: Subject, body: Sequence[ir.Stmt]) -> Totals | None:
     """None unless the body ends in a loop, and then only publishes what that loop has gathered."""
     statements = [statement for statement in body if not is_remark(statement)]
+    if statements and isinstance(guard := statements[-1], ir.If) and not guard.otherwise:
+        inner = with_totals_in_rounds(subject, guard.then.statements)
+        earlier = builders.block([*statements[:-1], ir.Evaluate(guard.condition)])
+        if inner and subject.written.isdisjoint(uses_in(earlier)):
+            return inner._replace(body=[*statements[:-1], replace(guard, then=builders.block(inner.body))])
     at = max((at for at, statement in enumerate(statements) if isinstance(statement, ir.For)), default=len(statements))
     if at + 1 >= len(statements):
         return None
     loop, declarations, atomics = statements[at], list[ir.Stmt](), list[ir.Stmt]()
     assert isinstance(loop, ir.For)
+    needs_a_round = False
     for statement in statements[at + 1 :]:
         atomic = _without_test_for_zero(statement, loop.body)
         match atomic:
@@ -58,13 +71,15 @@ def with_totals_in_rounds(subject: Subject, body: Sequence[ir.Stmt]) -> list[ir.
         only_gathers = 0 < gathering == uses_in(builders.block(statements))[total] - uses_in(statement)[total]
         if not (declaration and is_integer(type) and is_one_element and is_repeatable and only_gathers):
             return None
+        needs_a_round |= start != 0 or operation in _OTHER_END
         declarations.append(declaration)
         atomics.append(atomic)
     published = subject.written.intersection(uses_in(builders.block(atomics)))
     if jumps_out(loop.body) or not published.isdisjoint(uses_in(builders.block(statements[: at + 1]))):
         return None
     before = [statement for statement in statements[:at] if not any(statement is each for each in declarations)]
-    return [*before, replace(loop, body=builders.block([*declarations, *loop.body.statements, *atomics]))]
+    rounds = replace(loop, body=builders.block([*declarations, *loop.body.statements, *atomics]))
+    return Totals([*before, rounds], needs_a_round)
 
 
 def _without_test_for_zero(statement: ir.Stmt, body: ir.Block) -> ir.Stmt:

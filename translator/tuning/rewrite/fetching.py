@@ -14,7 +14,6 @@ from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.ir.walk import N, children, map_children, walk
-from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.dead_code import without_dead_code
 from translator.tuning.model.code import changed_by, deciding_parts, used_names
@@ -32,7 +31,7 @@ class Passes:
         self._loads: dict[ir.Expr, ir.Declare] = {}
         work = []
         for statement in statements:
-            work.append(self._with_fetched(_spelt_out(statement)))
+            work.append(self._with_fetched(builders.spelt_out(statement)))
             self._stored |= changed_by(statement)
             if (
                 isinstance(statement, ir.Declare)
@@ -79,14 +78,3 @@ class Passes:
             return new
 
         return map_children(root, visit)
-
-
-def _spelt_out(statement: ir.Stmt) -> ir.Stmt:
-    """`a[i] /= x` becomes `a[i] = a[i] / x`, so that its load can be done apart from its store."""
-    match statement:
-        case ir.Evaluate(ir.Update(type, ir.Element() as target, op, value, operation_type, _, wraps)) if (
-            type is operation_type
-        ):
-            if not any(written_place(node) or isinstance(node, ir.Call) for node in walk(target)):
-                return build.assign(target, build.binary(op, copy_of(target, {}), value, wraps=wraps), statement.span)
-    return statement

@@ -6,6 +6,7 @@ team's are. And if there are too few points to fill the device, a team finds par
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import product
@@ -23,6 +24,7 @@ from translator.tuning.model.fold_shapes import own_terms, ranges_follow_on, wal
 from translator.tuning.model.folds import Fold, find_folds
 from translator.tuning.model.references import References
 from translator.tuning.model.space import Space
+from translator.tuning.model.speculation import is_read_only, trend
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, for_each_multiprocessor, points_of
 from translator.tuning.schedule.target import Target
@@ -43,7 +45,7 @@ def team_candidates(
     symbolic = space.symbolic()
     folds = find_folds(symbolic, space.body, start.atomics.arrays)
     rounds = [_likely_rounds(space, symbolic, fold) for fold in folds]
-    if not folds or None in rounds:
+    if not folds or None in rounds or _leaves_heavy_loops(symbolic, folds):
         return []
     longest = reduce(terms.maximum, [count for count in rounds if count is not None])
     first, points = space.axes[start.order[0]], points_of(space)
@@ -113,6 +115,18 @@ def team_candidates(
     return [long, team("team_short", WARP_SIZE, WARP_SIZE, "the loops are not very short", least, enough)]
 
 
+def _leaves_heavy_loops(symbolic: Symbolic, folds: Sequence[Fold]) -> bool:
+    """Whether the owners would be left to work through the data alone, while most of the block stands idle."""
+    shared = {id(node) for fold in folds for node in walk(fold.loop.loop)}
+    shared |= {id(loop.loop) for loop in symbolic.loops.values() if symbolic.values_of(loop.counter)}
+    left = [node for node in symbolic.nodes if isinstance(node, Loop) and id(node) not in shared]
+    return any(
+        isinstance(node, Loop) or (isinstance(node, ir.Element) and is_read_only(symbolic, node.array))
+        for loop in left
+        for node in walk(loop.body)
+    )
+
+
 def _likely_rounds(space: Space, symbolic: Symbolic, fold: Fold) -> plan.Term | None:
     """How long the loop is on average, as far as the launch can tell."""
     loop = fold.loop
@@ -130,7 +144,8 @@ def _likely_rounds(space: Space, symbolic: Symbolic, fold: Fold) -> plan.Term | 
             )
     # Otherwise the points probably share out an array among themselves.
     for use in References(symbolic, loop.loop.body.statements).all:
-        if use.indices and len(use.indices) == 1 and use.stride(loop.counter) == 1:
+        index = trend(symbolic, use.node.indices[0])
+        if len(use.node.indices) == 1 and index is not None and index.coefficient(loop.counter).constant == 1:
             return terms.quotient(plan.ArrayExtent(symbolic.parameters[use.array], 0), points_of(space))
     return None
 
