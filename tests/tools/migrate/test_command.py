@@ -43,15 +43,15 @@ def items(csproj, kind):
 
 def test_the_report_names_each_gap_with_its_line(cs2cu, folder, golden):
     maths = """using Cudafy; using Cudafy.Host;
-using Cudafy.Maths.BLAS;
+using Cudafy.Maths.SPARSE;
 using MathNet.Numerics;
 class Maths
 {
     void Run(GPGPU gpu)
     {
         var device = CudafyHost.GetDevice(eGPUType.OpenCL);
-        GPGPUBLAS blas = GPGPUBLAS.Create(gpu);
-        blas.AXPY(1f, null, null); // gpu.InComment() and "gpu.InText()" are not calls.
+        GPGPUSPARSE sparse = GPGPUSPARSE.Create(gpu);
+        sparse.AXPY(1f, null, null); // gpu.InComment() and "gpu.InText()" are not calls.
         device.GetStream(1);
         gpu.Synchronize(); work.BeginInvoke(null, null);
         if (CudafyModes.Target == eGPUType.OpenCL) gpu.Helper();
@@ -77,7 +77,7 @@ static class Extensions { public static void Helper(this GPGPU gpu) { } }
             "app/Maths.cs": maths,
             "app/Main.cs": MAIN,
             "app/View.cs": "using System.Windows.Forms;\nclass View : Form { }",
-            "app/Spare.cs": "using Cudafy.Maths.FFT;\nclass Spare { GPGPUFFT fft; }",
+            "app/Spare.cs": "using Cudafy.Maths.LA;\nclass Spare { Solver solver; }",
         }
     )
     before = contents("app")

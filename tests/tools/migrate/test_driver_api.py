@@ -1,4 +1,4 @@
-"""The C# declarations of the driver API, checked against cuda.h by the C++ compiler."""
+"""The C# declarations of NVIDIA's libraries, checked against their headers by the C++ compiler."""
 
 import re
 import shutil
@@ -20,6 +20,13 @@ TRAITS = {
     "byte": "is_same_v<{}, unsigned char>",
     "sbyte": "is_same_v<{}, char>",
     "float": "is_same_v<{}, float>",
+    "double": "is_same_v<{}, double>",
+    "ComplexF": "is_same_v<{}, float2>",
+    "ComplexD": "is_same_v<{}, double2>",
+    "cublasOperation": "is_same_v<{}, cublasOperation_t>",
+    "cublasFillMode": "is_same_v<{}, cublasFillMode_t>",
+    "cublasDiagType": "is_same_v<{}, cublasDiagType_t>",
+    "cublasSideMode": "is_same_v<{}, cublasSideMode_t>",
     "void": "is_void_v<{}>",
     "nuint": "is_same_v<{}, size_t>",
     "ulong": "is_same_v<{}, CUdeviceptr>",
@@ -30,7 +37,7 @@ PRELUDE = """
 #include <tuple>
 #include <type_traits>
 using namespace std;
-template <class... A> tuple<A...> parameters(CUresult (*)(A...));
+template <class R, class... A> tuple<A...> parameters(R (*)(A...));
 template <class T> using Target = enable_if_t<is_pointer_v<T>, remove_cv_t<remove_pointer_t<T>>>;
 """
 
@@ -43,8 +50,8 @@ def header_folder():
     return next((Path(folder) for folder in folders if folder and Path(folder, "cuda.h").exists()), None)
 
 
-def assertions(driver):
-    for name, parameters in re.findall(r"extern CUresult (\w+)\(([^)]*)\)", driver):
+def assertions(driver, prefix):
+    for name, parameters in re.findall(r"extern \w+ (\w+)\(([^)]*)\)", driver):
         words = [parameter.split()[:-1] for parameter in parameters.split(",") if parameter.strip()]
         yield f"tuple_size_v<decltype(parameters({name}))> == {len(words)}"
         for number, (*modifiers, type) in enumerate(words):
@@ -56,7 +63,7 @@ def assertions(driver):
     for enum, body in re.findall(r"enum (\w+)\s*\{([^}]*)\}", driver):
         yield f"sizeof({enum}) == 4"
         yield from (f"{enum}::{name} == {value}" for name, value in re.findall(r"(\w+) = (\d+)", body))
-    for value, name in re.findall(r"= (\d+); // (CU_\w+)", "".join(SOURCES.values())):
+    for value, name in re.findall(rf"= (-?\d+)[;,] // ({prefix}_\w+)", "".join(SOURCES.values())):
         yield f"{name} == {value}"
 
 
@@ -74,14 +81,25 @@ def compile_against_header():
     return run
 
 
-def failures(compile_against_header, driver):
-    text = "".join(f"static_assert({claim});\n" for claim in assertions(driver))
+def failures(compile_against_header, driver, prefix="CU", includes=""):
+    text = includes + "".join(f"static_assert({claim});\n" for claim in assertions(driver, prefix))
     return re.findall(r"error.*", compile_against_header(text, "-fsyntax-only").stderr)
 
 
 def test_signatures_enums_and_error_codes_match(compile_against_header):
     assert len(CALLS) == DRIVER.count("[DllImport(")
     assert failures(compile_against_header, DRIVER) == []
+
+
+@pytest.mark.parametrize("library, header", [("Cublas", "cublas_v2.h"), ("Cufft", "cufft.h"), ("Curand", "curand.h")])
+def test_the_maths_libraries_match(compile_against_header, library, header):
+    include = f"#include <{header}>\n"
+    if compile_against_header(include, "-M").returncode:
+        pytest.skip(f"{header} is missing")
+    text = SOURCES[f"host/maths/{library}.cs"]
+    if library == "Curand":
+        text += SOURCES["host/maths/GPGPURAND.cs"]
+    assert failures(compile_against_header, text, library.upper(), include) == []
 
 
 def test_the_check_notices_mistakes(compile_against_header):
@@ -101,5 +119,6 @@ def test_each_call_is_the_version_that_the_header_means(compile_against_header):
 
 
 def test_no_struct_crosses_the_boundary_unchecked():
-    assert not re.search(r"\bstruct \w+\s*[{(]", DRIVER)
-    assert [name for name, text in SOURCES.items() if "DllImport(" in text] == ["host/engine/Driver.cs"]
+    importers = {Path(name).stem: text for name, text in SOURCES.items() if "DllImport(" in text}
+    assert list(importers) == ["Driver", "Cublas", "Cufft", "Curand"]
+    assert not re.search(r"\bstruct \w+\s*[{(]", "".join(importers.values()))

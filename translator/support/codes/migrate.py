@@ -9,7 +9,7 @@ class MigrateCode(Code):
     NO_PTX = "E0811"
     """A kernel translates, but cannot be made into PTX that the driver alone can run."""
     UNCOVERED_CALL = "W0812"
-    """The program uses a part of CUDAfy that cs2cu does not provide, such as the FFT or BLAS wrappers."""
+    """The program uses a part of CUDAfy that cs2cu does not provide, such as the sparse wrappers."""
     OUTSIDE_REFERENCE = "W0813"
     """The program uses a library that is part of neither .NET nor CUDAfy."""
     WINDOWS_ONLY = "W0814"

@@ -9,14 +9,14 @@ from translator.tools.migrate.program import UserProgram
 from translator.tools.migrate.references import ADD_REFERENCE_HELP, References
 from translator.tools.migrate.sources import UserFile, without_comments_and_text
 
-_WRAPPERS = r"(?:GPGPU|Cuda|Host)(?:FFT|BLAS|SPARSE|RAND)|FFTPlan\w*|eFFTType|cu(?:blas|sparse|rand)[A-Z]\w+"
+_SPARSE = r"(?:GPGPU|Cuda)SPARSE|cusparse[A-Z]\w+"
 _INTERNALS = (
     r"(?:Nvcc)?CompilerOptions|CUDevicePtrEx|EmuDevicePtrEx|PTXModule|BinaryModule"
     r"|Kernel(?:Constant|Type|Member)Info|SourceCodeFile"
 )
 _PROVIDED = (
     r"GPGPU|CudaGPU|EmulatedGPU|OpenCLDevice|GPGPUProperties|DeviceClassHelper|CompilerHelper|CompileProperties"
-    r"|Cudafy(?:Host|Modes|Module|Translator)"
+    r"|Cudafy(?:Host|Modes|Module|Translator)|GPGPU(?:FFT|BLAS|RAND)"
 )
 _MAKERS = r"Cudafy(?:Host|Translator|Module)\s*\.\s*(?:GetDevice|GetGPGPU|CreateDevice|Cudafy|(?:Try)?Deserialize)"
 _OFTEN_UNUSED = "Cudafy.Compilers"  # Its types are reported where they are used.
@@ -118,12 +118,12 @@ class Coverage:
         return MigrateCode.OUTSIDE_REFERENCE, f"{name} is part of neither .NET nor CUDAfy", ADD_REFERENCE_HELP
 
     def _uncovered_calls(self, file: UserFile) -> Iterator[Diagnostic]:
-        uncovered = f"{_WRAPPERS}|{_INTERNALS}"
+        uncovered = f"{_SPARSE}|{_INTERNALS}"
         for match in re.finditer(rf"\b({uncovered})\b(\s*\.\s*\w+)?", file.code):
             if match[1] not in self._own_types:
                 yield _not_covered(file, match)
-        wrappers = _variables(file, _WRAPPERS, rf"(?:{_WRAPPERS})\s*\.\s*Create")
-        yield from _uses_of_members(file, wrappers, lambda _: True)
+        sparse = _variables(file, _SPARSE, rf"(?:{_SPARSE})\s*\.\s*Create")
+        yield from _uses_of_members(file, sparse, lambda _: True)
         owners = [_PROVIDED, *_variables(file, _PROVIDED, _MAKERS)]
         yield from _uses_of_members(file, owners, lambda member: member not in self._members)
 

@@ -144,6 +144,18 @@ public abstract partial class GPGPU : IDisposable
         Monitor.Exit(device);
     }
 
+    /// <summary>Null for the emulator. Its users, and those of Memory, hold the lock.</summary>
+    internal CudaDevice? Cuda => device as CudaDevice;
+
+    internal DeviceMemory Memory => memory;
+
+    /// <summary>NVIDIA's libraries work in whichever context is current on the calling thread.</summary>
+    internal T InContext<T>(Func<T> work) => Locked(() =>
+    {
+        Cuda?.Enter();
+        return work();
+    });
+
     internal T Locked<T>(Func<DeviceMemory, T> work) => Locked(() => work(memory));
 
     private T Locked<T>(Func<T> work)

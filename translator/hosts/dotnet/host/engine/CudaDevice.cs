@@ -166,14 +166,14 @@ internal sealed unsafe partial class CudaDevice : Device
     }
 
     /// <summary>The context is made on first use, since listing a GPU's properties needs none.</summary>
-    private void Enter()
+    public void Enter()
     {
         if (context == 0)
             Check(cuDevicePrimaryCtxRetain(out context, handle));
         Check(cuCtxSetCurrent(context));
     }
 
-    private nint Stream(int id)
+    public nint Stream(int id)
     {
         if (id <= DefaultStream)
             return 0;

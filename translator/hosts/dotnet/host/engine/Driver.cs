@@ -54,10 +54,9 @@ internal static unsafe class Driver
 {
     public static readonly string FileName = OperatingSystem.IsWindows() ? "nvcuda.dll" : "libcuda.so.1";
 
-    private const string Cuda = "cuda";
+    private const string Cuda = NativeLibraries.Cuda;
 
-    static Driver() => NativeLibrary.SetDllImportResolver(
-        typeof(Driver).Assembly, (name, _, _) => name == Cuda ? NativeLibrary.Load(FileName) : 0);
+    static Driver() => NativeLibraries.Register();
 
     [DllImport(Cuda)] public static extern CUresult cuInit(uint flags);
     [DllImport(Cuda)] public static extern CUresult cuDriverGetVersion(out int version);
