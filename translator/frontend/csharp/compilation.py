@@ -38,7 +38,7 @@ class Instance:
     """A method, with all its type arguments known, and the IR function that it becomes.
 
     `receiver` is the type of `this`, because an inherited method is compiled again for each class that uses it.
-    `variables` has one entry for each C# parameter, which is None for a GThread.
+    `variables` has one entry for each C# parameter, which is None for a GThread or a delegate.
     """
 
     method: Method
@@ -75,7 +75,7 @@ class Compilation:
         """Returns the instance of a method, declaring its IR function on first use. The body is not checked yet."""
         key = (_identity(method), receiver, is_kernel)
         if key not in self._by_method:
-            self._instantiations[method.span] += 1
+            self._instantiations[method.span] += not (method.given or method.lambda_in)
             if self._instantiations[method.span] > _MAX_INSTANTIATIONS:
                 message = f"`{method.shown_name}` is needed for more than {_MAX_INSTANTIATIONS} lists of types"
                 help = "a generic method cannot call itself with ever larger types"
@@ -92,7 +92,7 @@ class Compilation:
         function.comment = declaration.comment
         function.external = attributes.external_of(declaration)
         function.inlining = attributes.inlining_of(declaration)
-        if (operator := method.name.removeprefix("operator ")) in _OPERATOR_NAMES:
+        if (operator := method.name.removeprefix("operator ")) in _OPERATOR_NAMES and not method.given:
             function.operator = operator
 
         def blamed(span: Span) -> Span:
@@ -108,7 +108,7 @@ class Compilation:
                 function.parameters.append(Variable("self", this, by_reference=function.is_method, is_temporary=True))
         variables: list[Variable | None] = []
         for parameter in method.parameters:
-            if cs.is_thread(parameter.type):
+            if cs.is_thread(parameter.type) or parameter.name in method.given:
                 variables.append(None)
                 continue
             type = self.lowering.stored(parameter.type, blamed(parameter.span))
@@ -157,7 +157,7 @@ class Compilation:
 
 def _identity(method: Method) -> object:
     """The key of a method's instance. A generic library method shares one IR function between arrays and spans."""
-    if not method.is_library or not method.is_instantiation or method.enclosing:
+    if not method.is_library or not method.is_instantiation or method.enclosing or method.given:
         return method
     types = [type for _, type in method.site.type_arguments]
     plain = [replace(type, flavour=cs.Flavour.ARRAY) if isinstance(type, cs.ArrayOf) else type for type in types]
@@ -175,6 +175,10 @@ def _function_name(method: Method) -> str:
         if operator == "-" and len(method.parameters) == 1:
             return f"{owner}_Negate"
         return f"{owner}_{(_OPERATOR_NAMES | _METHOD_OPERATOR_NAMES).get(operator, operator.title())}"
+    if method.lambda_in:
+        return method.shown_name
+    if method.given and not method.is_library and not method.name.startswith(("get_", "set_")):
+        return "_".join([method.name.replace(".", "_"), *[given.shown_name for given in method.given.values()]])
     has_struct = isinstance(built_in_or(method.owner), cs.Named) and not cs.is_thread(method.owner)
     is_member = method.has_receiver and has_struct
     return f"{owner}_{method.name}" if method.is_library and not is_member else method.name.replace(".", "_")

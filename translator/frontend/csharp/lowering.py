@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from translator.frontend.csharp.compilation import Compilation
 
 MAX_RANK = 3
+DELEGATE_HELP = (
+    "a delegate is resolved at translation time, so it can only be called, passed to a method, "
+    "or kept in a local or a `static readonly` field that never changes"
+)
 _MAX_STRUCT_NESTING = 100
 # Every later stage visits each field of each nested struct, and thirty short declarations can nest a billion.
 _MAX_NESTED_FIELDS = 20_000
@@ -267,6 +271,6 @@ def _advice(type: CsType) -> str:
         return type.help or "write its type"
     if isinstance(type, Named) and type.definition.kind == "interface":
         return f"make the method generic, with `where T : {type}`"
-    if isinstance(type, Named) and type.definition.kind == "delegate":
-        return "call the method directly, or choose it with a `switch`"
+    if cs.is_delegate(type):
+        return DELEGATE_HELP
     return "pass the GThread as a parameter" if cs.is_thread(type) else f"arrays have at most {MAX_RANK} dimensions"

@@ -35,7 +35,7 @@ class Method:
     """A method of one type. If it is generic, `instantiate` gives the one that can be called.
 
     The `written_` fields hold syntax; `parameters`, `result` and `body` resolve or parse it on first use.
-    `enclosing` is the scope that a local function is declared in.
+    `enclosing` is the scope that a local function or a lambda is declared in.
     """
 
     resolver: Resolver
@@ -49,6 +49,10 @@ class Method:
     enclosing: Scope | None = None
     generic: Method | None = None
     """The method that this is an instantiation of."""
+    given: dict[str, Method] = field(default_factory=dict)
+    """The method that each parameter of a delegate type stands for. `specialise` fills it in."""
+    lambda_in: tuple[Span, ...] = ()
+    """Of a lambda: its own place, and those of the lambdas that the code around it was given."""
 
     def __post_init__(self) -> None:
         if self.generic is None and any(item.attributes for item in self.written_parameters):
@@ -143,6 +147,19 @@ class Method:
             site = replace(self.site, type_arguments=bound, constraints=(*outer, *self.declaration.constraints))
             self._instances[arguments] = replace(self, site=site, type_parameters=[], generic=self)
         return self._instances[arguments]
+
+    @cached_property
+    def _specialised(self) -> dict[tuple[Method, ...], Method]:
+        return {}
+
+    def specialise(self, given: dict[str, Method]) -> Method:
+        """Returns the copy of this method that calls those methods through its delegate parameters."""
+        return self._specialised.setdefault(tuple(given.values()), replace(self, given=given))
+
+    @property
+    def may_capture(self) -> bool:
+        """Whether a call of it can reach the variables of another method, by itself or through a lambda."""
+        return self.enclosing is not None or any(method.may_capture for method in self.given.values())
 
     def take_over(self, announced: Method) -> None:
         """Makes the half of a partial method that has the body look to its callers like the other half."""

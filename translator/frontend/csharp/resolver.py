@@ -32,10 +32,7 @@ _UNKNOWN_TYPE_HELP = (
     "of .NET, kernels can use only the device library, which has no collections, files or threads"
 )
 _HOST_TYPES = {
-    **dict.fromkeys(
-        ("Func", "Action", "Predicate", "Comparison"),
-        "it is a delegate, and a GPU runs no delegate or lambda; write a static method or a local function",
-    ),
+    **dict.fromkeys(("Func", "Action"), "in device code it takes at most 8 parameters; declare a `delegate` for more"),
     **dict.fromkeys(("IEnumerable", "IEnumerator"), "a GPU runs no `yield` or query; use an array and a loop"),
     **dict.fromkeys(("IntPtr", "UIntPtr"), cs.NINT.help),
 }
@@ -150,6 +147,8 @@ class Resolver:
         match written:
             case syntax.KeywordType():
                 return cs.KEYWORD_TYPES[written.keyword]
+            case syntax.InferredType(_, CsType() as known):
+                return known
             case syntax.ArrayType():
                 return ArrayOf(self.type(written.element, site), written.rank)
             case syntax.PointerType():

@@ -17,7 +17,7 @@ from translator.analysis.evaluate import Elements, Evaluator, NotStatic, frozen
 from translator.frontend.csharp import attributes, declarations, host_writes, refusals
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import find_attribute
-from translator.frontend.csharp.check import conversions, expressions, specials
+from translator.frontend.csharp.check import conversions, expressions, lambdas, specials
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.values import Access, Value
 from translator.frontend.csharp.resolver import Member, Site
@@ -27,7 +27,7 @@ from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.source import Span
 from translator.ir.symbols import Constant, Data, Global, Number
-from translator.ir.types import UINT16, ArrayType, EnumMember, Scalar, StructType, Type
+from translator.ir.types import UINT16, VOID, ArrayType, EnumMember, Scalar, StructType, Type
 from translator.ir.walk import walk
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import Diagnostic, TranslationError
@@ -191,6 +191,9 @@ class Statics:
             name = f"{owner.definition.name}_{name}"
         if "const" in declaration.modifiers:
             return self.constant(name, initial_value(), span, scope=owner.qualified_name, comment=declaration.comment)
+        if cs.is_delegate(type) and not find_attribute(declaration, "Cudafy"):
+            self._require_fixed(member, VOID)
+            return lambdas.christen(initial_value(), name)
         lowered = self._compilation.lowering.stored(type, span)
         symbol = Global(name, lowered, (), scope=owner.qualified_name, comment=declaration.comment, span=span)
         if find_attribute(declaration, "Cudafy"):

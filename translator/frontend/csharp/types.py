@@ -135,6 +135,10 @@ def is_enum(type: CsType) -> TypeGuard[Named]:
     return isinstance(type, Named) and type.definition.kind == "enum"
 
 
+def is_delegate(type: CsType) -> TypeGuard[Named]:
+    return isinstance(type, Named) and type.definition.kind == "delegate"
+
+
 def is_thread(type: CsType) -> bool:
     """Whether the type is CUDAfy's GThread. It holds no data, so it gets no IR variable, field or parameter."""
     return isinstance(type, Named) and type.definition.full_name == "Cudafy.GThread"

@@ -18,6 +18,11 @@ EXPRESSIONS = {
     "a ? .5f : 1e-3": "Conditional(a .5f 1e-3)",
     "0xFE-1": "(0xFE - 1)",
     "a+++b": "(Postfix(++ a) + b)",
+    "c ? x => x : (a, ref b) => { }": (
+        "Conditional(c Lambda([Parameter(InferredType() x)] x)"
+        " Lambda([Parameter(InferredType() a) Parameter(ref InferredType() b)] {}))"
+    ),
+    "F(static (int a) => a, delegate () { })": "Invocation(F [Lambda(True [Parameter(int a)] a) Lambda({})])",
     "p->x": "MemberAccess(Unary(* p) x)",
     "a! * b": "(a * b)",
     "(int)-x": "Cast(int Unary(- x))",
@@ -118,10 +123,9 @@ STATEMENTS = {
 }
 
 UNSUPPORTED = {
-    "f = x => x + 1;": "a lambda",
-    "F(static (int a, int b) => G<int, int>(a), 2);": "a lambda",
-    "f = async () => { await x; };": "a lambda",
-    "f = delegate (int a) { return a; };": "an anonymous `delegate`",
+    "F((int a, int b = 1) => G<int, int>(a), 2);": "this form of lambda",
+    "f = async () => { await x; };": "this form of lambda",
+    "f = delegate { return a; };": "this form of anonymous `delegate`",
     "q = from int x in a orderby x, -x select new { x };": "a query",
     "x = y as int?;": "`as`",
     "x = y as T ? a : b;": "`as`",

@@ -64,7 +64,7 @@ def test_host_code_of_any_version_is_outlined():
         "class Person": ["Age"],
         "struct Point": [],
         "struct Buffer": ["first", "values", "more"],
-        "delegate Maker": [],
+        "delegate Maker": ["Invoke"],
         "interface IShape": ["operator +", "Area"],
         "enum Level": ["Low", "High"],
         "class Host": [

@@ -13,11 +13,10 @@ from translator.ir.source import Span
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import Diagnostic, TranslationError
 
-_NO_DELEGATES = "a GPU has no delegates; write a static method or a local function, and call it"
 _NO_TYPES = "types are fixed at translation time; use a generic method, or a field that tells the kinds apart"
 _INSTEAD = {
-    "lambda": _NO_DELEGATES,
-    "`delegate`": _NO_DELEGATES,
+    "lambda": "leave out `async`, and any attribute, default value, `params` or `scoped`",
+    "`delegate`": "write a lambda with its parameters",
     "query": "write a loop over the array",
     "`as`": _NO_TYPES,
     "`typeof`": _NO_TYPES,

@@ -13,6 +13,7 @@ from translator.frontend.csharp.check import (
     calls,
     conversions,
     expressions,
+    lambdas,
     literals,
     names,
     operators,
@@ -49,6 +50,8 @@ def variable(context: Context, node: syntax.Expression, *, is_written: bool) -> 
 
 
 def require_writable(value: Value) -> None:
+    if cs.is_delegate(value.type):
+        raise lambdas.not_fixed(value.span)
     root = value.expr
     while isinstance(root, ir.Member | ir.Element):
         root = root.struct if isinstance(root, ir.Member) else root.array

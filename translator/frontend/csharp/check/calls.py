@@ -13,7 +13,7 @@ from translator.frontend.csharp.check.overloads import Match
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import NOTHING, Access, Argument, MethodGroup, Value, untyped
 from translator.frontend.csharp.methods import Method
-from translator.frontend.csharp.resolver import Member, Namespace, built_in_or
+from translator.frontend.csharp.resolver import Member, Namespace, built_in_or, own_members
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir import build
 from translator.ir import nodes as ir
@@ -22,16 +22,25 @@ from translator.ir.types import PointerType
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
 
-from . import advice, arrays, assignments, conversions, expressions, inlining, names, overloads, references, specials
+from . import (
+    advice,
+    arrays,
+    assignments,
+    conversions,
+    expressions,
+    inlining,
+    lambdas,
+    names,
+    overloads,
+    references,
+    specials,
+)
 
 
 def invocation(context: Context, node: syntax.Invocation) -> Value:
     target, span = node.target, node.span
     if isinstance(target, syntax.Identifier):
-        local = context.scope.find(target.name)
-        if isinstance(local, Method):
-            if "static" not in local.declaration.modifiers:
-                context.require_capturable(target.name, target.span)
+        if local := local_function(context, target):
             types = context.compilation.resolver.types(target.type_arguments, context.site)
             return call_best(context, [local], None, arguments_of(context, node.arguments), span, types)
         if target.name == "nameof" and len(node.arguments) == 1:
@@ -39,12 +48,22 @@ def invocation(context: Context, node: syntax.Invocation) -> Value:
     if _is_reference_equals(context, target) and len(node.arguments) == 2:
         return references.same_objects(context, "==", [argument.value for argument in node.arguments], span)
     group = names.callee(context, target)
+    if isinstance(group, Value) and cs.is_delegate(group.type):
+        group = MethodGroup("Invoke", own_members(group.type, "Invoke"), group, (), target.span)
     if not isinstance(group, MethodGroup):
         message = f"{refusals.quoted(target.span)} is not a method"
         raise CSharpCode.WRONG_KIND.refusal(target.span, message, "remove the parentheses")
     if special := specials.invocation(context, group, node):
         return special
     return call_group(context, group, arguments_of(context, node.arguments), span)
+
+
+def local_function(context: Context, node: syntax.Expression) -> Method | None:
+    if not isinstance(node, syntax.Identifier) or not isinstance(local := context.scope.find(node.name), Method):
+        return None
+    if "static" not in local.declaration.modifiers:
+        context.require_capturable(node.name, node.span)
+    return local
 
 
 def _is_reference_equals(context: Context, target: syntax.Expression) -> bool:
@@ -63,7 +82,7 @@ def arguments_of(context: Context, written: list[syntax.Argument]) -> list[Argum
 def _argument_value(context: Context, argument: syntax.Argument) -> Value:
     node = argument.value
     if not argument.modifier:
-        return expressions.loose(context, node)
+        return expressions.loose(context, node, takes_methods=True)
     if argument.modifier == "out" and (declared := assignments.declaration_in(context, node)):
         name, type = declared
         if type:
@@ -179,7 +198,7 @@ def apply(context: Context, match: Match, receiver: Value | None, arguments: lis
     method, steps = match.method, Steps()
     attributes.require_available(method.declaration, span)
     declarations.require_not_withdrawn(method, context.instance.method if context.instance else None, span)
-    if _is_compiled_away(context, method):
+    if is_compiled_away(context, method):
         return Value(cs.VOID, NOTHING, span)
     given = [
         item.value
@@ -187,6 +206,8 @@ def apply(context: Context, match: Match, receiver: Value | None, arguments: lis
         else conversions.implicit(context, item.value, type)
         for item, type in zip(arguments, match.types, strict=True)
     ]
+    for value, position in zip(given, match.positions, strict=True):
+        lambdas.christen(value, method.parameters[position].name)
     for index, (argument, position) in enumerate(zip(arguments, match.positions, strict=True)):
         if method.parameters[position].passing and argument.value.type == given[index].type:
             given[index] = argument.value
@@ -227,7 +248,7 @@ def hold_receiver(steps: Steps, receiver: Value, *, undisturbed: bool = False) -
     return (steps.locate if is_in_place else steps.hold)(receiver, "target", undisturbed=undisturbed)
 
 
-def _is_compiled_away(context: Context, method: Method) -> bool:
+def is_compiled_away(context: Context, method: Method) -> bool:
     """Whether C# drops the call and its arguments: for an inactive [Conditional], or a partial method with no body."""
     declaration = method.declaration
     if "partial" in declaration.modifiers and method.written_body is None:
@@ -252,6 +273,8 @@ def _unshared(value: Value) -> Value:
 
 
 def _dispatch(context: Context, method: Method, receiver: Value | None, values: list[Value], span: Span) -> Value:
+    if receiver and cs.is_delegate(receiver.type):
+        method, receiver = lambdas.target_of(receiver), None
     declaration = method.declaration
     if attributes.library_mark(declaration, "Special") is not None:
         return specials.call(context, method, values, span)
@@ -260,7 +283,8 @@ def _dispatch(context: Context, method: Method, receiver: Value | None, values: 
     if receiver and cs.is_object(receiver.type) and declaration.modifiers & {"virtual", "override", "abstract"}:
         message = f"`{method.shown_name}` is virtual, and the device does not know an object's class"
         raise CSharpCode.UNSUPPORTED.refusal(span, message, "remove `virtual`, or switch on a field")
-    operands = [value.expr for value in values if not cs.is_thread(value.type)]
+    method = lambdas.specialised(method, values)
+    operands = [value.expr for value in values if not cs.is_thread(value.type) and not value.target]
     if receiver and not cs.is_thread(receiver.type):
         operands.insert(0, _receiver_operand(method, receiver))
     if row := attributes.library_mark(declaration, "Intrinsic"):

@@ -1,6 +1,8 @@
 """Turns local functions into ordinary ones: each outer variable that one uses ("captures") becomes a parameter.
 
 int Twice() => 2 * n;  Twice();    becomes    int Twice(int n) => 2 * n;  Twice(n);
+
+A lambda is a local function too. A method that is given one calls it, and so captures what the lambda does.
 """
 
 from dataclasses import replace
@@ -33,11 +35,19 @@ def captured_variables(local_functions: list[Function]) -> dict[Function, list[V
     return captured
 
 
-def pass_captured_variables(outermost: Function, captured: dict[Function, list[Variable]]) -> None:
-    assert outermost.body
+def changed_captures(function: Function, captured: dict[Function, list[Variable]]) -> set[Variable]:
+    return changed_variables(function).intersection(captured[function])
+
+
+def pass_captured_variables(
+    outermost: Function, captured: dict[Function, list[Variable]], local_functions: list[Function]
+) -> None:
     # A variable is passed by reference if it has no value yet or may change while a local function runs.
-    shared = {node.variable for node in walk(outermost.body) if isinstance(node, ir.Declare) and node.value is None}
-    shared = shared.union(changed_variables(outermost, by_assignment=False), *map(changed_variables, captured))
+    shared = set[Variable]().union(*map(changed_variables, local_functions))
+    for method in {outermost, *captured}.difference(local_functions):
+        assert method.body
+        shared |= {node.variable for node in walk(method.body) if isinstance(node, ir.Declare) and node.value is None}
+        shared |= changed_variables(method, by_assignment=False)
     inner: dict[Function, dict[Variable, Variable]] = {
         function: {
             item: replace(item, by_reference=item in shared or item.by_reference or isinstance(item.type, StructType))

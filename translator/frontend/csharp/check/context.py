@@ -45,6 +45,11 @@ class Scope:
     """How generic code spells each variable's type, where that is known."""
     is_static: bool = False
     """It is the scope of a `static` local function, which sees no variable from outside."""
+    is_lambda: bool = False
+    owner: Context | None = None
+    """The context of the function whose outermost scope this is."""
+    is_checked: bool | None = None
+    """In the scope around a lambda, the `Context.is_checked` that the lambda inherits."""
 
     def find(self, name: str) -> Local | None:
         scope: Scope | None = self
@@ -88,6 +93,8 @@ class Context:
     """The code that was refused. The variables that it names are not also reported as unassigned."""
     sizing_variables: dict[Variable, Span] = field(default_factory=dict)
     """Locals whose initial values were used in the size of an array."""
+    returned: list[Value | None] | None = None
+    """Collects what each `return` gives, while a lambda is tried out to find its result's type."""
 
     def resolve(self, written: syntax.TypeSyntax) -> cs.CsType:
         return self.compilation.resolver.type(written, self.site)
@@ -150,11 +157,12 @@ class Context:
         for scope in self.scope.outward():
             if name in scope.names:
                 return
+            kind = "lambda" if scope.is_lambda else "local function"
             if scope.is_function and is_reference and not self.site.source.is_library:
-                message = f"a local function cannot use `{name}`, which is a span or a reference from outside it"
+                message = f"a {kind} cannot use `{name}`, which is a span or a reference from outside it"
                 raise CSharpCode.INACCESSIBLE.refusal(span, message, "pass it as an argument")
             if scope.is_static:
-                message = f"a `static` local function cannot use `{name}`, which is declared outside it"
+                message = f"a `static` {kind} cannot use `{name}`, which is declared outside it"
                 raise CSharpCode.INACCESSIBLE.refusal(span, message, "remove `static`, or pass it as an argument")
 
     def add_local(self, name: str, local: Local, span: Span) -> None:

@@ -92,7 +92,7 @@ def _retyped(value: Value, target: CsType) -> Conversion | None:
 def _standard(context: Context, value: Value, target: CsType) -> Conversion | None:
     source = value.type
     if source == target and source is not cs.UNTYPED:
-        return lambda: Value(target, value.expr, value.span, value.constant, parts=value.parts)
+        return lambda: Value(target, value.expr, value.span, value.constant, parts=value.parts, target=value.target)
     if isinstance(source, Primitive):
         if (isinstance(target, Primitive) and widens(source, target)) or _constant_fits(value, target):
             return lambda: numeric(context, value, target)

@@ -34,6 +34,8 @@ from translator.support.codes.csharp import CSharpCode
 
 def object_creation(context: Context, node: syntax.ObjectCreation) -> Value:
     def create(type: cs.CsType) -> Value:
+        if cs.is_delegate(type) and len(node.arguments) == 1:
+            return expressions.typed(context, node.arguments[0].value, type)
         context.compilation.lowering.stored(type, node.span)
         type_parameters.require_constructor(context, node)
         if isinstance(type, cs.Named) and type.definition.has_modifier("abstract"):

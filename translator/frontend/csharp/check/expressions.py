@@ -25,6 +25,7 @@ from . import (
     calls,
     conversions,
     creation,
+    lambdas,
     literals,
     names,
     operators,
@@ -35,9 +36,17 @@ from . import (
 )
 
 
-def loose(context: Context, node: syntax.Expression) -> Value:
-    """Checks an expression that may have no type of its own, such as `null` or `default`."""
-    result = as_value(context, bind(context, node), node.span)
+def loose(context: Context, node: syntax.Expression, *, takes_methods: bool = False) -> Value:
+    """Checks an expression that may have no type of its own, such as `null` or `default`.
+
+    With `takes_methods` it may also name a method, which a conversion then makes a delegate.
+    """
+    if takes_methods and (local := calls.local_function(context, node)):
+        return lambdas.of_methods(context, [local], node)
+    bound = bind(context, node)
+    if takes_methods and isinstance(bound, MethodGroup):
+        return lambdas.of_group(context, bound, node)
+    result = as_value(context, bound, node.span)
     if isinstance(result.type, cs.PointerTo):
         context.require_unsafe("a pointer", node.span)
     return result
@@ -48,7 +57,7 @@ def value(context: Context, node: syntax.Expression) -> Value:
 
 
 def typed(context: Context, node: syntax.Expression, type: cs.CsType) -> Value:
-    return conversions.implicit(context, loose(context, node), type)
+    return conversions.implicit(context, loose(context, node, takes_methods=cs.is_delegate(type)), type)
 
 
 def require_type(value: Value) -> Value:
@@ -71,6 +80,11 @@ def as_value(context: Context, bound: Bound, span: Span) -> Value:
         raise CSharpCode.WRONG_KIND.refusal(span, message, "call it, with parentheses")
     kind = "a namespace" if isinstance(bound, Namespace) else "a type"
     raise CSharpCode.WRONG_KIND.refusal(span, f"{quoted(span)} is {kind}, not a value", "name a variable or a member")
+
+
+def may_stand_alone(node: syntax.Expression) -> bool:
+    actions = syntax.Assignment | syntax.Postfix | syntax.Invocation | syntax.ObjectCreation | syntax.ThrowExpression
+    return isinstance(node, actions) or (isinstance(node, syntax.Unary) and node.op in ("++", "--"))
 
 
 def bind_effect(context: Context, node: syntax.Expression) -> ir.Expr:
@@ -112,7 +126,8 @@ def bind(context: Context, node: syntax.Expression) -> Bound:
             return operators.unary(context, node)
         case syntax.Cast():
             target = context.resolve(node.type)
-            return conversions.explicit(context, replace(loose(context, node.operand), span=span), target)
+            operand = loose(context, node.operand, takes_methods=cs.is_delegate(target))
+            return conversions.explicit(context, replace(operand, span=span), target)
         case syntax.Conditional():
             return _conditional(context, node)
         case syntax.CharLiteral():
@@ -140,6 +155,8 @@ def bind(context: Context, node: syntax.Expression) -> Bound:
             return arrays.bare_initializer(context, node)
         case syntax.TupleExpression():
             return tuples.literal(context, node)
+        case syntax.Lambda():
+            return lambdas.of_lambda(context, node)
         case syntax.IsExpression():
             return patterns.is_expression(context, node)
         case syntax.SwitchExpression():
@@ -219,6 +236,8 @@ def _conditional(context: Context, node: syntax.Conditional) -> Value:
     arms = first, second = loose(context, node.if_true), loose(context, node.if_false)
 
     def as_type(type: cs.CsType) -> Value:
+        if cs.is_delegate(type):
+            raise lambdas.not_fixed(node.span)
         if_true, if_false = [conversions.implicit(context, arm, type) for arm in arms]
         chosen = None
         if None not in (condition.constant, if_true.constant, if_false.constant):

@@ -1,4 +1,4 @@
-"""Checks one method, with the local functions inside it, and gives each IR function its body.
+"""Checks one method, with the local functions and lambdas inside it, and gives each IR function its body.
 
 The statements are lowered first. The checks that need the whole method, such as definite assignment, follow.
 """
@@ -14,6 +14,7 @@ from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import calls, closures, creation, flow, generics, sizes, statements
 from translator.frontend.csharp.check.context import Context, Scope
 from translator.frontend.csharp.check.values import NOTHING, Access, Value
+from translator.frontend.csharp.refusals import at_call
 from translator.frontend.csharp.resolver import own_members
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.bodies import parse_arguments
@@ -35,25 +36,21 @@ def check_function(compilation: Compilation, instance: Instance) -> None:
         message = f"`{method.name}` is translated from its C# body; `{method.name}_formatter` is not run"
         help = "if the body is only a placeholder, write the CUDA with `GThread.InsertCode`"
         instance.diagnostics.append(CSharpCode.FORMATTER_IGNORED.at(method.span, message, help))
-    outermost = Context(compilation, method.site, instance)
+    outermost = context_for(compilation, instance)
     contexts = {instance.function: outermost}
     _check_body(outermost)
-    # A local function is checked last, when every variable that it can see has been declared.
+    # A local function is checked last, when every variable that it can see has been declared. A method that is given
+    # one is checked here too, because it has to pass on what that one captures.
     pending = [instance]
     while pending:
         for callee in list(pending.pop().callees):
-            if callee.method.enclosing and not callee.is_checked:
+            if callee.method.may_capture and not callee.is_checked:
                 callee.is_checked = True
-                is_static = "static" in callee.method.declaration.modifiers
-                scope = Scope(callee.method.enclosing, is_function=True, is_static=is_static)
-                # A local function cannot capture the `this` of a struct, which is a reference.
-                is_cut_off = any(outer.is_static for outer in scope.outward()) or not cs.is_object(method.owner)
-                this = None if is_cut_off and not method.is_library else outermost.this
-                contexts[callee.function] = Context(compilation, callee.method.site, callee, scope, this)
+                contexts[callee.function] = context_for(compilation, callee)
                 _check_body(contexts[callee.function])
                 pending.append(callee)
     captured = closures.captured_variables(list(contexts)[1:])
-    assigned_inside = {variable for function in captured for variable in closures.changed_variables(function)}
+    assigned_inside = {variable for function in captured for variable in closures.changed_captures(function, captured)}
     refused = " ".join(span.text for context in contexts.values() for span in context.refused)
     named_in_refused = set(re.findall(r"\w+", refused))
 
@@ -61,19 +58,35 @@ def check_function(compilation: Compilation, instance: Instance) -> None:
         return variable in assigned_inside or variable.name in named_in_refused
 
     for function, context in contexts.items():
-        instance.diagnostics += context.diagnostics
+        assert context.instance
+        instance.diagnostics += [at_call(found, context.instance.first_use) for found in context.diagnostics]
         instance.diagnostics += flow.check_flow(function, compilation.out_parameters, captured, is_excused)
     instance.diagnostics += sizes.changed_sizes(contexts)
     instance.diagnostics += generics.faults_for_other_types(compilation, instance)
     if captured:
-        instance.diagnostics += _captured_too_early(instance.function, captured)
-        closures.pass_captured_variables(instance.function, captured)
+        instance.diagnostics += [found for function in contexts for found in _captured_too_early(function, captured)]
+        local_functions = [function for function in captured if compilation.instances[function].method.enclosing]
+        closures.pass_captured_variables(instance.function, captured, local_functions)
 
 
-def _captured_too_early(outermost: Function, captured: dict[Function, list[Variable]]) -> Iterator[Diagnostic]:
-    assert outermost.body
-    declared = set(outermost.parameters)
-    pending: list[ir.Node] = [outermost.body]
+def context_for(compilation: Compilation, instance: Instance) -> Context:
+    method, around = instance.method, instance.method.enclosing
+    is_static = around is not None and "static" in method.declaration.modifiers
+    scope = Scope(around, is_function=True, is_static=is_static, is_lambda=bool(method.lambda_in))
+    context = scope.owner = Context(compilation, method.site, instance, scope)
+    if around:
+        context.is_checked = around.is_checked
+        # A local function cannot capture the `this` of a struct, which is a reference.
+        is_cut_off = any(outer.is_static for outer in scope.outward()) or not cs.is_object(method.owner)
+        owner = next((outer.owner for outer in around.outward() if outer.owner), None)
+        context.this = owner.this if owner and (method.is_library or not is_cut_off) else None
+    return context
+
+
+def _captured_too_early(function: Function, captured: dict[Function, list[Variable]]) -> Iterator[Diagnostic]:
+    assert function.body
+    declared = {*function.parameters, *captured.get(function, ())}
+    pending: list[ir.Node] = [function.body]
     while pending:
         node = pending.pop()
         pending += reversed(children(node))
@@ -96,11 +109,7 @@ def _check_body(context: Context) -> None:
     context.allows_pointers = method.is_library or declarations.is_unsafe(method.declaration, method.owner)
     if any(map(cs.holds_pointer, [method.result, *[parameter.type for parameter in method.parameters]])):
         context.require_unsafe("a pointer", method.span)
-    context.scope.written_types = {parameter.name: parameter.type for parameter in method.written_parameters}
-    for parameter, variable in zip(method.parameters, instance.variables, strict=True):
-        access = Access.READ_ONLY if parameter.passing == "in" else Access.WRITABLE
-        value = Value(parameter.type, build.name(variable) if variable else NOTHING, parameter.span, access=access)
-        context.add_local(parameter.name, value, parameter.span)
+    declare_parameters(context)
     if instance.receiver:
         context.this = _this(context, instance.receiver, instance.function.parameters[:1])
     opening = _start_construction(context) if method.is_constructor else []
@@ -113,6 +122,20 @@ def _check_body(context: Context) -> None:
     closing = statements.returned(context, None, method.span) if needs_return else []
     body_statements = _as_one_return(opening, block) or (*opening, *block.statements, *closing)
     instance.function.body = ir.Block(body_statements, span=block.span)
+
+
+def declare_parameters(context: Context) -> None:
+    assert context.instance
+    method = context.instance.method
+    stated = [item for item in method.written_parameters if not isinstance(item.type, syntax.InferredType)]
+    context.scope.written_types = {parameter.name: parameter.type for parameter in stated}
+    has_discards = method.lambda_in and [parameter.name for parameter in method.parameters].count("_") > 1
+    for parameter, variable in zip(method.parameters, context.instance.variables, strict=True):
+        access = Access.READ_ONLY if parameter.passing == "in" else Access.WRITABLE
+        value = Value(parameter.type, build.name(variable) if variable else NOTHING, parameter.span, access=access)
+        value.target = method.given.get(parameter.name)
+        if not (has_discards and parameter.name == "_"):
+            context.add_local(parameter.name, value, parameter.span)
 
 
 def _as_one_return(opening: list[ir.Stmt], block: ir.Block) -> tuple[ir.Stmt, ...]:

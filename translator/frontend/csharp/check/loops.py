@@ -99,6 +99,9 @@ def _is_left_alone(context: Context, array: ir.Expr, body: ir.Block) -> bool:
     """Whether `array` still names the same array after every run of the body."""
     if not isinstance(array, ir.Name) or array.variable.by_reference:
         return isinstance(array, ir.GlobalName)
+    # The lambdas that a method is given cannot see its parameters.
+    own = context.instance
+    strangers = list(own.method.given.values()) if own and array.variable in own.function.parameters else []
     for node in walk(body):
         if isinstance(node, ir.Assign) and (
             node.target == array
@@ -107,6 +110,7 @@ def _is_left_alone(context: Context, array: ir.Expr, body: ir.Block) -> bool:
             return False
         if isinstance(node, ir.Call):
             takes_array = any(item.by_reference and item.type == array.type for item in node.function.parameters)
-            if takes_array or context.compilation.instances[node.function].method.enclosing:
+            callee = context.compilation.instances[node.function].method
+            if takes_array or (callee.may_capture and callee not in strangers):
                 return False
     return True

@@ -40,7 +40,7 @@ def identifier(context: Context, node: syntax.Identifier) -> Bound:
         expression = local.expr
         if isinstance(expression, ir.Name):
             expression = ir.Name(expression.type, expression.variable, span=span)
-        return Value(local.type, expression, span, local.constant, local.access)
+        return Value(local.type, expression, span, local.constant, local.access, target=local.target)
     if isinstance(local, Method):
         raise CSharpCode.WRONG_KIND.refusal(span, f"`{name}` is a method, not a value", "call it")
     if local:

@@ -1,4 +1,4 @@
-"""Chooses the overload that a call means, and infers its type arguments, by C#'s rules.
+"""Chooses the overload that a call means, by C#'s rules.
 
 Max(someInt, someFloat)    chooses    Max(float, float) over Max(double, double)
 """
@@ -9,11 +9,11 @@ from functools import cache
 from translator.frontend.csharp import attributes, constraints
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import find_attribute
-from translator.frontend.csharp.check import conversions, generics
+from translator.frontend.csharp.check import conversions, generics, inference, lambdas
 from translator.frontend.csharp.check.context import Context
-from translator.frontend.csharp.check.values import Argument, Value
+from translator.frontend.csharp.check.values import Anonymous, Argument, Value
 from translator.frontend.csharp.methods import Method
-from translator.frontend.csharp.types import ArrayOf, CsType, Named, PointerTo, TupleOf
+from translator.frontend.csharp.types import ArrayOf, CsType, Named
 from translator.ir.source import Span
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
@@ -121,7 +121,8 @@ def _attempt(
     if types and len(types) != len(method.type_parameters):
         return Mismatch(f"takes {len(method.type_parameters)} type arguments, not {len(types)}")
     if method.type_parameters:
-        inferred = types or _infer(context, method, arguments, positions, is_expanded)
+        patterns = _target_types(with_unknowns(method), positions, is_expanded)
+        inferred = types or inference.infer(context, _unknowns(method), patterns, arguments)
         if inferred is None:
             return Mismatch("needs its type arguments written out: they do not follow from these arguments")
         bound = dict(zip(method.type_parameters, inferred, strict=True))
@@ -177,40 +178,12 @@ def _unknown(number: int) -> cs.Placeholder:
     return cs.Placeholder(f"T{number}")
 
 
+def _unknowns(generic: Method) -> tuple[CsType, ...]:
+    return tuple(map(_unknown, range(len(generic.type_parameters))))
+
+
 def with_unknowns(generic: Method) -> Method:
-    return generic.instantiate(tuple(map(_unknown, range(len(generic.type_parameters)))))
-
-
-def _infer(
-    context: Context, method: Method, arguments: list[Argument], positions: list[int], is_expanded: bool
-) -> tuple[CsType, ...] | None:
-    unknowns: tuple[CsType, ...] = tuple(map(_unknown, range(len(method.type_parameters))))
-    exact: dict[CsType, list[CsType]] = {unknown: [] for unknown in unknowns}
-    loose: dict[CsType, list[Value]] = {unknown: [] for unknown in unknowns}
-
-    def unify(pattern: CsType, actual: CsType, is_exact: bool) -> None:
-        pairs: list[tuple[CsType, CsType]] = []
-        match pattern, actual:
-            case _ if pattern in exact and is_exact and actual is not cs.UNTYPED:
-                exact[pattern].append(actual)
-            case _ if pattern in loose:
-                loose[pattern].append(conversions.of_type(actual))
-            case (ArrayOf(inner), ArrayOf(other)) | (PointerTo(inner), PointerTo(other)):
-                pairs = [(inner, other)]
-            case (TupleOf(inners), TupleOf(others)) | (Named(_, inners), Named(_, others)):
-                pairs = list(zip(inners, others, strict=False))
-        for inner, other in pairs:
-            unify(inner, other, is_exact or not isinstance(pattern, TupleOf))
-
-    for argument, pattern in zip(arguments, _target_types(with_unknowns(method), positions, is_expanded), strict=True):
-        unify(pattern, argument.value.type, bool(argument.passing))
-    found = [exact[item][0] if exact[item] else conversions.best_common_type(context, loose[item]) for item in unknowns]
-    for unknown, type in zip(unknowns, found, strict=True):
-        # Inference ignores the values of constants, so in `Array.Fill(bytes, 3)` the int 3 does not count as a byte.
-        bounds = [bound for bound in loose[unknown] if bound.type is not cs.UNTYPED]
-        if type is None or not all(conversions.converts(context, bound, type) for bound in bounds):
-            return None
-    return tuple(filter(None, found))
+    return generic.instantiate(_unknowns(generic))
 
 
 def _is_better(context: Context, first: Match, second: Match, arguments: list[Argument]) -> bool:
@@ -242,6 +215,8 @@ def _is_better_target(context: Context, value: Value, own: CsType, other: CsType
         return False
     if value.type == own:
         return True
+    if value.function and cs.is_delegate(own) and cs.is_delegate(other):
+        return _is_better_delegate(context, value.function, own, other)
     if isinstance(own, ArrayOf) and isinstance(other, ArrayOf) and own.is_span and other.is_span:
         return own.flavour is cs.Flavour.READ_ONLY_SPAN
     if conversions.converts(context, conversions.of_type(other), own):
@@ -250,3 +225,12 @@ def _is_better_target(context: Context, value: Value, own: CsType, other: CsType
         return True
     is_signed = cs.is_integral(own) and own.scalar.is_signed
     return is_signed and cs.is_integral(other) and not other.scalar.is_signed and other is not cs.CHAR
+
+
+def _is_better_delegate(context: Context, function: Anonymous, own: Named, other: Named) -> bool:
+    """Of two delegates with the same parameters, a lambda prefers the one whose result suits its own better."""
+    first, second = lambdas.signature_of(context, own), lambdas.signature_of(context, other)
+    if lambdas.shape_of(first) != lambdas.shape_of(second) or first.result is cs.VOID:
+        return False
+    returned = conversions.of_type(function.result_for(first.parameters) or cs.UNTYPED)
+    return second.result is cs.VOID or _is_better_target(context, returned, first.result, second.result)

@@ -34,7 +34,7 @@ def fixed(context: Context, node: syntax.Fixed) -> ir.Stmt:
         body = statements.block(context, node.body)
     # The bodies of local functions are not lowered yet, and one may test the pointer.
     has_functions = any(
-        isinstance(part, ir.Call) and context.compilation.instances[part.function].method.enclosing
+        isinstance(part, ir.Call) and context.compilation.instances[part.function].method.may_capture
         for part in walk(body)
     )
     pointers = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from translator.frontend.csharp import constraints
+from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.methods import Method
 from translator.frontend.csharp.resolver import Member
@@ -32,7 +33,9 @@ def written_type(context: Context, node: syntax.Expression) -> syntax.TypeSyntax
         case syntax.ElementAccess():
             return written_element(context, node.target)
         case syntax.Invocation():
-            return written_type(context, node.target)
+            written = written_type(context, node.target)
+            called = written and constraints.declared_type(context.compilation.resolver, written, context.site)
+            return None if called and cs.is_delegate(called) else written
         case syntax.Identifier():
             return _type_of_name(context, node.name)
         case syntax.MemberAccess():

@@ -7,11 +7,21 @@ A statement that is refused is reported and skipped, so that one run also finds 
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from translator.frontend.csharp import statics
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import resolve_attribute_aliases
-from translator.frontend.csharp.check import assignments, conversions, expressions, loops, pinning, spelling, switches
+from translator.frontend.csharp.check import (
+    assignments,
+    conversions,
+    expressions,
+    lambdas,
+    loops,
+    pinning,
+    spelling,
+    switches,
+)
 from translator.frontend.csharp.check.context import Context, Undeclared
 from translator.frontend.csharp.check.steps import Steps
 from translator.frontend.csharp.check.values import Access, Value
@@ -172,6 +182,9 @@ def _statement(context: Context, node: syntax.Statement) -> list[ir.Stmt]:
 def returned(context: Context, written: syntax.Expression | None, span: Span) -> list[ir.Stmt]:
     assert context.instance
     method = context.instance.method
+    if context.returned is not None:
+        context.returned.append(expressions.loose(context, written) if written else None)
+        return [ir.Return(span=span)]
     if method.is_constructor or method.result is cs.VOID:
         if written:
             message = f"`{method.shown_name}` has no result, so `return` takes no value"
@@ -219,7 +232,7 @@ def _referenced(context: Context, written: syntax.Expression, type: cs.CsType | 
 
 def declaration(context: Context, node: syntax.LocalDeclaration) -> list[ir.Stmt]:
     type = context.resolve_unless_var(node.type)
-    if type and not cs.is_thread(type):
+    if type and not cs.is_thread(type) and not cs.is_delegate(type):
         context.compilation.lowering.stored(type, node.type.span)
     if type is None and node.modifier == "const":
         raise CSharpCode.NO_TYPE.refusal(node.span, "a `const` cannot be `var`", "write the type")
@@ -242,6 +255,9 @@ def declaration(context: Context, node: syntax.LocalDeclaration) -> list[ir.Stmt
 
 def _declarator(context: Context, node: syntax.Declarator, type: cs.CsType | None, modifier: str) -> list[ir.Stmt]:
     name, span, written = node.name, node.span, node.value
+    if not modifier and (cs.is_delegate(type) if type else isinstance(written, syntax.Lambda)):
+        lambdas.declare(context, node, type)
+        return []
     if type and not modifier:
         variable = context.declare(name, type, span)
         try:
@@ -266,6 +282,9 @@ def _declarator(context: Context, node: syntax.Declarator, type: cs.CsType | Non
         initial = _referenced(context, written, type, is_written=modifier == "ref")
     else:
         initial = expressions.value(context, written)
+    if initial.target:
+        context.add_local(name, replace(initial, span=span), span)
+        return []
     if isinstance(written, syntax.ArrayCreation) and written.is_stackalloc and isinstance(initial.type, cs.ArrayOf):
         initial = conversions.implicit(context, initial, cs.PointerTo(initial.type.element))
     access = Access.READ_ONLY if modifier == "ref readonly" else Access.WRITABLE

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
 from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.methods import Method, Parameter
 from translator.frontend.csharp.resolver import Member, Namespace
 from translator.frontend.csharp.types import CsType
 from translator.ir import nodes as ir
@@ -16,7 +17,7 @@ from translator.ir.symbols import Number
 from translator.ir.types import VOID
 
 NOTHING = ir.Zero(VOID)
-"""The IR of a GThread, of a call that was compiled away, and of an expression that has no type yet."""
+"""The IR of a GThread or a delegate, of a call that was compiled away, and of an expression that has no type yet."""
 
 
 class Access(Enum):
@@ -38,6 +39,15 @@ class Retyping(NamedTuple):
     """Describes the expression in messages, where its text alone would not show why it has no type."""
 
 
+class Anonymous(NamedTuple):
+    """What type inference and overload resolution ask of a lambda or a method group."""
+
+    written_types: list[CsType] | None
+    """The types of its parameters, if it states them."""
+    result_for: Callable[[list[Parameter]], CsType | None]
+    """The type that it would return, given those parameters."""
+
+
 @dataclass(eq=False, slots=True)
 class Value:
     """A checked expression. If it is a C# constant, `constant` is its value and `expr` is still the unfolded IR."""
@@ -50,6 +60,10 @@ class Value:
     retyping: Retyping | None = None
     parts: list[Value] | None = None
     """The elements of a tuple literal."""
+    target: Method | None = None
+    """What a delegate calls. The delegate itself has no IR."""
+    function: Anonymous | None = None
+    """The lambda or the methods that an expression is, before it is converted to a delegate."""
 
     def read(self) -> Value:
         return self if self.access is Access.VALUE else replace(self, access=Access.VALUE)

@@ -1,6 +1,6 @@
 namespace System.Linq;
 
-// Extension methods on one-dimensional arrays. Those that take a lambda, or make a new sequence, are not supported.
+// Extension methods on one-dimensional arrays. Those that make a new sequence are not supported.
 public static class Enumerable
 {
     public static int Sum(this int[] source) => Numbers.Narrow<int, long>(Total<long, int>(source));
@@ -52,6 +52,75 @@ public static class Enumerable
     [Inline] public static bool Contains<T>(this T[] source, T value) => Array.IndexOf(source, value) >= 0;
     [Inline] public static bool SequenceEqual<T>(this T[] first, T[] second) => Elements.SequenceEqual(first, second);
 
+    [Inline] public static int Sum<T>(this T[] source, Func<T, int> selector) => WholeTotal(source, selector);
+    [Inline] public static long Sum<T>(this T[] source, Func<T, long> selector) => WholeTotal(source, selector);
+    [Inline] public static float Sum<T>(this T[] source, Func<T, float> selector) => (float)RealTotal(source, selector);
+    [Inline] public static double Sum<T>(this T[] source, Func<T, double> selector) => RealTotal(source, selector);
+
+    public static R Min<T, R>(this T[] source, Func<T, R> selector)
+    {
+        R least = selector(source[0]);
+        for (int i = 1; i < source.Length && !IsNaN(least); i++)
+        {
+            R value = selector(source[i]);
+            if (Numbers.IsBelow(value, least))
+                least = value;
+        }
+        return least;
+    }
+
+    public static R Max<T, R>(this T[] source, Func<T, R> selector)
+    {
+        R greatest = selector(source[0]);
+        for (int i = 1; i < source.Length; i++)
+        {
+            R value = selector(source[i]);
+            if (Numbers.IsBelow(greatest, value))
+                greatest = value;
+        }
+        return greatest;
+    }
+
+    public static int Count<T>(this T[] source, Func<T, bool> predicate)
+    {
+        int count = 0;
+        for (int i = 0; i < source.Length; i++)
+            if (predicate(source[i]))
+                count++;
+        return count;
+    }
+
+    public static bool Any<T>(this T[] source, Func<T, bool> predicate)
+    {
+        for (int i = 0; i < source.Length; i++)
+            if (predicate(source[i]))
+                return true;
+        return false;
+    }
+
+    public static bool All<T>(this T[] source, Func<T, bool> predicate)
+    {
+        for (int i = 0; i < source.Length; i++)
+            if (!predicate(source[i]))
+                return false;
+        return true;
+    }
+
+    public static T Aggregate<T>(this T[] source, Func<T, T, T> func)
+    {
+        T result = source[0];
+        for (int i = 1; i < source.Length; i++)
+            result = func(result, source[i]);
+        return result;
+    }
+
+    public static A Aggregate<T, A>(this T[] source, A seed, Func<A, T, A> func)
+    {
+        for (int i = 0; i < source.Length; i++)
+            seed = func(seed, source[i]);
+        return seed;
+    }
+
     [Unavailable("it makes a new sequence; Array.Reverse reverses in place")]
     public static extern T[] Reverse<T>(this T[] source);
     [Unavailable("it allocates an array of unknown size; declare one of constant size, and use Array.Copy")]
@@ -64,6 +133,30 @@ public static class Enumerable
             total += source[i];
         return total;
     }
+
+    static R WholeTotal<T, R>(T[] source, Func<T, R> selector)
+    {
+        R total = 0;
+        for (int i = 0; i < source.Length; i++)
+        {
+            R value = selector(source[i]);
+            Faults.Unless(unchecked(total + value) < total == value < 0, "the sum overflows");
+            total += value;
+        }
+        return total;
+    }
+
+    static double RealTotal<T, R>(T[] source, Func<T, R> selector)
+    {
+        double total = 0;
+        for (int i = 0; i < source.Length; i++)
+            total += selector(source[i]);
+        return total;
+    }
+
+    [Inline] static bool IsNaN<T>(T value) => false;
+    [Inline] static bool IsNaN(float value) => float.IsNaN(value);
+    [Inline] static bool IsNaN(double value) => double.IsNaN(value);
 
     [Inline] static double RealMean<T>(T[] source) => Mean(Total<double, T>(source), source.Length);
 

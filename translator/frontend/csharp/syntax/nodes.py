@@ -7,7 +7,8 @@ the text of the comments that lead or trail a declaration, without comment marks
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from typing import TypeAlias
 
 from translator.ir.source import Source, Span
@@ -17,6 +18,27 @@ from translator.support.diagnostics import Diagnostic
 @dataclass(eq=False, slots=True)
 class Node:
     span: Span
+
+
+def children(node: Node) -> list[Node]:
+    """The nodes directly inside one, in the order of its fields."""
+    found, pending = [], [getattr(node, item.name) for item in reversed(fields(node)[1:])]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Node):
+            found.append(part)
+        elif isinstance(part, list | tuple):
+            pending += reversed(part)
+    return found
+
+
+def walk(root: Node) -> Iterator[Node]:
+    """Every node of a tree, parents first."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(children(node))
 
 
 class TypeSyntax(Node):
@@ -76,6 +98,13 @@ class NullableType(TypeSyntax):
 class TupleType(TypeSyntax):
     elements: list[TypeSyntax]
     names: list[str | None]
+
+
+@dataclass(eq=False, slots=True)
+class InferredType(TypeSyntax):
+    """A type that the source leaves out, as of a lambda's parameter. The checker makes one that holds its own type."""
+
+    type: object = None
 
 
 # Expressions
@@ -312,8 +341,17 @@ class ThrowExpression(Expression):
 
 
 @dataclass(eq=False, slots=True)
+class Lambda(Expression):
+    """A lambda or an anonymous `delegate`. A parameter that is written without a type has an InferredType."""
+
+    is_static: bool
+    parameters: list[Parameter]
+    body: Block | Expression
+
+
+@dataclass(eq=False, slots=True)
 class UnsupportedExpression(Expression):
-    """Valid C# that no GPU runs. `what` names it, in the author's keyword if it has one: "a lambda", "`as`"."""
+    """Valid C# that no GPU runs. `what` names it, in the author's keyword if it has one: "a query", "`as`"."""
 
     what: str
 
@@ -631,6 +669,7 @@ class TypeDeclaration(Declaration):
     """`kind` is `class`, `struct`, `enum`, `interface` or `delegate`; `record` is a modifier.
 
     `parameters` are a primary constructor's. Events and destructors are left out of `members`.
+    A delegate's signature is its one member, the method `Invoke`.
     """
 
     kind: str

@@ -93,9 +93,8 @@ class _Outline:
         return []
 
     def _read_type(self, cursor: Cursor, prefix: members.Prefix, kind: str, depth: int) -> nodes.TypeDeclaration:
-        if kind == "delegate":
-            members.read_prefix(cursor)
-            cursor.type()
+        returning = members.read_prefix(cursor).modifiers if kind == "delegate" else frozenset()
+        result = cursor.type() if kind == "delegate" else None
         name = cursor.expect(NAME)
         _check_nesting(depth, name.span)
         type_parameters = members.read_type_parameters(cursor)
@@ -107,6 +106,9 @@ class _Outline:
                 cursor.brackets("(")
         type = nodes.TypeDeclaration(*prefix.named(name.span, name.value), kind, type_parameters, parameters, bases, [])
         type.constraints = members.take_constraints(cursor)
+        if result and parameters:
+            invoke = members.Prefix(returning | {"public"}, []).named(name.span, "Invoke")
+            type.parameters, type.members = None, [nodes.MethodDeclaration(*invoke, result, [], parameters, None, None)]
         if not cursor.accept(";"):
             self._read_members(cursor.inside(cursor.expect(BRACES)), type, depth)
             cursor.accept(";")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from translator.frontend.csharp.syntax import nodes, unsupported
 from translator.frontend.csharp.syntax.cursor import Cursor
+from translator.frontend.csharp.syntax.lambda_reader import read_head
 from translator.frontend.csharp.syntax.limits import MAX_NUMBER_LENGTH
 from translator.frontend.csharp.syntax.members import read_prefix
 from translator.frontend.csharp.syntax.preprocessor import Code
@@ -93,8 +94,8 @@ class PostLexer:
             # A local is folded even where none may stand, as the body of an `if`, so that the error can say so.
             return self._fold_unsupported(unsupported.statement(self.tokens, self.index)) or self._local()
         if "FUNCTION" in accepted:
-            if token.kind in unsupported.FUNCTION_STARTS and (found := unsupported.function(self.tokens, self.index)):
-                return self._fold(*found)
+            if token.kind in unsupported.FUNCTION_STARTS and (function := self._function()):
+                return function
             if "VARIABLE" in accepted and self._may_declare():
                 return self._declared("VARIABLE", self.index, frozenset(), (",", ")"))
         if "LOCAL" in accepted:
@@ -104,6 +105,11 @@ class PostLexer:
         if "PARAMETER" in accepted:
             return self._parameter()
         return self._pattern(token) if "TYPE_PATTERN" in accepted else None
+
+    def _function(self) -> Token | None:
+        if head := read_head(self.tokens, self.index):
+            return self._fold("LAMBDA", head.end, head)
+        return self._fold_unsupported(unsupported.function(self.tokens, self.index))
 
     def _may_declare(self) -> bool:
         """Whether a variable may be declared here: after `out`, or in the target of a deconstruction.

@@ -1,4 +1,4 @@
-"""Recognises valid C# that cannot run on a GPU, such as `try` and lambdas.
+"""Recognises valid C# that cannot run on a GPU, such as `try` and queries.
 
 Each construct becomes one token, so the grammar need not describe it and the checker can refuse it by name.
 """
@@ -43,7 +43,7 @@ def statement(tokens: list[Token], index: int) -> Found | None:
 
 
 def function(tokens: list[Token], index: int) -> Found | None:
-    """A lambda, an anonymous method or a query."""
+    """A query, or a lambda or an anonymous method whose head lambda_reader.py does not take."""
     first = tokens[index]
     if first.text == "from" and _starts_query(tokens, index + 1):
         what, end = "a query", _skip_to(tokens, index, _STATEMENT_ENDS)
@@ -51,9 +51,9 @@ def function(tokens: list[Token], index: int) -> Found | None:
         while tokens[index].text in ("static", "async") and tokens[index + 1].kind in FUNCTION_STARTS:
             index += 1
         if tokens[index].kind == "delegate" and tokens[index + 1].kind != "*":
-            what, end = "an anonymous `delegate`", _after_block(tokens, index)
+            what, end = "this form of anonymous `delegate`", _after_block(tokens, index)
         elif tokens[arrow := _after(tokens, index)].kind == "=>":
-            what, end = "a lambda", _skip_to(tokens, arrow, _EXPRESSION_ENDS)
+            what, end = "this form of lambda", _skip_to(tokens, arrow, _EXPRESSION_ENDS)
         else:
             return None
     return Found("FUNCTION", end, nodes.UnsupportedExpression(first.span.to(tokens[end - 1].span), what))

@@ -16,7 +16,15 @@ _Bodied = nodes.While | nodes.For | nodes.ForEach | nodes.Fixed | nodes.KeywordB
 
 
 def weave_comments(body: Block, code: Code) -> None:
-    _Weaver(comments_between(code, body.span.start, body.span.end)).block(body)
+    comments = comments_between(code, body.span.start, body.span.end)
+    may_hold_lambda = "=>" in body.span.text or "delegate" in body.span.text
+    inner = [node.body for node in nodes.walk(body) if isinstance(node, nodes.Lambda)] if may_hold_lambda else []
+    # Each lambda takes its own comments first, from the innermost outwards.
+    for block in reversed([body, *inner]):
+        if isinstance(block, Block):
+            start, end = block.span.start, block.span.end
+            _Weaver([comment for comment in comments if start <= comment.start < end]).block(block)
+            comments = [comment for comment in comments if not start <= comment.start < end]
 
 
 class _Lines:

@@ -47,7 +47,6 @@ public class Kernels
         var list = new List<int>(); // E0201
         list.Add(1);
         System.IO.File.Delete("x"); // E0201
-        Func<int, int> square = x => x * x; // E0201
         var random = new Random(); // E0301
         decimal price = 1; // E0302
         object boxed = n; // E0302
@@ -58,7 +57,7 @@ public class Kernels
         int count = 4;
         for (; n > 0; n--) { int[] grown = new int[count]; count++; } // E0215
         var cache = thread.AllocateShared<int>("cache", n); // E0215
-        a[0] = a.Sum(v => v * v); // E0301
+        a[0] = a.Select(v => v * v).Sum(); // E0201
         a[1] = shape.Sides(); // E0301
         a[2] = KindOf(n);
         a[3] = Line(); // E0301

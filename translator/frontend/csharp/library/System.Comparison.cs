@@ -1,0 +1,3 @@
+namespace System;
+
+public delegate int Comparison<T>(T x, T y);
