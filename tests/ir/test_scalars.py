@@ -7,8 +7,6 @@ import pytest
 from translator.cuda.emit import emit
 from translator.cuda.helpers import Helpers
 from translator.cuda.printed import holds_all
-from translator.frontend.python.lowering.builtins.standard import _complex_type
-from translator.frontend.python.lowering.values import Plain
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.scalars import float_format, scalar_row
@@ -17,7 +15,7 @@ from translator.ir.types import FLOAT32, INT8, SCALARS, ArrayType, Kind, Scalar
 from translator.run.arguments.scalars import checked_scalar
 from translator.run.backends.parameters import ParameterBuffer
 
-HALF = Scalar("float16", Kind.FLOAT, 16)
+HALF = Scalar("bfloat16", Kind.FLOAT, 16)
 
 
 def storing(value):
@@ -47,7 +45,6 @@ READERS = {
     "infinity": lambda: Helpers().special("infinity", HALF),
     "literal": lambda: emit(storing(ir.Literal(HALF, 0.5))),
     "name": lambda: emit(Module([Function("Kernel", [Variable("x", HALF)], body=ir.Block(()), is_kernel=True)])),
-    "complex": lambda: _complex_type(Plain(ir.Literal(HALF, 0.5))),
     "argument": lambda: checked_scalar(HALF, 0.1, "x"),
     "packing": lambda: ParameterBuffer(Function("Kernel", [Variable("x", HALF)])),
 }

@@ -19,7 +19,7 @@ from translator.ir import nodes as ir
 from translator.ir.abi import bound_length_names
 from translator.ir.depth import with_deep_stack
 from translator.ir.symbols import Function, Global, Module, Variable
-from translator.ir.types import StructType
+from translator.ir.types import FLOAT16, StructType
 from translator.ir.walk import walk
 from translator.support.diagnostics import Diagnostic
 from translator.support.templating import render
@@ -73,7 +73,7 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
     launchers = {k: LauncherPrinter(context, k, host_helpers).launcher() for k in module.kernels if not k.external}
     settable = [symbol for symbol in data if symbol.host_writable]
     setters = setters_of(context, settable, {*map(names.own, reach.functions), *map(names.own, reach.globals)})
-    sections |= {"arrays": array_pieces(context), "helpers": helper_pieces(context)}
+    sections |= {"arrays": own_type_pieces(context), "helpers": helper_pieces(context)}
 
     exported: dict[Function | Global, str] = {symbol: names.own(symbol) for symbol in settable}
     exported |= {original: names.own(lowered) for original, lowered in symbols.functions.items() if original.is_kernel}
@@ -92,8 +92,11 @@ def emit(module: Module, *, line_directives: bool = False, strict_float: bool = 
     )
 
 
-def array_pieces(context: Context) -> list[Piece]:
+def own_type_pieces(context: Context) -> list[Piece]:
+    """The types that no source declares."""
     texts = {f"Array{rank}D": render("cuda/array.cu.j2", rank=rank) for rank in sorted(context.names.array_ranks)}
+    if context.module.reach.has_type(FLOAT16):
+        texts["half"] = render("cuda/half.cu.j2")
     return [Piece(name, text.strip(), (name,)) for name, text in texts.items()]
 
 

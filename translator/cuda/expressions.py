@@ -15,7 +15,7 @@ from translator.cuda.text import string_literal
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Function, Variable
-from translator.ir.types import BOOL, INT32, INT64, UINT32, UINT64, VOID, EnumType, PointerType, Scalar, Type
+from translator.ir.types import BOOL, FLOAT16, INT32, INT64, UINT32, UINT64, VOID, EnumType, PointerType, Scalar, Type
 from translator.support.codes.cuda import CudaCode
 
 _MOST_PRINTED_VALUES = 32
@@ -108,6 +108,9 @@ class ExpressionPrinter(ArithmeticPrinter):
 
     def _constant_name(self, node: ir.ConstantName) -> Printed:
         name = self.scopes.names.get(node.constant) or self.names.of(node.constant)
+        if node.type is FLOAT16:
+            # Device code may read the members of a constexpr struct, but cannot refer to the struct itself.
+            name = f"{self.names.type(FLOAT16)}{{{name}.bits}}"
         return Printed(name, Level.POSTFIX, node.type, is_natural=node.constant.value >= 0)
 
     def _position(self, node: ir.Position) -> Printed:

@@ -3,7 +3,7 @@
 import re
 
 from translator.cuda.context import Context
-from translator.cuda.emit import array_pieces, helper_pieces
+from translator.cuda.emit import helper_pieces, own_type_pieces
 from translator.cuda.lines import wrapped
 from translator.cuda.parts import Part, guarded, sections_of_parts, with_guards
 from translator.cuda.pieces import Piece, Pieces, Sections, needed, texts_of, words_in
@@ -55,7 +55,7 @@ def _host_sections(pieces: Pieces) -> Sections:
     return {
         "includes": [piece for piece in sections["includes"] if piece.subject in externals],
         # The headers of other translations define the same templates.
-        "arrays": [guarded(piece, f"CS2CU_{piece.subject}") for piece in array_pieces(context)],
+        "arrays": [guarded(piece, f"CS2CU_{piece.subject}") for piece in own_type_pieces(context)],
         "helpers": [piece for piece in helper_pieces(context) if "__device__" not in piece.text],
         "enums": sections["enums"],
         "constants": constants,
@@ -81,7 +81,10 @@ def _type_words(signature: Signature) -> list[str]:
 
 def _declared_types(context: Context, sections: Sections) -> list[str]:
     """Declarations that the .cu's own definitions may follow."""
-    lines = [f"template <typename T> struct {piece.names[0]};" for piece in sections["arrays"]]
+    lines = [
+        "namespace cs2cu { struct half; }" if name == "half" else f"template <typename T> struct {name};"
+        for name in [piece.names[0] for piece in sections["arrays"]]
+    ]
     for piece in [*sections["includes"], *sections["enums"], *sections["structs"]]:
         match piece.subject:
             case EnumType() as enum:

@@ -11,7 +11,7 @@ from translator.cuda.text import character_literal
 from translator.ir import fold
 from translator.ir import nodes as ir
 from translator.ir.scalars import float_format, scalar_row
-from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, SCALARS, EnumType, Scalar
+from translator.ir.types import BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, SCALARS, EnumType, Scalar
 
 SUFFIXES = {type: suffix for type in SCALARS.values() if (suffix := scalar_row(type).literal_suffix) is not None}
 
@@ -29,6 +29,9 @@ class Literals:
         assert isinstance(type, Scalar)
         if type is BOOL:
             return Printed("true" if value else "false", Level.POSTFIX, BOOL, is_natural=True)
+        if type is FLOAT16:
+            [bits] = struct.unpack("<H", struct.pack("<e", value))
+            return Printed(f"{self._names.type(type)}{{{f'0x{bits:04X}' if bits else ''}}}", Level.POSTFIX, type)
         if type.is_float:
             return self._float(value, type)
         if isinstance(type, EnumType):

@@ -180,7 +180,7 @@ class StatementPrinter(ExpressionPrinter):
             text = f"__shared__ {text}"
         if node.values:
             items = [self.in_braces(value) for value in node.values]
-            is_zero = items in (["0"], ["0.0"], ["0.0f"], ["false"], ["{}"], ["nullptr"])
+            is_zero = items in (["0"], ["0.0"], ["0.0f"], ["false"], ["{}"], ["cs2cu::half{}"], ["nullptr"])
             text += " = {}" if is_zero else f" = {{{listed(nested_braces(items, query.allocated_shape(node)))}}}"
         return f"alignas({node.alignment}) {text}" if node.alignment else text
 

@@ -7,7 +7,7 @@ from translator.ir import nodes as ir
 from translator.ir.builtins import find_builtin
 from translator.ir.source import NOWHERE, Span
 from translator.ir.symbols import Number, Variable
-from translator.ir.types import BOOL, INT32, ArrayType, EnumType, Scalar, Type
+from translator.ir.types import BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, ArrayType, EnumType, Scalar, Type
 
 
 def literal(value: Number, type: Scalar = INT32, span: Span = NOWHERE) -> ir.Literal:
@@ -26,9 +26,14 @@ def convert(value: ir.Expr, type: Type) -> ir.Expr:
     """`value` as `type`. A literal is converted at once, unless it would lose its name in an enum."""
     if value.type == type:
         return value
+    if type is FLOAT16:
+        # An integer that a float does not hold exactly is far beyond the largest half.
+        return intrinsic("to_half", value if value.type is FLOAT64 else convert(value, FLOAT32), span=value.span)
     if isinstance(value, ir.Literal) and isinstance(type, Scalar) and not isinstance(value.type, EnumType):
         notation = value.notation if type.is_integer else ir.Notation.DECIMAL
         return ir.Literal(type, fold.convert(value.value, type), notation, span=value.span)
+    if value.type is FLOAT16 and type in (FLOAT32, FLOAT64):
+        return convert(intrinsic("to_float", value, span=value.span), type)
     return ir.Convert(type, value, span=value.span)
 
 

@@ -28,6 +28,9 @@ class Reach:
     def of(cls, module: Module) -> Self:
         return cls(module.entry_points, module.globals)
 
+    def has_type(self, type: Type) -> bool:
+        return type in self._seen
+
     def _is_new(self, item: object) -> bool:
         is_new = item not in self._seen
         self._seen.add(item)

@@ -30,6 +30,7 @@ class ScalarRow(NamedTuple):
     float_format: FloatFormat | None = None
 
 
+_HALF_BITS = {"infinity": "0x7C00", "nan": "0xFE00", "positive_nan": "0x7E00"}
 _SINGLE_BITS = {"infinity": "0x7F800000u", "nan": "0xFFC00000u", "positive_nan": "0x7FC00000u"}
 _DOUBLE_BITS = {
     "infinity": "0x7FF0000000000000ULL",
@@ -46,6 +47,7 @@ _ROWS = {
     "uint16": ScalarRow("unsigned short", "H"),
     "uint32": ScalarRow("unsigned int", "I", "u"),
     "uint64": ScalarRow("unsigned long long", "Q", "ULL"),
+    "float16": ScalarRow("cs2cu::half", "e", None, FloatFormat(11, 2.0**-14, "", "half_multiply", _HALF_BITS)),
     "float32": ScalarRow("float", "f", "f", FloatFormat(24, 2.0**-126, "f", "__fmul_rn", _SINGLE_BITS)),
     "float64": ScalarRow("double", "d", "", FloatFormat(53, 2.0**-1022, "", "__dmul_rn", _DOUBLE_BITS)),
 }

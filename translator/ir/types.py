@@ -139,12 +139,14 @@ UINT8 = Scalar("uint8", Kind.UNSIGNED, 8)
 UINT16 = Scalar("uint16", Kind.UNSIGNED, 16)
 UINT32 = Scalar("uint32", Kind.UNSIGNED, 32)
 UINT64 = Scalar("uint64", Kind.UNSIGNED, 64)
+FLOAT16 = Scalar("float16", Kind.FLOAT, 16)
+"""It is only stored and passed: no operator or Convert takes it. The rows of `builtins/halves.py` do its arithmetic."""
 FLOAT32 = Scalar("float32", Kind.FLOAT, 32)
 FLOAT64 = Scalar("float64", Kind.FLOAT, 64)
 
 SCALARS = {
     scalar.dtype: scalar
-    for scalar in (BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FLOAT32, FLOAT64)
+    for scalar in (BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FLOAT16, FLOAT32, FLOAT64)
 }
 
 

@@ -7,7 +7,7 @@ from translator.ir import query, walk
 from translator.ir.builtins.row import Effect
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module, Variable
-from translator.ir.types import BOOL, INT32, VOID, ArrayType, EnumType, PointerType, Scalar, StructType, Type
+from translator.ir.types import BOOL, FLOAT16, INT32, VOID, ArrayType, EnumType, PointerType, Scalar, StructType, Type
 
 
 class InvalidIR(Exception):
@@ -85,7 +85,7 @@ def _accepts(op: ir.Op, left: Type, right: Type) -> bool:
     if left != right:
         return False
     if op in ir.COMPARISONS:
-        return isinstance(left, Scalar | PointerType)
+        return isinstance(left, Scalar | PointerType) and left is not FLOAT16
     if op in ir.SHORT_CIRCUITS:
         return left is BOOL
     return left is BOOL or _is_index(left) if op in (ir.Op.AND, ir.Op.OR, ir.Op.XOR) else _is_word(left)
@@ -123,6 +123,8 @@ def _is_well_typed(node: ir.Expr) -> bool:
             return type is operand.type and (type is BOOL if op is ir.UnaryOp.NOT else _is_word(type))
         case ir.Binary(type, op, left, right):
             return type is (BOOL if op in ir.COMPARISONS else left.type) and _accepts(op, left.type, right.type)
+        case ir.Convert(type, ir.Expr(source)) if FLOAT16 in (type, source):
+            return type is source
         case ir.Convert(Scalar() as type, ir.Expr(Scalar() as source)):
             return type is source or (_is_word(type) if source.is_float else type is not BOOL)
         case ir.Select(type, condition, if_true, if_false):

@@ -206,7 +206,9 @@ class Catalog:
         found = library_definitions(namespace, name) if name in library_type_names().get(namespace, ()) else []
         if not user.is_library:
             public = [item for item in found if item.has_modifier("public")]
-            found = public or self._types.get(namespace, {}).get(name, [])
+            own = self._types.get(namespace, {}).get(name, [])
+            # .NET Framework has no Half, so a program for it may bring its own.
+            found = (own or public) if name == "Half" else (public or own)
         found = [definition for definition in found if len(definition.declaration.type_parameters) == arity]
         if len(found) > 1:
             # A folder may hold several projects, each with its own `Program`.

@@ -70,6 +70,8 @@ class Lowering:
                 return ir.PointerType(self.type(type.target, use))
             case cs.TupleOf():
                 return self._struct(type, use, lambda struct: self._fill_tuple(struct, type, use))
+            case Named() if cs.is_half(type):
+                return ir.FLOAT16
             case Named() if type.definition.kind == "enum":
                 return self.enum(type)
             case Named() if type.definition.kind in ("struct", "class") and not cs.is_thread(type):

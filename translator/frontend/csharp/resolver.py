@@ -225,6 +225,8 @@ class Resolver:
                 for container in self.imported(level)
             ]
             types = list(dict.fromkeys(item for item in imported if isinstance(item, CsType)))
+            # .NET Framework has no Half, so a program for it may bring its own.
+            types = [item for item in types if not cs.is_half(item)] or types
             if len(types) > 1:
                 names = " or ".join(f"`{item.qualified_name if isinstance(item, Named) else item}`" for item in types)
                 raise CSharpCode.AMBIGUOUS.refusal(span, f"`{name}` could be {names}", "write its full name")

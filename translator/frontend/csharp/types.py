@@ -144,6 +144,11 @@ def is_thread(type: CsType) -> bool:
     return isinstance(type, Named) and type.definition.full_name == "Cudafy.GThread"
 
 
+def is_half(type: object) -> bool:
+    """Whether the type is .NET's Half. C# takes it for a struct with operators, and the IR for a scalar."""
+    return isinstance(type, Named) and type.definition.is_library and type.definition.full_name == "System.Half"
+
+
 def is_object(type: CsType) -> TypeGuard[Named]:
     """Whether values are references to an instance of a class."""
     return isinstance(type, Named) and type.definition.is_reference and not is_thread(type)

@@ -12,6 +12,7 @@ from itertools import pairwise, product
 from translator.ir.query import is_integer
 from translator.ir.types import (
     BOOL,
+    FLOAT16,
     FLOAT32,
     FLOAT64,
     INT8,
@@ -78,8 +79,10 @@ PARTS: dict[Type, Scalar] = {COMPLEX64: FLOAT32, COMPLEX128: FLOAT64}
 SIGNED = (INT8, INT16, INT32, INT64)
 UNSIGNED = (UINT8, UINT16, UINT32, UINT64)
 FLOATS = (FLOAT32, FLOAT64)
+"""The floats that overloads take. A float16 is promoted to one of them, unless a lowering handles it first."""
 COMPLEXES = (COMPLEX64, COMPLEX128)
-NUMBERS: tuple[Type, ...] = (BOOL, INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64, *FLOATS, *COMPLEXES)
+_INTEGERS = (INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64)
+NUMBERS: tuple[Type, ...] = (BOOL, *_INTEGERS, FLOAT16, *FLOATS, *COMPLEXES)
 """From the narrowest to the widest."""
 
 
@@ -125,9 +128,10 @@ class Conversion(IntEnum):
 @cache
 def _conversions() -> dict[tuple[Type, Type], Conversion]:
     """Rates the conversion between each pair of numbers. A chain of conversions is rated as its worst link."""
-    families: tuple[Sequence[Type], ...] = (SIGNED, UNSIGNED, FLOATS, COMPLEXES)
+    families: tuple[Sequence[Type], ...] = (SIGNED, UNSIGNED, (FLOAT16, *FLOATS), COMPLEXES)
     safe: list[tuple[Type, Type]] = [(BOOL, INT8), (BOOL, UINT8), *zip(UNSIGNED, SIGNED[1:], strict=False)]
-    safe += [(INT16, FLOAT32), (INT64, FLOAT64), (UINT64, FLOAT64), *zip(FLOATS, COMPLEXES, strict=True)]
+    safe += [(INT8, FLOAT16), (INT16, FLOAT32), (INT64, FLOAT64), (UINT64, FLOAT64)]
+    safe += zip(FLOATS, COMPLEXES, strict=True)
     table = dict.fromkeys(product(NUMBERS, NUMBERS), Conversion.UNSAFE)
     table |= dict.fromkeys(safe, Conversion.SAFE)
     table |= {pair: Conversion.PROMOTION for family in families for pair in pairwise(family)}
@@ -154,6 +158,15 @@ def _is_safe(source: Type, target: Type) -> bool:
     return conversion(source, target) not in (None, Conversion.UNSAFE)
 
 
+_UNIFIED_BY_NUMPY: dict[frozenset[Type], Type] = {
+    frozenset({UINT8, FLOAT16}): FLOAT16,
+    frozenset({UINT16, FLOAT16}): FLOAT32,
+    frozenset({UINT16, FLOAT32}): FLOAT32,
+    frozenset({UINT16, COMPLEX64}): COMPLEX64,
+}
+"""Unifying follows NumPy, to which these conversions are safe, though to an operator they are not."""
+
+
 def unify(first: Type, second: Type, precision: int = 64) -> Type | None:
     """Returns the narrowest type that holds values of both types, or None if there is none."""
     if first == second:
@@ -165,9 +178,8 @@ def unify(first: Type, second: Type, precision: int = 64) -> Type | None:
     if precision == 32 and is_integer(first) != is_integer(second) and BOOL not in (first, second):
         other = second if is_integer(first) else first
         return other if other in NUMBERS else None
-    if UINT16 in (first, second) and (single := {first, second} & {FLOAT32, COMPLEX64}):
-        # Unifying follows NumPy, to which this conversion is safe, though to an operator it is not.
-        return single.pop()
+    if held := _UNIFIED_BY_NUMPY.get(frozenset({first, second})):
+        return held
     candidates = NUMBERS if first in NUMBERS else (first, second)
     return next((type for type in candidates if _is_safe(first, type) and _is_safe(second, type)), None)
 

@@ -81,6 +81,26 @@ CS2CU_SAME_BITS(__float_as_int, float, int) CS2CU_SAME_BITS(__int_as_float, int,
 CS2CU_SAME_BITS(__float_as_uint, float, unsigned) CS2CU_SAME_BITS(__uint_as_float, unsigned, float)
 CS2CU_SAME_BITS(__double_as_longlong, double, long long) CS2CU_SAME_BITS(__longlong_as_double, long long, double)
 
+inline float __half_bits_to_float(unsigned short half)
+{
+    const unsigned magnitude = half & 0x7FFF, sign = (half & 0x8000u) << 16;
+    if (magnitude < 0x400)
+        return __uint_as_float(sign | __float_as_uint(magnitude * 0x1p-24f));
+    return __uint_as_float(sign | ((magnitude << 13) + ((magnitude < 0x7C00 ? 112u : 224u) << 23)));
+}
+
+inline unsigned short __double_to_half_bits(double x)
+{
+    const int sign = signbit(x) ? 0x8000 : 0;
+    const double size = fabs(x);
+    if (!(size < 65520))
+        return sign | (isnan(x) ? 0x7E00 : 0x7C00);
+    const int exponent = max((int)(__double_as_longlong(size) >> 52) - 1023, -14);
+    // This double's last bit is worth as much as the half's, so the sum does the rounding.
+    const long long large = (1023LL + 42 + exponent) << 52;
+    return sign | (((exponent + 14) << 10) + (int)(__double_as_longlong(size + __longlong_as_double(large)) - large));
+}
+
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }

@@ -44,7 +44,7 @@ def _multiply_high(np: Any, x: Any, y: Any) -> Any:
     return x_high * y_high + (first >> half) + (second >> half)
 
 
-def _reinterpret(type: Scalar, np: Any, x: Any) -> Any:
+def reinterpret(type: Scalar, np: Any, x: Any) -> Any:
     return x.view(type.dtype)
 
 
@@ -64,7 +64,7 @@ def _rows() -> Iterator[Builtin]:
     for real, integer in ((FLOAT32, INT32), (FLOAT32, UINT32), (FLOAT64, INT64)):
         for source, result in ((real, integer), (integer, real)):
             cuda, doc = f"__{names[source]}_as_{names[result]}", "The same bits as another type."
-            yield Builtin(f"bits_as_{result.dtype}", (source,), result, cuda, doc, partial(_reinterpret, result))
+            yield Builtin(f"bits_as_{result.dtype}", (source,), result, cuda, doc, partial(reinterpret, result))
 
 
 ROWS = tuple(_rows())

@@ -6,7 +6,17 @@ from typing import Any
 import numpy as np
 
 from translator.ir.layout import ADDRESS_SIZE, field_layout, layout_of
-from translator.ir.types import ArrayType, Field, Scalar, StructType, Type, holds_references, stored_type
+from translator.ir.types import (
+    FLOAT32,
+    FLOAT64,
+    ArrayType,
+    Field,
+    Scalar,
+    StructType,
+    Type,
+    holds_references,
+    stored_type,
+)
 
 
 @lru_cache(maxsize=1024)
@@ -62,6 +72,6 @@ def complex_dtype(type: Type) -> np.dtype[Any] | None:
     if not isinstance(type, StructType) or "complex" not in type.name.lower() or len(type.fields) != 2:
         return None
     real, imaginary = (member.type for member in type.fields)
-    if real is imaginary and isinstance(real, Scalar) and real.is_float and layout_of(type).size == real.bits // 4:
-        return np.dtype(f"complex{2 * real.bits}")
+    if real is imaginary and real in (FLOAT32, FLOAT64) and (size := layout_of(type).size) == 2 * layout_of(real).size:
+        return np.dtype(f"complex{8 * size}")
     return None

@@ -57,10 +57,12 @@ def identifier(context: Context, node: syntax.Identifier) -> Bound:
             return _member(context, members, this and replace(this, span=span), types, span, is_simple_name=True)
         if found := resolver.type_in(owner, name, types, site):
             return found
-    if outer := resolver.global_name(name, types, site, span):
-        return outer
-    if members := resolver.statically_imported(name, site):
+    outer = resolver.global_name(name, types, site, span)
+    # .NET Framework has no type Half, so a program for it may import a member of that name.
+    if (not outer or cs.is_half(outer)) and (members := resolver.statically_imported(name, site)):
         return _member(context, members, None, types, span)
+    if outer:
+        return outer
     if _is_field_keyword(context, span):
         message = "the keyword `field` is not supported in device code"
         raise CSharpCode.UNSUPPORTED.refusal(span, message, "declare a field for the property, and use that")

@@ -13,6 +13,10 @@ public static class BitConverter
     [Intrinsic("bits_as_float64")] public static extern double Int64BitsToDouble(long value);
     [Inline] public static ulong DoubleToUInt64Bits(double value) => (ulong)DoubleToInt64Bits(value);
     [Inline] public static double UInt64BitsToDouble(ulong value) => Int64BitsToDouble((long)value);
+    [Intrinsic("bits_as_uint16")] public static extern ushort HalfToUInt16Bits(Half value);
+    [Intrinsic("bits_as_float16")] public static extern Half UInt16BitsToHalf(ushort value);
+    [Inline] public static short HalfToInt16Bits(Half value) => (short)HalfToUInt16Bits(value);
+    [Inline] public static Half Int16BitsToHalf(short value) => UInt16BitsToHalf((ushort)value);
 
     [Inline] public static bool ToBoolean(byte[] value, int startIndex = 0) => value[startIndex] != 0;
     [Inline] public static char ToChar(byte[] value, int startIndex = 0) => (char)ToUInt16(value, startIndex);

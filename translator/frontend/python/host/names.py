@@ -64,8 +64,6 @@ class Names(ABC):
         found = self._member(scope.owner(name) or scope.module, name, use)
         if not found and hasattr(builtins, name):
             found = HostName(name, Symbol(f"builtins.{name}"), use, scope)
-        if not found and name == "float16" and not scope.source.path:
-            raise PythonCode.UNSUPPORTED.refusal(use, "float16 is not supported; use float32")
         if not found:
             raise PythonCode.UNDEFINED_NAME.refusal(use, f"the name '{name}' is not defined")
         return found

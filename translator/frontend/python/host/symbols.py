@@ -26,13 +26,14 @@ _RESPELLINGS = [
 _COMMON_NAMES: dict[str, Type] = BY_DTYPE | {"bool_": BOOL, "double": FLOAT64, "int_": INT64, "uint": UINT64}
 _COMMON_NAMES |= {"intc": INT32, "uintc": UINT32, "intp": INT64, "uintp": UINT64, "longlong": INT64}
 _COMMON_NAMES |= {"ulonglong": UINT64, "short": BY_DTYPE["int16"], "ushort": BY_DTYPE["uint16"]}
+_NUMPY_NAMES = _COMMON_NAMES | {"half": BY_DTYPE["float16"], "single": BY_DTYPE["float32"]}
 _NUMBA_NAMES = _COMMON_NAMES | {"boolean": BOOL, "b1": BOOL, "byte": BY_DTYPE["uint8"], "void": NONE, "none": NONE}
 _NUMBA_NAMES |= {
     f"{name[0]}{int(bits[0]) // 8}": type for name, type in BY_DTYPE.items() if (bits := re.search(r"\d+", name))
 }
 TYPES = (
     {f"{module}.{name}": type for module in ("numba", "cuda") for name, type in _NUMBA_NAMES.items()}
-    | {f"numpy.{name}": type for name, type in (_COMMON_NAMES | {"single": BY_DTYPE["float32"]}).items()}
+    | {f"numpy.{name}": type for name, type in _NUMPY_NAMES.items()}
     | {"builtins.int": INT64, "builtins.float": FLOAT64, "builtins.bool": BOOL, "builtins.complex": COMPLEX128}
     | {f"cuda.random.xoroshiro128p_{name}": record_type(RANDOM_STATE_FIELDS, False) for name in ("type", "dtype")}
 )

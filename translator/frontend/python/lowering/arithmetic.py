@@ -10,15 +10,38 @@ from itertools import product
 
 from translator.frontend.python import types
 from translator.frontend.python.host.symbols import as_type
-from translator.frontend.python.lowering.conversions import adapt, make_complex, mismatch, number_as, parts_of, truth
+from translator.frontend.python.lowering.conversions import (
+    adapt,
+    convert,
+    make_complex,
+    mismatch,
+    number_as,
+    parts_of,
+    truth,
+    widened,
+)
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Plain, Static, Tuple, Value, cast, is_none
 from translator.frontend.python.syntax.operators import COMPARISONS
 from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, PARTS, SIGNED, UNSIGNED, Overload, uniform
 from translator.ir import build, query
 from translator.ir import nodes as ir
+from translator.ir.builtins import halves
 from translator.ir.nodes import Op, UnaryOp
-from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, Scalar, Type, unsigned_of
+from translator.ir.types import (
+    BOOL,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    INT8,
+    INT32,
+    INT64,
+    UINT32,
+    UINT64,
+    Scalar,
+    Type,
+    unsigned_of,
+)
 
 _WORDS = list(product((INT64, UINT64), repeat=2))
 _INTEGRAL: list[Overload] = [(a, b, UINT64 if a is b is UINT64 else INT64) for a, b in _WORDS]
@@ -69,8 +92,10 @@ def at_precision(frame: Frame, result: Type, operands: Sequence[Value]) -> Type:
 def binary(frame: Frame, symbol: str, left: Value, right: Value) -> Value:
     if symbol == "+" and isinstance(left, Tuple) and isinstance(right, Tuple):
         return Tuple(left.items + right.items)
-    if symbol not in ("<<", ">>") and not (symbol == "**" and left.type in FLOATS):
+    if symbol not in ("<<", ">>") and not (symbol == "**" and left.type in (FLOAT16, *FLOATS)):
         left, right = adapt(frame, (left, right))
+    if symbol in halves.OPERATIONS and _are_halves(left.type, right.type):
+        return Plain(frame.intrinsic(halves.OPERATIONS[symbol], *[number_as(frame, x, FLOAT16) for x in (left, right)]))
     _, second, result = _resolve(frame, symbol, left, right)
     result = at_precision(frame, result, (left,) if symbol in ("<<", ">>") else (left, right))
     first = number_as(frame, left, result)
@@ -85,6 +110,11 @@ def binary(frame: Frame, symbol: str, left: Value, right: Value) -> Value:
     if symbol in _ROWS or symbol == "**":
         return Plain(frame.intrinsic(_ROWS.get(symbol, "pow"), first, number_as(frame, right, result)))
     return Plain(frame.binary(Op(symbol), first, number_as(frame, right, result)))
+
+
+def _are_halves(left: Type, right: Type) -> bool:
+    """Whether one is a float16, and the other converts to that safely."""
+    return FLOAT16 in (left, right) and {left, right} <= {FLOAT16, INT8, BOOL}
 
 
 def whole_power(frame: Frame, base: ir.Expr, exponent: ir.Expr) -> ir.Expr:
@@ -106,6 +136,8 @@ def unary(frame: Frame, symbol: str, operand: Value) -> Value:
         raise mismatch(frame, f"`{symbol}`", (operand,))
     if not isinstance(type, Scalar):
         return Plain(make_complex(frame, type, *[unary(frame, symbol, part) for part in parts_of(frame, operand)]))
+    if type is FLOAT16:
+        return operand if symbol == "+" else convert(frame, unary(frame, symbol, widened(operand)), type)
     result = type if type.is_float else at_precision(frame, UINT64 if type in UNSIGNED else INT64, (operand,))
     assert isinstance(result, Scalar)
     if symbol == "+":

@@ -11,7 +11,20 @@ from translator.frontend.python.lowering.values import Array, Plain, Strided, Tu
 from translator.frontend.python.types import COMPLEX64, FLOATS, NUMBERS, PARTS, Overload, TupleType, type_name
 from translator.ir import build, query
 from translator.ir import nodes as ir
-from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT16, INT64, UINT16, UINT32, UINT64, Scalar, StructType, Type
+from translator.ir.types import (
+    BOOL,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    INT16,
+    INT64,
+    UINT16,
+    UINT32,
+    UINT64,
+    Scalar,
+    StructType,
+    Type,
+)
 from translator.support.diagnostics import TranslationError
 
 
@@ -39,12 +52,22 @@ def number_as(frame: Frame, value: Value, type: Type) -> ir.Expr:
         return truth(frame, value)
     if value.literal is not None and source is FLOAT32 and type is FLOAT64:
         return build.literal(value.literal, FLOAT64, value.expr.span)
+    if type is FLOAT16:
+        return build.convert(value.expr, type)
+    if source is FLOAT16 and type.is_integer:
+        # Numba rounds a half to the nearest integer, though it truncates other floats.
+        return number_as(frame, Plain(frame.intrinsic("rint", widened(value).expr)), type)
     if source.is_float and type.bits < 32:
         # The hardware has no conversion from a float to 8 bits, and goes by way of 16.
         if isinstance(value.expr, ir.Literal):
             return cast(cast(value.expr, INT16 if type.is_signed else UINT16), type)
         return cast(frame.intrinsic("to_short" if type.is_signed else "to_ushort", value.expr), type)
     return cast(value.expr, type)
+
+
+def widened(number: Plain) -> Plain:
+    """A float16 as the float32 that equals it, and any other number as it is."""
+    return Plain(build.convert(number.expr, FLOAT32)) if number.type is FLOAT16 else number
 
 
 def _inconvertible(frame: Frame, value: Value, type: Type) -> TranslationError:
@@ -84,7 +107,8 @@ def truth(frame: Frame, value: Value) -> ir.Expr:
     if isinstance(value, Plain) and value.type in PARTS:
         return frame.binary(ir.Op.OR_ELSE, *[truth(frame, frame.reusable(part)) for part in parts_of(frame, value)])
     if isinstance(value, Plain) and value.type in NUMBERS:
-        return value.expr if value.type is BOOL else frame.binary(ir.Op.NOT_EQUAL, value.expr, build.zero(value.type))
+        number = widened(value).expr
+        return number if number.type is BOOL else frame.binary(ir.Op.NOT_EQUAL, number, build.zero(number.type))
     if isinstance(value, Tuple) or is_none(value):
         frame.discard(value)
         return build.literal(isinstance(value, Tuple) and bool(value.items), BOOL)
@@ -110,7 +134,7 @@ def adapt(frame: Frame, values: Sequence[Value]) -> list[Value]:
     present = [value.type for value in values]
     adapted = []
     for value in values:
-        if query.is_integer(value.type) and (FLOAT32 in present or COMPLEX64 in present):
+        if query.is_integer(value.type) and any(type in present for type in (FLOAT16, FLOAT32, COMPLEX64)):
             value = convert(frame, value, FLOAT64 if FLOAT64 in present else FLOAT32)
         elif isinstance(value, Plain) and query.is_integer(value.type) and value.literal is not None:
             for unsigned in (UINT64, UINT32):

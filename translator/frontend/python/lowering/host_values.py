@@ -19,7 +19,7 @@ from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Notation, Op, UnaryOp
 from translator.ir.symbols import Constant, Data, Global
-from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, ArrayType, Scalar, Type
+from translator.ir.types import BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, ArrayType, Scalar, Type
 from translator.support.codes.python import PythonCode
 
 _LONGEST_SPELLING = 100
@@ -89,6 +89,9 @@ def _numpy_value(frame: Frame, value: Any, name: str) -> Value:
     if not hasattr(value, "item") or value.ndim:
         raise frame.unsupported(f"'{name}' holds a NumPy object that device code cannot use")
     type = _element_type(frame, value.dtype)
+    if type is FLOAT16:
+        # C++ has no literal for a half, so the digits are a float's.
+        return Plain(build.convert(build.literal(value.item(), FLOAT32, frame.span), type))
     if isinstance(type, Scalar):
         return Plain(build.literal(value.item(), type, frame.span))
     if type not in PARTS:

@@ -16,7 +16,10 @@ internal sealed unsafe class ScalarShape : Shape
     public override object? Read(byte* source, IReferences references) => ReadPlain(source);
 
     public override string Describe(ImmutableList<Type> open) =>
-        (Type == typeof(float) || Type == typeof(double) ? "f" : "i") + Size;
+        (Type == typeof(float) || Type == typeof(double) || IsHalf(Type) ? "f" : "i") + Size;
+
+    /// <summary>By name, since .NET Framework has no Half. A program's own type of that name is a struct.</summary>
+    public static bool IsHalf(Type type) => type.FullName == "System.Half" && type.Assembly == typeof(object).Assembly;
 }
 
 /// <summary>An unsafe pointer in a struct. Its address is carried along as a number.</summary>

@@ -95,6 +95,7 @@ internal abstract unsafe class Shape(Type type)
         _ when ArrayFor(type) is { } array => Of(array),
         { IsPointer: true } => new PointerShape(type),
         { IsPrimitive: true } or { IsEnum: true } => new ScalarShape(type),
+        _ when ScalarShape.IsHalf(type) => new ScalarShape(type),
         { IsValueType: true } => new StructShape(type),
         _ when typeof(ITuple).IsAssignableFrom(type) => new StructShape(type),
         _ => new ReferenceShape(type),

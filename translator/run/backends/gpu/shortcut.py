@@ -29,7 +29,7 @@ _Flattener = Callable[[Any], tuple[Any, ...] | None]
 """Gives an argument's flat values, or None if it is not of a common kind."""
 
 _INTEGERS = frozenset({int, np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32, np.uint64})
-_REALS = _INTEGERS | {float, np.float32, np.float64}
+_REALS = _INTEGERS | {float, np.float16, np.float32, np.float64}
 
 _SHORTCUT = """
 def shortcut(grid, block, arguments, shared_bytes):

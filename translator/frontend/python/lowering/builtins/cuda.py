@@ -17,17 +17,23 @@ from translator.ir.device import DYNAMIC_SHARED_ALIGNMENT, MAX_LOCAL_BYTES, MAX_
 from translator.ir.fold import constant_value
 from translator.ir.layout import layout_of
 from translator.ir.nodes import Op, Register
-from translator.ir.types import BOOL, INT32, INT64, UINT32, UINT64, ArrayType, Scalar, unsigned_of
+from translator.ir.types import BOOL, FLOAT16, INT32, INT64, UINT32, UINT64, ArrayType, Scalar, unsigned_of
 from translator.support.codes.python import PythonCode
 
 from ..values import NOTHING, Array, Plain, Static, Strided, Tuple, Value, cast, is_none, narrow
 
 FUNCTIONS = Table()
 
+_NOT_INDICES = (BOOL, FLOAT16, *FLOATS)
 _FULL_WARP = ir.Literal(UINT32, UINT32.maximum, ir.Notation.HEX)
 _WARP_SIZE = build.literal(WARP_SIZE)
 _MAX_BYTES = {ir.Space.SHARED: MAX_SHARED_BYTES, ir.Space.LOCAL: MAX_LOCAL_BYTES}
 _SMALLEST_ALIGNMENT = 8
+_HALF_FUNCTIONS = (
+    *("hadd", "hsub", "hmul", "hdiv", "hfma", "hneg", "habs", "hmax", "hmin", "heq", "hne", "hge", "hgt", "hle", "hlt"),
+    *("hsin", "hcos", "htanh", "htanh_approx", "hlog", "hlog2", "hlog10", "hexp", "hexp2", "hexp10"),
+    *("hsqrt", "hrsqrt", "hrcp", "hceil", "hfloor", "hrint", "htrunc"),
+)
 
 
 def _grid(is_size: bool, frame: Frame, ndim: Value) -> Value:
@@ -131,7 +137,7 @@ def _atomically(frame: Frame, name: str, array: Value, index: Value, *values: Va
         raise frame.wrong_type("an atomic takes an array, an index and a value", "write add(a, i, x)")
     # Unlike a subscript, an atomic converts any number to an index.
     indices = index.items if isinstance(index, Tuple) else (index,)
-    index = Tuple(tuple(conversions.convert(frame, at, INT64) if at.type in (BOOL, *FLOATS) else at for at in indices))
+    index = Tuple(tuple(conversions.convert(frame, at, INT64) if at.type in _NOT_INDICES else at for at in indices))
     place, type = arrays.subscript(frame, array, index), array.type.element
     if not isinstance(place, Plain):
         raise frame.wrong_type(f"an atomic on {type_name(array.type)} needs an index for each axis")
@@ -253,7 +259,13 @@ def _random(name: str, frame: Frame, states: Value, index: Value) -> Value:
     return frame.compiler.call_library(frame, "random", name, [states, conversions.convert(frame, index, INT64)])
 
 
+def _of_halves(name: str, frame: Frame, *values: Value) -> Value:
+    return frame.compiler.call_library(frame, "fp16", name, values)
+
+
 def _define_families() -> None:
+    for name in _HALF_FUNCTIONS:
+        FUNCTIONS.add(f"cuda.fp16.{name}", _of_halves, name)
     FUNCTIONS.add("cuda.grid", _grid, False)
     FUNCTIONS.add("cuda.gridsize", _grid, True)
     for space in ir.Space:

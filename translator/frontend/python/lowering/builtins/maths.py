@@ -13,7 +13,7 @@ from translator.frontend.python.lowering.values import Plain, Tuple, Value, cast
 from translator.frontend.python.types import COMPLEX128, COMPLEXES, FLOATS, PARTS, TupleType, uniform
 from translator.ir import build
 from translator.ir.nodes import Op
-from translator.ir.types import BOOL, FLOAT64, INT32, INT64, UINT64, Scalar, Type
+from translator.ir.types import BOOL, FLOAT16, FLOAT64, INT32, INT64, UINT64, Scalar, Type
 
 FUNCTIONS = Table()
 
@@ -22,6 +22,8 @@ INVERSES = tuple(f"a{name}" for name in TRIGONOMETRY)
 LOGARITHMS = ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt")
 ROUNDING = ("fabs", "floor", "ceil", "trunc")
 TESTS = ("isnan", "isinf", "isfinite")
+_KEEP_HALVES = ("sin", "cos", "exp", "exp2", "log", "log2", "log10", "sqrt", *ROUNDING)
+"""The other functions give a float32 for a float16."""
 
 
 def _real_type(frame: Frame, name: str, values: list[Value], *, takes_integers: bool = True) -> Type:
@@ -31,7 +33,8 @@ def _real_type(frame: Frame, name: str, values: list[Value], *, takes_integers: 
 
 
 def _of_one(name: str, frame: Frame, x: Value) -> Value:
-    return Plain(frame.intrinsic(name, number_as(frame, x, _real_type(frame, name, [x]))))
+    result = Plain(frame.intrinsic(name, number_as(frame, x, _real_type(frame, name, [x]))))
+    return convert(frame, result, FLOAT16) if x.type is FLOAT16 and name in _KEEP_HALVES else result
 
 
 def _of_two(name: str, frame: Frame, x: Value, y: Value) -> Value:

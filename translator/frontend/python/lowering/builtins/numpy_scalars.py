@@ -7,23 +7,24 @@ from translator.frontend.python.host import calls
 from translator.frontend.python.host.symbols import Symbol, as_type
 from translator.frontend.python.lowering.builtins import maths, standard
 from translator.frontend.python.lowering.builtins.table import Table
-from translator.frontend.python.lowering.conversions import convert, mismatch, number_as, unify
+from translator.frontend.python.lowering.conversions import convert, mismatch, number_as, unify, widened
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.host_values import constant
 from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Static, Strided, Value
 from translator.frontend.python.types import FLOATS, type_name
 from translator.ir.nodes import Op
 from translator.ir.query import is_integer
-from translator.ir.types import Scalar, Type
+from translator.ir.types import FLOAT16, FLOAT32, Scalar, Type
 
 FUNCTIONS = Table()
 
 
 def _common_type(frame: Frame, name: str, values: tuple[Value, ...]) -> Type:
-    """An integer beside a float takes that float's type."""
+    """An integer beside a float takes that float's type. Numba has no such functions for a float16."""
     if not all(isinstance(value.type, Scalar) for value in values):
         raise mismatch(frame, f"numpy.{name}()", values)
-    return unify(frame, [value for value in values if value.type in FLOATS] or values, "the result")
+    type = unify(frame, [value for value in values if value.type in (FLOAT16, *FLOATS)] or values, "the result")
+    return FLOAT32 if type is FLOAT16 else type
 
 
 def _as_in_math(name: str, frame: Frame, *values: Value) -> Value:
@@ -59,6 +60,11 @@ def _extreme(name: str, frame: Frame, x: Value, y: Value) -> Value:
     return Plain(frame.select(frame.binary(Op.OR_ELSE, wins, frame.intrinsic("isnan", first)), first, second))
 
 
+@FUNCTIONS.define("numpy.abs", "numpy.absolute")
+def _absolute(frame: Frame, x: Value) -> Value:
+    return standard.FUNCTIONS["builtins.abs"](frame, widened(x) if isinstance(x, Plain) else x)
+
+
 @FUNCTIONS.define("numpy.dtype")
 def _dtype(frame: Frame, dtype: Value) -> Value:
     named = dtype.value if isinstance(dtype, Static) else None
@@ -69,7 +75,7 @@ def _dtype(frame: Frame, dtype: Value) -> Value:
 
 def _limits(name: str, frame: Frame, dtype: Value) -> Value:
     type = as_type(dtype.value) if isinstance(dtype, Static) else None
-    if type is None or not (is_integer(type) if name == "iinfo" else type in FLOATS):
+    if type is None or not (is_integer(type) if name == "iinfo" else type in (FLOAT16, *FLOATS)):
         raise mismatch(frame, f"numpy.{name}()", [dtype])
     return Fleeting(f"numpy.{name}", (Static(type),))
 
@@ -95,7 +101,6 @@ def _define_families() -> None:
         FUNCTIONS.add(f"numpy.{name}imum", _extreme, name)
     for name in ("finfo", "iinfo"):
         FUNCTIONS.add(f"numpy.{name}", _limits, name)
-    FUNCTIONS.update(dict.fromkeys(("numpy.abs", "numpy.absolute"), standard.FUNCTIONS["builtins.abs"]))
 
 
 _define_families()

@@ -20,15 +20,29 @@ from translator.frontend.python.lowering.conversions import (
     resolve,
     truth,
     unify,
+    widened,
 )
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.host_values import constant
 from translator.frontend.python.syntax.operators import BINARY, COMPARISONS, UNARY
-from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, PARTS, UNSIGNED, type_name, uniform
+from translator.frontend.python.types import COMPLEX64, COMPLEX128, FLOATS, NUMBERS, PARTS, UNSIGNED, type_name, uniform
 from translator.ir import build, query
 from translator.ir import nodes as ir
-from translator.ir.scalars import float_format
-from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT8, INT32, INT64, UINT64, VOID, Scalar, Type, unsigned_of
+from translator.ir.types import (
+    BOOL,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    INT8,
+    INT32,
+    INT64,
+    UINT16,
+    UINT64,
+    VOID,
+    Scalar,
+    Type,
+    unsigned_of,
+)
 
 from ..values import NOTHING, Array, Fleeting, Plain, Static, Strided, Tuple, Value, cast
 
@@ -54,13 +68,13 @@ def _int(frame: Frame, x: Value) -> Value:
 def _float(frame: Frame, x: Value) -> Value:
     if isinstance(x, Static) and str(x.value).lower().lstrip("+-") in ("inf", "infinity", "nan"):
         return constant(frame, float(str(x.value)))
-    return _cast(x.type if x.type in FLOATS else arithmetic.at_precision(frame, FLOAT64, [x]), frame, x)
+    return _cast(x.type if x.type in (FLOAT16, *FLOATS) else arithmetic.at_precision(frame, FLOAT64, [x]), frame, x)
 
 
 def _complex_type(*parts: Value) -> Type:
     """The complex type that holds the widest part. A part that is no float counts as a double."""
     floats = [part.type if isinstance(part.type, Scalar) and part.type.is_float else FLOAT64 for part in parts]
-    return COMPLEXES[FLOATS.index(max(floats, key=lambda type: float_format(type).significand_bits))]
+    return COMPLEX128 if FLOAT64 in floats else COMPLEX64
 
 
 @FUNCTIONS.define("builtins.complex")
@@ -96,6 +110,8 @@ def _abs(frame: Frame, x: Value) -> Value:
         return Plain(frame.intrinsic("hypot", *[part.expr for part in parts_of(frame, x)]))
     if not isinstance(x, Plain) or not isinstance(type := x.type, Scalar):
         raise mismatch(frame, "abs()", [x])
+    if type is FLOAT16:
+        return convert(frame, _abs(frame, widened(x)), type)
     if type.is_signed:
         return Plain(cast(frame.intrinsic("wrapping_abs", as_word(x.expr)), type))
     return Plain(frame.intrinsic("fabs", x.expr) if type.is_float else x.expr)
@@ -124,7 +140,7 @@ def _sum_of_array(frame: Frame, array: Value) -> Value:
     """Floats add up in their own type, where Python's `sum` starts from an int64."""
     if not isinstance(array, Array | Strided) or (element := array.type.element) not in NUMBERS:
         raise mismatch(frame, "numpy.sum()", [array])
-    type = element if element in FLOATS or element in PARTS else UINT64 if element in UNSIGNED else INT64
+    type = element if element in (FLOAT16, *FLOATS, *PARTS) else UINT64 if element in UNSIGNED else INT64
     return frame.compiler.call_library(frame, "arrays", "add_up", [array, convert(frame, constant(frame, 0), type)])
 
 
@@ -139,6 +155,7 @@ def _extreme(name: str, frame: Frame, first: Value, *others: Value) -> Value:
     def choose(best: Value, other: Value) -> Value:
         type = unify(frame, (best, other), "the result")
         assert isinstance(type, Scalar)
+        type = FLOAT32 if type is FLOAT16 else type
         old, new = number_as(frame, best, type), number_as(frame, other, type)
         if type.is_integer:
             return Plain(cast(frame.intrinsic(name, as_word(old), as_word(new)), type))
@@ -200,7 +217,7 @@ def _print(frame: Frame, *values: Value) -> Value:
             return f"({items},)" if len(value.items) == 1 else f"({items})"
         if not isinstance(value, Plain) or not isinstance(type := value.type, Scalar):
             raise mismatch(frame, "print()", [value])
-        arguments.append(value.expr if type is BOOL else as_word(value.expr))
+        arguments.append(as_word(value.expr) if type.is_integer else widened(value).expr)
         if not type.is_integer:
             return "%s" if type is BOOL else "%f"
         letter = "u" if type.bits >= 32 and not type.is_signed else "d"
@@ -227,7 +244,9 @@ def _view(frame: Frame, number: Plain, dtype: Value) -> Value:
         raise frame.wrong_type("a number can be viewed only as a type of its own size")
     if source.is_float == target.is_float:
         return Plain(cast(number.expr, target))
-    bits = bits_of(frame, number.expr)
+    if source is FLOAT16:
+        return Plain(cast(frame.intrinsic("bits_as_uint16", number.expr), target))
+    bits = cast(number.expr, UINT16) if target is FLOAT16 else bits_of(frame, number.expr)
     return Plain(cast(bits, target) if source.is_float else frame.intrinsic(f"bits_as_{target.dtype}", bits))
 
 
