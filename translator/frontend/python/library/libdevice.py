@@ -2,7 +2,7 @@
 
 import math
 
-from numba import cuda, float32, float64, int64, uint32
+from numba import cuda, float16, float32, float64, int16, int64, uint32
 from numba.cuda import libdevice
 
 
@@ -207,6 +207,36 @@ def frcp_rn(x):
 @cuda.jit("float32(float32)", device=True)
 def fsqrt_rn(x):
     return math.sqrt(float64(x))
+
+
+@cuda.jit("float32(float32)", device=True)
+def frsqrt_rn(x):
+    """No float32 has a result so near a tie that the roundings in double precision would matter."""
+    return 1 / math.sqrt(float64(x))
+
+
+@cuda.jit("int16(float32)", device=True)
+def float2half_rn(x):
+    return float16(x).view(int16)
+
+
+@cuda.jit("float32(int16)", device=True)
+def half2float(bits):
+    return bits.view(float16)
+
+
+@cuda.jit("Tuple((float64, int32))(float64, float64)", device=True)
+def remquo(x, y):
+    """The quotient has its sign and its three lowest bits."""
+    size = abs(y)
+    within_eight = math.fmod(abs(x), 8 * size)
+    quotient = int64(libdevice.rint(within_eight / size - math.remainder(within_eight, size) / size)) & 7
+    return math.remainder(x, y), -quotient if (x < 0) != (y < 0) else quotient
+
+
+@cuda.jit("Tuple((float32, int32))(float32, float32)", device=True)
+def remquof(x, y):
+    return remquo(x, y)
 
 
 @cuda.jit("float32(float32)", device=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from translator.cuda.pieces import needed
 from translator.ir.abi import bound_length_names
+from translator.ir.builtins import rounding, special
 from translator.ir.builtins.threads import GRID_BARRIER
 from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
@@ -29,6 +30,7 @@ _TEXT_OR_CHILD_LAUNCH = re.compile(_TEXT + r"|(\w+)\s*<<<(.*?)>>>(?=\s*\()")
 _TEXT_OR_LOOP = re.compile(_TEXT + r"|(?m:^( +)while \((?!.*;$))|(;)\)")
 """The start of a `while` loop, or the end of the header of a `for` loop that has no step."""
 _TEXT_OR_SHARED_ARRAY = re.compile(_TEXT + r"|(?<!extern )\b__shared__ [^;\[]*?(\w+)\[[^;]*;")
+_RARE_MATHS = frozenset(row.cuda for row in (*rounding.ROWS, *special.ROWS))
 
 
 class _Copy(NamedTuple):
@@ -131,7 +133,10 @@ def _library(
     if GRID_BARRIER.header in translation.emitted.includes:
         cuda = cuda.replace(f"#include {GRID_BARRIER.header}", '#include "cooperative_groups.h"')
         cuda = _TEXT_OR_SHARED_ARRAY.sub(lambda m: f"{m[0]} ::cs2cu::note_shared({m[1]});" if m[1] else m[0], cuda)
-    source = render("cpu/kernels.cpp.j2", cuda=cuda, kernels=kernels, constants=constants, as_loop=loop)
+    is_rare = not _RARE_MATHS.isdisjoint(re.findall(r"(\w+)\(", cuda))
+    source = render(
+        "cpu/kernels.cpp.j2", cuda=cuda, kernels=kernels, constants=constants, as_loop=loop, has_rare_maths=is_rare
+    )
     flags = [*flags, *(f"-iquote{folder}" for folder in translation.include_folders)]
     path = build_library(source, flags, has_user_includes=bool(translation.include_folders))
     _open(path, 0, len(functions), len(constants))  # So that the cache may now be cleared.

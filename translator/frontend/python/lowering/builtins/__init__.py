@@ -28,7 +28,7 @@ _REWRITES = {
     "numpy.ndindex": "write one `for` over a range for each axis",
     "cuda.fp16": "use the operators and casts of float16, or a function such as `hfma` with no underscores",
     "cuda.bf16": "compute in float32",
-    "cuda.libdevice": "the manual's page on the Python dialect lists the few of libdevice's functions that are missing",
+    "cuda.libdevice": "Numba's libdevice has no function of that name",
     "cuda.random": "the xoroshiro128p functions are supported",
     "numpy.random": "use the xoroshiro128p functions of numba.cuda.random",
     "random": "use the xoroshiro128p functions of numba.cuda.random",

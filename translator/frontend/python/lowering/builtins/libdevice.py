@@ -9,7 +9,7 @@ from translator.frontend.python.lowering.builtins.table import Table
 from translator.frontend.python.lowering.conversions import arguments_for, resolve
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Plain, Value, cast
-from translator.ir.builtins import BUILTINS
+from translator.ir.builtins import BUILTINS, rounding, special
 from translator.ir.builtins.row import Builtin, Effect
 from translator.ir.scalars import float_format
 from translator.ir.types import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, Scalar, Type
@@ -47,12 +47,12 @@ _RENAMED: dict[str, dict[str, Scalar]] = {
     **{f"fast_{name}": {f"fast_{name}f": FLOAT32} for name in ("sin", "cos", "tan", "exp", "log", "log2", "log10")},
 }
 _IN_BOTH_PRECISIONS = {"exp10", "fdim", "fmod", "frexp", "llrint", "llround", "logb", "modf", "powi", "rcbrt"}
-_IN_BOTH_PRECISIONS |= {"sincos", "sinpi", "cospi", "sincospi", "normcdf"}
+_IN_BOTH_PRECISIONS |= {"sincos", "sinpi", "cospi", "sincospi", "normcdf", "remquo"}
 _WRITTEN_OUT = (
     *[name + suffix for name in sorted(_IN_BOTH_PRECISIONS) for suffix in ("", "f")],
     *("dmul_rn", "fmul_rn", "fsub_rn", "ddiv_rn", "fdiv_rn", "drcp_rn", "frcp_rn", "fsqrt_rn", "saturatef"),
     *("fast_exp10f", "fast_powf", "fast_sincosf", "double2hiint", "double2loint", "hiloint2double"),
-    *("hadd", "rhadd", "uhadd", "urhadd", "sad", "usad", "byte_perm"),
+    *("hadd", "rhadd", "uhadd", "urhadd", "sad", "usad", "byte_perm", "frsqrt_rn", "float2half_rn", "half2float"),
 )
 
 
@@ -68,9 +68,9 @@ def _built_in(name: str, row: Builtin, frame: Frame, *values: Value) -> Value:
     return Plain(cast(result, _as_signed(row.result)))
 
 
-def _converted(name: str, source: Scalar, target: Scalar, rounding: str, frame: Frame, x: Value) -> Value:
+def _converted(name: str, source: Scalar, target: Scalar, whole: str, frame: Frame, x: Value) -> Value:
     [given] = arguments_for(frame, resolve(frame, f"{name}()", [(_as_signed(source), target)], [x]), [x])
-    exact = frame.intrinsic(rounding, given) if target.is_integer else cast(given, source)
+    exact = frame.intrinsic(whole, given) if target.is_integer else cast(given, source)
     return Plain(cast(cast(exact, target), _as_signed(target)))
 
 
@@ -87,14 +87,17 @@ def _define_families() -> None:
             names.append(row.cuda)
         for name in names:
             FUNCTIONS.add(f"cuda.libdevice.{name}", _built_in, name, row)
+    for row in (*rounding.ROWS, *special.ROWS):
+        name = row.cuda.removeprefix("__")
+        FUNCTIONS.add(f"cuda.libdevice.{name}", _built_in, name, row)
     for source_name, source in _C_TYPES.items():
         for target_name, target in _C_TYPES.items():
-            # A conversion to a float can only round to the nearest.
+            # The other roundings to a float are built-ins.
             modes = _ROUNDINGS if target.is_integer else {"rn": ""}
             exists = source.is_float != target.is_float or (source, target) == (FLOAT64, FLOAT32)
-            for mode, rounding in modes.items() if exists else ():
+            for mode, whole in modes.items() if exists else ():
                 name = f"{source_name}2{target_name}_{mode}"
-                FUNCTIONS.add(f"cuda.libdevice.{name}", _converted, name, source, target, rounding)
+                FUNCTIONS.add(f"cuda.libdevice.{name}", _converted, name, source, target, whole)
     for name in _WRITTEN_OUT:
         FUNCTIONS.add(f"cuda.libdevice.{name}", _written_out, name)
 
