@@ -27,6 +27,8 @@ TILES = """int sum = 0;
 COUNTDOWN = """for (int left = n; left > 0; left -= 64) {
         s[x] = x < left ? a[n - left + x] : 0; t.SyncThreads(); if (i < b.Length) b[i] += s[63 - x];
     }"""
+HALO = """s[x] = i < n ? a[i] : 0; int left = x == 0 && i > 0 ? a[i - 1] : 0; t.SyncThreads();
+    if (i < n) b[i] = s[x] - (x > 0 ? s[x - 1] : left);"""
 TREE = """s[x] = x; int o = 1;
     for (int d = n >> 1; d > 0; d >>= 1) o *= 2;
     for (int d = 1; d < n; d *= 2) { o >>= 1; t.SyncThreads(); if (x == 0) b[t.blockIdx.x] += s[o - 1]; }"""
@@ -130,6 +132,7 @@ def test_a_bug_is_not_searched_away(translate_source, body, code):
         ("if (i < n) b[i] = a[i + 2] - a[i];", "though the guards suggest"),
         ("if (i < n) for (int k = a[i]; k < a[i + 1]; k++) b[i]++;", "though the guards suggest"),
         ("if (i < a.Length) b[i + n] = a[i];", "though the guards suggest"),
+        (SHARED + HALO, "every block has data"),
         (SHARED + TREE, "n a power of two"),
         ("if (i < n) b[i] = 100 / a[i];", "a from 1 to 9; otherwise division by zero"),
         ("if (i < n) b[a[i]] = i;", "no value twice in a"),

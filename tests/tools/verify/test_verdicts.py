@@ -61,6 +61,7 @@ def test_threads_that_end_before_a_barrier_get_one_verdict(inferred, body):
             "int[] y, int[] mask",
             PLACE + "int r = mask.Length / 2; if (i < y.Length) for (int k = -r; k <= r; k++) y[i] += mask[k + r];",
         ),
+        ("byte[] v, int[] rows, int[] y", PLACE + "if (i < v.Length) y[i] = rows[v[i] % (rows.Length / 8) * 8];"),
         ("int[] v, int level, int n", PLACE + "if (i < n >> level << level) v[i]++;"),
         ("int[] v, int level, int n", PLACE + "if (i < (n & (-1 << level))) v[i]++;"),
         ("int[] v, int[] total", PLACE + "int j = i * 2; foreach (int each in v) total[0] += each;"),
@@ -157,3 +158,29 @@ BY_START, BY_NUMBER = ("int b = 0; b < w; b += 32", "b"), ("int b = 0; b < (w + 
 def test_a_row_or_a_tile_past_the_guards_is_not_verified(inferred, body, doubt):
     inference, _ = inferred("int[] a, int[] o, int w, int h", PLACE + body)
     assert (inference.fault is not None, inference.doubt.partition(",")[0]) == (bool(doubt), doubt)
+
+
+COUNTS = 'var s = t.AllocateShared<int>("s", {0}); for (int k = t.threadIdx.x; k < {0}; k += t.blockDim.x) s[k] = k; '
+LOOKUP = "t.SyncThreads(); if (i < n) o[i] = s[v[i] + 1];"
+PIECES = "if (i < n) for (int k = starts[i]; {}; k++) o[i] += v[k];"
+BIN = """if (i >= v.Length || v[i] < low || v[i] >= high) return;
+    t.atomicAdd(ref o[Math.Min((int)((v[i] - low) / (high - low) * o.Length), o.Length - 1) + {}], 1);"""
+MASK = """if (i < o.Length) for (int r = -1; r <= 1; r++) for (int c = -1; c <= {}; c++)
+    o[i] += mask[(r + 1) * 3 + c + 1];"""
+CLAMPED = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; static int Cap(int v, int n) => v >= n ? n - 1 : v;
+    if ({}) o[y * w + i] = v[Cap(y + 1, h) * w + Cap(i + 1, w)];"""
+
+
+@pytest.mark.parametrize(
+    ("parameters", "right", "wrong"),
+    [
+        ("byte[] v, int[] o, int n", COUNTS.format(257) + LOOKUP, COUNTS.format(256) + LOOKUP),
+        ("int[] starts, int[] v, int[] o, int n", *map(PIECES.format, ("k < starts[i + 1]", "starts[1 + i] >= k"))),
+        ("float[] v, int[] o, float low, float high", BIN.format(0), BIN.format(1)),
+        ("int[] mask, int[] o", MASK.format(1), MASK.format(2)),
+        ("int[] v, int[] o, int w, int h", CLAMPED.format("i < w && y < h"), CLAMPED.format("y < h")),
+    ],
+)
+def test_an_overrun_is_not_hidden_by_tame_data_or_a_longer_array(inferred, parameters, right, wrong):
+    assert inferred(parameters, PLACE + right)[0].fault is None
+    assert inferred(parameters, PLACE + wrong)[0].fault.code in ("E0701", "E0707")

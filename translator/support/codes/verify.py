@@ -24,3 +24,5 @@ class VerifyCode(Code):
     """The kernel faults on some inferred inputs, and was verified only on those that suit it."""
     ONE_ROUND = "W0759"
     """No inferred input took a loop through a second round, so a fault that needs one would go unseen."""
+    SLIP = "E0760"
+    """The kernel runs without a fault, but an index is at odds with the code around it. A case file overrules this."""

@@ -24,6 +24,7 @@ from translator.tools.verify.infer.guess import Given
 from translator.tools.verify.infer.search import Search
 from translator.tools.verify.report import KernelReport, Status
 from translator.tools.verify.runs import Interpreter, Outcome
+from translator.tools.verify.slips.finder import find_slips
 from translator.tools.verify.subjects import Subject, find_subjects, written_name
 
 
@@ -128,7 +129,7 @@ class Verifier:
         shown = inference.fault.diagnostics[0].span if inference.fault else None
         report.diagnostics += in_source_order(item for span, item in inference.warnings.items() if span != shown)
         if not inference.fault and not inference.gap:
-            return inference.outcomes
+            return None if _reports_slips(search, report) else inference.outcomes
         report.diagnostics += inference.fault.diagnostics if inference.fault else []
         report.culprit = inference.faulty_case
         if inference.is_ragged:
@@ -161,6 +162,15 @@ class Verifier:
         except (ArgumentError, BackendError, LaunchError) as error:
             report.diagnostics.append(VerifyCode.RUN_FAILED.at(report.span, str(error)))
             report.status = Status.FAILED if isinstance(error, LaunchError) else Status.NOT_VERIFIED
+
+
+def _reports_slips(search: Search, report: KernelReport) -> bool:
+    slips = find_slips(search) if search.safe else []
+    for span, reason in slips:
+        help = "if that is meant, give the kernel a case file, best of all with the results that you expect"
+        report.diagnostics.append(VerifyCode.SLIP.at(span, f"an index may be wrong: {reason}", help))
+        report.culprit = search.safe[0].outcome.case
+    return bool(slips)
 
 
 def _run_cases(interpreter: Interpreter, subject: Subject, report: KernelReport) -> list[Outcome]:

@@ -61,6 +61,11 @@ class Lengths:
                 self._written_out[variable] = self.polynomial(definition)
         return self._written_out[variable]
 
+    def adds_one(self, index: ir.Expr) -> bool:
+        """Whether an index is some one value plus 1."""
+        polynomial = self.polynomial(index)
+        return polynomial.offset == 1 and list(polynomial.parts.values()) == [1, 1]
+
     def inputs(self, polynomial: Polynomial) -> list[Origin]:
         return [self._inputs[atom.parameter] for atom in polynomial.atoms if isinstance(atom, plan.Argument)]
 

@@ -7,8 +7,11 @@ a[y * width + x], with x <= width    The last row ends one element into the next
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from translator.analysis.dependence import Via
 from translator.interpreter.state import Trace
+from translator.ir import nodes as ir
 from translator.ir.source import Span
+from translator.ir.symbols import Variable
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.guess import Layout
 from translator.tools.verify.infer.hints import Hints, Indexing
@@ -58,6 +61,9 @@ def suspects(hints: Hints, runs: list[Run]) -> Iterator[tuple[Origin, str]]:
     for extent in _shifted_lookups(hints):
         if runs and extent not in hints.read_extents and needed_length(runs[0].trace, extent) > 1:
             yield extent, f"it may be off by one, since it adds one to every index into {extent.path}"
+    for extent in _walked_to_the_next_piece(hints):
+        if runs and needed_length(runs[0].trace, extent) > 1:
+            yield extent, f"it may be off by one, since it includes the start of the next piece of {extent.path}"
     for indexing in hints.indexings if len(runs) > 1 else ():
         extent = indexing.extent
         implied = [run.layout.natural_extent(extent, is_strict=True) or 0 for run in runs]
@@ -73,11 +79,31 @@ def _shifted_lookups(hints: Hints) -> Iterator[Origin]:
     """The tables that are only ever indexed by a value from an array plus one."""
     shifts: dict[Origin, set[bool]] = {}
     for each in hints.lookups:
-        index = hints.lengths.polynomial(each.value)
-        is_shifted = index.offset == 1 and list(index.parts.values()) == [1, 1]
-        shifts.setdefault(each.extent, set()).add(is_shifted)
+        shifts.setdefault(each.extent, set()).add(hints.lengths.adds_one(each.value))
     others = {each.extent for each in hints.indexings}
     yield from (extent for extent, found in shifts.items() if found == {True} and extent not in others)
+
+
+def _walked_to_the_next_piece(hints: Hints) -> Iterator[Origin]:
+    """The arrays that are indexed by a counter that runs from `starts[i]` up to and including `starts[i + 1]`."""
+    guards = hints.guards
+    for node in hints.dependence.nodes:
+        if not isinstance(node, ir.Binary) or node.op not in (ir.Op.LESS_EQUAL, ir.Op.GREATER_EQUAL):
+            continue
+        low, high = (node.left, node.right) if node.op is ir.Op.LESS_EQUAL else (node.right, node.left)
+        counter = guards.counter(guards.plain(low))
+        firsts = hints.dependence.definitions.of(counter, Via.COPY) if isinstance(counter, Variable) else []
+        if len(firsts) == 1 and _is_next_entry(hints, firsts[0], high):
+            yield from (each.extent for each in hints.lookups if guards.counter(guards.plain(each.value)) is counter)
+
+
+def _is_next_entry(hints: Hints, *values: ir.Expr) -> bool:
+    plain = [hints.guards.plain(value) for value in values]
+    first, second = (hints.guards.plain(hints.dependence.sole_definition(value) or value) for value in plain)
+    if not isinstance(first, ir.Element) or not isinstance(second, ir.Element) or first.array != second.array:
+        return False
+    step = hints.lengths.polynomial(second.indices[0]) - hints.lengths.polynomial(first.indices[0])
+    return len(first.indices) == 1 and step.constant == 1
 
 
 def _skips_the_first(hints: Hints, indexing: Indexing, run: Run) -> bool:
@@ -97,9 +123,22 @@ def _runs_over_a_row(hints: Hints, indexing: Indexing, run: Run) -> bool:
     values = [run.layout.value(stride) for stride in strides]
     # A constant stride may be that of windows that overlap, unless a guard lets its counter reach that very constant.
     inclusive = {guard.limit for guard in hints.guards.over([indexing.value]) if guard.is_inclusive}
+    inclusive |= _centred_reaches(hints, indexing)
     end = needed_length(run.trace, indexing.extent)
     return any(
         0 < smaller < value and end % value == smaller and (stride.atoms or value // smaller in inclusive)
         for stride, value in zip(strides, values, strict=True)
         for smaller in values
     )
+
+
+def _centred_reaches(hints: Hints, indexing: Indexing) -> set[int]:
+    """Where loops from below 0 alone make up an index, as in a filter's mask, how far each goes beyond its start."""
+    reaches = set()
+    for counter in hints.guards.counters([indexing.value], until_guarded=True):
+        firsts = hints.dependence.definitions.of(counter, Via.COPY) if isinstance(counter, Variable) else []
+        if len(firsts) != 1 or (first := hints.lengths.polynomial(firsts[0]).constant) is None or first >= 0:
+            return set()
+        limits = [guard.limit for guard in hints.guards.of[counter] if guard.is_inclusive]
+        reaches |= {limit - first for limit in limits if isinstance(limit, int)}
+    return reaches

@@ -138,8 +138,10 @@ class Diagnosis:
     def passes_guard(self) -> bool:
         """Whether the index is the very counter that a guard limits to the array's length, and yet goes beyond it."""
         guards, overrun = self._hints.guards, self._fault.overrun
-        if not self.extent or not overrun or len(self._operands) != 1 or self.extent in self._guess.extents:
+        if not self.extent or not overrun or len(self._operands) != 1:
             return False
+        if self.extent in self._guess.extents:
+            return self.extent in self._hints.read_extents and self._is_clamped_one_too_high
         if (self._is_guarded_in_parts or self._is_clamped_one_too_high) and overrun.furthest >= 0:
             return True
         counter = guards.counter(guards.plain(self._operands[0]))
@@ -168,6 +170,15 @@ class Diagnosis:
         lengths = {self._layout.input(origin) for origin in origins if origin.kind is Kind.EXTENT}
         is_data = any(origin.kind is Kind.DATA for origin in self._free)
         return bool(is_data and overrun and overrun.furthest == overrun.extent and overrun.extent in lengths)
+
+    @property
+    def misses_the_last_value(self) -> bool:
+        """Whether a table has an entry for each value of a type, such as `byte`, and the index goes one further."""
+        overrun = self._fault.overrun
+        if not overrun or self.extent or overrun.furthest != overrun.extent or len(self._operands) != 1:
+            return False
+        counts = [getattr(self._element(each), "maximum", 0) + 1 for each in self._free if each.kind is Kind.DATA]
+        return counts == [overrun.extent] and self._hints.lengths.adds_one(self._operands[0])
 
     def _follows_its_loop(self, guard: Guard) -> bool:
         """Whether the access comes after the guard's loop, where the counter is meant to be at its limit."""
@@ -206,6 +217,14 @@ class Diagnosis:
         """Whether the index comes from the thread's place in the whole grid along an axis."""
         return {Origin(kind, axis=axis) for kind in _PLACES} <= self._hints.dependence.origins(self._operands)
 
+    def needs_an_idle_block(self, axis: int) -> bool:
+        """Whether a ragged last block got through, so that only a block with no data at all overruns, with its halo."""
+        extent, hints = self.extent, self._hints
+        if not extent or extent in self._guess.extents or not hints.uses_barriers or len(self._operands) != 1:
+            return False
+        size, is_behind = hints.sizes.get(extent), hints.lengths.polynomial(self._operands[0]).offset < 0
+        return bool(is_behind and size and size.is_limit and self._layout.extent(extent) % self._layout.block[axis])
+
     def growth(self) -> Guess | None:
         """A guess with a longer array, unless the kernel checks the length itself or the index is unbounded data."""
         overrun, layout = self._fault.overrun, self._layout
@@ -232,7 +251,7 @@ class Diagnosis:
 
     def repairs(self) -> Iterator[Repair]:
         code = self._fault.code
-        if code in (FaultCode.BARRIER, FaultCode.UNSUPPORTED) or self.passes_guard:
+        if code in (FaultCode.BARRIER, FaultCode.UNSUPPORTED) or self.passes_guard or self.misses_the_last_value:
             return
         if code == FaultCode.RACE:
             yield from self._race_repairs()

@@ -14,6 +14,7 @@ from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Span
+from translator.ir.types import Scalar
 from translator.support.codes.faults import FaultCode
 from translator.support.codes.verify import VerifyCode
 from translator.support.diagnostics import Diagnostic
@@ -29,6 +30,7 @@ from translator.tools.verify.runs import Interpreter, Outcome
 _MAX_RUNS_PER_TRIAL = 120
 _EXTRA_TRIALS = 4
 """The most trials that are added while they still reach new lines."""
+_SHORT_TABLE = 5
 _PROBE_SHARE = 8
 """The search runs under this fraction of the step limit, since most guesses that run long are bad ones."""
 
@@ -90,7 +92,8 @@ class Search:
             self._keep(self._try(Guess(number)))
             if (result.fault and not result.is_avoidable) or interpreter.steps > self._last_step:
                 break
-        for check in (self._repeat_loops, self._try_shorter_arrays, self._try_spare_threads, self._look_for_proof):
+        additions = (self._exchange_thresholds, self._repeat_loops, self._reach_ends_of_tables)
+        for check in (*additions, self._try_shorter_arrays, self._try_spare_threads, self._look_for_proof):
             if self.safe and not result.fault:
                 check()
         return result
@@ -217,6 +220,8 @@ class Search:
             result.is_ragged = not self.given.entries and isinstance(self._probe(Guess(exact)), Outcome)
         if diagnosis.passes_guard and diagnosis.extent and not result.is_certain:
             result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
+        elif diagnosis.misses_the_last_value:
+            result.doubt = "it may be off by one, since the table has an entry for each value, and it adds one to them"
 
     def _tightened(
         self, safe: Safe, overruns: dict[Origin, tuple[Guess, KernelFault]], warnings: list[Diagnostic]
@@ -248,6 +253,17 @@ class Search:
         tight = self._probe(guess := replace(guess, extents=extents))
         return Safe(guess, tight) if isinstance(tight, Outcome) else safe
 
+    def _exchange_thresholds(self) -> None:
+        """Repeats each run that changed nothing with its floats in reverse order, as `low` may have exceeded `high`."""
+        inputs = self.hints.dependence.inputs.items()
+        floats = {path: type for path, type in inputs if isinstance(type, Scalar) and type.is_float}
+        paths = [path for path in floats if not self.given.holds(path)]
+        for safe in list(self.safe) if len(paths) > 1 else ():
+            if not self._result.fault and not self._is_spent and not self.changes_something(safe):
+                values = [self.layout(safe.guess).scalar(path, floats[path]) for path in reversed(paths)]
+                scalars = {**safe.guess.scalars, **dict(zip(paths, values, strict=True))}
+                self._keep(self._try(replace(safe.guess, scalars=scalars)))
+
     def _repeat_loops(self) -> None:
         """Adds inputs until each loop has gone round several times, and warns of one that never did."""
         first = self.safe[0].guess
@@ -275,6 +291,24 @@ class Search:
         if most < 2 and not self._result.fault:
             message = "no input was found that takes this loop through a second round"
             self._result.warnings.setdefault(loop, VerifyCode.ONE_ROUND.at(loop, message, "give one in a case file"))
+
+    def _reach_ends_of_tables(self) -> None:
+        """Shortens each table whose length the kernel reads, if no data has led to its last entry."""
+        for extent in dict.fromkeys(each.extent for each in self.hints.lookups):
+            if extent not in self.hints.read_extents or self.given.holds(extent.path) or self._result.fault:
+                continue
+            used = [(guess, off_by_one.needed_length(outcome.trace, extent)) for guess, outcome in self.safe]
+            if any(length == self.layout(guess).extent(extent) for guess, length in used):
+                continue
+            guess, length = max(used, key=lambda each: each[1])
+            if not length or self._is_spent:
+                continue
+            outcome = self._probe(guess := rounds.with_input(self.hints, guess, extent, _SHORT_TABLE))
+            if isinstance(outcome, Outcome):
+                self._keep(Safe(guess, outcome))
+            # The kernel may well need a longer table, so no other fault shows anything.
+            elif (diagnosis := self._diagnose(guess, outcome)).passes_guard:
+                self._give_up(guess, outcome, diagnosis)
 
     def _try_shorter_arrays(self) -> None:
         """Takes one element from each array that looks one too long."""
@@ -310,7 +344,10 @@ class Search:
             x, y, z = (count + (each == axis) for each, count in enumerate(layout.grid))
             if isinstance(fault := self._run(case := replace(outcome.case, grid=(x, y, z))), KernelFault):
                 diagnosis = self._diagnose(safe, fault)
-                if diagnosis.extent and diagnosis.follows_the_grid(axis):
+                if diagnosis.needs_an_idle_block(axis):
+                    text = "verified only with grids in which every block has data"
+                    self._result.warnings.setdefault(fault.diagnostics[0].span, _assumption(fault, text))
+                elif diagnosis.extent and diagnosis.follows_the_grid(axis):
                     self._doubt(case, fault, _unchecked(diagnosis.extent), is_ragged=True)
                 elif fault.is_overwrite and diagnosis.follows_the_grid(axis):
                     self._doubt(case, fault, "spare threads overwrite the results of others", is_ragged=True)

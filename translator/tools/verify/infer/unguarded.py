@@ -42,7 +42,21 @@ def unguarded_indices(hints: Hints) -> Iterator[Unguarded]:
 def guarded_axes(hints: Hints) -> list[int]:
     """The axes along which a guard shows that the kernel expects spare threads, so that more should do no harm."""
     positions = [position for size in hints.sizes.values() if size.is_limit for position in size.positions]
-    return [] if _reads_grid_size(hints) else sorted({axis for each in positions for axis in _grid_axes(set(each))})
+    axes = {axis for each in positions for axis in _grid_axes(set(each))} | _axes_tested_in_helpers(hints)
+    return [] if _reads_grid_size(hints) else sorted(axes)
+
+
+def _axes_tested_in_helpers(hints: Hints) -> set[int]:
+    """A helper such as `Clamp(value, high)` that is called with several sizes has a limit that seems to vary."""
+    axes: set[int] = set()
+    for counter, limits in hints.guards.moving_limits.items():
+        if not isinstance(counter, Variable):
+            continue
+        for limit in limits:
+            sides = [hints.dependence.origins([each]) for each in (ir.Name(counter.type, counter), limit)]
+            if any(side and all(each.kind in (Kind.SCALAR, Kind.EXTENT) for each in side) for side in sides):
+                axes |= _grid_axes(sides[0] | sides[1])
+    return axes
 
 
 def _reads_grid_size(hints: Hints) -> bool:

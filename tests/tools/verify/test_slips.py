@@ -1,0 +1,112 @@
+"""A slip is an index at odds with the code around it. An index that is merely unusual must raise no alarm."""
+
+import json
+
+import pytest
+
+import translator
+from translator import testing
+from translator.tools.verify.infer.guess import Given
+from translator.tools.verify.infer.search import Search
+from translator.tools.verify.runs import Interpreter
+from translator.tools.verify.slips.finder import find_slips
+
+SOURCE = """using System; using System.Numerics; using Cudafy;
+class K {{
+    [Cudafy] static void Run(GThread t, float[,] p, float[,] q, float[] a, float[] b, int n) {{
+        int lane = t.threadIdx.x, i = t.blockIdx.x * t.blockDim.x + lane;
+        {}
+    }}
+}}"""
+EACH = "if (i >= n) return; "
+INNER = "int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; if (i < 2 || y < 2 || i >= n - 2 || y >= n - 2) return; "
+TREE = """var s = t.AllocateShared<float>("s", 32); s[lane] = i < n ? a[i] : 0; t.SyncThreads();
+    for (int h = 16; h > {}; h /= 2) {{ if (lane < h) {}; t.SyncThreads(); }}
+    if (lane == 0) b[t.blockIdx.x] = {};"""
+LIFE = (
+    INNER
+    + """q[y, i] = p[y - 1, i - 1] + p[y - 1, i] + p[y - 1, i + 1] + p[y, i - 1] + p[y, i + 1]
+    + p[y + 1, i - 1] + p[y + 1, i] + p[y + 1, {}];"""
+)
+
+
+def reasons(translation):
+    search = Search(Interpreter(translation, translation.module.kernels[0]), Given(), 0)
+    assert search.run().fault is None
+    return [slip.reason for slip in find_slips(search)]
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (EACH + "p[i, 0] = a[i]; p[i, 2] = b[i] * 2; p[i, 2] = 1;", "0, 2, 2, which leaves out 1"),
+        (EACH + "p[1, i] = p[1, i] = p[2, i] = 0;", "1, 1, 2, which leaves out 0"),
+        (EACH + "int o = 2 * i; b[o + 1] = a[i]; b[1 + o] = -a[i];", "1, 1, which leaves out 0"),
+        (EACH + "p[i, 1] *= a[i]; p[i, 1] *= a[i];", "1, 1, which leaves out 0"),
+        (EACH + "b[i] = new Vector3(p[i, 0], p[i, 2], p[i, 2]).Length();", "0, 2, 2"),
+        (EACH + "q[i, 0] = p[i, 0]; q[i, 1] = p[i, 1]; q[i, 3] = p[i, 2]; q[i, 3] = 1;", "0, 1, 3, 3"),
+        (EACH + "float u = a[3 * i], v = a[3 * i + 1], w = a[3 * i + 3]; b[i] = u * v * w;", "0, 1, 3"),
+        (LIFE.format("i"), "this sum is symmetric, but for"),
+        (
+            INNER + "int c = y * n + i; b[c] = a[c - n] + a[c + n] + a[c - 1] + a[c + n + 1];",
+            "a[c - 1] and a[c + n + 1]",
+        ),
+        (TREE.format(0, "s[lane] = Math.Min(s[lane + h], s[lane])", "s[1]"), "element 0, which is never read"),
+        (EACH + "b[i] = 1; for (int k = 3; k > 0; k--) p[i, k] = p[i, k];", "onto itself"),
+    ],
+)
+def test_a_slip_is_found(translate_source, body, words):
+    (reason,) = reasons(translate_source(SOURCE.format(body)))
+    assert words in reason
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        EACH + "float x = p[i, 0], y = p[i, 1], mass = p[i, 3]; b[i] = x * y * mass;",
+        EACH + "q[i, 0] = p[i, 0]; q[i, 1] = p[i, 1]; q[i, 2] = p[i, 3];",
+        EACH + "b[4 * i] = a[i]; b[4 * i + 1] = -a[i]; b[4 * i + 3] = 1;",
+        EACH + "float x = p[i, 0] * 2, s = MathF.Sin(p[i, 2]), c = MathF.Cos(p[i, 2]); b[i] = x + s * c;",
+        EACH + "float u = p[i, 0] * p[i, 0], v = p[i, 0] * p[i, 2], w = p[i, 2] * p[i, 2]; b[i] = u * w - v;",
+        EACH + "p[i, 1] += a[i]; p[i, 1] += b[i];",
+        EACH + "p[i, 1] = 0; p[i, 1] = a[i]; p[i, 2] = b[i];",
+        EACH + "p[i, 1] = a[i]; p[i, 1] = p[i, 1] * 2; p[i, 2] = b[i];",
+        EACH + "int k = 0; p[i, 0] = 1; p[i, k++ + 1] = a[i]; p[i, k++ + 1] = b[i];",
+        EACH + "b[i] = new Vector2(p[i, 1], p[i, 1]).Length();",
+        EACH + "float u = a[2 * i], v = a[2 * i + 1], w = a[2 * i + 2]; b[i] = u + 4 * v + w;",
+        EACH + "if (a[i] > 0) b[i] = 1; else b[i] = b[i];",
+        EACH + "int k = 0; int first = k; for (; k < 4; k++) p[i, k] = p[i, first];",
+        LIFE.format("i + 1"),
+        INNER + "q[y, i] = p[y, i] + p[y, i - 1] + p[y, i + 1] + p[y + 1, i];",
+        INNER + "q[y, i] = p[y, i - 1] + p[y, i + 1] + p[y - 1, i] + p[y - 1, i + 1] + p[y + 1, i] + p[y + 1, i + 1];",
+        INNER + "q[y, i] = p[y - 1, i - 1] + p[y - 1, i] + p[y - 1, i + 1] + p[y, i - 1];",
+        TREE.format(1, "s[lane] += s[lane + h]", "s[0] + s[1]"),
+    ],
+)
+def test_an_unusual_index_is_no_slip(translate_source, body):
+    assert reasons(translate_source(SOURCE.format(body))) == []
+
+
+@pytest.mark.parametrize(
+    ("guard", "ahead", "count"),
+    [("i < n - 1", "a[i + 1]", 1), ("0 < i < n - 1", "a[i + 1]", 0), ("i < n", "a[(i + 1) % n]", 0)],
+)
+def test_python_may_wrap_round_at_both_ends_or_at_neither(tmp_path, guard, ahead, count):
+    path = tmp_path / "slope.py"
+    path.write_text(
+        "from numba import cuda\n@cuda.jit('void(float32[:], float32[:])')\ndef slope(a, b):\n"
+        f"    i, n = cuda.grid(1), len(a)\n    if {guard}:\n        b[i] = {ahead} - a[i - 1]\n"
+    )
+    assert len(reasons(translator.translate(path))) == count
+
+
+def test_a_slip_is_not_verified_until_a_case_file_says_that_it_is_meant(tmp_path):
+    path = tmp_path / "twice.cs"
+    path.write_text(SOURCE.format(EACH + "p[i, 1] *= 2; p[i, 1] *= 2;"))
+    (report,) = testing.verify(path, backend="cpu")
+    assert (report.status, [each.code for each in report.diagnostics]) == ("not verified", ["E0760"])
+    case = report.culprit
+    path.with_suffix(".json").write_text(
+        json.dumps({"kernel": "Run", "grid": case.grid, "block": case.block, "args": case.args})
+    )
+    assert testing.verify(path, backend="cpu")[0].status == "verified"

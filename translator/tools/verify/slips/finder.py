@@ -1,0 +1,16 @@
+"""Runs every check for slips."""
+
+from translator.ir.depth import with_deep_stack
+from translator.tools.verify.infer.search import Search
+from translator.tools.verify.slips.components import component_slips
+from translator.tools.verify.slips.elements import Slip
+from translator.tools.verify.slips.loops import loop_slips
+from translator.tools.verify.slips.neighbours import neighbour_slips
+
+
+@with_deep_stack
+def find_slips(search: Search) -> list[Slip]:
+    """The search must have found a safe input. The slips come in the order of the source."""
+    hints, traces = search.hints, [safe.outcome.trace for safe in search.safe]
+    found = [*component_slips(hints), *neighbour_slips(hints, traces), *loop_slips(hints, traces)]
+    return sorted(dict.fromkeys(found), key=lambda slip: (slip.span.source.path, slip.span.start))
