@@ -68,7 +68,8 @@ def arguments_of(seed, w, h, r):
 
 def random_kernel(seed):
     writer = _Writer(seed)
-    body, layout = (writer.rows, writer.plane, writer.blocks, writer.sparse, writer.plane, writer.squares)[seed % 6]()
+    kinds = [writer.rows, writer.plane, writer.blocks, writer.sparse, writer.plane, writer.squares]
+    body, layout = [*kinds, writer.layers, writer.maps][seed % 8]()
     return Kernel(f"K{seed}", body, layout)
 
 
@@ -258,6 +259,35 @@ class _Writer:
             (f"{flat} int y = id / w; int x = id - y * w;\n{body}", "flat"),
             self.for_rows(self.loop("x", 0, "w", body)),
         )
+
+    def layers(self):
+        """A long loop inside a short one, as in a convolution with its channels last."""
+        loads = ["m[Clamp(y + j, h - 1), k]", "a[(j * h + k) % h * w + x]", "b[(x + k + j) % w]"]
+        main = self.pick(*[f"s += {loads[0]} * {self.pick(*loads[1:])};"] * 3, self.fold(loads, "k"))
+        guard = self.maybe(self.pick("if (y + j < h)", "if (x - j >= 0 && x + j < w)"), 0.5)
+        between = self.maybe(
+            self.pick("s *= 0.5f;", "top += b[(x + j) % w];", "if (s > top) { top = s; at = j; }"), 0.6
+        )
+        nest = self.loop("j", 0, self.pick("r + 1", 2), f"{guard} for (int k = 0; k < w; k++) {{ {main} }} {between}")
+        declared, result = self.state(nest)
+        start = "int x = t.get_global_id(0), y = t.get_global_id(1); if (x >= w || y >= h) return;"
+        return f"{start}\n{declared}\n{nest}\nc[y * w + x] = {result};", "plane"
+
+    def maps(self):
+        """Loops along a row that carry nothing in variables, though they may in the row's elements."""
+
+        def along(low, *loads):
+            value = self.value(["m[y, x]", "b[x]", *loads, self.maybe("o[y, w - 1 - x]", 0.2) or "b[x]"])
+            return self.loop("x", low, "w", f"{self.pick('o[y, x]', 'c[y * w + x]')} {self.pick('=', '+=')} {value};")
+
+        def step():
+            return self.pick(
+                along(0, "o[y, x]"),
+                self.loop("k", 0, "r + 2", f"float v = a[y + k]; {along(0, 'v', 'a[k % h * w + x]')}"),
+                along(1, "o[y, x - 1]", "c[y * w + x - 1]"),
+            )
+
+        return self.for_rows(self.some(step, 1, 1, 2))
 
     def block_step(self):
         name = self.fresh()

@@ -59,6 +59,11 @@ SKIPPED = {
     f"{ID} b[t.atomicAdd(ref counts[0], 1)] = a[i];": "result of an atomic",
     f"{STRIDES} {{ t.atomicAdd(ref b[i], 1); t.atomicAdd(ref b[i + 64], a[i]); }}": "keep their order",
     f"{STRIDES} b[i] = t.get_global_id(0);": "which thread runs them",
+    f"{ID} for (int k = 0; k < n; k++) if (m[i, k] > 0) {{ b[i] = k; break; }}": "a loop that can end early",
+    f"{ID} b[i * n] = a[i * n];": "elements that lie apart",
+    """float[] s = t.AllocateShared<float>("s", 64); s[t.threadIdx.x] = 0;
+        for (int k = 0; k < n; k++) { s[t.threadIdx.x] += m[t.blockIdx.x, k]; t.SyncThreads(); }
+        b[t.blockIdx.x] = s[0];""": "fill no shared array alike",
     f"{ID} b[i] = t.Ballot(a[i] > 0);": "warp operations",
     f'{ID} b[i] = a[i]; GThread.InsertCode("b[0] = 1;");': "hand-written CUDA",
 }

@@ -10,6 +10,8 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
+from translator.analysis.loops import Loop, counted_loop
+from translator.ir import nodes as ir
 from translator.tuning.model.atomics import sort_atomics
 from translator.tuning.model.loop_axes import with_fused_axes
 from translator.tuning.model.nests import Load, Nest, find_nests
@@ -95,10 +97,13 @@ def _is_streamed(space: Space, nest: Nest, load: Load) -> bool:
 
 def why_no_candidate(space: Space) -> str:
     profile = Profile(space, ())
-    if profile.is_irregular:
-        return "each has local arrays, or loops of its own length whose rounds depend on each other"
-    if profile.has_long_loops:
-        return "its loops load nothing that threads could share or fetch together"
+    nodes = space.symbolic().nodes
+    if any(isinstance(node, Loop) and not counted_loop(node) for node in nodes):
+        return "it has a loop that can end early, or whose rounds cannot be counted as it starts"
+    if any(isinstance(node, ir.Allocate) for node in nodes):
+        return "each thread works in local arrays"
+    if profile.is_irregular or profile.has_long_loops:
+        return "no way was found to share its loops or their loads that is expected to be faster"
     if profile.is_sparse():
         return "neighbouring threads touch elements that lie apart, so more for each would only crowd the cache"
     return "its body is too long to repeat"

@@ -25,6 +25,8 @@ _TYPICAL_REPEATS = 5
 """Of a loop that stands around a nest."""
 _BASE_REGISTERS = 22
 _MOST_REGISTERS = 240
+_PLAIN_REGISTERS = 128
+"""The compiler stops loading ahead for a plain kernel before it runs out of registers."""
 _MOST_FETCHED = 32
 """The elements that a thread holds for the next strip."""
 _SECTOR = 32
@@ -93,6 +95,8 @@ def estimate(tiling: Tiling, target: Target, is_staged: bool = True) -> Cost:
         if nest.outside and is_staged:
             own.waits += target.memory_latency  # Nothing hides the fetch of each first strip.
         cost.add(own, _repeats(nest.outside))
+    if not is_staged:
+        cost.registers = min(cost.registers, _PLAIN_REGISTERS)
     shared = tiling.shared_bytes + schedule_table_bytes(tiling.schedule, target) if is_staged else 0
     limits = [target.resident_threads // tiling.threads, target.shared_bytes // (shared + 2048), 32]
     cost.resident = min(*limits, int(target.registers / (cost.registers * tiling.threads)))

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from typing import cast
 
 from translator.analysis.loops import Loop
+from translator.analysis.restrict import Inapplicable
 from translator.ir import nodes as ir
 from translator.ir import terms
 from translator.ir.device import MAX_BLOCK_THREADS, MAX_SHARED_BYTES, WARP_SIZE
@@ -44,7 +45,7 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
     ]
     is_iterative = any(isinstance(node, Loop) and _reads_arrays(symbolic, node) for node in symbolic.nodes)
     if is_iterative and not reused:
-        return []
+        raise Inapplicable("it loops over its arrays, and neighbouring blocks fill no shared array alike")
     largest = max(
         (allocated_bytes(store) // layout_of(cast(ArrayType, store.type).element).size for store in shared.values()),
         default=0,
@@ -93,6 +94,8 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
         for along, size in zip(space.axes, sizes, strict=True):
             candidate.thresholds += terms.threshold(size * 2 if size > 1 else 1, along.count)
         candidates.append(candidate)
+    if not candidates:
+        raise Inapplicable("two blocks together would need too much shared memory or too many registers")
     return candidates
 
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import permutations
+from typing import NamedTuple
 
 from translator.ir import plan, terms
 from translator.ir.device import WARP_SIZE
@@ -19,7 +20,7 @@ from translator.tuning.model.space import Space
 from translator.tuning.schedule.costs import Cost, estimate
 from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, points_of
 from translator.tuning.schedule.target import Target
-from translator.tuning.schedule.tiles import Tiling, counters_around_long_loops, is_window
+from translator.tuning.schedule.tiles import Tiling, is_window, long_inner_loops
 
 _LAUNCHES = {"staged": 16_000_000, "staged_medium": 1_000_000, "staged_small": 60_000}
 """The numbers of points for which schedules are sought. One is kept only if it beats those for larger launches."""
@@ -125,18 +126,28 @@ def staged_candidates(space: Space, start: Schedule, target: Target, tries_every
     """
     symbolic = space.symbolic()
     nests = find_nests(symbolic, space.body)
-    found = _for_nests(space, nests, start, target, tries_everything)
-    if around := counters_around_long_loops(nests):
-        inner = find_nests(symbolic, space.body, around)
-        found += _for_nests(space, inner, replace(start, around=around), target, tries_everything)
-    return found
+    whole = _for_nests(space, nests, start, target, tries_everything)
+    long = long_inner_loops(nests)
+    if not long:
+        return whole.candidates
+    around = tuple(dict.fromkeys(outer.loop.counter for rounds in long for outer in rounds.path[:-1]))
+    inner = _for_nests(
+        space, find_nests(symbolic, space.body, around), replace(start, around=around), target, tries_everything
+    )
+    if tries_everything or any(rounds.count.constant is None for rounds in long):
+        return whole.candidates + inner.candidates
+    return max(whole, inner, key=lambda found: found.gain).candidates
 
 
-def _for_nests(
-    space: Space, nests: Sequence[Nest], start: Schedule, target: Target, tries_everything: bool
-) -> list[Candidate]:
+class _Found(NamedTuple):
+    candidates: list[Candidate]
+    gain: float
+    """That of the best of them in a usual launch."""
+
+
+def _for_nests(space: Space, nests: Sequence[Nest], start: Schedule, target: Target, tries_everything: bool) -> _Found:
     if not all(nest.is_regular for nest in nests):
-        return []
+        return _Found([], 0)
     search = _Search(space, nests, replace(start, kind=Kind.STAGED), target)
     chosen: dict[Schedule, str] = {}
     for name, points in _LAUNCHES.items():
@@ -156,7 +167,8 @@ def _for_nests(
     candidates = [Candidate(name + suffix, space, schedule, []) for schedule, name in chosen.items()]
     if not tries_everything:
         _set_thresholds(candidates, search, nests, target)
-    return candidates
+    cycles = min((search.cycles(each, search.counts(_USUAL_LAUNCH)) for each in chosen), default=math.inf)
+    return _Found(candidates, search.plain_cycles / cycles)
 
 
 def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequence[Nest], target: Target) -> None:
@@ -172,6 +184,9 @@ def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequenc
             for rounds in nest.loops:
                 least = 3 if is_window(nest, rounds) else 8
                 candidate.thresholds += terms.threshold(least, rounds.count.as_term()) if rounds.count.atoms else []
+        if len(candidate.space.axes) == 1:
+            # A line of points shares little, which does not make up for idle multiprocessors.
+            candidate.thresholds += terms.threshold(plan.Multiprocessors(), candidate.blocks)
         # Where a loop has become an axis, the plain kernel has too few threads to be a rival.
         has_more_threads = len(candidate.space.thread_axes) < len(candidate.space.axes)
         plain = [] if has_more_threads else [terms.quotient(points_of(candidate.space), plan.Multiprocessors())]

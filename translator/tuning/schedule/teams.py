@@ -33,6 +33,8 @@ from translator.tuning.schedule.tiles import schedule_table_bytes
 _THREADS = 256
 _FEW_POINTS = 384
 """For each multiprocessor. With more, the plain kernel keeps the device busy by itself."""
+_SHORTEST_ROWS = {1: 72, 2: 48, 4: 24, 8: 20}
+"""By the size of an element. A plain row's time grows with the square of its length, and a team's in steps."""
 _TERM_BYTES = 38 << 10
 _HEAVY_ROUND = 24
 """In instructions."""
@@ -89,7 +91,7 @@ def team_candidates(
         is_long, occasion = terms.threshold(16 if has_inner_loops else 64, longest), "a few threads have long loops"
         # A grid-stride loop is unrolled instead, which keeps the memory busy with far fewer threads.
         is_strided = any(constant_value(fold.loop.step) != 1 for fold in folds)
-        most = _FEW_POINTS // 16 if is_strided else _FEW_POINTS if is_shared else _FEW_POINTS // 6
+        most = _FEW_POINTS // 16 if is_strided else _FEW_POINTS * 2 // 3 if is_shared else _FEW_POINTS // 6
         few = team(
             "team", 16, min(area // 16, 128), occasion, terms.threshold(points, for_each_multiprocessor(most)), is_long
         )
@@ -111,8 +113,16 @@ def team_candidates(
     # Short rows repay a team's barriers only if there are many.
     enough = terms.threshold(for_each_multiprocessor(8), terms.maximum(points, terms.multiply(longest, 24)))
     is_common = all(symbolic.common_rounds(fold.loop) is not None for fold in folds)
-    least = terms.threshold(12 if is_common else 48, longest)
+    least = terms.threshold(max(_shortest_row(symbolic, folds), 0 if is_common else 48), longest)
     return [long, team("team_short", WARP_SIZE, WARP_SIZE, "the loops are not very short", least, enough)]
+
+
+def _shortest_row(symbolic: Symbolic, folds: Sequence[Fold]) -> int:
+    """The fewest rounds that repay a team. The plain kernel finds shorter rows in cache lines that it has loaded."""
+    uses = [use for fold in folds for use in References(symbolic, fold.loop.loop.body.statements).all]
+    size = min(max((layout_of(use.node.type).size for use in uses), default=4), 8)
+    rounds = _SHORTEST_ROWS[1 << size.bit_length() - 1]
+    return rounds // 2 if any(use.writes for use in uses) else rounds
 
 
 def _leaves_heavy_loops(symbolic: Symbolic, folds: Sequence[Fold]) -> bool:

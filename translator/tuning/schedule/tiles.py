@@ -154,8 +154,8 @@ def schedule_table_bytes(schedule: Schedule, target: Target) -> int:
     return target.table_bytes if schedule.atomics.in_tables else 0
 
 
-def counters_around_long_loops(nests: Sequence[Nest]) -> tuple[Variable, ...]:
-    """The counters of the loops around those inner ones that may be too long for a tile to hold whole."""
+def long_inner_loops(nests: Sequence[Nest]) -> list[Rounds]:
+    """Those that may be too long for a tile to hold whole."""
     long = [
         rounds
         for nest in nests
@@ -163,8 +163,7 @@ def counters_around_long_loops(nests: Sequence[Nest]) -> tuple[Variable, ...]:
         if rounds.outer and not is_window(nest, rounds) and (rounds.count.constant or math.inf) > _ROW_CAPACITY
     ]
     # Two loops of one length are a square window, even if only the launch knows the step between windows.
-    long = [rounds for rounds in long if rounds.count != rounds.path[-2].count]
-    return tuple(dict.fromkeys(outer.loop.counter for rounds in long for outer in rounds.path[:-1]))
+    return [rounds for rounds in long if rounds.count != rounds.path[-2].count]
 
 
 def is_window(nest: Nest, rounds: Rounds) -> bool:
