@@ -31,6 +31,20 @@ def test_a_project_depends_on_all_that_was_read(cs2cu, tmp_path):
     assert set(inputs) == {top + end for end in ("", "/App.csproj", "/K.cs", "/more", "/more/\\#$$.cs")}
 
 
+@pytest.mark.parametrize("given", ["app", "app/App.csproj", "All.slnx"])
+def test_every_folder_that_was_searched_counts_but_not_those_of_a_build(cs2cu, tmp_path, given):
+    app = tmp_path / "app"
+    for folder in ("new/empty", "build/cuda", "build/objects", "other build/objects", "obj", "__pycache__"):
+        (app / folder).mkdir(parents=True)
+    (app / "other build" / "CMakeCache.txt").touch()
+    (app / "App.csproj").write_text('<Project Sdk="Microsoft.NET.Sdk"></Project>')
+    (app / "K.cs").write_text(KERNEL.replace("Sizes.Width", "1"))
+    (tmp_path / "All.slnx").write_text('<Solution><Project Path="app/App.csproj" /></Solution>')
+    output, depfile = app / "build" / "cuda" / "k.cu", tmp_path / "k.d"
+    assert cs2cu("translate", tmp_path / given, "-o", output, "--depfile", depfile).exit_code == 0
+    assert [Path(path).name for path in listed(depfile)[1:] if "." not in Path(path).name] == ["app", "new", "empty"]
+
+
 def test_a_python_file_depends_on_what_it_imports(cs2cu, tmp_path):
     (tmp_path / "sizes.py").write_text("WIDTH = 3\n")
     kernel = (

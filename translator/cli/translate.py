@@ -146,7 +146,7 @@ def command(
         if is_folder:
             refuse_to_replace_foreign(contents, "move it, or name another folder")
         if depfile:
-            contents[depfile] = os.fsencode(depfile_text(files, paths, read + winner_files))
+            contents[depfile] = os.fsencode(depfile_text(files, read + winner_files))
         write_files(contents)
     else:
         click.echo(products[0], nl=False)

@@ -32,7 +32,7 @@ _recordings: list[list[Path]] = []
 
 @contextmanager
 def recording_reads() -> Iterator[list[Path]]:
-    """Collects the user's files that are read meanwhile, on any thread."""
+    """Collects the user's files that are read meanwhile, and the folders that are searched, on any thread."""
     _recordings.append([])
     try:
         yield _recordings[-1]
@@ -40,9 +40,13 @@ def recording_reads() -> Iterator[list[Path]]:
         _recordings.pop()
 
 
-def read_bytes(path: Path) -> bytes:
+def record_read(path: Path) -> None:
     for recording in _recordings:
         recording.append(path)
+
+
+def read_bytes(path: Path) -> bytes:
+    record_read(path)
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from translator.support.reading import record_read
+
 _BUILD_OUTPUT = ("bin", "obj")
 _DEVICE_CODE = {".cs": b"Cudafy", ".py": b"numba"}
 
@@ -27,6 +29,7 @@ def all_files(
     found: list[Path] = []
     seen = set()
     for parent, folders, files in os.walk(folder, onerror=on_error, followlinks=follow_links):
+        record_read(Path(parent))
         is_new = os.path.realpath(parent) not in seen
         seen.add(os.path.realpath(parent))
         folders[:] = sorted(name for name in folders if is_new and not is_skipped(Path(parent, name)))

@@ -47,6 +47,13 @@ function(cs2cu_add_kernels name)
         list(APPEND source_folders "${source}")
     endforeach()
 
+    # With makefiles, CMake only ever adds to its record of a depfile, so a deleted source would be missed at every build.
+    set(forget_old_sources)
+    if(CMAKE_GENERATOR MATCHES "Makefiles")
+        set(record "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/compiler_depend.internal")
+        set(forget_old_sources COMMAND "${CMAKE_COMMAND}" -E rm -f "${record}")
+    endif()
+
     set(folder "${CMAKE_CURRENT_BINARY_DIR}/cs2cu/${name}")
     set(formats cu header)
     set(outputs "${folder}/${name}.cu" "${folder}/${name}.h")
@@ -55,6 +62,7 @@ function(cs2cu_add_kernels name)
         # Installing cs2cu again renews this file, and so the output.
         add_custom_command(OUTPUT "${output}"
             COMMAND ${CS2CU_COMMAND} translate ${sources} ${arg_OPTIONS} --emit ${format} -o "${output}" --depfile "${output}.deps"
+            ${forget_old_sources}
             DEPENDS ${source_files} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
             DEPFILE "${output}.deps"
             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
