@@ -1,4 +1,7 @@
-"""Small questions about code that the model's parts share."""
+"""Small questions about code that the model's parts share.
+
+b[i] = sqrt(x) * a.Length;    ->    it changes b, uses b, i and x, and takes about ten instructions
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Questions about a split loop that decide how a team shares it out."""
+"""Questions about a split loop that decide how a team shares it out.
+
+sum += a[row, j] * x[j];    ->    the loop walks along rows, and all points have the term x[j] in common
+"""
 
 from __future__ import annotations
 

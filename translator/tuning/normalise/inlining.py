@@ -1,4 +1,7 @@
-"""Writes out the helpers that hide a kernel's positions, indices, guards or array accesses from the analysis."""
+"""Writes out the helpers that hide a kernel's positions, indices, guards or array accesses from the analysis.
+
+b[i] = At(a, i + 1, n);    ->    b[i] = a[min(i + 1, n - 1)];
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""The threads of a team's block: *workers*, which share out the rounds of loops, and one *owner* for each point."""
+"""The threads of a team's block: *workers*, which share out the rounds of loops, and one *owner* for each point.
+
+16 points, 256 workers    ->    threads 0 to 255 work out terms, and thread 256 + p folds those of point p
+"""
 
 from __future__ import annotations
 

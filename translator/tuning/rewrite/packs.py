@@ -1,4 +1,7 @@
-"""Moves a *pack*, which is several neighbouring elements or one large struct, in the widest accesses that there are."""
+"""Moves a *pack*, which is several neighbouring elements or one large struct, in the widest accesses that there are.
+
+four floats from a[i]    ->    *(float4*)&aTile[0] = *(const float4*)&a[i];    if a is aligned and i is a multiple of 4
+"""
 
 from __future__ import annotations
 
