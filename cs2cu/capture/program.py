@@ -22,6 +22,8 @@ _USUAL_GC_THRESHOLD = 700
 _MODULES = {
     "numba.cuda": cuda,
     "numba.cuda.random": cuda.random,
+    "numba.cuda.cg": cuda.cg,
+    "numba.cuda.fp16": cuda.fp16,
     "numba.cuda.libdevice": cuda.libdevice,
     "numba.cuda.cudadrv": cuda.cudadrv,
     "numba.cuda.cudadrv.driver": cuda.cudadrv.driver,

@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from cs2cu.cuda import cudadrv, devicearray, libdevice, random
+from cs2cu.cuda import cg, cudadrv, devicearray, fp16, libdevice, random
 from cs2cu.cuda.cudadrv.driver import CudaSupportError
 from cs2cu.cuda.decorator import jit
 from cs2cu.cuda.devicearray import (
@@ -42,6 +42,7 @@ __all__ = [
     "CudaSupportError",
     "DeviceNDArray",
     "as_cuda_array",
+    "cg",
     "close",
     "config",
     "cudadrv",
@@ -55,6 +56,7 @@ __all__ = [
     "event",
     "event_elapsed_time",
     "external_stream",
+    "fp16",
     "from_cuda_array_interface",
     "get_current_device",
     "gpus",

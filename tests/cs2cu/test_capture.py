@@ -124,3 +124,27 @@ def test_a_second_run_finds_its_kernels_in_the_cache(capture, tmp_path, compiled
     first = run()
     assert first
     assert run() == first
+
+
+COOPERATIVE = """
+import numpy as np
+from numba import cuda
+from numba.cuda.cg import this_grid
+from numba.cuda.fp16 import hadd
+
+@cuda.jit
+def swap(a):
+    kept = cuda.shared.array(0, a.dtype)
+    kept[0] = a[1 - cuda.grid(1)]
+    this_grid().sync()
+    a[cuda.grid(1)] = hadd(kept[0], 1)
+
+swap[2, 1, 0, 2](a := np.array([1, 2], np.float16))
+print(a)
+"""
+
+
+def test_a_case_keeps_the_shared_bytes(capture, tmp_path):
+    done = capture(COOPERATIVE, flags=["--verify"])
+    assert (done.stdout, done.stderr.count("no fault found")) == ("[3. 2.]\n", 1)
+    assert json.loads((tmp_path / "captured/swap.json").read_text())["cases"][0]["shared_bytes"] == 2

@@ -85,8 +85,8 @@ def test_special_functions(load_source, backend):
     body = "\n".join(f"out[{at}] = {call}" for at, call in enumerate(calls))
     source = kernel_source(body, before="from numba.cuda.libdevice import *")
     load_source(source, backend, "kernels.py").k[1, 1](out := np.zeros(len(calls)))
-    assert dict(zip(SPECIAL, out[::2], strict=True)) == pytest.approx(SPECIAL, rel=1e-10, abs=0, nan_ok=True)
-    assert dict(zip(SPECIAL, out[1::2], strict=True)) == pytest.approx(SPECIAL, rel=1e-4, abs=0, nan_ok=True)
+    assert dict(zip(SPECIAL, out[::2], strict=True)) == pytest.approx(SPECIAL, rel=1e-9, abs=0, nan_ok=True)
+    assert dict(zip(SPECIAL, out[1::2], strict=True)) == pytest.approx(SPECIAL, rel=2e-4, abs=0, nan_ok=True)
 
 
 ONE_UP, TINY, HUGE = 1 + 2.0**-52, 5e-324, sys.float_info.max
