@@ -160,3 +160,8 @@ def test_chains_of_variables_are_not_written_out(translate_source):
     scales = "".join(f"float s{k + 1} = s{k} * s{k};" for k in range(60))
     body = f"{ID} int v0 = i; float s0 = a[0]; {indices} {scales} for (int k = 0; k < 3; k++) b[i] += a[v60] * s60;"
     assert len(translate_source(source(body), optimize=True).cuda) < 100_000
+
+
+def test_a_guard_at_the_end_of_the_data_leaves_a_float_histogram_shared(translate_source):
+    body = f"{ID} for (int k = 0; k < 32; k++) if (i * 32 + k < n) t.atomicAdd(ref b[(int)a[i * 32 + k]], 0.5f);"
+    assert "a block's own table" in said(translate_source(source(body), optimize=True), "N0530")

@@ -75,12 +75,23 @@ REACHED = {
     f"{ROW} for (int x = 1; x < w; x++) o[y, x] += o[y, x - 1];": "team",
     f"{ROW} c[y * w] = 1; for (int x = 1; x < w; x++) c[y * w + x] = a[y, x] + 0.5f * c[y * w + x - 1];": "team",
     f"{ROW} float s = 0; for (int x = 0; x < w - 1; x++) s += c[y * w + x]; c[y * w + w - 1] = s;": "team",
+    f"""{ROW} int at = 0; float s = 0;
+        for (int j = 0; j < h % 3 + 1; j++) for (int x = 0; x < w / 3; x++) s += a[y, x] * c[at++];
+        o[y, 0] = s;""": "inner",
+    f"{ROW} ref float cell = ref c[y]; cell *= a[0, y];": "tiled",
+    """float[] s = t.AllocateShared<float>("s", 32); int id = t.threadIdx.x, first = t.blockIdx.x * w; float sum = 0;
+        for (int p = first, q = 0; p <= first + w - 4; p += 4, q += 2)
+        { s[id] = a[0, q + id % 2]; t.SyncThreads(); sum += s[31 - id] * c[p + id % 4]; t.SyncThreads(); }
+        if (id == 0) o[t.blockIdx.x, 0] = sum;""": "merged",
     f"{CHUNK} for (int i = first; i < w && i < first + chunk; i++) c[i] += a[0, i];": "rounds",
     f"{CHUNK} for (int k = 0; k < chunk; k++) {{ int i = first + k; if (i >= w) return; c[i] += a[0, i]; }}": "rounds",
     f"""{CHUNK} int n = 0; for (int i = first; i < first + chunk && i < w; i++) n += keys[0, i];
         t.atomicAdd(ref d[0], n);""": "team",
 }
 LOOKALIKES = [
+    f"{ROW} int at = 0; for (int j = 0; j < 3; j++) for (int x = w; x < h; x++) at++; c[y] = at;",
+    f"{ROW} int at = y; for (int j = 0; j < 3; j++) {{ for (int x = j; x <= 4; x++) o[y, x] += c[at++]; at++; }}",
+    f"{ROW} int x = 0; ref float cell = ref o[y, x]; x++; cell += o[y, x]; o[y, 2] = o[y, 0];",
     f"{ROW} {ALONG} o[y, x] = a[y, x]; {ALONG} c[y * w + x] = o[y, w - 1 - x];",
     f"{ROW} for (int x = 2; x < w; x++) o[y, x] += o[y, x - 1] + o[y, x - 2];",
     f"{ROW} for (int x = 1; x < w; x++) {{ o[y, x] += o[y, x - 1]; c[y * w + x] = o[y, x - 1]; }}",
@@ -113,7 +124,7 @@ def arguments(w, h):
 
 def check(forced, w, h):
     for number, body in enumerate(BODIES):
-        launch = (h, 32) if SHARED in body else (2, 8) if STRIDES in body else (h, 1)
+        launch = (h, 32) if "Shared" in body else (2, 8) if STRIDES in body else (h, 1)
         kinds, comments = set(), ""
         for variant, wrong in forced.differences(f"K{number}", launch, arguments(w, h)):
             assert not wrong, f"{variant.name}\n{body}"

@@ -24,7 +24,7 @@ from translator.ir.walk import walk
 from translator.tuning import builders
 from translator.tuning.model.code import used_names
 from translator.tuning.model.independence import repeats_float_sums, sharing_axes
-from translator.tuning.model.loop_forms import with_checked_steps, without_wrapped_indices
+from translator.tuning.model.loop_forms import with_checked_steps, with_common_rounds, without_wrapped_indices
 from translator.tuning.model.positions import Axis
 from translator.tuning.model.references import References
 from translator.tuning.model.space import Space
@@ -69,8 +69,8 @@ def find_block_space(subject: Subject) -> Space:
     if not space.axes:
         raise Inapplicable("it is written for a single block")
     space.body = list(builders.replaced(builders.block(body), values).statements)
-    space.rewrite(with_checked_steps)
-    space.rewrite(without_wrapped_indices)
+    for step in (with_checked_steps, with_common_rounds, without_wrapped_indices):
+        space.rewrite(step)
     space.conditions += _needs_for_shared_sums(space)
     return space
 
@@ -82,4 +82,4 @@ def _needs_for_shared_sums(space: Space) -> list[plan.Condition]:
     for uses in map(references.to, space.subject.kernel.parameters):
         if repeats_float_sums(uses) and (sharing := sharing_axes(symbolic, uses, space.variables)):
             needs += space.needs_several_threads(sharing)
-    return needs
+    return needs + symbolic.conditions

@@ -26,6 +26,7 @@ from translator.tuning import builders
 from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
 from translator.tuning.model.writing import code_of
 from translator.tuning.normalise.for_loops import any_step
+from translator.tuning.normalise.running_indices import without_running_indices
 
 _FEW_IDLE_ROUNDS = 64
 
@@ -91,7 +92,8 @@ def with_common_rounds(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> list[ir.S
             return new
         return _counting_rounds(symbolic, head, new) or new
 
-    return list(map_children(builders.block(body), visit).statements)
+    # A loop that now counts by one may have indices that step along with it.
+    return list(without_running_indices(map_children(builders.block(body), visit), through_nests=True).statements)
 
 
 def _counting_rounds(symbolic: Symbolic, head: _Head, loop: ir.For) -> ir.For | None:

@@ -18,7 +18,7 @@ from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Builtin, Effect
 from translator.ir.nodes import Op
-from translator.ir.query import conjuncts, is_integer
+from translator.ir.query import conjuncts, is_integer, without_conversions
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, Scalar
 from translator.ir.walk import map_children
@@ -148,7 +148,13 @@ def trend(symbolic: Symbolic, index: ir.Expr, depth: int = 12) -> Polynomial | N
         return value
     match index:
         case ir.Binary(_, Op.ADD | Op.SUBTRACT | Op.MULTIPLY as op, first, second):
-            left, right = trend(symbolic, first, depth - 1), trend(symbolic, second, depth - 1)
+            # A loaded offset, such as the start of a row, is taken to stand still.
+            left, right = [
+                Polynomial.of(0)
+                if isinstance(without_conversions(part), ir.Element)
+                else trend(symbolic, part, depth - 1)
+                for part in (first, second)
+            ]
             if left is None or right is None:
                 return None
             return left + right if op is Op.ADD else left - right if op is Op.SUBTRACT else left * right

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from translator.analysis.loops import CountedLoop, counted_loop, jumps_out, stepped_counter
+from translator.analysis.loops import CountedLoop, Stepping, counted_loop, jumps_out, stepping
 from translator.analysis.operands import (
     aliased_variables,
     changing_variables,
@@ -19,12 +19,14 @@ from translator.analysis.operands import (
     variable_of,
     written_place,
 )
+from translator.ir import build
 from translator.ir import nodes as ir
+from translator.ir.builtins.row import Builtin
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.query import last_real
 from translator.ir.symbols import Variable
-from translator.ir.walk import rewrite, walk
+from translator.ir.walk import children, rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 
@@ -39,8 +41,8 @@ def with_single_steps(body: ir.Block) -> ir.Block:
                 others = [ir.Evaluate(step) for step in steps if not uses_in(step)[counter]]
                 is_alone = len(own) == 1 and changing_variables(own[0]) == {counter}
                 is_any_order = is_alone and changing_variables(builders.block(others)).isdisjoint(uses_in(own[0]))
-                stepped = [stepped_counter(step) for step in steps]
-                is_plain = all(pair and is_plain_arithmetic(pair[1], set()) for pair in stepped)
+                stepped = [stepping(step) for step in steps]
+                is_plain = all(each and is_plain_arithmetic(each.amount, set()) for each in stepped)
                 if is_any_order and is_plain and not jumps_out(loop.body):
                     body = builders.block([*loop.body.statements, *others])
                     return [*setup, replace(loop, setup=(), steps=tuple(own), body=body)]
@@ -54,43 +56,81 @@ def with_single_steps(body: ir.Block) -> ir.Block:
     return rewrite(body, change)
 
 
-def without_running_indices(body: ir.Block) -> ir.Block:
+def without_running_indices(body: ir.Block, through_nests: bool = False) -> ir.Block:
+    """With `through_nests`, an inner loop leaves one long step behind it, which the loop around it can work out too.
+
+    That is best done once loops count from fixed starts, since the step would otherwise seem to differ between threads.
+    """
     nodes = list(walk(body))
     stores = Counter(variable_of(written_place(node)) for node in nodes)
     aliased = aliased_variables(nodes)
+    started = {node.variable for node in nodes if isinstance(node, ir.Declare) and node.value}
+    candidates = {variable for variable in started - aliased if stores[variable] == 1}
 
     def change(node: ir.Node) -> ir.Node:
         if not isinstance(node, ir.Block):
             return node
         statements = list(node.statements)
-        declared = {part.variable for part in statements if isinstance(part, ir.Declare) and part.value}
-        candidates = {variable for variable in declared - aliased if stores[variable] == 1}
+        finished = {part.variable for part in statements if isinstance(part, ir.Declare)}
         for at in reversed(range(len(statements))):
-            loop = counted_loop(statements[at])
-            changing = aliased | changing_variables(loop.loop) if loop else aliased
-            if loop and constant_value(loop.step) == 1 and is_plain_arithmetic(loop.start, changing):
-                statements[at] = _closed(loop, candidates.difference(uses_in(loop.bound)), changing)
-            candidates.difference_update(uses_in(statements[at]))
+            statement = statements[at]
+            if (loop := counted_loop(statement)) and constant_value(loop.step) == 1:
+                changing = aliased | changing_variables(statement)
+                indices = candidates if through_nests else candidates & finished
+                statements[at : at + 1] = _closed(loop, indices, finished, changing)
+            finished.difference_update(uses_in(statement))
         return builders.block(statements)
 
     return rewrite(body, change)
 
 
-def _closed(loop: CountedLoop, candidates: set[Variable], changing: set[Variable]) -> ir.For:
-    """`candidates` are declared in the loop's own block, stored to in one place, and not used after the loop."""
+def _closed(
+    loop: CountedLoop, candidates: set[Variable], finished: set[Variable], changing: set[Variable]
+) -> list[ir.Stmt]:
+    """`candidates` are stored to in one place only. Nothing needs the `finished` variables after the loop."""
     statements = list(loop.loop.body.statements)
-    varying = changing | {part.variable for part in statements if isinstance(part, ir.Declare)}
+    inner = {part.variable for part in statements if isinstance(part, ir.Declare)}
+    if not is_plain_arithmetic(loop.start, changing):
+        return [loop.loop]
+    is_measurable = is_plain_arithmetic(loop.bound, changing) and loop.bound.type is loop.counter.type
     heads: dict[Variable, ir.Declare] = {}
+    after: list[ir.Stmt] = []
     while (at := last_real(statements)) >= 0 and isinstance(last := statements[at], ir.Evaluate):
-        if not (stepped := stepped_counter(last.expression)):
+        if not (stepped := stepping(last.expression)):
             break
-        index, step = stepped
-        if index not in candidates or index.type is not loop.counter.type or not is_plain_arithmetic(step, varying):
+        index, step = stepped.old.variable, stepped.amount
+        is_own = index in candidates - inner and index.type is loop.counter.type and not uses_in(loop.bound)[index]
+        if not is_own or not _is_steady(step, changing | inner) or not (index in finished or is_measurable):
             break
         rounds = builders.arithmetic(Op.SUBTRACT, loop.counter, loop.start)
-        heads[index] = ir.Declare(replace(index), builders.plus(index, builders.times(rounds, step)))
+        heads[index] = ir.Declare(replace(index), _after(stepped, rounds))
+        if index not in finished:
+            after.append(build.assign(builders.value(index), _after(stepped, _rounds_of(loop))))
         del statements[at:]
     if not heads:
-        return loop.loop
+        return [loop.loop]
     rest = copy_of(builders.block(statements), {index: builders.value(head.variable) for index, head in heads.items()})
-    return replace(loop.loop, body=builders.block([*reversed(heads.values()), *rest.statements]))
+    return [replace(loop.loop, body=builders.block([*reversed(heads.values()), *rest.statements])), *after]
+
+
+def _after(stepped: Stepping, rounds: ir.Expr) -> ir.Expr:
+    """The index after so many steps. If they may wrap, this wraps to the same value."""
+    wraps = stepped.operation.wraps
+    distance = builders.folded(build.binary(Op.MULTIPLY, rounds, stepped.amount, wraps=wraps))
+    op = Op.ADD if stepped.sign > 0 else Op.SUBTRACT
+    return builders.folded(build.binary(op, builders.value(stepped.old.variable), distance, wraps=wraps))
+
+
+def _rounds_of(loop: CountedLoop) -> ir.Expr:
+    end = builders.plus(loop.bound, int(loop.is_inclusive))
+    return builders.arithmetic(Op.SUBTRACT, build.intrinsic("max", end, loop.start), loop.start)
+
+
+def _is_steady(step: ir.Node, changing: set[Variable]) -> bool:
+    """Whether it is the same in each round. It may be a step that an inner loop has left."""
+    match step:
+        case ir.Binary(_, Op.ADD | Op.SUBTRACT | Op.MULTIPLY) | ir.Intrinsic(_, Builtin(name="max")):
+            return all(_is_steady(part, changing) for part in children(step))
+        case ir.Binary(_, Op.DIVIDE | Op.REMAINDER, _, divisor) if not constant_value(divisor):
+            return False
+    return isinstance(step, ir.Expr) and is_plain_arithmetic(step, changing)

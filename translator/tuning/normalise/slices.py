@@ -1,4 +1,4 @@
-"""Reads a row or a slice through the array that it lies in, so that each element has one name.
+"""Reads a row, a slice or a reference through the array that it lies in, so that each element has one name.
 
 row = m[y]; sum += row[x];    ->    int rowAt = y; sum += m[rowAt, x];
 """
@@ -26,7 +26,22 @@ def without_slices(body: ir.Block) -> ir.Block:
             case ir.Declare(name, ir.View(ArrayType(element), ir.Name(ArrayType() as whole, array), _, (_,))):
                 if element == whole.element and changing.isdisjoint((name, array)):
                     body = _without(name, body)
+            case ir.Declare(name, ir.Element(_, ir.Name(_, array))) if name.by_reference and array not in changing:
+                body = _without_reference(name, body)
     return body
+
+
+def _without_reference(name: Variable, body: ir.Block) -> ir.Block:
+    element = next(node.value for node in walk(body) if isinstance(node, ir.Declare) and node.variable is name)
+    assert isinstance(element, ir.Element)
+    indices = [ir.Declare(builders.temporary(f"{name.name}At", index.type), index) for index in element.indices]
+
+    def change(node: ir.Node) -> ir.Node:
+        if isinstance(node, ir.Name) and node.variable is name:
+            return replace(element, indices=tuple(builders.value(each.variable) for each in indices), span=node.span)
+        return builders.block(indices) if isinstance(node, ir.Declare) and node.variable is name else node
+
+    return builders.block(builders.flattened(rewrite(body, change).statements))
 
 
 def _with_steps_first(node: ir.Node) -> ir.Node:

@@ -108,11 +108,11 @@ def team_candidates(
     )
     if is_ordered and len(folds) > 1:
         long.schedule = replace(long.schedule, threads=(_THREADS // 2,))
-    if joined or strip <= 2 * WARP_SIZE:
+    is_common = all(symbolic.common_rounds(fold.loop) is not None for fold in folds)
+    if joined or strip <= (WARP_SIZE if is_common and area >= WARP_SIZE**2 else 2 * WARP_SIZE):
         return [*joined, long]
     # Short rows repay a team's barriers only if there are many.
     enough = terms.threshold(for_each_multiprocessor(8), terms.maximum(points, terms.multiply(longest, 24)))
-    is_common = all(symbolic.common_rounds(fold.loop) is not None for fold in folds)
     least = terms.threshold(max(_shortest_row(symbolic, folds), 0 if is_common else 48), longest)
     return [long, team("team_short", WARP_SIZE, WARP_SIZE, "the loops are not very short", least, enough)]
 
