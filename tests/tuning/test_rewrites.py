@@ -40,6 +40,8 @@ APPLIED = {
     f"{ID} while (i < n) {{ t.SyncThreads(); b[i] += a[i]; i += t.get_global_size(0); }}": PACKED,
     f"{ID} if (i >= n) return; if (i == 0 || i == n - 1) {{ b[i] = 0; return; }} b[i] = a[i - 1] + a[i + 1];": PACKED,
     f"{ID} int j = t.get_global_id(1); if (i < n && j < n) m[i, j] = a[j];": "neighbouring values of j",
+    f"n = n == 0 ? a.Length : n; {STRIDES} b[i] = a[i];": PACKED,
+    f"n = n != a.Length - 3 ? 7 : a.Length - 9; {STRIDES} b[i] = a[i];": PACKED,
     f"{ID} if (i < a.Length) {{ n += 2; b[i] = a[i] + n; }}": PACKED,
     "short x = (short)t.threadIdx.x; int i = t.blockIdx.x * t.blockDim.x + x; b[i] = a[i];": "each thread takes",
     f"{ID} if (i < a.Length / (n % 5 + 1) && i < a.Length / n * n) b[i] = a[i];": "each thread takes",
@@ -60,6 +62,7 @@ SKIPPED = {
     f"{STRIDES} {{ t.atomicAdd(ref b[i], 1); t.atomicAdd(ref b[i + 64], a[i]); }}": "keep their order",
     f"{STRIDES} b[i] = t.get_global_id(0);": "which thread runs them",
     f"{ID} for (int k = 0; k < n; k++) if (m[i, k] > 0) {{ b[i] = k; break; }}": "a loop that can end early",
+    f"{ID} if (i < 10) b[i] = a[i];": "constant sizes are too small",
     f"{ID} b[i * n] = a[i * n];": "elements that lie apart",
     """float[] s = t.AllocateShared<float>("s", 64); s[t.threadIdx.x] = 0;
         for (int k = 0; k < n; k++) { s[t.threadIdx.x] += m[t.blockIdx.x, k]; t.SyncThreads(); }

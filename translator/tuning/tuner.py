@@ -96,6 +96,8 @@ def tune_kernel(kernel: Function, target: Target, preferences: Preferences) -> R
     for candidate in found:
         _carry_out(report, candidate, arrays, target, is_forced=preferences.tries_everything or not candidate.occasion)
 
+    if found and not report.variants and not report.skipped:
+        report.skipped.append("threads are not merged or rearranged, because its constant sizes are too small to gain")
     last_resort = restricted(subject, arrays)
     # Where a loop's rounds run side by side, the launches that get here are too small to gain by unrolling.
     if report.subject and not any(axis.was_loop and axis.launched for each in found for axis in each.space.axes):

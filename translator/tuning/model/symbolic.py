@@ -148,6 +148,11 @@ class Symbolic(Variables):
                 left, right = self._read(first, is_exact=True), self._read(second, is_exact=True)
                 if left and right and not left.value.unknowns and not right.value.unknowns:
                     return _of_terms(kind, left, right)
+            case ir.Select(_, ir.Binary(_, Op.EQUAL | Op.NOT_EQUAL as op, first, second), if_true, if_false):
+                arms = (if_true, if_false) if op is Op.EQUAL else (if_false, if_true)
+                parts = [self._read(part, is_exact=True) for part in (first, second, *arms)]
+                if len(fixed := [part for part in parts if part and not part.value.unknowns]) == len(parts):
+                    return _chosen(*fixed)
         return None
 
     def _unwrapped(
@@ -305,6 +310,15 @@ def _combined(op: Op, left: Polynomial, right: Polynomial) -> Polynomial | None:
     result = left + right if op is Op.ADD else left - right if op is Op.SUBTRACT else left * right
     variables = [atom for atom in left.unknowns + right.unknowns if isinstance(atom, Variable)]
     return result if set(variables) <= set(result.unknowns) else None
+
+
+def _chosen(left: _Reading, right: _Reading, if_equal: _Reading, otherwise: _Reading) -> _Reading:
+    """Reads `n == 0 ? length : n`, by which a size takes a default. Terms have no choice, so this one is arithmetic."""
+    gap = terms.maximum((left.value - right.value).as_term(), (right.value - left.value).as_term())
+    value = if_equal.value + (otherwise.value - if_equal.value) * Polynomial.of(terms.minimum(gap, 1))
+    parts = (left, right, if_equal, otherwise)
+    needs = (*(need for part in parts for need in part.needs), *terms.at_most(gap, INT32.maximum))
+    return _Reading(Polynomial.of(value.as_term()), needs, 1 + sum(part.size for part in parts))
 
 
 def _of_terms(kind: str, left: _Reading, right: _Reading) -> _Reading | None:
