@@ -19,6 +19,9 @@ SHARED = """int id = t.threadIdx.x; float[] s = t.AllocateShared<float>("s", 32)
     s[id] = a[t.blockIdx.x, id % w]; t.SyncThreads();"""
 
 OWN_SUMS = [
+    f"{ROW} int at = 0; for (int k = 0; k < y; k++) at += keys[k, 0] + 1; {ALONG} t.atomicAdd(ref c[at], a[y, x]);",
+    f"{ROW} for (int x = y * w; x < w; x++) t.atomicAdd(ref c[0], a[0, x]);",
+    f"{ROW} {ALONG} switch (y) {{ case 0: t.atomicAdd(ref c[0], a[y, x]); break; }}",
     f"{ROW} {ALONG} t.atomicAdd(ref o[y, keys[y, x]], a[y, x]);",
     f"{ROW} {ALONG} t.atomicAdd(ref c[y * w + x % 2], a[y, x]);",
     f"{ROW} {ALONG} {{ int at = y * w; while (at % w < keys[y, x]) at++; t.atomicAdd(ref c[at], a[y, x]); }}",
@@ -89,6 +92,7 @@ REACHED = {
         t.atomicAdd(ref d[0], n);""": "team",
 }
 LOOKALIKES = [
+    f"{ROW} float s = 0; for (int k = 0; k < 1 << 30; k++) {{ if (y + k >= h) break; s += a[y + k, 0]; }} c[y] = s;",
     f"{ROW} int at = 0; for (int j = 0; j < 3; j++) for (int x = w; x < h; x++) at++; c[y] = at;",
     f"{ROW} int at = y; for (int j = 0; j < 3; j++) {{ for (int x = j; x <= 4; x++) o[y, x] += c[at++]; at++; }}",
     f"{ROW} int x = 0; ref float cell = ref o[y, x]; x++; cell += o[y, x]; o[y, 2] = o[y, 0];",

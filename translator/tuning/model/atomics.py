@@ -15,8 +15,9 @@ from typing import NamedTuple
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
-from translator.tuning.model.independence import commute, may_collide, operation_of, repeats_float_sums, sharing_axes
+from translator.tuning.model.independence import commute, may_collide, operation_of, repeats_float_sums
 from translator.tuning.model.references import References
+from translator.tuning.model.shared_sums import sharing_axes
 from translator.tuning.model.symbolic import Symbolic
 
 

@@ -23,10 +23,11 @@ from translator.ir.types import INT32
 from translator.ir.walk import walk
 from translator.tuning import builders
 from translator.tuning.model.code import used_names
-from translator.tuning.model.independence import repeats_float_sums, sharing_axes
+from translator.tuning.model.independence import repeats_float_sums
 from translator.tuning.model.loop_forms import with_checked_steps, with_common_rounds, without_wrapped_indices
 from translator.tuning.model.positions import Axis
 from translator.tuning.model.references import References
+from translator.tuning.model.shared_sums import sharing_axes
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import MOST_POINTS
 from translator.tuning.normalise.steps import normalised

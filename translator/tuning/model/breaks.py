@@ -16,15 +16,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from translator.analysis.loops import counted_loop
+from translator.analysis.loops import CountedLoop, counted_loop
+from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
+from translator.ir import plan, terms
+from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.query import is_remark
-from translator.ir.symbols import Variable
 from translator.ir.walk import walk
 from translator.tuning import builders
 from translator.tuning.model.code import is_index_arithmetic
 from translator.tuning.model.symbolic import Symbolic
+
+_FEW_IDLE_ROUNDS = 64
 
 
 class _Guarded(NamedTuple):
@@ -40,9 +44,9 @@ def without_edge_breaks(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> list[ir.
         for guarded in _guarded_forms(loop):
             new = builders.replaced(block, {id(loop): guarded.loop})
             trial = Symbolic(symbolic.subject, new.statements, symbolic.limits)
-            if new is not block and _is_the_same(trial, guarded):
+            if new is not block and (needs := _needs_of(trial, guarded)) is not None:
                 block = new
-                symbolic.conditions += trial.conditions
+                symbolic.conditions += needs
                 break
     return list(block.statements)
 
@@ -66,22 +70,32 @@ def _guarded_forms(loop: ir.For) -> Iterator[_Guarded]:
         return
 
 
-def _is_the_same(symbolic: Symbolic, guarded: _Guarded) -> bool:
-    """It must also add few rounds: the loop has one length for all points, and the test fails only for the last."""
+def _needs_of(symbolic: Symbolic, guarded: _Guarded) -> list[plan.Condition] | None:
+    """The conditions under which the guarded loop does just what the source's does, in not many more rounds."""
     loop, margin = counted_loop(guarded.loop), symbolic.margin(guarded.test)
-    span = symbolic.span(loop) if loop else None
-    if not loop or margin is None or span is None or span.unknowns or not margin.is_linear:
-        return False
-    step, start = symbolic.of(loop.step), symbolic.of(loop.start)
-    if step is None or step.constant != 1 or start is None or loop.is_inclusive:
-        return False
+    if not loop or margin is None or not _keeps_failing(loop, margin):
+        return None
+    harmless = [symbolic.without_overflow(each) for each in guarded.ahead if is_index_arithmetic(symbolic, each)]
+    parts = [*harmless, _with_few_idle_rounds(symbolic, loop, margin)]
+    if len(harmless) < len(guarded.ahead) or None in parts:
+        return None
+    return symbolic.conditions + [need for part in parts for need in part or ()]
+
+
+def _keeps_failing(loop: CountedLoop, margin: Polynomial) -> bool:
     inner = {node.variable for node in walk(loop.loop.body) if isinstance(node, ir.Declare)}
-    is_falling = (margin.coefficient(loop.counter).constant or 0) < 0 and not any(
-        isinstance(atom, Variable) and atom in inner for atom in margin.unknowns
-    )
+    is_falling = margin.is_linear and (margin.coefficient(loop.counter).constant or 0) < 0
+    return is_falling and constant_value(loop.step) == 1 and not loop.is_inclusive and inner.isdisjoint(margin.atoms)
+
+
+def _with_few_idle_rounds(symbolic: Symbolic, loop: CountedLoop, margin: Polynomial) -> list[plan.Condition] | None:
+    """The test must fail only for the last points. A limit far beyond the data stands for "no limit"."""
+    span, start = symbolic.span(loop), symbolic.of(loop.start)
+    if span is None or span.unknowns or start is None:
+        return None
     first = margin.substitute(loop.counter, start)
-    is_far_edge = {first.coefficient(axis).sign for axis in symbolic.axes if axis in first.atoms} == {-1}
-    needs = [symbolic.without_overflow(each) for each in guarded.ahead]
-    symbolic.conditions += [need for part in needs for need in part or ()]
-    is_harmless = None not in needs and all(is_index_arithmetic(symbolic, each) for each in guarded.ahead)
-    return is_falling and is_far_edge and is_harmless
+    needs: list[plan.Condition] = []
+    most = symbolic.extreme(first, True, needs)
+    if most is None or {first.coefficient(axis).sign for axis in symbolic.axes if axis in first.atoms} != {-1}:
+        return None
+    return needs + terms.at_most(span.as_term(), (most + _FEW_IDLE_ROUNDS).as_term())

@@ -14,13 +14,13 @@ from functools import reduce
 
 from translator.analysis.polynomial import Atom, Polynomial
 from translator.analysis.restrict import Inapplicable
-from translator.ir import nodes as ir
 from translator.ir import plan, terms
 from translator.ir.fold import constant_value
-from translator.ir.query import conjuncts, is_integer
+from translator.ir.query import is_integer
 from translator.ir.symbols import Variable
 from translator.ir.types import UINT32
 from translator.tuning.model.references import Reference, References
+from translator.tuning.model.shared_sums import sharing_axes
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
 
@@ -96,40 +96,6 @@ def may_collide(uses: list[Reference], threads: Collection[Variable]) -> bool:
 def repeats_float_sums(uses: list[Reference]) -> bool:
     """Whether one point may add floats to the array more than once."""
     return sums_floats(uses) and (len(uses) > 1 or bool(uses[0].loops))
-
-
-def sharing_axes(symbolic: Symbolic, uses: list[Reference], threads: Collection[Variable]) -> list[Variable]:
-    """Those of the axes along which threads add to the same elements, whose sums then have no fixed order.
-
-    A test such as `i == 0` or `i + 1 >= n` may leave a single thread to add everything, so it rules its axis out.
-    """
-    harmless = {id(loop.loop.condition) for loop in symbolic.loops.values()}
-    for node in symbolic.nodes:
-        if isinstance(node, ir.If) and not node.otherwise:
-            harmless |= {id(test) for test in conjuncts(node.condition) if _passes_first_two(symbolic, test)}
-    tests = [
-        node
-        for node in symbolic.nodes
-        if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS and id(node) not in harmless
-    ]
-    telling = [use.follows for use in uses]
-    telling += [symbolic.follows(test) for test in tests] if any(use.path for use in uses) else []
-    return [axis for axis in threads if not any(axis in axes for axes in telling)]
-
-
-def _passes_first_two(symbolic: Symbolic, test: ir.Expr) -> bool:
-    """Whether it is a test for the data's far end, which the launch can see that an axis's first two values pass."""
-    margin = symbolic.margin(test, symbolic.peek)
-    axes = list(symbolic.axes.intersection(margin.atoms)) if margin else []
-    if not margin or len(axes) != 1 or margin.coefficient(axes[0]).sign >= 0:
-        return False
-    needs: list[plan.Condition] = []
-    least = [symbolic.extreme(margin.substitute(axes[0], Polynomial.of(value)), False, needs) for value in (0, 1)]
-    if not all(each is not None and each.atoms for each in least):
-        return False
-    symbolic.margin(test)
-    symbolic.conditions += needs + [need for each in least if each for need in terms.at_most(0, each.as_term())]
-    return True
 
 
 def _check_atomics(space: Space, symbolic: Symbolic, uses: list[Reference], had_order: bool) -> None:

@@ -38,18 +38,18 @@ def _carrying(symbolic: Symbolic, array: Variable, loop: CountedLoop) -> ir.Bloc
     statements = list(loop.loop.body.statements)
     uses = References(symbolic, statements, [array]).all
     writes = [use for use in uses if use.writes]
-    if len(writes) != 1 or not (own := writes[0].indices) or not isinstance(writes[0].node.type, Scalar):
+    if len(writes) != 1 or not (current := writes[0].indices) or not isinstance(writes[0].node.type, Scalar):
         return None
     inner = {node.variable for node in walk(loop.loop.body) if isinstance(node, ir.Declare)}
-    if not all(inner.isdisjoint(index.atoms) and index.is_linear for index in own):
+    if not all(inner.isdisjoint(index.atoms) and index.is_linear for index in current):
         return None
-    previous = tuple(index.substitute(loop.counter, Polynomial.of(loop.counter) - 1) for index in own)
-    reads = [use for use in uses[: uses.index(writes[0])] if use.indices == previous != own]
+    previous = tuple(index.substitute(loop.counter, Polynomial.of(loop.counter) - 1) for index in current)
+    reads = [use for use in uses[: uses.index(writes[0])] if use.indices == previous]
     certain = [use for use in reads if not use.path]
-    if not certain or any(use.indices != own for use in uses if use not in reads):
+    if not certain or any(use.indices != current for use in uses if use not in reads):
         return None
     # With a step of 0 at run time, the two would be one element.
-    if not any((index - before).constant for index, before in zip(own, previous, strict=True)):
+    if not any((index - before).constant for index, before in zip(current, previous, strict=True)):
         return None
     variable = builders.temporary(f"{array.name}Before", writes[0].node.type)
     carried = builders.value(variable)

@@ -36,7 +36,7 @@ from translator.tuning.model.loop_forms import with_checked_steps, with_common_r
 from translator.tuning.model.positions import Axis, with_axes
 from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
 from translator.tuning.normalise.steps import without_barriers
-from translator.tuning.normalise.totals import with_totals_in_rounds
+from translator.tuning.normalise.totals import Totals, with_totals_in_rounds
 from translator.tuning.subject import Subject
 from translator.tuning.wording import listed
 
@@ -102,16 +102,19 @@ def find_space(subject: Subject) -> Space:
     if totals := with_totals_in_rounds(subject, body):
         with suppress(Inapplicable):
             space = _space_of(subject, totals.body, had_barriers)
-            # A launch uses a space only if it has a point. If the points are rounds, some thread has one.
-            if any(axis.was_loop for axis in space.axes):
-                return space
-            # A loop that all points run alike may share its loads, which atomics would hinder.
-            symbolic = space.symbolic()
-            if not totals.needs_a_round and not any(
-                symbolic.term(loop.start) is not None for loop in symbolic.loops.values()
-            ):
+            if _suits(totals, space):
                 return space
     return _space_of(subject, body, had_barriers)
+
+
+def _suits(totals: Totals, space: Space) -> bool:
+    """Whether it is right, and likely to pay, to publish these totals in each round."""
+    if any(axis.was_loop for axis in space.axes):
+        return True  # A launch uses a space only if it has a point, so here some thread has a round.
+    # A loop that starts alike for all points may share its loads, which atomics in it would hinder.
+    symbolic = space.symbolic()
+    starts_alike = any(symbolic.term(loop.start) is not None for loop in symbolic.loops.values())
+    return not totals.needs_a_round and not starts_alike
 
 
 def _space_of(subject: Subject, body: list[ir.Stmt], had_barriers: bool) -> Space:

@@ -2,6 +2,8 @@
 
 int i = start;                               for (int i = start; i < n; i += step)
 while (i < n) { body; i += step; }    ->         body;
+
+int k; for (k = 0; k < n; k++) a; for (k = 1; k < m; k++) b;    ->    each loop declares a k of its own
 """
 
 from __future__ import annotations

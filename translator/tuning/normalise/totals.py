@@ -67,11 +67,12 @@ def with_totals_in_rounds(subject: Subject, body: Sequence[ir.Stmt]) -> Totals |
         start = constant_value(declaration.value) if declaration and declaration.value else None
         is_one_element = all(constant_value(place) is not None for place in places)
         is_repeatable = start == 0 or (start is not None and operation in ("min", "max", "or"))
+        # Nothing may see the total's running value: apart from the atomic, its only uses are its own updates.
         gathering = sum(uses_in(update)[total] for update in _updates(subject, loop.body, total, operation))
         only_gathers = 0 < gathering == uses_in(builders.block(statements))[total] - uses_in(statement)[total]
         if not (declaration and is_integer(type) and is_one_element and is_repeatable and only_gathers):
             return None
-        needs_a_round |= start != 0 or operation in _OTHER_END
+        needs_a_round |= start != 0 or operation in ("min", "max")
         declarations.append(declaration)
         atomics.append(atomic)
     published = subject.written.intersection(uses_in(builders.block(atomics)))
@@ -121,7 +122,7 @@ def _update_in(node: ir.Node, total: ir.Expr) -> tuple[str, ir.Expr] | None:
         case ir.Evaluate(ir.Assign(_, target, ir.Binary(_, op, left, value))) if target == left == total:
             return (_UPDATES[op], value) if op in _UPDATES else None
         case ir.Evaluate(ir.Assign(_, target, ir.Intrinsic(_, builtin, (left, right)))) if target == total:
-            is_extremum = builtin.name in _OTHER_END and total in (left, right)
+            is_extremum = builtin.name in ("min", "max") and total in (left, right)
             return (builtin.name, right if left == total else left) if is_extremum else None
         case ir.If(ir.Binary(_, op, left, right), ir.Block((ir.Evaluate(ir.Assign(_, target, value)),)), None):
             if target == total and op in _ORDERINGS and (left, right) in ((value, total), (total, value)):

@@ -91,8 +91,8 @@ class _Stager:
         """Each loop's round, counted from the start of what the tiles hold."""
 
     def rewritten(self, body: Sequence[ir.Stmt]) -> list[ir.Stmt]:
-        outside, *nests = self._tiling.nests
-        tiles = [self._tiling.tiles[load] for load in outside.loads if load in self._tiling.tiles]
+        top, *nests = self._tiling.nests
+        tiles = [self._tiling.tiles[load] for load in top.loads if load in self._tiling.tiles]
         for tile in tiles:
             read = self._tile_read(tile)
             self._reads |= {id(node): read for node in tile.load.nodes}
@@ -133,8 +133,9 @@ class _Stager:
         fixed = [load for load in nest.loads if not any(each.rounds for each in load.coordinates)]
         before = [*self._filled([tile for tile in tiles if not tile.is_streamed]), *map(self._value, fixed)]
         if not streamed:
-            refill = [builders.barrier()] if tiles and nest.outside else []
-            return [*before, self._arithmetic(nest, builders.value(0), count), *refill]
+            # The next round of a loop around the nest fills the same tiles, which all must have finished reading.
+            wait = [builders.barrier()] if tiles and nest.outside else []
+            return [*before, self._arithmetic(nest, builders.value(0), count), *wait]
 
         strip, done = tiling.held[outer], builders.temporary(f"{outer.loop.counter.name}Done")
         nexts = {tile: self._registers(tile) for tile in streamed}
