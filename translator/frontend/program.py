@@ -15,6 +15,8 @@ class HostSignature(NamedTuple):
     namespace: str
     parameters: tuple[tuple[str, str], ...]
     is_public: bool
+    suffix: str = ""
+    """Of a generic kernel: its type arguments, as its name ends in them, such as `_float`."""
 
 
 @dataclass(eq=False, slots=True)

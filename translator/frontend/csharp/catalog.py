@@ -9,9 +9,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from translator.frontend.csharp.records import implied_members
+from translator.frontend.csharp import extension_blocks, primary_constructors, records
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.outline import parse_outline
+from translator.frontend.csharp.types import LATE_ARRIVALS
 from translator.ir.source import Source
 from translator.support.diagnostics import TranslationError
 
@@ -86,15 +87,26 @@ class Definition:
 
     @cached_property
     def _implied(self) -> list[Placed]:
-        if self.kind != "struct" or not self.has_modifier("record"):
-            return []
         part, imports = next((part for part in self.parts if part[0].parameters), self.parts[0])
-        return [Placed(member, imports) for member in implied_members(part)]
+        if self.has_modifier("record"):
+            members = records.implied_members(part) if self.kind == "struct" else []
+        else:
+            members = primary_constructors.implied_members(self, part) if part.parameters else []
+        return [Placed(member, imports) for member in members]
+
+    @cached_property
+    def _from_extension_blocks(self) -> list[Placed]:
+        return [
+            Placed(method, imports)
+            for part, imports in self.parts
+            for block in part.extensions
+            for method in extension_blocks.static_methods(block)
+        ]
 
     @property
     def all_declarations(self) -> list[Placed]:
-        """The declared members, preceded by those that C# adds to a record."""
-        return [*self._implied, *self.declarations]
+        """The declared members, preceded by those that C# adds for a record or a primary constructor."""
+        return [*self._implied, *self.declarations, *self._from_extension_blocks]
 
     @cached_property
     def members(self) -> dict[str, list[Placed]]:
@@ -207,8 +219,7 @@ class Catalog:
         if not user.is_library:
             public = [item for item in found if item.has_modifier("public")]
             own = self._types.get(namespace, {}).get(name, [])
-            # .NET Framework has no Half, so a program for it may bring its own.
-            found = (own or public) if name == "Half" else (public or own)
+            found = (own or public) if name in LATE_ARRIVALS else (public or own)
         found = [definition for definition in found if len(definition.declaration.type_parameters) == arity]
         if len(found) > 1:
             # A folder may hold several projects, each with its own `Program`.
@@ -228,15 +239,6 @@ class Catalog:
 
     def namespaces_with(self, name: str) -> list[str]:
         return [space for table in (library_type_names(), self._types) for space in table if name in table[space]]
-
-    @cached_property
-    def extension_blocks(self) -> list[tuple[Definition, Imports, syntax.TypeDeclaration]]:
-        return [
-            (definition, imports, block)
-            for definition in self.input_definitions()
-            for part, imports in definition.parts
-            for block in part.extensions
-        ]
 
     def input_definitions(self) -> Iterator[Definition]:
         for by_name in self._types.values():

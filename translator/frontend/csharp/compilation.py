@@ -92,7 +92,7 @@ class Compilation:
         function.comment = declaration.comment
         function.external = attributes.external_of(declaration)
         function.inlining = attributes.inlining_of(declaration)
-        if (operator := method.name.removeprefix("operator ")) in _OPERATOR_NAMES and not method.given:
+        if (operator := method.name.removeprefix("operator ")) in _OPERATOR_NAMES and _may_overload(method):
             function.operator = operator
 
         def blamed(span: Span) -> Span:
@@ -162,6 +162,11 @@ def _identity(method: Method) -> object:
     types = [type for _, type in method.site.type_arguments]
     plain = [replace(type, flavour=cs.Flavour.ARRAY) if isinstance(type, cs.ArrayOf) else type for type in types]
     return method.declaration, method.owner, *plain
+
+
+def _may_overload(operator: Method) -> bool:
+    """Whether C++ can have it as an operator. One from an `extension` block may be for an array or a number."""
+    return not operator.given and not getattr(operator.declaration, "extension", None)
 
 
 def _function_name(method: Method) -> str:

@@ -28,6 +28,8 @@ def _may_satisfy(resolver: Resolver, type: cs.CsType, bound: syntax.TypeSyntax |
         return (
             not (isinstance(type, cs.Named) and type.definition.has_modifier("abstract")) and is_class == is_reference
         )
+    if cs.optional_of(type):
+        return bound in ("notnull", "default")
     if bound == "unmanaged":
         return not is_reference and not _holds_managed(resolver, type, set())
     if isinstance(bound, str):

@@ -8,10 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from translator.frontend.csharp import attributes, inline_arrays, project
-from translator.frontend.csharp.catalog import Catalog, Definition, find_attribute
+from translator.frontend.csharp import attributes, marshalled_arrays, project
+from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.catalog import Catalog, Definition, find_attribute, find_attributes
 from translator.frontend.csharp.compilation import Compilation
-from translator.frontend.csharp.host_signature import host_signature
+from translator.frontend.csharp.constraints import broken_constraint
+from translator.frontend.csharp.host_signature import host_signature, suffix_of
 from translator.frontend.csharp.methods import Method
 from translator.frontend.csharp.resolver import Member, plain_type
 from translator.frontend.csharp.syntax import nodes as syntax
@@ -38,7 +40,7 @@ def read_program(
     marked = [member for definition in catalog.input_definitions() for member in _marked_members(definition)]
     marked = [member for member in marked if not member.imports.unit.is_reference]
     marked.sort(key=lambda member: (order[member.declaration.span.source], member.declaration.span.start))
-    outcomes = [_translate(compilation, member) for member in marked]
+    outcomes = [_translate(compilation, member, types) for member in marked for types in _type_lists(member)]
     kernels = list(filter(None, outcomes))
     for kernel in kernels:
         _add_warnings(compilation, kernel)
@@ -53,7 +55,7 @@ def _add_warnings(compilation: Compilation, kernel: KernelOutcome) -> None:
         reach = Reach([kernel.function])
         warnings = [
             *compilation.statics.warnings_for(reach.globals),
-            *inline_arrays.copies_that_matter(compilation, reach),
+            *marshalled_arrays.copies_that_matter(compilation, reach),
         ]
         kernel.diagnostics = in_source_order([*kernel.diagnostics, *warnings])
 
@@ -75,7 +77,7 @@ def _near_misses(marked: list[Member]) -> Iterator[Diagnostic]:
         elif "static" not in method.modifiers:
             reason, help = "is not static", "add `static`"
         else:
-            reason, help = "is generic or takes a reference", "call it from a kernel"
+            reason, help = "is generic or takes a reference", "call it from a kernel, or add `[CudafyFor(typeof(...))]`"
         message = f"no kernels found: `{method.name}` {reason}, so it is a device function"
         yield ProgramCode.NO_KERNELS.at(method.span, message, help)
 
@@ -96,19 +98,31 @@ def _constant_memory(compilation: Compilation, marked: list[Member]) -> Iterator
                     yield value.symbol
 
 
-def _translate(compilation: Compilation, member: Member) -> KernelOutcome | None:
-    """Translates a marked member. Returns None if it is not a kernel, but a field or a device function, for example."""
+def _type_lists(member: Member) -> Sequence[syntax.Attribute | None]:
+    return find_attributes(member.declaration, "CudafyFor") or (None,)
+
+
+def _translate(compilation: Compilation, member: Member, types: syntax.Attribute | None) -> KernelOutcome | None:
+    """Translates a marked member. Returns None if it is not a kernel, but a field or a device function, for example.
+
+    `types` is the `[CudafyFor]` that gives a generic kernel its type arguments.
+    """
     declaration = member.declaration
     if not isinstance(declaration, syntax.MethodDeclaration):
         return None
     outcome = KernelOutcome(declaration.name, member.owner.qualified_name, declaration.span, None)
     outcome.file_comment = member.imports.unit.comment
     try:
-        method = _kernel_method(compilation, member, declaration)
+        method = _kernel_method(compilation, member, declaration, has_types=types is not None)
         if method is None:
             return None
+        if types:
+            method = _instantiated(method, types)
+            outcome.name += suffix_of(method)
         outcome.host_signature = host_signature(method)
         instance = compilation.instance(method, None, declaration.span, is_kernel=True)
+        if types:
+            instance.function.name, instance.function.span = outcome.name, types.span
         outcome.diagnostics = compilation.diagnostics_from(instance)
         if not any(found.is_error for found in outcome.diagnostics):
             outcome.function = instance.function
@@ -118,7 +132,9 @@ def _translate(compilation: Compilation, member: Member) -> KernelOutcome | None
     return outcome
 
 
-def _kernel_method(compilation: Compilation, member: Member, declaration: syntax.MethodDeclaration) -> Method | None:
+def _kernel_method(
+    compilation: Compilation, member: Member, declaration: syntax.MethodDeclaration, *, has_types: bool
+) -> Method | None:
     words = attributes.words_of(find_attribute(declaration, "Cudafy") or find_attribute(declaration, "CudafyDummy"))
     is_void = isinstance(declaration.result, syntax.KeywordType) and declaration.result.keyword == "void"
     owner = member.owner.definition
@@ -128,7 +144,7 @@ def _kernel_method(compilation: Compilation, member: Member, declaration: syntax
 
     if "Struct" in words or "Constant" in words:
         raise refused("is marked as a struct or a constant", "write [Cudafy], or [Cudafy(eCudafyType.Device)]")
-    is_demanded = "Global" in words
+    is_demanded = "Global" in words or has_types
     if not is_demanded and ("Device" in words or not is_void):
         return None
     if not is_void:
@@ -139,14 +155,38 @@ def _kernel_method(compilation: Compilation, member: Member, declaration: syntax
         raise refused("is not static", "add `static`")
     method = compilation.method(member)
     outer_types = [outer.definition.declaration for outer in member.site.owners()]
-    is_generic = declaration.type_parameters or any(outer.type_parameters for outer in outer_types)
+    is_in_generic_type = any(outer.type_parameters for outer in outer_types)
+    is_generic = is_in_generic_type or (declaration.type_parameters and not has_types)
     takes_references = any(item.modifiers & {"ref", "out", "in"} for item in method.written_parameters)
     if is_generic or takes_references:
         if not is_demanded and _is_called(compilation, declaration.name):
             return None
-        if is_generic:
+        if is_in_generic_type:
             raise refused("is generic", "call it from a kernel with fixed types, marking it eCudafyType.Device")
+        if is_generic:
+            raise refused("is generic", "add a `[CudafyFor(typeof(float))]` for each list of type arguments")
         raise refused("has a `ref` or `out` parameter", "use an array of one element, or mark it eCudafyType.Device")
+    return method
+
+
+def _instantiated(kernel: Method, types: syntax.Attribute) -> Method:
+    def refused(problem: str, help: str) -> TranslationError:
+        return CSharpCode.BAD_KERNEL.refusal(types.span, f"the kernel `{kernel.name}` {problem}", help)
+
+    def arguments_of(attribute: syntax.Attribute) -> tuple[cs.CsType, ...]:
+        given = attributes.arguments_of(attribute)
+        written = [item.type for item in given if isinstance(item, syntax.TypeOperator) and item.keyword == "typeof"]
+        if not written or not len(given) == len(written) == len(kernel.type_parameters):
+            count = len(kernel.type_parameters)
+            raise refused(f"has {count} type parameter{'s' * (count != 1)}", "give `CudafyFor` one `typeof` for each")
+        return kernel.resolver.types(written, kernel.site)
+
+    marks, arguments = find_attributes(kernel.declaration, "CudafyFor"), arguments_of(types)
+    if arguments in map(arguments_of, marks[: marks.index(types)]):
+        raise refused("is given these types twice", "remove one `CudafyFor`")
+    method, bound = kernel.instantiate(arguments), dict(zip(kernel.type_parameters, arguments, strict=True))
+    if broken := broken_constraint(method.resolver, method.declaration.constraints, bound, method.site):
+        raise refused(broken, "give it another type")
     return method
 
 

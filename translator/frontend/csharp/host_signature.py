@@ -14,7 +14,11 @@ def host_signature(method: Method) -> HostSignature | None:
         return None
     owners = [owner.definition for owner in method.site.owners()]
     is_public = "public" in method.declaration.modifiers and all(owner.has_modifier("public") for owner in owners)
-    return HostSignature(method.owner.definition.namespace, spelled, is_public)
+    return HostSignature(method.owner.definition.namespace, spelled, is_public, suffix_of(method))
+
+
+def suffix_of(method: Method) -> str:
+    return "".join(f"_{cs.identifier_for(type)}" for _, type in method.site.type_arguments)
 
 
 class _UnspellableError(Exception):

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from translator.frontend.csharp import attributes, declarations
+from translator.frontend.csharp import attributes, declarations, primary_constructors
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import Definition, find_attribute
 from translator.frontend.csharp.resolver import Member, Site
@@ -175,7 +175,7 @@ class Lowering:
                 raise CSharpCode.UNSUPPORTED.refusal(first.declaration.span, message, help)
         if definition.has_modifier("static"):
             raise CSharpCode.WRONG_KIND.refusal(use, f"the static class `{type}` has no values", "use its members")
-        if feature := _unsupported_feature(definition):
+        if feature := _unsupported_feature(definition) or self._unsupported_storage(type):
             message = f"`{type}` {feature}, which device code does not support"
             raise CSharpCode.UNSUPPORTED_TYPE.refusal(use, message, "declare a struct with fields and a constructor")
         struct.comment, struct.span = declaration.comment, declaration.span
@@ -187,6 +187,24 @@ class Lowering:
             span = use if definition.is_library else member.declaration.span
             self._fields[type, member.declaration] = field = self._field_for(member, span)
             self._add_field(struct, field, span)
+
+    def _unsupported_storage(self, type: Named) -> str:
+        resolver = self._compilation.resolver
+        for holder in resolver.lineage(type):
+            for name in primary_constructors.unclear_parameters(holder.definition):
+                return f"may keep its parameter `{name}` for a member that cannot be read"
+            for name in primary_constructors.kept_parameters(holder.definition):
+                if len({member.owner for member in resolver.all_members(holder, name)}) > 1:
+                    return f"has a parameter `{name}` that an inherited member hides"
+        if not cs.is_inline_array(type):
+            return ""
+        fields = [member.declaration for member in self.stored_members(type)]
+        is_plain = len(fields) == 1 and isinstance(fields[0], syntax.FieldDeclaration) and not fields[0].value
+        if not is_plain or type.definition.kind != "struct" or type.definition.declaration.parameters:
+            return "is an `InlineArray` with other than one plain field"
+        is_nested = "fixed" in fields[0].modifiers or find_attribute(fields[0], "MarshalAs")
+        element = self.member_type(self.stored_members(type)[0])
+        return "is an `InlineArray` of arrays" if is_nested or isinstance(element, ArrayOf) else ""
 
     def _add_field(self, struct: ir.StructType, field: ir.Field, span: Span) -> None:
         if _contains(ir.stored_type(field), struct):
@@ -207,6 +225,8 @@ class Lowering:
         size = None
         if isinstance(declaration, syntax.FieldDeclaration) and declaration.buffer_size:
             size, type = parse_expression(declaration.buffer_size), ir.ArrayType(type)
+        elif repeated := attributes.arguments_of(member.owner.definition.attribute("InlineArray")):
+            size, type = repeated[0], ir.ArrayType(type)
         elif isinstance(type, ir.ArrayType) and type.rank == 1:
             size = attributes.named_argument(find_attribute(declaration, "MarshalAs"), "SizeConst")
         length = self._compilation.statics.integer(size, member.site) if size else None
@@ -214,7 +234,8 @@ class Lowering:
             message = "a buffer needs at least one element"
             raise CSharpCode.BAD_CONSTANT.refusal(size.span, message, "give a positive size")
         field = ir.Field(declaration.name, type, length, declaration.comment)
-        if length and "fixed" not in declaration.modifiers and not declaration.span.source.is_library:
+        is_copied_by_dotnet = "fixed" in declaration.modifiers or cs.is_inline_array(member.owner)
+        if length and not is_copied_by_dotnet and not declaration.span.source.is_library:
             self.marshalled_arrays.add(field)
         return field
 
@@ -246,10 +267,8 @@ class Lowering:
 
 
 def _unsupported_feature(definition: Definition) -> str:
-    if definition.attribute("InlineArray"):
-        return "is an `InlineArray`"
     if not definition.has_modifier("record"):
-        return "has a primary constructor" if any(part.parameters for part, _ in definition.parts) else ""
+        return ""
     if definition.kind == "class":
         return "is a record class"
     for first, *others in definition.members.values():

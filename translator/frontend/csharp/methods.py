@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from translator.frontend.csharp import attributes
+from translator.frontend.csharp import attributes, extension_blocks
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import resolve_attribute_aliases
 from translator.frontend.csharp.resolver import Member, Resolver, Site, built_in_or
@@ -63,7 +63,7 @@ class Method:
     def of(cls, resolver: Resolver, member: Member) -> Method:
         method = member.declaration
         assert isinstance(method, syntax.MethodDeclaration)
-        parameters = parse_parameters(method.parameters)
+        parameters = extension_blocks.parameters_of(method)
         return cls(
             resolver, method.name, member.site, method, parameters, method.result, method.body, method.type_parameters
         )
@@ -95,6 +95,10 @@ class Method:
     @property
     def is_constructor(self) -> bool:
         return self.name == CONSTRUCTOR
+
+    @property
+    def is_primary_constructor(self) -> bool:
+        return "primary" in self.declaration.modifiers
 
     @property
     def has_receiver(self) -> bool:
@@ -134,6 +138,8 @@ class Method:
 
     @cached_property
     def body(self) -> syntax.Block | syntax.Expression | None:
+        if self.is_primary_constructor:
+            return syntax.Block(self.span, [])
         return parse_body(self.written_body) if isinstance(self.written_body, syntax.Deferred) else self.written_body
 
     @cached_property

@@ -70,6 +70,22 @@ class Site:
         """Returns the types that the type parameters in scope stand for."""
         return {type for _, type in self.type_arguments} | {type for owner in self.owners() for type in owner.arguments}
 
+    def parameter_named(self, written: syntax.TypeSyntax | None) -> str | None:
+        """The type parameter that a type is, if it is one."""
+        if not isinstance(written, syntax.NamedType) or written.qualifier or written.arguments:
+            return None
+        names = [name for name, _ in self.type_arguments]
+        names += [name for owner in self.owners() for name in owner.definition.declaration.type_parameters]
+        return written.name if written.name in names else None
+
+    def bounds_of(self, name: str) -> list[syntax.TypeSyntax | str]:
+        """What the `where` clauses say of a type parameter."""
+        clauses = list(self.constraints)
+        if name not in dict(self.type_arguments):
+            parts = [part for owner in self.owners() for part, _ in owner.definition.parts]
+            clauses = [item for part in parts for item in part.constraints]
+        return [item.bound for item in clauses if item.parameter == name]
+
 
 class Member(NamedTuple):
     """A member of `owner`, the type that declares it."""
@@ -111,6 +127,19 @@ def _system_type(name: str, arguments: tuple[CsType, ...]) -> CsType | None:
     if name == "ValueTuple" and len(arguments) > 1:
         return cs.TupleOf(arguments)
     return None if arguments else _SYSTEM_TYPES.get(name)
+
+
+def optional(type: CsType) -> Named:
+    return Named(library_definitions("System", "Nullable")[0], (type,))
+
+
+def _is_value_type(type: CsType, written: syntax.TypeSyntax, site: Site) -> bool:
+    """Whether `?` makes it a `Nullable<T>`. On a type parameter that may be a class, `?` is only a remark."""
+    if name := site.parameter_named(written):
+        return not {"struct", "unmanaged"}.isdisjoint(site.bounds_of(name))
+    if isinstance(type, Named):
+        return type.definition.kind in ("struct", "enum") and not cs.optional_of(type)
+    return not cs.is_nullable(type) and type not in (cs.OBJECT, cs.DYNAMIC)
 
 
 def require_tuple_names(names: list[str | None], span: Span) -> None:
@@ -158,7 +187,7 @@ class Resolver:
                 return cs.TupleOf(tuple([self.type(item, site) for item in written.elements]), tuple(written.names))
             case syntax.NullableType():
                 inner = self.type(written.inner, site)
-                return inner if cs.is_nullable(inner) else cs.Placeholder(f"{inner}?", "use a value and a `bool`")
+                return optional(inner) if _is_value_type(inner, written.inner, site) else inner
         found = self._type_or_namespace(written, site)
         if isinstance(found, Namespace):
             message = f"`{found.name}` is a namespace, not a type"
@@ -225,8 +254,7 @@ class Resolver:
                 for container in self.imported(level)
             ]
             types = list(dict.fromkeys(item for item in imported if isinstance(item, CsType)))
-            # .NET Framework has no Half, so a program for it may bring its own.
-            types = [item for item in types if not cs.is_half(item)] or types
+            types = [item for item in types if not cs.is_late_arrival(item)] or types
             if len(types) > 1:
                 names = " or ".join(f"`{item.qualified_name if isinstance(item, Named) else item}`" for item in types)
                 raise CSharpCode.AMBIGUOUS.refusal(span, f"`{name}` could be {names}", "write its full name")

@@ -88,12 +88,14 @@ class Named(CsType):
     outer: Named | None = None
 
     def __str__(self) -> str:
+        if inner := optional_of(self):
+            return f"{inner}?"
         return self.definition.name + (f"<{', '.join(map(str, self.arguments))}>" if self.arguments else "")
 
     @property
     def qualified_name(self) -> str:
         container = self.outer.qualified_name if self.outer else self.definition.namespace
-        return f"{container}.{self}" if container else str(self)
+        return f"{container}.{self}" if container and not optional_of(self) else str(self)
 
 
 BOOL = Primitive("bool", "Boolean", ir.BOOL)
@@ -144,6 +146,16 @@ def is_thread(type: CsType) -> bool:
     return isinstance(type, Named) and type.definition.full_name == "Cudafy.GThread"
 
 
+LATE_ARRIVALS = frozenset(
+    ["Half", "Quaternion", "Matrix4x4", "Unsafe", "MemoryMarshal", "Func", "Action", "Predicate", "Comparison"]
+)
+"""The library's types that some versions of .NET lack. A program's own type or member of that name takes priority."""
+
+
+def is_late_arrival(type: object) -> bool:
+    return isinstance(type, Named) and type.definition.is_library and type.definition.name in LATE_ARRIVALS
+
+
 def is_half(type: object) -> bool:
     """Whether the type is .NET's Half. C# takes it for a struct with operators, and the IR for a scalar."""
     return isinstance(type, Named) and type.definition.is_library and type.definition.full_name == "System.Half"
@@ -156,6 +168,20 @@ def is_object(type: CsType) -> TypeGuard[Named]:
 
 def is_nullable(type: CsType) -> bool:
     return isinstance(type, ArrayOf | PointerTo) or is_object(type)
+
+
+def optional_of(type: CsType) -> CsType | None:
+    """The `T` of a `T?` that is a value type, which the checker calls an optional. None for any other type."""
+    is_optional = isinstance(type, Named) and type.definition.is_library and type.definition.name == "Nullable"
+    return type.arguments[0] if isinstance(type, Named) and is_optional else None
+
+
+def takes_null(type: CsType) -> bool:
+    return is_nullable(type) or optional_of(type) is not None
+
+
+def is_inline_array(type: CsType) -> TypeGuard[Named]:
+    return isinstance(type, Named) and type.definition.attribute("InlineArray") is not None
 
 
 def is_stack_only(type: CsType) -> bool:

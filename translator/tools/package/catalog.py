@@ -106,8 +106,9 @@ class Catalog:
             if signature := entry.outcome.host_signature:
                 owner = entry.outcome.scope.removeprefix(signature.namespace).lstrip(".").replace(".", "_")
                 types = tuple(type for type, _ in signature.parameters)
-                method = LaunchMethod(entry.name, number, signature)
-                found.setdefault((signature.namespace, f"{owner}_Launches", entry.name, types), []).append(method)
+                for name in dict.fromkeys([entry.name, entry.name + signature.suffix]):
+                    method = LaunchMethod(name, number, signature)
+                    found.setdefault((signature.namespace, f"{owner}_Launches", name, types), []).append(method)
         classes: dict[tuple[str, str], list[LaunchMethod]] = {}
         for (namespace, owner, _, _), methods in found.items():
             if len(methods) == 1:

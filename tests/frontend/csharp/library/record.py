@@ -9,10 +9,10 @@ import translator
 from translator.run.backends.dotnet.backend import DotnetBackend
 from translator.run.module import LoadedModule
 
-from . import char_runs, half_suite, number_suites, type_suites
+from . import char_runs, geometry_suites, half_suite, number_suites, type_suites
 from .suite import RECORDING, write_source
 
-SUITES = [*number_suites.SUITES, *type_suites.SUITES, half_suite.SUITE]
+SUITES = [*number_suites.SUITES, *type_suites.SUITES, half_suite.SUITE, *geometry_suites.SUITES]
 # Otherwise the case mappings are those of whichever ICU library is installed.
 INVARIANT_GLOBALIZATION = "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"
 

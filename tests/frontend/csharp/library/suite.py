@@ -24,7 +24,7 @@ DTYPES = {
 }
 _NAMESPACES = (
     "System System.Buffers.Binary System.Collections.Generic System.Linq System.Numerics System.Threading"
-    " Cudafy Cudafy.Types"
+    " System.Runtime.CompilerServices Cudafy Cudafy.Types"
 )
 _CUDAFY_EXTENSIONS = "Cudafy.Atomics Cudafy.IntegerIntrinsics Cudafy.SIMDFunctions Cudafy.WarpShuffleFunctions"
 _BLOCK = 32

@@ -68,12 +68,12 @@ def test_the_character_tables_are_those_of_the_recording(recording):
 
 def test_every_member_has_a_probe(source):
     tested_elsewhere = re.compile(r"Cudafy\.(Rand|GThread|dim3|Dynamic)|System\.(Console|Diagnostics|Faults)")
-    delegates = ("System.Action", "System.Comparison", "System.Func", "System.Predicate")
+    in_meaning_tests = re.compile(r"System\.(Action|Comparison|Func|Predicate|Nullable|Runtime)")
     words = set(re.findall(r"\w+", source.read_text(encoding="utf-8")))
     names = [
         (type.name, member.name)
         for type in library_types()
-        if not tested_elsewhere.match(type.name) and type.name not in delegates
+        if not tested_elsewhere.match(type.name) and not in_meaning_tests.match(type.name)
         for member in type.members
         if member.name.isidentifier() and member.name != "Deconstruct"
     ]

@@ -23,6 +23,10 @@ EXPRESSIONS = {
         " Lambda([Parameter(InferredType() a) Parameter(ref InferredType() b)] {}))"
     ),
     "F(static (int a) => a, delegate () { })": "Invocation(F [Lambda(True [Parameter(int a)] a) Lambda({})])",
+    "a?.b?[0].c()": (
+        "ConditionalAccess(a ConditionalAccess(MemberAccess(Present() b)"
+        " Invocation(MemberAccess(ElementAccess(Present() [0]) c))))"
+    ),
     "p->x": "MemberAccess(Unary(* p) x)",
     "a! * b": "(a * b)",
     "(int)-x": "Cast(int Unary(- x))",
@@ -131,8 +135,6 @@ UNSUPPORTED = {
     "x = y as T ? a : b;": "`as`",
     "await F();": "`await`",
     "x = new { A = 1, b.C };": "an anonymous type",
-    "x = a?.b.c();": "`?.`",
-    "x = a?[0];": "`?[`",
     "x = a is [1, .., var z];": "a list pattern",
     'x = "a"u8;': "a `u8` string",
     "try { } catch (E e) when (e.X) { } catch { } finally { }": "try",

@@ -67,8 +67,16 @@ unsafe struct Window { public byte Count; public fixed short Items[3]; }
 struct Inline { public byte Count; [MarshalAs(UnmanagedType.ByValArray, SizeConst = 2)] public int[] Items; }
 struct Layer { public byte Gain; public float[,] Weights; public int Bias { get; set; } }
 class Node { public int Value; public Node Next; }
+[System.Runtime.CompilerServices.InlineArray(3)] struct Three { short item; }
+struct Ray(byte kept, long dropped, float last) { public double Own = dropped; public float Sum => last + kept; }
 class K
 {
+    [Cudafy] static void Newer(Three[] threes, double?[] optionals, Ray[] rays, int? none, int? some)
+    {
+        threes[1][2] = (short)(threes[0][1] + (none ?? 20) + some);
+        (optionals[0], optionals[1]) = (optionals[1], optionals[0] + rays[1].Sum + rays[1].Own);
+    }
+
     [Cudafy] static readonly int[] Sized = { 1, 2 };
     [Cudafy] static float[,] Late = Host.Load();
     [Cudafy] static readonly int Single = 4;
@@ -121,6 +129,16 @@ def test_conformance(path):
     arguments = case.inputs(kernel).arguments
     module[case.kernel][case.grid, case.block](*arguments.values())
     assert compare(case.expected(kernel), arguments, case.rtol) == []
+
+
+@pytest.mark.dotnet
+def test_inline_arrays_optionals_and_kept_parameters_have_dotnets_layout(module):
+    threes = np.array([([1, 2, 3],), ([4, 5, 6],)], [("item", np.int16, 3)])
+    optionals = np.array([(True, 0.5), (False, 0)], np.dtype([("hasValue", bool), ("value", float)], align=True))
+    ray = np.dtype([("kept", np.uint8), ("last", np.float32), ("Own", float)], align=True)
+    module.Newer[1, 1](threes, optionals, np.array([(0, 0, 0), (1, 2, 4)], ray), (False, 0), (True, 300))
+    assert threes["item"].tolist() == [[1, 2, 3], [4, 5, 322]]
+    assert optionals.tolist() == [(False, 0), (True, 7.5)]
 
 
 @pytest.mark.dotnet

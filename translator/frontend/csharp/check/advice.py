@@ -6,9 +6,7 @@ from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.values import Value
 from translator.frontend.csharp.refusals import quoted
-from translator.frontend.csharp.resolver import Site, plain_type
 from translator.frontend.csharp.syntax import nodes as syntax
-from translator.frontend.csharp.syntax.bodies import parse_parameters
 from translator.ir.source import Span
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import Diagnostic, TranslationError
@@ -21,7 +19,6 @@ _INSTEAD = {
     "`as`": _NO_TYPES,
     "`typeof`": _NO_TYPES,
     "`await`": "a GPU has no tasks to wait for; call the method directly",
-    "`?": "test for null with `if`, or write `x is null ? ... : ...`",
     "list pattern": "test `Length`, and then the elements",
     "spread": "make an array of a constant size, and use `Array.Copy`",
     "anonymous": "use a tuple or a struct",
@@ -94,22 +91,3 @@ def for_cuda_name(context: Context, name: str) -> str:
 
 def for_thread_member(name: str) -> str:
     return f"write `{_THREAD_MEMBERS[name]}`" if name in _THREAD_MEMBERS else ""
-
-
-def refuse_extension_block(context: Context, type: cs.CsType, name: str, span: Span, *, is_needed: bool = True) -> None:
-    """Refuses a member that an `extension` block may give the type.
-
-    `is_needed` says that nothing else declares it, so a block for a type that we cannot resolve counts too.
-    """
-    for definition, imports, block in context.compilation.resolver.catalog.extension_blocks:
-        if not block.parameters or all(member.name != name for member in block.members):
-            continue
-        try:
-            site = Site(imports, plain_type(definition))
-            applies = context.compilation.resolver.type(parse_parameters(block.parameters)[0].type, site) == type
-        except (TranslationError, IndexError):
-            applies = is_needed
-        if applies:
-            message = f"`{name}` is declared in an `extension` block, and those are not supported in device code"
-            help = "declare a static method instead; with `this` before its first parameter, it is an extension method"
-            raise CSharpCode.UNSUPPORTED.refusal(span, message, help)

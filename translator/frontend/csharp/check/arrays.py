@@ -7,7 +7,16 @@ import math
 from dataclasses import replace
 
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import calls, conversions, expressions, literals, names, operators, sizes
+from translator.frontend.csharp.check import (
+    calls,
+    conversions,
+    expressions,
+    inline_arrays,
+    literals,
+    names,
+    operators,
+    sizes,
+)
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import Access, Property, Retyping, Value, untyped
@@ -108,8 +117,19 @@ def _along_axis(name: str, array: Value, axis: Value, span: Span) -> Value:
 
 
 def element_access(context: Context, node: syntax.ElementAccess) -> Value | Property:
-    target, span = expressions.value(context, node.target), node.span
-    type = target.type
+    target = expressions.value(context, node.target)
+    if not cs.is_inline_array(target.type) or len(node.arguments) != 1:
+        return _indexed(context, target, node)
+    steps = Steps()
+    if isinstance(node.arguments[0].value, syntax.Range):
+        inline_arrays.require_variable(target)
+    element = _indexed(context, inline_arrays.as_span(context, steps, target), node)
+    assert isinstance(element, Value)
+    return steps.then(element)
+
+
+def _indexed(context: Context, target: Value, node: syntax.ElementAccess) -> Value | Property:
+    type, span = target.type, node.span
     if not isinstance(type, ArrayOf | PointerTo) or type == PointerTo(cs.VOID):
         if found := names.indexer(context, target, calls.arguments_of(context, node.arguments), span):
             return found

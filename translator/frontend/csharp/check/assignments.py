@@ -13,10 +13,12 @@ from translator.frontend.csharp.check import (
     calls,
     conversions,
     expressions,
+    extensions,
     lambdas,
     literals,
     names,
     operators,
+    optionals,
     references,
     tuples,
 )
@@ -86,6 +88,7 @@ def writable(context: Context, target: Target, *, is_initializing: bool = False)
     if not has_setter and not (is_constructing and lowering.is_automatic(declaration)):
         message = f"{refusals.quoted(target.span)} cannot be set here"
         raise CSharpCode.NOT_ASSIGNABLE.refusal(target.span, message, "give the property an accessible `set`")
+    extensions.require_settable(target)
     if receiver and not cs.is_object(receiver.type):
         require_writable(receiver)
     if receiver and lowering.is_automatic(declaration):
@@ -94,7 +97,9 @@ def writable(context: Context, target: Target, *, is_initializing: bool = False)
 
 
 def type_of(context: Context, target: Target) -> cs.CsType:
-    return target.type if isinstance(target, Value) else context.compilation.lowering.member_type(target.member)
+    if isinstance(target, Value):
+        return target.type
+    return extensions.type_of(target) if target.accessors else context.compilation.lowering.member_type(target.member)
 
 
 def located(steps: Steps, target: Target, *, undisturbed: bool) -> Target:
@@ -103,8 +108,13 @@ def located(steps: Steps, target: Target, *, undisturbed: bool) -> Target:
         return steps.locate(target, "target", undisturbed=undisturbed)
     undisturbed = undisturbed and all_inert(index.value for index in target.indices)
     receiver = target.receiver and calls.hold_receiver(steps, target.receiver, undisturbed=undisturbed)
-    indices = [replace(item, value=steps.hold(item.value, "index", undisturbed=undisturbed)) for item in target.indices]
-    return Property(target.member, receiver, indices, target.span)
+    indices = [
+        replace(
+            item, value=(steps.locate if item.passing else steps.hold)(item.value, "index", undisturbed=undisturbed)
+        )
+        for item in target.indices
+    ]
+    return replace(target, receiver=receiver, indices=indices)
 
 
 def store(context: Context, target: Target, value: Value, span: Span) -> ir.Expr:
@@ -144,9 +154,14 @@ def assignment(context: Context, node: syntax.Assignment, *, is_used: bool) -> V
 def _store_if_null(context: Context, target: Target, written: syntax.Expression, span: Span) -> Value:
     """Lowers `??=`. Unlike `a = a ?? b`, it neither stores nor calls a setter if there is a value."""
     steps, type = Steps(), type_of(context, target)
-    value = expressions.typed(context, written, type)
+    given = expressions.loose(context, written)
+    value = conversions.implicit(context, given, type)
     target = located(steps, target, undisturbed=all_inert([value]))
     old = expressions.as_value(context, target, span).read()
+    if inner := cs.optional_of(type):
+        stored = _stored(context, Steps(), target, value, span, True)
+        is_plain = conversions.converts(context, given, inner)
+        return steps.then(optionals.coalesced(context, old, optionals.inside(stored) if is_plain else stored, span))
     if not references.can_coalesce(type):
         raise operators.no_operator("??", [old, value], span)
     return steps.then(references.coalesced(context, old, _stored(context, Steps(), target, value, span, True), span))
@@ -157,7 +172,7 @@ def _compound(context: Context, target: Target, op: str, operand: Value, span: S
 
     def combine(old: Value) -> Value:
         result = operators.binary(context, op, old, operand, span)
-        is_built_in = isinstance(result.type, cs.Primitive) and isinstance(type, cs.Primitive)
+        is_built_in = all(isinstance(optionals.plain(side), cs.Primitive) for side in (result.type, type))
         if is_built_in and not conversions.converts(context, result, type):
             # `someByte += 1` narrows by itself, but only if the right side would fit.
             if op not in operators.SHIFTS:
@@ -215,9 +230,14 @@ def step(context: Context, node: syntax.Unary | syntax.Postfix, *, is_used: bool
 
 def _stepper(context: Context, op: str, type: cs.CsType, span: Span) -> Callable[[Value], Value]:
     def next_value(old: Value) -> Value:
+        if inner := cs.optional_of(type):
+            optionals.require_only_lifted(context, f"operator {op}", [old], span)
+            return optionals.lifted(context, old, _stepper(context, op, inner, span))
         if defined := operators.user_defined(context, op, [old], span):
             return conversions.implicit(context, defined, type)
         if not (cs.is_numeric(type) or cs.is_enum(type) or isinstance(type, cs.PointerTo)):
+            if extended := extensions.operator(context, op, [old], span):
+                return conversions.implicit(context, extended, type)
             raise operators.no_operator(op, [old], span)
         result = operators.binary(context, op[0], old, literals.constant(1, cs.INT, span), span)
         return conversions.explicit(context, result, type)

@@ -23,7 +23,6 @@ from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
 
 from . import (
-    advice,
     arrays,
     assignments,
     conversions,
@@ -135,10 +134,9 @@ def call_group(context: Context, group: MethodGroup, arguments: list[Argument], 
         return apply(context, match, receiver if match.method.has_receiver else None, arguments, span)
     rejected: list[Method] = []
     if receiver and not group.is_simple_name:
-        advice.refuse_extension_block(context, receiver.type, group.name, group.span, is_needed=False)
         for members in context.compilation.resolver.extension_candidates(group.name, context.site):
-            extensions = [item for item in usable_methods(context, members) if _extends(context, item, receiver)]
-            is_by_reference = any("ref" in item.written_parameters[0].modifiers for item in extensions)
+            extensions = [item for item in usable_methods(context, members) if extends(context, item, receiver)]
+            is_by_reference = any(extends_by_reference(item) for item in extensions)
             extended = [Argument(receiver, None, "ref" if is_by_reference else ""), *arguments]
             if match := overloads.choose(context, extensions, extended, span, types):
                 if is_by_reference:
@@ -154,26 +152,29 @@ def call_group(context: Context, group: MethodGroup, arguments: list[Argument], 
         raise overloads.no_match(context, list(dict.fromkeys(rejected)), [Argument(receiver), *arguments], span, types)
     spaces = [Namespace(space) for space in catalog.library_type_names()]
     for member in context.compilation.resolver.static_members([*spaces], group.name, context.site):
-        if any(_extends(context, method, receiver) for method in usable_methods(context, [member])):
+        if any(extends(context, method, receiver) for method in usable_methods(context, [member])):
             message = f"`{receiver.type}` has no method `{group.name}` here"
             help = f"add `using {member.owner.definition.namespace};`"
             raise CSharpCode.UNKNOWN_NAME.refusal(group.span, message, help)
     raise names.unknown_member(context, receiver.type, group.name, group.span)
 
 
-def _extends(context: Context, method: Method, receiver: Value) -> bool:
+def extends_by_reference(method: Method) -> bool:
+    return method.written_parameters[0].modifiers & {"ref", "readonly"} == {"ref"}
+
+
+def extends(context: Context, method: Method, receiver: Value) -> bool:
     """Whether the method is an extension method for this receiver. C# applies no numeric conversion to a receiver."""
     if not method.is_extension:
         return False
     if method.type_parameters:
         # Only the type's name is compared here. Type inference rejects any other mismatch.
         written = getattr(method.written_parameters[0].type, "name", None)
-        is_type_parameter = written in method.type_parameters
+        is_type_parameter = written in method.type_parameters or cs.optional_of(receiver.type) is not None
         return is_type_parameter or not isinstance(receiver.type, cs.Named) or written == receiver.type.definition.name
     extended = method.parameters[0].type
-    return extended == receiver.type or (
-        isinstance(extended, cs.ArrayOf) and conversions.converts(context, receiver, extended)
-    )
+    are_arrays = isinstance(extended, cs.ArrayOf) and not cs.is_inline_array(receiver.type)
+    return extended == receiver.type or (are_arrays and conversions.converts(context, receiver, extended))
 
 
 def call_best(
@@ -235,8 +236,10 @@ def apply(context: Context, match: Match, receiver: Value | None, arguments: lis
 
 def _default_argument(context: Context, method: Method, written: syntax.Expression, type: cs.CsType) -> Value:
     at_declaration = Context(context.compilation, method.site, scope=Scope(method.enclosing, is_function=True))
-    value = expressions.typed(at_declaration, written, type)
-    if value.constant is None and not isinstance(value.expr, ir.Zero) and not method.is_library:
+    given = expressions.loose(at_declaration, written)
+    value = conversions.implicit(at_declaration, given, type)
+    is_constant = (given if cs.optional_of(type) else value).constant is not None or isinstance(value.expr, ir.Zero)
+    if not is_constant and not method.is_library:
         message = f"the default value {refusals.quoted(written.span)} is not a constant"
         raise CSharpCode.NOT_CONSTANT.refusal(written.span, message, "use a literal, a `const` or `default`")
     return value
@@ -277,7 +280,7 @@ def _dispatch(context: Context, method: Method, receiver: Value | None, values: 
         method, receiver = lambdas.target_of(receiver), None
     declaration = method.declaration
     if attributes.library_mark(declaration, "Special") is not None:
-        return specials.call(context, method, values, span)
+        return specials.call(context, method, receiver, values, span)
     if inlined := inlining.inline(context, method, receiver, values, span):
         return inlined
     if receiver and cs.is_object(receiver.type) and declaration.modifiers & {"virtual", "override", "abstract"}:

@@ -93,6 +93,8 @@ class Context:
     """The code that was refused. The variables that it names are not also reported as unassigned."""
     sizing_variables: dict[Variable, Span] = field(default_factory=dict)
     """Locals whose initial values were used in the size of an array."""
+    present: Value | None = None
+    """The receiver of the `?.` whose rest is being checked."""
     returned: list[Value | None] | None = None
     """Collects what each `return` gives, while a lambda is tried out to find its result's type."""
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import calls, tuples
+from translator.frontend.csharp.check import calls, inline_arrays, optionals, tuples
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.values import NOTHING, Argument, Value
 from translator.frontend.csharp.methods import Method
@@ -24,6 +24,8 @@ from translator.support.diagnostics import TranslationError
 
 Conversion: TypeAlias = Callable[[], Value]
 """A conversion that is known to exist. Its IR is built only when it is called, so overloads can be tried freely."""
+
+Finder: TypeAlias = Callable[[Context, Value, CsType], Conversion | None]
 
 # No GPU has these types, but an overload that takes one can win a call or make it ambiguous.
 # Each has the types that convert to it, and those that it converts to.
@@ -93,6 +95,10 @@ def _standard(context: Context, value: Value, target: CsType) -> Conversion | No
     source = value.type
     if source == target and source is not cs.UNTYPED:
         return lambda: Value(target, value.expr, value.span, value.constant, parts=value.parts, target=value.target)
+    if cs.optional_of(target):
+        return optionals.conversion(context, value, target, _standard)
+    if isinstance(target, ArrayOf) and cs.is_inline_array(source):
+        return inline_arrays.conversion(context, value, target)
     if isinstance(source, Primitive):
         if (isinstance(target, Primitive) and widens(source, target)) or _constant_fits(value, target):
             return lambda: numeric(context, value, target)
@@ -128,6 +134,11 @@ def _constant_fits(value: Value, target: CsType) -> bool:
 
 def _standard_cast(context: Context, value: Value, target: CsType) -> Conversion | None:
     source = value.type
+    if cs.optional_of(target):
+        return optionals.conversion(context, value, target, _standard_cast)
+    if inner := cs.optional_of(source):
+        is_plain = _standard(context, of_type(inner), target) or _standard_cast(context, of_type(inner), target)
+        return is_plain and (lambda: explicit(context, optionals.demanded(value), target))
     if all(cs.is_numeric(type) or cs.is_enum(type) for type in (source, target)):
         return lambda: numeric(context, value, target)
     if isinstance(target, TupleOf):
@@ -173,9 +184,7 @@ def _pointer(context: Context, value: Value, target: CsType) -> Value:
     return Value(target, build.convert(expression, context.lower(target, value.span)), value.span)
 
 
-def _each_element(
-    context: Context, value: Value, target: TupleOf, find: Callable[[Context, Value, CsType], Conversion | None]
-) -> Conversion | None:
+def _each_element(context: Context, value: Value, target: TupleOf, find: Finder) -> Conversion | None:
     parts = value.parts or ([of_type(item) for item in value.type.elements] if isinstance(value.type, TupleOf) else [])
     if len(parts) != len(target.elements):
         return None
@@ -186,9 +195,16 @@ def _each_element(
 
 def _user_defined(context: Context, value: Value, target: CsType, *, is_cast: bool) -> Conversion | None:
     names = ("operator implicit", "operator explicit") if is_cast else ("operator implicit",)
-    owners = [type for type in dict.fromkeys((value.type, target)) if isinstance(type, cs.Named)]
+    sides = dict.fromkeys(map(optionals.plain, (value.type, target)))
+    owners = [type for type in sides if isinstance(type, cs.Named)]
     if not owners or value.type is cs.UNTYPED:
         return None
+    if inner := cs.optional_of(value.type):
+        for name in names:
+            optionals.require_only_lifted(context, name, [value, of_type(target)], value.span)
+        if not _user_defined(context, of_type(inner), optionals.plain(target), is_cast=is_cast):
+            return None
+        return _lifted_user_defined(context, value, target, is_cast=is_cast)
 
     def inside(narrow: CsType, wide: CsType) -> bool:
         return _standard(context, of_type(narrow), wide) is not None
@@ -228,6 +244,15 @@ def _user_defined(context: Context, value: Value, target: CsType, *, is_cast: bo
     return convert
 
 
+def _lifted_user_defined(context: Context, value: Value, target: CsType, *, is_cast: bool) -> Conversion | None:
+    """Converts an optional by a conversion that is declared for the plain types."""
+    if inner := cs.optional_of(target):
+        return lambda: optionals.lifted(context, value, lambda held: explicit(context, held, inner))
+    if cs.is_nullable(target):
+        return lambda: _refuse(mismatch(context, value, target))
+    return (lambda: explicit(context, optionals.demanded(value), target)) if is_cast else None
+
+
 def best_common_type(context: Context, values: list[Value]) -> CsType | None:
     """Returns the one type among the values' types to which all the others convert, if there is one."""
     types = list(dict.fromkeys(value.type for value in values if value.type is not cs.UNTYPED))
@@ -257,6 +282,8 @@ def mismatch(context: Context, value: Value, target: CsType) -> TranslationError
         help = "write `condition ? 1 : 0`"
     elif value.type is cs.DOUBLE and target is cs.FLOAT:
         help = "cast it with `(float)`; or stay in single precision, with literals like `0.5f` and `MathF` or `GMath`"
+    elif cs.optional_of(value.type) and not cs.optional_of(target):
+        help = "it may be null; give a fallback with `??`, or take its `Value`"
     elif _find_explicit(context, value, target):
         help = f"cast it with `({target})` if losing part of the value is intended"
     elif cs.is_object(value.type) and cs.is_object(target):

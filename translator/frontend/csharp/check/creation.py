@@ -6,6 +6,7 @@ p with { X = 1 }    becomes    value = p; value.X = 1; and then `value`
 from collections.abc import Iterable
 from dataclasses import replace
 
+from translator.frontend.csharp import primary_constructors
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.catalog import find_attribute
 from translator.frontend.csharp.check import (
@@ -18,7 +19,7 @@ from translator.frontend.csharp.check import (
     tuples,
     type_parameters,
 )
-from translator.frontend.csharp.check.context import Context
+from translator.frontend.csharp.check.context import Context, Local, Scope
 from translator.frontend.csharp.check.steps import Steps, is_inert
 from translator.frontend.csharp.check.values import NOTHING, Argument, Property, Value, untyped
 from translator.frontend.csharp.methods import CONSTRUCTOR
@@ -45,7 +46,10 @@ def object_creation(context: Context, node: syntax.ObjectCreation) -> Value:
         _require_required_members(context, type, made, node)
         return initialized(context, made, node.initializer, is_copy=False) if node.initializer else made
 
-    return create(context.resolve(node.type)) if node.type else untyped(node.span, lambda _: True, create)
+    def create_for(target: cs.CsType) -> Value:
+        return conversions.implicit(context, create(cs.optional_of(target) or target), target)
+
+    return create(context.resolve(node.type)) if node.type else untyped(node.span, lambda _: True, create_for)
 
 
 def _require_required_members(context: Context, type: cs.CsType, made: Value, node: syntax.ObjectCreation) -> None:
@@ -105,16 +109,38 @@ def _require_no_base_constructor(context: Context, type: cs.Named, span: Span) -
             raise CSharpCode.UNSUPPORTED.refusal(span, message, "make it on the host, and pass it to the kernel")
 
 
-def initial_state(context: Context, type: cs.Named, span: Span) -> ir.Expr:
-    """Returns the struct that a constructor starts from: zeros, except for the fields that have initialisers."""
+def initial_state(context: Context, type: cs.Named, span: Span, *, is_own: bool = False) -> ir.Expr:
+    """Returns the struct that a constructor starts from: zeros, except for the fields that have initialisers.
+
+    `is_own` says that the context is that constructor's. Only a primary one shows its parameters to the initialisers.
+    """
     lowering = context.compilation.lowering
     struct, values = lowering.struct(type, span), {}
+    method = context.instance.method if context.instance else None
+    is_primary = is_own and method is not None and method.is_primary_constructor
+    kept = primary_constructors.kept_parameters(type.definition) if is_primary else []
     for member in lowering.stored_members(type):
-        if written := getattr(member.declaration, "value", None):
+        sees_parameters = is_primary and member.owner == type
+        if sees_parameters and member.declaration.name in kept:
+            parameter = context.scope.names[member.declaration.name]
+            assert isinstance(parameter, Value)
+            values[lowering.field(type, member, span)] = parameter.expr
+        elif written := getattr(member.declaration, "value", None):
             inner = Context(context.compilation, Site(member.imports, member.owner), context.instance)
+            if sees_parameters:
+                inner.scope, inner.declared = _parameters_anywhere(context), context.declared
             value = expressions.typed(inner, parse_expression(written), lowering.member_type(member))
             values[lowering.field(type, member, span)] = value.expr
     return _struct_with(struct, values, span) if values else ir.Zero(struct, span=span)
+
+
+def _parameters_anywhere(context: Context) -> Scope:
+    """The parameters of a primary constructor, which are in scope even in a part of the type that comes earlier."""
+    parameters = {name: local for name, local in context.scope.names.items() if isinstance(local, Value)}
+    names: dict[str, Local] = {
+        name: replace(local, span=local.span._replace(start=0)) for name, local in parameters.items()
+    }
+    return Scope(is_function=True, names=names, written_types=dict(context.scope.written_types))
 
 
 def _struct_with(struct: StructType, values: dict[Field, ir.Expr], span: Span) -> ir.Expr:

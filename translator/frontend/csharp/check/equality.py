@@ -22,12 +22,20 @@ def is_built_in(type: cs.CsType, name: str) -> bool:
 
 def require_equatable(type: cs.CsType, span: Span) -> None:
     """Refuses a type with its own `Equals` but no `IEquatable<T>`, since .NET's library would not call it."""
-    if not isinstance(type, cs.Named) or type.definition.is_library or "Equals" not in type.definition.members:
+    inner = cs.optional_of(type)
+    if cs.is_inline_array(type) or (isinstance(inner, cs.Named) and _has_own_equals(inner)):
+        message = f"`Equals` of `{type}` is not supported in device code"
+        raise CSharpCode.UNSUPPORTED.refusal(span, message, "compare the values that it holds")
+    if not isinstance(type, cs.Named) or not _has_own_equals(type):
         return
     bases = [getattr(base, "name", "") for part, _ in type.definition.parts for base in part.bases]
     if "IEquatable" not in bases and not type.definition.has_modifier("record"):
         message = f"`{type}` has its own `Equals`, but does not implement `IEquatable<{type}>`"
         raise CSharpCode.UNSUPPORTED.refusal(span, message, f"add `: IEquatable<{type}>` to it")
+
+
+def _has_own_equals(type: cs.Named) -> bool:
+    return not type.definition.is_library and "Equals" in type.definition.members
 
 
 def call(context: Context, receiver: Value, name: str, written: syntax.Expression, span: Span) -> Value:

@@ -29,6 +29,7 @@ from . import (
     literals,
     names,
     operators,
+    optionals,
     patterns,
     references,
     tuples,
@@ -83,6 +84,8 @@ def as_value(context: Context, bound: Bound, span: Span) -> Value:
 
 
 def may_stand_alone(node: syntax.Expression) -> bool:
+    if isinstance(node, syntax.ConditionalAccess):
+        return may_stand_alone(node.rest)
     actions = syntax.Assignment | syntax.Postfix | syntax.Invocation | syntax.ObjectCreation | syntax.ThrowExpression
     return isinstance(node, actions) or (isinstance(node, syntax.Unary) and node.op in ("++", "--"))
 
@@ -94,6 +97,8 @@ def bind_effect(context: Context, node: syntax.Expression) -> ir.Expr:
             return assignments.assignment(context, node, is_used=False).expr
         case syntax.Postfix() | syntax.Unary(_, "++" | "--"):
             return assignments.step(context, node, is_used=False).expr
+        case syntax.ConditionalAccess() if may_stand_alone(node):
+            return loose(context, node).expr
         case syntax.Invocation() | syntax.ObjectCreation() | syntax.UnsupportedExpression():
             return loose(context, node).expr
     message = f"{quoted(node.span)} cannot stand as a statement"
@@ -113,6 +118,10 @@ def bind(context: Context, node: syntax.Expression) -> Bound:
             return names.member_access(context, node)
         case syntax.ElementAccess():
             return arrays.element_access(context, node)
+        case syntax.ConditionalAccess():
+            return optionals.conditional_access(context, node)
+        case syntax.Present() if context.present:
+            return context.present
         case syntax.Parenthesized():
             inner = bind(context, node.inner)
             return replace(inner, span=span) if isinstance(inner, Value | Property) else as_value(context, inner, span)
@@ -171,7 +180,7 @@ def _binary(context: Context, node: syntax.Binary) -> Value:
     if is_equality and (references.is_cast_to_object(node.left) or references.is_cast_to_object(node.right)):
         return references.same_objects(context, node.op, [node.left, node.right], node.span)
     left, right = loose(context, node.left), loose(context, node.right)
-    if node.op == "??" and type_parameters.may_be_parameter(context, left.type) and not cs.is_nullable(left.type):
+    if node.op == "??" and type_parameters.may_be_parameter(context, left.type) and not cs.takes_null(left.type):
         conversions.implicit(context, right, left.type)
         return Value(left.type, left.expr, node.span)
     if not is_equality:
@@ -202,7 +211,7 @@ def _keyword(context: Context, node: syntax.KeywordExpression) -> Value:
     if node.keyword in ("true", "false"):
         return literals.constant(node.keyword == "true", cs.BOOL, span)
     if node.keyword in ("null", "default"):
-        accepts = cs.is_nullable if node.keyword == "null" else lambda type: not isinstance(type, cs.Placeholder)
+        accepts = cs.takes_null if node.keyword == "null" else lambda type: not isinstance(type, cs.Placeholder)
         return untyped(span, accepts, lambda type: default_value(context, type, span))
     if node.keyword == "base":
         raise CSharpCode.UNSUPPORTED.refusal(span, "`base` is not supported in device code", "name the member directly")

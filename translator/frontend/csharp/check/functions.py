@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from translator.frontend.csharp import declarations
+from translator.frontend.csharp import declarations, primary_constructors
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import calls, closures, creation, flow, generics, sizes, statements
+from translator.frontend.csharp.check import calls, closures, creation, effects, flow, generics, sizes, statements
 from translator.frontend.csharp.check.context import Context, Scope
 from translator.frontend.csharp.check.values import NOTHING, Access, Value
 from translator.frontend.csharp.refusals import at_call
@@ -21,7 +21,7 @@ from translator.frontend.csharp.syntax.bodies import parse_arguments
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Variable
-from translator.ir.types import PointerType
+from translator.ir.types import PointerType, StructType
 from translator.ir.walk import children, walk
 from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import Diagnostic
@@ -62,6 +62,7 @@ def check_function(compilation: Compilation, instance: Instance) -> None:
         instance.diagnostics += [at_call(found, context.instance.first_use) for found in context.diagnostics]
         instance.diagnostics += flow.check_flow(function, compilation.out_parameters, captured, is_excused)
     instance.diagnostics += sizes.changed_sizes(contexts)
+    instance.diagnostics += _kept_parameters_that_change(contexts)
     instance.diagnostics += generics.faults_for_other_types(compilation, instance)
     if captured:
         instance.diagnostics += [found for function in contexts for found in _captured_too_early(function, captured)]
@@ -81,6 +82,28 @@ def context_for(compilation: Compilation, instance: Instance) -> Context:
         owner = next((outer.owner for outer in around.outward() if outer.owner), None)
         context.this = owner.this if owner and (method.is_library or not is_cut_off) else None
     return context
+
+
+def _kept_parameters_that_change(contexts: dict[Function, Context]) -> Iterator[Diagnostic]:
+    """A primary constructor copies a parameter into its field first, so no initialiser may change it afterwards."""
+    for function, context in contexts.items():
+        if not context.instance or not context.instance.method.is_primary_constructor:
+            continue
+        kept = primary_constructors.kept_parameters(context.instance.method.owner.definition)
+        for parameter in function.parameters:
+            if parameter.name in kept and any(_may_change(context, other, parameter) for other in contexts):
+                message = f"an initialiser may change `{parameter.name}`, which the type also keeps for its members"
+                yield CSharpCode.UNSUPPORTED.at(parameter.span, message, "declare a field and a constructor")
+
+
+def _may_change(context: Context, function: Function, variable: Variable) -> bool:
+    assert function.body
+    if not isinstance(variable.type, StructType):
+        return variable in closures.changed_variables(function)
+    # Any method of a struct could change it, so those that are called on it are read.
+    name = build.name(variable)
+    actions = [node for node in walk(function.body) if isinstance(node, ir.Assign | ir.Update | ir.Call)]
+    return any(name in walk(node) and effects.has_effects(context.compilation, node) for node in actions)
 
 
 def _captured_too_early(function: Function, captured: dict[Function, list[Variable]]) -> Iterator[Diagnostic]:
@@ -120,7 +143,8 @@ def _check_body(context: Context) -> None:
     block = statements.block(context, body)
     needs_return = method.is_constructor and flow.can_complete(block)
     closing = statements.returned(context, None, method.span) if needs_return else []
-    body_statements = _as_one_return(opening, block) or (*opening, *block.statements, *closing)
+    body_statements = _as_one_return(opening, block, is_primary=method.is_primary_constructor)
+    body_statements = body_statements or (*opening, *block.statements, *closing)
     instance.function.body = ir.Block(body_statements, span=block.span)
 
 
@@ -138,9 +162,11 @@ def declare_parameters(context: Context) -> None:
             context.add_local(parameter.name, value, parameter.span)
 
 
-def _as_one_return(opening: list[ir.Stmt], block: ir.Block) -> tuple[ir.Stmt, ...]:
+def _as_one_return(opening: list[ir.Stmt], block: ir.Block, *, is_primary: bool) -> tuple[ir.Stmt, ...]:
     """Shortens a constructor that only gives each field a value to `return {x, y};`. Returns () for any other."""
     match opening, block.statements:
+        case [*before, ir.Declare(_, ir.Expr() as start)], [] if is_primary:
+            return (*before, ir.Return(start, span=block.span))
         case [ir.Declare(self, ir.Zero())], [ir.Evaluate(ir.Assign(_, ir.Member(_, ir.Name() as made))), *_]:
             value = creation.as_one_value(block.statements, made) if made.variable is self else None
             if value and not any(isinstance(node, ir.Name) and node.variable is self for node in walk(value)):
@@ -174,7 +200,7 @@ def _start_construction(context: Context) -> list[ir.Stmt]:
         if isinstance(start, ir.Call) and start.function is context.instance.function:
             raise CSharpCode.CIRCULAR.refusal(chained.span, "this constructor calls itself", "chain to another one")
     else:
-        start = creation.initial_state(context, method.owner, method.span)
+        start = creation.initial_state(context, method.owner, method.span, is_own=True)
     self = Variable("self", context.instance.function.result, is_temporary=True)
     context.this = _this(context, method.result, [self])
     return [*context.declared, ir.Declare(self, start, span=method.span)]

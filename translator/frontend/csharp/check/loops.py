@@ -4,7 +4,7 @@ foreach (int x in a) ...    becomes    for (int xIndex = 0; xIndex < a.Length; x
 """
 
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import conversions, expressions, spelling, statements, tuples
+from translator.frontend.csharp.check import conversions, expressions, inline_arrays, spelling, statements, tuples
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps
 from translator.frontend.csharp.check.values import Access, Value
@@ -46,6 +46,9 @@ def _body(context: Context, node: syntax.Block) -> ir.Block:
 
 def _for_each(context: Context, node: syntax.ForEach) -> list[ir.Stmt]:
     collection, span = expressions.value(context, node.collection), node.variable.span
+    steps = Steps()
+    if cs.is_inline_array(collection.type):
+        collection = inline_arrays.as_span(context, steps, collection)
     type = collection.type
     if not isinstance(type, cs.ArrayOf) or not isinstance(collection.expr.type, ArrayType):
         message = f"`foreach` cannot go through `{type}` in device code"
@@ -60,7 +63,6 @@ def _for_each(context: Context, node: syntax.ForEach) -> list[ir.Stmt]:
     head = _bind_element(context, node, Value(type.element, element, span, access=access))
     body = _body(context, node.body)
 
-    steps = Steps()
     array = steps.hold(collection, "items", undisturbed=_is_left_alone(context, collection.expr, body)).expr
     length = build.length(array, span)
     if type.rank > 1:
@@ -97,6 +99,8 @@ def _bind_element(context: Context, node: syntax.ForEach, element: Value) -> lis
 
 def _is_left_alone(context: Context, array: ir.Expr, body: ir.Block) -> bool:
     """Whether `array` still names the same array after every run of the body."""
+    if isinstance(array, ir.Member) and array.field.inline_length and isinstance(array.struct, ir.Name):
+        return array.field not in context.compilation.lowering.marshalled_arrays
     if not isinstance(array, ir.Name) or array.variable.by_reference:
         return isinstance(array, ir.GlobalName)
     # The lambdas that a method is given cannot see its parameters.

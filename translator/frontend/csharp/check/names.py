@@ -10,6 +10,8 @@ from translator.frontend.csharp.check import (
     arrays,
     calls,
     expressions,
+    extensions,
+    inline_arrays,
     overloads,
     steps,
     tuples,
@@ -23,6 +25,7 @@ from translator.frontend.csharp.refusals import AlreadyReported
 from translator.frontend.csharp.resolver import Member, Namespace, UnknownType, member_holder, own_members
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.types import CsType
+from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.source import Span
 from translator.ir.types import Field, PointerType, StructType
@@ -58,8 +61,7 @@ def identifier(context: Context, node: syntax.Identifier) -> Bound:
         if found := resolver.type_in(owner, name, types, site):
             return found
     outer = resolver.global_name(name, types, site, span)
-    # .NET Framework has no type Half, so a program for it may import a member of that name.
-    if (not outer or cs.is_half(outer)) and (members := resolver.statically_imported(name, site)):
+    if (not outer or cs.is_late_arrival(outer)) and (members := resolver.statically_imported(name, site)):
         return _member(context, members, None, types, span)
     if outer:
         return outer
@@ -99,6 +101,8 @@ def member_access(context: Context, node: syntax.MemberAccess, *, is_called: boo
             return found
         if isinstance(target, Namespace):
             raise resolver.unknown_type(span.text, span)
+        if extended := extensions.static_member(context, target, name, types, span):
+            return extended
         raise unknown_member(context, target, name, node.name_span)
     value = expressions.require_type(expressions.as_value(context, target, node.target.span))
     type_parameters.require_same_member(context, node, value)
@@ -113,6 +117,8 @@ def member_of(context: Context, value: Value, name: str, span: Span, name_span: 
         return built_in
     members = _instance_members(context, value.type, name)
     if not members:
+        if extended := extensions.instance_property(context, value, name, span):
+            return extended
         raise unknown_member(context, value.type, name, name_span)
     if members[0].is_static:
         raise wrong_receiver(members[0], name_span)
@@ -184,6 +190,11 @@ def stored_member(context: Context, member: Member, receiver: Value, span: Span)
     is_object = cs.is_object(receiver.type)
     struct = dereference(receiver.expr) if is_object else receiver.expr
     access = Access.WRITABLE if is_object else receiver.access
+    if field.inline_length is not None and cs.is_inline_array(receiver.type):
+        before = steps.Steps()
+        first = build.element(inline_arrays.as_span(context, before, receiver).expr, build.literal(0), span=span)
+        is_fixed = "readonly" in declaration.modifiers and access is Access.WRITABLE
+        return before.then(Value(type, first, span, access=Access.READ_ONLY if is_fixed else access))
     if field.inline_length is not None:
         if not ir.is_place(struct):
             message = f"`{field.name}` lies in a temporary"
@@ -219,6 +230,8 @@ def dereference(pointer: ir.Expr) -> ir.Expr:
 
 
 def accessor(context: Context, target: Property, *keywords: str) -> Method | None:
+    if target.accessors:
+        return next((target.accessors[keyword] for keyword in keywords if keyword in target.accessors), None)
     declaration = target.member.declaration
     assert isinstance(declaration, syntax.PropertyDeclaration)
     for found in declaration.accessors:
@@ -280,7 +293,6 @@ def unknown_member(context: Context, type: CsType, name: str, span: Span) -> Tra
     resolver = context.compilation.resolver
     if resolver.all_members(type, name) and not resolver.members(type, name, context.site):
         return CSharpCode.INACCESSIBLE.refusal(span, f"`{type}.{name}` is not accessible here", "make it `public`")
-    advice.refuse_extension_block(context, type, name, span)
     if isinstance(type, cs.Named):
         type.definition.require_whole()
     known = _member_names(context, type) + (list(arrays.MEMBERS) if isinstance(type, cs.ArrayOf) else [])

@@ -22,14 +22,15 @@ from translator.support.codes.csharp import CSharpCode
 from translator.support.diagnostics import TranslationError
 
 from . import (
-    advice,
     assignments,
     calls,
     conversions,
     expressions,
+    extensions,
     generics,
     literals,
     names,
+    optionals,
     overloads,
     references,
     tuples,
@@ -80,7 +81,14 @@ def user_defined(context: Context, op: str, operands: list[Value], span: Span) -
 
 def binary(context: Context, op: str, left: Value, right: Value, span: Span) -> Value:
     if not (isinstance(left.type, Primitive) and isinstance(right.type, Primitive)):
-        for kind in (_user_binary, _enum_binary, _pointer_binary, _reference_binary, tuples.comparison):
+        for kind in (
+            optionals.binary,
+            _user_binary,
+            _enum_binary,
+            _pointer_binary,
+            _reference_binary,
+            tuples.comparison,
+        ):
             if result := kind(context, op, left, right, span):
                 return result
     if op not in (*_EQUALITY, *_ORDER):
@@ -90,7 +98,8 @@ def binary(context: Context, op: str, left: Value, right: Value, span: Span) -> 
     else:
         type = promoted(context, _OPERAND_TYPES.get(op, ()), left, right)
     if type is None:
-        advice.refuse_extension_block(context, left.type, f"operator {op}", span)
+        if extended := extensions.operator(context, op, [left, right], span):
+            return extended
         raise no_operator(op, [left, right], span)
     left = conversions.implicit(context, left, type)
     right = conversions.implicit(context, right, cs.INT if op in SHIFTS else type)
@@ -136,7 +145,7 @@ def no_operator(op: str, operands: list[Value], span: Span) -> TranslationError:
     elif op in SHIFTS and cs.is_integral(types[0]):
         help = "a shift count is an `int`; cast it"
     elif op == "??":
-        help = "only an array, a string or an object can be null"
+        help = "only an array, a string, an object or a `T?` can be null"
     elif op in _EQUALITY and all(isinstance(type, cs.Named) and type.definition.kind == "struct" for type in types):
         help = "compare the fields, call `Equals`, or declare `operator ==` and `operator !=`"
     elif cs.BOOL in types and op in _BITWISE:
@@ -264,6 +273,13 @@ def unary(context: Context, node: syntax.Unary) -> Value:
     operand = expressions.value(context, node.operand)
     if op == "*" and isinstance(operand.type, PointerTo) and operand.type.target is not cs.VOID:
         return Value(operand.type.target, names.dereference(operand.expr), span, access=Access.WRITABLE)
+    return _unary_on_value(context, op, operand, span)
+
+
+def _unary_on_value(context: Context, op: str, operand: Value, span: Span) -> Value:
+    if cs.optional_of(operand.type):
+        optionals.require_only_lifted(context, f"operator {op}", [operand], span)
+        return optionals.lifted(context, operand, lambda held: _unary_on_value(context, op, held, span))
     if defined := user_defined(context, op, [operand], span):
         return defined
     if op == "~" and cs.is_enum(operand.type):
@@ -277,6 +293,8 @@ def _unary_on_number(context: Context, op: str, operand: Value, span: Span) -> V
     generics.require_no_narrow_arithmetic(context, operand.type, span)
     type = promoted(context, _UNARY_TYPES.get(op, ()), Value(operand.type, operand.expr, span))
     if type is None:
+        if extended := extensions.operator(context, op, [operand], span):
+            return extended
         raise no_operator(op, [operand], span)
     operand = conversions.implicit(context, operand, type)
     assert not isinstance(operand.constant, str)

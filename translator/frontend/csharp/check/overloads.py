@@ -223,6 +223,7 @@ def _is_better_target(context: Context, value: Value, own: CsType, other: CsType
         return False
     if conversions.converts(context, conversions.of_type(own), other):
         return True
+    own, other = cs.optional_of(own) or own, cs.optional_of(other) or other
     is_signed = cs.is_integral(own) and own.scalar.is_signed
     return is_signed and cs.is_integral(other) and not other.scalar.is_signed and other is not cs.CHAR
 

@@ -16,6 +16,7 @@ from translator.frontend.csharp.check import (
     literals,
     names,
     operators,
+    optionals,
     references,
     tuples,
     type_parameters,
@@ -89,6 +90,8 @@ def _all_of(context: Context, tests: list[Value], span: Span) -> Value:
 def _test(context: Context, subject: Subject, value: Value, domain: Domain, pattern: syntax.Pattern) -> Test:
     """Tests `value`, which is the subject or a part of it."""
     span = pattern.span
+    if cs.optional_of(value.type) and (found := _test_optional(context, subject, value, domain, pattern)):
+        return found
     match pattern:
         case syntax.ComparisonPattern(_, "==", syntax.Identifier() | syntax.MemberAccess() as written) if isinstance(
             named := expressions.bind(context, written), cs.CsType
@@ -141,6 +144,40 @@ def _test(context: Context, subject: Subject, value: Value, domain: Domain, patt
     return Test(steps.then(exists.condition), exists.matched)
 
 
+def _test_optional(
+    context: Context, subject: Subject, value: Value, domain: Domain, pattern: syntax.Pattern
+) -> Test | None:
+    """Tests a `T?` for null, or tests the value in it. Returns None for a pattern that treats it as any other value."""
+    span, inner = pattern.span, optionals.inside(value)
+    if _is_null_pattern(pattern):
+        return Test(Value(cs.BOOL, build.negation(optionals.has_value(value)), span), domain.compared("==", None))
+    if isinstance(pattern, syntax.NotPattern) and _is_null_pattern(pattern.inner):
+        return _exists(context, value, domain, span)
+    if isinstance(pattern, syntax.BinaryPattern) and pattern.op == "and" and _narrows(context, pattern.left):
+        left = _test(context, subject, value, domain, pattern.left)
+        right = _test(context, subject, inner, Domain(inner.expr.type), pattern.right)
+        matched = _by_parts(context, value, domain, [], [(inner, right)], span).matched
+        return Test(_all_of(context, [left.condition, right.condition], span), coverage.both(left.matched, matched))
+    if isinstance(pattern, syntax.BinaryPattern) or not _narrows(context, pattern):
+        return None
+    test = _test(context, subject, inner, Domain(inner.expr.type), pattern)
+    return _by_parts(context, value, domain, [test.condition], [(inner, test)], span)
+
+
+def _is_null_pattern(pattern: syntax.Pattern) -> bool:
+    return isinstance(pattern, syntax.ComparisonPattern) and pattern.op == "==" and pattern.value.span.text == "null"
+
+
+def _narrows(context: Context, pattern: syntax.Pattern) -> bool:
+    """Whether C# takes a `T?` that matches the pattern for a `T`."""
+    match pattern:
+        case syntax.BinaryPattern():
+            return (any if pattern.op == "and" else all)(_narrows(context, p) for p in (pattern.left, pattern.right))
+        case syntax.VariablePattern():
+            return bool(pattern.type and context.resolve_unless_var(pattern.type))
+    return not isinstance(pattern, syntax.NotPattern) and not _is_null_pattern(pattern)
+
+
 def _require_own_type(value: Value, type: cs.CsType, span: Span) -> None:
     if type != value.type:
         message = f"testing `{value.type}` for the type `{type}` is not supported in device code"
@@ -153,9 +190,13 @@ def _always(domain: Domain, span: Span) -> Test:
 
 
 def _exists(context: Context, value: Value, domain: Domain, span: Span) -> Test:
-    if not cs.is_nullable(value.type) or cs.is_stack_only(value.type):
+    if not cs.takes_null(value.type) or cs.is_stack_only(value.type):
         return _always(domain, span)
-    return Test(references.null_test(context, "!=", value, span), domain.negated(domain.compared("==", None)))
+    if cs.optional_of(value.type):
+        condition = Value(cs.BOOL, optionals.has_value(value), span)
+    else:
+        condition = references.null_test(context, "!=", value, span)
+    return Test(condition, domain.negated(domain.compared("==", None)))
 
 
 def _by_parts(

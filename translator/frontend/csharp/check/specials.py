@@ -4,10 +4,22 @@ thread.AllocateShared<float>("tile", 256)    becomes an Allocate node of 256 flo
 """
 
 import re
+from dataclasses import replace
 
 from translator.frontend.csharp import attributes, refusals
 from translator.frontend.csharp import types as cs
-from translator.frontend.csharp.check import arrays, calls, conversions, equality, expressions, operators, printing
+from translator.frontend.csharp.check import (
+    arrays,
+    calls,
+    conversions,
+    equality,
+    expressions,
+    generic_maths,
+    operators,
+    optionals,
+    printing,
+    reinterpreting,
+)
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.steps import Steps, all_inert
 from translator.frontend.csharp.check.values import NOTHING, MethodGroup, Value
@@ -22,12 +34,18 @@ from translator.support.codes.csharp import CSharpCode
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}")
 
 
-def call(context: Context, method: Method, values: list[Value], span: Span) -> Value:
+def call(context: Context, method: Method, receiver: Value | None, values: list[Value], span: Span) -> Value:
     """A member marked [Special], whose arguments have been checked against its signature."""
     name = method.declaration.name
     if name == "AllocateShared":
         assert isinstance(method.result, cs.ArrayOf)
         return arrays.allocation(context, method.result, values[1:], [], ir.Space.SHARED, span)
+    if receiver and name == "Value":
+        return optionals.demanded(replace(receiver, span=span))
+    if name.startswith("Create"):
+        return generic_maths.created(context, name, replace(values[0], span=span), method.result)
+    if name in reinterpreting.MEMBERS:
+        return reinterpreting.MEMBERS[name](context, method, values, span)
     if name == "Unless":
         return Value(cs.VOID, ir.Assert(VOID, values[0].expr, str(values[1].constant), True, span=span), span)
     components = tuple(ir.Position(INT32, ir.Register(name), axis, span=span) for axis in range(3))

@@ -41,7 +41,7 @@ def equality(context: Context, node: syntax.Binary, left: Value, right: Value) -
         isinstance(side, syntax.KeywordExpression) and side.keyword == "null" for side in (node.left, node.right)
     )
     for side, value in sides:
-        if not may_be_parameter(context, value.type):
+        if not may_be_parameter(context, value.type) or cs.optional_of(value.type):
             continue
         written = written_type(context, side)
         if written is None and (
@@ -151,18 +151,11 @@ def _unknown_spelling(value: Value) -> TranslationError:
 def _parameter_name(site: Site, written: syntax.TypeSyntax | None) -> str | None:
     while isinstance(written, syntax.NullableType):
         written = written.inner
-    if not isinstance(written, syntax.NamedType) or written.qualifier or written.arguments:
-        return None
-    names = [name for name, _ in site.type_arguments]
-    names += [name for owner in site.owners() for name in owner.definition.declaration.type_parameters]
-    return written.name if written.name in names else None
+    return site.parameter_named(written)
 
 
 def _all_bounds(site: Site, name: str, seen: tuple[str, ...] = ()) -> list[syntax.TypeSyntax | str]:
-    clauses = list(site.constraints)
-    if name not in dict(site.type_arguments):
-        clauses = [item for owner in site.owners() for part, _ in owner.definition.parts for item in part.constraints]
-    bounds = [item.bound for item in clauses if item.parameter == name]
+    bounds = site.bounds_of(name)
     others = [None if isinstance(bound, str) else _parameter_name(site, bound) for bound in bounds]
     seen = (*seen, name)
     return bounds + [

@@ -104,6 +104,8 @@ class Property:
     receiver: Value | None
     indices: list[Argument]
     span: Span
+    accessors: dict[str, Method] | None = None
+    """The static methods of an extension property, by keyword. They take its receiver as the one index."""
 
 
 Bound: TypeAlias = Value | MethodGroup | Property | CsType | Namespace

@@ -5,6 +5,12 @@ public struct Byte
     public const byte MinValue = 0;
     public const byte MaxValue = 255;
     public const byte Zero = 0, One = 1; // For generic code: `T.Zero`.
+    public const byte AdditiveIdentity = 0, MultiplicativeIdentity = 1;
+
+    [Special] public static extern byte CreateChecked<TOther>(TOther value);
+    [Special] public static extern byte CreateSaturating<TOther>(TOther value);
+    [Special] public static extern byte CreateTruncating<TOther>(TOther value);
+    [Inline] public static bool IsZero(byte value) => value == 0;
 
     [Inline] public static byte Min(byte x, byte y) => Math.Min(x, y);
     [Inline] public static byte Max(byte x, byte y) => Math.Max(x, y);

@@ -5,6 +5,7 @@ public struct Double
     public const double MinValue = -1.7976931348623157e308;
     public const double MaxValue = 1.7976931348623157e308;
     public const double Zero = 0, One = 1; // For generic code: `T.Zero`.
+    public const double AdditiveIdentity = 0, MultiplicativeIdentity = 1, NegativeOne = -1;
     public const double Epsilon = 5e-324;
     public const double NegativeZero = -0.0;
     public const double PositiveInfinity = 1.0 / 0.0;
@@ -14,6 +15,11 @@ public struct Double
     public const double Pi = 3.141592653589793;
     public const double Tau = 6.283185307179586;
     const double SmallestNormal = 2.2250738585072014e-308;
+
+    [Special] public static extern double CreateChecked<TOther>(TOther value);
+    [Special] public static extern double CreateSaturating<TOther>(TOther value);
+    [Special] public static extern double CreateTruncating<TOther>(TOther value);
+    [Inline] public static bool IsZero(double value) => value == 0;
 
     [Intrinsic("isnan")] public static extern bool IsNaN(double d);
     [Intrinsic("isinf")] public static extern bool IsInfinity(double d);

@@ -58,6 +58,10 @@ public struct Half
     [Inline] public static bool operator >(Half left, Half right) => (float)left > (float)right;
     [Inline] public static bool operator >=(Half left, Half right) => (float)left >= (float)right;
 
+    [Special] public static extern Half CreateChecked<TOther>(TOther value);
+    [Special] public static extern Half CreateSaturating<TOther>(TOther value);
+    [Special] public static extern Half CreateTruncating<TOther>(TOther value);
+
     [Inline] public static bool IsNaN(Half value) => float.IsNaN((float)value);
     [Inline] public static bool IsInfinity(Half value) => float.IsInfinity((float)value);
     [Inline] public static bool IsFinite(Half value) => float.IsFinite((float)value);

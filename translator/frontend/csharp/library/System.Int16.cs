@@ -5,6 +5,12 @@ public struct Int16
     public const short MinValue = -32768;
     public const short MaxValue = 32767;
     public const short Zero = 0, One = 1; // For generic code: `T.Zero`.
+    public const short AdditiveIdentity = 0, MultiplicativeIdentity = 1, NegativeOne = -1;
+
+    [Special] public static extern short CreateChecked<TOther>(TOther value);
+    [Special] public static extern short CreateSaturating<TOther>(TOther value);
+    [Special] public static extern short CreateTruncating<TOther>(TOther value);
+    [Inline] public static bool IsZero(short value) => value == 0;
 
     [Inline] public static short Min(short x, short y) => Math.Min(x, y);
     [Inline] public static short Max(short x, short y) => Math.Max(x, y);

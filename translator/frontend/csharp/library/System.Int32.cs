@@ -7,6 +7,12 @@ public struct Int32
     public const int MinValue = -2147483648;
     public const int MaxValue = 2147483647;
     public const int Zero = 0, One = 1; // For generic code: `T.Zero`.
+    public const int AdditiveIdentity = 0, MultiplicativeIdentity = 1, NegativeOne = -1;
+
+    [Special] public static extern int CreateChecked<TOther>(TOther value);
+    [Special] public static extern int CreateSaturating<TOther>(TOther value);
+    [Special] public static extern int CreateTruncating<TOther>(TOther value);
+    [Inline] public static bool IsZero(int value) => value == 0;
 
     [Inline] public static int Min(int x, int y) => Math.Min(x, y);
     [Inline] public static int Max(int x, int y) => Math.Max(x, y);

@@ -7,6 +7,12 @@ public struct Int64
     public const long MinValue = -9223372036854775808;
     public const long MaxValue = 9223372036854775807;
     public const long Zero = 0, One = 1; // For generic code: `T.Zero`.
+    public const long AdditiveIdentity = 0, MultiplicativeIdentity = 1, NegativeOne = -1;
+
+    [Special] public static extern long CreateChecked<TOther>(TOther value);
+    [Special] public static extern long CreateSaturating<TOther>(TOther value);
+    [Special] public static extern long CreateTruncating<TOther>(TOther value);
+    [Inline] public static bool IsZero(long value) => value == 0;
 
     [Inline] public static long Min(long x, long y) => Math.Min(x, y);
     [Inline] public static long Max(long x, long y) => Math.Max(x, y);

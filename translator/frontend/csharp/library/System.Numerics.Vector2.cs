@@ -87,4 +87,8 @@ public struct Vector2
             MathF.FusedMultiplyAdd(left.Y, right.Y, addend.Y));
     public static Vector2 Lerp(Vector2 value1, Vector2 value2, float amount) =>
         new Vector2(float.Lerp(value1.X, value2.X, amount), float.Lerp(value1.Y, value2.Y, amount));
+
+    public static Vector2 Transform(Vector2 position, Matrix4x4 matrix) => Vector4.Transform(position, matrix).XY;
+    public static Vector2 Transform(Vector2 value, Quaternion rotation) => Vector4.Transform(value, rotation).XY;
+    public static Vector2 TransformNormal(Vector2 normal, Matrix4x4 matrix) => Vector4.Combine(normal, matrix).XY;
 }

@@ -110,4 +110,8 @@ public struct Vector3
             float.Lerp(value1.X, value2.X, amount),
             float.Lerp(value1.Y, value2.Y, amount),
             float.Lerp(value1.Z, value2.Z, amount));
+
+    public static Vector3 Transform(Vector3 position, Matrix4x4 matrix) => Vector4.Transform(position, matrix).XYZ;
+    public static Vector3 Transform(Vector3 value, Quaternion rotation) => Vector4.Transform(value, rotation).XYZ;
+    public static Vector3 TransformNormal(Vector3 normal, Matrix4x4 matrix) => Vector4.Combine(normal, matrix).XYZ;
 }

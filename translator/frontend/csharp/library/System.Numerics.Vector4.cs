@@ -119,4 +119,23 @@ public struct Vector4
             float.Lerp(value1.Y, value2.Y, amount),
             float.Lerp(value1.Z, value2.Z, amount),
             float.Lerp(value1.W, value2.W, amount));
+
+    // .NET fuses each product of a transform after the first into the sum.
+    static Vector4 AddScaled(Vector4 sum, Vector4 row, float scale) => FusedMultiplyAdd(row, new Vector4(scale), sum);
+    internal static Vector4 Combine(Vector2 weights, Matrix4x4 rows) => AddScaled(rows.X * weights.X, rows.Y, weights.Y);
+    internal static Vector4 Combine(Vector3 weights, Matrix4x4 rows) =>
+        AddScaled(Combine(new Vector2(weights.X, weights.Y), rows), rows.Z, weights.Z);
+    public static Vector4 Transform(Vector2 position, Matrix4x4 matrix) => Combine(position, matrix) + matrix.W;
+    public static Vector4 Transform(Vector3 position, Matrix4x4 matrix) => Combine(position, matrix) + matrix.W;
+    public static Vector4 Transform(Vector4 vector, Matrix4x4 matrix) =>
+        AddScaled(Combine(vector.XYZ, matrix), matrix.W, vector.W);
+    [Inline] public static Vector4 Transform(Vector2 value, Quaternion rotation) =>
+        Transform(new Vector4(value, 0, 1), rotation);
+    [Inline] public static Vector4 Transform(Vector3 value, Quaternion rotation) =>
+        Transform(new Vector4(value, 1), rotation);
+    public static Vector4 Transform(Vector4 value, Quaternion rotation) =>
+        (rotation * (Quaternion.Of(value) * Quaternion.Conjugate(rotation))).Parts;
+
+    [Inline] internal Vector2 XY => new Vector2(X, Y);
+    [Inline] internal Vector3 XYZ => new Vector3(X, Y, Z);
 }

@@ -5,6 +5,12 @@ public struct SByte
     public const sbyte MinValue = -128;
     public const sbyte MaxValue = 127;
     public const sbyte Zero = 0, One = 1; // For generic code: `T.Zero`.
+    public const sbyte AdditiveIdentity = 0, MultiplicativeIdentity = 1, NegativeOne = -1;
+
+    [Special] public static extern sbyte CreateChecked<TOther>(TOther value);
+    [Special] public static extern sbyte CreateSaturating<TOther>(TOther value);
+    [Special] public static extern sbyte CreateTruncating<TOther>(TOther value);
+    [Inline] public static bool IsZero(sbyte value) => value == 0;
 
     [Inline] public static sbyte Min(sbyte x, sbyte y) => Math.Min(x, y);
     [Inline] public static sbyte Max(sbyte x, sbyte y) => Math.Max(x, y);

@@ -5,6 +5,7 @@ public struct Single
     public const float MinValue = -3.40282347e38f;
     public const float MaxValue = 3.40282347e38f;
     public const float Zero = 0, One = 1; // For generic code: `T.Zero`.
+    public const float AdditiveIdentity = 0, MultiplicativeIdentity = 1, NegativeOne = -1;
     public const float Epsilon = 1e-45f;
     public const float NegativeZero = -0.0f;
     public const float PositiveInfinity = 1.0f / 0.0f;
@@ -14,6 +15,11 @@ public struct Single
     public const float Pi = 3.14159265f;
     public const float Tau = 6.283185307f;
     const float SmallestNormal = 1.17549435e-38f;
+
+    [Special] public static extern float CreateChecked<TOther>(TOther value);
+    [Special] public static extern float CreateSaturating<TOther>(TOther value);
+    [Special] public static extern float CreateTruncating<TOther>(TOther value);
+    [Inline] public static bool IsZero(float value) => value == 0;
 
     [Intrinsic("isnan")] public static extern bool IsNaN(float f);
     [Intrinsic("isinf")] public static extern bool IsInfinity(float f);

@@ -5,6 +5,12 @@ public struct UInt16
     public const ushort MinValue = 0;
     public const ushort MaxValue = 65535;
     public const ushort Zero = 0, One = 1; // For generic code: `T.Zero`.
+    public const ushort AdditiveIdentity = 0, MultiplicativeIdentity = 1;
+
+    [Special] public static extern ushort CreateChecked<TOther>(TOther value);
+    [Special] public static extern ushort CreateSaturating<TOther>(TOther value);
+    [Special] public static extern ushort CreateTruncating<TOther>(TOther value);
+    [Inline] public static bool IsZero(ushort value) => value == 0;
 
     [Inline] public static ushort Min(ushort x, ushort y) => Math.Min(x, y);
     [Inline] public static ushort Max(ushort x, ushort y) => Math.Max(x, y);

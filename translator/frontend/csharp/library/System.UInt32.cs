@@ -7,6 +7,12 @@ public struct UInt32
     public const uint MinValue = 0;
     public const uint MaxValue = 4294967295;
     public const uint Zero = 0, One = 1; // For generic code: `T.Zero`.
+    public const uint AdditiveIdentity = 0, MultiplicativeIdentity = 1;
+
+    [Special] public static extern uint CreateChecked<TOther>(TOther value);
+    [Special] public static extern uint CreateSaturating<TOther>(TOther value);
+    [Special] public static extern uint CreateTruncating<TOther>(TOther value);
+    [Inline] public static bool IsZero(uint value) => value == 0;
 
     [Inline] public static uint Min(uint x, uint y) => Math.Min(x, y);
     [Inline] public static uint Max(uint x, uint y) => Math.Max(x, y);

@@ -7,6 +7,12 @@ public struct UInt64
     public const ulong MinValue = 0;
     public const ulong MaxValue = 18446744073709551615;
     public const ulong Zero = 0, One = 1; // For generic code: `T.Zero`.
+    public const ulong AdditiveIdentity = 0, MultiplicativeIdentity = 1;
+
+    [Special] public static extern ulong CreateChecked<TOther>(TOther value);
+    [Special] public static extern ulong CreateSaturating<TOther>(TOther value);
+    [Special] public static extern ulong CreateTruncating<TOther>(TOther value);
+    [Inline] public static bool IsZero(ulong value) => value == 0;
 
     [Inline] public static ulong Min(ulong x, ulong y) => Math.Min(x, y);
     [Inline] public static ulong Max(ulong x, ulong y) => Math.Max(x, y);

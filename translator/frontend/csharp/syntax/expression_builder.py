@@ -4,6 +4,7 @@ Lark calls the method that is named after a rule or alias of grammar/csharp.lark
 the rule. An optional symbol that is absent arrives as None.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from lark import Transformer, v_args
@@ -89,7 +90,8 @@ class ExpressionBuilder(Transformer[Token, Any]):
         return nodes.UnsupportedExpression(keyword.span.to(operand.span), "`await`")
 
     def null_conditional(self, operand: Expression, question: Token) -> Expression:
-        return nodes.UnsupportedExpression(operand.span.to(question.span), question.value)
+        span = operand.span.to(question.span)
+        return _continued(operand, lambda inner: nodes.ConditionalAccess(span, inner, nodes.Present(inner.span)))
 
     def anonymous_object(self, keyword: Token, initializer: Initializer) -> Expression:
         return nodes.UnsupportedExpression(keyword.span.to(initializer.span), "an anonymous type")
@@ -98,19 +100,21 @@ class ExpressionBuilder(Transformer[Token, Any]):
         if operator.kind == "->":
             target = nodes.Unary(target.span, "*", target)
         span = target.span.to((types or name).span)
-        return nodes.MemberAccess(span, target, name.value, types.value if types else [], name.span)
+        arguments = types.value if types else []
+        return _continued(target, lambda inner: nodes.MemberAccess(span, inner, name.value, arguments, name.span))
 
     def type_member(self, type: Token, dot: Token, name: Token, types: Token | None) -> Expression:
         return self.member_access(nodes.TypeExpression(type.span, type.value), dot, name, types)
 
     def invocation(self, target: Expression, arguments: Bracketed) -> Expression:
-        return nodes.Invocation(target.span.to(arguments.span), target, arguments.items)
+        span = target.span.to(arguments.span)
+        return _continued(target, lambda inner: nodes.Invocation(span, inner, arguments.items))
 
     def element_access(self, target: Expression, opener: Token, arguments: list[Argument], closer: Token) -> Expression:
         if isinstance(target, nodes.ArrayCreation) and target.initializer is None:
             message = "only the first brackets of a new array take sizes"
             raise SyntaxCode.EXPECTED.refusal(opener.span, message, "write `new T[m, n]`, or `new T[m][]`")
-        return nodes.ElementAccess(target.span.to(closer.span), target, arguments)
+        return _continued(target, lambda inner: nodes.ElementAccess(target.span.to(closer.span), inner, arguments))
 
     def argument(self, name: Token | None, _: Token | None, keyword: Token | None, value: Expression) -> Argument:
         span, modifier = (name or keyword or value).span.to(value.span), keyword.text if keyword else ""
@@ -245,6 +249,14 @@ class ExpressionBuilder(Transformer[Token, Any]):
         for name in reversed(path[1:]):
             pattern = nodes.PropertyPattern(name.span.to(pattern.span), [(name.value, pattern)])
         return path[0].value, pattern
+
+
+def _continued(target: Expression, add: Callable[[Expression], Expression]) -> Expression:
+    """Adds a `.x`, a `(...)` or a `[...]`. After a `?` it belongs to the part that is skipped for null."""
+    if not isinstance(target, nodes.ConditionalAccess):
+        return add(target)
+    rest = _continued(target.rest, add)
+    return nodes.ConditionalAccess(rest.span, target.receiver, rest)
 
 
 def declaration_expression(token: Token) -> Expression:

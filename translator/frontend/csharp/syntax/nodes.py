@@ -196,6 +196,20 @@ class ElementAccess(Expression):
     arguments: list[Argument]
 
 
+class Present(Expression):
+    """In the `rest` of a ConditionalAccess: its receiver, now known not to be null."""
+
+    __slots__ = ()
+
+
+@dataclass(eq=False, slots=True)
+class ConditionalAccess(Expression):
+    """`a?.b.c` has the receiver `a`. Its `rest` is `present.b.c`, all of which is skipped for null."""
+
+    receiver: Expression
+    rest: Expression
+
+
 @dataclass(eq=False, slots=True)
 class Parenthesized(Expression):
     inner: Expression
@@ -640,9 +654,11 @@ class MethodDeclaration(Declaration):
 
     result: TypeSyntax | None
     type_parameters: list[str]
-    parameters: Deferred
+    parameters: Deferred | None
     chained: Deferred | None
     body: Deferred | None
+    extension: tuple[TypeDeclaration, Declaration] | None = None
+    """Of a method that stands for a member of an `extension` block: that block and that member."""
 
 
 @dataclass(eq=False, slots=True)
@@ -680,7 +696,7 @@ class TypeDeclaration(Declaration):
     skipped: list[Diagnostic] = field(default_factory=list)
     """The syntax errors of members that were dropped. They matter only if device code needs the type whole."""
     extensions: list[TypeDeclaration] = field(default_factory=list)
-    """Its `extension(...) { }` blocks, each with the receiver as its `parameters`."""
+    """Its `extension(...) { }` blocks, each with the receiver as its `parameters`. A nameless one is in `bases`."""
 
 
 @dataclass(eq=False, slots=True)

@@ -15,6 +15,7 @@ from translator.frontend.csharp.syntax.cursor import Cursor
 from translator.frontend.csharp.syntax.lexer import BRACES, END, NAME
 from translator.frontend.csharp.syntax.limits import MAX_NESTING, too_nested
 from translator.frontend.csharp.syntax.preprocessor import Code, preprocess
+from translator.frontend.csharp.syntax.type_reader import read_type
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Source, Span
 from translator.support.codes.csharp_syntax import SyntaxCode
@@ -98,8 +99,9 @@ class _Outline:
         name = cursor.expect(NAME)
         _check_nesting(depth, name.span)
         type_parameters = members.read_type_parameters(cursor)
+        nameless = read_type(cursor.tokens, cursor.index + 1) if kind == "extension" else None
         parameters = cursor.brackets("(") if cursor.token.kind == "(" else None
-        bases: list[nodes.TypeSyntax] = []
+        bases = [nameless.type] if nameless and nameless.end == cursor.index - 1 else []
         while cursor.accept("," if bases else ":"):
             bases.append(cursor.type())
             if cursor.token.kind == "(":

@@ -259,7 +259,7 @@ class PostLexer:
         is_attached = self.tokens[self.index - 1].span.end + 1 == following.span.start
         is_index = following.kind == "[" and (is_attached or self.tokens[following.partner + 1].kind != ":")
         if following.kind == "." or is_index:
-            return self._fold("NULL_CONDITIONAL", self.index + 1, f"`?{following.kind}`")
+            return self._fold("NULL_CONDITIONAL", self.index + 1)
         return None
 
     def _dots(self, token: Token, accepted: Container[str]) -> Token | None:

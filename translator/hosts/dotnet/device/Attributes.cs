@@ -16,6 +16,13 @@ public sealed class CudafyAttribute(eCudafyType type = eCudafyType.Auto) : Attri
     public eCudafyType CudafyType { get; } = type;
 }
 
+/// <summary>Gives one list of type arguments for a generic kernel. Each list makes a kernel of its own.</summary>
+[AttributeUsage(AttributeTargets.Method, AllowMultiple = true)]
+public sealed class CudafyForAttribute(params Type[] types) : Attribute
+{
+    public Type[] Types { get; } = types;
+}
+
 /// <summary>Marks a member that stands for hand-written CUDA.</summary>
 public sealed class CudafyDummyAttribute(
     eCudafyType type = eCudafyType.Auto,

@@ -18,6 +18,13 @@ internal static class Members
     public static Type? FindType(Assembly assembly, string scope) =>
         assembly.GetTypes().FirstOrDefault(type => ScopeOf(type) == scope);
 
+    /// <summary>The kernels that a method stands for: itself, or one for each of its CudafyFor attributes.</summary>
+    public static MethodInfo[] Instances(MethodInfo method) =>
+    [
+        .. method.GetCustomAttributes<Cudafy.CudafyForAttribute>()
+            .Select(mark => method.MakeGenericMethod(mark.Types)).DefaultIfEmpty(method),
+    ];
+
     public static FieldInfo? StaticField(Assembly assembly, string scope, string name) =>
         FindType(assembly, scope)?.GetField(name, Static);
 }

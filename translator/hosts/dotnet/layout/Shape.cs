@@ -96,6 +96,7 @@ internal abstract unsafe class Shape(Type type)
         { IsPointer: true } => new PointerShape(type),
         { IsPrimitive: true } or { IsEnum: true } => new ScalarShape(type),
         _ when ScalarShape.IsHalf(type) => new ScalarShape(type),
+        { IsValueType: true } when RepeatedShape.LengthOf(type) is { } length => new RepeatedShape(type, length),
         { IsValueType: true } => new StructShape(type),
         _ when typeof(ITuple).IsAssignableFrom(type) => new StructShape(type),
         _ => new ReferenceShape(type),

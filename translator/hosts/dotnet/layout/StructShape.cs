@@ -34,6 +34,8 @@ internal sealed unsafe class StructShape : Shape
         // .NET reorders the fields of a tuple, and of any struct that holds a reference.
         IsPlain = type is { IsValueType: true, IsAutoLayout: false }
             && fields.Count(member => member.Shape.IsPlain) == FieldsOf(type).Count() && Size == ManagedSize;
+        if (!IsPlain && Nullable.GetUnderlyingType(type) is { } inner)
+            throw new NotSupportedException($"The host can pass a {inner.Name}? only if it holds nothing but numbers.");
     }
 
     public override bool IsPlain { get; }
@@ -76,6 +78,32 @@ internal sealed unsafe class StructShape : Shape
     private static IEnumerable<FieldInfo> FieldsOf(Type? type) =>
         type is null
             ? [] : FieldsOf(type.BaseType).Concat(type.GetFields(OwnFields).OrderBy(info => info.MetadataToken));
+}
+
+/// <summary>A struct marked InlineArray. Reflection reaches only its first element, so it is copied as bytes.</summary>
+internal sealed unsafe class RepeatedShape : Shape
+{
+    private readonly Shape element;
+    private readonly int length;
+
+    public RepeatedShape(Type type, int length) : base(type)
+    {
+        element = Of(type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic)[0].FieldType);
+        this.length = length;
+        (Size, Alignment) = (element.Stride * length, element.Alignment);
+        if (!element.IsPlain || Size != ManagedSize)
+            throw new NotSupportedException($"The host can pass a {type.Name} only if it holds nothing but numbers.");
+    }
+
+    public override bool IsPlain => true;
+
+    public static int? LengthOf(Type type) => type.GetCustomAttribute<InlineArrayAttribute>()?.Length;
+
+    public override void Write(object? value, byte* target, IReferences references) => WritePlain(value, target);
+
+    public override object? Read(byte* source, IReferences references) => ReadPlain(source);
+
+    public override string Describe(ImmutableList<Type> open) => $"{{0:{element.Describe(open)}*{length}}}{Size}";
 }
 
 /// <summary>An array or a string that MarshalAs places inside its struct.</summary>

@@ -36,7 +36,7 @@ internal sealed class Compiler(string referenceFolder)
         CSharpCompilation cut = new Cutter(whole, reach).Cut();
 
         using var image = new MemoryStream();
-        byte[] index = JsonSerializer.SerializeToUtf8Bytes(Kernels(cut, request).Select(EntryOf));
+        byte[] index = JsonSerializer.SerializeToUtf8Bytes(Kernels(cut, request).Zip(request.Kernels, EntryOf));
         var resource = new ResourceDescription(KernelEntry.Resource, () => new MemoryStream(index), isPublic: true);
         EmitResult result = cut.Emit(
             image,
@@ -63,10 +63,13 @@ internal sealed class Compiler(string referenceFolder)
         return node is null ? null : compilation.GetSemanticModel(tree).GetDeclaredSymbol(node);
     }
 
-    private static KernelEntry EntryOf(ISymbol kernel) =>
+    /// <summary>A generic kernel's position is that of one of its CudafyFor attributes.</summary>
+    private static KernelEntry EntryOf(ISymbol kernel, Position position) =>
         new(ReflectionName(kernel.ContainingType),
             kernel.MetadataName,
-            kernel.ContainingType.GetMembers(kernel.Name).IndexOf(kernel));
+            kernel.ContainingType.GetMembers(kernel.Name).IndexOf(kernel),
+            Math.Max(0, Reach.TypeLists(kernel).ToList()
+                .FindIndex(mark => mark.ApplicationSyntaxReference!.Span.Contains(position.Offset))));
 
     private static string ReflectionName(ISymbol symbol) => symbol.ContainingSymbol switch
     {

@@ -7,7 +7,8 @@ namespace Cs2cu;
 
 /// <summary>How a built assembly lists its kernels, so that a cached one is launched without the compiler.</summary>
 /// <param name="Overload">Its place among the methods of that name, in order of declaration.</param>
-internal sealed record KernelEntry(string Type, string Name, int Overload)
+/// <param name="Instance">The place of its CudafyFor attribute, or 0 if it is not generic.</param>
+internal sealed record KernelEntry(string Type, string Name, int Overload, int Instance)
 {
     public const string Resource = "kernels.json";
 
@@ -21,9 +22,10 @@ internal sealed record KernelEntry(string Type, string Name, int Overload)
             latest = (assembly, JsonSerializer.Deserialize<KernelEntry[]>(json)!);
         }
         KernelEntry entry = latest.Entries[index];
-        return assembly.GetType(entry.Type, throwOnError: true)!
+        MethodInfo declared = assembly.GetType(entry.Type, throwOnError: true)!
             .GetMember(
                 entry.Name, MemberTypes.Method, Members.Static | BindingFlags.Instance | BindingFlags.DeclaredOnly)
             .OrderBy(method => method.MetadataToken).Cast<MethodInfo>().ElementAt(entry.Overload);
+        return Members.Instances(declared)[entry.Instance];
     }
 }

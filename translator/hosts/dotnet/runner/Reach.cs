@@ -50,11 +50,16 @@ internal sealed class Reach
         models.TryGetValue(node.SyntaxTree, out SemanticModel? model) ? model
         : models[node.SyntaxTree] = compilation.GetSemanticModel(node.SyntaxTree);
 
-    /// <summary>Only .NET's own attributes, such as StructLayout, change what code means.</summary>
+    /// <summary>Only CudafyFor and .NET's own attributes, such as StructLayout, change what code means.</summary>
     public bool Matters(AttributeSyntax attribute) =>
-        Model(attribute).GetSymbolInfo(attribute).Symbol?.ContainingNamespace.ToDisplayString()
-            is "System" or "System.Diagnostics" or "System.Diagnostics.CodeAnalysis"
-                or "System.Runtime.InteropServices" or "System.Runtime.CompilerServices";
+        Model(attribute).GetSymbolInfo(attribute).Symbol?.ContainingType is { } type
+        && (type.Name == nameof(Cudafy.CudafyForAttribute)
+            || type.ContainingNamespace.ToDisplayString()
+                is "System" or "System.Diagnostics" or "System.Diagnostics.CodeAnalysis"
+                    or "System.Runtime.InteropServices" or "System.Runtime.CompilerServices");
+
+    public static IEnumerable<AttributeData> TypeLists(ISymbol kernel) =>
+        kernel.GetAttributes().Where(mark => mark.AttributeClass?.Name == nameof(Cudafy.CudafyForAttribute));
 
     /// <summary>Whether kernels have values of a class, or may name something that it inherits.</summary>
     public bool NeedsBase(INamedTypeSymbol type) =>
@@ -142,6 +147,9 @@ internal sealed class Reach
                 Add(method.PartialImplementationPart);
                 Add(method.PartialDefinitionPart);
                 AddValue(method.ReturnType);
+                foreach (TypedConstant type in TypeLists(method).SelectMany(mark => mark.ConstructorArguments)
+                    .SelectMany(list => list.Values))
+                    AddValue(type.Value as ITypeSymbol);
                 foreach (IParameterSymbol parameter in method.Parameters)
                     AddValue(parameter.Type);
                 break;

@@ -16,12 +16,6 @@ public struct Ticker { public int Count; public int Next => Count++; public bool
 [StructLayout(LayoutKind.Auto)] public struct Loose { public byte A; public long B; }
 [StructLayout((LayoutKind)2)] public struct Overlaid { [FieldOffset(0)] public int A; } // E0301
 
-public static class Extensions
-{
-    extension(float x) { public float Squared => x * x; public float Half() => x / 2; }
-    extension(Ticker) { public static Ticker operator +(Ticker a, Ticker b) => a; }
-}
-
 public class Kernels
 {
     [ThreadStatic] static readonly int PerThread = 1; // E0301
@@ -67,11 +61,7 @@ public class Kernels
     [Cudafy]
     public static void Advice(GThread thread, float[] a, Ticker t)
     {
-        a[0] = a[0].Squared; // E0301
-        a[0] = a[0].Half(); // E0301
-        t = t + t; // E0301
         a[0] = a[1..][0]; // E0301
-        a[0] = a?[0] ?? 0; // E0301
         a[0] = a is [1, ..] ? 1 : 0; // E0301
     }
 }

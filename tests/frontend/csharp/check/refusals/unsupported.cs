@@ -50,7 +50,6 @@ public class Kernels
         var random = new Random(); // E0301
         decimal price = 1; // E0302
         object boxed = n; // E0302
-        int? optional = null; // E0302
         IShape any; // E0302
         Union union;
         int[] scratch = new int[n]; // E0215

@@ -96,6 +96,7 @@ public sealed class Kernel(
         return (type is null ? [] : EmulatedGrid.KernelsNamed(type, name))
             .Where(candidate => candidate.DeclaringType == type && IsMarkedAsKernel(candidate))
             .OrderBy(candidate => candidate.MetadataToken)
+            .SelectMany(Members.Instances)
             .ElementAtOrDefault(overload)
             ?? throw new CudafyHostException($"Kernel {this} is no longer in the program. {Translated.Advice}");
     }

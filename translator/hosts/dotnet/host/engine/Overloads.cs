@@ -54,7 +54,8 @@ internal static class Overloads
     private static bool TryConvert(ref object? value, Type type)
     {
         if (value is null)
-            return !type.IsValueType;
+            return !type.IsValueType || Nullable.GetUnderlyingType(type) is not null;
+        type = Nullable.GetUnderlyingType(type) ?? type;
         if (value.GetType() == type || (value is char[] && type == typeof(string)))
             return true;
         if (Type.GetTypeCode(value.GetType()) is < TypeCode.SByte or > TypeCode.UInt32

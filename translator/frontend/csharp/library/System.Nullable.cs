@@ -1,0 +1,19 @@
+namespace System;
+
+// It is written `T?`. Also its conversions, the lifted operators, `??` and patterns.
+public struct Nullable<T>
+{
+    readonly bool hasValue;
+    readonly T value;
+
+    public Nullable(T value)
+    {
+        hasValue = true;
+        this.value = value;
+    }
+
+    [Inline] public readonly bool HasValue => hasValue;
+    [Special] public extern readonly T Value { get; }
+    [Inline] public readonly T GetValueOrDefault() => value;
+    [Inline] public readonly T GetValueOrDefault(T defaultValue) => hasValue ? value : defaultValue;
+}
