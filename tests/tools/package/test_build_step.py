@@ -86,6 +86,7 @@ def test_launch_methods_spell_out_their_types(cs2cu, write):
             [Cudafy] static void Secret(Hidden[] a) { }
             [Cudafy] static void Same(int[] a) { }
             [Cudafy] static void Same(Span<int> a) { }
+            [Cudafy, CudafyFor(typeof(int))] static void Fill<T>(T[] a) { }
         } }""",
     )
     assert build(cs2cu, write, "source=||k.cs").exit_code == 0
@@ -93,4 +94,6 @@ def test_launch_methods_spell_out_their_types(cs2cu, write):
     assert re.findall(r"(\w+) static void (\w+)\(this [^,]+, (.*)\) =>", code) == [
         ("public", "Wide", "A.B.K.Pair<int>[][,] a, System.Numerics.Vector2[] in, (int, bool) c"),
         ("internal", "Own", "string s"),
+        ("internal", "Fill", "int[] a"),
+        ("internal", "Fill_int", "int[] a"),
     ]

@@ -9,6 +9,7 @@ import pytest
 
 import translator
 from translator.ir.validate import validate
+from translator.run.loading import backend_factory
 from translator.run.module import LoadedModule
 
 FOLDER = Path(__file__).with_name("meaning")
@@ -24,15 +25,20 @@ def run(module, kernel):
 
 
 @cache
+def translated():
+    return translator.translate(FOLDER)
+
+
+@cache
 def loaded(backend):
-    return translator.load(FOLDER, backend=backend)
+    return LoadedModule(translated(), backend_factory(backend))
 
 
 @pytest.mark.dotnet
 def test_the_record_is_what_dotnet_computes(golden):
     from translator.run.backends.dotnet.backend import DotnetBackend
 
-    translation = translator.translate(FOLDER)
+    translation = translated()
     module = LoadedModule(translation, lambda translation: DotnetBackend(translation, [FOLDER]))
     golden(json.dumps({kernel: run(module, kernel) for kernel in translation.kernels}, indent=1) + "\n", RECORD)
 
@@ -43,4 +49,4 @@ def test_kernel_computes_what_dotnet_does(backend, kernel):
 
 
 def test_the_ir_is_valid():
-    validate(translator.translate(FOLDER).module)
+    validate(translated().module)

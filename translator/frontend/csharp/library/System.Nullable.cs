@@ -1,6 +1,6 @@
 namespace System;
 
-// It is written `T?`. Also its conversions, the lifted operators, `??` and patterns.
+// A value, or null.
 public struct Nullable<T>
 {
     readonly bool hasValue;

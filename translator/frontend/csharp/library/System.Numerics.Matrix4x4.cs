@@ -202,7 +202,8 @@ public struct Matrix4x4
             0, 0, 0, 1);
     }
 
-    [Inline] public static Matrix4x4 CreateLookAt(Vector3 cameraPosition, Vector3 cameraTarget, Vector3 cameraUpVector) =>
+    [Inline]
+    public static Matrix4x4 CreateLookAt(Vector3 cameraPosition, Vector3 cameraTarget, Vector3 cameraUpVector) =>
         CreateLookTo(cameraPosition, cameraTarget - cameraPosition, cameraUpVector);
 
     public static Matrix4x4 CreateLookTo(Vector3 cameraPosition, Vector3 cameraDirection, Vector3 cameraUpVector)

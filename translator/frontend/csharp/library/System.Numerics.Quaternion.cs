@@ -12,7 +12,8 @@ public struct Quaternion
         W = w;
     }
 
-    public Quaternion(Vector3 vectorPart, float scalarPart) : this(vectorPart.X, vectorPart.Y, vectorPart.Z, scalarPart) { }
+    public Quaternion(Vector3 vectorPart, float scalarPart)
+        : this(vectorPart.X, vectorPart.Y, vectorPart.Z, scalarPart) { }
 
     [Inline] public static Quaternion Zero => new Quaternion(0, 0, 0, 0);
     [Inline] public static Quaternion Identity => new Quaternion(0, 0, 0, 1);

@@ -88,7 +88,15 @@ public struct Vector2
     public static Vector2 Lerp(Vector2 value1, Vector2 value2, float amount) =>
         new Vector2(float.Lerp(value1.X, value2.X, amount), float.Lerp(value1.Y, value2.Y, amount));
 
-    public static Vector2 Transform(Vector2 position, Matrix4x4 matrix) => Vector4.Transform(position, matrix).XY;
+    // A dot product whose later products are fused into the sum.
+    internal float Weigh(float x, float y) => MathF.FusedMultiplyAdd(Y, y, X * x);
+    public static Vector2 Transform(Vector2 position, Matrix4x4 matrix) =>
+        new Vector2(
+            position.Weigh(matrix.M11, matrix.M21) + matrix.M41,
+            position.Weigh(matrix.M12, matrix.M22) + matrix.M42);
+    public static Vector2 TransformNormal(Vector2 normal, Matrix4x4 matrix) =>
+        new Vector2(
+            normal.Weigh(matrix.M11, matrix.M21),
+            normal.Weigh(matrix.M12, matrix.M22));
     public static Vector2 Transform(Vector2 value, Quaternion rotation) => Vector4.Transform(value, rotation).XY;
-    public static Vector2 TransformNormal(Vector2 normal, Matrix4x4 matrix) => Vector4.Combine(normal, matrix).XY;
 }

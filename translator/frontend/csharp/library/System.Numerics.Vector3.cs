@@ -111,7 +111,18 @@ public struct Vector3
             float.Lerp(value1.Y, value2.Y, amount),
             float.Lerp(value1.Z, value2.Z, amount));
 
-    public static Vector3 Transform(Vector3 position, Matrix4x4 matrix) => Vector4.Transform(position, matrix).XYZ;
+    // A dot product whose later products are fused into the sum.
+    internal float Weigh(float x, float y, float z) =>
+        MathF.FusedMultiplyAdd(Z, z, MathF.FusedMultiplyAdd(Y, y, X * x));
+    public static Vector3 Transform(Vector3 position, Matrix4x4 matrix) =>
+        new Vector3(
+            position.Weigh(matrix.M11, matrix.M21, matrix.M31) + matrix.M41,
+            position.Weigh(matrix.M12, matrix.M22, matrix.M32) + matrix.M42,
+            position.Weigh(matrix.M13, matrix.M23, matrix.M33) + matrix.M43);
+    public static Vector3 TransformNormal(Vector3 normal, Matrix4x4 matrix) =>
+        new Vector3(
+            normal.Weigh(matrix.M11, matrix.M21, matrix.M31),
+            normal.Weigh(matrix.M12, matrix.M22, matrix.M32),
+            normal.Weigh(matrix.M13, matrix.M23, matrix.M33));
     public static Vector3 Transform(Vector3 value, Quaternion rotation) => Vector4.Transform(value, rotation).XYZ;
-    public static Vector3 TransformNormal(Vector3 normal, Matrix4x4 matrix) => Vector4.Combine(normal, matrix).XYZ;
 }

@@ -120,15 +120,27 @@ public struct Vector4
             float.Lerp(value1.Z, value2.Z, amount),
             float.Lerp(value1.W, value2.W, amount));
 
-    // .NET fuses each product of a transform after the first into the sum.
-    static Vector4 AddScaled(Vector4 sum, Vector4 row, float scale) => FusedMultiplyAdd(row, new Vector4(scale), sum);
-    internal static Vector4 Combine(Vector2 weights, Matrix4x4 rows) => AddScaled(rows.X * weights.X, rows.Y, weights.Y);
-    internal static Vector4 Combine(Vector3 weights, Matrix4x4 rows) =>
-        AddScaled(Combine(new Vector2(weights.X, weights.Y), rows), rows.Z, weights.Z);
-    public static Vector4 Transform(Vector2 position, Matrix4x4 matrix) => Combine(position, matrix) + matrix.W;
-    public static Vector4 Transform(Vector3 position, Matrix4x4 matrix) => Combine(position, matrix) + matrix.W;
+    // A dot product whose later products are fused into the sum.
+    float Weigh(float x, float y, float z, float w) =>
+        MathF.FusedMultiplyAdd(W, w, MathF.FusedMultiplyAdd(Z, z, MathF.FusedMultiplyAdd(Y, y, X * x)));
+    public static Vector4 Transform(Vector2 position, Matrix4x4 matrix) =>
+        new Vector4(
+            position.Weigh(matrix.M11, matrix.M21) + matrix.M41,
+            position.Weigh(matrix.M12, matrix.M22) + matrix.M42,
+            position.Weigh(matrix.M13, matrix.M23) + matrix.M43,
+            position.Weigh(matrix.M14, matrix.M24) + matrix.M44);
+    public static Vector4 Transform(Vector3 position, Matrix4x4 matrix) =>
+        new Vector4(
+            position.Weigh(matrix.M11, matrix.M21, matrix.M31) + matrix.M41,
+            position.Weigh(matrix.M12, matrix.M22, matrix.M32) + matrix.M42,
+            position.Weigh(matrix.M13, matrix.M23, matrix.M33) + matrix.M43,
+            position.Weigh(matrix.M14, matrix.M24, matrix.M34) + matrix.M44);
     public static Vector4 Transform(Vector4 vector, Matrix4x4 matrix) =>
-        AddScaled(Combine(vector.XYZ, matrix), matrix.W, vector.W);
+        new Vector4(
+            vector.Weigh(matrix.M11, matrix.M21, matrix.M31, matrix.M41),
+            vector.Weigh(matrix.M12, matrix.M22, matrix.M32, matrix.M42),
+            vector.Weigh(matrix.M13, matrix.M23, matrix.M33, matrix.M43),
+            vector.Weigh(matrix.M14, matrix.M24, matrix.M34, matrix.M44));
     [Inline] public static Vector4 Transform(Vector2 value, Quaternion rotation) =>
         Transform(new Vector4(value, 0, 1), rotation);
     [Inline] public static Vector4 Transform(Vector3 value, Quaternion rotation) =>
