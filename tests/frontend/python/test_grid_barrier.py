@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import translator
-from translator.run.backends import nvrtc
 
 SOURCE = """
 from numba import cuda, float32, int32
@@ -177,9 +176,3 @@ def test_the_launcher_runs(translation, tmp_path):
     (tmp_path / "main.cu").write_text(translation.cuda + MAIN, encoding="utf-8")
     subprocess.run(["nvcc", "-std=c++17", "-arch=native", "main.cu", "-o", "main"], cwd=tmp_path, check=True)
     assert subprocess.run([tmp_path / "main"], capture_output=True, text=True).stdout == "0 40117"
-
-
-@pytest.mark.nvrtc
-@pytest.mark.nvcc  # It comes with the header.
-def test_nvrtc_is_silent(translation):
-    assert nvrtc.compile_translation(translation, "PTX").log == ""

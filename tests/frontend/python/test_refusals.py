@@ -36,7 +36,7 @@ LIST = [1, 2]
         ("def inner(n):\n    return inner(n)\ninner(1)", "inner", "cannot call itself"),
         ("x = 1\ndef inner():\n    nonlocal x\n    x = 2\ninner()", "nonlocal x", "cannot assign to 'x'"),
         ("def inner():\n    return out[0]\nkept = inner", "inner", "cannot be kept"),
-        ("x = cuda.libdevice.dadd_rd(1, 2)", "cuda.libdevice.dadd_rd", "dadd_rd"),
+        ("x = cuda.libdevice.dadd_up(1, 2)", "cuda.libdevice.dadd_up", "dadd_up"),
         ("x = [i for i in range(3)]", "for", "comprehension"),
         ("x = sum(i for i in out)", "for", "comprehension"),
         ("x = {1: 2}", "{1: 2}", "a dict"),

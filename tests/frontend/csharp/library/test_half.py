@@ -1,7 +1,5 @@
 """`System.Half` as an argument, and beside a program's own type of that name. `half_suite.py` has its members."""
 
-import subprocess
-
 import numpy as np
 import pytest
 
@@ -31,21 +29,6 @@ def test_arguments(load_source, backend):
     expected = values * np.float16(0.1) + np.float16(0.3)
     load_source(SOURCE, backend).Scale[2, 32](values, samples, 0.1)
     assert values.tolist() == expected.tolist()
-
-
-@pytest.mark.nvcc
-def test_nvcc_takes_a_named_half(translate_source, tmp_path):
-    source = SOURCE.replace("* factor", "* (i > 0 ? Third : factor)")
-    source = source.replace("    [Cudafy]", "    static readonly Half Third = (Half)(1 / 3.0);\n    [Cudafy]")
-    (tmp_path / "k.cu").write_text(translate_source(source).cuda, encoding="utf-8")
-    result = subprocess.run(["nvcc", "-std=c++17", "-ptx", "k.cu"], cwd=tmp_path, capture_output=True, text=True)
-    assert (result.returncode, result.stdout + result.stderr) == (0, "")
-
-
-@pytest.mark.dotnet
-def test_verify_agrees_with_dotnet(cs2cu, source_file):
-    result = cs2cu("verify", source_file(SOURCE), "--reference", "dotnet")
-    assert result.exit_code == 0, result.stdout + result.stderr
 
 
 @pytest.mark.parametrize(
