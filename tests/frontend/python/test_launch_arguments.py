@@ -65,6 +65,39 @@ def test_writes_to_a_record_come_back(kernel):
     assert (bodies["count"].tolist(), bodies["mass"].tolist()) == ([5, 0], [0, 2])
 
 
+def test_a_records_fields_by_position(kernel):
+    body = """
+        body = bodies[1]
+        body[0] = body[LAST] + body[1][1]
+        body[-1] += 1
+    """
+    bodies = np.array([(0, (0, 0), 0, 0), (1, (2, 3.5), 4j, 5)], BODY)
+    kernel(body, "bodies", "LAST = 3")[1, 1](bodies)
+    assert bodies.tolist() == [(0, (0, 0), 0, 0), (8.5, (2, 3.5), 4j, 6)]
+
+
+@pytest.mark.parametrize(
+    ("position", "message"), [("2", "has no field 2"), ("-3", "has no field -3"), ("len(a)", "must be a constant")]
+)
+def test_a_position_that_is_not_a_field_is_refused(translate_source, position, message):
+    before = "from numba.cuda.random import xoroshiro128p_type"
+    source = kernel_source(f"a[0][{position}] = 1", None, "a: xoroshiro128p_type[:]", before)
+    assert message in errors_of(translate_source, source)[0].message
+
+
+def test_random_states_in_a_tuple_or_a_view(kernel):
+    body = """
+        own = (states[0], states[1])
+        out[0] = next_bits(own, 1)
+        out[1] = next_bits(states[::-1], 0)
+    """
+    before = "from numba.cuda.random import xoroshiro128p_next as next_bits"
+    states, out = np.array([(1, 2), (4, 8)], [("s0", "u8"), ("s1", "u8")]), np.zeros(2, np.uint64)
+    kernel(body, "states, out", before)[1, 1](states, out)
+    assert out.tolist() == [4 + 8, (4 << 55 ^ 12 ^ 12 << 14) + (12 << 36)]
+    assert states[0].tolist() == (1, 2)
+
+
 def test_a_record_that_is_only_read_is_passed_by_value(translate_source):
     before = """
         from numba import from_dtype

@@ -56,6 +56,8 @@ def subscript(frame: Frame, owner: Value, index: Value) -> Value:
             return _index_tuple(frame, owner, index)
         case Record() if isinstance(index, Static) and isinstance(index.value, str):
             return record_field(frame, owner, index.value)
+        case Record() if isinstance(index, Plain):
+            return _field_at(frame, owner, known_integer(frame, index, "the position of a record's field"))
         case Plain(ir.Expr(PointerType() as type) as pointer):
             address = ir.PointerOffset(type, pointer, integer(frame, index, "an index"), span=frame.span)
             return value_at(ir.Deref(type.target, address, span=frame.span))
@@ -65,6 +67,14 @@ def subscript(frame: Frame, owner: Value, index: Value) -> Value:
 def record_field(frame: Frame, record: Record, name: str) -> Value:
     member = _field_named(frame, record.type, name)
     return value_at(ir.Member(member.type, record.place, member, span=frame.span))
+
+
+def _field_at(frame: Frame, record: Record, position: int) -> Value:
+    assert isinstance(record.type, StructType)
+    fields = record.type.fields
+    if not -len(fields) <= position < len(fields):
+        raise frame.wrong_type(f"a record of {len(fields)} fields has no field {position}")
+    return record_field(frame, record, fields[position].name)
 
 
 def _column(frame: Frame, array: Array | Strided, name: str) -> Strided:

@@ -254,8 +254,12 @@ def _select(frame: Frame, test: Value, a: Value, b: Value) -> Value:
 
 
 def _random(name: str, frame: Frame, states: Value, index: Value) -> Value:
-    if states.type != ArrayType(TYPES["cuda.random.xoroshiro128p_type"]):
-        raise frame.wrong_type("the states must be an array of xoroshiro128p_type, with one axis")
+    # Numba's generators are ordinary device functions, which take anything that gives a state when it is indexed.
+    held = {item.type for item in states.items} if isinstance(states, Tuple) else set()
+    if isinstance(states, Array | Strided) and states.type.rank == 1:
+        held = {states.type.element}
+    if held != {TYPES["cuda.random.xoroshiro128p_type"]}:
+        raise frame.wrong_type("the states must be an array of xoroshiro128p_type with one axis, or a tuple of them")
     return frame.compiler.call_library(frame, "random", name, [states, conversions.convert(frame, index, INT64)])
 
 
