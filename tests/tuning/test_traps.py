@@ -43,6 +43,7 @@ EXTREMA = [
     f"{ROW} float low = o[y, 0]; {ALONG} if (low > o[y, x]) low = o[y, x]; c[y] = low;",
 ]
 TOTALS = [
+    f"long sum = 0; {STRIDES} sum += keys[y, 0] * 0x300000001; t.atomicSub(ref d[0], (int)sum);",
     f"int sum = 0; {STRIDES} sum += keys[y, 0] * 0x30000001; t.atomicAdd(ref d[0], sum);",
     f"int count = 0; {STRIDES} if (a[y, 0] > 0) count++; if (count > 0) t.atomicAdd(ref d[0], count);",
     f"""int low = 50, top = 70;
@@ -81,6 +82,8 @@ REACHED = {
     f"""{ROW} int at = 0; float s = 0;
         for (int j = 0; j < h % 3 + 1; j++) for (int x = 0; x < w / 3; x++) s += a[y, x] * c[at++];
         o[y, 0] = s;""": "inner",
+    f"{ROW} int x; float s = 0; for (x = 2; x < w; x++) s += a[y, x]; c[y] = s / x;": "team",
+    f"{ROW} for (int x = 1; x < w; x++) c[x * h + y] += c[(x - 1) * h + y] * 0.5f;": "team",
     f"{ROW} ref float cell = ref c[y]; cell *= a[0, y];": "tiled",
     """float[] s = t.AllocateShared<float>("s", 32); int id = t.threadIdx.x, first = t.blockIdx.x * w; float sum = 0;
         for (int p = first, q = 0; p <= first + w - 4; p += 4, q += 2)
@@ -92,6 +95,7 @@ REACHED = {
         t.atomicAdd(ref d[0], n);""": "team",
 }
 LOOKALIKES = [
+    f"{ROW} int x = y; for (; x < w / 30; x++) o[y, x] = 1; for (x = x + 1; x < w / 20; x++) o[y, x] = 2; c[y] = x;",
     f"{ROW} float s = 0; for (int k = 0; k < 1 << 30; k++) {{ if (y + k >= h) break; s += a[y + k, 0]; }} c[y] = s;",
     f"{ROW} int at = 0; for (int j = 0; j < 3; j++) for (int x = w; x < h; x++) at++; c[y] = at;",
     f"{ROW} int at = y; for (int j = 0; j < 3; j++) {{ for (int x = j; x <= 4; x++) o[y, x] += c[at++]; at++; }}",

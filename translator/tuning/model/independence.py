@@ -101,7 +101,7 @@ def repeats_float_sums(uses: list[Reference]) -> bool:
 def _check_atomics(space: Space, symbolic: Symbolic, uses: list[Reference], had_order: bool) -> None:
     name = uses[0].array.name
     if not commute(uses):
-        raise Inapplicable(f"the result in '{name}' depends on the order of its atomics")
+        raise Inapplicable(f"the result in '{name}' may depend on the order of its atomics")
     if not repeats_float_sums(uses) and not (had_order and sums_floats(uses)):
         return
     # A sum to which several threads add has no fixed order, but a thread's own sum has.
@@ -145,8 +145,11 @@ def _unique(
     steps = {variable: indices[0].coefficient(variable) for variable in counts}
     own = [(step * (step.sign or 1), counts[variable]) for variable, step in steps.items()]
     rests = [index.without(kept) for index in indices]
+    readings = [[_by_steps(rest) for rest in rests]]
     # The `w - 1` of `y * w + w - 1` would count as a digit with the step of y. Taken whole, it lies within one row.
-    for parts in ([_by_steps(rest) for rest in rests], [{Polynomial.of(1): rest} for rest in rests]):
+    if any(((rest - step).constant or 0) < 0 for rest in rests for step, _ in own):
+        readings.append([{Polynomial.of(1): rest} for rest in rests])
+    for parts in readings:
         needs: list[plan.Condition] = []
         spans = _spans(symbolic, parts, needs)
         if spans is not None and (room := _fitting_digits([*spans.items(), *own])) is not None:

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from translator.analysis.loops import CountedLoop
 from translator.analysis.polynomial import Polynomial
-from translator.ir import build
+from translator.ir import build, terms
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.symbols import Variable
@@ -48,8 +48,8 @@ def _carrying(symbolic: Symbolic, array: Variable, loop: CountedLoop) -> ir.Bloc
     certain = [use for use in reads if not use.path]
     if not certain or any(use.indices != current for use in uses if use not in reads):
         return None
-    # With a step of 0 at run time, the two would be one element.
-    if not any((index - before).constant for index, before in zip(current, previous, strict=True)):
+    steps = [step for index in current if (step := index.coefficient(loop.counter))]
+    if not steps:
         return None
     variable = builders.temporary(f"{array.name}Before", writes[0].node.type)
     carried = builders.value(variable)
@@ -61,6 +61,8 @@ def _carrying(symbolic: Symbolic, array: Variable, loop: CountedLoop) -> ir.Bloc
                 break
     else:
         return None
+    # With a step of 0 at run time, the two elements would be one.
+    symbolic.conditions += terms.at_most(1, (steps[0] * (steps[0].sign or 1)).as_term())
     assert loop.loop.condition
     first = {loop.counter: loop.start}
     element = replace(certain[0].node, indices=tuple(symbolic.closed(each, first) for each in certain[0].node.indices))

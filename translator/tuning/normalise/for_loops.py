@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from translator.analysis.loops import jumps_out
+from translator.analysis.loops import counted_loop, jumps_out
 from translator.analysis.operands import (
     aliased_variables,
     assigned_variables,
@@ -19,6 +19,7 @@ from translator.analysis.operands import (
     is_plain_arithmetic,
     uses_in,
 )
+from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
@@ -33,7 +34,7 @@ def with_for_loops(body: ir.Block) -> ir.Block:
     """Gives each loop that steps a counter the shape of a `for` that declares it. `body` has no labels."""
     shaped = _Shaper(body).visit(body)
     assert isinstance(shaped, ir.Block)
-    return shaped
+    return builders.block(builders.flattened(shaped.statements))
 
 
 class _Shaper:
@@ -67,13 +68,13 @@ class _Shaper:
         shaped = _as_for(new) if isinstance(new, ir.While) else new
         return self._owning_counter(shaped) if isinstance(shaped, ir.For) else shaped
 
-    def _owning_counter(self, loop: ir.For) -> ir.For:
+    def _owning_counter(self, loop: ir.For) -> ir.Stmt:
         counter = _counter_of(loop.steps[0]) if len(loop.steps) == 1 else None
         if not counter or counter in self._aliased:
             return loop
         is_always_restarted = self._uses_in_own_loops[counter] == self._uses[counter]
         if self._uses_left[counter] and not is_always_restarted:
-            return loop
+            return self._leaving_counter(loop, counter)
         # A counter from outside the enclosing loop keeps its last value for that loop's next round.
         is_fresh = self._loop_of.get(counter, loop) is self._loop
         is_only_user = uses_in(loop)[counter] == self._uses[counter]
@@ -91,6 +92,27 @@ class _Shaper:
         return replace(
             copy_of(replace(loop, setup=()), {counter: builders.value(own)}), setup=(ir.Declare(own, start),)
         )
+
+    def _leaving_counter(self, loop: ir.For, counter: Variable) -> ir.Stmt:
+        """For a counter that later code reads: the loop counts with one of its own, and then sets this one."""
+        match loop.setup:
+            case (ir.Evaluate(ir.Assign(_, ir.Name(_, target), start)),) if target is counter:
+                pass
+            case ():
+                start = builders.value(counter)
+            case _:
+                return loop
+        own = replace(counter)
+        new = replace(copy_of(replace(loop, setup=()), {counter: builders.value(own)}), setup=(ir.Declare(own, start),))
+        counted, changing = counted_loop(new), self._aliased | changing_variables(new)
+        if not counted or counted.is_inclusive or constant_value(counted.step) != 1:
+            return loop
+        if counted.bound.type is not counter.type or not all(
+            is_plain_arithmetic(end, changing) for end in (start, counted.bound)
+        ):
+            return loop
+        last = build.intrinsic("max", copy_of(start, {}), copy_of(counted.bound, {}))
+        return builders.block([new, build.assign(builders.value(counter), last)])
 
 
 def _restarted_counter(node: ir.Node) -> Variable | None:

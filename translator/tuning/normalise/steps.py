@@ -106,7 +106,7 @@ def _check_size(body: ir.Block) -> None:
         if count > _LARGEST_KERNEL:
             raise Inapplicable("it is too long to be copied")
         if isinstance(node, ir.Label):
-            raise Inapplicable("it uses goto")
+            raise Inapplicable("it jumps, as goto and a loop's `else` do")
 
 
 def _without_continues(node: ir.Node) -> ir.Node:

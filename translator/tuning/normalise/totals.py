@@ -25,6 +25,7 @@ from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.query import is_integer, is_remark
 from translator.ir.symbols import Variable
+from translator.ir.types import Scalar
 from translator.ir.walk import walk
 from translator.tuning import builders
 from translator.tuning.subject import Subject
@@ -57,10 +58,12 @@ def with_totals_in_rounds(subject: Subject, body: Sequence[ir.Stmt]) -> Totals |
     for statement in statements[at + 1 :]:
         atomic = _without_test_for_zero(statement, loop.body)
         match atomic:
-            case ir.Evaluate(ir.Intrinsic(type, builtin, (ir.Element(_, ir.Name(), places), ir.Name(_, total)))):
-                operation = builtin.name.removeprefix("atomic_")
+            case ir.Evaluate(ir.Intrinsic(type, builtin, (ir.Element(_, ir.Name(), places), value))):
+                operation = builtin.name.removeprefix("atomic_").replace("sub", "add")
             case _:
                 return None
+        if not (total := _total_in(value, operation)):
+            return None
         declaration = next(
             (each for each in statements if isinstance(each, ir.Declare) and each.variable is total), None
         )
@@ -81,6 +84,14 @@ def with_totals_in_rounds(subject: Subject, body: Sequence[ir.Stmt]) -> Totals |
     before = [statement for statement in statements[:at] if not any(statement is each for each in declarations)]
     rounds = replace(loop, body=builders.block([*declarations, *loop.body.statements, *atomics]))
     return Totals([*before, rounds], needs_a_round)
+
+
+def _total_in(value: ir.Expr, operation: str) -> Variable | None:
+    """A sum may be cut to fewer bits first, as Python's are, since its low bits depend only on those of its parts."""
+    match value:
+        case ir.Convert(Scalar() as type, ir.Name(Scalar(is_integer=True) as wide, total)):
+            return total if operation == "add" and type.bits <= wide.bits else None
+    return value.variable if isinstance(value, ir.Name) else None
 
 
 def _without_test_for_zero(statement: ir.Stmt, body: ir.Block) -> ir.Stmt:
