@@ -33,19 +33,28 @@ from translator.tuning.model.writing import code_of
 
 def with_loops_as_axes(outer: Space) -> Space | None:
     """None unless all of the body's work is in loops of one length, whose rounds could run in any order."""
+    symbolic = outer.symbolic()
+    loops = list(symbolic.loops.values())
+    long = [loop for loop in loops if not symbolic.values_of(loop.counter)]
+    if not long:
+        # A short loop is better unrolled, unless it only counts through the thread's chunk.
+        space = _with_new_axis(outer, loops) if len(loops) == 1 else None
+        return space if space and _fuses_last_axis(space) else None
+    outermost = [loop for loop in long if not any(_holds(other, loop) for other in long)]
+    innermost = [loop for loop in long if not any(_holds(loop, other) for other in long)]
     # If the outer loops carry something from round to round, the inner ones may not.
-    space = _with_new_axis(outer, is_innermost=False) or _with_new_axis(outer, is_innermost=True)
+    space = _with_new_axis(outer, outermost) or _with_new_axis(outer, innermost)
     return space and (with_loops_as_axes(space) or space)
 
 
-def _with_new_axis(outer: Space, is_innermost: bool) -> Space | None:
+def _fuses_last_axis(space: Space) -> bool:
+    fused = with_fused_axes(space)
+    return fused is not None and space.axes[-1].variable not in fused.variables
+
+
+def _with_new_axis(outer: Space, chosen: Sequence[CountedLoop]) -> Space | None:
     space = outer.copy()
     symbolic = space.symbolic()
-    long = [loop for loop in symbolic.loops.values() if not symbolic.values_of(loop.counter)]
-    if is_innermost:
-        chosen = [loop for loop in long if not any(_holds(loop, other) for other in long)]
-    else:
-        chosen = [loop for loop in long if not any(_holds(other, loop) for other in long)]
     lengths = {symbolic.common_rounds(loop) for loop in chosen}
     if len(lengths) != 1 or (rounds := lengths.pop()) is None:
         return None
