@@ -150,9 +150,15 @@ class Method:
         if arguments not in self._instances:
             bound = (*self.site.type_arguments, *zip(self.type_parameters, arguments, strict=True))
             outer = [item for item in self.site.constraints if item.parameter not in self.type_parameters]
-            site = replace(self.site, type_arguments=bound, constraints=(*outer, *self.declaration.constraints))
+            site = replace(self.site, type_arguments=bound, constraints=(*outer, *self._constraints()))
             self._instances[arguments] = replace(self, site=site, type_parameters=[], generic=self)
         return self._instances[arguments]
+
+    def _constraints(self) -> list[syntax.Constraint]:
+        """An explicit implementation repeats no constraint, and its `T?` is a value type unless it says otherwise."""
+        own = self.declaration.constraints
+        unstated = [name for name in self.type_parameters if all(item.parameter != name for item in own)]
+        return own + [syntax.Constraint(self.span, name, "?") for name in unstated if "." in self.name]
 
     @cached_property
     def _specialised(self) -> dict[tuple[Method, ...], Method]:

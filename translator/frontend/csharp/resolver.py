@@ -136,7 +136,7 @@ def optional(type: CsType) -> Named:
 def _is_value_type(type: CsType, written: syntax.TypeSyntax, site: Site) -> bool:
     """Whether `?` makes it a `Nullable<T>`. On a type parameter that may be a class, `?` is only a remark."""
     if name := site.parameter_named(written):
-        return not {"struct", "unmanaged"}.isdisjoint(site.bounds_of(name))
+        return not {"struct", "unmanaged", "?"}.isdisjoint(site.bounds_of(name))
     if isinstance(type, Named):
         return type.definition.kind in ("struct", "enum") and not cs.optional_of(type)
     return not cs.is_nullable(type) and type not in (cs.OBJECT, cs.DYNAMIC)

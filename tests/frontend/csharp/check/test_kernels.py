@@ -1,5 +1,6 @@
 """Which methods are kernels, and what host code may stand beside them."""
 
+import numpy as np
 import pytest
 
 from translator import TranslationError
@@ -65,3 +66,27 @@ def test_a_member_that_csharp_14_hides_behind_a_keyword_is_a_warning(translate_s
 def test_a_refused_declaration_names_its_cause(translate_source, types, words):
     with pytest.raises(TranslationError, match=words):
         translate_source(types + " class K { [Cudafy] static void A(int[] a) { a[0] = new S().P; } }")
+
+
+def test_a_lambda_reads_as_a_plain_function(translate_source):
+    cuda = translate_source("""using System; using Cudafy; class K {
+        static void Each(int count, Action<int> visit) { for (int i = 0; i < count; i++) visit(i); }
+        [Cudafy] static void F(float[] a, float k) => Each(a.Length, i => a[i] *= k);
+    }""").cuda
+    for text in ("void visit(int i, float* a, float k)", "        visit(i, a, k);", "    Each_visit(aLen0, a, k);"):
+        assert text in cuda
+
+
+@pytest.mark.parametrize(
+    ("head", "value"),
+    [
+        ("using Mine; namespace Mine { struct Quaternion { public const int Zero = 7; } }", "Quaternion.Zero"),
+        ("using static Mine; static class Mine { public static int Action(int x) => x; }", "Action(7)"),
+    ],
+)
+def test_a_program_keeps_its_own_names_for_dotnets_newer_types(load_source, head, value):
+    values = np.zeros(1, np.int32)
+    kernel = f"class K {{ [Cudafy] static void F(int[] a) => a[0] = {value}; }}"
+    source = f"using System; using System.Numerics; {head} {kernel}"
+    load_source(source, "reference").F[1, 1](values)
+    assert values[0] == 7

@@ -47,8 +47,10 @@ def _body(context: Context, node: syntax.Block) -> ir.Block:
 def _for_each(context: Context, node: syntax.ForEach) -> list[ir.Stmt]:
     collection, span = expressions.value(context, node.collection), node.variable.span
     steps = Steps()
+    is_in_variable = False
     if cs.is_inline_array(collection.type):
         collection = inline_arrays.as_span(context, steps, collection)
+        is_in_variable = isinstance(collection.expr, ir.Member) and isinstance(collection.expr.struct, ir.Name)
     type = collection.type
     if not isinstance(type, cs.ArrayOf) or not isinstance(collection.expr.type, ArrayType):
         message = f"`foreach` cannot go through `{type}` in device code"
@@ -63,7 +65,8 @@ def _for_each(context: Context, node: syntax.ForEach) -> list[ir.Stmt]:
     head = _bind_element(context, node, Value(type.element, element, span, access=access))
     body = _body(context, node.body)
 
-    array = steps.hold(collection, "items", undisturbed=_is_left_alone(context, collection.expr, body)).expr
+    undisturbed = is_in_variable or _is_left_alone(context, collection.expr, body)
+    array = steps.hold(collection, "items", undisturbed=undisturbed).expr
     length = build.length(array, span)
     if type.rank > 1:
         flattened = ir.View(flat_type, array, build.literal(0), (length,), span=span)
@@ -99,8 +102,6 @@ def _bind_element(context: Context, node: syntax.ForEach, element: Value) -> lis
 
 def _is_left_alone(context: Context, array: ir.Expr, body: ir.Block) -> bool:
     """Whether `array` still names the same array after every run of the body."""
-    if isinstance(array, ir.Member) and array.field.inline_length and isinstance(array.struct, ir.Name):
-        return array.field not in context.compilation.lowering.marshalled_arrays
     if not isinstance(array, ir.Name) or array.variable.by_reference:
         return isinstance(array, ir.GlobalName)
     # The lambdas that a method is given cannot see its parameters.

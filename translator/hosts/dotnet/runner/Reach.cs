@@ -146,6 +146,9 @@ internal sealed class Reach
             case IMethodSymbol method:
                 Add(method.PartialImplementationPart);
                 Add(method.PartialDefinitionPart);
+                // An operator of an extension block needs its partner, though no value has the block's type.
+                if (method is { MethodKind: MethodKind.UserDefinedOperator, ContainingType.IsExtension: true })
+                    AddParts(method.ContainingType);
                 AddValue(method.ReturnType);
                 foreach (TypedConstant type in TypeLists(method).SelectMany(mark => mark.ConstructorArguments)
                     .SelectMany(list => list.Values))

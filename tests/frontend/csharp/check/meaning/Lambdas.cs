@@ -62,6 +62,9 @@ public static class LambdaKernels
         r.Add(Apply(one, Scaled));
     }
 
+    static int Call(Func<int> f) => f();
+    static int Nested(int n, Func<int, int> f) { Action<int> add = x => n += f(x); add(1); n *= 2; add(2); return n; }
+    static int Deep(int n) => n == 0 ? 0 : Call(() => n += Deep(n - 1)) + n;
     static int Between(ref int x, Func<int> read) { int first = read(); x += 5; return first * 100 + read(); }
     static int Last(int first, Action act, int second) { act(); return first * 100 + second; }
 
@@ -108,6 +111,7 @@ public static class LambdaKernels
         exchange();
         r.Add(n * 100 + one);
 
+        r.Add(Nested(3, x => x + n++)); r.Add(Deep(3));
         var counter = new Visitor();
         counter.Each(3, i => n += counter.Total);
         r.Add(n); r.Add(counter.Twice(4));

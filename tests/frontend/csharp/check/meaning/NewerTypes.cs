@@ -62,6 +62,8 @@ public static class Blocks
         public static Boxed<T> Of(T item) => new(item);
         public static Boxed<T> operator +(Boxed<T> a, Boxed<T> b) => new(a.Item + b.Item);
         public static Boxed<T> operator -(Boxed<T> a) => new(-a.Item);
+        public static bool operator <(Boxed<T> a, Boxed<T> b) => a.Item < b.Item;
+        public static bool operator >(Boxed<T> a, Boxed<T> b) => a.Item > b.Item;
     }
 
     extension(int[] items)
@@ -120,6 +122,9 @@ public static class NewerKernels
         r.Add(a[0] * 100 + a[1]);
         r.Add(Changed(a) + (a[1] = 1000));
         r.Add(Sum(a, a[2] = 0));
+        foreach (int item in b) { b[3] = 9; r.Add(item); }
+        int at = 0;
+        foreach (int item in rows[at]) { at = 1; r.Add(item); }
         int[] plain = { 1, 2, 3, 4 };
         r.Add(Total(plain.AsSpan(one..^1))); r.Add(Total(plain.AsSpan(^2))); r.Add(Total(plain.AsSpan(..)));
     }
@@ -167,7 +172,7 @@ public static class NewerKernels
         r.Add(items.Final); r.Add(items.Mapped(0, item => item / 2f)); r.Add(items * items);
         var sum = Boxed<long>.Unit + -Boxed<long>.Of(5);
         sum += sum;
-        r.Add(sum.Item);
+        r.Add(sum.Item); r.Add(sum < Boxed<long>.Unit);
         var line = new Line(2, 1, 0);
         r.Add(line.Start); r.Add(line.At(1)); r.Add(line.At(1, 10));
     }

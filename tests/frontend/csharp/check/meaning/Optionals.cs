@@ -16,7 +16,8 @@ public struct Metres(float value)
 }
 
 public class Link { public Link Next; public int[] Items; public int? Mark; public int Visits; public void Visit(int by) => Visits += by; }
-public struct Clicks { public int Count; public int Click() => ++Count; }
+public interface IEmpty { T? Nothing<T>() where T : struct; }
+public struct Clicks : IEmpty { public int Count; public int Click() => ++Count; T? IEmpty.Nothing<T>() => default; }
 
 public static class OptionalKernels
 {
@@ -67,6 +68,7 @@ public static class OptionalKernels
     static T? First<T>(T[] items) where T : struct => items.Length > 0 ? items[0] : null;
     static T? FirstOrDefault<T>(T[] items) => items.Length > 0 ? items[0] : default;
     static T Or<T>(T? value, T fallback) where T : struct => value ?? fallback;
+    static int? Nothing<E>(E source) where E : IEmpty => source.Nothing<int>();
     static bool IsMissing<T>(T value) => value == null;
     static T Either<T>(T value, T other) => value ?? other;
 
@@ -90,7 +92,7 @@ public static class OptionalKernels
         (int, float?)? pair = (1, null);
         r.Add(Shown(pair.Value.Item2)); r.Add(pair.Value == (1, null));
         int? zero = new();
-        r.Add(Shown(zero));
+        r.Add(Shown(zero)); r.Add(Shown(Nothing(new Clicks())));
     }
 
     [Cudafy]

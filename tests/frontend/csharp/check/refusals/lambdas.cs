@@ -8,6 +8,8 @@ public struct Scale { public int By; public int Of(int x) => x * By; public int 
 public class Kernels
 {
     public static Func<int, int> Changing = x => x;
+    static Func<int, int> Growing = x => x;
+    static void Host() { Growing += x => 2; }
     public static int Apply(Func<int, int> f) => f(1);
     static Func<int, int> Adder(int n) => x => x + n; // E0302
     static int Deeper(Func<int, int> f, int n) => n == 0 ? f(0) : Deeper(x => f(x) + 1, n - 1); // E0206
@@ -30,6 +32,7 @@ public class Kernels
         a[1] = Adder(n)(1);
         a[2] = Deeper(f, n) + Replaced(f) + Captures(ref n) + scale.Twice();
         a[3] = Apply(Changing); // E0303
+        a[3] = Growing(1); // E0303
         a[4] = Apply(scale.Of); // E0301
         a[5] = Native(f); // E0301
         a[6] = f == g ? 1 : 0; // E0211
