@@ -1,4 +1,4 @@
-"""One launch for each kernel, written by hand as its author meant it to be called.
+"""One launch for each kernel, written out as its author meant it to be called.
 
 They decide whether a mutant changes behaviour, and `verify` never sees them. Every array is exactly as long as the
 kernel needs, no size is a multiple of the block unless it must be, and each loop goes round several times.
@@ -41,6 +41,15 @@ def octets(*shape: int) -> np.ndarray:
     return integers(*shape, dtype="u1")
 
 
+def doubles(*shape: int) -> np.ndarray:
+    return floats(*shape, dtype="f8")
+
+
+def offsets(count: int) -> np.ndarray:
+    """Where each of `count` pieces starts, and then where the last one ends."""
+    return np.cumsum([0, *integers(count, high=6) + 1]).astype("i4")
+
+
 def records(count: int, fields: list[tuple[str, Any]]) -> np.ndarray:
     """Structs whose fields are all four bytes long."""
     dtype = np.dtype(fields)
@@ -48,6 +57,7 @@ def records(count: int, fields: list[tuple[str, Any]]) -> np.ndarray:
 
 
 def launches() -> list[Launch]:
+    """The kernels to whose mutants `verify` was tuned."""
     return [*_samples(), *_demos(), *_speed(), *_families()]
 
 
@@ -65,8 +75,8 @@ def _samples() -> Iterator[Launch]:
     yield Launch("samples/matrix_multiply.cs", "Multiply", PLANE, (f(H, K), f(K, W), f(H, W)))
     particles = records(N, [("Position", vector), ("Velocity", vector), ("Bounces", "i4")])
     yield Launch("samples/nested_struct.cs", "Step", LINE, (particles, {"X": 0.0, "Y": -9.0}, 0.1))
-    doubles = [f(N, dtype="f8") for _ in range(3)]
-    yield Launch("samples/polynomial.cs", "Evaluate", LINE, ({"Coefficients": f(5, dtype="f8")}, *doubles))
+    lines = [doubles(N) for _ in range(3)]
+    yield Launch("samples/polynomial.cs", "Evaluate", LINE, ({"Coefficients": doubles(5)}, *lines))
     planes = {"Red": f(N), "Green": f(N) / 2, "Blue": f(N) / 3}
     yield Launch("samples/struct_of_arrays.cs", "Desaturate", LINE, (planes, 0.5))
     yield Launch("samples/tuples.cs", "Summarize", FEW, (f(W, K), f(W), integers(W)))
@@ -133,7 +143,7 @@ def _families() -> Iterator[Launch]:
     f, path = floats, "benchmarks/families/suites/tuned_to.cs"
     vector = [("X", "f4"), ("Y", "f4"), ("Z", "f4")]
     sparks = records(N, [("Position", vector), ("Velocity", vector), ("Mass", "f4"), ("Age", "f4")])
-    starts = np.cumsum([0, *integers(W, high=6) + 1]).astype("i4")
+    starts = offsets(W)
     layer = f(2 * 3 * H * W), f(2 * 3 * 9), f(2), f(2 * 2 * H * W), 3, 2, H, W
     yield Launch(path, "DenseRelu", PLANE, (f(H * K), f(W * K), f(W), f(H * W), H, K, W))
     yield Launch(path, "Gemv", FEW, (f(W * K), f(K), f(W), 1.5, 0.5, W, K))

@@ -1,6 +1,6 @@
 """Measures how many planted mistakes `cs2cu verify` notices. It needs no GPU.
 
-    python benchmarks/mutation/run.py [KERNEL...]
+    python benchmarks/mutation/run.py [--held-out] [--no-build] [KERNEL or FILE...]
 
 A mutant *changes behaviour* if, on the launch that `launches.py` gives for its kernel, it faults or leaves other
 results than the original. It *survives* if `verify`, with no inputs given, still reports it as verified.
@@ -12,20 +12,26 @@ import argparse
 import copy
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from held_out import held_out
 from launches import Launch, launches
 from mutants import KINDS, Mutant, mutants_of
 
 import translator
 from translator import testing
 from translator.tools.verify.compare import compare
+from translator.tools.verify.infer.guess import Given
+from translator.tools.verify.infer.search import Search
+from translator.tools.verify.runs import Interpreter
+from translator.tools.verify.slips.finder import find_slips
 
 ROOT = Path(__file__).parents[2]
 FAULTS, DIFFERS = "faults", "differs"
+Check = Callable[[Path, Launch], bool]
 
 
 class Result(NamedTuple):
@@ -74,14 +80,22 @@ def is_verified(path: Path, launch: Launch) -> bool:
     return report.status == "verified"
 
 
-def judge(launch: Launch, chosen: list[Mutant]) -> Iterator[Result]:
+def would_be_built(path: Path, launch: Launch) -> bool:
+    """Whether `verify` finds nothing before it compiles the CUDA. Every kernel that is verified gets that far."""
+    translation = translator.translate(path, **options(launch))
+    search = Search(Interpreter(translation, translation.module.kernels[0]), Given(), seed=0)
+    inference = search.run()
+    return not (inference.fault or inference.gap or find_slips(search))
+
+
+def judge(launch: Launch, chosen: list[Mutant], passes: Check = is_verified) -> Iterator[Result]:
     original = results_of(ROOT / launch.path, launch)
     for mutant in chosen:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, Path(launch.path).name)
             path.write_text(mutant.text, encoding="utf-8")
             change = change_of(path, launch, original)
-            yield Result(launch, mutant, change, change is not None and is_verified(path, launch))
+            yield Result(launch, mutant, change, change is not None and passes(path, launch))
 
 
 def row(title: str, results: list[Result]) -> str:
@@ -92,22 +106,26 @@ def row(title: str, results: list[Result]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("kernels", nargs="*", metavar="KERNEL", help="mutate only the kernels of these names")
-    names = parser.parse_args().kernels
-    if unknown := set(names) - {launch.kernel for launch in launches()}:
-        parser.error(f"there is no kernel called {', '.join(sorted(unknown))}")
-    chosen = [launch for launch in launches() if launch.kernel in names or not names]
+    parser.add_argument("names", nargs="*", metavar="NAME", help="mutate only the kernels or files of these names")
+    parser.add_argument("--held-out", action="store_true", help="mutate the kernels that verify is not tuned to")
+    parser.add_argument("--no-build", action="store_true", help="count a mutant that verify would compile as verified")
+    arguments = parser.parse_args()
+    names, passes = set(arguments.names), would_be_built if arguments.no_build else is_verified
+    known = [(each, {each.kernel, Path(each.path).name}) for each in (held_out() if arguments.held_out else launches())]
+    if unknown := names.difference(*(own for _, own in known)):
+        parser.error(f"there is no kernel or file called {', '.join(sorted(unknown))}")
+    chosen = [launch for launch, own in known if own & names or not names]
     for launch in chosen:
         # A `verify` that passed nothing would catch every mutant.
-        if not is_verified(ROOT / launch.path, launch):
+        if not passes(ROOT / launch.path, launch):
             raise SystemExit(f"{launch.kernel} of {launch.path} is not verified as it stands")
     results = []
     for launch in chosen:
-        for result in judge(launch, mutants(launch)):
+        for result in judge(launch, mutants(launch), passes):
             results.append(result)
             if result.survives:
                 print(f"survives: {result}", flush=True)
-    print(f"\n{len(chosen)} kernels, all verified as they stand.\n")
+    print(f"\n{len(chosen)} kernels, all of which pass as they stand.\n")
     print("| Mistake | Mutants | Change behaviour | Not `verified` | Share |\n|---|--:|--:|--:|--:|")
     for kind in KINDS:
         print(row(kind, [result for result in results if result.mutant.kind == kind]))

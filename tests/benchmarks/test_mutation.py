@@ -25,3 +25,12 @@ def test_no_mutant_that_changes_behaviour_is_verified(script, name):
     results = list(script["judge"](launch, [*always, *random.Random(0).sample(mutants, 4)]))
     assert sum(result.change is not None for result in results) >= 3
     assert [str(result) for result in results if result.survives] == []
+
+
+def test_stopping_before_the_build_passes_the_original_and_catches_its_mutants(script):
+    (launch,) = [launch for launch in script["held_out"]() if launch.kernel == "Add"]
+    passes = script["would_be_built"]
+    assert passes(script["ROOT"] / launch.path, launch)
+    assert {(each.change, each.survives) for each in script["judge"](launch, script["mutants"](launch), passes)} == {
+        ("faults", False)
+    }
