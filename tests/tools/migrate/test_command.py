@@ -67,6 +67,8 @@ static class Extensions { public static void Helper(this GPGPU gpu) { } }
         '<Reference Include="Cudafy.NET" />',
         '<Reference Include="MathNet.Numerics, Version=3" />',
         '<PackageReference Include="NLog" />',
+        '<Reference Include="System.Windows.Interactivity, Version=4.5" />',
+        '<Reference Include="System.Data" />',
     ]
     folder(
         {

@@ -51,6 +51,8 @@ RESULTS = {
     "thread made by hand": "0 0 0 0 0 10 0 0",
     "module in a stream": "Name",
     "assembly": "5 True False",
+    "members": "Global Device Table Late Offset Tour.Row",
+    "peer": "False",
     "formats": "Cuda exception a b.",
     "own name": "1",
     "calling class": "1002",
@@ -72,6 +74,7 @@ EXCEPTIONS = {
     "short pinned source": "3 elements from index 0 do not lie within a pinned array of 2",
     "short pinned target": "3 elements from index 2 do not lie within a pinned array of 4",
     "short device pointer": "1 elements from index 0 do not lie within a device array of 0",
+    "own peer": "Device 0 cannot have device 0 as a peer",
     "replaced source": "SourceCode was replaced",
     "swapped copy": "'devArray' is a host array",
     "not constant": "a static field marked [Cudafy]",
@@ -195,3 +198,13 @@ def test_the_report_has_the_compilers_word(migration, cs2cu, tmp_path):
     assert "K does not compile" in cs2cu("migrate", source, "-o", tmp_path / "new").stdout
     report = (tmp_path / "new" / "report.md").read_text(encoding="utf-8")
     assert "| K.cs:2 | W0818 | CS1061" in report and "covered" not in report
+
+
+def test_a_solution_of_one_project_does_without_packages_that_it_never_uses(cs2cu, tmp_path):
+    (tmp_path / "One.slnx").write_text('<Solution><Project Path="App.csproj" /></Solution>')
+    items = '<Compile Include="K.cs" /><PackageReference Include="Idle" Version="1.0" />'
+    (tmp_path / "App.csproj").write_text(f"<Project><ItemGroup>{items}</ItemGroup></Project>")
+    (tmp_path / "K.cs").write_text("class K { [Cudafy.Cudafy] static void F(int[] o) { } }")
+    assert cs2cu("migrate", tmp_path / "One.slnx", "-o", tmp_path / "new").exit_code == 0
+    assert "the reference to Idle is not carried over" in (tmp_path / "new/report.md").read_text(encoding="utf-8")
+    assert "PackageReference" not in (tmp_path / "new/App/App.csproj").read_text(encoding="utf-8")

@@ -10,10 +10,7 @@ from translator.tools.migrate.references import ADD_REFERENCE_HELP, References
 from translator.tools.migrate.sources import UserFile, without_comments_and_text
 
 _SPARSE = r"(?:GPGPU|Cuda)SPARSE|cusparse[A-Z]\w+"
-_INTERNALS = (
-    r"(?:Nvcc)?CompilerOptions|CUDevicePtrEx|EmuDevicePtrEx|PTXModule|BinaryModule"
-    r"|Kernel(?:Constant|Type|Member)Info|SourceCodeFile"
-)
+_INTERNALS = r"(?:Nvcc)?CompilerOptions|CUDevicePtrEx|EmuDevicePtrEx|PTXModule|BinaryModule|SourceCodeFile"
 _PROVIDED = (
     r"GPGPU|CudaGPU|EmulatedGPU|OpenCLDevice|GPGPUProperties|DeviceClassHelper|CompilerHelper|CompileProperties"
     r"|Cudafy(?:Host|Modes|Module|Translator)|GPGPU(?:FFT|BLAS|RAND)"

@@ -55,7 +55,7 @@ class Migration:
             raise TranslationError(*self.skipped, *found)
         with TemporaryDirectory(prefix="cs2cu-") as scratch:
             for project in self.projects:
-                project.check_host_code(Path(scratch), drop_unused_packages=not self.is_solution)
+                project.check_host_code(Path(scratch), drop_unused_packages=len(self.projects) == 1)
         # Among the user's sources, only a hidden folder keeps our C# files from being taken for theirs.
         is_among_sources = any(_lies_in(folder, program.folder) for program in programs)
         self._library = ".cudafy" if is_among_sources else "Cudafy"

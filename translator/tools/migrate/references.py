@@ -22,6 +22,10 @@ from translator.support.reading import read_source
 ADD_REFERENCE_HELP = "if the build needs it, add a reference to Extra.props, beside the new project"
 
 _FRAMEWORK = re.compile(r"(System|Microsoft\.(CSharp|VisualBasic)|mscorlib|WindowsBase|Presentation\w+)(\..*)?")
+_ONLY_NAMED_SYSTEM = re.compile(
+    r"System\.(Windows\.Interactivity|Reactive|Interactive|Data\.SQLite|IO\.Abstractions|Linq\.Dynamic)(\..*)?"
+)
+"""Well-known libraries that were never part of .NET."""
 _WPF_ITEMS = ("ApplicationDefinition", "Page", "Resource")
 
 
@@ -89,7 +93,8 @@ class _Reader:
         kind, written = item.tag.rpartition("}")[2], item.get("Include") or item.get("Update") or ""
         name = Path(written.replace("\\", "/")).stem if kind == "ProjectReference" else written.partition(",")[0]
         path = locate(self._folder, unquote(_detail(item, "HintPath") or written))
-        is_provided = CUDAFY_ASSEMBLY.fullmatch(name) or (kind == "Reference" and _FRAMEWORK.fullmatch(name))
+        is_framework = kind == "Reference" and _FRAMEWORK.fullmatch(name) and not _ONLY_NAMED_SYSTEM.fullmatch(name)
+        is_provided = CUDAFY_ASSEMBLY.fullmatch(name) or is_framework
         is_copied = _detail(item, "CopyToOutputDirectory") not in ("", "Never")
         self._found.uses_wpf |= name == "PresentationFramework"
         if kind in ("EmbeddedResource", *_WPF_ITEMS) or is_copied:

@@ -49,6 +49,8 @@ namespace Tour
         [Cudafy] public static float[] Late;
         [Cudafy] public static int Offset = 5;
 
+        [Cudafy] public static int Square(int value) { return value * value; }
+
         [Cudafy]
         public static void Add(GThread thread, int[] a, int[] b, int[] c)
         {

@@ -276,6 +276,14 @@ namespace Tour
                 gpu.Launch().Fill(o, 5);
                 return Show(o) + " " + typeof(Program).Assembly.HasCudafyModule() + " " + typeof(int).Assembly.HasCudafyModule();
             });
+            Step("members", () =>
+            {
+                CudafyModule module = CudafyTranslator.Cudafy(typeof(Kernels), typeof(Row));
+                return module.Functions["Add"].MethodType + " " + module.Functions["Square"].MethodType + " "
+                    + string.Join(" ", module.Constants.Keys) + " " + string.Join(" ", module.Types.Keys);
+            });
+            Step("peer", () => gpu.CanAccessPeer(gpu).ToString());
+            Step("own peer", () => gpu.EnablePeerAccess(gpu));
             Step("replaced source", () => gpu.LoadModule(new CudafyModule { SourceCode = "__global__ void F() { }" }));
             Step("formats", () => new CudafyHostException(CudafyHostException.csCUDA_EXCEPTION_X_X, "a", "b").Message);
             Step("cache", () =>

@@ -75,9 +75,17 @@ public sealed class CudafyModule
 
     public bool HasCudaSourceCode => HasSourceCode;
 
-    public Dictionary<string, KernelMethodInfo> Functions =>
-        Kernels.DistinctBy(kernel => kernel.Name)
-            .ToDictionary(kernel => kernel.Name, kernel => new KernelMethodInfo(kernel.Method));
+    /// <summary>The kernels, and the other methods that are marked as device code.</summary>
+    public Dictionary<string, KernelMethodInfo> Functions => ByName(Kernels.Select(kernel => new KernelMethodInfo(kernel.Method))
+        .Concat(Marked(type => type.GetMethods(Members.Static)).Select(method => new KernelMethodInfo(method, eKernelMethodType.Device))));
+
+    public Dictionary<string, KernelConstantInfo> Constants =>
+        ByName(Marked(type => type.GetFields(Members.Static)).Select(each => new KernelConstantInfo(each)));
+
+    /// <summary>By full name, which CUDAfy writes with nothing between a nested type and the one around it.</summary>
+    public Dictionary<string, KernelTypeInfo> Types => Marked<Type>(type => [type])
+        .DistinctBy(type => type.FullName!.Replace("+", ""))
+        .ToDictionary(type => type.FullName!.Replace("+", ""), type => new KernelTypeInfo(type));
 
     /// <summary>Replaces a .cdfy file, whose classes are unknown, so it holds the whole program.</summary>
     private bool IsFromCache
@@ -230,6 +238,15 @@ public sealed class CudafyModule
         : IsFromCache ? int.MaxValue
         : null;
 
+    private static Dictionary<string, T> ByName<T>(IEnumerable<T> members) where T : KernelMemberInfo =>
+        members.DistinctBy(member => member.Name).ToDictionary(member => member.Name);
+
+    private IEnumerable<T> Marked<T>(Func<Type, T[]> membersOf) where T : MemberInfo =>
+        Translated.Assemblies.SelectMany(assembly => assembly.GetTypes())
+            .Where(type => Distance(HomeOf(type)) is not null)
+            .SelectMany(membersOf)
+            .Where(member => member.IsDefined(typeof(CudafyAttribute), false) || member.IsDefined(typeof(CudafyDummyAttribute), false));
+
     private static (Assembly, string) HomeOf(Type type) => (type.Assembly, Members.ScopeOf(type));
 
     private static IEnumerable<Type> BasesOf(Type type) =>
@@ -238,13 +255,4 @@ public sealed class CudafyModule
     private static string NameOf(string filename) =>
         filename.EndsWith(".cdfy", StringComparison.OrdinalIgnoreCase)
             ? Path.GetFileNameWithoutExtension(filename) : Path.GetFileName(filename);
-}
-
-public sealed class KernelMethodInfo(MethodInfo method)
-{
-    public MethodInfo Method => method;
-
-    public string Name => method.Name;
-
-    public Type? Type => method.DeclaringType;
 }

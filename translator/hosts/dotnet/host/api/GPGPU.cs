@@ -106,6 +106,14 @@ public abstract partial class GPGPU : IDisposable
     public float StopTimer() =>
         isTiming ? Locked(device.StopTimer) : throw new CudafyHostException("StopTimer was called before StartTimer.");
 
+    // Peers. Access makes copies between two GPUs direct, but they work without it.
+
+    public bool CanAccessPeer(GPGPU peer) => Cuda is { } own && peer.Cuda is { } other && own != other && own.CanAccess(other);
+
+    public void EnablePeerAccess(GPGPU peer) => SetPeerAccess(peer, true);
+
+    public void DisablePeerAccess(GPGPU peer) => SetPeerAccess(peer, false);
+
     // These features are always on here, so the methods only record their flags.
 
     public bool IsMultithreadingEnabled { get; private set; }
@@ -168,6 +176,13 @@ public abstract partial class GPGPU : IDisposable
     {
         lock (device)
             work();
+    }
+
+    private void SetPeerAccess(GPGPU peer, bool isEnabled)
+    {
+        if (!CanAccessPeer(peer))
+            throw new CudafyHostException($"Device {DeviceId} cannot have device {peer.DeviceId} as a peer. Ask CanAccessPeer first.");
+        Locked(() => Cuda!.SetAccess(peer.Cuda!, isEnabled));
     }
 
     private void Unload(Predicate<CudafyModule> isChosen) => Locked(() =>

@@ -165,13 +165,22 @@ internal sealed unsafe partial class CudaDevice : Device
         return milliseconds;
     }
 
-    /// <summary>The context is made on first use, since listing a GPU's properties needs none.</summary>
-    public void Enter()
+    public bool CanAccess(CudaDevice peer)
     {
-        if (context == 0)
-            Check(cuDevicePrimaryCtxRetain(out context, handle));
-        Check(cuCtxSetCurrent(context));
+        Check(cuDeviceCanAccessPeer(out int can, handle, peer.handle));
+        return can != 0;
     }
+
+    public void SetAccess(CudaDevice peer, bool isEnabled)
+    {
+        Enter();
+        if (isEnabled)
+            Check(cuCtxEnablePeerAccess(peer.Context(), 0));
+        else
+            Check(cuCtxDisablePeerAccess(peer.Context()));
+    }
+
+    public void Enter() => Check(cuCtxSetCurrent(Context()));
 
     public nint Stream(int id)
     {
@@ -183,6 +192,14 @@ internal sealed unsafe partial class CudaDevice : Device
             streams[id] = stream;
         }
         return stream;
+    }
+
+    /// <summary>The context is made on first use, since listing a GPU's properties needs none.</summary>
+    private nint Context()
+    {
+        if (context == 0)
+            Check(cuDevicePrimaryCtxRetain(out context, handle));
+        return context;
     }
 
     private void Check(CUresult result, [CallerArgumentExpression(nameof(result))] string call = "")

@@ -72,6 +72,9 @@ internal static unsafe class Driver
     [DllImport(Cuda)] public static extern CUresult cuDevicePrimaryCtxRetain(out nint context, int device);
     [DllImport(Cuda)] public static extern CUresult cuCtxSetCurrent(nint context);
     [DllImport(Cuda)] public static extern CUresult cuCtxSynchronize();
+    [DllImport(Cuda)] public static extern CUresult cuDeviceCanAccessPeer(out int can, int device, int peer);
+    [DllImport(Cuda)] public static extern CUresult cuCtxEnablePeerAccess(nint peer, uint flags);
+    [DllImport(Cuda)] public static extern CUresult cuCtxDisablePeerAccess(nint peer);
 
     [DllImport(Cuda)] public static extern CUresult cuMemGetInfo_v2(out nuint free, out nuint total);
     [DllImport(Cuda)] public static extern CUresult cuMemAlloc_v2(out ulong address, nuint bytes);
