@@ -14,7 +14,7 @@ from translator.frontend.python.host.names import HostName, comment_on
 from translator.frontend.python.host.outline import Definition, InlineDefinition, Scope, outline
 from translator.frontend.python.host.symbols import Jit, SourceFunction
 from translator.frontend.python.host.unreached import ufunc_decorator
-from translator.frontend.python.lowering import conversions, expressions, host_values, statements
+from translator.frontend.python.lowering import conversions, expressions, host_values, pruning, statements
 from translator.frontend.python.lowering.builder import Purities
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Inference, read
 from translator.frontend.python.lowering.packing import packed_type, unpack
@@ -216,13 +216,20 @@ class Compiler:
             function.inlining = Inlining.ALWAYS if jit.inline and not is_kernel else Inlining.AUTO
             names = frozenset([*py.assigned_names(tree.body), *[parameter.name for parameter in tree.parameters]])
             precision = 64 if tree.span.source.is_library else self._precision
-            inference = Inference(function, source.definition.inner, jit, precision, names, result, result is not None)
-            self._specialisations[key] = specialisation = _Specialisation(inference)
-            self._open.append(specialisation)
-            try:
-                specialisation.errors = self._lower(inference, tree, parameters)
-            finally:
-                self._open.pop()
+            # A branch that can never run is no reason to refuse a function, so a second try drops them all.
+            for drops_all in (False, True):
+                inference = Inference(
+                    function, source.definition.inner, jit, precision, names, result, result is not None
+                )
+                inference.drops_every_dead_branch = drops_all or tree.span.source.is_library
+                self._specialisations[key] = specialisation = _Specialisation(inference)
+                self._open.append(specialisation)
+                try:
+                    specialisation.errors = self._lower(inference, tree, parameters)
+                finally:
+                    self._open.pop()
+                if not specialisation.errors:
+                    break
         if errors := self._specialisations[key].errors:
             raise TranslationError(*errors)
         return self._specialisations[key].inference
@@ -234,8 +241,9 @@ class Compiler:
             function.parameters = []
             for parameter, type in zip(tree.parameters, parameters, strict=True):
                 function.parameters += _declare(frame, parameter, type)
+            pruning.note_arguments(frame)
             statements.lower_statements(frame, _without_docstring(tree.body))
-            if frame.is_reachable and inference.result not in (None, NONE):
+            if frame.is_reachable and not frame.is_dead and inference.result not in (None, NONE):
                 frame.span = tree.span
                 statements.lower_return(frame, NOTHING)
             if not frame.needs_another_pass:

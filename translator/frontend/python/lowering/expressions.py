@@ -12,7 +12,7 @@ from translator.frontend.python.host.calls import is_named_tuple_class
 from translator.frontend.python.host.names import HostName
 from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import SourceFunction, Symbol, as_type
-from translator.frontend.python.lowering import arithmetic, arrays, closures, packing
+from translator.frontend.python.lowering import arithmetic, arrays, closures, packing, pruning
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.builtins import FUNCTIONS, find_method, numpy_scalars, symbol_value
 from translator.frontend.python.lowering.conversions import convert, parts_of, truth, unify
@@ -183,27 +183,59 @@ def _named_tuple(frame: Frame, kind: Any, positional: list[Value], keywords: dic
 
 
 def known_or_tested(frame: Frame, node: py.Expression) -> ir.Expr | bool:
-    """Lowers a condition. Returns a bool if Numba knows its value, and so drops a branch before inferring types."""
+    """Lowers a condition. Returns a bool if Numba knows its value, and so drops a branch before inferring types.
+
+    If only we know its value, the result is a Literal.
+    """
     if isinstance(node, py.Logical):
+        return _known_or_joined(frame, node)
+    if isinstance(node, py.Unary) and node.operator == "not":
         descend(frame, node)
-        left = known_or_tested(frame, node.left)
+        test = known_or_tested(frame, node.operand)
         frame.depth -= 1
-        if isinstance(left, bool):
-            return left if left == (node.operator == "or") else known_or_tested(frame, node.right)
-        with frame.apart() as steps:
-            right = condition(frame, node.right)
         frame.span = node.span
-        return _short_circuit(frame, node.operator, left, steps, right)
+        if isinstance(test, ir.Literal):
+            return build.literal(not test.value, BOOL)
+        return not test if isinstance(test, bool) else arithmetic.negation(test)
+    if (known := pruning.decided(frame, node)) is not None:
+        return known
     value = lower(frame, node)
     if isinstance(value, Plain) and value.literal is not None:
-        return bool(value.literal)
-    test = truth(frame, value)
-    return bool(test.value) if isinstance(test, ir.Literal) and not isinstance(value, Plain) else test
+        known = bool(value.literal)
+    elif isinstance(test := truth(frame, value), ir.Literal) and not isinstance(value, Plain):
+        known = bool(test.value)
+    else:
+        return test
+    return known if frame.inference.drops_every_dead_branch else build.literal(known, BOOL)
+
+
+def _known_or_joined(frame: Frame, node: py.Logical) -> ir.Expr | bool:
+    decisive = node.operator == "or"
+    descend(frame, node)
+    left = known_or_tested(frame, node.left)
+    frame.depth -= 1
+    if isinstance(left, bool):
+        return left if left is decisive else known_or_tested(frame, node.right)
+    with frame.apart() as steps:
+        right = known_or_tested(frame, node.right)
+    frame.span = node.span
+    if right is decisive and not steps:
+        frame.discard(Plain(left))
+        return decisive
+    if isinstance(left, ir.Literal) and bool(left.value) is decisive:
+        return left
+    if isinstance(left, ir.Literal):
+        frame.statements += steps
+        return _as_expression(right)
+    return _short_circuit(frame, node.operator, left, steps, _as_expression(right))
 
 
 def condition(frame: Frame, node: py.Expression) -> ir.Expr:
-    test = known_or_tested(frame, node)
-    return arithmetic.known_truth(test).expr if isinstance(test, bool) else test
+    return _as_expression(known_or_tested(frame, node))
+
+
+def _as_expression(test: ir.Expr | bool) -> ir.Expr:
+    return build.literal(test, BOOL) if isinstance(test, bool) else test
 
 
 def _short_circuit(frame: Frame, operator: str, left: ir.Expr, steps: list[ir.Stmt], right: ir.Expr) -> ir.Expr:

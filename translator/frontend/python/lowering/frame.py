@@ -50,6 +50,7 @@ class Path:
 
     names: Names
     copies: Copies
+    is_dead: bool
 
 
 @dataclass(slots=True)
@@ -72,6 +73,8 @@ class Inference:
     is_result_declared: bool = False
     meets_none: bool = False
     """Whether the function returns None on some paths and a value on others, or calls a function that does."""
+    drops_every_dead_branch: bool = False
+    """Otherwise it drops only those that Numba does (see `pruning.py`), and the rest still widen types."""
     results: dict[py.Node, Type] = field(default_factory=dict)
     """Every type that an operation has had, unified."""
     loop_heads: dict[tuple[py.Node, str], Type | Unusable] = field(default_factory=dict)
@@ -91,6 +94,10 @@ class Frame(Builder):
         self.index_type: Scalar = INT32 if self.precision == 32 else INT64
         self.names: Names = {}
         self.is_reachable = True
+        self.is_dead = False
+        """Whether this code can never run, although Numba infers its types. It is lowered for those alone."""
+        self.origins: dict[Value, object] = {}
+        """What `pruning.py` knows of the values that names hold."""
         self.loops: list[Loop] = []
         self.errors: list[Diagnostic] = []
         self.depth = 0

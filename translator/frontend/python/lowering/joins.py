@@ -24,9 +24,11 @@ def leave(frame: Frame) -> list[Path]:
     """Marks the end of the present path, if control can get here."""
     if not frame.is_reachable:
         return []
+    if frame.is_dead:
+        return [Path(dict(frame.names), [], is_dead=True)]
     edge = ir.Target("edge")
     frame.statements.append(ir.Label(edge))
-    return [Path(dict(frame.names), frame.edges.setdefault(edge, []))]
+    return [Path(dict(frame.names), frame.edges.setdefault(edge, []), is_dead=False)]
 
 
 def join(frame: Frame, paths: Sequence[Path], renewed: Collection[str] = ()) -> None:
@@ -34,6 +36,7 @@ def join(frame: Frame, paths: Sequence[Path], renewed: Collection[str] = ()) -> 
     frame.is_reachable = bool(paths)
     if not paths:
         return
+    frame.is_dead = all(path.is_dead for path in paths)
     frame.names = dict(paths[0].names)
     differing = {name for path in paths[1:] for name, _ in path.names.items() ^ paths[0].names.items()}
     for name in sorted(differing.union(renewed)):

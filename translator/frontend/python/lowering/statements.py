@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from translator.frontend.python import types
-from translator.frontend.python.lowering import arithmetic, assignments, closures, conversions, joins
+from translator.frontend.python.lowering import arithmetic, assignments, closures, conversions, joins, pruning
 from translator.frontend.python.lowering.expressions import condition, descend, known_or_tested, lower
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Loop, Names, Path, Unusable
 from translator.frontend.python.lowering.iteration import Iteration, iterate
@@ -46,19 +46,30 @@ def lower_statements(frame: Frame, block: py.Block) -> None:
                 frame.statements.append(ir.BlankLine())
             case _ if not frame.is_reachable:
                 pass
-            case py.If():
-                _lower_if(frame, node)
-            case py.While() | py.For():
-                _lower_loop(frame, node)
+            case _ if frame.is_dead:
+                with frame.apart():
+                    _lower_statement(frame, node)
             case _:
-                with _recovering(frame, py.assigned_names([node])):
-                    _lower_simple(frame, node)
+                _lower_statement(frame, node)
+
+
+def _lower_statement(frame: Frame, node: py.Statement) -> None:
+    match node:
+        case py.If():
+            _lower_if(frame, node)
+        case py.While() | py.For():
+            _lower_loop(frame, node)
+        case _:
+            with _recovering(frame, py.assigned_names([node])):
+                _lower_simple(frame, node)
 
 
 def _lower_simple(frame: Frame, node: py.Statement) -> None:
     match node:
         case py.Assign():
-            assignments.assign(frame, node.targets, lower(frame, node.value))
+            value, origin = lower(frame, node.value), pruning.origin_of(frame, node.value)
+            assignments.assign(frame, node.targets, value)
+            pruning.note_assigned(frame, node.targets, origin)
         case py.Define():
             frame.names[node.function.name] = closures.define(frame, node.function)
         case py.Update():
@@ -118,6 +129,8 @@ def _lower_raise(frame: Frame, node: py.Raise) -> None:
     is_silent = inference.function.is_kernel and not inference.jit.is_debug
     stop = ir.Return(span=node.span) if is_silent else ir.Trap(node.span.text, span=node.span)
     test = known_or_tested(frame, node.unless) if node.unless else False
+    if isinstance(test, ir.Literal):
+        test = bool(test.value)
     if test is False:
         frame.statements.append(stop)
         frame.is_reachable = False
@@ -141,6 +154,9 @@ def _lower_if(frame: Frame, first: py.If) -> None:
             frame.statements += steps
         elif steps:
             test = build.after(steps, build.literal(test, BOOL) if isinstance(test, bool) else test)
+        if isinstance(test, ir.Literal):
+            _branch(frame, names, rest if test.value else node.then, paths, is_dead=True)
+            test = bool(test.value)
         if test is True:
             rest = node.then
             break
@@ -148,6 +164,9 @@ def _lower_if(frame: Frame, first: py.If) -> None:
             arms.append((node, test, _branch(frame, names, node.then, paths)))
     if not arms:
         lower_statements(frame, rest)
+        if paths:
+            frame.span = first.span
+            joins.join(frame, joins.leave(frame) + paths)
     else:
         otherwise = _branch(frame, names, rest, paths) if rest else []
         if not rest:
@@ -162,12 +181,13 @@ def _lower_if(frame: Frame, first: py.If) -> None:
     frame.depth = depth
 
 
-def _branch(frame: Frame, names: Names, block: py.Block, paths: list[Path]) -> list[ir.Stmt]:
-    frame.names = dict(names)
+def _branch(frame: Frame, names: Names, block: py.Block, paths: list[Path], *, is_dead: bool = False) -> list[ir.Stmt]:
+    was_dead = frame.is_dead
+    frame.names, frame.is_dead = dict(names), was_dead or is_dead
     with frame.apart() as statements:
         lower_statements(frame, block)
         paths += joins.leave(frame)
-    frame.names, frame.is_reachable = names, True
+    frame.names, frame.is_reachable, frame.is_dead = names, True, was_dead
     return statements
 
 
@@ -184,7 +204,7 @@ def _lower_loop(frame: Frame, node: py.While | py.For) -> None:
     if isinstance(node, py.While):
         with frame.apart() as steps, _recovering(frame, []):
             test = build.after(steps, condition(frame, node.condition))
-    names, frame.names = frame.names, dict(frame.names)
+    names, frame.names, was_dead = frame.names, dict(frame.names), frame.is_dead
     frame.loops.append(loop := Loop())
     with frame.apart() as body:
         if isinstance(node, py.For):
@@ -193,6 +213,7 @@ def _lower_loop(frame: Frame, node: py.While | py.For) -> None:
         lower_statements(frame, node.body)
         head.close(loop.continues + joins.leave(frame))
     frame.loops.pop()
+    frame.is_dead = was_dead
     block = ir.Block(tuple(body))
     if iteration:
         setup = (ir.Declare(iteration.counter, iteration.start, span=node.span),)
@@ -203,7 +224,8 @@ def _lower_loop(frame: Frame, node: py.While | py.For) -> None:
     lower_statements(frame, node.otherwise)
     if loop.breaks:
         paths = joins.leave(frame) + loop.breaks
-        frame.statements.append(ir.Label(loop.end, span=node.span))
+        if not all(path.is_dead for path in loop.breaks):
+            frame.statements.append(ir.Label(loop.end, span=node.span))
         frame.span = node.span
         joins.join(frame, paths, renewed=targets)
 
