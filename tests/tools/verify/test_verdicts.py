@@ -61,6 +61,8 @@ def test_threads_that_end_before_a_barrier_get_one_verdict(inferred, body):
             "int[] y, int[] mask",
             PLACE + "int r = mask.Length / 2; if (i < y.Length) for (int k = -r; k <= r; k++) y[i] += mask[k + r];",
         ),
+        ("int[] at, int[] y, int n", PLACE + "if (i < n) y[i] = at[i + 1] - at[i] + at[at[i] & 1];"),
+        ("Pair[] at, int[] y, int n", PLACE + "if (i < n) for (int k = at[i].X; k < at[i + 1].X; k++) y[i]++;"),
         ("byte[] v, int[] rows, int[] y", PLACE + "if (i < v.Length) y[i] = rows[v[i] % (rows.Length / 8) * 8];"),
         ("int[] v, int level, int n", PLACE + "if (i < n >> level << level) v[i]++;"),
         ("int[] v, int level, int n", PLACE + "if (i < (n & (-1 << level))) v[i]++;"),
@@ -167,6 +169,10 @@ BIN = """if (i >= v.Length || v[i] < low || v[i] >= high) return;
     t.atomicAdd(ref o[Math.Min((int)((v[i] - low) / (high - low) * o.Length), o.Length - 1) + {}], 1);"""
 MASK = """if (i < o.Length) for (int r = -1; r <= 1; r++) for (int c = -1; c <= {}; c++)
     o[i] += mask[(r + 1) * 3 + c + 1];"""
+PICK = "if (i < n && v[i] != 0) o[i] = table[v[{}] & 7];"
+FIELD = "if (i < n) o[i] = table[v[i].X & 7] - v[{}].Y;"
+FLAT = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; static int At(int x, int y, int w) => y * w + x;
+    if ({}) o[At(i, y, w)] = 1;"""
 CLAMPED = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; static int Cap(int v, int n) => v >= n ? n - 1 : v;
     if ({}) o[y * w + i] = v[Cap(y + 1, h) * w + Cap(i + 1, w)];"""
 
@@ -177,6 +183,9 @@ CLAMPED = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; static int Cap
         ("byte[] v, int[] o, int n", COUNTS.format(257) + LOOKUP, COUNTS.format(256) + LOOKUP),
         ("int[] starts, int[] v, int[] o, int n", *map(PIECES.format, ("k < starts[i + 1]", "starts[1 + i] >= k"))),
         ("float[] v, int[] o, float low, float high", BIN.format(0), BIN.format(1)),
+        ("int[] v, int[] table, int[] o, int n", PICK.format("i"), PICK.format("i + 1")),
+        ("Pair[] v, int[] table, int[] o, int n", FIELD.format("i"), FIELD.format("i + 1")),
+        ("int[] o, int w, int h", FLAT.format("i < w && y < h"), FLAT.format("y < h")),
         ("int[] mask, int[] o", MASK.format(1), MASK.format(2)),
         ("int[] v, int[] o, int w, int h", CLAMPED.format("i < w && y < h"), CLAMPED.format("y < h")),
     ],

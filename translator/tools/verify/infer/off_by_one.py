@@ -10,12 +10,16 @@ from typing import NamedTuple
 from translator.analysis.dependence import Via
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
+from translator.ir.query import is_integer
 from translator.ir.source import Span
 from translator.ir.symbols import Variable
+from translator.ir.types import ArrayType
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.guess import Layout
 from translator.tools.verify.infer.hints import Hints, Indexing
 from translator.tools.verify.infer.repairs import input_path
+
+_MEASURING = (ir.Op.SUBTRACT, ir.Op.LESS, ir.Op.LESS_EQUAL, ir.Op.GREATER, ir.Op.GREATER_EQUAL)
 
 
 class Run(NamedTuple):
@@ -44,7 +48,15 @@ def has_extra_element(trace: Trace, extent: Origin) -> bool:
 def holds_offsets(hints: Hints, trace: Trace, extent: Origin) -> bool:
     """Whether it is a table of where each piece starts, which has one more entry for where the last one ends."""
     starts = {used.start for _, used in used_indices(trace, extent)}
-    return Origin(Kind.DATA, extent.path) in hints.steering and 0 in starts
+    data, type = Origin(Kind.DATA, extent.path), hints.dependence.inputs[extent.path]
+    if data not in hints.steering or 0 not in starts:
+        return False
+    # The end of a piece is a limit, or gives its length. Values that only pick from a table are no offsets.
+    nodes = hints.dependence.nodes
+    uses = [node.condition for node in nodes if isinstance(node, ir.While | ir.DoWhile | ir.For) and node.condition]
+    if isinstance(type, ArrayType) and is_integer(type.element):  # Origins do not tell a struct's fields apart.
+        uses += [node for node in nodes if isinstance(node, ir.Binary) and node.op in _MEASURING]
+    return data in hints.dependence.origins(uses)
 
 
 def is_one_row_over(hints: Hints, run: Run, extent: Origin) -> bool:

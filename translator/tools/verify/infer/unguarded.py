@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from translator.ir import nodes as ir
 from translator.ir.source import Span
-from translator.ir.symbols import Variable
+from translator.ir.symbols import Function, Variable
 from translator.ir.walk import walk
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.hints import SHRINKING, Hints, Indexing
@@ -87,7 +87,19 @@ def _is_bounded(hints: Hints, indexing: Indexing) -> bool:
     return any(
         (isinstance(node, ir.Binary) and node.op in SHRINKING)
         or isinstance(node, ir.Intrinsic)
-        or (isinstance(node, ir.Call) and len(node.arguments) > 1 and node.function.name != "get_global_id")
+        or (isinstance(node, ir.Call) and len(node.arguments) > 1 and _may_bound(node.function))
         for value in (hints.guards.plain(indexing.value), *values)
         for node in walk(value)
+    )
+
+
+def _may_bound(function: Function) -> bool:
+    """Whether it does more than add and multiply, as a helper that only flattens coordinates does not."""
+    return function.name != "get_global_id" and (
+        not function.body
+        or any(
+            isinstance(node, ir.If | ir.Select | ir.Switch | ir.Call | ir.Intrinsic | ir.Element | ir.Update)
+            or (isinstance(node, ir.Binary) and node.op not in ir.OVERFLOWING)
+            for node in walk(function.body)
+        )
     )
