@@ -49,19 +49,14 @@ internal sealed unsafe partial class CudaDevice : Device
     /// <summary>How many GPUs there are, and why if there are none.</summary>
     public static int Count(out string reason)
     {
-        reason = "the NVIDIA driver finds none";
-        try
-        {
-            CUresult started = cuInit(0);
-            if (started == CUresult.CUDA_ERROR_NO_DEVICE)
-                return 0;
-            Check(started, "cuInit", null);
-        }
-        catch (DllNotFoundException)
-        {
-            reason = $"the NVIDIA driver ({FileName}) is not installed";
+        reason = $"the NVIDIA driver ({FileName}) is not installed";
+        if (!NativeLibraries.TryLoadDriver())
             return 0;
-        }
+        reason = "the NVIDIA driver finds none";
+        CUresult started = cuInit(0);
+        if (started == CUresult.CUDA_ERROR_NO_DEVICE)
+            return 0;
+        Check(started, "cuInit", null);
         Check(cuDeviceGetCount(out int count), "cuDeviceGetCount", null);
         return count;
     }

@@ -56,8 +56,6 @@ internal static unsafe class Driver
 
     private const string Cuda = NativeLibraries.Cuda;
 
-    static Driver() => NativeLibraries.Register();
-
     [DllImport(Cuda)] public static extern CUresult cuInit(uint flags);
     [DllImport(Cuda)] public static extern CUresult cuDriverGetVersion(out int version);
     [DllImport(Cuda)] public static extern CUresult cuGetErrorName(CUresult error, out sbyte* name);

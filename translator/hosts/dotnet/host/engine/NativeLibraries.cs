@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
@@ -12,23 +13,21 @@ internal static class NativeLibraries
 {
     public const string Cuda = "cuda", Cublas = "cublas", Cufft = "cufft", Curand = "curand";
 
-    private static readonly Dictionary<string, nint> Loaded = [];
+    private static readonly ConcurrentDictionary<string, nint> Loaded = [];
 
+    // A library is loaded before its first import is called, since an exception from here crashes .NET under Wine.
     static NativeLibraries() =>
-        NativeLibrary.SetDllImportResolver(typeof(NativeLibraries).Assembly, (name, _, _) => Load(name));
+        NativeLibrary.SetDllImportResolver(typeof(NativeLibraries).Assembly, (name, _, _) => Loaded.GetValueOrDefault(name));
 
-    /// <summary>A class calls this before its first import. The static constructor does the work, once.</summary>
-    public static void Register() { }
-
-    private static nint Load(string name)
+    public static bool TryLoadDriver()
     {
-        lock (Loaded)
-        {
-            if (!Loaded.TryGetValue(name, out nint library))
-                Loaded[name] = library = name == Cuda ? NativeLibrary.Load(Driver.FileName) : LoadFromToolkit(name);
-            return library;
-        }
+        if (!Loaded.ContainsKey(Cuda) && NativeLibrary.TryLoad(Driver.FileName, out nint driver))
+            Loaded[Cuda] = driver;
+        return Loaded.ContainsKey(Cuda);
     }
+
+    /// <summary>Loads cuBLAS, cuFFT or cuRAND, or throws.</summary>
+    public static void Load(string name) => Loaded.GetOrAdd(name, LoadFromToolkit);
 
     private static nint LoadFromToolkit(string name)
     {
@@ -47,7 +46,7 @@ internal static class NativeLibraries
     {
         const int OldestCuda = 11, LatestCuda = 13;
         int newest = LatestCuda;
-        if (NativeLibrary.TryLoad(Driver.FileName, out _) && Driver.cuDriverGetVersion(out int version) == 0)
+        if (TryLoadDriver() && Driver.cuDriverGetVersion(out int version) == 0)
             newest = Math.Max(version / 1000, OldestCuda);
         return Enumerable.Range(OldestCuda, newest - OldestCuda + 1).Reverse()
             .Select(cuda => name switch { Cublas => cuda, Cufft => cuda - 1, _ => 10 }).Distinct()

@@ -38,8 +38,6 @@ internal static unsafe class Cufft
 
     private const string Library = NativeLibraries.Cufft;
 
-    static Cufft() => NativeLibraries.Register();
-
     [DllImport(Library)] public static extern cufftResult cufftGetVersion(out int version);
     [DllImport(Library)] public static extern cufftResult cufftPlanMany(
         out int plan, int rank, int* sizes, int* inputSizes, int inputStride, int inputDistance,

@@ -25,8 +25,6 @@ internal static unsafe class Curand
 {
     private const string Library = NativeLibraries.Curand;
 
-    static Curand() => NativeLibraries.Register();
-
     [DllImport(Library)] public static extern curandStatus curandGetVersion(out int version);
     [DllImport(Library)] public static extern curandStatus curandCreateGenerator(out nint generator, curandRngType type);
     [DllImport(Library)] public static extern curandStatus curandCreateGeneratorHost(out nint generator, curandRngType type);

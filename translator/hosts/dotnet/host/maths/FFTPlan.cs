@@ -101,6 +101,7 @@ public abstract unsafe class FFTPlan : IDisposable
     {
         if (gpu.Cuda is null)
             return 0;
+        NativeLibraries.Load(NativeLibraries.Cufft);
         var (input, output) = Transform.Steps ?? (new Steps(1, 0), new Steps(1, 0));
         fixed (int* sizes = Transform.Sizes)
         {

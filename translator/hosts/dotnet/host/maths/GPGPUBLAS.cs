@@ -51,9 +51,10 @@ public sealed unsafe partial class GPGPUBLAS : IDisposable
 
     private nint NewHandle()
     {
-        nint handle = 0;
-        if (gpu.Cuda is not null)
-            Check(cublasCreate_v2(out handle));
+        if (gpu.Cuda is null)
+            return 0;
+        NativeLibraries.Load(NativeLibraries.Cublas);
+        Check(cublasCreate_v2(out nint handle));
         return handle;
     }
 
