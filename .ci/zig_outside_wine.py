@@ -1,6 +1,6 @@
 """Stands in for zig.exe under Wine, by running the same release of Zig for Linux with Windows as its target.
 
-zig.exe locks the files of its cache in a way that Wine 8 does not implement, so it cannot build anything there.
+zig.exe runs there only after adapt-zig, and then takes too long for CI over the hundreds of files of its C library.
 Usage, under Wine: python zig_outside_wine.py LINUX_ZIG cc COMPILER_ARGUMENT...
 """
 
