@@ -1,4 +1,4 @@
-"""Launches, as in `launches.py`, for the kernels to whose mutants `verify` is never tuned."""
+"""Launches, as in `launches.py`, for further kernels, which show how far the tuning of `verify` carries over."""
 
 from __future__ import annotations
 

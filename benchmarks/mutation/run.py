@@ -107,7 +107,7 @@ def row(title: str, results: list[Result]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help="mutate only the kernels or files of these names")
-    parser.add_argument("--held-out", action="store_true", help="mutate the kernels that verify is not tuned to")
+    parser.add_argument("--held-out", action="store_true", help="mutate the kernels of held_out.py instead")
     parser.add_argument("--no-build", action="store_true", help="count a mutant that verify would compile as verified")
     arguments = parser.parse_args()
     names, passes = set(arguments.names), would_be_built if arguments.no_build else is_verified
