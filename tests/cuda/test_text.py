@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+import numpy as np
 import pytest
 
 import translator
@@ -203,6 +204,27 @@ def test_packing_that_moves_nothing_is_left_out(translate_source):
     cuda = translate_source(source_of(members + kernel("e[0].B = o[0].B;", parameters="Even[] e, Odd[] o"))).cuda
     assert re.findall(r"#pragma pack\(push, 1\)\nstruct (\w+)", cuda) == ["Odd"]
     assert "static_assert(offsetof(Odd, B) == 1);" in cuda
+
+
+NESTED = """struct V { public float X, Y; }
+    [StructLayout(LayoutKind.Sequential, Pack = 1)] struct P { byte T; public V V; }"""
+COPIES = source_of(NESTED + kernel("V v = p[0].V; o[0] = p[1].V = o[1]; o[1] = v;", parameters="P[] p, V[] o"))
+
+
+def test_a_struct_inside_a_packed_one_is_copied_whole(load_source, compiled_backend):
+    pair = np.dtype([("X", "f4"), ("Y", "f4")])
+    p, o = np.array([(7, (1, 2)), (8, (3, 4))], [("T", "u1"), ("V", pair)]), np.array([(0, 0), (5, 6)], pair)
+    load_source(COPIES, compiled_backend).K[1, 1](p, o)
+    assert (p.tolist(), o.tolist()) == ([(7, (1, 2)), (8, (5, 6))], [(5, 6), (1, 2)])
+
+
+@pytest.mark.nvrtc
+def test_a_struct_inside_a_packed_one_is_read_byte_by_byte(translate_source):
+    from translator.run.backends.nvrtc import compile_ptx
+
+    source = source_of(NESTED + kernel("V v = p[0].V; o[0] = v;", parameters="P[] p, V[] o"))
+    loads = re.findall(r"ld\.global\S*?(\d+)\s", compile_ptx(translate_source(source, optimize=True)))
+    assert set(loads) == {"8"}
 
 
 PACKED = "[StructLayout(LayoutKind.Sequential, Pack = 1)] unsafe struct P { public byte T; public int A, B; %s }"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from translator.analysis.constness import sources
+from translator.analysis.operands import outermost
 from translator.cuda.arithmetic import ArithmeticPrinter, assignment, call
 from translator.cuda.context import Context
 from translator.cuda.lines import listed, on_one_line
@@ -15,7 +16,20 @@ from translator.cuda.text import string_literal
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.symbols import Function, Variable
-from translator.ir.types import BOOL, FLOAT16, INT32, INT64, UINT32, UINT64, VOID, EnumType, PointerType, Scalar, Type
+from translator.ir.types import (
+    BOOL,
+    FLOAT16,
+    INT32,
+    INT64,
+    UINT32,
+    UINT64,
+    VOID,
+    EnumType,
+    PointerType,
+    Scalar,
+    StructType,
+    Type,
+)
 from translator.support.codes.cuda import CudaCode
 
 _MOST_PRINTED_VALUES = 32
@@ -64,6 +78,12 @@ class ExpressionPrinter(ArithmeticPrinter):
         }
 
     def print(self, node: ir.Expr) -> Printed:
+        if self._is_unaligned_struct(node):
+            return call(f"cs2cu::load_unaligned<{self.names.type(node.type)}>", [self._unaligned(node)], node.type)
+        return self._in_place(node)
+
+    def _in_place(self, node: ir.Expr) -> Printed:
+        """Prints a place without reading it, and anything else as it is."""
         return self._rules[type(node)](node)
 
     def value(self, node: ir.Expr) -> str:
@@ -151,7 +171,20 @@ class ExpressionPrinter(ArithmeticPrinter):
             return self._access(struct.pointer.place, member)
         if isinstance(struct, ir.Deref) and not isinstance(struct.pointer, ir.PointerOffset):
             return f"{self.exact(struct.pointer).at(Level.POSTFIX)}->{member}"
-        return f"{self.print(struct).at(Level.POSTFIX)}.{member}"
+        return f"{self._in_place(struct).at(Level.POSTFIX)}.{member}"
+
+    def _is_unaligned_struct(self, node: ir.Expr) -> bool:
+        """A half is a struct in C++. A member of a temporary has no address, and the compiler knows where it lies."""
+        if not isinstance(node, ir.Member | ir.Element) or not (
+            isinstance(node.type, StructType) or node.type is FLOAT16
+        ):
+            return False
+        is_stored = isinstance(outermost(node), ir.Name | ir.GlobalName | ir.Element | ir.Deref)
+        return is_stored and self.context.module.packing.is_misaligned(node)
+
+    def _unaligned(self, place: ir.Expr) -> str:
+        self.context.helpers.add("unaligned")
+        return self._address(place).text
 
     # Pointers
 
@@ -174,7 +207,7 @@ class ExpressionPrinter(ArithmeticPrinter):
         """Prints a place with exactly its IR type, so that a reference or a pointer can refer to it."""
         if isinstance(place, ir.Element) and isinstance(place.array, ir.GlobalName) and place.array.symbol.is_text:
             return self._place(f"({self.print(place.array).text})[{self.value(place.indices[0])}]", place.type)
-        return self.print(place)
+        return self._in_place(place)
 
     def _pointer_offset(self, node: ir.PointerOffset) -> Printed:
         op, count = "+", node.count
@@ -199,7 +232,11 @@ class ExpressionPrinter(ArithmeticPrinter):
     # Effects
 
     def _assign(self, node: ir.Assign) -> Printed:
-        return assignment(self.print(node.target), "", self.print(node.value), node.type)
+        target = self._in_place(node.target)
+        if self._is_unaligned_struct(node.target):
+            text = f"cs2cu::unaligned<{self.names.type(node.type)}>{{{self._unaligned(node.target)}}}"
+            target = Printed(text, Level.POSTFIX, node.type)
+        return assignment(target, "", self.print(node.value), node.type)
 
     def _arguments(self, function: Function, arguments: tuple[ir.Expr, ...]) -> list[str]:
         is_overloaded = function.is_kernel or self.names.is_overloaded(function)

@@ -78,8 +78,10 @@ def test_every_blas_routine(checks):
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("g++"), reason="the stand-ins need Linux and g++")
 def test_blas_refuses_short_arrays_and_a_missing_library_is_named(checks, tmp_path):
     """This cuBLAS does nothing. Its version is the one that suits the stand-in driver."""
-    names = re.findall(r"extern \w+ (\w+)\(", SOURCES["host/maths/Cublas.cs"])
-    (tmp_path / "idle.cpp").write_text("".join(f'extern "C" int {name}() {{ return 0; }}\n' for name in names))
+    names = set(re.findall(r"cublas\w+_v2", SOURCES["host/maths/Cublas.cs"])) - {"cublasZaxpy_v2"}
+    idle = "".join(f'extern "C" int {name}() {{ return 0; }}\n' for name in names)
+    aligned = 'extern "C" int cublasZaxpy_v2(void*, int, long alpha) { if (alpha % 16) __builtin_trap(); return 0; }'
+    (tmp_path / "idle.cpp").write_text(idle + aligned)
     driver = HERE.parent / "migrate" / "recording_driver.cpp"
     for library, source in (("libcublas.so.11", "idle.cpp"), ("libcuda.so.1", driver)):
         subprocess.run(["g++", "-shared", "-fPIC", "-o", library, source], cwd=tmp_path, check=True)
