@@ -334,6 +334,8 @@ class _Writer:
             ("for (int first = r; first < w; first += t.blockDim.x)", ""),
         )
         declared, result = self.state(work)
+        both = "if (first + u < w) { sum += 1; spare = first; } else spare = -1; s += sum + spare;"
+        work += self.maybe(f"float sum = 0, spare; {both}", 0.5)
         return (
             'float[,] left = t.AllocateShared<float>("left", 8, 8), right = t.AllocateShared<float>("right", 8, 8);\n'
             f"int u = t.threadIdx.x, v = t.threadIdx.y, x = t.blockIdx.x * 8 + u, y = t.blockIdx.y * 8 + v;\n"

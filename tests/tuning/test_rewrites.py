@@ -168,3 +168,24 @@ def test_chains_of_variables_are_not_written_out(translate_source):
 def test_a_guard_at_the_end_of_the_data_leaves_a_float_histogram_shared(translate_source):
     body = f"{ID} for (int k = 0; k < 32; k++) if (i * 32 + k < n) t.atomicAdd(ref b[(int)a[i * 32 + k]], 0.5f);"
     assert "a block's own table" in said(translate_source(source(body), optimize=True), "N0530")
+
+
+def test_pixels_with_an_untouched_channel_are_not_packed(translate_source):
+    """A thread's stores would be single elements, far from its neighbour's."""
+    body = f"{ID} if (i < n) for (int c = 0; c < 3; c++) b[i * 4 + c] *= a[i * 4 + c] + a[i * 4 + 3];"
+    assert PACKED not in said(translate_source(source(body), optimize=True), "N0530")
+
+
+def test_tiles_that_are_filled_under_one_guard_are_still_shared(translate_source):
+    body = """float[,] left = t.AllocateShared<float>("left", 8, 8), right = t.AllocateShared<float>("right", 8, 8);
+        int u = t.threadIdx.x, v = t.threadIdx.y, x = t.blockIdx.x * 8, y = t.blockIdx.y * 8; float sum = 0;
+        for (int k = 0; k < n; k += 8)
+        {
+            if (k + u < n) { left[v, u] = m[y + v, k + u]; right[u, v] = m[x + v, k + u]; }
+            else { left[v, u] = 0; right[u, v] = 0; }
+            t.SyncThreads();
+            for (int j = 0; j < 8; j++) sum += left[v, j] * right[j, u];
+            t.SyncThreads();
+        }
+        b[(y + v) * n + x + u] = sum;"""
+    assert "does the work of 8 x 8" in said(translate_source(source(body), optimize=True), "N0530")

@@ -85,6 +85,9 @@ REACHED = {
     f"{ROW} int x; float s = 0; for (x = 2; x < w; x++) s += a[y, x]; c[y] = s / x;": "team",
     f"{ROW} for (int x = 1; x < w; x++) c[x * h + y] += c[(x - 1) * h + y] * 0.5f;": "team",
     f"{ROW} for (int k = 0; k < 8; k++) if (y * 8 + k < w) c[y * 8 + k] += a[0, y * 8 + k];": "rounds",
+    f"""{ROW} float s = 0;
+        for (int j = 0; j < w / 3; j++) if (y + j < h) for (int k = 0; k < 3; k++) s += a[y + j, k] * a[k, j];
+        c[y] = s;""": "staged",
     f"{ROW} ref float cell = ref c[y]; cell *= a[0, y];": "tiled",
     """float[] s = t.AllocateShared<float>("s", 32); int id = t.threadIdx.x, first = t.blockIdx.x * w; float sum = 0;
         for (int p = first, q = 0; p <= first + w - 4; p += 4, q += 2)

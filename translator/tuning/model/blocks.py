@@ -9,6 +9,7 @@ Blocks never wait for each other, so they are independent unless the kernel uses
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import cast
 
 from translator.analysis.operands import has_effect
@@ -18,18 +19,20 @@ from translator.ir import nodes as ir
 from translator.ir import plan, terms
 from translator.ir.builtins.row import Effect
 from translator.ir.nodes import Register
+from translator.ir.query import is_remark
 from translator.ir.reach import Reach
 from translator.ir.types import INT32
-from translator.ir.walk import walk
+from translator.ir.walk import rewrite, walk
+from translator.passes.copying import copy_of
 from translator.tuning import builders
-from translator.tuning.model.code import used_names
+from translator.tuning.model.code import has_barrier, is_index_arithmetic, used_names
 from translator.tuning.model.independence import repeats_float_sums
 from translator.tuning.model.loop_forms import with_checked_steps, with_common_rounds, without_wrapped_indices
 from translator.tuning.model.positions import Axis
 from translator.tuning.model.references import References
 from translator.tuning.model.shared_sums import sharing_axes
 from translator.tuning.model.space import Space
-from translator.tuning.model.symbolic import MOST_POINTS
+from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
 from translator.tuning.normalise.steps import normalised
 from translator.tuning.subject import Subject
 
@@ -70,10 +73,34 @@ def find_block_space(subject: Subject) -> Space:
     if not space.axes:
         raise Inapplicable("it is written for a single block")
     space.body = list(builders.replaced(builders.block(body), values).statements)
-    for step in (with_checked_steps, with_common_rounds, without_wrapped_indices):
+    for step in (with_checked_steps, with_common_rounds, without_wrapped_indices, _with_separate_guards):
         space.rewrite(step)
     space.conditions += _needs_for_shared_sums(space)
     return space
+
+
+def _with_separate_guards(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> list[ir.Stmt]:
+    """`if (k < n) { left = ...; right = ...; }` becomes two tests, so that each value differs along its own axes."""
+
+    def separated(statement: ir.Stmt) -> list[ir.Stmt]:
+        if not isinstance(statement, ir.If) or not is_index_arithmetic(symbolic, statement.condition):
+            return [statement]
+        arms = [arm.statements if arm else () for arm in (statement.then, statement.otherwise)]
+        then, otherwise = ([part for part in arm if not is_remark(part)] for arm in arms)
+        are_plain = all(isinstance(part, ir.Evaluate | ir.If) for part in (*then, *otherwise))
+        if not are_plain or max(len(then), len(otherwise)) < 2 or has_barrier(statement):
+            return [statement]
+        return [
+            builders.choice(copy_of(statement.condition, {}), then[at : at + 1], otherwise[at : at + 1])
+            for at in range(max(len(then), len(otherwise)))
+        ]
+
+    def change(node: ir.Node) -> ir.Node:
+        if isinstance(node, ir.Block):
+            return builders.block([new for old in node.statements for new in separated(old)])
+        return node
+
+    return list(rewrite(builders.block(body), change).statements)
 
 
 def _needs_for_shared_sums(space: Space) -> list[plan.Condition]:

@@ -80,7 +80,9 @@ class _Speculator:
                 return replace(
                     node, indices=tuple(self._within(array, axis, index) for axis, index in enumerate(indices))
                 )
-            case ir.Binary(_, kind, _, right) | ir.Intrinsic(_, Builtin(name=kind), (_, right)) if kind in _DIVISIONS:
+            case ir.Binary(_, kind, _, right) | ir.Intrinsic(_, Builtin(name=kind), (_, right)) if (
+                kind in _DIVISIONS and is_integer(node.type)
+            ):
                 divisor = symbolic.term(right)
                 if divisor is not None:
                     self._needs += terms.at_most(1, divisor.as_term())

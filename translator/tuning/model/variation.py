@@ -9,7 +9,8 @@
 
 A *step* is a statement that is repeated whole for each point along the axes on which it depends. Loops and branches
 that all points take alike are not steps: they are *open*, and hold steps. A branch that points take differently
-but that holds a barrier is a *guard*: all enter it, and its steps are predicated, unless they are harmless.
+but that holds a barrier, or a loop over tiles, is a *guard*: all enter it, and its steps are predicated, unless they
+are harmless.
 """
 
 from __future__ import annotations
@@ -198,7 +199,9 @@ class Variation:
             return False
         if not differs and not (isinstance(statement, Loop) and jumps_out(statement.body)):
             return False
-        if not is_waited_in:
+        # Closed, a test for the data's edge would run its loops for one point after another, sharing no tile's reads.
+        shares_tiles = isinstance(statement, ir.If) and not set(self._tiles).isdisjoint(used_names(statement))
+        if not is_waited_in and not shares_tiles:
             self._closed.add(id(statement))
         elif isinstance(statement, ir.If):
             self._guards[id(statement)] = ir.Declare(builders.temporary("isInside", BOOL), statement.condition)

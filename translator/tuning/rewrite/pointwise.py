@@ -131,7 +131,8 @@ def _few_gaps(symbolic: Symbolic, packing: Packing, target: Target) -> list[plan
 
 def _packs_well(packing: Packing, tile: Sequence[Slots]) -> bool:
     """Neighbours in one thread make single accesses uncoalesced, so stores, loops and most else need wide ones."""
-    packed = {id(use) for window in packing.windows if window.pack for use in window.references}
+    wide = [window for window in packing.windows if window.pack and not window.stores_singly]
+    packed = {id(use) for window in wide for use in window.references}
     moving = [use for use in packing.references.all for slots in tile[:1] if slots.variable in use.follows]
     single = [use for use in moving if id(use) not in packed and not use.atomic]
     return bool(packed) and 2 * len(single) <= len(moving) and not any(use.writes or use.loops for use in single)

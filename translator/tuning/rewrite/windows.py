@@ -147,10 +147,20 @@ class Window:
         return self._copies(needed, is_load=True)
 
     def stores(self) -> list[ir.Stmt]:
-        written = {offset for use in self.references if use.writes for offset in self.group.offsets[use]}
-        return self._copies(written, is_load=False)
+        return self._copies(self._written, is_load=False)
 
-    def _copies(self, offsets: set[int], is_load: bool) -> list[ir.Stmt]:
+    @property
+    def stores_singly(self) -> bool:
+        """Whether much of it is stored one element at a time, as when one channel of each pixel is left alone."""
+        lengths = self._lengths(self._written, is_load=False).values()
+        return 4 * sum(not length for length in lengths) > sum(length or 1 for length in lengths)
+
+    @property
+    def _written(self) -> set[int]:
+        return {offset for use in self.references if use.writes for offset in self.group.offsets[use]}
+
+    def _lengths(self, offsets: set[int], is_load: bool) -> dict[int, int]:
+        """The position of each access, with its pack's length, or 0 for a single element."""
         slots = range(self.along.size if self.along else 1)
         positions = {slot * self._stride + offset for slot in slots for offset in offsets}
         lengths = dict.fromkeys(positions, 0)
@@ -159,8 +169,11 @@ class Window:
             if len(inside) == self.pack or (inside and is_load):
                 lengths = {position: length for position, length in lengths.items() if position not in inside}
                 lengths[start] = self.pack
+        return lengths
+
+    def _copies(self, offsets: set[int], is_load: bool) -> list[ir.Stmt]:
         copies: list[ir.Stmt] = []
-        for position, length in sorted(lengths.items()):
+        for position, length in sorted(self._lengths(offsets, is_load).items()):
             places = [self.registers.at(position - self._origin), self._in_memory(position)]
             target, source = places if is_load else reversed(places)
             copies.append(copy_pack(target, source, length) if length else build.assign(target, source))

@@ -35,7 +35,8 @@ class _Search:
         self.costs: dict[Schedule, Cost] = {}
         threads = (WARP_SIZE, 8) if len(start.order) > 1 else (256,)
         plain = Tiling(space, nests, replace(start, threads=threads, strip=8), target)
-        self.plain_cycles = estimate(plain, target, is_staged=False).cycles(target, 64) / 256
+        self.plain_cost = estimate(plain, target, is_staged=False)
+        self.plain_cycles = self.plain_cost.cycles(target, 64) / 256
         """For each point."""
 
     def counts(self, points: int) -> list[float]:
@@ -136,13 +137,13 @@ def staged_candidates(space: Space, start: Schedule, target: Target, tries_every
     )
     if tries_everything or any(rounds.count.constant is None for rounds in long):
         return whole.candidates + inner.candidates
-    return max(whole, inner, key=lambda found: found.gain).candidates
+    return max(whole, inner, key=lambda found: found.speed).candidates
 
 
 class _Found(NamedTuple):
     candidates: list[Candidate]
-    gain: float
-    """That of the best of them in a usual launch."""
+    speed: float
+    """The work that the best of them does in a cycle. Two searches may assume different lengths for the same loops."""
 
 
 def _for_nests(space: Space, nests: Sequence[Nest], start: Schedule, target: Target, tries_everything: bool) -> _Found:
@@ -168,7 +169,7 @@ def _for_nests(space: Space, nests: Sequence[Nest], start: Schedule, target: Tar
     if not tries_everything:
         _set_thresholds(candidates, search, nests, target)
     cycles = min((search.cycles(each, search.counts(_USUAL_LAUNCH)) for each in chosen), default=math.inf)
-    return _Found(candidates, search.plain_cycles / cycles)
+    return _Found(candidates, search.plain_cost.instructions / cycles)
 
 
 def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequence[Nest], target: Target) -> None:

@@ -35,6 +35,8 @@ _FEW_POINTS = 384
 """For each multiprocessor. With more, the plain kernel keeps the device busy by itself."""
 _SHORTEST_ROWS = {1: 72, 2: 48, 4: 24, 8: 20}
 """By the size of an element. A plain row's time grows with the square of its length, and a team's in steps."""
+_FEW_COLUMNS = 160
+"""The same for points whose loads are coalesced already. The compiler unrolls their loops, and so loads far ahead."""
 _TERM_BYTES = 38 << 10
 _HEAVY_ROUND = 24
 """In instructions."""
@@ -97,7 +99,7 @@ def team_candidates(
         )
         if is_shared or is_strided:
             return [few]
-        more = terms.threshold(points, for_each_multiprocessor(2 * _FEW_POINTS))
+        more = terms.threshold(points, for_each_multiprocessor(_FEW_COLUMNS))
         return [few, team("team_wide", WARP_SIZE, min(area // WARP_SIZE, 64), occasion, more, is_long)]
     # Rows that are read several times should stay in the cache meanwhile, so a block takes fewer.
     rows = (16 if len(folds) == 1 else 8) if is_ordered else 2

@@ -155,12 +155,12 @@ def schedule_table_bytes(schedule: Schedule, target: Target) -> int:
 
 
 def long_inner_loops(nests: Sequence[Nest]) -> list[Rounds]:
-    """Those that may be too long for a tile to hold whole."""
+    """Those that may be too long for a tile to hold whole, or to do so well."""
     long = [
         rounds
         for nest in nests
         for rounds in nest.loops
-        if rounds.outer and not is_window(nest, rounds) and (rounds.count.constant or math.inf) > _ROW_CAPACITY
+        if rounds.outer and not is_window(nest, rounds) and (rounds.count.constant or math.inf) >= _ROW_CAPACITY
     ]
     # Two loops of one length are a square window, even if only the launch knows the step between windows.
     return [rounds for rounds in long if rounds.count != rounds.path[-2].count]
