@@ -1,6 +1,7 @@
 """Slow checks of grid barriers and halves with NVRTC, nvcc and .NET. `.ci/run` runs them, and `make test` does not."""
 
 import subprocess
+from textwrap import dedent
 
 import pytest
 
@@ -13,6 +14,23 @@ from translator.run.backends import nvrtc
 @pytest.mark.nvcc  # It comes with the header.
 def test_nvrtc_takes_a_grid_barrier(translate_source):
     assert nvrtc.compile_translation(translate_source(BARRIERS, "kernels.py"), "PTX").log == ""
+
+
+@pytest.mark.nvrtc
+@pytest.mark.nvcc
+def test_a_records_layout_can_be_asserted_beside_cudas_headers(translate_source):
+    source = """
+        from numba import cuda
+        from numba.cuda.random import xoroshiro128p_type
+
+        @cuda.jit
+        def k(states: xoroshiro128p_type[:]):
+            cuda.cg.this_grid().sync()
+            states[0].s1 = 1
+    """
+    translation = translate_source(dedent(source), "kernels.py")
+    assert "offsetof(Xoroshiro128p, s1)" in translation.cuda
+    assert ".entry k" in nvrtc.compile_ptx(translation)
 
 
 @pytest.mark.nvcc

@@ -1,13 +1,11 @@
 """`cuda.cg.this_grid().sync()`: its results on every back end, its launch, and the faults around it."""
 
 import subprocess
-from textwrap import dedent
 
 import numpy as np
 import pytest
 
 import translator
-from translator.run.backends.nvrtc import compile_ptx
 
 SOURCE = """
 from numba import cuda, float32, int32
@@ -178,24 +176,3 @@ def test_the_launcher_runs(translation, tmp_path):
     (tmp_path / "main.cu").write_text(translation.cuda + MAIN, encoding="utf-8")
     subprocess.run(["nvcc", "-std=c++17", "-arch=native", "main.cu", "-o", "main"], cwd=tmp_path, check=True)
     assert subprocess.run([tmp_path / "main"], capture_output=True, text=True).stdout == "0 40117"
-
-
-@pytest.mark.nvrtc
-def test_a_records_layout_can_be_asserted_beside_cudas_headers(translate_source):
-    source = """
-        from numba import cuda
-        from numba.cuda.random import xoroshiro128p_type
-
-        @cuda.jit
-        def k(states: xoroshiro128p_type[:]):
-            cuda.cg.this_grid().sync()
-            states[0].s1 = 1
-    """
-    translation = translate_source(dedent(source), "kernels.py")
-    assert "offsetof(Xoroshiro128p, s1)" in translation.cuda
-    try:
-        assert ".entry k" in compile_ptx(translation)
-    except translator.BackendError as error:
-        if "headers are not installed" not in str(error):
-            raise
-        pytest.skip(str(error))
