@@ -3,7 +3,7 @@
     python benchmarks/cpu/run.py [--baseline OTHER_CHECKOUT]
 
 Each contender runs in a process of its own. A time is the median of half a second of calls from Python on NumPy
-arrays, after one call that compiles the kernel and whose result is checked.
+arrays, after one call that compiles the kernel and whose result is checked. The table comes once all have finished.
 """
 
 import argparse
@@ -19,6 +19,7 @@ GCC = "gcc -O3"
 
 
 def measure(contender: str, cores: int, clock: str, checkout: Path = HERE.parents[1]) -> dict[str, float]:
+    print(f"Timing {contender} with {cores} of the cores...", file=sys.stderr)
     search_path = os.pathsep.join([str(checkout), *filter(None, [os.environ.get("PYTHONPATH")])])
     settings = {"PYTHONPATH": search_path, "CS2CU_CORES": str(cores), "NUMBA_NUM_THREADS": str(cores)}
     command = [sys.executable, HERE / "measure.py", contender, clock]

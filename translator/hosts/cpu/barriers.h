@@ -30,7 +30,14 @@ inline int __syncthreads_count(int vote) {
 inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
 inline int __syncthreads_and(int vote) { return __syncthreads_count(!vote) == 0; }
 
-inline void __threadfence_block() { asm volatile("" ::: "memory"); }
-inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+inline void __threadfence_block() {
+    asm volatile("" ::: "memory");
+    // The thread may be in a loop, waiting for one that has yet to run or has failed.
+    if (++cs2cu_library.fence_count % 1024 == 0) cs2cu_library.services->pause();
+}
+inline void __threadfence() {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    __threadfence_block();
+}
 inline void __threadfence_system() { __threadfence(); }
 inline void __nanosleep(unsigned) { cs2cu_library.services->pause(); }

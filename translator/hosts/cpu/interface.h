@@ -81,7 +81,7 @@ struct Library {
     const Services* services;
     unsigned votes;       // For the barrier that threads are arriving at.
     unsigned last_votes;  // For the barrier that they have just passed.
-    Word atomic_count, idle_atomic_count;
+    Word atomic_count, idle_atomic_count, fence_count;
     void* dynamic_shared;
     unsigned dynamic_shared_bytes;
     bool is_parallel;  // Whether other cores may be running blocks of this launch.

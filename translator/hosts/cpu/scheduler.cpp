@@ -86,7 +86,10 @@ void grid_barrier() {
     barrier();
 }
 
-void note_shared(void* array, Size size) { parked_blocks.note_shared(*this_runner, array, size); }
+// Every kernel of a library with a grid barrier calls this. Those that run on several cores never park.
+void note_shared(void* array, Size size) {
+    if (request.core_count == 1) parked_blocks.note_shared(*this_runner, array, size);
+}
 
 Word exchange(Exchange kind, unsigned mask, Word value, unsigned source_lane) {
     return this_runner->exchange(kind, mask, value, source_lane);
@@ -135,7 +138,7 @@ void give_dynamic_shared_memory() {
     if (!pages) pages = (char*)checked(map_guarded(MAX_SHARED_BYTES, GUARD_BYTES));
     this_runner->library->dynamic_shared = pages + ((MAX_SHARED_BYTES - request.shared_bytes) & ~Size(15));
     this_runner->library->dynamic_shared_bytes = request.shared_bytes;
-    if (request.core_count == 1) note_shared(this_runner->library->dynamic_shared, request.shared_bytes);
+    note_shared(this_runner->library->dynamic_shared, request.shared_bytes);
 }
 
 void join_launch() {
