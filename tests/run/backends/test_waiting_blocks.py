@@ -26,11 +26,16 @@ def bystander(out):
     out[cuda.blockIdx.x] = total
 
 
-@cuda.jit("int32[:], int32[:]")
-def chain(done, places):
+@cuda.jit("int32[:], int32[:], int32")
+def chain(done, places, way):
     block = cuda.blockIdx.x
     while block > 0 and done[block - 1] == 0:
-        cuda.threadfence()
+        if way == 0:
+            cuda.threadfence()
+        elif way == 1:
+            cuda.syncthreads()
+        else:
+            cuda.syncwarp(1)
     state = 0
     for k in range(1_000_000):
         state = (state * 3 + k) & 0xFFFF
@@ -66,12 +71,13 @@ def test_a_kernel_beside_one_with_a_grid_barrier_runs_on_several_cores(module, m
         assert set(out[:64]) == {100}
 
 
-def test_a_fault_is_reported_while_other_cores_wait_for_its_block(module, monkeypatch):
+@pytest.mark.parametrize("way", range(3), ids=["fence", "barrier", "warp"])
+def test_a_fault_is_reported_while_other_cores_wait_for_its_block(module, monkeypatch, way):
     monkeypatch.setenv(CORES_VARIABLE, "2")
     done, places = large_zeros(), np.arange(16, dtype=np.int32)
     places[9] = done.size
     with pytest.raises(LaunchError, match=r"out of range for 'done', in thread \(0, 0, 0\) of block \(9, 0, 0\)"):
-        module.chain[16, 1](done, places)
+        module.chain[16, 1](done, places, way)
 
 
 def test_a_thread_may_wait_at_a_fence_for_a_later_one(module):

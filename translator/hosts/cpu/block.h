@@ -26,6 +26,9 @@ struct Lane {
 
 struct Runner;
 static thread_local Runner* this_runner;
+static Runner* failed_runner;  // The first of this launch to fail.
+
+static bool has_failed() { return __atomic_load_n(&failed_runner, __ATOMIC_RELAXED); }
 
 struct Runner {
     Library* library;
@@ -165,7 +168,11 @@ struct Runner {
         return head;
     }
 
-    void run_chain(Thread* head) { switch_from(home.fiber, head); }
+    void run_chain(Thread* head) {
+        // These threads may be waiting for a block that has failed on another core.
+        if (has_failed()) protection.abandon(FINISHED);
+        switch_from(home.fiber, head);
+    }
 
     // Forgets the last launch, which a fault may have ended anywhere.
     void reset(Library* own) {

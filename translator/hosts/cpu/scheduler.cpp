@@ -64,14 +64,11 @@ Word next_block, portion;
 
 Runner* runners[MAX_CORES];
 ParkedBlocks parked_blocks;
-Runner* failed_runner;
 Report* report;
 Outcome first_failure;
 
 char* output;
 size_t output_size;
-
-bool has_failed() { return __atomic_load_n(&failed_runner, __ATOMIC_RELAXED); }
 
 // Services
 
@@ -99,11 +96,7 @@ void step(void* code, void* frame) { this_runner->step(code, frame); }
 
 unsigned active_mask() { return this_runner->current_lane().active_mask; }
 
-void pause_thread() {
-    // The thread that this one waits for may be the one that failed.
-    if (has_failed()) this_runner->protection.abandon(FINISHED);
-    this_runner->pause();
-}
+void pause_thread() { this_runner->pause(); }
 
 int print(const char* format, va_list values) {
     LibraryCall call(this_runner->protection);
