@@ -49,6 +49,8 @@ def cases() -> Iterator[Case]:
 def with_cs2cu() -> Callable[[Case], Callable[[], object]]:
     import translator
 
+    # A checkout keeps its templates beside the package. A baseline would otherwise get those of the installed version.
+    translator.__path__.append(str(Path(translator.__file__).parents[1]))
     module = translator.load(HERE / "kernels.cs", backend="cpu")
     return lambda case: partial(module[case.kernel][case.grid, case.block], *case.arrays)
 
