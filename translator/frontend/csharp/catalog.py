@@ -144,10 +144,21 @@ def _add_part(
     resolve_attribute_aliases([declaration, *declaration.members], imports)
     for known in namesakes:
         same_arity = len(known.declaration.type_parameters) == len(declaration.type_parameters)
-        if same_arity and "partial" in known.declaration.modifiers & declaration.modifiers:
+        is_partial = "partial" in known.declaration.modifiers & declaration.modifiers
+        if same_arity and is_partial and any(_share_project(other.unit, imports.unit) for _, other in known.parts):
             known.parts.append((declaration, imports))
             return
     namesakes.append(Definition(declaration, imports, outer))
+
+
+def _share_project(one: syntax.CompilationUnit, other: syntax.CompilationUnit) -> bool:
+    """A file that belongs to no known project goes with all of them."""
+    return not (one.projects and other.projects) or any(project in other.projects for project in one.projects)
+
+
+def _global_usings(units: Sequence[syntax.CompilationUnit], project: str | None) -> list[syntax.Using]:
+    near = [unit for unit in units if project is None or not unit.projects or project in unit.projects]
+    return [using for unit in near for using in unit.root.usings if using.is_global]
 
 
 def resolve_attribute_aliases(all_marked: Sequence[syntax.Declaration | syntax.Parameter], imports: Imports) -> None:
@@ -162,10 +173,11 @@ def resolve_attribute_aliases(all_marked: Sequence[syntax.Declaration | syntax.P
 class _Index:
     def __init__(self, units: Sequence[syntax.CompilationUnit]) -> None:
         self.types: dict[str, dict[str, list[Definition]]] = {"": {}}
-        everywhere = [using for unit in units for using in unit.root.usings if using.is_global]
-        for unit in units:
+        homes = [next(iter(unit.projects), None) for unit in units]
+        everywhere = {project: _global_usings(units, project) for project in set(homes)}
+        for unit, project in zip(units, homes, strict=True):
             own = [using for using in unit.root.usings if not using.is_global]
-            self._add(unit.root, Imports("", own + everywhere, None, unit))
+            self._add(unit.root, Imports("", own + everywhere[project], None, unit))
 
     def _add(self, namespace: syntax.Namespace, imports: Imports) -> None:
         for member in namespace.members:
@@ -209,6 +221,7 @@ class Catalog:
     def __init__(self, units: Sequence[syntax.CompilationUnit]) -> None:
         self.units = units
         self._types = _Index(units).types
+        self._dependants = {unit.source: unit.dependants for unit in units}
 
     def is_namespace(self, name: str) -> bool:
         return name in self._types or name in library_type_names()
@@ -218,7 +231,7 @@ class Catalog:
         found = library_definitions(namespace, name) if name in library_type_names().get(namespace, ()) else []
         if not user.is_library:
             public = [item for item in found if item.has_modifier("public")]
-            own = self._types.get(namespace, {}).get(name, [])
+            own = [item for item in self._types.get(namespace, {}).get(name, []) if self._may_mean(user, item)]
             found = (own or public) if name in LATE_ARRIVALS else (public or own)
         found = [definition for definition in found if len(definition.declaration.type_parameters) == arity]
         if len(found) > 1:
@@ -226,6 +239,12 @@ class Catalog:
             nearest = max(_nearness(definition, user) for definition in found)
             found = [definition for definition in found if _nearness(definition, user) == nearest]
         return found
+
+    def _may_mean(self, user: Source, definition: Definition) -> bool:
+        """A library is compiled without the projects that refer to it."""
+        dependants = self._dependants.get(user, frozenset())
+        units = [imports.unit for _, imports in definition.parts]
+        return any(not unit.projects or not dependants.issuperset(unit.projects) for unit in units)
 
     def declaring(self, namespace: str, member: str, user: Source) -> list[Definition]:
         """The static classes of a namespace that have a member of this name."""

@@ -32,16 +32,22 @@ class InputFile(NamedTuple):
     """The user named this file itself, and not its folder or project."""
     is_reference: bool = False
     """It belongs to a project that a named one refers to."""
+    projects: tuple[str, ...] = ()
+    """The projects that compile it, as keys of `Inputs.references`."""
 
 
 @dataclass(eq=False, slots=True)
 class Inputs:
-    """The input files, each once, in the order named. `usings` holds the `global using` directives of the projects."""
+    """The input files, each once, in the order named. `usings` holds the `global using` directives of the projects.
+
+    `references` gives, for the real path of each project or the name of each listed one, those that it refers to.
+    """
 
     files: list[InputFile] = field(default_factory=list)
     projects: list[tuple[Path, Project]] = field(default_factory=list)
     cuda_files: list[Path] = field(default_factory=list)
     usings: list[Source] = field(default_factory=list)
+    references: dict[str, set[str]] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
@@ -67,7 +73,8 @@ def find_inputs(paths: Sequence[Path]) -> Inputs:
         key = os.path.normcase(os.path.realpath(file.path))
         first = unique.setdefault(key, file)
         is_named, is_reference = first.is_named or file.is_named, first.is_reference and file.is_reference
-        unique[key] = InputFile(first.path, first.symbols or file.symbols, is_named, is_reference)
+        projects = tuple(dict.fromkeys(first.projects + file.projects))
+        unique[key] = InputFile(first.path, first.symbols or file.symbols, is_named, is_reference, projects)
     inputs.files = list(unique.values())
     inputs.projects = list({os.path.realpath(path): (path, project) for path, project in inputs.projects}.values())
     inputs.diagnostics = list({str(diagnostic): diagnostic for diagnostic in inputs.diagnostics}.values())
@@ -88,10 +95,21 @@ def units_of(
         except TranslationError as error:
             diagnostics += error.diagnostics if _is_needed(file) else [_skipped(cause) for cause in error.diagnostics]
         else:
-            unit.is_reference = file.is_reference
+            unit.is_reference, unit.projects = file.is_reference, file.projects
+            unit.dependants = _dependants(file.projects[0], inputs.references) if file.projects else frozenset()
             units.append(unit)
             diagnostics += unit.errors + _guessed_characters(source)
-    return units + [parse_outline(source, frozenset()) for source in inputs.usings], diagnostics
+    for directives in inputs.usings:
+        units.append(parse_outline(directives, frozenset()))
+        units[-1].projects = (os.path.realpath(directives.path),)
+    return units, diagnostics
+
+
+def _dependants(project: str, references: dict[str, set[str]]) -> frozenset[str]:
+    found = [project]
+    for known in found:
+        found += [other for other, used in references.items() if known in used and other not in found]
+    return frozenset(found[1:])
 
 
 def _add_folder(inputs: Inputs, folder: Path) -> None:
@@ -120,7 +138,11 @@ def _add_solution(inputs: Inputs, path: Path) -> None:
 
 
 def _add_listing(inputs: Inputs, listed: listing.Listing) -> None:
-    inputs.files += [InputFile(file.path, file.symbols, is_reference=bool(file.library)) for file in listed.sources]
+    inputs.files += [
+        InputFile(file.path, file.symbols, is_reference=bool(file.library), projects=(file.library,))
+        for file in listed.sources
+    ]
+    inputs.references[""] = {file.library for file in listed.sources if file.library}
     inputs.cuda_files += map(Path, listed.values("cuda"))
 
 
@@ -131,8 +153,11 @@ def _add_project(inputs: Inputs, path: Path) -> None:
         raise _no_sources("this project compiles no C# file", path, "check its <Compile> items")
     projects, seen = [(path, project)], {os.path.realpath(path)}
     for file, current in projects:
+        key = os.path.realpath(file)
+        inputs.references[key] = {os.path.realpath(reference) for reference in current.references}
         inputs.files += [
-            InputFile(source, current.symbols, is_reference=current is not project) for source in current.files
+            InputFile(source, current.symbols, is_reference=current is not project, projects=(key,))
+            for source in current.files
         ]
         inputs.projects.append((file, current))
         inputs.cuda_files += current.cuda_files

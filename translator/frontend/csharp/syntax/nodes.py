@@ -731,3 +731,7 @@ class CompilationUnit:
     """The syntax errors that made the outline drop some device code."""
     is_reference: bool = False
     """It belongs to a referenced project: its types may be used, but its kernels were not asked for."""
+    projects: tuple[str, ...] = ()
+    """The projects that compile it, if any is known. It is read as the first of them reads it."""
+    dependants: frozenset[str] = frozenset()
+    """The projects that refer to its own, directly or not, and whose types it therefore cannot mean."""
