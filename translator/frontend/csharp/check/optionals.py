@@ -141,12 +141,15 @@ def binary(context: Context, op: str, left: Value, right: Value, span: Span) -> 
         is_set = has_value(tested)
         return Value(cs.BOOL, is_set if op == "!=" else build.negation(is_set), span)
     steps = Steps()
+    # These operators also read what a null operand holds, and for `a?[i]` that must not be `a[i]`.
+    is_three_valued = op in ("&", "|") and plain(left.type) is plain(right.type) is cs.BOOL
+    hold = steps.hold if is_three_valued else partial(_hold, steps)
     # The operands are read before the operator runs, so only the right one can disturb the left.
-    held = [_hold(steps, left, "left", undisturbed=all_inert([right])), _hold(steps, right, "right")]
+    held = [hold(left, "left", undisturbed=all_inert([right])), hold(right, "right", undisturbed=True)]
     result = operators.binary(context, op, inside(held[0]), inside(held[1]), span)
     if op in ("==", "!=", "<", "<=", ">", ">="):
         result = Value(cs.BOOL, _compared(op, held, conversions.implicit(context, result, cs.BOOL).expr), span)
-    elif op in ("&", "|") and plain(left.type) is plain(right.type) is cs.BOOL:
+    elif is_three_valued:
         result = _three_valued(context, op, held, result)
     else:
         result = _or_null(context, _all_present(held), _liftable(result))

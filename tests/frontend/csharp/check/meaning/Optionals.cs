@@ -59,6 +59,8 @@ public static class OptionalKernels
         bool?[] truths = { false, true, null };
         foreach (bool? a in truths)
             r.Add(Shown(a & truths[2]) + 10 * Shown(truths[2] | a) + 100 * Shown(!a ^ true) + Shown(a & true));
+        bool[] absent = truths.Length > 3 ? new bool[1] : null;
+        r.Add(Shown(absent?[0] & truths.Length > 3)); r.Add(Shown(truths.Length == 3 | absent?[0]));
     }
 
     static int Pick(int? value) => 1;
