@@ -75,6 +75,12 @@ def test_an_unchanged_build_does_not_start_cs2cu(solution):
     succeeds(solution, "build", "App", "--no-restore", NO_CS2CU)
 
 
+def test_the_packages_version_is_among_the_inputs(solution):
+    (package,) = solution.glob("cs2cu-feed/*.nupkg")
+    (listing,) = solution.glob("App/obj/Debug/*/cs2cu/inputs.cs2cu")
+    assert package.stem.removeprefix("Cs2cu.Cudafy.") in listing.read_text(encoding="utf-8")
+
+
 def test_an_edit_to_included_cuda_needs_cs2cu_and_the_error_says_how_to_get_it(solution):
     edit(solution / "Library" / "native" / "step.h", "1111", "2222")
     result = dotnet(solution, "build", "Library", "--no-restore", NO_CS2CU)

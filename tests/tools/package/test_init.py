@@ -54,12 +54,21 @@ def test_a_project_gains_only_its_reference(cs2cu, write, encoding):
     assert (cs2cu("init", "App.csproj").exit_code, contents()) == (0, first)
 
 
-def test_an_old_version_is_updated_in_place(cs2cu, write):
-    reference = '<ItemGroup><PackageReference Include="Cs2cu.Cudafy" Version="0.0.1" PrivateAssets="all" /></ItemGroup>'
+@pytest.mark.parametrize("old", ['Version="0.0.1"', 'Version="0.*"', 'Version="[0.0.1]"', "Version='$(Ours)'", ""])
+def test_an_old_version_is_updated_in_place(cs2cu, write, old):
+    reference = f'<ItemGroup><PackageReference Include="Cs2cu.Cudafy" {old} PrivateAssets="all" /></ItemGroup>'
     write({"App.csproj": project("net99.0", reference)})
     cs2cu("init", "App.csproj")
     (found,) = attributes("App.csproj", "PackageReference")
     assert found["PrivateAssets"] == "all" and Path(f"cs2cu-feed/Cs2cu.Cudafy.{found['Version']}.nupkg").is_file()
+
+
+def test_a_project_that_joins_a_solution_takes_its_feed(cs2cu, write):
+    write({"a/A.csproj": MODERN})
+    cs2cu("init", "a")
+    write({"All.slnx": '<Solution><Project Path="a/A.csproj" /></Solution>'})
+    assert cs2cu("init", ".").exit_code == 0
+    assert attributes("a/nuget.config", "add") == [{"key": "cs2cu-feed", "value": "../cs2cu-feed"}]
 
 
 def test_a_solution_shares_one_feed_under_its_own_rules(cs2cu, write):

@@ -19,6 +19,7 @@ FEED = "cs2cu-feed"
 
 _FEED_IGNORE = b"# Written by cs2cu. This package is meant to be committed.\n!*.nupkg\n"
 _REFERENCE = rf"""<PackageReference\s[^<>]*?Include\s*=\s*["']{ID}["'][^<>]*?(/>|>.*?</PackageReference>)"""
+_VERSION = r"""(\bVersion(?:Override)?\s*=\s*["']|<Version(?:Override)?\s*>)[^"'<]*"""
 _OLD_CUDAFY = r"""<(Package)?Reference\s[^<>]*?Include\s*=\s*["']Cudafy(\.(NET|Host|Translator))?["',]"""
 
 
@@ -93,14 +94,17 @@ class Setup:
     def _add_reference(self, path: Path, version: str) -> None:
         central = _nearest(path.parent, "Directory.Packages.props")
         is_central = central and XmlFile(central, central.read_bytes()).find(r"<ManagePackageVersionsCentrally>\s*true")
-        reference = f'<PackageReference Include="{ID}" {"VersionOverride" if is_central else "Version"}="{version}" />'
+        setting = f'{"VersionOverride" if is_central else "Version"}="{version}"'
         project = self._open(path)
         if not (found := project.find(_REFERENCE)):
+            reference = f'<PackageReference Include="{ID}" {setting} />'
             project.append("Project", f"  <ItemGroup>\n    {reference}\n  </ItemGroup>\n")
         for match in reversed(found):
-            # Only the version changes, where the user has added settings of their own.
-            updated, count = re.subn(r"""(Version(?:Override)?\s*(?:=\s*["']|>))[\d.]+""", rf"\g<1>{version}", match[0])
-            project.replace(match.span(), updated.replace("\r\n", "\n") if count else reference)
+            # Only the version changes, since the user may have added settings of their own.
+            updated, count = re.subn(_VERSION, rf"\g<1>{version}", match[0], flags=re.IGNORECASE)
+            if not count:
+                updated = re.sub(r"""Include\s*=\s*["'].*?["']""", rf"\g<0> {setting}", updated, flags=re.IGNORECASE)
+            project.replace(match.span(), updated.replace("\r\n", "\n"))
 
     def _add_feed(self, project: Path) -> None:
         """NuGet merges the settings of all the folders above a project, so the nearest below the root is enough."""
@@ -111,6 +115,9 @@ class Setup:
             self._new[path] = templating.render("package/Starter.config.j2", is_only_feed=self.is_new_program).encode()
         config = self._open(path)
         feed = Path(os.path.relpath(self.root / FEED, path.parent)).as_posix()
+        # A project that has joined a solution still names the feed that it had by itself.
+        for listed in config.find(rf'<add\s+key="{FEED}"\s+value="((?:\.\./)*{FEED})"')[:1]:
+            config.replace(listed.span(1), feed)
         if not config.find(rf'<add\s+key="{FEED}"'):
             if not config.find(r"<packageSources\b"):
                 config.append("configuration", "  <packageSources>\n  </packageSources>\n")
