@@ -116,6 +116,11 @@ namespace Tour
         [Cudafy]
         public static void Constants(float[] o) { o[0] = Table[1, 0] + Late[Late.Length - 1] + Offset; }
 
+        // These two are device functions, and so do not count among the overloads of the kernel.
+        [Cudafy] public static void Fill(ref int cell) { cell = 0; }
+
+        [Cudafy] public static void Fill<T>(T[] o) { o[0] = o[1]; }
+
         [Cudafy] public static void Fill(int[] o, int value) { o[0] = value; }
 
         [Cudafy] public static void Fill(float[] o, float value) { o[0] = -value; }

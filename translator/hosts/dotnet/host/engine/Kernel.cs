@@ -95,7 +95,7 @@ public sealed class Kernel(
         Type? type = Members.FindType(assembly, scope);
         return (type is null ? [] : EmulatedGrid.KernelsNamed(type, name))
             .Where(candidate => candidate.DeclaringType == type && IsMarkedAsKernel(candidate))
-            .OrderBy(candidate => candidate.MetadataToken)
+            .OrderBy(IsHelper).ThenBy(candidate => candidate.MetadataToken)
             .SelectMany(Members.Instances)
             .ElementAtOrDefault(overload)
             ?? throw new CudafyHostException($"Kernel {this} is no longer in the program. {Translated.Advice}");
@@ -110,8 +110,14 @@ public sealed class Kernel(
             * (parameter.Groups[2].Success ? int.Parse(parameter.Groups[2].Value) : 1))];
     }
 
-    private static bool IsMarkedAsKernel(MethodInfo candidate) =>
-        (candidate.GetCustomAttribute<CudafyAttribute>()?.CudafyType
-            ?? candidate.GetCustomAttribute<CudafyDummyAttribute>()?.CudafyType)
-            is eCudafyType.Auto or eCudafyType.Global;
+    private static eCudafyType? MarkOf(MethodInfo candidate) =>
+        candidate.GetCustomAttribute<CudafyAttribute>()?.CudafyType
+        ?? candidate.GetCustomAttribute<CudafyDummyAttribute>()?.CudafyType;
+
+    private static bool IsMarkedAsKernel(MethodInfo candidate) => MarkOf(candidate) is eCudafyType.Auto or eCudafyType.Global;
+
+    /// <summary>Among overloads, cs2cu takes such a method for a device function, and gives it no number.</summary>
+    private static bool IsHelper(MethodInfo candidate) =>
+        MarkOf(candidate) is eCudafyType.Auto && !candidate.IsDefined(typeof(CudafyForAttribute))
+        && (candidate.IsGenericMethod || candidate.GetParameters().Any(parameter => parameter.ParameterType.IsByRef));
 }
