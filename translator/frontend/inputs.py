@@ -48,7 +48,8 @@ def read_inputs(paths: Sequence[Path], options: Options, texts: dict[Path, Sourc
         diagnostics += [replace(found, code=InputCode.SKIPPED_FILE) for found in near_misses]
     near_misses += [found for program in programs for found in program.near_misses]
     cuda_folders = [folder for program in programs for folder in program.cuda_folders]
-    return Program(kernels, symbols, diagnostics, near_misses, cuda_folders)
+    paths_read = {path for program in programs for path in program.paths_read}
+    return Program(kernels, symbols, diagnostics, near_misses, cuda_folders, paths_read)
 
 
 def is_python(path: Path) -> bool:

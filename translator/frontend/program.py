@@ -51,3 +51,5 @@ class Program:
     """Why things that may be meant as kernels are not. They are reported only if the input has no kernel at all."""
     cuda_folders: list[Path] = field(default_factory=list)
     """The folders of the CUDA files that the projects list."""
+    paths_read: set[str] = field(default_factory=set)
+    """The C# files that the kernels depend on, whether they translate or not."""

@@ -10,6 +10,7 @@ pytestmark = [pytest.mark.nvrtc, pytest.mark.usefixtures("without_sdk")]
 
 KERNEL = "using Cudafy;\npublic class K { [Cudafy] public static void One(int[] o) { o[0] = 1; } }\n"
 MAIN = "class Program { static void Main() { new K(); new Maths(); } }"
+FUNCTION = "class Maths { public static int F() { return 4; } }"
 
 
 def project(*items, kind="Exe"):
@@ -203,3 +204,44 @@ def test_a_solution_keeps_its_projects_packages_and_windows(cs2cu, folder):
     assert re.findall(r"\| (W\d+) \|", Path("new/report.md").read_text(encoding="utf-8")) == ["W0006"]
     first = contents("new")
     assert (cs2cu("migrate", "all/All.slnx", "-o", "new", "--force").exit_code, contents("new")) == (0, first)
+
+
+@pytest.mark.parametrize(
+    ("statement", "others"),
+    [
+        ("o[0] = Sizes.N;", ["class Sizes { public static readonly int N = Maths.F(); }", FUNCTION]),
+        ("o[0] = Sizes.N;", ["class Sizes { public static int N { get; } = 4; }"]),
+        ("o[0] = N;", ["global using static Sizes;", "class Sizes { public const int N = 4; }"]),
+        ("o[0] = (int)(Real)o[1];", ["global using Real = System.Single;"]),
+        ("unsafe { o[0] = sizeof(Cell); }", ["struct Cell { public int X; }"]),
+        ("o[0] = (int)Kind.B;", ["enum Kind { A, B }"]),
+        ("o[0] = Maths.F();", [FUNCTION.replace("return", "lock (null) return")]),
+    ],
+)
+def test_a_stored_translation_depends_on_each_file_that_it_read(cs2cu, folder, statement, others):
+    files = {f"app/Other{number}.cs": text for number, text in enumerate(others)}
+    files["app/K.cs"] = KERNEL + f"class L {{ [Cudafy] static void Two(int[] o) {{ {statement} }} }}"
+    folder({**files, "app/Main.cs": MAIN})
+    assert cs2cu("migrate", "app", "-o", "new").exit_code == 0
+    assert set(items("new/Cudafy/Kernels.targets", "KernelSource")) == {f"../{name}" for name in files}
+
+
+def test_wildcards_lists_and_resource_names_are_carried_over(cs2cu, folder):
+    listed = (
+        '<Content Include="data\\**\\*.txt" Exclude="data\\old.txt" CopyToOutputDirectory="Always" />',
+        '<None Update="a.json;b.json" CopyToOutputDirectory="Always" />',
+        '<Content Include="..\\common\\**" Link="more\\%(RecursiveDir)%(Filename)%(Extension)" '
+        'CopyToOutputDirectory="Always" />',
+        '<Content Include="..\\top.txt" CopyToOutputDirectory="Always" />',
+        '<Content Include="$(Unknown)lost\\**" CopyToOutputDirectory="Always" />',
+        '<EmbeddedResource Include="*.bin" LogicalName="Weights.%(FileName)" />',
+    )
+    names = ("app/data/x/in.txt", "app/data/old.txt", "app/a.json", "app/b.json", "common/y/z.dat", "app/w.bin")
+    folder({"top.txt": ""})
+    folder({"app/App.csproj": project(compiled("K.cs"), *listed), "app/K.cs": KERNEL, **dict.fromkeys(names, "")})
+    assert cs2cu("migrate", "app", "-o", "new").exit_code == 0
+    assert "$(Unknown)lost\\** is not carried over" in Path("new/report.md").read_text(encoding="utf-8")
+    new = parse("new/App.csproj")
+    links = [item.get("Link") for item in new.iter("None")]
+    assert links == ["data/x/in.txt", "a.json", "b.json", "more/y/z.dat", "top.txt"]
+    assert [item.get("LogicalName") for item in new.iter("EmbeddedResource")] == ["Weights.w"]

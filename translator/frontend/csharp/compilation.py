@@ -75,6 +75,7 @@ class Compilation:
         """Returns the instance of a method, declaring its IR function on first use. The body is not checked yet."""
         key = (_identity(method), receiver, is_kernel)
         if key not in self._by_method:
+            self.resolver.sources_read.add(method.span.source)
             self._instantiations[method.span] += not (method.given or method.lambda_in)
             if self._instantiations[method.span] > _MAX_INSTANTIATIONS:
                 message = f"`{method.shown_name}` is needed for more than {_MAX_INSTANTIATIONS} lists of types"

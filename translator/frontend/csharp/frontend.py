@@ -46,7 +46,10 @@ def read_program(
         _add_warnings(compilation, kernel)
     near_misses = [] if kernels else list(_near_misses(marked))
     cuda_folders = list(dict.fromkeys(path.parent for path in inputs.cuda_files))
-    return Program(kernels, list(_constant_memory(compilation, marked)), diagnostics, near_misses, cuda_folders)
+    constant_memory = list(_constant_memory(compilation, marked))
+    read = {*compilation.resolver.sources_read, *(kernel.span.source for kernel in kernels)}
+    paths_read = {source.path for source in read if not source.is_library}
+    return Program(kernels, constant_memory, diagnostics, near_misses, cuda_folders, paths_read)
 
 
 def _add_warnings(compilation: Compilation, kernel: KernelOutcome) -> None:

@@ -169,6 +169,8 @@ def member_holder(type: CsType) -> Named | None:
 class Resolver:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
+        self.sources_read: set[Source] = set()
+        """The files of all that device code has named. The IR cannot tell, since a folded value has lost its origin."""
         self._bases: dict[Named, Named | None] = {}
         self._imported: dict[Imports, list[Namespace | CsType]] = {}
 
@@ -192,6 +194,8 @@ class Resolver:
         if isinstance(found, Namespace):
             message = f"`{found.name}` is a namespace, not a type"
             raise CSharpCode.WRONG_KIND.refusal(written.span, message, "name a type")
+        if isinstance(found, Named):
+            self.sources_read.update(part.span.source for part, _ in found.definition.parts)
         return found
 
     def types(self, written: list[syntax.TypeSyntax], site: Site) -> tuple[CsType, ...]:
@@ -246,6 +250,7 @@ class Resolver:
                 return found
             for using in level.usings:
                 if using.alias == name.removesuffix("::") and not arguments:
+                    self.sources_read.add(using.span.source)
                     return self._type_or_namespace(using.target, _site_of_usings(level))
             imported = [
                 self._nested(container, name, arguments)
@@ -266,6 +271,7 @@ class Resolver:
         """Returns what `using` and `using static` import. A directive that names an unknown host library is skipped."""
         if level not in self._imported:
             self._imported[level] = []
+            self.sources_read.update(using.span.source for using in level.usings if using.is_static)
             for using in level.usings:
                 try:
                     if not using.alias:

@@ -69,6 +69,7 @@ class Statics:
 
     def value(self, member: Member, use: Span) -> Value:
         """A static field's value, or an enum member's."""
+        self._compilation.resolver.sources_read.add(member.declaration.span.source)
         attributes.require_available(member.declaration, use)
         declarations.require_one_meaning(member.owner.definition, member.declaration.name)
         declarations.check_modifiers(member.owner.definition, member.declaration)

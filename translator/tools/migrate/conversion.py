@@ -42,7 +42,7 @@ class Conversion:
         self.catalog = with_deep_stack(Catalog)(self.kernels, self.units)
         self.references = read_references(program.projects)
         self._others = [file for other in referenced for file in other.program.files]
-        self.kernel_sources = kernel_sources(self.catalog, [*program.files, *self._others])
+        self.kernel_sources = kernel_sources(self.kernels, self.catalog, [*program.files, *self._others])
         libraries = {file.source.path: other.program.name for other in referenced for file in other.program.files}
         for file in program.files:
             libraries.pop(file.source.path, None)

@@ -1,5 +1,6 @@
 """What the user's projects name besides C# files: libraries, packages, and files to copy, embed or compile."""
 
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -35,6 +36,8 @@ class LinkedFile(NamedTuple):
     """Its path within its project."""
     kind: str
     """Its item type. `None` is copied to the output folder."""
+    logical_name: str = ""
+    """The name under which the program asks for a resource, if the project gives one."""
 
 
 class Package(NamedTuple):
@@ -98,10 +101,7 @@ class _Reader:
         is_copied = _detail(item, "CopyToOutputDirectory") not in ("", "Never")
         self._found.uses_wpf |= name == "PresentationFramework"
         if kind in ("EmbeddedResource", *_WPF_ITEMS) or is_copied:
-            link = (_detail(item, "Link") or unquote(written)).replace("\\", "/")
-            if path.is_file():
-                is_built = kind == "EmbeddedResource" or not is_copied
-                self._found.files[path] = LinkedFile(path, link, kind if is_built else "None")
+            self._add_files(item, written, kind if kind == "EmbeddedResource" or not is_copied else "None")
         elif kind == "InternalsVisibleTo":
             self._found.friends.append(self._expanded(written))
         elif (
@@ -118,6 +118,30 @@ class _Reader:
             self._add_package(Package(name, self._expanded(version), _span_of(written, self._source)))
         elif not any(_comes_from(path, package) for package in self._listed):
             self._found.diagnostics.append(not_carried_over(name, _span_of(written, self._source)))
+
+    def _add_files(self, item: Element, written: str, kind: str) -> None:
+        excludes = globs.split_list(self._expanded(item.get("Exclude", "")))
+        # `Update` reaches only the SDK's default items.
+        excludes += [] if item.get("Include") else ["bin/**", "obj/**"]
+        # Without its unknown property, `$(Root)/**` would name the whole disk.
+        if "@(" in written or not all(self._expanded(name) for name in re.findall(r"\$\(\w+\)", written)):
+            self._found.diagnostics.append(not_carried_over(written, _span_of(written, self._source)))
+            return
+        for pattern in globs.split_list(self._expanded(written)):
+            before_wildcards = re.split(r"[*?]", pattern)[0]
+            root = locate(self._folder, unquote(before_wildcards[: before_wildcards.rfind("/") + 1]))
+            for path in filter(Path.is_file, globs.matching(self._folder, pattern, excludes)):
+                below = Path(os.path.relpath(path, root))
+                link = _for_file(self._expanded(_detail(item, "Link")), below).replace("\\", "/")
+                link = link or self._default_link(path, unquote(pattern), below)
+                logical_name = _for_file(self._expanded(_detail(item, "LogicalName")), below)
+                self._found.files[path] = LinkedFile(path, link, kind, logical_name)
+
+    def _default_link(self, path: Path, written: str, below: Path) -> str:
+        """A file from outside the project's folder must not be copied to outside the output folder."""
+        file, folder = Path(os.path.abspath(path)), os.path.abspath(self._folder)
+        link = (file.relative_to(folder) if file.is_relative_to(folder) else below).as_posix()
+        return written if written.lower() == link.lower() else link
 
     def _add_default_items(self, files: list[Path]) -> None:
         for path in files:
@@ -158,6 +182,13 @@ class _Reader:
 
     def _expanded(self, text: str) -> str:
         return re.sub(r"\$\((\w+)\)", lambda match: self._settings.get(match[1].lower(), ""), text)
+
+
+def _for_file(text: str, below: Path) -> str:
+    """Fills in `%(Filename)` and its kin. `below` is the part of the file's path that the wildcards matched."""
+    folders = "".join(f"{name}/" for name in below.parts[:-1])
+    values = {"filename": below.stem, "extension": below.suffix, "recursivedir": folders}
+    return re.sub(r"%\((\w+)\)", lambda match: values.get(match[1].lower(), match[0]), text)
 
 
 def _comes_from(library: Path, package: Package) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.syntax.preprocessor import preprocess
@@ -54,18 +53,6 @@ class UserFile:
         statics = [member.name for _, type, member in self.members() if "static" in type.modifiers]
         attributes = [type.name.removesuffix("Attribute") for _, type in self.types]
         return frozenset([*(type.name for _, type in self.types), *attributes, *statics])
-
-    @cached_property
-    def _fixed_values(self) -> set[tuple[str, str]]:
-        return {
-            (type.name, member.name)
-            for _, type, member in self.members()
-            if type.kind == "enum" or "const" in member.modifiers or member.modifiers >= {"static", "readonly"}
-        }
-
-    def lends_values_to(self, user: Self) -> bool:
-        """Whether `user` mentions both a constant of this file and the type that declares it."""
-        return any(type in user.words and name in user.words for type, name in self._fixed_values)
 
     def span(self, match: re.Match[str]) -> Span:
         return Span(self.source, *match.span())

@@ -3,18 +3,16 @@
 import hashlib
 from pathlib import Path
 
+from translator.frontend.program import Program
 from translator.support.reading import read_bytes
 from translator.tools.migrate.sources import UserFile
 from translator.tools.package.catalog import Catalog
 
 
-def kernel_sources(catalog: Catalog, files: list[UserFile]) -> dict[Path, list[str]]:
-    """Their hashes. A folded constant has lost its origin, so any file whose constants may be used counts too."""
-    reached = {path for entry in catalog.entries for path in entry.paths}
-    used = [file for file in files if file.source.path in reached]
-    for user in used:
-        used += [file for file in files if file not in used and file.lends_values_to(user)]
-    return {path: _hashes_of(path) for path in [*(file.path for file in used), *catalog.included]}
+def kernel_sources(program: Program, catalog: Catalog, files: list[UserFile]) -> dict[Path, list[str]]:
+    """Their hashes, by path."""
+    used = [file.path for file in files if file.source.path in program.paths_read]
+    return {path: _hashes_of(path) for path in [*used, *catalog.included]}
 
 
 def _hashes_of(path: Path) -> list[str]:

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,8 +43,6 @@ class Entry:
     outcome: KernelOutcome
     name: str
     overload: int
-    paths: list[str] = field(default_factory=list)
-    """The source files of all that it reaches."""
     code: CompiledKernel | None = None
 
     @property
@@ -73,13 +71,10 @@ class Catalog:
         seen = Counter[tuple[str, str]]()
         for outcome in program.kernels:
             name = outcome.span.text.removeprefix("@")
-            entry = Entry(outcome, name, seen[outcome.scope, name], [outcome.span.source.path])
+            entry = Entry(outcome, name, seen[outcome.scope, name])
             seen[outcome.scope, name] += 1
             if kernel := outcome.function:
-                reach = Reach([kernel])
-                entry.code = self._code(kernel, reach.globals, homes[kernel])
-                parts = (reach.functions, reach.structs, reach.enums, reach.constants, reach.globals)
-                entry.paths += [item.span.source.path for part in parts for item in part]
+                entry.code = self._code(kernel, Reach([kernel]).globals, homes[kernel])
             self.entries.append(entry)
 
     @property
