@@ -172,8 +172,10 @@ def test_a_guard_at_the_end_of_the_data_leaves_a_float_histogram_shared(translat
 
 def test_pixels_with_an_untouched_channel_are_not_packed(translate_source):
     """A thread's stores would be single elements, far from its neighbour's."""
-    body = f"{ID} if (i < n) for (int c = 0; c < 3; c++) b[i * 4 + c] *= a[i * 4 + c] + a[i * 4 + 3];"
-    assert PACKED not in said(translate_source(source(body), optimize=True), "N0530")
+    body = f"{ID} if (i < n) for (int c = 0; c < 3; c++) b[i * 4 + c] += (byte)(a[i * 4 + c] * a[i * 4 + 3]);"
+    text = f"using Cudafy; class K {{ [Cudafy] static void Blend(GThread t, byte[] a, byte[] b, int n) {{ {body} }} }}"
+    assert PACKED not in said(translate_source(text, optimize=True), "N0530")
+    assert PACKED in said(translate_source(text.replace("c < 3", "c < 4"), optimize=True), "N0530")
 
 
 def test_tiles_that_are_filled_under_one_guard_are_still_shared(translate_source):
