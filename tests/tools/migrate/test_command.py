@@ -214,6 +214,7 @@ def test_a_solution_keeps_its_projects_packages_and_windows(cs2cu, folder):
         ("o[0] = N;", ["global using static Sizes;", "class Sizes { public const int N = 4; }"]),
         ("o[0] = (int)(Real)o[1];", ["global using Real = System.Single;"]),
         ("unsafe { o[0] = sizeof(Cell); }", ["struct Cell { public int X; }"]),
+        ("o[0] = Maths.F();", [f"partial {FUNCTION}", "partial class Maths { }"]),
         ("o[0] = (int)Kind.B;", ["enum Kind { A, B }"]),
         ("o[0] = Maths.F();", [FUNCTION.replace("return", "lock (null) return")]),
     ],
