@@ -221,7 +221,7 @@ class Catalog:
     def __init__(self, units: Sequence[syntax.CompilationUnit]) -> None:
         self.units = units
         self._types = _Index(units).types
-        self._dependants = {unit.source: unit.dependants for unit in units}
+        self._unit_of = {unit.source: unit for unit in units}
 
     def is_namespace(self, name: str) -> bool:
         return name in self._types or name in library_type_names()
@@ -241,10 +241,14 @@ class Catalog:
         return found
 
     def _may_mean(self, user: Source, definition: Definition) -> bool:
-        """A library is compiled without the projects that refer to it."""
-        dependants = self._dependants.get(user, frozenset())
-        units = [imports.unit for _, imports in definition.parts]
-        return any(not unit.projects or not dependants.issuperset(unit.projects) for unit in units)
+        """Whether C# would let the file `user` see this type, when each project is compiled by itself."""
+        own, homes = self._unit_of.get(user), [imports.unit for _, imports in definition.parts]
+        if own is None or any(_share_project(own, home) for home in homes):
+            return True
+        is_public = definition.has_modifier("public")
+        return any(
+            not own.unseen.issuperset(home.projects) and (is_public or not home.hides_internals) for home in homes
+        )
 
     def declaring(self, namespace: str, member: str, user: Source) -> list[Definition]:
         """The static classes of a namespace that have a member of this name."""

@@ -41,6 +41,7 @@ class Inputs:
     """The input files, each once, in the order named. `usings` holds the `global using` directives of the projects.
 
     `references` gives, for the real path of each project or the name of each listed one, those that it refers to.
+    `with_friends` names those whose project file has an `InternalsVisibleTo`.
     """
 
     files: list[InputFile] = field(default_factory=list)
@@ -48,6 +49,7 @@ class Inputs:
     cuda_files: list[Path] = field(default_factory=list)
     usings: list[Source] = field(default_factory=list)
     references: dict[str, set[str]] = field(default_factory=dict)
+    with_friends: set[str] = field(default_factory=set)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
@@ -96,20 +98,37 @@ def units_of(
             diagnostics += error.diagnostics if _is_needed(file) else [_skipped(cause) for cause in error.diagnostics]
         else:
             unit.is_reference, unit.projects = file.is_reference, file.projects
-            unit.dependants = _dependants(file.projects[0], inputs.references) if file.projects else frozenset()
             units.append(unit)
             diagnostics += unit.errors + _guessed_characters(source)
+    _keep_projects_apart(units, inputs)
     for directives in inputs.usings:
         units.append(parse_outline(directives, frozenset()))
         units[-1].projects = (os.path.realpath(directives.path),)
     return units, diagnostics
 
 
-def _dependants(project: str, references: dict[str, set[str]]) -> frozenset[str]:
+def _keep_projects_apart(units: list[CompilationUnit], inputs: Inputs) -> None:
+    """Notes on each file which types of the other projects C# would not let it see."""
+    reached = {project: _reached(project, inputs.references) for project in inputs.references}
+    with_friends = inputs.with_friends | {
+        project for unit in units if "InternalsVisibleTo" in unit.source.text for project in unit.projects
+    }
+    for unit in units:
+        unit.hides_internals = bool(unit.projects) and with_friends.isdisjoint(unit.projects)
+        if unit.projects:
+            own = unit.projects[0]
+            # Projects that were named together may use one another through a built assembly, with no reference.
+            unit.unseen = frozenset(
+                other for other in reached if other not in reached[own] and (unit.is_reference or own in reached[other])
+            )
+
+
+def _reached(project: str, references: dict[str, set[str]]) -> list[str]:
+    """The project, and those that it refers to, directly or not."""
     found = [project]
     for known in found:
-        found += [other for other, used in references.items() if known in used and other not in found]
-    return frozenset(found[1:])
+        found += references.get(known, set()).difference(found)
+    return found
 
 
 def _add_folder(inputs: Inputs, folder: Path) -> None:
@@ -142,7 +161,8 @@ def _add_listing(inputs: Inputs, listed: listing.Listing) -> None:
         InputFile(file.path, file.symbols, is_reference=bool(file.library), projects=(file.library,))
         for file in listed.sources
     ]
-    inputs.references[""] = {file.library for file in listed.sources if file.library}
+    inputs.references |= listed.references
+    inputs.with_friends.update(listed.values("has-friends"))
     inputs.cuda_files += map(Path, listed.values("cuda"))
 
 
@@ -159,6 +179,8 @@ def _add_project(inputs: Inputs, path: Path) -> None:
             InputFile(source, current.symbols, is_reference=current is not project, projects=(key,))
             for source in current.files
         ]
+        if current.has_friends:
+            inputs.with_friends.add(key)
         inputs.projects.append((file, current))
         inputs.cuda_files += current.cuda_files
         inputs.diagnostics += current.warnings

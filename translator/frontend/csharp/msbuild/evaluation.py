@@ -41,6 +41,8 @@ class Project:
     """The value of each property, by its name in lower case."""
     cuda_files: list[Path] = field(default_factory=list)
     """The .cu files that it lists, as items of any kind."""
+    has_friends: bool = False
+    """One of its items makes an `InternalsVisibleTo` attribute."""
 
 
 class _Placed(NamedTuple):
@@ -233,6 +235,7 @@ class _Evaluation:
     def _apply(self, placed: _Placed, project: Project, usings: dict[str, str]) -> None:
         item, tag = placed.element, _tag(placed.element)
         if tag not in _DECISIVE:
+            project.has_friends |= "internalsvisibleto" in tag + item.get("Include", "").lower()
             if ".cu" in item.get("Include", "").lower():
                 listed = self._files(self._value(item.get("Include", ""), placed) or "", "")
                 project.cuda_files += [file for file in listed if file.suffix.lower() == ".cu"]

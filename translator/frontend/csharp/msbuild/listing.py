@@ -1,5 +1,6 @@
 """Reads the list of files and settings that the package's targets write for a build, as MSBuild itself gives them."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,3 +33,15 @@ class Listing:
         """From the lines `source=LIBRARY|SYMBOLS|PATH`."""
         parts = [value.split("|", 2) for value in self.values("source")]
         return [ListedFile(Path(path), frozenset(symbols.split()), library) for library, symbols, path in parts]
+
+    @property
+    def references(self) -> dict[str, set[str]]:
+        """The libraries that each one refers to, from the lines `project=LIBRARY|PATH|REFERENCED PATH|...`."""
+        lines = [value.split("|") for value in self.values("project")]
+        projects = [
+            (library, [os.path.normcase(os.path.realpath(path)) for path in paths]) for library, *paths in lines
+        ]
+        names = {paths[0]: library for library, paths in projects}
+        found = {library: {names[path] for path in paths[1:] if path in names} for library, paths in projects}
+        libraries = {file.library for file in self.sources}
+        return {library: found.get(library, libraries - {""}) for library in libraries} | {"": libraries}

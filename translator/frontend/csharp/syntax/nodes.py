@@ -733,5 +733,7 @@ class CompilationUnit:
     """It belongs to a referenced project: its types may be used, but its kernels were not asked for."""
     projects: tuple[str, ...] = ()
     """The projects that compile it, if any is known. It is read as the first of them reads it."""
-    dependants: frozenset[str] = frozenset()
-    """The projects that refer to its own, directly or not, and whose types it therefore cannot mean."""
+    unseen: frozenset[str] = frozenset()
+    """The projects whose types it cannot mean, because its own is compiled without them."""
+    hides_internals: bool = False
+    """Its project has no `InternalsVisibleTo`, so other projects see only its public types."""
