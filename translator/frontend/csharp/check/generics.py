@@ -82,9 +82,25 @@ def require_same_for_all_types(context: Context, chosen: Match, matches: list[Ma
         raise CSharpCode.AMBIGUOUS.refusal(span, message, "write its type arguments, or rename one overload")
 
 
+def _may_be_generic_number(context: Context, type: cs.CsType) -> bool:
+    if type not in context.site.variable_types():
+        return False
+    # The constraints of a partial type may be written in any one of its files.
+    parts = [part for owner in context.site.owners() for part, _ in owner.definition.parts]
+    sources = {context.site.source, *(part.span.source for part in parts)}
+    return any(_GENERIC_MATHS.search(source.text) for source in sources)
+
+
+def require_signed_negation(context: Context, type: cs.CsType, span: Span) -> None:
+    """Refuses `-x` on an unsigned `INumber<T>`: there it wraps, and here a `uint` would become a negative `long`."""
+    if type in (cs.UINT, cs.ULONG) and _may_be_generic_number(context, type):
+        message = f"generic negation of `{type}` is not supported in device code"
+        raise CSharpCode.UNSUPPORTED.refusal(span, message, "subtract it from `T.Zero`")
+
+
 def require_no_narrow_arithmetic(context: Context, type: cs.CsType, span: Span) -> None:
     """Refuses `INumber<T>` arithmetic on narrow integers: there two bytes add up to a byte, and here to an int."""
     is_narrow = cs.is_integral(type) and type.scalar.bits < 32
-    if is_narrow and type in context.site.variable_types() and _GENERIC_MATHS.search(context.site.source.text):
+    if is_narrow and _may_be_generic_number(context, type):
         message = f"generic arithmetic on `{type}` is not supported in device code"
         raise CSharpCode.UNSUPPORTED.refusal(span, message, "use `int` or a wider type for the type parameter")

@@ -291,6 +291,8 @@ def _unary_on_value(context: Context, op: str, operand: Value, span: Span) -> Va
 
 def _unary_on_number(context: Context, op: str, operand: Value, span: Span) -> Value:
     generics.require_no_narrow_arithmetic(context, operand.type, span)
+    if op == "-":
+        generics.require_signed_negation(context, operand.type, span)
     type = promoted(context, _UNARY_TYPES.get(op, ()), Value(operand.type, operand.expr, span))
     if type is None:
         if extended := extensions.operator(context, op, [operand], span):
