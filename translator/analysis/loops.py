@@ -80,18 +80,24 @@ def stepping(node: ir.Node) -> Stepping | None:
 
 def jumps_out(node: ir.Node, may_break: bool = False, may_continue: bool = False) -> bool:
     """Whether control may leave the node by a jump, other than a break or a continue that the caller allows."""
-    match node:
-        case ir.Return() | ir.Goto():
-            return True
-        case ir.Break():
-            return not may_break
-        case ir.Continue():
-            return not may_continue
-        case ir.Expr():
-            return False
-    is_loop = isinstance(node, Loop)
-    may_break |= is_loop or isinstance(node, ir.Switch)
-    return True in [jumps_out(child, may_break, may_continue or is_loop) for child in children(node)]
+    allowed = {kind for kind, may in ((ir.Break, may_break), (ir.Continue, may_continue)) if may}
+    return bool(leaving_jumps(node, {}) - allowed)
+
+
+def leaving_jumps(node: ir.Node, known: dict[int, frozenset[type]]) -> frozenset[type]:
+    """The kinds of jump that may leave the node. `known` keeps them, for a caller that asks at every depth."""
+    if isinstance(node, ir.Return | ir.Goto | ir.Break | ir.Continue):
+        return frozenset({type(node)})
+    if isinstance(node, ir.Expr):
+        return frozenset()
+    if id(node) not in known:
+        caught = (
+            {ir.Break, ir.Continue} if isinstance(node, Loop) else {ir.Break} if isinstance(node, ir.Switch) else ()
+        )
+        known[id(node)] = (
+            frozenset[type]().union(*[leaving_jumps(child, known) for child in children(node)]).difference(caught)
+        )
+    return known[id(node)]
 
 
 def compared_counters(loop: Loop) -> list[tuple[ir.Name, ir.Expr]]:

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from translator.analysis.loops import Loop, jumps_out
+from translator.analysis.loops import Loop, leaving_jumps
 from translator.ir import nodes as ir
 from translator.ir.symbols import Function
 from translator.ir.types import BOOL
@@ -44,6 +44,7 @@ class Regions:
     def __init__(self, functions: Iterable[Function]) -> None:
         self._regions: dict[int, Region] = {}
         self._controlled: dict[int, list[Region]] = defaultdict(list)
+        self._jumps: dict[int, frozenset[type]] = {}
         for function in functions:
             if function.body:
                 self._visit(function.body, Region())
@@ -92,5 +93,5 @@ class Regions:
             if isinstance(statement, ir.Label):
                 region = Region(region.root)
             self._visit(statement, region)
-            if jumps_out(statement):
+            if leaving_jumps(statement, self._jumps):
                 region = self._inside(region, statement.condition if isinstance(statement, ir.If) else None)
