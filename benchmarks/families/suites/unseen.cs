@@ -1,4 +1,4 @@
-// Sixteen plainly written kernels, one from each family, that the optimiser is never tuned to.
+// Sixteen plainly written kernels, one from each family, written without sight of the optimiser.
 // Sizes and launches are in unseen_cases.py.
 using System;
 using Cudafy;
