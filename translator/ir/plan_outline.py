@@ -10,9 +10,8 @@ A term that could divide by zero or overflow is *risky*. It stays behind the con
 
 from __future__ import annotations
 
-import operator
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -20,16 +19,10 @@ from translator.ir import plan
 from translator.ir.device import MAX_BLOCK, MAX_GRID
 from translator.ir.plan import Apply, Condition, Holds, Term, TermOp, Variant
 from translator.ir.symbols import Function
+from translator.ir.terms import OPERATIONS
 from translator.ir.types import INT32, INT64, Scalar
 
 _DIVISIONS = (TermOp.DIVIDE, TermOp.REMAINDER, TermOp.DIVIDE_UP)
-_OPERATIONS: dict[TermOp, Callable[[int, int], int]] = {
-    TermOp.ADD: operator.add,
-    TermOp.SUBTRACT: operator.sub,
-    TermOp.MULTIPLY: operator.mul,
-    TermOp.MINIMUM: min,
-    TermOp.MAXIMUM: max,
-}
 _MOST_MULTIPROCESSORS = 1 << 16
 _SHARED_NAMES = ("separate", "aligned", "shapeFits", "sizesFit")
 _TERM_NAMES = {
@@ -186,9 +179,9 @@ class Outline:
                 return None
             least = 1 if term.op is TermOp.REMAINDER else right[0]
             return min(left[0] // least, 0), max(-(-left[1] // least), 0)
-        if term.op not in _OPERATIONS:
+        if term.op in (TermOp.EQUAL, TermOp.LESS_EQUAL):
             return 0, 1
-        corners = [_OPERATIONS[term.op](first, second) for first in left for second in right]
+        corners = [OPERATIONS[term.op](first, second) for first in left for second in right]
         return (min(corners), max(corners)) if INT64.minimum <= min(corners) <= max(corners) <= INT64.maximum else None
 
 

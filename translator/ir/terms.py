@@ -1,6 +1,23 @@
 """Makes the terms and conditions of launch plans, leaving out what is plain at once."""
 
+import operator
+from collections.abc import Callable
+
 from translator.ir.plan import Apply, ArrayExtent, BlockSize, Condition, GridSize, Holds, Multiprocessors, Term, TermOp
+
+OPERATIONS: dict[TermOp, Callable[[int, int], int]] = {
+    TermOp.ADD: operator.add,
+    TermOp.SUBTRACT: operator.sub,
+    TermOp.MULTIPLY: operator.mul,
+    TermOp.DIVIDE: lambda left, right: left // max(1, right),
+    TermOp.REMAINDER: lambda left, right: left % max(1, right),
+    TermOp.DIVIDE_UP: lambda left, right: -(-left // max(1, right)),
+    TermOp.MINIMUM: min,
+    TermOp.MAXIMUM: max,
+    TermOp.EQUAL: operator.eq,
+    TermOp.LESS_EQUAL: operator.le,
+}
+"""What each operation gives for two numbers. A divisor below 1 counts as 1."""
 
 
 def add(left: Term, right: Term) -> Term:

@@ -8,8 +8,7 @@ dropped only if earlier ones imply it, or if a tighter bound on the same term ta
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -17,6 +16,7 @@ from translator.analysis.intervals import Interval
 from translator.ir import plan
 from translator.ir.device import MAX_BLOCK, MAX_GRID
 from translator.ir.symbols import Function
+from translator.ir.terms import OPERATIONS
 from translator.ir.types import INT32, Scalar
 
 _ANY = Interval(-(1 << 200), 1 << 200)
@@ -99,19 +99,8 @@ class _Knowledge:
                     if left.low == left.high and right.low == right.high
                     else Interval(0, right.high - 1)
                 )
-        corners = [_OPERATIONS[term.op](first, second) for first in left for second in right]
+        corners = [OPERATIONS[term.op](first, second) for first in left for second in right]
         return Interval(min(corners), max(corners))
-
-
-_OPERATIONS: dict[plan.TermOp, Callable[[int, int], int]] = {
-    plan.TermOp.ADD: operator.add,
-    plan.TermOp.SUBTRACT: operator.sub,
-    plan.TermOp.MULTIPLY: operator.mul,
-    plan.TermOp.DIVIDE: operator.floordiv,
-    plan.TermOp.DIVIDE_UP: lambda left, right: -(-left // right),
-    plan.TermOp.MINIMUM: min,
-    plan.TermOp.MAXIMUM: max,
-}
 
 
 def _is_at_most(left: plan.Term, right: plan.Term) -> bool:

@@ -1,26 +1,12 @@
 """Evaluates the conditions of a tuned variant, and makes a launch plan that forces that variant."""
 
-import operator
 from collections.abc import Callable
 from dataclasses import replace
 
 from translator.ir import plan
-from translator.ir.plan import TermOp
 from translator.ir.symbols import Function
+from translator.ir.terms import OPERATIONS
 from translator.pipeline import Translation
-
-_OPERATIONS: dict[TermOp, Callable[[int, int], int]] = {
-    TermOp.ADD: operator.add,
-    TermOp.SUBTRACT: operator.sub,
-    TermOp.MULTIPLY: operator.mul,
-    TermOp.DIVIDE: lambda left, right: left // max(1, right),
-    TermOp.REMAINDER: lambda left, right: left % max(1, right),
-    TermOp.DIVIDE_UP: lambda left, right: -(-left // max(1, right)),
-    TermOp.MINIMUM: min,
-    TermOp.MAXIMUM: max,
-    TermOp.EQUAL: operator.eq,
-    TermOp.LESS_EQUAL: operator.le,
-}
 
 
 def _necessary(variant: plan.Variant) -> tuple[plan.Condition, ...]:
@@ -35,7 +21,7 @@ def unmet(variant: plan.Variant, value_of: Callable[[plan.Term], int | None]) ->
         if not isinstance(term, plan.Apply):
             return term if isinstance(term, int) else value_of(term)
         left, right = value(term.left), value(term.right)
-        return None if left is None or right is None else _OPERATIONS[term.op](left, right)
+        return None if left is None or right is None else OPERATIONS[term.op](left, right)
 
     return [each.term for each in _necessary(variant) if isinstance(each, plan.Holds) and value(each.term) == 0]
 

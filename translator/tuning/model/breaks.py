@@ -26,9 +26,8 @@ from translator.ir.query import is_remark
 from translator.ir.walk import walk
 from translator.tuning import builders
 from translator.tuning.model.code import is_index_arithmetic
+from translator.tuning.model.loop_forms import FEW_IDLE_ROUNDS
 from translator.tuning.model.symbolic import Symbolic
-
-_FEW_IDLE_ROUNDS = 64
 
 
 class _Guarded(NamedTuple):
@@ -98,4 +97,4 @@ def _with_few_idle_rounds(symbolic: Symbolic, loop: CountedLoop, margin: Polynom
     most = symbolic.extreme(first, True, needs)
     if most is None or {first.coefficient(axis).sign for axis in symbolic.axes if axis in first.atoms} != {-1}:
         return None
-    return needs + terms.at_most(span.as_term(), (most + _FEW_IDLE_ROUNDS).as_term())
+    return needs + terms.at_most(span.as_term(), (most + FEW_IDLE_ROUNDS).as_term())

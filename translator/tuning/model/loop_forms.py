@@ -28,7 +28,8 @@ from translator.tuning.model.writing import code_of
 from translator.tuning.normalise.for_loops import any_step
 from translator.tuning.normalise.running_indices import without_running_indices
 
-_FEW_IDLE_ROUNDS = 64
+FEW_IDLE_ROUNDS = 64
+"""How far a rewritten loop may run on beyond the data."""
 
 
 class _Head(NamedTuple):
@@ -150,7 +151,7 @@ def _wastes_few_rounds(symbolic: Symbolic, span: Polynomial, bounds: list[ir.Exp
     for bound in sorted(bounds, key=lambda part: symbolic.term(part) is None):
         value = symbolic.of(bound)
         if value is not None and (end := symbolic.extreme(value, True, symbolic.conditions)) is not None:
-            symbolic.conditions += terms.at_most(span.as_term(), (end + _FEW_IDLE_ROUNDS).as_term())
+            symbolic.conditions += terms.at_most(span.as_term(), (end + FEW_IDLE_ROUNDS).as_term())
             return True
     return False
 
