@@ -71,7 +71,7 @@ def _unseen() -> Iterator[Launch]:
         ("MomentumUpdate", FEW, (f(N), f(N), f(N), 0.1, 0.9, 0.01)),
         ("DistanceTable", PLANE, (f(H, K), f(W, K), f(H, W))),
     ):
-        yield Launch("benchmarks/families/suites/unseen.cs", kernel, shape, arguments)
+        yield Launch("benchmarks/families/suites/everyday.cs", kernel, shape, arguments)
 
     holdings = np.zeros(N, [("Account", "i8"), ("Instrument", "i4"), ("Quantity", "i4"), ("PricePaid", "f8")])
     holdings["Instrument"], holdings["Quantity"], holdings["PricePaid"] = i(N, high=K), i(N) - 128, d(N)

@@ -1,4 +1,4 @@
-// Hand-written ceilings for unseen.cs. ceilings.cuh is put in front of this file.
+// Hand-written ceilings for everyday.cs. ceilings.cuh is put in front of this file.
 
 KERNEL __launch_bounds__(256) cross_products(const double* IN x, const double* IN y, double* xty, int depth, int rows, int cols)
 {

@@ -1,4 +1,4 @@
-"""Sizes, launches and ceilings for the kernels of unseen.cs."""
+"""Sizes, launches and ceilings for the kernels of everyday.cs."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from cases import LINE, TILE, Case, at, cover
 from ceilings import APPROXIMATE, KEPT, REORDERED, by_hand, library
 from inputs import Data
 
-hand = partial(by_hand, "unseen_ceilings.cu")
+hand = partial(by_hand, "everyday_ceilings.cu")
 
 
 def cross_products(d: Data) -> Case:

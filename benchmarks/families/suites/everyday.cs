@@ -1,5 +1,5 @@
-// Sixteen plainly written kernels, one from each family, written without sight of the optimiser.
-// Sizes and launches are in unseen_cases.py.
+// Sixteen plainly written kernels, one from each family.
+// Sizes and launches are in everyday_cases.py.
 using System;
 using Cudafy;
 using Cudafy.Atomics;
@@ -30,7 +30,7 @@ public struct Facet
     public float Area;
 }
 
-public static class Unseen
+public static class Everyday
 {
     // X'Y for a regression. Both tables have one row for each observation.
     [Cudafy]
