@@ -9,7 +9,7 @@ from launches import FEW, LINE, PLANE, H, K, Launch, N, W, doubles, floats, inte
 
 
 def held_out() -> list[Launch]:
-    return [*_unseen(), *_variations(), *_others()]
+    return [*_everyday(), *_variations(), *_others()]
 
 
 def _variations() -> Iterator[Launch]:
@@ -48,7 +48,7 @@ def _variations() -> Iterator[Launch]:
         yield Launch(path, kernel, shape, arguments)
 
 
-def _unseen() -> Iterator[Launch]:
+def _everyday() -> Iterator[Launch]:
     f, d, i, box, starts = floats, doubles, integers, ((3, 2, 2), (4, 4, 4)), offsets(W)
     point, links = [("X", "f4"), ("Y", "f4"), ("Z", "f4")], i(starts[-1], high=W)
     triangles = records(N, [("A", point), ("B", point), ("C", point)])
