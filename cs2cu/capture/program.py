@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from cs2cu import cuda
+from translator.frontend.python.host.symbols import TYPES
 from translator.frontend.python.live.libraries import TypeName, device_name
 from translator.frontend.python.live.sources import remember_generated_code
 from translator.support.diagnostics import TranslationError
@@ -71,8 +72,24 @@ def _replace_numba_cuda() -> None:
     if not find_spec("numba"):
         sys.modules["numba"] = sys.modules["numba.types"] = stand_in = _TypesOnly("numba")
         stand_in.__spec__ = ModuleSpec("numba", None)
-    vars(import_module("numba"))["cuda"] = cuda
+    numba = import_module("numba")
+    vars(numba)["cuda"] = cuda
     sys.modules.update(_MODULES)
+    sys.meta_path.insert(0, _NoOtherModules())
+    # numba-cuda also offers these under `numba.cuda`.
+    shared = ["types"] if isinstance(numba, _TypesOnly) else ["types", "extending"]
+    for name in shared:
+        vars(cuda)[name] = sys.modules[f"numba.cuda.{name}"] = import_module(f"numba.{name}")
+    for name in [name.removeprefix("cuda.") for name in TYPES if name.rpartition(".")[0] == "cuda"]:
+        vars(cuda)[name] = getattr(numba.types, name, getattr(cuda, name))
+
+
+class _NoOtherModules:
+    """numba-cuda's own finder would recurse without end in search of a module that we lack."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name.startswith("numba.cuda."):
+            raise ModuleNotFoundError(f"cs2cu.cuda stands in for numba.cuda, and has no module '{name}'", name=name)
 
 
 class _TypesOnly(ModuleType):

@@ -148,3 +148,12 @@ def test_a_case_keeps_the_shared_bytes(capture, tmp_path):
     done = capture(COOPERATIVE, flags=["--verify"])
     assert (done.stdout, done.stderr.count("no fault found")) == ("[3. 2.]\n", 1)
     assert json.loads((tmp_path / "captured/swap.json").read_text())["cases"][0]["shared_bytes"] == 2
+
+
+def test_the_types_under_numba_cuda_are_there_and_other_modules_are_refused(capture):
+    text = PROGRAM.replace(
+        "from numba import cuda, float32", "from numba import cuda\nfrom numba.cuda.types import float32"
+    )
+    done = capture(text + "import numba.cuda.compiler", "4")
+    assert done.stdout == "16.0 []\n"
+    assert "has no module 'numba.cuda.compiler'" in done.stderr

@@ -204,6 +204,19 @@ def test_the_kernel_is_ordered_with_numba(copy, cupy, stall, has_own_stream):
     assert result.sum() == N
 
 
+def test_numbas_arrays_are_checked_on_the_quick_path(cupy, load_source):
+    cuda = pytest.importorskip("numba.cuda")
+    launch = load_source(SOURCE, "gpu").Copy[1, 4]
+    numbers, target = cuda.to_device(np.arange(8, dtype="f4")), cuda.device_array(4, "f4")
+    broadcast = cuda.devicearray.DeviceNDArray((4,), (0,), np.dtype("f4"), gpu_data=numbers[3:].gpu_data)
+    sources = {(0, 1, 2, 3): numbers, (4, 5, 6, 7): numbers[4:], (0, 2, 4, 6): numbers[::2], (3, 3, 3, 3): broadcast}
+    for expected, source in sources.items():
+        launch(source, target)
+        assert tuple(target.copy_to_host()) == expected
+    with pytest.raises(ArgumentError, match="float32"):
+        launch(cuda.device_array(4, "i4"), target)
+
+
 def test_an_array_with_a_mask_is_refused(copy, cupy):
     masked = Interface(cupy.ones(N, "f4"), stream=None, mask=cupy.zeros(N, bool))
     with pytest.raises(ArgumentError, match="'a' is a masked array"):

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def as_device_array(value: Any, name: str) -> DeviceArray:
     check_usable(value, name)
     bind_context()
     with naming_export_failures(name):
-        interface = getattr(value, "__cuda_array_interface__", None)
+        interface = interface_of(value)
         stream = streams.HIDDEN_STREAM if interface is None else stream_of(value, interface)
         is_writable = True
         if interface is None or (stream == streams.HIDDEN_STREAM and not streams.is_capturing()):
@@ -69,6 +70,19 @@ def as_device_array(value: Any, name: str) -> DeviceArray:
     row_major = tuple(dtype.itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
     strides = row_major if is_contiguous else tuple(interface["strides"])
     return DeviceArray(address, shape, strides, dtype, is_contiguous, is_writable and not is_read_only, stream, value)
+
+
+def interface_of(value: Any) -> dict[str, Any] | None:
+    interface: dict[str, Any] | None = getattr(value, "__cuda_array_interface__", None)
+    if interface and type(value) is numba_array_class() and 0 in value.strides:
+        # Numba describes a broadcast array as a contiguous one.
+        return {**interface, "strides": value.strides}
+    return interface
+
+
+def numba_array_class() -> Any:
+    """None until Numba has been imported."""
+    return getattr(sys.modules.get("numba.cuda.cudadrv.devicearray"), "DeviceNDArray", None)
 
 
 def stream_of(value: Any, interface: dict[str, Any]) -> int:

@@ -34,7 +34,7 @@ def remember_generated_code() -> None:
     """From now on, keeps the text of the functions that the program makes with `exec`. This cannot be undone."""
 
     def on_event(event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "compile" or sys._getframe(1).f_globals is globals():
+        if event != "compile" or getattr(sys._getframe().f_back, "f_globals", None) is globals():
             return
         code, path = arguments
         has_function = isinstance(code, bytes) and (b"def " in code or b"lambda" in code)

@@ -18,7 +18,7 @@ from translator.ir.symbols import Function
 from translator.ir.types import BOOL, ArrayType, Scalar, Type, holds_references
 from translator.run.arguments import tensors
 from translator.run.arguments.arrays import MAX_ELEMENTS, accepted_dtypes, alignment_of
-from translator.run.arguments.device_arrays import other_device, stream_of
+from translator.run.arguments.device_arrays import interface_of, numba_array_class, other_device, stream_of
 from translator.run.arguments.dtypes import dtype_of
 from translator.run.arguments.resident import Resident
 from translator.run.backends.base import Shortcut
@@ -36,9 +36,11 @@ def shortcut(grid, block, arguments, shared_bytes):
     if len(arguments) != {count}:
         return False
     [{arguments}] = arguments
-    is_foreign = False
+    is_foreign = needs_default_stream = False
     try:
 {checks}
+        if needs_default_stream and current_stream().ptr:
+            return False
         start(grid, block, ({values}), shared_bytes)
     except out_of_range:
         return False  # The general path says which number it is.
@@ -47,7 +49,8 @@ def shortcut(grid, block, arguments, shared_bytes):
             note_write(arguments[index])
     return True
 """
-# `flags` builds an object on each call, which `_c_contiguous` does not.
+# `flags` builds an object on each call, which `_c_contiguous` does not. Numba's array interface is slow to build,
+# so its arrays are read through their attributes.
 _ARRAY = """
 if type(a{n}) is not ndarray and isinstance(a{n}, Resident):
     a{n} = a{n}.storage
@@ -56,6 +59,12 @@ if type(a{n}) is ndarray and a{n}.dtype is dtype{n} and a{n}._c_contiguous and l
     [{extents}] = shape
     if {address} % {alignment} or not 0 < {size} <= {most}{is_elsewhere}:
         return False
+elif type(a{n}) is numba_array and a{n}.dtype is dtype{n} and len(shape := a{n}.shape) == {rank} and a{n}.stream == 0:
+    {address} = a{n}.device_ctypes_pointer.value
+    [{extents}] = shape
+    if not 0 < {size} <= {most} or {address} % {alignment} or a{n}.strides != ({strides}):
+        return False
+    needs_default_stream = True
 elif flat := flatten{n}(a{n}):
     [{values}] = flat
     is_foreign = True
@@ -79,16 +88,18 @@ def make_shortcut(
     if any(holds_references(each.element if isinstance(each, ArrayType) else each) for each in passed):
         return None
     cupy, positions, checks = import_cupy(), flat_positions(passed), ""
+    has_one_gpu = cupy.cuda.runtime.getDeviceCount() == 1
     scope: dict[str, Any] = {
         "start": start,
         "ndarray": cupy.ndarray,
         "Resident": Resident,
+        "numba_array": numba_array_class() if has_one_gpu else None,
+        "current_stream": cupy.cuda.get_current_stream,
         "current_device": cupy.cuda.runtime.getDevice,
         "note_write": tensors.note_write,
         "written": [index for index, may_change in enumerate(is_written) if may_change],
         "out_of_range": (struct.error, OverflowError),
     }
-    has_one_gpu = cupy.cuda.runtime.getDeviceCount() == 1
     for n, type in enumerate(passed):
         values = [f"v{position}" for position in range(positions[n], positions[n + 1])]
         scope[f"flatten{n}"] = _flattener(type)
@@ -100,6 +111,7 @@ def make_shortcut(
                 values=", ".join(values),
                 address=values[0],
                 extents=", ".join(values[1:]),
+                strides=_row_major(values[1:], dtype_of(type.element).itemsize),
                 size=" * ".join(values[1:]) or 1,
                 alignment=alignment_of(type.element),
                 most=MAX_ELEMENTS,
@@ -118,6 +130,11 @@ def make_shortcut(
     exec(text, scope)
     shortcut: Shortcut = scope["shortcut"]
     return shortcut
+
+
+def _row_major(extents: list[str], itemsize: int) -> str:
+    """The items of a tuple of strides, as text."""
+    return "".join(" * ".join([str(itemsize), *extents[axis + 1 :]]) + ", " for axis in range(len(extents)))
 
 
 def _usual_class(parameter: Type) -> type | None:
@@ -166,10 +183,10 @@ def _plain_interface(array: Any) -> dict[str, Any] | None:
     if tensors.is_tensor(array) and tensors.why_unusable(array):
         return None
     try:
-        interface: dict[str, Any] = array.__cuda_array_interface__
+        interface = interface_of(array)
     except Exception:  # The general path reports it.
         return None
-    if interface["data"][1] or interface.get("strides") or interface.get("mask") is not None:
+    if not interface or interface["data"][1] or interface.get("strides") or interface.get("mask") is not None:
         return None
     return interface if stream_of(array, interface) == streams.current_stream() else None
 
