@@ -45,10 +45,12 @@ class Recorder:
         with self._recording:
             if typed in self._seen:
                 return
-            copies = snapshot(arguments)
-            named = dict(zip(kernel.parameter_names, copies, strict=True))
+            copies = snapshot(arguments + typed.captured)
+            named = dict(zip(kernel.parameter_names, copies, strict=False))
             record = self._records.setdefault(kernel, _Record())
             try:
+                if typed.captured:
+                    raise NoEntryError("a case file cannot give the device arrays that it names")
                 entries, arrays = entries_for(named, needs_types=not kernel.jitted.signatures)
                 case = Case(typed.name, grid, block, entries, about=CAPTURED, shared_bytes=shared_bytes)
                 record.cases.append((case, arrays))

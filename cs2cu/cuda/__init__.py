@@ -36,11 +36,13 @@ from cs2cu.cuda.queues import (
     per_thread_default_stream,
     stream,
 )
+from cs2cu.cuda.reduction import Reduce
 from translator.frontend.python.live.libraries import device_name
 
 __all__ = [
     "CudaSupportError",
     "DeviceNDArray",
+    "Reduce",
     "as_cuda_array",
     "cg",
     "close",
@@ -74,11 +76,14 @@ __all__ = [
     "pinned_array",
     "pinned_array_like",
     "random",
+    "reduce",
     "select_device",
     "stream",
     "synchronize",
     "to_device",
 ]
+
+reduce = Reduce
 
 config = SimpleNamespace(ENABLE_CUDASIM=False, CUDA_LOW_OCCUPANCY_WARNINGS=False, CUDA_WARN_ON_IMPLICIT_COPY=False)
 """Programs set these to silence Numba's warnings. Nothing here reads them."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
@@ -15,6 +16,7 @@ from translator.run.arguments.resident import Resident, storage_of
 from translator.run.arguments.strided import words_of
 from translator.run.backends.gpu import streams
 from translator.support.errors import ArgumentError
+from translator.support.memory import address_of
 
 _FROM_STORAGE = frozenset({"strides", "size", "nbytes", "itemsize", "__cuda_array_interface__"})
 
@@ -70,6 +72,11 @@ class DeviceNDArray(Resident):
         if isinstance(source, np.ndarray):
             source = np.broadcast_to(source.astype(self.dtype, copy=False), view.shape)
         view.copy_to_device(source)
+
+    @property
+    def device_ctypes_pointer(self) -> ctypes.c_void_p:
+        """The first element's address, for other libraries."""
+        return ctypes.c_void_p(self.storage.data.ptr if cupy() else address_of(self.storage))
 
     def is_c_contiguous(self) -> bool:
         return bool(self.storage.flags.c_contiguous)

@@ -151,3 +151,19 @@ def test_random_states_are_numbas():
         11459351980519115202,
     ]
     assert len(create_xoroshiro128p_states(0, seed=1)) == 0
+
+
+@pytest.mark.parametrize("size", [0, 1, 300])
+def test_reduce_uses_init_once(size):
+    add = cuda.reduce(lambda a, b: a + b)
+    numbers, into = np.arange(1, 400, dtype=np.int32), cuda.to_device(np.zeros(2, np.int32))
+    assert add(numbers, size, init=7) == numbers[:size].sum() + 7
+    assert add(cuda.to_device(numbers)[:size], res=into, stream=cuda.stream()) is None
+    assert into.copy_to_host().tolist() == [numbers[:size].sum(), 0]
+
+
+def test_reduce_reads_each_element_once(monkeypatch):
+    if cuda.devices.backend() == "reference":
+        monkeypatch.setenv("CS2CU_BACKEND", "cpu")
+    numbers = np.random.default_rng(1).integers(1 << 62, size=300_001)
+    assert cuda.reduce(lambda a, b: a ^ b)(numbers) == np.bitwise_xor.reduce(numbers)

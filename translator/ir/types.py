@@ -106,6 +106,8 @@ class Field:
     type: Type
     inline_length: int | None = None
     comment: str = ""
+    inline_shape: tuple[int, ...] = ()
+    """The axes into which the source and the host divide an inline array, if there are several."""
 
 
 @dataclass(eq=False, slots=True)

@@ -144,9 +144,16 @@ class TypedKernel(Kernel):
         self.translation = translation
         self._backend = backend
         self._bound_constants = bound
+        self.captured: tuple[object, ...] = ()
+
+    def capture(self, arrays: tuple[object, ...]) -> None:
+        """From now on, every launch passes these for the last parameters."""
+        self.captured = arrays
+        self.parameter_names = self.parameter_names[: len(self.function.parameters) - len(arrays)]
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         self._check_count(arguments)
+        arguments += self.captured
         self._check_constants()
         if self.cooperative and prod(grid) * prod(block) > MAX_COOPERATIVE_THREADS:
             raise LaunchError(f"{self.name}: no GPU can run so many blocks at once, as a barrier for the grid needs")
@@ -163,7 +170,7 @@ class TypedKernel(Kernel):
         self._backend.launch(self.function, grid, block, laid_out)
         read_back(marshaller)
         # The shortcut does not check that constants are bound, so it is enabled only after one full launch.
-        self.shortcut = self.shortcut or self._backend.shortcut(self.function, self.written_parameters)
+        self.shortcut = self.shortcut or self._shortcut()
 
     def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
         return self
@@ -189,6 +196,12 @@ class TypedKernel(Kernel):
         """How many blocks of this shape can run at once. The names are Numba's."""
         _, block, _, shared_bytes = configuration_of((1, blockdim, 0, dynsmemsize), self._max_block_threads)
         return self._backend.resident_blocks(self.function, prod(block), shared_bytes)
+
+    def _shortcut(self) -> Shortcut | None:
+        start, captured = self._backend.shortcut(self.function, self.written_parameters), self.captured
+        if not (start and captured):
+            return start
+        return lambda grid, block, arguments, shared_bytes: start(grid, block, arguments + captured, shared_bytes)
 
     def _check_constants(self) -> None:
         for symbol in self._needs.late_constants:

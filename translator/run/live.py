@@ -8,12 +8,13 @@ from types import FunctionType
 from typing import Any, ClassVar, Self, TypeAlias
 
 from translator import pipeline
-from translator.frontend.python.live.frontend import declared_types, read_function
+from translator.frontend.python.live.frontend import LiveProgram, declared_types, read_function
 from translator.frontend.python.live.functions import Jitted, as_jitted
 from translator.frontend.python.live.sources import remember_source
 from translator.ir.device import Dim3
 from translator.ir.types import Type
 from translator.pipeline import Translation
+from translator.run.backends import nvrtc
 from translator.run.kernel import Kernel
 from translator.run.listing import Built
 from translator.run.loading import loader, refuse_bad_arguments, runnable_backend
@@ -63,13 +64,23 @@ class LiveKernel(UntypedKernel):
         if self._loaded or not self.jitted.signatures or self.jitted.options.get("device"):
             return super().built
         translations = [self._translate(types, self._options) for types in declared_types(self.jitted)]
-        return [Built(each.module.kernels[0], each) for each in translations]
+        return [Built(each.module.kernels[0], each) for each, _ in translations]
 
     @property
     def overloads(self) -> dict[tuple[Type, ...], Kernel]:
         """The kernel for each declared signature, or else for each list of types that it has been given."""
         declared = {types: self._load(types) for types in declared_types(self.jitted)}
         return _Overloads(self.jitted, declared or self._loaded)
+
+    @property
+    def signatures(self) -> list[tuple[Type, ...]]:
+        return list(self.overloads)
+
+    def inspect_asm(self, signature: object = None) -> str | dict[tuple[Type, ...], str]:
+        """The PTX for one of `overloads`, or else for each. It needs NVRTC, but no GPU."""
+        if signature is None:
+            return {types: _ptx_of(kernel) for types, kernel in self.overloads.items()}
+        return _ptx_of(self.overloads[signature])  # type: ignore[index]
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         for observer in self.observers:
@@ -94,18 +105,26 @@ class LiveKernel(UntypedKernel):
         if self.jitted.options.get("device"):
             raise ArgumentError(f"'{self.name}' is a device function, which only a kernel can call")
         factory, options = loader(self.backend, self._options)
-        translation = self._translate(given, options)
+        translation, captured = self._translate(given, options)
         [function] = translation.module.kernels
         # Arguments of several types may be converted to one declared signature.
-        passed = tuple(each.type for each in function.parameters) if self.jitted.signatures else given
+        own = function.parameters[: len(self.parameter_names)]
+        passed = tuple(each.type for each in own) if self.jitted.signatures else given
         if passed not in self._loaded:
-            self._loaded[passed] = LoadedModule(translation, factory)[function.name]
+            kernel = LoadedModule(translation, factory)[function.name].specialized(())
+            kernel.capture(captured)
+            self._loaded[passed] = kernel
         return self._loaded[passed]
 
-    def _translate(self, given: tuple[Type, ...], options: Options) -> Translation:
+    def _translate(self, given: tuple[Type, ...], options: Options) -> tuple[Translation, tuple[object, ...]]:
         program = pipeline.read_with(lambda: read_function(self.jitted, given, options.precision), self.name, options)
         refuse_bad_arguments(program)
-        return pipeline.build(program, options)
+        assert isinstance(program, LiveProgram)
+        return pipeline.build(program, options), program.captured
+
+
+def _ptx_of(kernel: Kernel) -> str:
+    return nvrtc.compile_ptx(kernel.built[0].translation)
 
 
 def live_kernel(function: object, backend: str, options: Options) -> LiveKernel:

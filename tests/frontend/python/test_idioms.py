@@ -68,3 +68,11 @@ def test_the_suggested_signature_fits_the_body(translate_source, body, signature
     (error,) = errors_of(translate_source, kernel_source(body, "", "a, b, n"))
     assert f'"k={signature}"' in error.help
     assert translate_source(kernel_source(body, signature, "a, b, n"), "kernels.py").kernels
+
+
+def test_an_extent_may_turn_out_to_be_minus_one(load_source, backend):
+    body = "rows = out.reshape(shape)\nrows[1, 0] = rows.shape[0] * 10 + rows.shape[1]"
+    kernel = load_source(kernel_source(body, "", "out, shape"), backend, "kernels.py").k
+    for shape in [(-1, 2), (3, -1), (3, 2)]:
+        kernel[1, 1](out := np.zeros(6), shape)
+        assert out.tolist() == [0, 0, 32, 0, 0, 0]

@@ -220,7 +220,7 @@ def test_a_kernel_is_pickled_by_name():
 
 def test_wrong_uses():
     with pytest.raises(cs2cu.TranslationError, match="not supported"):
-        result(lambda *arrays: None, 1, 2)
+        result(lambda out, **options: None, 1)
     with pytest.raises(cs2cu.ArgumentError, match="from a function or a Numba dispatcher"):
         cs2cu.kernel("fill")
     with pytest.raises(cs2cu.ArgumentError, match="is a device function"):
@@ -276,3 +276,59 @@ def test_an_overload_is_chosen_by_the_types():
     assert result(fill, np.int16(1)) == 2032
     with pytest.raises(cs2cu.TranslationError, match="no @overload takes these types"):
         result(fill, 1.0)
+
+
+def test_device_arrays_that_a_kernel_names_are_shared_with_the_host(backend, monkeypatch):
+    monkeypatch.setenv("CS2CU_BACKEND", backend)
+    prices, calls = cuda.to_device(np.array([[2.0, 3]])), cuda.to_device(np.array(0))
+    both = prices, calls
+
+    @cuda.jit(device=True)
+    def price(i):
+        calls[()] += 1
+        return prices[0, i]
+
+    @cuda.jit
+    def total(out):
+        out[0] = price(0) + both[0][0, 1] * both[1][()]
+
+    out = cuda.device_array(1)
+    total[1, 1](out)
+    prices[0, 0] = 10
+    total[1, 1](out)
+    assert (out[0], calls[()]) == (16, 2)
+    with pytest.raises(cs2cu.ArgumentError, match="takes 1 argument"):
+        total[1, 1](out, prices)
+
+
+def test_an_array_in_a_record_may_have_several_axes(backend):
+    dtype = np.dtype([("tag", "i1"), ("m", "f4", (2, 3))], align=True)
+    table = np.array([(1, np.arange(6).reshape(2, 3))], dtype)
+
+    def update(out, records, one):
+        records[0].m = table[0].m
+        records[1]["m"][1, 0] = one.m[1][2]
+        out[0] = records[0].m[:, 1].sum() * records[0].m.shape[1]
+
+    records = np.zeros(2, dtype)
+    assert result(update, records, table[0], backend=backend) == 15
+    assert records["m"].tolist() == [[[0, 1, 2], [3, 4, 5]], [[0, 0, 0], [5, 0, 0]]]
+
+
+def test_writes_to_the_arrays_in_a_record_argument_come_back():
+    def update(out, one):
+        one.m[1, 0], one.z[1] = 5, 2j
+
+    records = np.zeros(1, [("m", "i2", (2, 2)), ("z", "c8", 2)])
+    result(update, records[0])
+    assert (records["m"].tolist(), records["z"].tolist()) == ([[[0, 0], [5, 0]]], [[0, 2j]])
+
+
+@pytest.mark.nvrtc
+def test_the_ptx_of_each_signature():
+    @cuda.jit(["void(float32[:])", "void(float64[:])"])
+    def root(a):
+        a[0] = math.sqrt(a[0])
+
+    assert "sqrt.rn.f64" in root.inspect_asm("void(float64[:])")
+    assert ["sqrt.rn.f32" in root.inspect_asm()[each] for each in root.signatures] == [True, False]

@@ -1,6 +1,7 @@
 """Finds the types that Numba would give to the arguments of a launch."""
 
 from collections.abc import Sequence
+from enum import Enum
 from functools import cache
 from typing import Any
 
@@ -22,6 +23,8 @@ def type_of(value: Any) -> Type:
         # NumPy's own numbers have a dtype and a shape too.
         is_array = hasattr(value, "__len__") and not is_record(element)
         return StridedType(element, 0) if is_array else element
+    if isinstance(value, Enum) and type(value.value) is int:
+        return type_of(value.value)
     if value is None:
         return NONE
     if isinstance(value, bool):
@@ -61,15 +64,12 @@ def type_of_dtype(given: Any) -> Type:
     if not dtype.fields:
         raise TypeError(f"the dtype {dtype} is not supported in kernels")
     parts = {name: dtype[name] for name in dtype.names or ()}
-    if any(part.ndim > 1 for part in parts.values()):
-        raise TypeError("an array inside a record must have one axis")
+    if any(0 in part.shape for part in parts.values()):
+        raise TypeError("an array inside a record cannot be empty")
     offsets = [dtype.fields[name][1] for name in parts]
     # A packed record may have the offsets of an aligned one, and yet lie at any offset of the record that holds it.
     for keeps_packing in (False, True):
-        fields = tuple(
-            (name, _field_type(part.base, keeps_packing), part.shape[0] if part.shape else None)
-            for name, part in parts.items()
-        )
+        fields = tuple((name, _field_type(part.base, keeps_packing), part.shape) for name, part in parts.items())
         for is_packed in (False, True):
             layout = layout_of(record := record_type(fields, is_packed))
             if (layout.size, list(layout.offsets)) == (dtype.itemsize, offsets):
@@ -84,5 +84,5 @@ def _field_type(dtype: Any, keeps_packing: bool) -> Type:
     type = type_of_dtype(dtype)
     if not (keeps_packing and dtype.fields and dtype.alignment == 1 and isinstance(type, StructType)):
         return type
-    packed = record_type(tuple((item.name, stored_type(item), item.inline_length) for item in type.fields), True)
+    packed = record_type(tuple((item.name, stored_type(item), dtype[item.name].shape) for item in type.fields), True)
     return packed if layout_of(packed).size == dtype.itemsize else type

@@ -149,6 +149,7 @@ def _parameter_types(
 ) -> tuple[Type, ...]:
     """Chooses the kernel's parameter types. `own` was given for this kernel, and `common` for any that has none."""
     parameters = compiler.tree(source.definition).parameters
+    refuse_variadic(parameters)
     outcome.parameter_names = tuple(parameter.name for parameter in parameters)
     declared = source.jit.signatures if source.jit else ()
     annotated = [_annotation(compiler, source, parameter) for parameter in parameters]
@@ -212,6 +213,12 @@ def _as_declared(type: Type) -> Type:
     if not isinstance(type, types.StridedType):
         return type
     return ArrayType(type.element, type.rank) if type.rank else type.element
+
+
+def refuse_variadic(parameters: list[py.Parameter]) -> None:
+    for parameter in [each for each in parameters if each.is_variadic]:
+        message = "a kernel cannot have a `*` parameter"
+        raise PythonCode.UNSUPPORTED.refusal(parameter.span, message, "name each, or pass a tuple")
 
 
 def check_signature(signature: Signature, parameters: list[py.Parameter], outcome: KernelOutcome) -> None:

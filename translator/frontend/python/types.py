@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from itertools import pairwise, product
+from math import prod
 
 from translator.ir.query import is_integer
 from translator.ir.types import (
@@ -106,14 +107,19 @@ def is_record(type: Type) -> bool:
 
 
 @cache
-def record_type(fields: tuple[tuple[str, Type, int | None], ...], is_packed: bool) -> StructType:
-    """Returns the struct for these fields. Each has a name, a type and, if it is an inline array, a length."""
-    members = [Field(name, ArrayType(type) if length else type, length) for name, type, length in fields]
+def record_type(fields: tuple[tuple[str, Type, tuple[int, ...]], ...], is_packed: bool) -> StructType:
+    """Returns the struct for these fields. Each has a name, a type and, if it is an inline array, a shape."""
+    members = [
+        Field(name, ArrayType(type), prod(shape), inline_shape=shape if len(shape) > 1 else ())
+        if shape
+        else Field(name, type)
+        for name, type, shape in fields
+    ]
     name = "Xoroshiro128p" if fields == RANDOM_STATE_FIELDS else "Record"
     return StructType(name, name, members, pack=1 if is_packed else None)
 
 
-RANDOM_STATE_FIELDS = (("s0", UINT64, None), ("s1", UINT64, None))
+RANDOM_STATE_FIELDS = (("s0", UINT64, ()), ("s1", UINT64, ()))
 RANDOM_STATE = record_type(RANDOM_STATE_FIELDS, False)
 BY_DTYPE = {type_name(type): type for type in NUMBERS}
 

@@ -45,6 +45,10 @@ def _field_dtype(member: Field) -> np.dtype[Any]:
     return dtype_of(member.type)
 
 
+def _shape_of(member: Field) -> tuple[int, ...]:
+    return () if member.inline_length is None else member.inline_shape or (member.inline_length,)
+
+
 def _reference_dtype(array: ArrayType, size: int) -> np.dtype[Any]:
     formats = [np.uint64, (np.int32, (array.rank,))]
     return np.dtype(
@@ -54,16 +58,13 @@ def _reference_dtype(array: ArrayType, size: int) -> np.dtype[Any]:
 
 @lru_cache(maxsize=1024)
 def with_complex_numbers(type: Type) -> np.dtype[Any]:
-    """The type's dtype, with a complex number in place of each struct that one may stand for."""
+    """The type's dtype, with a complex number in place of each struct that one may stand for, and fields' own axes."""
     if (number := complex_dtype(type)) is not None:
         return number
     if not isinstance(type, StructType) or holds_references(type):
         return dtype_of(type)
     layout, names = layout_of(type), [member.name for member in type.fields]
-    formats = [
-        (with_complex_numbers(stored_type(member)), () if member.inline_length is None else (member.inline_length,))
-        for member in type.fields
-    ]
+    formats = [(with_complex_numbers(stored_type(member)), _shape_of(member)) for member in type.fields]
     return np.dtype({"names": names, "formats": formats, "offsets": list(layout.offsets), "itemsize": layout.size})
 
 

@@ -171,6 +171,7 @@ class Marshaller:
                 if member.inline_length is None:
                     self._store(member.type, part, cell[member.name], part_name, owner)
                 else:
+                    part = part.ravel() if getattr(part, "shape", None) == member.inline_shape != () else part
                     self._store_inline(stored_type(member), part, cell[member.name][0], part_name, owner)
         elif isinstance(type, ArrayType | PointerType):
             reference = self._reference(type, value, name, min(owner.use, Use.MAY_WRITE))

@@ -8,6 +8,7 @@ import numpy as np
 
 from translator.ir.types import ArrayType, Scalar, StructType, Type, stored_type
 from translator.run.arguments.arrays import as_host_array
+from translator.run.arguments.dtypes import with_complex_numbers
 from translator.run.arguments.marshal import Marshaller, Packed
 from translator.run.arguments.records import field_values, with_fields
 from translator.run.arguments.staging import Use, raw_bytes
@@ -66,12 +67,15 @@ class _Reader:
             return old
         if isinstance(old, str):
             return "".join(map(chr, after)).rstrip("\0")
-        values = [self._value(element, *parts) for parts in zip(old, before, after, strict=True)]
         if isinstance(old, np.ndarray):
-            if not (self._is_unshared(old) and old.flags.writeable and old.dtype == after.dtype):
-                return after.copy()
-        elif not (isinstance(old, list) and self._is_unshared(old)):
-            return values
+            values = after.view(with_complex_numbers(element) if old.dtype != after.dtype else old.dtype)
+            values = values.reshape(old.shape)
+            if not (self._is_unshared(old) and old.flags.writeable and old.dtype == values.dtype):
+                return values.copy()
+        else:
+            values = [self._value(element, *parts) for parts in zip(old, before, after, strict=True)]
+            if not (isinstance(old, list) and self._is_unshared(old)):
+                return values
         old[:] = values
         return old
 

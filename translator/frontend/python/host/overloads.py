@@ -90,6 +90,9 @@ class Chooser:
 
     def choose(self, positional: Sequence[Type], keywords: Mapping[str, Type]) -> SourceFunction | None:
         parameters = self._tree.parameters
+        for parameter in [each for each in parameters if each.is_variadic]:
+            message = "in a file, an @overload cannot have a `*` parameter"
+            raise PythonCode.UNSUPPORTED.refusal(parameter.span, message, "run the program with `cs2cu capture`")
         given = dict(zip([each.name for each in parameters], positional, strict=False), **keywords)
         if not all(each.name in given or each.default for each in parameters):
             return None

@@ -19,6 +19,8 @@ _RESPELLINGS = [
         (r"^(numba|cs2cu)\.cuda\b", "cuda"),
         (r"^(numba\.(core\.)?|cuda\.)types\.", "numba."),
         (r"^(numba|cuda)\.((core\.)?extending|np\.numpy_support)\.", "numba."),
+        (r"^(numba|cuda)\.misc\.special\.", "numba."),
+        (r"^cuda\.stubs\.", "cuda."),
         (r"^numpy\.math\b", "math"),
     )
 ]
@@ -91,6 +93,14 @@ class DeviceArray:
 
     def __len__(self) -> int:
         return self.shape[0]
+
+
+@dataclass(eq=False, slots=True)
+class CapturedArray:
+    """A device array of the running program that a live function names."""
+
+    array: object
+    type: Type
 
 
 def as_type(value: object) -> Type | None:

@@ -1,5 +1,6 @@
 """Whole-array operations. Like its neighbours, this file is in the Python dialect: translated, and never run."""
 
+import numpy as np
 from numba import cuda
 
 
@@ -36,11 +37,32 @@ def largest(array):
 
 
 @cuda.jit(device=True)
-def apply(function, source, out):
-    """An axis of length 1 is repeated along the output's."""
-    for i in range(len(out)):
-        item = source[0 if len(source) == 1 else i]
-        if out.ndim == 1:
-            out[i] = function(item)
-        else:
-            apply(function, item, out[i])
+def copy(target, source):
+    """Between contiguous arrays."""
+    assert target.size == source.size
+    for i in range(target.size):
+        target.flat[i] = source.flat[i]
+
+
+@cuda.jit(device=True)
+def apply(function, out, *operands):
+    if out.ndim == 0:
+        out[()] = function(*operands)
+    else:
+        for i in range(len(out)):
+            if len(operands) == 1:
+                parts = (along(operands[0], i, out),)
+            else:
+                parts = (along(operands[0], i, out), along(operands[1], i, out))
+            if out.ndim == 1:
+                out[i] = function(*parts)
+            else:
+                apply(function, out[i], *parts)
+
+
+@cuda.jit(device=True)
+def along(operand, i, out):
+    """What an operand gives to `out[i]`. An axis that it lacks, or that has length 1, is repeated."""
+    if np.ndim(operand) < out.ndim:
+        return operand
+    return operand[0 if len(operand) == 1 else i]

@@ -1,8 +1,8 @@
-"""Complex arithmetic, and `cmath`. The inverse functions follow Kahan's formulas."""
+"""Complex arithmetic, and `cmath`. The inverse functions follow Kahan's formulas, and infinities and NaN are C99's."""
 
 import math
 
-from numba import cuda
+from numba import cuda, float32
 
 
 @cuda.jit(device=True)
@@ -45,8 +45,16 @@ def complex_power(a, b):
 
 
 @cuda.jit(device=True)
+def sign_of(x):
+    """1 for a NaN, whatever its sign bit."""
+    return float32(1 if math.isnan(x) else math.copysign(1, x))
+
+
+@cuda.jit(device=True)
 def complex_rect(length, phase):
-    return complex(length * math.cos(phase), length * math.sin(phase) if phase else phase)
+    if not math.isfinite(phase) and (length == 0 or math.isinf(length)):
+        return complex(abs(length), length - length)
+    return complex(length * math.cos(phase), length * math.sin(phase) if phase else phase * sign_of(length))
 
 
 @cuda.jit(device=True)
@@ -90,7 +98,14 @@ def complex_log10(z):
 
 
 @cuda.jit(device=True)
+def complex_log2(z):
+    return complex(math.log2(abs(z)), complex_phase(z) / math.log(2))
+
+
+@cuda.jit(device=True)
 def complex_sqrt(z):
+    if math.isinf(z.imag):
+        return complex(math.inf, z.imag)
     if not z:
         return complex(0, z.imag)
     larger = math.sqrt(abs(z.real) / 2 + abs(z) / 2)
@@ -112,16 +127,28 @@ def turn_right(z):
 
 @cuda.jit(device=True)
 def complex_sinh(z):
+    if z.imag == 0:
+        return complex(math.sinh(z.real), z.imag)
+    if not math.isfinite(z.imag) and (z.real == 0 or math.isinf(z.real)):
+        return complex(abs(z.real), math.nan)
     return complex(math.sinh(z.real) * math.cos(z.imag), math.cosh(z.real) * math.sin(z.imag))
 
 
 @cuda.jit(device=True)
 def complex_cosh(z):
+    if z.imag == 0:
+        return complex(math.cosh(z.real), 0 if math.isnan(z.real) else z.imag * sign_of(z.real))
+    if not math.isfinite(z.imag) and (z.real == 0 or math.isinf(z.real)):
+        return complex(math.inf, math.nan) if z.real else complex(math.nan, 0)
     return complex(math.cosh(z.real) * math.cos(z.imag), math.sinh(z.real) * math.sin(z.imag))
 
 
 @cuda.jit(device=True)
 def complex_tanh(z):
+    if z.imag == 0:
+        return complex(math.tanh(z.real), z.imag)
+    if math.isinf(z.real) and not math.isfinite(z.imag):
+        return complex(sign_of(z.real), 0)
     along, across, damping = math.tanh(z.real), math.tan(z.imag), 1 / math.cosh(z.real)
     scale = 1 + (along * across) ** 2
     return complex(along * (1 + across**2) / scale, across / scale * damping * damping)
@@ -144,6 +171,10 @@ def complex_tan(z):
 
 @cuda.jit(device=True)
 def complex_asin(z):
+    if complex_isinf(z):
+        return complex(math.atan2(z.real, abs(z.imag)), -sign_of(-z.imag) * math.inf)
+    if z.real == 0 and math.isnan(z.imag):
+        return z
     below, above = complex_sqrt(complex(1 - z.real, -z.imag)), complex_sqrt(complex(1 + z.real, z.imag))
     angle = math.atan2(z.real, below.real * above.real - below.imag * above.imag)
     return complex(angle, math.asinh(below.real * above.imag - below.imag * above.real))
@@ -151,6 +182,10 @@ def complex_asin(z):
 
 @cuda.jit(device=True)
 def complex_acos(z):
+    if complex_isinf(z):
+        return complex(math.atan2(abs(z.imag), z.real), sign_of(-z.imag) * math.inf)
+    if z.real == 0 and math.isnan(z.imag):
+        return complex(math.pi / 2, z.imag)
     below, above = complex_sqrt(complex(1 - z.real, -z.imag)), complex_sqrt(complex(1 + z.real, z.imag))
     angle = 2 * math.atan2(below.real, above.real)
     return complex(angle, math.asinh(above.real * below.imag - above.imag * below.real))
@@ -158,17 +193,19 @@ def complex_acos(z):
 
 @cuda.jit(device=True)
 def complex_asinh(z):
-    return turn_right(complex_asin(turn_left(z)))
+    return turn_left(complex_asin(turn_right(z)))
 
 
 @cuda.jit(device=True)
 def complex_acosh(z):
     angle = complex_acos(z)
-    return complex(abs(angle.imag), math.copysign(angle.real, z.imag))
+    return complex(abs(angle.imag), angle.real * sign_of(z.imag) if not math.isnan(z.imag) else z.imag)
 
 
 @cuda.jit(device=True)
 def complex_atanh(z):
+    if complex_isinf(z) or (z.real == 0 and math.isnan(z.imag)):
+        return complex(0.0 * sign_of(z.real), z.imag if math.isnan(z.imag) else math.copysign(math.pi / 2, z.imag))
     x, y = abs(z.real), z.imag
     real = math.log1p(4 * x / ((1 - x) ** 2 + y**2)) / 4
     return complex(math.copysign(real, z.real), math.atan2(2 * y, (1 - x) * (1 + x) - y**2) / 2)

@@ -1,8 +1,11 @@
 """Lowers a live kernel to IR, for the types of a launch's arguments."""
 
+from dataclasses import dataclass
+
 from translator.frontend.program import KernelOutcome, Program
-from translator.frontend.python.frontend import check_signature, choose_declared
+from translator.frontend.python.frontend import check_signature, choose_declared, refuse_variadic
 from translator.frontend.python.host.symbols import Signature
+from translator.frontend.python.live.captures import pass_as_parameters
 from translator.frontend.python.live.functions import Jitted
 from translator.frontend.python.live.host import LiveHost
 from translator.frontend.python.lowering.compiler import Compiler
@@ -10,22 +13,31 @@ from translator.ir.types import Type
 from translator.support.diagnostics import TranslationError
 
 
+@dataclass(eq=False, slots=True)
+class LiveProgram(Program):
+    captured: tuple[object, ...] = ()
+    """The device arrays that the kernel names. It takes them after its own arguments."""
+
+
 def declared_types(jitted: Jitted) -> list[tuple[Type, ...]]:
     jit = LiveHost().source_function(jitted).jit
     return [signature.parameters for signature in jit.signatures] if jit else []
 
 
-def read_function(jitted: Jitted, given: tuple[Type, ...], precision: int) -> Program:
+def read_function(jitted: Jitted, given: tuple[Type, ...], precision: int) -> LiveProgram:
     """Annotations mean nothing here, as in Numba."""
     host = LiveHost()
     source = host.source_function(jitted)
     compiler, span = Compiler(host, precision), source.definition.span
     outcome = KernelOutcome(span.text, "", span, None, needs_polish=True)
     declared = source.jit.signatures if source.jit else ()
+    program = LiveProgram([outcome])
     try:
+        refuse_variadic(compiler.tree(source.definition).parameters)
         signature = choose_declared(declared, given, outcome) if declared else Signature(given)
         check_signature(signature, compiler.tree(source.definition).parameters, outcome)
         outcome.function = compiler.kernel(source, signature.parameters)
+        program.captured = pass_as_parameters(outcome.function, compiler.captured)
     except TranslationError as error:
         outcome.diagnostics += error.diagnostics
-    return Program([outcome])
+    return program

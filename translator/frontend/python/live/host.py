@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from inspect import signature
+from inspect import getattr_static, signature
 from types import FunctionType, ModuleType
 from typing import Any
 
+from translator.frontend.python.arguments import type_of
 from translator.frontend.python.host.calls import MAX_ELEMENTS, is_named_tuple_class, is_numpy, is_table
 from translator.frontend.python.host.constants import Host
 from translator.frontend.python.host.files import Modules
 from translator.frontend.python.host.names import HostName
 from translator.frontend.python.host.outline import Definition, Scope
-from translator.frontend.python.host.symbols import DeviceArray, Jit, SourceFunction
+from translator.frontend.python.host.symbols import CapturedArray, Jit, SourceFunction
 from translator.frontend.python.live.functions import MISSING, Frozen, Jitted, as_jitted, look_up
 from translator.frontend.python.live.libraries import is_numba_object, library_value, signature_value
 from translator.frontend.python.live.overloads import implementation_of, overloads_of
@@ -45,6 +46,7 @@ class LiveHost(Host):
         super().__init__(Modules({}), EXPORTED)
         self._found: dict[tuple[Scope, str], HostName] = {}
         self._tables: dict[tuple[int, str], HostName] = {}
+        self._captured: dict[int, CapturedArray] = {}
         self._implementations: dict[object, SourceFunction] = {}
         self._scopes: dict[tuple[int, int], LiveScope] = {}
         self._functions: dict[tuple[FunctionType, Jit, int], SourceFunction] = {}
@@ -131,6 +133,7 @@ class LiveHost(Host):
             return self._converted(scope, value.value, name, use)
         if isinstance(value, tuple):
             items = [self._converted(scope, item, name, use) for item in value]
+            items = [HostName(name, item, use, scope) if is_table(item) else item for item in items]
             return value._make(items) if hasattr(value, "_make") else tuple(items)
         if value is None or value is ... or isinstance(value, int | float | complex | str | list):
             return value
@@ -150,8 +153,8 @@ class LiveHost(Host):
             raise PythonCode.NOT_CONSTANT.refusal(use, message, "pass it to the kernel as a parameter")
         if is_numpy(value):
             return value
-        if hasattr(type(value), "copy_to_host") or hasattr(type(value), "__cuda_array_interface__"):
-            return DeviceArray(tuple(value.shape))
+        if hasattr(type(value), "copy_to_host") or getattr_static(value, "__cuda_array_interface__", None):
+            return self._captured_array(value, use)
         if callable(value) and not isinstance(value, type):
             raise PythonCode.UNSUPPORTED.refusal(use, *_why_not_callable(value, name))
         if not isinstance(value, ModuleType | type) and not hasattr(value, "__dict__"):
@@ -160,6 +163,12 @@ class LiveHost(Host):
             )
         own = LiveScope(name, use.source, holder=value, frozen=scope.frozen)
         return self._scopes.setdefault((id(value), id(scope.frozen)), own)
+
+    def _captured_array(self, array: object, use: Span) -> CapturedArray:
+        try:
+            return self._captured.setdefault(id(array), CapturedArray(array, type_of(array)))
+        except TypeError as error:
+            raise PythonCode.UNSUPPORTED.refusal(use, str(error)) from None
 
 
 def _fields(scope: Scope) -> dict[str, Any]:

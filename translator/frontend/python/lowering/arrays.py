@@ -38,7 +38,19 @@ from translator.ir import build, layout
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
-from translator.ir.types import BOOL, INT32, INT64, VOID, ArrayType, Field, PointerType, Scalar, StructType, Type
+from translator.ir.types import (
+    BOOL,
+    INT32,
+    INT64,
+    UINT64,
+    VOID,
+    ArrayType,
+    Field,
+    PointerType,
+    Scalar,
+    StructType,
+    Type,
+)
 from translator.support.codes.python import PythonCode
 
 _WHOLE_AXIS = Fleeting("slice", (NOTHING,) * 3)
@@ -66,7 +78,12 @@ def subscript(frame: Frame, owner: Value, index: Value) -> Value:
 
 def record_field(frame: Frame, record: Record, name: str) -> Value:
     member = _field_named(frame, record.type, name)
-    return value_at(ir.Member(member.type, record.place, member, span=frame.span))
+    whole = ir.Member(member.type, record.place, member, span=frame.span)
+    if not member.inline_shape:
+        return value_at(whole)
+    assert isinstance(member.type, ArrayType)
+    type, extents = ArrayType(member.type.element, len(member.inline_shape)), map(build.literal, member.inline_shape)
+    return Array(ir.View(type, whole, build.literal(0), tuple(extents), span=frame.span))
 
 
 def _field_at(frame: Frame, record: Record, position: int) -> Value:
@@ -280,6 +297,8 @@ def array_attribute(frame: Frame, array: Array | Strided, name: str) -> Value | 
             return Tuple(tuple([Plain(product([stride, step])) for stride in view.strides]))
         case "T":
             return array if rank == 1 else replace(view, extents=view.extents[::-1], strides=view.strides[::-1])
+        case "ctypes" if isinstance(array, Array):
+            return Fleeting("ctypes", (array,))
         case "flat":
             return reshape(frame, array, [])
         case "real" if isinstance(array.type.element, Scalar):
@@ -287,6 +306,11 @@ def array_attribute(frame: Frame, array: Array | Strided, name: str) -> Value | 
     element = array.type.element
     has_field = isinstance(element, StructType) and any(member.name == name for member in element.fields)
     return _column(frame, array, name) if has_field else None
+
+
+def address(frame: Frame, array: Array) -> Plain:
+    [whole] = array.leaves()
+    return Plain(build.convert(ir.DataPointer(PointerType(array.type.element), whole, span=frame.span), UINT64))
 
 
 def element_type(frame: Frame, dtype: Value) -> Type:
@@ -320,17 +344,32 @@ def reinterpret(frame: Frame, array: Array | Strided, dtype: Value) -> Value:
     return Array(ir.View(type, address, build.literal(0), (*outer, narrow(length)), span=frame.span))
 
 
-def reshape(frame: Frame, array: Array | Strided, shape: Sequence[Value]) -> Value:
+def reshape(frame: Frame, array: Array | Strided, shape: Sequence[Value]) -> Array:
     """Returns a view of the array with another shape. An empty `shape` flattens it."""
     if not isinstance(array, Array):
         raise frame.unsupported("a view with gaps cannot be reshaped", "index the array that it came from")
     array = frame.reusable(array, "view")
     given = [frame.once(integer(frame, extent, "an extent"), "extent") for extent in shape]
     size = product([wide(extent) for extent in array.extents])
-    if (count := [constant_value(extent) for extent in given].count(-1)) > 1:
+    if [constant_value(extent) for extent in given].count(-1) > 1:
         raise frame.refusal(PythonCode.WRONG_ARGUMENTS, "only one extent can be -1")
-    others = product([extent for extent in given if constant_value(extent) != -1])
-    rest = frame.intrinsic("floor_div", size, others) if count and len(given) > 1 else size
-    extents = tuple([narrow(rest if constant_value(extent) == -1 else extent) for extent in given or [size]])
+    is_settled = any(constant_value(extent) == -1 for extent in given)
+
+    def length(axis: int, extent: ir.Expr) -> ir.Expr:
+        """An extent of -1 takes what the others leave, even if only the launch shows that it is -1."""
+        if (known := constant_value(extent)) != -1 and (known is not None or is_settled):
+            return extent
+        others = given[:axis] + given[axis + 1 :]
+        rest = frame.intrinsic("floor_div", size, product(others)) if others else size
+        return rest if known else frame.select(frame.binary(Op.LESS, extent, _ZERO), rest, extent)
+
+    extents = tuple([narrow(length(*pair)) for pair in enumerate(given)] or [narrow(size)])
     type = ArrayType(array.type.element, len(extents))
     return Array(ir.View(type, array.whole, array.strided().offset, extents, span=frame.span))
+
+
+def flattened(frame: Frame, array: Array | Strided) -> Array | Strided:
+    """The same elements along one axis, unless there are gaps between them."""
+    if isinstance(array, Array):
+        return array if array.type.rank == 1 else reshape(frame, array, [])
+    return array if array.extents else replace(array, extents=(build.literal(1),), strides=(_ONE,))

@@ -63,7 +63,17 @@ def _assign_place(frame: Frame, target: py.Expression, value: Value) -> None:
     locating = max([frame.purities.of(node) for node in (*steps, *located)], default=Purity.STABLE)
     value = frame.saved(value, lambda part: frame.purities.of(part) + locating > Purity.ACTS)
     frame.statements += steps
-    _store(frame, place, value)
+    if isinstance(place, Array) and isinstance(value, Array) and _is_whole_field(target):
+        if place.type != value.type:
+            raise frame.wrong_type(f"cannot assign {type_name(value.type)} to a field of {type_name(place.type)}")
+        frame.compiler.call_library(frame, "arrays", "copy", [place, value])
+    else:
+        _store(frame, place, value)
+
+
+def _is_whole_field(target: py.Expression) -> bool:
+    index = target.index if isinstance(target, py.Subscript) else None
+    return isinstance(target, py.Attribute) or (isinstance(index, py.Literal) and isinstance(index.value, str))
 
 
 def _locate(frame: Frame, target: py.Expression) -> Value:

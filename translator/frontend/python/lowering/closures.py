@@ -65,11 +65,12 @@ def call(
 ) -> Value:
     parameters = frame.compiler.tree(inner.function.definition).parameters
     own = parameters[: len(parameters) - len(captured)]
-    if len(positional) > len(own) or not keywords.keys().isdisjoint(inner.captured):
+    is_too_many = len(positional) > len(own) and not any(each.is_variadic for each in own)
+    if is_too_many or not keywords.keys().isdisjoint(inner.captured):
         raise frame.wrong_type(f"{inner!r} takes ({', '.join(each.name for each in own)})")
     defaults = {
         each.name: literal_value(frame, each.default)
-        for each in own[len(positional) :]
+        for each in own[min([len(positional), *[at for at, each in enumerate(own) if each.is_variadic]]) :]
         if isinstance(each.default, py.Literal)
     }
     given = defaults | keywords | dict(zip(inner.captured, captured, strict=True))

@@ -12,7 +12,7 @@ from translator.analysis.accesses import Accesses
 from translator.frontend.python.host.constants import Host
 from translator.frontend.python.host.names import HostName, comment_on
 from translator.frontend.python.host.outline import Definition, InlineDefinition, Scope, outline
-from translator.frontend.python.host.symbols import Jit, SourceFunction
+from translator.frontend.python.host.symbols import CapturedArray, Jit, SourceFunction
 from translator.frontend.python.host.unreached import ufunc_decorator
 from translator.frontend.python.lowering import conversions, expressions, host_values, pruning, statements
 from translator.frontend.python.lowering.builder import Purities
@@ -75,6 +75,8 @@ class Compiler:
         self.constants: dict[object, Constant] = {}
         self.globals: dict[object, Global] = {}
         self.tuples: dict[HostName, Tuple] = {}
+        self.captured: dict[CapturedArray, Global] = {}
+        """Stands for each array until `live/captures.py` makes it a parameter."""
         self._precision = precision
         self._trees: dict[Definition, py.Function] = {}
         self._specialisations: dict[tuple[Definition, tuple[Type, ...], bool], _Specialisation] = {}
@@ -173,16 +175,20 @@ class Compiler:
         self, frame: Frame, callee: SourceFunction, positional: Sequence[Value], keywords: dict[str, Value]
     ) -> list[Value]:
         parameters = self.tree(callee.definition).parameters
+        for at in [at for at, each in enumerate(parameters) if each.is_variadic and at <= len(positional)]:
+            positional = [*positional[:at], Tuple(tuple(positional[at:]))]
         later = parameters[len(positional) :]
         if len(positional) > len(parameters):
             message = f"'{callee}' takes {len(parameters)} arguments, not {len(positional)}"
             raise frame.refusal(PythonCode.WRONG_ARGUMENTS, message)
-        for keyword in keywords.keys() - {parameter.name for parameter in later}:
+        for keyword in keywords.keys() - {parameter.name for parameter in later if not parameter.is_variadic}:
             raise frame.refusal(PythonCode.WRONG_ARGUMENTS, f"'{callee}' has no parameter '{keyword}' left to give")
         arguments = list(positional)
         for parameter in later:
             if parameter.name in keywords:
                 arguments.append(keywords[parameter.name])
+            elif parameter.is_variadic:
+                arguments.append(Tuple(()))
             elif parameter.default:
                 arguments.append(expressions.from_host(frame, self.host.default(callee.definition, parameter)))
             else:
@@ -221,6 +227,7 @@ class Compiler:
                 inference = Inference(
                     function, source.definition.inner, jit, precision, names, result, result is not None
                 )
+                inference.free_names = frozenset(py.free_names(tree))
                 inference.drops_every_dead_branch = drops_all or tree.span.source.is_library
                 self._specialisations[key] = specialisation = _Specialisation(inference)
                 self._open.append(specialisation)

@@ -14,7 +14,7 @@ from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import SourceFunction, Symbol, as_type
 from translator.frontend.python.lowering import arithmetic, arrays, closures, packing, pruning
 from translator.frontend.python.lowering.builder import Purity
-from translator.frontend.python.lowering.builtins import FUNCTIONS, find_method, numpy_scalars, symbol_value
+from translator.frontend.python.lowering.builtins import FUNCTIONS, find_method, numpy_types, symbol_value
 from translator.frontend.python.lowering.conversions import convert, parts_of, truth, unify
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame
 from translator.frontend.python.lowering.host_values import constant, host_value, literal_value
@@ -129,6 +129,8 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
             return arrays.record_field(frame, owner, name)
         case Array() | Strided() if value := arrays.array_attribute(frame, owner, name):
             return value
+        case Fleeting("ctypes", (Array() as array,)) if name == "data":
+            return arrays.address(frame, array)
         case Plain() if name in ("real", "imag") and owner.type in types.NUMBERS:
             if isinstance(owner.expr, ir.MakeStruct) or owner.type not in types.PARTS:
                 owner = frame.saved(owner, lambda part: frame.purities.of(part) is Purity.ACTS)
@@ -136,7 +138,7 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
             return real if name == "real" else imag
         case Plain() if name == "value" and owner.literal is not None:
             return owner
-    if member := find_method(owner, name) or numpy_scalars.limit(frame, owner, name):
+    if member := find_method(owner, name) or numpy_types.limit(frame, owner, name):
         return member
     help = "write a loop over the elements" if isinstance(owner, Array | Strided) else ""
     raise frame.unsupported(f"'.{name}' is not supported on {types.type_name(owner.type)}", help)

@@ -79,6 +79,9 @@ class Inference:
     """Every type that an operation has had, unified."""
     loop_heads: dict[tuple[py.Node, str], Type | Unusable] = field(default_factory=dict)
     inner_functions: dict[py.Function, Static] = field(default_factory=dict)
+    free_names: frozenset[str] = frozenset()
+    unrolled: dict[tuple[py.For, int], tuple[str, py.For]] = field(default_factory=dict)
+    """By a loop and its number of items: the name that holds those, and the loop that `unrolling.py` made."""
     failed_in_loops: set[str] = field(default_factory=set)
     """Names whose assignment in a loop was refused. Reading one after the loop is not reported again."""
     floated: dict[tuple[str, int], str] = field(default_factory=dict)

@@ -10,7 +10,8 @@ from translator.frontend.python import arguments
 from translator.frontend.python.host.calls import is_named_tuple_class, is_numpy, is_table
 from translator.frontend.python.host.names import HostName
 from translator.frontend.python.host.outline import Scope
-from translator.frontend.python.host.symbols import DeviceArray, SourceFunction, Symbol, as_type
+from translator.frontend.python.host.symbols import CapturedArray, DeviceArray, SourceFunction, Symbol, as_type
+from translator.frontend.python.lowering import parameters
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Array, Plain, Static, Tuple, Value, cast
 from translator.frontend.python.syntax import nodes as py
@@ -71,9 +72,13 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
             raise frame.unsupported(f"'{name}' is a list", "make it a tuple, or a NumPy array")
         case dict():
             raise frame.unsupported(f"'{name}' is a dict", "take the value out of it in the host code, as a constant")
+        case HostName():
+            return host_value(frame, value)
+        case CapturedArray():
+            return parameters.captured(frame, name, value)
         case DeviceArray():
-            message = f"'{name}' is an array on the device"
-            raise frame.refusal(PythonCode.NOT_CONSTANT, message, "pass it as a parameter")
+            message, help = f"'{name}' is an array on the device", "pass it as a parameter, or use `cs2cu capture`"
+            raise frame.refusal(PythonCode.NOT_CONSTANT, message, help)
         case Symbol() if named := as_type(value):
             return Static(named)
         case str() | SourceFunction() | Scope() | Type() | None:
@@ -125,7 +130,7 @@ def _data(item: Any) -> Data:
         return item.real, item.imag
     if isinstance(item, int | float):
         return item
-    return tuple([_data(part) for part in (item if isinstance(item, tuple) else item.tolist())])
+    return tuple([_data(part) for part in (item if isinstance(item, tuple) else item.ravel().tolist())])
 
 
 def _named(frame: Frame, host: HostName, literal: ir.Literal) -> Constant:

@@ -7,13 +7,14 @@ None          ->   a null pointer, which nothing reads
 from dataclasses import dataclass
 from functools import cache
 
+from translator.frontend.python.host.symbols import CapturedArray
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.packing import packed_type, unpack
 from translator.frontend.python.lowering.values import NOTHING, Record, Strided, Tuple, Value, value_at
 from translator.frontend.python.types import NONE, StridedType, TupleType, is_record, type_name
 from translator.ir import build
 from translator.ir import nodes as ir
-from translator.ir.symbols import Variable
+from translator.ir.symbols import Global, Variable
 from translator.ir.types import INT64, VOID, ArrayType, Field, PointerType, Scalar, StructType, Type
 
 
@@ -37,6 +38,11 @@ def declare(frame: Frame, name: str, type: Type) -> Variable:
     whole = Variable(name, _passed_type(type), span=frame.span)
     frame.names[name] = _received(frame, type, build.name(whole, frame.span))
     return whole
+
+
+def captured(frame: Frame, name: str, array: CapturedArray) -> Value:
+    symbol = frame.compiler.captured.setdefault(array, Global(name, _passed_type(array.type), None, span=frame.span))
+    return _received(frame, array.type, ir.GlobalName(symbol.type, symbol, span=frame.span))
 
 
 @cache

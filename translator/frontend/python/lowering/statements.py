@@ -13,7 +13,8 @@ from translator.frontend.python.lowering.expressions import condition, descend, 
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Loop, Names, Path, Unusable
 from translator.frontend.python.lowering.iteration import Iteration, iterate
 from translator.frontend.python.lowering.packing import pack
-from translator.frontend.python.lowering.values import NOTHING, Static, Tuple, Value, is_none
+from translator.frontend.python.lowering.unrolling import unrolled
+from translator.frontend.python.lowering.values import NOTHING, Fleeting, Static, Tuple, Value, is_none
 from translator.frontend.python.syntax import nodes as py
 from translator.frontend.python.types import NONE, type_name
 from translator.ir import build
@@ -192,13 +193,16 @@ def _branch(frame: Frame, names: Names, block: py.Block, paths: list[Path], *, i
 
 
 def _lower_loop(frame: Frame, node: py.While | py.For) -> None:
-    targets = py.names_in(node.target) if isinstance(node, py.For) else []
-    assigned = list(dict.fromkeys(targets + py.assigned_names(node.body)))
     iteration = None
     test: ir.Expr = _FALSE
     if isinstance(node, py.For):
         with _recovering(frame, []):
-            iteration = iterate(frame, node.target, lower(frame, py.as_tuple(node.iterable)), set(assigned))
+            match iterable := lower(frame, py.as_tuple(node.iterable)):
+                case Fleeting("literal_unroll", (Tuple() as items,)):
+                    node, iterable = unrolled(frame, node, items)
+            iteration = iterate(frame, node.target, iterable, set(py.assigned_names([node])))
+    targets = py.names_in(node.target) if isinstance(node, py.For) else []
+    assigned = list(dict.fromkeys(targets + py.assigned_names(node.body)))
     frame.span = node.span
     head = joins.LoopHead(frame, node, assigned)
     if isinstance(node, py.While):

@@ -75,9 +75,11 @@ class TreeBuilder(Transformer[Any, Any]):
         )
         return py.Lambda(keyword.span.to(result.span), function)
 
-    def variadic(self, name: Lexeme) -> None:
-        message = "`*` and `**` parameters are not supported"
-        raise PythonCode.UNSUPPORTED.refusal(name.span, message, "name each, or pass a tuple")
+    def variadic(self, name: Lexeme, _annotation: py.Expression | None) -> py.Parameter:
+        return py.Parameter(name.span, name.text, None, None, is_variadic=True)
+
+    def keywords(self, name: Lexeme) -> None:
+        raise PythonCode.UNSUPPORTED.refusal(name.span, "a `**` parameter is not supported", "name each parameter")
 
     def block(self, *statements: py.Statement) -> py.Block:
         return list(statements)

@@ -1,8 +1,8 @@
 """The syntax tree of the dialect. Nodes compare by identity."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from inspect import cleandoc
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from translator.ir.nodes import Notation
 from translator.ir.source import Span
@@ -225,6 +225,8 @@ class Parameter(Node):
     name: str
     annotation: Expression | None
     default: Expression | None
+    is_variadic: bool = False
+    """`*name`, which is a tuple of the remaining positional arguments."""
 
 
 @dataclass(eq=False, slots=True)
@@ -261,6 +263,13 @@ def free_names(function: Function) -> list[str]:
         elif isinstance(part, list):
             parts += part
     return [name for name in dict.fromkeys(found) if name not in own]
+
+
+def copy_of(part: Any) -> Any:
+    """New nodes, to which inference can give other types."""
+    if isinstance(part, Node):
+        return replace(part, **{field.name: copy_of(getattr(part, field.name)) for field in fields(part)})
+    return [copy_of(item) for item in part] if isinstance(part, list) else part
 
 
 def statements_in(block: Block) -> list[Statement]:

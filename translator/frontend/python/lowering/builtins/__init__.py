@@ -1,7 +1,16 @@
 """The functions and the values of Python, `math` and `cuda` that device code may use."""
 
 from translator.frontend.python.host.symbols import LIBRARIES, TYPES, Symbol
-from translator.frontend.python.lowering.builtins import cuda, libdevice, maths, numpy_scalars, standard
+from translator.frontend.python.lowering.builtins import (
+    cuda,
+    libdevice,
+    maths,
+    numpy_types,
+    reductions,
+    standard,
+    ufuncs,
+    vectors,
+)
 from translator.frontend.python.lowering.builtins.table import Table
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Static, Strided, Value
@@ -11,7 +20,8 @@ from translator.ir import nodes as ir
 from translator.ir.device import WARP_SIZE
 from translator.ir.types import INT32
 
-FUNCTIONS = Table(standard.FUNCTIONS | maths.FUNCTIONS | numpy_scalars.FUNCTIONS | cuda.FUNCTIONS | libdevice.FUNCTIONS)
+_FAMILIES = standard, maths, numpy_types, ufuncs, reductions, cuda, vectors, libdevice
+FUNCTIONS = Table({name: lowering for family in _FAMILIES for name, lowering in family.FUNCTIONS.items()})
 
 _POSITIONS = {
     f"cuda.{register}.{name}": (register, axis) for register in ir.Register for axis, name in enumerate("xyz")
@@ -32,7 +42,7 @@ _REWRITES = {
     "cuda.random": "the xoroshiro128p functions are supported",
     "numpy.random": "use the xoroshiro128p functions of numba.cuda.random",
     "random": "use the xoroshiro128p functions of numba.cuda.random",
-    "numpy": "device code has no whole-array operations: use `math`, loops and cuda.local.array",
+    "numpy": "device code cannot make new arrays: use `math`, loops and cuda.local.array",
 }
 
 
@@ -57,6 +67,6 @@ def symbol_value(frame: Frame, symbol: Symbol) -> Value:
 def find_method(owner: Value, name: str) -> Value | None:
     if name == "view" and isinstance(owner, Array | Strided):
         return Fleeting(".view_of_array", (owner,))
-    is_array_method = name in ("reshape", "ravel", "fill", "sum")
+    is_array_method = name in ("reshape", "ravel", "fill", *reductions.METHODS)
     fits = isinstance(owner, Array | Strided) if is_array_method else owner.type in NUMBERS
     return Fleeting(f".{name}", (owner,)) if fits and f".{name}" in FUNCTIONS else None

@@ -5,7 +5,7 @@ math.gamma(x)    ->    tgammaf(x) if x is a float32, and tgamma(x) if it is a fl
 
 import math
 
-from translator.frontend.python.lowering.arithmetic import at_precision
+from translator.frontend.python.lowering.arithmetic import at_precision, binary
 from translator.frontend.python.lowering.builtins.table import Table
 from translator.frontend.python.lowering.conversions import adapt, arguments_for, convert, number_as, resolve
 from translator.frontend.python.lowering.frame import Frame
@@ -74,13 +74,21 @@ def _split(name: str, frame: Frame, x: Value) -> Value:
     return convert(frame, parts, TupleType((type, INT32 if name == "frexp" else type)))
 
 
-def _of_complex(name: str, frame: Frame, z: Value) -> Value:
+def of_complex(name: str, frame: Frame, z: Value) -> Value:
     """Calls a `cmath` function in double precision, and rounds the result to the argument's precision."""
     type = resolve(frame, f"{name}()", uniform(COMPLEXES, 1), [z])[0]
     result = frame.compiler.call_library(frame, "complex", f"complex_{name}", [convert(frame, z, COMPLEX128)])
     if isinstance(result, Tuple):
         return convert(frame, result, TupleType((PARTS[type],) * 2))
     return result if result.type is BOOL else convert(frame, result, type if result.type in PARTS else PARTS[type])
+
+
+@FUNCTIONS.define("cmath.log")
+def _complex_log(frame: Frame, z: Value, base: Value | None = None) -> Value:
+    if base is None:
+        return of_complex("log", frame, z)
+    type = resolve(frame, "log()", uniform(COMPLEXES, 2), [z, base])[0]
+    return binary(frame, "/", *[of_complex("log", frame, convert(frame, each, type)) for each in (z, base)])
 
 
 @FUNCTIONS.define("cmath.rect")
@@ -100,8 +108,8 @@ def _define_families() -> None:
     FUNCTIONS.add("math.radians", _scaled, math.pi / 180)
     for name in ("frexp", "modf"):
         FUNCTIONS.add(f"math.{name}", _split, name)
-    for name in (*TRIGONOMETRY, *INVERSES, *TESTS, "exp", "log", "log10", "sqrt", "phase", "polar"):
-        FUNCTIONS.add(f"cmath.{name}", _of_complex, name)
+    for name in (*TRIGONOMETRY, *INVERSES, *TESTS, "exp", "log10", "sqrt", "phase", "polar"):
+        FUNCTIONS.add(f"cmath.{name}", of_complex, name)
 
 
 _define_families()

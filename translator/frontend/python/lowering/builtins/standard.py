@@ -5,7 +5,7 @@ int(x)    ->    a cast to an integer type, or x itself if it is an integer alrea
 
 from functools import reduce
 
-from translator.frontend.python.host.symbols import as_type
+from translator.frontend.python.host.symbols import Symbol, as_type
 from translator.frontend.python.lowering import arithmetic, arrays
 from translator.frontend.python.lowering.builtins.table import Table
 from translator.frontend.python.lowering.conversions import (
@@ -25,7 +25,7 @@ from translator.frontend.python.lowering.conversions import (
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.host_values import constant
 from translator.frontend.python.syntax.operators import BINARY, COMPARISONS, UNARY
-from translator.frontend.python.types import COMPLEX64, COMPLEX128, FLOATS, NUMBERS, PARTS, UNSIGNED, type_name, uniform
+from translator.frontend.python.types import COMPLEX64, COMPLEX128, FLOATS, NUMBERS, PARTS, type_name, uniform
 from translator.ir import build, query
 from translator.ir import nodes as ir
 from translator.ir.types import (
@@ -47,6 +47,7 @@ from translator.ir.types import (
 from ..values import NOTHING, Array, Fleeting, Plain, Static, Strided, Tuple, Value, cast
 
 FUNCTIONS = Table()
+_REGISTERS = {f"cuda.{register}": register for register in ir.Register}
 _RANGES = [overload for type in (INT32, INT64, UINT64) for arity in (1, 2, 3) for overload in uniform([type], arity)]
 
 
@@ -135,15 +136,6 @@ def _sum(frame: Frame, iterable: Value, start: Value | None = None) -> Value:
     return frame.compiler.call_library(frame, "arrays", "add_up", [iterable, start])
 
 
-@FUNCTIONS.define(".sum", "numpy.sum")
-def _sum_of_array(frame: Frame, array: Value) -> Value:
-    """Floats add up in their own type, where Python's `sum` starts from an int64."""
-    if not isinstance(array, Array | Strided) or (element := array.type.element) not in NUMBERS:
-        raise mismatch(frame, "numpy.sum()", [array])
-    type = element if element in (FLOAT16, *FLOATS, *PARTS) else UINT64 if element in UNSIGNED else INT64
-    return frame.compiler.call_library(frame, "arrays", "add_up", [array, convert(frame, constant(frame, 0), type)])
-
-
 def _extreme(name: str, frame: Frame, first: Value, *others: Value) -> Value:
     if isinstance(first, Array | Strided) and first.type.rank == 1 and not others:
         return frame.compiler.call_library(frame, "arrays", "smallest" if name == "min" else "largest", [first])
@@ -200,6 +192,13 @@ def _enumerate(frame: Frame, iterable: Value, start: Value | None = None) -> Val
     return Fleeting("enumerate", (iterable, Plain(integer(frame, start or constant(frame, 0), "the start"))))
 
 
+@FUNCTIONS.define("numba.literal_unroll", "cuda.literal_unroll")
+def _literal_unroll(frame: Frame, container: Value) -> Value:
+    if not isinstance(container, Tuple):
+        raise mismatch(frame, "literal_unroll()", [container])
+    return Fleeting("literal_unroll", (container,))
+
+
 @FUNCTIONS.define("builtins.zip")
 def _zip(frame: Frame, *iterables: Value) -> Value:
     return Fleeting("zip", iterables)
@@ -212,6 +211,9 @@ def _print(frame: Frame, *values: Value) -> Value:
     def format_of(value: Value) -> str:
         if isinstance(value, Static) and isinstance(value.value, str):
             return value.value.encode(errors="replace").decode().replace("%", "%%").replace("\0", " ")
+        if isinstance(value, Static) and isinstance(value.value, Symbol) and value.value.name in _REGISTERS:
+            register = _REGISTERS[value.value.name]
+            value = Tuple(tuple([Plain(ir.Position(INT32, register, axis, span=frame.span)) for axis in range(3)]))
         if isinstance(value, Tuple):
             items = ", ".join([format_of(item) for item in value.items])
             return f"({items},)" if len(value.items) == 1 else f"({items})"
