@@ -28,8 +28,13 @@ _MODULES = {
     "numba.cuda.libdevice": cuda.libdevice,
     "numba.cuda.cudadrv": cuda.cudadrv,
     "numba.cuda.cudadrv.driver": cuda.cudadrv.driver,
+    "numba.cuda.cudadrv.error": cuda.cudadrv.error,
     "numba.cuda.cudadrv.devicearray": cuda.devicearray,
+    "numba.cuda.dispatcher": cuda.dispatcher,
 }
+_NUMBAS_OWN = {"types": "types", "extending": "extending", "errors": "core.errors", "core": "core"}
+"""The modules below `numba.cuda` that are numba-cuda's copies of Numba's own."""
+_NUMBAS_OWN |= {"core.errors": "core.errors", "core.config": "core.config"}
 
 
 def run_program(script: Path, words: Sequence[str]) -> bool:
@@ -76,10 +81,8 @@ def _replace_numba_cuda() -> None:
     vars(numba)["cuda"] = cuda
     sys.modules.update(_MODULES)
     sys.meta_path.insert(0, _NoOtherModules())
-    # numba-cuda also offers these under `numba.cuda`.
-    shared = ["types"] if isinstance(numba, _TypesOnly) else ["types", "extending"]
-    for name in shared:
-        vars(cuda)[name] = sys.modules[f"numba.cuda.{name}"] = import_module(f"numba.{name}")
+    for name in ["types"] if isinstance(numba, _TypesOnly) else _NUMBAS_OWN:
+        vars(cuda)[name] = sys.modules[f"numba.cuda.{name}"] = import_module(f"numba.{_NUMBAS_OWN[name]}")
     for name in [name.removeprefix("cuda.") for name in TYPES if name.rpartition(".")[0] == "cuda"]:
         vars(cuda)[name] = getattr(numba.types, name, getattr(cuda, name))
 

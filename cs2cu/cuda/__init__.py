@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from cs2cu.cuda import cg, cudadrv, devicearray, fp16, libdevice, random
+from cs2cu.cuda import cg, cudadrv, devicearray, dispatcher, fp16, libdevice, random
 from cs2cu.cuda.cudadrv.driver import CudaSupportError
 from cs2cu.cuda.decorator import jit
 from cs2cu.cuda.devicearray import (
@@ -22,7 +22,12 @@ from cs2cu.cuda.devices import (
     get_current_device,
     gpus,
     is_available,
+    is_bfloat16_supported,
+    is_float16_supported,
     list_devices,
+    profile_start,
+    profile_stop,
+    profiling,
     select_device,
     synchronize,
 )
@@ -55,6 +60,7 @@ __all__ = [
     "device_array",
     "device_array_like",
     "devicearray",
+    "dispatcher",
     "event",
     "event_elapsed_time",
     "external_stream",
@@ -63,7 +69,9 @@ __all__ = [
     "get_current_device",
     "gpus",
     "is_available",
+    "is_bfloat16_supported",
     "is_cuda_array",
+    "is_float16_supported",
     "jit",
     "legacy_default_stream",
     "libdevice",
@@ -75,6 +83,9 @@ __all__ = [
     "pinned",
     "pinned_array",
     "pinned_array_like",
+    "profile_start",
+    "profile_stop",
+    "profiling",
     "random",
     "reduce",
     "select_device",

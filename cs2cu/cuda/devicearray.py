@@ -168,6 +168,10 @@ def is_cuda_array(obj: object) -> bool:
     return isinstance(obj, Resident) or hasattr(obj, "__cuda_array_interface__")
 
 
+def is_cuda_ndarray(obj: object) -> bool:
+    return isinstance(obj, DeviceNDArray)
+
+
 def as_cuda_array(obj: Any, sync: bool = True) -> DeviceNDArray:
     """A view of another library's device array. With `sync`, later work waits for what that library has queued."""
     if isinstance(obj, DeviceNDArray):

@@ -1,8 +1,8 @@
 """Chooses the back end, and answers questions about devices. Without a GPU, the processor is the one device."""
 
 import os
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Self
@@ -127,6 +127,14 @@ def is_available() -> bool:
     return True
 
 
+def is_float16_supported() -> bool:
+    return True
+
+
+def is_bfloat16_supported() -> bool:
+    return False
+
+
 def list_devices() -> Sequence[Device]:
     return gpus
 
@@ -166,6 +174,25 @@ def _release_memory() -> None:
 def defer_cleanup() -> AbstractContextManager[None]:
     """There is nothing to defer, since freed memory goes to CuPy's pool without a wait."""
     return nullcontext()
+
+
+def profile_start() -> None:
+    if cupy():
+        cupy().cuda.runtime.profilerStart()
+
+
+def profile_stop() -> None:
+    if cupy():
+        cupy().cuda.runtime.profilerStop()
+
+
+@contextmanager
+def profiling() -> Iterator[None]:
+    profile_start()
+    try:
+        yield
+    finally:
+        profile_stop()
 
 
 def detect() -> bool:

@@ -7,12 +7,14 @@ from inspect import CO_VARARGS, signature
 from types import FunctionType
 from typing import Any, ClassVar, Self, TypeAlias
 
+import numpy as np
+
 from translator import pipeline
 from translator.frontend.python.live.frontend import LiveProgram, declared_types, read_function
 from translator.frontend.python.live.functions import Jitted, as_jitted
 from translator.frontend.python.live.sources import remember_source
 from translator.ir.device import Dim3
-from translator.ir.types import Type
+from translator.ir.types import Scalar, Type
 from translator.pipeline import Translation
 from translator.run.backends import nvrtc
 from translator.run.kernel import Kernel
@@ -83,9 +85,20 @@ class LiveKernel(UntypedKernel):
         return _ptx_of(self.overloads[signature])  # type: ignore[index]
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
+        if self.jitted.signatures:
+            parameters = self.specialized(arguments).function.parameters
+            arguments = tuple(
+                [_as_declared(each.type, value) for each, value in zip(parameters, arguments, strict=False)]
+            )
         for observer in self.observers:
             observer(self, grid, block, arguments, shared_bytes)
         super().launch(grid, block, arguments, shared_bytes)
+
+    def configure(
+        self, griddim: object, blockdim: object, stream: object = 0, sharedmem: int = 0
+    ) -> Callable[..., None]:
+        """Numba's other spelling of the brackets."""
+        return self[griddim, blockdim, stream, sharedmem]
 
     def specialize(self, *arguments: Any) -> Self:
         """Translates and compiles the kernel for these arguments now, without launching it."""
@@ -121,6 +134,19 @@ class LiveKernel(UntypedKernel):
         refuse_bad_arguments(program)
         assert isinstance(program, LiveProgram)
         return pipeline.build(program, options), program.captured
+
+
+def _as_declared(type: Type, value: Any) -> Any:
+    """Numba converts any number to a parameter's type. We do so where no bit is lost, as in 0xFFFFFFFF."""
+    if not isinstance(type, Scalar) or not isinstance(value, int | float | np.integer | np.floating | np.bool_):
+        return value
+    number = np.dtype(type.dtype).type
+    if isinstance(value, bool | np.bool_):
+        return number(value)
+    is_whole, count = isinstance(value, int | np.integer) or float(value).is_integer(), 1 << type.bits
+    if type.is_integer and is_whole and -count // 2 <= int(value) < count:
+        return np.uint64(int(value) % count).astype(number)
+    return value
 
 
 def _ptx_of(kernel: Kernel) -> str:

@@ -46,6 +46,10 @@ VALUES = {
     "last(f.reshape(2, 2)[:, 0])": F[2],
     "(10 if is_large(f[3]) else 20) + (1 if is_large(f[0]) else 2)": 12,
     "weigh()": 7,
+    "np.sign(f[1]) * np.square(f[2]) + np.rint(2.5) + np.power(f[2], 2)": 2,
+    "np.mod(-7, 3) + np.floor_divide(-7, 2) + np.divide(1, 4) + np.negative(uint8(1))": 253.25,
+    "type(f[0])(0.1).item() + f.nbytes": float(F[0]) + 16,
+    "(f[0] if isinstance(f[0], (int, np.float32)) else 0.5) * f[1] + isinstance(f[0], float)": F[0] * F[1],
 }
 
 

@@ -1,5 +1,6 @@
 """Kernels that are made from the functions of a running program."""
 
+import dataclasses
 import enum
 import importlib.util
 import math
@@ -332,3 +333,30 @@ def test_the_ptx_of_each_signature():
 
     assert "sqrt.rn.f64" in root.inspect_asm("void(float64[:])")
     assert ["sqrt.rn.f32" in root.inspect_asm()[each] for each in root.signatures] == [True, False]
+
+
+def test_settings_with_slots_and_an_enum_as_an_argument():
+    class Mode(enum.Enum):
+        SLOW, FAST = 1, 5
+
+    options = dataclasses.make_dataclass("Options", ["gain"], slots=True)(3)
+
+    def choose(out, mode):
+        out[0] = options.gain * mode.value if mode is Mode.FAST else -1
+
+    assert [result(choose, mode) for mode in Mode] == [-1, 15]
+
+
+def test_a_signature_takes_any_layout_and_a_number_that_loses_no_bit(monkeypatch):
+    monkeypatch.setenv("CS2CU_BACKEND", "reference")
+
+    @cuda.jit("void(float64[::1, :], int32)")
+    def store(out, number):
+        out[0, 1] = number
+
+    for given, expected in [(0xFFFFFFFF, -1), (3.0, 3), (True, 1)]:
+        store.configure(1, 1)(out := np.zeros((2, 2), order="F"), given)
+        assert out.tolist() == [[0, expected], [0, 0]]
+    for given in (1 << 32, 2.5, math.nan):
+        with pytest.raises(cs2cu.ArgumentError, match="'number'"):
+            store[1, 1](out, given)

@@ -24,3 +24,9 @@ def compare_complex(holds, a, b):
 def extreme(a, b, is_largest, skips_nan):
     wins = np.greater_equal(a, b) if is_largest else np.less_equal(a, b)
     return a if wins or np.isnan(b if skips_nan else a) else b
+
+
+@cuda.jit(device=True)
+def sign(x):
+    """A NaN and a zero stay as they are."""
+    return type(x)(1) if x > 0 else type(x)(-1) if x < 0 else x

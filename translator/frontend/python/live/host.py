@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from inspect import getattr_static, signature
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 from translator.frontend.python.arguments import type_of
@@ -157,7 +157,7 @@ class LiveHost(Host):
             return self._captured_array(value, use)
         if callable(value) and not isinstance(value, type):
             raise PythonCode.UNSUPPORTED.refusal(use, *_why_not_callable(value, name))
-        if not isinstance(value, ModuleType | type) and not hasattr(value, "__dict__"):
+        if not (hasattr(value, "__dict__") or hasattr(value, "__slots__")):
             raise PythonCode.UNSUPPORTED.refusal(
                 use, f"'{name}' is a {type(value).__name__}, which device code cannot use"
             )

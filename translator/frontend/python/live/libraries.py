@@ -40,6 +40,8 @@ class TypeName:
         self.type = type
 
     def __getitem__(self, axes: object) -> "TypeName":
+        if isinstance(axes, tuple):
+            axes = tuple(slice(None) if isinstance(axis, slice) else axis for axis in axes)
         try:
             return TypeName(calls.array_of(self.type, axes))
         except calls.NotConstantError as error:
@@ -99,7 +101,8 @@ def signature_value(given: Any) -> object:
         return Signature(tuple(_from_numba(each) for each in given.args), result)
     if isinstance(given, tuple):
         return tuple(as_type(library_value(each)) for each in given)
-    return given
+    # A launch puts any array into C order, so a live function need not know its layout.
+    return given.replace("::1", ":") if isinstance(given, str) else given
 
 
 def _from_numba(type: Any) -> Type:

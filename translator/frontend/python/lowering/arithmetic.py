@@ -166,7 +166,7 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
         return denied
     if symbol == "in":
         return _contains(frame, left, right)
-    if symbol == "is" and left.type is right.type is BOOL:
+    if symbol == "is" and left.type is right.type and left.type in (BOOL, INT64):  # An enum's member is an int64.
         symbol = "=="
     if symbol in ("is", "==", "!=") and (isinstance(left, Static) or isinstance(right, Static)):
         if is_none(left) or is_none(right):
@@ -180,7 +180,7 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
         frame.discard(Tuple((left, right)))
         return known_truth(False)
     if symbol == "is":
-        raise frame.unsupported("`is` compares only with None, True or False", "use `==`")
+        raise frame.unsupported("`is` compares only with None, True, False or an enum's member", "use `==`")
     if symbol in ("==", "!=") and isinstance(left, Tuple) and isinstance(right, Tuple):
         return _compare_items(frame, symbol, frame.reusable(left).items, frame.reusable(right).items)
     left, right = adapt(frame, (left, right))

@@ -291,6 +291,8 @@ def array_attribute(frame: Frame, array: Array | Strided, name: str) -> Value | 
             return Static(array.type.element)
         case "itemsize":
             return number(item_size)
+        case "nbytes":
+            return Plain(product([*map(wide, view.extents), item_size]))
         case "strides":
             frame.inference.function.reads_strides = True
             step = build.literal(layout.layout_of(view.stored).size, INT64)

@@ -22,7 +22,7 @@ from translator.frontend.python.lowering.values import Array, Fleeting, Plain, R
 from translator.frontend.python.syntax import nodes as py
 from translator.ir import build
 from translator.ir import nodes as ir
-from translator.ir.types import BOOL, Type
+from translator.ir.types import BOOL, INT64, Type
 from translator.support.codes.python import PythonCode
 
 MAX_CHAIN = 10_000
@@ -136,7 +136,7 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
                 owner = frame.saved(owner, lambda part: frame.purities.of(part) is Purity.ACTS)
             real, imag = parts_of(frame, owner)
             return real if name == "real" else imag
-        case Plain() if name == "value" and owner.literal is not None:
+        case Plain() if name == "value" and (owner.literal is not None or owner.type is INT64):
             return owner
     if member := find_method(owner, name) or numpy_types.limit(frame, owner, name):
         return member
@@ -208,7 +208,8 @@ def known_or_tested(frame: Frame, node: py.Expression) -> ir.Expr | bool:
         known = bool(test.value)
     else:
         return test
-    return known if frame.inference.drops_every_dead_branch else build.literal(known, BOOL)
+    is_dropped = frame.inference.drops_every_dead_branch or pruning.is_type_test(frame, node)
+    return known if is_dropped else build.literal(known, BOOL)
 
 
 def _known_or_joined(frame: Frame, node: py.Logical) -> ir.Expr | bool:

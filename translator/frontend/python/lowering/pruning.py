@@ -50,6 +50,12 @@ def origin_of(frame: Frame, node: py.Expression) -> object:
     return _operand(frame, node)
 
 
+def is_type_test(frame: Frame, node: py.Expression) -> bool:
+    """Numba decides `isinstance` in a pass of its own."""
+    function = _operand(frame, node.function) if isinstance(node, py.Call) else None
+    return isinstance(function, Symbol) and function.name == "builtins.isinstance"
+
+
 def note_arguments(frame: Frame) -> None:
     frame.origins |= {value: _Origin.ARGUMENT for value in frame.names.values() if isinstance(value, Value)}
 

@@ -93,6 +93,37 @@ def _tuple(frame: Frame, x: Value) -> Value:
     return Tuple(x.items, x.name)
 
 
+@FUNCTIONS.define("builtins.type")
+def _type(frame: Frame, x: Value) -> Value:
+    if x.type not in NUMBERS:
+        raise mismatch(frame, "type()", [x])
+    frame.discard(x)
+    return Static(x.type)
+
+
+@FUNCTIONS.define("builtins.isinstance")
+def _isinstance(frame: Frame, x: Value, classes: Value) -> Value:
+    """As in Numba, `int` is only an int64, and `float` only a float64."""
+    matches = []
+    for each in classes.items if isinstance(classes, Tuple) else [classes]:
+        named = each.value if isinstance(each, Static) else None
+        if named == Symbol("builtins.tuple"):
+            matches.append(isinstance(x, Tuple))
+        elif as_type(named) in NUMBERS:
+            matches.append(x.type == as_type(named))
+        else:
+            raise frame.unsupported("isinstance() tests only for a type of number, or for `tuple`")
+    if frame.precision == 32:
+        raise frame.unsupported("isinstance() would see other types with a precision of 32")
+    frame.discard(x)
+    return arithmetic.known_truth(any(matches))
+
+
+@FUNCTIONS.define(".item")
+def _item(frame: Frame, number: Value) -> Value:
+    return number
+
+
 @FUNCTIONS.define("builtins.len")
 def _len(frame: Frame, x: Value) -> Value:
     if isinstance(x, Tuple):

@@ -18,7 +18,7 @@ from translator.frontend.python.syntax.operators import COMPARISONS
 from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, PARTS
 from translator.ir.nodes import Op
 from translator.ir.query import is_integer
-from translator.ir.types import BOOL, FLOAT16, FLOAT32, INT8, INT64, UINT64, Scalar, Type
+from translator.ir.types import BOOL, FLOAT16, FLOAT32, FLOAT64, INT8, INT64, UINT64, Scalar, Type
 from translator.support.codes.python import PythonCode
 
 FUNCTIONS = Table()
@@ -32,7 +32,8 @@ _COMPARISONS = {
     "equal": "==",
     "not_equal": "!=",
 }
-_OPERATORS = {"add": "+", "subtract": "-", "multiply": "*", "bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^"}
+_OPERATORS = {"add": "+", "multiply": "*", "bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^"}
+_OF_NUMBERS = {"subtract": "-", "floor_divide": "//", "mod": "%", "remainder": "%", "power": "**"}
 _ON_BOOLS = {"+": "|", "*": "&"}
 
 
@@ -73,17 +74,11 @@ def _in_common_type(frame: Frame, values: Sequence[Value]) -> list[Value]:
 
 def _as_in_math(name: str, frame: Frame, *values: Value) -> Value:
     type = _common_type(frame, values)
-    if type in PARTS:
-        if f"cmath.{name}" in maths.FUNCTIONS:
-            return maths.FUNCTIONS.call(frame, f"cmath.{name}", list(values), {})
-        if name == "log2":
-            return maths.of_complex(name, frame, *values)
-        raise frame.wrong_type(f"NumPy's {name} of a complex number is not supported", "use the functions of cmath")
-    assert isinstance(type, Scalar)
-    if not type.is_float and name in ("floor", "ceil", "trunc"):
+    if type in PARTS and (f"cmath.{name}" in maths.FUNCTIONS or name == "log2"):
+        return maths.of_complex(name, frame, *values)
+    if type not in _INEXACT and name in ("floor", "ceil", "trunc"):
         return values[0]
-    if all(isinstance(value.type, Scalar) and value.type.bits < 32 for value in values):
-        type = FLOAT32
+    type = _float_type(frame, name, values)
     return maths.FUNCTIONS.call(frame, f"math.{name}", [convert(frame, value, type) for value in values], {})
 
 
@@ -117,10 +112,51 @@ def _compare(symbol: str, frame: Frame, x: Value, y: Value) -> Value:
 def _operator(symbol: str, frame: Frame, x: Value, y: Value) -> Value:
     """The result keeps the operands' type, where the operator itself widens it."""
     x, y = _in_common_type(frame, (x, y))
-    if x.type is BOOL and symbol == "-":
-        raise mismatch(frame, "numpy.subtract()", (x, y))
     symbol = _ON_BOOLS.get(symbol, symbol) if x.type is BOOL else symbol
     return convert(frame, arithmetic.binary(frame, symbol, x, y), x.type)
+
+
+def _number_operator(symbol: str, frame: Frame, x: Value, y: Value) -> Value:
+    """NumPy has no loop of these for bools, and takes them as int8."""
+    if symbol in ("//", "%") and _common_type(frame, (x, y)) in _INEXACT:
+        # NumPy's results at infinities and zeros are not the operators'.
+        raise frame.wrong_type("this function of NumPy is supported only on integers", f"write x {symbol} y")
+    return _operator(symbol, frame, *[_not_bool(frame, value) for value in _in_common_type(frame, (x, y))])
+
+
+def _not_bool(frame: Frame, x: Value) -> Value:
+    return convert(frame, x, INT8) if x.type is BOOL else x
+
+
+def _divide(frame: Frame, x: Value, y: Value) -> Value:
+    if (type := _common_type(frame, (x, y))) not in PARTS:
+        type = _float_type(frame, "divide", (x, y))
+    return arithmetic.binary(frame, "/", convert(frame, x, type), convert(frame, y, type))
+
+
+def _square(frame: Frame, x: Value) -> Value:
+    x = frame.reusable(x)
+    return _number_operator("*", frame, x, x)
+
+
+def _sign(frame: Frame, x: Value) -> Value:
+    if x.type in PARTS or x.type is BOOL:
+        raise mismatch(frame, "numpy.sign()", [x])
+    [x] = _in_common_type(frame, [x])
+    return frame.compiler.call_library(frame, "ufuncs", "sign", [x])
+
+
+def _rint(frame: Frame, x: Value) -> Value:
+    return Plain(frame.intrinsic("rint", number_as(frame, x, _float_type(frame, "rint", [x]))))
+
+
+def _float_type(frame: Frame, name: str, values: Sequence[Value]) -> Type:
+    """The type in which a function of real numbers computes."""
+    if (type := _common_type(frame, values)) in PARTS:
+        raise frame.wrong_type(f"NumPy's {name} of a complex number is not supported", "use the functions of cmath")
+    if all(isinstance(value.type, Scalar) and value.type.bits < 32 for value in values):
+        return FLOAT32
+    return type if type in FLOATS else arithmetic.at_precision(frame, FLOAT64, values)
 
 
 def _logical(symbol: str, frame: Frame, x: Value, y: Value) -> Value:
@@ -132,12 +168,16 @@ def _unary(symbol: str, frame: Frame, x: Value) -> Value:
     return Plain(number_as(frame, arithmetic.unary(frame, symbol, x), BOOL if symbol == "not" else x.type))
 
 
+def _negative(frame: Frame, x: Value) -> Value:
+    return _unary("-", frame, _not_bool(frame, x))
+
+
 def _absolute(frame: Frame, x: Value) -> Value:
     return x if x.type is BOOL else standard.FUNCTIONS["builtins.abs"](frame, *_in_common_type(frame, [x]))
 
 
 def _conjugate(frame: Frame, x: Value) -> Value:
-    return convert(frame, x, INT8) if x.type is BOOL else standard.FUNCTIONS[".conjugate"](frame, x)
+    return standard.FUNCTIONS[".conjugate"](frame, _not_bool(frame, x))
 
 
 def _define_families() -> None:
@@ -147,8 +187,16 @@ def _define_families() -> None:
     of_one: dict[str, Lowering] = {name: partial(_as_in_math, own) for name, own in in_math.items()}
     of_one |= {"abs": _absolute, "absolute": _absolute, "conj": _conjugate, "conjugate": _conjugate}
     of_one |= {name: partial(_unary, "~") for name in ("invert", "bitwise_not")}
-    of_one |= {"logical_not": partial(_unary, "not")}
-    of_two: dict[str, Lowering] = {"arctan2": partial(_as_in_math, "atan2"), "hypot": partial(_as_in_math, "hypot")}
+    of_one |= {
+        "logical_not": partial(_unary, "not"),
+        "negative": _negative,
+        "square": _square,
+        "sign": _sign,
+        "rint": _rint,
+    }
+    of_two: dict[str, Lowering] = {name: partial(_as_in_math, name) for name in ("hypot", "copysign")}
+    of_two |= {"arctan2": partial(_as_in_math, "atan2"), "divide": _divide, "true_divide": _divide}
+    of_two |= {name: partial(_number_operator, symbol) for name, symbol in _OF_NUMBERS.items()}
     of_two |= {name: partial(_compare, symbol) for name, symbol in _COMPARISONS.items()}
     of_two |= {name: partial(_operator, symbol) for name, symbol in _OPERATORS.items()}
     for name in ("and", "or", "xor"):
