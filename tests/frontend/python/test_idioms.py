@@ -80,3 +80,9 @@ def test_an_extent_may_turn_out_to_be_minus_one(load_source, backend):
     for shape in [(-1, 2), (3, -1), (3, 2)]:
         kernel[1, 1](out := np.zeros(6), shape)
         assert out.tolist() == [0, 0, 32, 0, 0, 0]
+
+
+def test_a_star_import_of_numpy_leaves_min_max_and_later_constants_alone(load_source):
+    source = kernel_source("out[0] = max(1, power) + min(3, 4) + mean(out)", before="from numpy import *\npower = 2")
+    load_source(source, "reference", "kernels.py").k[1, 1](out := np.ones(2))
+    assert out[0] == 6

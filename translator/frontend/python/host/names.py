@@ -51,6 +51,7 @@ class Names(ABC):
         """`exported` are the symbols, besides types and mathematics, that a `*` import may bring in."""
         self.modules = modules
         self._exported = exported | TYPES.keys() | calls.DECORATORS.keys() | calls.MATH_CONSTANTS.keys() | {"cuda"}
+        self._exported -= {"numpy.min", "numpy.max"}  # NumPy 1 left Python's own in place, and kernels rely on that.
         self._names: dict[tuple[Scope, str], HostName] = {}
         self._open: set[tuple[Scope, str]] = set()
 

@@ -5,6 +5,8 @@ for x in literal_unroll(t): f(x)    ->    for index in range(2):
                                               else: x = items[1]; f(x)
 """
 
+from itertools import count
+
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Fleeting, Plain, Tuple
 from translator.frontend.python.syntax import nodes as py
@@ -33,7 +35,7 @@ def unrolled(frame: Frame, loop: py.For, items: Tuple) -> tuple[py.For, Fleeting
 def _new_name(frame: Frame, stem: str) -> str:
     """A local name that hides nothing which the function reads."""
     inference = frame.inference
-    while stem in inference.local_names or stem in inference.free_names:
-        stem += "_"
-    inference.local_names |= {stem}
-    return stem
+    names = (f"{stem}{number}" if number > 1 else stem for number in count(1))
+    name = next(name for name in names if name not in inference.local_names | inference.free_names)
+    inference.local_names |= {name}
+    return name
