@@ -27,6 +27,15 @@ static class FourierChecks<T> where T : INumber<T>
             plan.Execute(values, values);
             Close(Doubles(values), [2, 4, 6, 10]);
         });
+        Check("a view stands for its batch", () =>
+        {
+            using FFTPlan1D plan = Plan(Complex2Complex, [2], 2);
+            T[] values = Upload<T>([9, 9, 1, 2, 3, 5, 1, 0, 1, 0]);
+            T[] first = Gpu.Cast(2, values, 4), late = Gpu.Cast(4, values, 4);
+            plan.Execute(first, first);
+            Close(Doubles(values), [9, 9, 4, 7, -2, -3, 2, 0, 0, 0]);
+            Throws("'input' has", () => plan.Execute(late, first));
+        });
         Check("misuse of a plan", () =>
         {
             FFTPlan1D plan = Plan(Real2Complex, [8], 2);

@@ -26,6 +26,9 @@ internal sealed class Allocation(ReferenceShape shape, Place place, Allocation? 
 
     public long Bytes => shape.BytesAt(place);
 
+    /// <summary>From its start to the end of the allocation that it lies in.</summary>
+    public long BytesToEndOfMemory => owner is null ? Bytes : owner.Bytes - (long)(place.Address - owner.Place.Address);
+
     /// <summary>
     /// The host array or object that this is a copy of, if it was uploaded because another value refers to it.
     /// </summary>

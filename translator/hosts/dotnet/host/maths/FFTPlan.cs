@@ -93,8 +93,10 @@ public abstract unsafe class FFTPlan : IDisposable
         Type[] otherPrecision = side.IsDouble ? [typeof(float), typeof(ComplexF)] : [typeof(double), typeof(ComplexD)];
         if (otherPrecision.Contains(element))
             throw new CudafyMathException($"'{name}' holds {element.Name}, but the plan is for {(side.IsDouble ? "double" : "single")} precision.");
-        if (array.Bytes < side.Bytes(BatchSize))
-            throw new CudafyMathException($"'{name}' has {array.Bytes} bytes, but the plan needs {side.Bytes(BatchSize)}.");
+        // A view of one signal may stand for a whole batch, which is safe while that lies in the view's allocation.
+        long room = array.BytesToEndOfMemory;
+        if (room < side.Bytes(BatchSize))
+            throw new CudafyMathException($"'{name}' has {room} bytes, but the plan needs {side.Bytes(BatchSize)}.");
     }
 
     private nint NewPlan()
