@@ -13,9 +13,15 @@ def command(path: Path) -> None:
     from translator.tools.package.nupkg import ID
 
     setup = Setup(path)
-    setup.write()
+    has_changed = setup.write()
     for reason in setup.skipped:
         click.echo(f"warning: left out, because {reason}", err=True)
-    for project in setup.projects:
-        click.echo(f"Started {project}." if setup.is_new_program else f"Added {ID} to {project}.")
-    click.echo(f"Commit {setup.root / FEED} and nuget.config with your code.")
+    for project, outcome in setup.outcomes.items():
+        messages = {
+            "added": f"Started {project}." if setup.is_new_program else f"Added {ID} to {project}.",
+            "updated": f"Updated {ID} in {project}.",
+            "unchanged": f"{project} already has this version of {ID}.",
+        }
+        click.echo(messages[outcome])
+    if has_changed:
+        click.echo(f"Commit {setup.root / FEED} and nuget.config with your code.")

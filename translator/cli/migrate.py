@@ -33,7 +33,7 @@ def command(project: Path, output: Path, force: bool, strict: bool, **choices: A
     from translator.tools.migrate.migration import REPORT, Migration
 
     migration = Migration(project, output, Options(**choices), overwrite=force, is_strict=strict)
-    entries = [entry for each in migration.projects for entry in each.catalog.entries]
+    entries = [entry for each in migration.projects for entry in each.translation.catalog.entries]
     translated = sum(entry.code is not None for entry in entries)
     gaps = [item for item in migration.findings if item.severity is not Severity.NOTE]
     if strict and (gaps or translated < len(entries)):

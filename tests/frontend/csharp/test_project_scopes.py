@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import translator
+from translator.run.backends.dotnet.backend import DotnetBackend
+from translator.run.module import LoadedModule
 
 REFERENCE = '<ProjectReference Include="../Lib/Lib.csproj;../Other/Other.csproj" />'
 PROJECTS = ["App/App.csproj", "All.slnx"]
@@ -26,7 +28,7 @@ def results(request, tmp_path, monkeypatch):
             "App/K.cs": f"{program} class K {{ {kernel} }}",
             "All.slnx": '<Solution><Project Path="Lib/Lib.csproj" /><Project Path="App/App.csproj" /></Solution>',
             "inputs.cs2cu": "source=||App/K.cs\nsource=Lib||Lib/Api.cs\nsource=Other||Other/Types.cs\n"
-            "project=Lib|Lib.csproj|\nproject=Other|Other.csproj|",
+            "assembly=App\nproject=Lib|Lib.csproj|\nproject=Other|Other.csproj|",
             "Other/Other.csproj": '<Project Sdk="S" />',
             "Other/Types.cs": other,
         }
@@ -69,7 +71,7 @@ def test_partial_classes_of_two_projects_are_two_classes(results):
     assert results(library, program, "Util.Size(1)") == [8, 4]
 
 
-@pytest.mark.parametrize("results", ["App/App.csproj", "inputs.cs2cu"], indirect=True)
+@every_input
 def test_a_library_does_not_see_the_types_of_one_that_it_does_not_refer_to(results):
     other = "public static class Math { public static int Abs(int x) => 100; }"
     assert results("using System; " + api("Math.Abs(-3)"), "", "Math.Abs(-3)", other=other) == [3, 100]
@@ -105,3 +107,105 @@ def test_a_public_member_may_rest_on_internal_types(results):
             public int Get<T>(System.Func<int, int> f, int more = (int)Sizes.Big)
                 => f(new Cell { V = cell.V }.V) + more; }"""
     assert results(library + api("1"), "", "new Box(2).Get<int>(x => x * 10)") == [1, 27]
+
+
+@every_input
+def test_internal_types_are_only_for_the_friend_that_is_named(results):
+    opening = 'using System; [assembly: System.Runtime.CompilerServices.InternalsVisibleTo("Tests")]'
+    assert results(INTERNAL.replace("using System;", opening), "using System;", "Math.Abs(-3)") == [100, 3]
+
+
+def old_project(files, *items, symbols=""):
+    settings = f"<PropertyGroup><DefineConstants>{symbols}</DefineConstants></PropertyGroup>"
+    return f'<Project>{settings}<ItemGroup><Compile Include="{files}" />{"".join(items)}</ItemGroup></Project>'
+
+
+@pytest.fixture(params=["reference", pytest.param("dotnet", marks=pytest.mark.dotnet)])
+def value(request, tmp_path, monkeypatch):
+    """Returns what an expression gives in a kernel of App, one of a solution's old-style projects."""
+    monkeypatch.chdir(tmp_path)
+
+    def value(expression, files, *, path="All.slnx", **constants):
+        kernel = f"using System; class K {{ [Cudafy.Cudafy] static void F(int[] o) {{ o[0] = {expression}; }} }}"
+        listed = "".join(f'<Project Path="{name}" />' for name in files if name.endswith(".csproj"))
+        for name, text in {"App/K.cs": kernel, "All.slnx": f"<Solution>{listed}</Solution>", **files}.items():
+            Path(name).parent.mkdir(exist_ok=True)
+            Path(name).write_text(text, encoding="utf-8")
+        module, out = translator.load(path, backend="reference"), np.zeros(1, np.int32)
+        if request.param == "dotnet":
+            module = LoadedModule(translator.translate(path), lambda translation: DotnetBackend(translation, [path]))
+        for name, table in constants.items():
+            module.set_constant(name, np.array(table, np.int32))
+        module.F[1, 1](out)
+        return out[0]
+
+    return value
+
+
+OWN_MATH = "public static class Math { public static int Abs(int x) => 100; }"
+TO_LIBRARY = '<ProjectReference Include="../Lib/Lib.csproj" />'
+
+
+def test_unrelated_projects_of_a_solution_do_not_see_each_other(value):
+    files = {"App/App.csproj": old_project("K.cs"), "Lib/Lib.csproj": old_project("M.cs"), "Lib/M.cs": OWN_MATH}
+    assert value("Math.Abs(-3)", files) == 3
+
+
+def test_an_old_project_names_only_the_types_of_its_direct_references(value):
+    files = {
+        "App/App.csproj": old_project("K.cs", TO_LIBRARY),
+        "Lib/Lib.csproj": old_project("Api.cs", '<ProjectReference Include="../Core/Core.csproj" />'),
+        "Lib/Api.cs": api("Math.Abs(-3)"),
+        "Core/Core.csproj": old_project("M.cs"),
+        "Core/M.cs": OWN_MATH,
+    }
+    assert value("Api.Get() + Math.Abs(-3)", files) == 103
+
+
+def test_internal_types_stay_with_their_project_and_its_friends(value):
+    opening = '[assembly: System.Runtime.CompilerServices.InternalsVisibleTo("App, PublicKey=0024")]'
+    files = {
+        "App/App.csproj": old_project("K.cs", TO_LIBRARY, '<ProjectReference Include="../Pal/Pal.csproj" />'),
+        "Lib/Lib.csproj": old_project("Api.cs"),
+        "Lib/Api.cs": INTERNAL,
+        "Pal/Pal.csproj": old_project("P.cs"),
+        "Pal/P.cs": opening + "class Secret { public static int Get() => 20; }",
+    }
+    assert value("Api.Get() + Math.Abs(-3) + Secret.Get()", files) == 123
+
+
+def test_a_kernel_reads_the_constant_memory_of_a_library(value):
+    table = "public class Tables { [Cudafy.Cudafy] public static int[] Steps = new int[2]; }"
+    files = {
+        "App/App.csproj": old_project("K.cs", TO_LIBRARY),
+        "Lib/Lib.csproj": old_project("T.cs"),
+        "Lib/T.cs": table,
+    }
+    assert value("Tables.Steps[1]", files, Steps=[5, 6]) == 6
+
+
+def test_a_file_that_two_projects_link_means_its_own_in_each(value):
+    files = {
+        "App/App.csproj": old_project("K.cs;../Shared.cs", TO_LIBRARY, symbols="WIDE"),
+        "Lib/Lib.csproj": old_project("Api.cs;../Shared.cs"),
+        "Lib/Api.cs": api("Size.Get()"),
+        "Shared.cs": "public class Size { public static int Get() =>\n#if WIDE\n8\n#else\n4\n#endif\n; }",
+    }
+    assert value("Api.Get() * 10 + Size.Get()", files) == 48
+
+
+@pytest.mark.parametrize(
+    ("reference", "path"),
+    [
+        ('<Reference Include="Lib, Version=1.0" />', "All.slnx"),
+        ('<ProjectReference Include="../Moved/Lib.csproj" />', "All.slnx"),
+        (r'<Reference Include="Lib"><HintPath>..\Lib\bin\Debug\Lib.dll</HintPath></Reference>', "App/App.csproj"),
+    ],
+)
+def test_a_project_is_found_by_what_it_builds_or_by_its_name(value, reference, path):
+    files = {
+        "App/App.csproj": old_project("K.cs", reference),
+        "Lib/Lib.csproj": old_project("A.cs"),
+        "Lib/A.cs": api(7),
+    }
+    assert value("Api.Get()", files, path=path) == 7

@@ -22,18 +22,6 @@ def compiled(*names):
     return f'<Compile Include="{";".join(names)}" />'
 
 
-@pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def write(files):
-        for name, text in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_text(text, encoding="utf-8")
-
-    return write
-
-
 def contents(root):
     return {path: path.read_bytes() for path in Path(root).rglob("*") if path.is_file()}
 
@@ -111,7 +99,10 @@ def test_referenced_projects_libraries_and_data_files_are_carried_over(cs2cu, fo
         }
     )
     assert "Translated 1 of 1" in cs2cu("migrate", "all", "-o", "new").stdout
-    assert list(items("new/App.csproj", "Compile")) == ["Cudafy/Imports.cs", "../all/app/Main.cs", "../all/lib/K.cs"]
+    assert list(items("new/App.csproj", "Compile")) == ["Cudafy/Imports.cs", "../all/app/Main.cs"]
+    assert list(items("new/App.csproj", "ProjectReference")) == ["Cudafy/Cs2cu.Cudafy.csproj", "Lib/Lib.csproj"]
+    assert list(items("new/Lib/Lib.csproj", "Compile"))[1:] == ["../../all/lib/K.cs", "../../all/lib/Info.cs"]
+    assert Path("new/kernels/K.ptx").is_file()
     assert list(items("new/App.csproj", "Reference")) == ["../all/Helper.dll"]
     assert list(items("new/App.csproj", "None")) == ["../all/app/data/in.txt"]
     assert parse("new/App.csproj").findtext(".//RunWorkingDirectory") == "$(OutDir)"
@@ -177,7 +168,7 @@ def test_a_solution_keeps_its_projects_packages_and_windows(cs2cu, folder):
     folder(
         {
             "all/All.slnx": '<Solution><Project Path="tests/Tests.csproj" /><Project Path="Gone.csproj" /></Solution>',
-            "all/Directory.Packages.props": '<Project><PackageVersion Include="xunit" Version="2.9.0" /></Project>',
+            "all/Directory.Packages.props": project('<PackageVersion Include="xunit" Version="2.9.0" />'),
             "all/tests/Tests.csproj": tests,
             "all/tests/T.cs": "using Xunit; class T { }",
             "all/app/App.csproj": project(

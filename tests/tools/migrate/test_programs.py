@@ -157,7 +157,7 @@ def test_what_reaches_the_driver(migration, tour, tmp_path):
     assert "AddByHand 1 4 2" in launches
     assert "takes arguments of [8, 2, 8, 3, 4, 4] bytes, but was given [8, 4]" in printed["too few by hand"]
 
-    translation = next(unit.translation for unit in migration.projects[0].units if unit.stem == "Kernels")
+    translation = next(unit.translation for unit in migration.projects[0].translation.units if unit.stem == "Kernels")
     add = next(kernel for kernel in translation.module.kernels if kernel.name == "Add")
     variants = translation.module.variants[add]
     symbols = [translation.emitted.symbols[function] for function in (add, *(variant.function for variant in variants))]

@@ -152,3 +152,16 @@ def test_a_migrated_solution_restores_its_package_and_needs_cs2cu_only_after_an_
     edit(old / "Maths" / "Numbers.cs", "7001", "7003")
     succeeds(new, "build", "--no-restore")
     assert "7003" in translated(new, "App") and not list(new.glob("Library/obj/**/Kernels.g.cs"))
+
+
+def test_an_old_project_and_its_references_stay_apart_in_each_configuration(tmp_path):
+    old, new = shutil.copytree(HERE.parent / "migrate" / "old", tmp_path / "old"), tmp_path / "new"
+    assert CliRunner().invoke(main, ["migrate", str(old / "App"), "-o", str(new), "--strict"]).exit_code == 0
+    assert succeeds(new, "run", NO_CS2CU).stdout.split() == ["7103"]
+    assert succeeds(new, "run", "--no-restore", "-c", "Release", NO_CS2CU).stdout.split() == ["8103"]
+    assert list(new.glob("bin/Release/*/Old App.dll"))
+
+    # The build's own listing must give the very translation that was stored.
+    edit(old / "App" / "Program.cs", "using Lib;", "using Lib; ")
+    succeeds(new, "build", "--no-restore")
+    assert translated(new, ".") == (new / "Cudafy" / "Kernels.cs").read_text(encoding="utf-8")

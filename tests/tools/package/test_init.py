@@ -51,14 +51,16 @@ def test_a_project_gains_only_its_reference(cs2cu, write, encoding):
     assert "buildTransitive/Cs2cu.Cudafy.targets" in zipfile.ZipFile(package).namelist()
     assert attributes("nuget.config", "clear") == []
     first = contents()
-    assert (cs2cu("init", "App.csproj").exit_code, contents()) == (0, first)
+    again = cs2cu("init", "App.csproj")
+    assert (again.exit_code, contents()) == (0, first)
+    assert again.stdout == "App.csproj already has this version of Cs2cu.Cudafy.\n"
 
 
 @pytest.mark.parametrize("old", ['Version="0.0.1"', 'Version="0.*"', 'Version="[0.0.1]"', "Version='$(Ours)'", ""])
 def test_an_old_version_is_updated_in_place(cs2cu, write, old):
     reference = f'<ItemGroup><PackageReference Include="Cs2cu.Cudafy" {old} PrivateAssets="all" /></ItemGroup>'
     write({"App.csproj": project("net99.0", reference)})
-    cs2cu("init", "App.csproj")
+    assert cs2cu("init", "App.csproj").stdout.startswith("Updated")
     (found,) = attributes("App.csproj", "PackageReference")
     assert found["PrivateAssets"] == "all" and Path(f"cs2cu-feed/Cs2cu.Cudafy.{found['Version']}.nupkg").is_file()
 

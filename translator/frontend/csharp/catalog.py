@@ -153,11 +153,11 @@ def _add_part(
 
 def _share_project(one: syntax.CompilationUnit, other: syntax.CompilationUnit) -> bool:
     """A file that belongs to no known project goes with all of them."""
-    return not (one.projects and other.projects) or any(project in other.projects for project in one.projects)
+    return one.project is None or other.project in (None, one.project)
 
 
 def _global_usings(units: Sequence[syntax.CompilationUnit], project: str | None) -> list[syntax.Using]:
-    near = [unit for unit in units if project is None or not unit.projects or project in unit.projects]
+    near = [unit for unit in units if project is None or unit.project in (None, project)]
     return [using for unit in near for using in unit.root.usings if using.is_global]
 
 
@@ -173,11 +173,10 @@ def resolve_attribute_aliases(all_marked: Sequence[syntax.Declaration | syntax.P
 class _Index:
     def __init__(self, units: Sequence[syntax.CompilationUnit]) -> None:
         self.types: dict[str, dict[str, list[Definition]]] = {"": {}}
-        homes = [next(iter(unit.projects), None) for unit in units]
-        everywhere = {project: _global_usings(units, project) for project in set(homes)}
-        for unit, project in zip(units, homes, strict=True):
+        everywhere = {project: _global_usings(units, project) for project in {unit.project for unit in units}}
+        for unit in units:
             own = [using for using in unit.root.usings if not using.is_global]
-            self._add(unit.root, Imports("", own + everywhere[project], None, unit))
+            self._add(unit.root, Imports("", own + everywhere[unit.project], None, unit))
 
     def _add(self, namespace: syntax.Namespace, imports: Imports) -> None:
         for member in namespace.members:
@@ -235,6 +234,7 @@ class Catalog:
             found = (own or public) if name in LATE_ARRIVALS else (public or own)
         found = [definition for definition in found if len(definition.declaration.type_parameters) == arity]
         if len(found) > 1:
+            found = [definition for definition in found if self._is_own(user, definition)] or found
             # A folder may hold several projects, each with its own `Program`.
             nearest = max(_nearness(definition, user) for definition in found)
             found = [definition for definition in found if _nearness(definition, user) == nearest]
@@ -245,10 +245,12 @@ class Catalog:
         own, homes = self._unit_of.get(user), [imports.unit for _, imports in definition.parts]
         if own is None or any(_share_project(own, home) for home in homes):
             return True
-        is_public = definition.has_modifier("public")
-        return any(
-            not own.unseen.issuperset(home.projects) and (is_public or not home.hides_internals) for home in homes
-        )
+        seen = own.sees if definition.has_modifier("public") else own.sees_internals
+        return any(home.project in seen for home in homes)
+
+    def _is_own(self, user: Source, definition: Definition) -> bool:
+        own = self._unit_of.get(user)
+        return own is not None and any(_share_project(own, imports.unit) for _, imports in definition.parts)
 
     def declaring(self, namespace: str, member: str, user: Source) -> list[Definition]:
         """The static classes of a namespace that have a member of this name."""

@@ -28,11 +28,14 @@ from translator.support.codes.program import ProgramCode
 from translator.support.diagnostics import Diagnostic, TranslationError, in_source_order
 
 
-@with_deep_stack
 def read_program(
     paths: Sequence[Path], defines: Sequence[str] = (), texts: dict[Path, Source] | None = None
 ) -> Program:
-    inputs = project.find_inputs(paths)
+    return read_found(project.find_inputs(paths), defines, texts)
+
+
+@with_deep_stack
+def read_found(inputs: project.Inputs, defines: Sequence[str], texts: dict[Path, Source] | None = None) -> Program:
     units, diagnostics = project.units_of(inputs, defines, texts)
     catalog = Catalog(units)
     compilation = Compilation(catalog)

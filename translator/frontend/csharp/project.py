@@ -7,9 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from translator.frontend.csharp.assemblies import Assembly, keep_apart
 from translator.frontend.csharp.folders import files_under, is_csharp
 from translator.frontend.csharp.msbuild import listing, solution
-from translator.frontend.csharp.msbuild.evaluation import Project, read_project
+from translator.frontend.csharp.msbuild.evaluation import Project
+from translator.frontend.csharp.msbuild.graph import ProjectGraph, key_of
 from translator.frontend.csharp.syntax.nodes import CompilationUnit
 from translator.frontend.csharp.syntax.outline import parse_outline
 from translator.frontend.csharp.syntax.preprocessor import MARK
@@ -17,11 +19,6 @@ from translator.ir.source import Source, Span, whole_file
 from translator.support.codes.inputs import InputCode
 from translator.support.diagnostics import Diagnostic, TranslationError
 from translator.support.reading import SavedSource, read_bytes, read_source
-
-# A solution may hold CUDAfy's own sources. Our library stands in for them.
-CUDAFY_ASSEMBLY = re.compile(
-    r"cs2cu\.cudafy|cudafy(\.(net|host|math|translator))?|cuda\.net|mono\.cecil|icsharpcode\..*", re.IGNORECASE
-)
 
 
 class InputFile(NamedTuple):
@@ -32,54 +29,56 @@ class InputFile(NamedTuple):
     """The user named this file itself, and not its folder or project."""
     is_reference: bool = False
     """It belongs to a project that a named one refers to."""
-    projects: tuple[str, ...] = ()
-    """The projects that compile it, as keys of `Inputs.references`."""
+    project: str | None = None
+    """The project that compiles it, as a key of `Inputs.assemblies`."""
 
 
 @dataclass(eq=False, slots=True)
 class Inputs:
-    """The input files, each once, in the order named. `usings` holds the `global using` directives of the projects.
+    """The input files, in the order named. `usings` holds the `global using` directives of the projects.
 
-    `references` gives, for the real path of each project or the name of each listed one, those that it refers to.
-    `with_friends` names those whose project file has an `InternalsVisibleTo`.
+    A file is listed once for each project that compiles it, since it may mean something else in each.
+    `assemblies` has an entry for the real path of each project, or for the name of each one in a build's listing.
     """
 
     files: list[InputFile] = field(default_factory=list)
     projects: list[tuple[Path, Project]] = field(default_factory=list)
     cuda_files: list[Path] = field(default_factory=list)
-    usings: list[Source] = field(default_factory=list)
-    references: dict[str, set[str]] = field(default_factory=dict)
-    with_friends: set[str] = field(default_factory=set)
+    usings: dict[str, Source] = field(default_factory=dict)
+    assemblies: dict[str, Assembly] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
+    @property
+    def libraries(self) -> dict[str, str]:
+        """The name of the assembly of each file that only a referenced project compiles, by the file's path."""
+        own = {file.path for file in self.files if not file.is_reference}
+        others = [file for file in self.files if file.path not in own]
+        return {str(file.path): self.assemblies[file.project].name for file in others if file.project}
 
-def find_inputs(paths: Sequence[Path]) -> Inputs:
-    """Each path is a C# file, a folder, a .csproj, a solution, or the listing that a build writes."""
-    inputs = Inputs()
+
+def find_inputs(paths: Sequence[Path], graph: ProjectGraph | None = None) -> Inputs:
+    """Each path is a C# file, a folder, a .csproj, a solution, or the listing that a build writes.
+
+    `graph` reads the projects. Without it, they are read in their default configuration.
+    """
+    inputs, graph = Inputs(), graph or ProjectGraph(paths)
     for path in paths:
         try:
             if os.path.isdir(path):
                 _add_folder(inputs, path)
             elif path.suffix.lower() == ".csproj":
-                _add_project(inputs, path)
+                _add_project(inputs, path, graph)
             elif solution.is_solution(path):
-                _add_solution(inputs, path)
+                _add_solution(inputs, path, graph)
             elif path.suffix == listing.SUFFIX:
                 _add_listing(inputs, listing.Listing(path))
             else:
                 inputs.files.append(InputFile(path, is_named=True))
         except TranslationError as error:
             inputs.diagnostics += error.diagnostics
-    unique: dict[str, InputFile] = {}
-    for file in inputs.files:
-        key = os.path.normcase(os.path.realpath(file.path))
-        first = unique.setdefault(key, file)
-        is_named, is_reference = first.is_named or file.is_named, first.is_reference and file.is_reference
-        projects = tuple(dict.fromkeys(first.projects + file.projects))
-        unique[key] = InputFile(first.path, first.symbols or file.symbols, is_named, is_reference, projects)
-    inputs.files = list(unique.values())
-    inputs.projects = list({os.path.realpath(path): (path, project) for path, project in inputs.projects}.values())
-    inputs.diagnostics = list({str(diagnostic): diagnostic for diagnostic in inputs.diagnostics}.values())
+    inputs.files = _without_repeats(inputs.files)
+    inputs.projects = list({key_of(path): (path, project) for path, project in inputs.projects}.values())
+    inputs.diagnostics = _each_once(inputs.diagnostics)
     return inputs
 
 
@@ -88,46 +87,45 @@ def units_of(
 ) -> tuple[list[CompilationUnit], list[Diagnostic]]:
     """Reads the outline of each file. A file that cannot be read gives a diagnostic and does not stop the others."""
     defined = frozenset(re.findall(r"[^;,\s]+", " ".join(defines)))
-    units, diagnostics = [], inputs.diagnostics
+    units, diagnostics = [], list(inputs.diagnostics)
+    unused_texts = dict(texts or {})
     for file in inputs.files:
         try:
-            given = texts.get(file.path.resolve()) if texts else None
+            given = unused_texts.pop(file.path.resolve(), None) if unused_texts else None
             source = given if isinstance(given, SavedSource) else read_source(file.path)
             unit = parse_outline(source, file.symbols | defined)
         except TranslationError as error:
             diagnostics += error.diagnostics if _is_needed(file) else [_skipped(cause) for cause in error.diagnostics]
         else:
-            unit.is_reference, unit.projects = file.is_reference, file.projects
+            unit.is_reference, unit.project = file.is_reference, file.project
             units.append(unit)
             diagnostics += unit.errors + _guessed_characters(source)
-    _keep_projects_apart(units, inputs)
-    for directives in inputs.usings:
+    for project, directives in inputs.usings.items():
         units.append(parse_outline(directives, frozenset()))
-        units[-1].projects = (os.path.realpath(directives.path),)
-    return units, diagnostics
+        units[-1].project = project
+    keep_apart(units, inputs.assemblies)
+    return units, _each_once(diagnostics)
 
 
-def _keep_projects_apart(units: list[CompilationUnit], inputs: Inputs) -> None:
-    """Notes on each file which types of the other projects C# would not let it see."""
-    reached = {project: _reached(project, inputs.references) for project in inputs.references}
-    with_friends = inputs.with_friends | {
-        project for unit in units if "InternalsVisibleTo" in unit.source.text for project in unit.projects
-    }
-    for unit in units:
-        unit.hides_internals = bool(unit.projects) and with_friends.isdisjoint(unit.projects)
-        if unit.projects:
-            own = unit.projects[0]
-            # Projects that were named together may use one another through a built assembly, with no reference.
-            unit.unseen = frozenset(
-                other for other in reached if other not in reached[own] and (unit.is_reference or own in reached[other])
-            )
+def _each_once(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    return list({str(diagnostic): diagnostic for diagnostic in diagnostics}.values())
 
 
-def _reached(project: str, references: dict[str, set[str]]) -> list[str]:
-    """The project, and those that it refers to, directly or not."""
-    found = [project]
-    for known in found:
-        found += references.get(known, set()).difference(found)
+def _without_repeats(files: list[InputFile]) -> list[InputFile]:
+    """A file's kernels are taken once, from the first project that was asked for them."""
+    mentions: dict[str, list[InputFile]] = {}
+    for file in files:
+        mentions.setdefault(os.path.normcase(os.path.realpath(file.path)), []).append(file)
+    found = []
+    for same in mentions.values():
+        copies = {file.project: file for file in [file for file in same if file.project is not None] or same}
+        asked = [file.project for file in same if not file.is_reference]
+        owner = next((project for project in asked if project in copies), next(iter(copies)))
+        is_named = any(file.is_named for file in same)
+        found += [
+            file._replace(path=same[0].path, is_named=is_named, is_reference=not asked or project != owner)
+            for project, file in copies.items()
+        ]
     return found
 
 
@@ -142,13 +140,13 @@ def _add_folder(inputs: Inputs, folder: Path) -> None:
     inputs.files += files
 
 
-def _add_solution(inputs: Inputs, path: Path) -> None:
+def _add_solution(inputs: Inputs, path: Path, graph: ProjectGraph) -> None:
     """A project that is missing or empty does not stop the others."""
     count = len(inputs.files)
     for project in solution.projects_of(path):
         try:
-            if not CUDAFY_ASSEMBLY.fullmatch(project.stem):
-                _add_project(inputs, project)
+            if not graph.is_cudafy(project):
+                _add_project(inputs, project, graph)
         except TranslationError as error:
             is_damaged = error.diagnostics[0].code == InputCode.BAD_PROJECT
             inputs.diagnostics += error.diagnostics if is_damaged else map(_skipped, error.diagnostics)
@@ -158,44 +156,34 @@ def _add_solution(inputs: Inputs, path: Path) -> None:
 
 def _add_listing(inputs: Inputs, listed: listing.Listing) -> None:
     inputs.files += [
-        InputFile(file.path, file.symbols, is_reference=bool(file.library), projects=(file.library,))
+        InputFile(file.path, file.symbols, is_reference=bool(file.library), project=file.library)
         for file in listed.sources
     ]
-    inputs.references |= listed.references
-    inputs.with_friends.update(listed.values("has-friends"))
+    inputs.assemblies |= listed.assemblies
     inputs.cuda_files += map(Path, listed.values("cuda"))
 
 
-def _add_project(inputs: Inputs, path: Path) -> None:
-    project = read_project(path)
-    if not project.files:
-        inputs.diagnostics += project.warnings
+def _add_project(inputs: Inputs, path: Path, graph: ProjectGraph) -> None:
+    if not graph.read(path).files:
+        inputs.diagnostics += graph.read(path).warnings
         raise _no_sources("this project compiles no C# file", path, "check its <Compile> items")
-    projects, seen = [(path, project)], {os.path.realpath(path)}
-    for file, current in projects:
-        key = os.path.realpath(file)
-        inputs.references[key] = {os.path.realpath(reference) for reference in current.references}
+    for file in (path, *graph.reached(path)):
+        try:
+            project, key = graph.read(file), key_of(file)
+        except TranslationError as error:
+            inputs.diagnostics += map(_skipped, error.diagnostics)
+            continue
         inputs.files += [
-            InputFile(source, current.symbols, is_reference=current is not project, projects=(key,))
-            for source in current.files
+            InputFile(source, project.symbols, is_reference=file != path, project=key) for source in project.files
         ]
-        if current.has_friends:
-            inputs.with_friends.add(key)
-        inputs.projects.append((file, current))
-        inputs.cuda_files += current.cuda_files
-        inputs.diagnostics += current.warnings
-        if current.usings:
-            inputs.usings.append(Source(str(file), "\n".join(current.usings)))
-        for reference in current.references:
-            is_wanted = reference.suffix.lower() == ".csproj" and not CUDAFY_ASSEMBLY.fullmatch(reference.stem)
-            if is_wanted and os.path.realpath(reference) not in seen:
-                seen.add(os.path.realpath(reference))
-                try:
-                    referenced = read_project(reference)
-                except TranslationError as error:
-                    inputs.diagnostics += [_skipped(cause) for cause in error.diagnostics]
-                else:
-                    projects += [] if CUDAFY_ASSEMBLY.fullmatch(referenced.name) else [(reference, referenced)]
+        inputs.projects.append((file, project))
+        inputs.cuda_files += project.cuda_files
+        inputs.diagnostics += project.warnings
+        if project.usings:
+            inputs.usings[key] = Source(str(file), "\n".join(project.usings))
+        reached = list(map(key_of, graph.reached(file)))
+        hidden = set() if project.is_sdk_style else set(reached).difference(map(key_of, graph.direct(file)))
+        inputs.assemblies[key] = Assembly(project.name, reached, hidden, set(project.friends))
 
 
 def _is_needed(file: InputFile) -> bool:

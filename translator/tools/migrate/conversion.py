@@ -6,10 +6,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory, mkdtemp
 
-from translator import pipeline
-from translator.ir.depth import with_deep_stack
+from translator.frontend.csharp.assemblies import ANYONE, friends_in
 from translator.ir.source import Span
 from translator.run.backends.dotnet.support import support_sources
 from translator.support import templating
@@ -19,12 +18,11 @@ from translator.support.diagnostics import Diagnostic, in_source_order
 from translator.support.options import Options
 from translator.tools.migrate.compiler import Verdict, compile_program
 from translator.tools.migrate.coverage import Coverage
-from translator.tools.migrate.program import UserProgram
+from translator.tools.migrate.extra import EXTRA
+from translator.tools.migrate.program import DEFAULT, UserProgram
 from translator.tools.migrate.references import not_carried_over, read_references
 from translator.tools.migrate.sources import UserFile
-from translator.tools.migrate.stored import kernel_sources
-from translator.tools.package.catalog import Catalog
-from translator.tools.package.kernels import build_units
+from translator.tools.migrate.stored import translate_each_configuration
 
 _MISSING_EVERYWHERE = (MigrateCode.UNCOVERED_CALL, MigrateCode.OUTSIDE_REFERENCE)
 _MISSING_HERE = (*_MISSING_EVERYWHERE, MigrateCode.WINDOWS_ONLY)
@@ -33,36 +31,29 @@ _MISSING_HERE = (*_MISSING_EVERYWHERE, MigrateCode.WINDOWS_ONLY)
 class Conversion:
     """`folder` is where it will be written. `referenced` are all the other new projects that it reaches."""
 
-    def __init__(
-        self, program: UserProgram, folder: Path, options: Options, referenced: Sequence[Conversion] = ()
-    ) -> None:
+    def __init__(self, program: UserProgram, folder: Path, options: Options, referenced: Sequence[Conversion]) -> None:
         self.program, self.folder, self.referenced = program, folder, referenced
-        self.kernels = pipeline.read(program.paths, options)
-        self.units = build_units(self.kernels, options)
-        self.catalog = with_deep_stack(Catalog)(self.kernels, self.units)
-        self.references = read_references(program.projects)
-        self._others = [file for other in referenced for file in other.program.files]
-        self.kernel_sources = kernel_sources(self.kernels, self.catalog, [*program.files, *self._others])
-        libraries = {file.source.path: other.program.name for other in referenced for file in other.program.files}
-        for file in program.files:
-            libraries.pop(file.source.path, None)
-        self.stored_kernels = self.catalog.csharp(libraries)
+        self.translations = translate_each_configuration(program, options)
+        self.translation = self.translations[DEFAULT]
+        self.references = read_references(program)
         self.verdict = Verdict()
+        self._aliases: dict[str, str] = {}
 
-    def check_host_code(self, scratch: Path, *, drop_unused_packages: bool) -> None:
-        """The compiler sees no package. If the code compiles even so, a lone program does without them."""
-        packages, self.references.packages = self.references.packages, {}
-        if drop_unused_packages or not packages:
-            self._survey()
-            self.verdict = self._compile(scratch)
-        if self.verdict.assembly:
-            self.references.diagnostics += [not_carried_over(each.name, each.span) for each in packages.values()]
-        elif packages:
-            self.references.packages = packages
-            self._survey()
-            self.verdict = self._compile(scratch) if not drop_unused_packages else self.verdict
-        if self.verdict.errors and (doubt := self._why_errors_may_be_false()):
-            self.verdict = Verdict(doubt=doubt)
+    @property
+    def stored_files(self) -> dict[str, str]:
+        """A file name for each different text that the translations have."""
+        texts = dict.fromkeys(each.code for each in self.translations.values())
+        return {text: f"Kernels-{number}.cs" if number > 1 else "Kernels.cs" for number, text in enumerate(texts, 1)}
+
+    @property
+    def kernel_sources(self) -> dict[Path, list[str]]:
+        return {path: hashes for each in self.translations.values() for path, hashes in each.sources.items()}
+
+    @property
+    def kernel_diagnostics(self) -> list[Diagnostic]:
+        """Those of every configuration."""
+        found = [item for each in self.translations.values() for item in each.catalog.diagnostics]
+        return in_source_order({str(item): item for item in found}.values())
 
     @property
     def needs_windows(self) -> bool:
@@ -78,35 +69,69 @@ class Conversion:
             for item in items
             if not (self.verdict.assembly and item.code in _MISSING_HERE) or file in self.left_out_off_windows
         ]
-        general = [item for item in self.kernels.diagnostics if item.code != ProgramCode.NO_KERNELS]
+        told = {str(item) for other in self.referenced for item in other.translation.kernels.diagnostics}
+        general = [item for item in self.translation.kernels.diagnostics if str(item) not in told]
+        general = [item for item in general if item.code != ProgramCode.NO_KERNELS]
         notes = [self._left_out_note(file) for file in self.left_out_off_windows]
         return in_source_order([*general, *self.references.diagnostics, *guesses, *notes, *self.verdict.errors])
 
     @property
     def imports(self) -> str:
-        friends = [json.dumps(name) for name in self.references.friends]
-        missing = self.coverage.missing_namespaces
-        return templating.render("migrate/Imports.cs.j2", usings=self.program.usings, friends=friends, missing=missing)
+        project = self.program.project
+        # The new projects are not signed, so a friend that is named with its key must be named again without.
+        signed = [file.source.text for file in self.program.files if "PublicKey" in file.source.text]
+        friends = {*(project.friends if project else ()), *(name for text in signed for name in friends_in(text))}
+        return templating.render(
+            "migrate/Imports.cs.j2",
+            usings=project.usings if project else [],
+            aliases=self._aliases,
+            friends=[json.dumps(name) for name in sorted(friends - {ANYONE})],
+            missing=self.coverage.missing_namespaces,
+        )
+
+    def survey(self, users: Sequence[Conversion]) -> None:
+        """Finds the gaps, and the files that can be left out. The projects that use this one are surveyed first."""
+        packages = {name: each for other in self._with_referenced for name, each in other.references.packages.items()}
+        references = replace(self.references, packages=packages)
+        others = [file for other in self.referenced for file in other.program.files]
+        self.coverage = Coverage(self.program, references, list(support_sources("host").values()), others)
+        anywhere = [file for user in users for file in user.program.files if file not in user.left_out]
+        here = [file for user in users for file in user.program.files if file not in user.left_out_off_windows]
+        self.left_out: list[UserFile] = self.coverage.dispensable(_MISSING_EVERYWHERE, anywhere)
+        self.left_out_off_windows: list[UserFile] = self.coverage.dispensable(_MISSING_HERE, here)
+
+    def compile(self, scratch: Path) -> None:
+        """The projects that this one refers to are compiled first."""
+        self.verdict = self._ask_compiler(scratch)
+        if aliases := self._meanings_of_ambiguous_names():
+            self._aliases |= aliases
+            self.verdict = self._ask_compiler(scratch)
+        if self.verdict.errors and (doubt := self._why_errors_may_be_false()):
+            self.verdict = Verdict(doubt=doubt)
 
     @property
     def _with_referenced(self) -> list[Conversion]:
         return [*self.referenced, self]
 
-    def _survey(self) -> None:
-        packages = {name: each for other in self._with_referenced for name, each in other.references.packages.items()}
-        references = replace(self.references, packages=packages)
-        self.coverage = Coverage(self.program, references, list(support_sources("host").values()), self._others)
-        self.left_out = self.coverage.dispensable(*_MISSING_EVERYWHERE)
-        self.left_out_off_windows = self.coverage.dispensable(*_MISSING_HERE)
-
-    def _compile(self, scratch: Path) -> Verdict:
-        assemblies = [other.verdict.assembly for other in self.referenced]
-        if None in assemblies:
-            return Verdict(doubt="a project that it refers to could not be compiled")
+    def _ask_compiler(self, scratch: Path) -> Verdict:
+        libraries, indirect = list(self.references.libraries), list[Path]()
+        for other in self.referenced:
+            if other.verdict.assembly is None:
+                outcome = "does not" if other.verdict.errors else "may not"
+                return Verdict(doubt=f"it refers to {other.program.name}, which {outcome} compile")
+            (libraries if self.program.can_name(other.program) else indirect).append(other.verdict.assembly)
         files = [file for file in self.program.files if file not in self.left_out_off_windows]
-        generated = {"Imports.cs": self.imports, "Kernels.cs": self.stored_kernels}
-        libraries = [*self.references.libraries, *filter(None, assemblies)]
-        return compile_program(self.program, files, generated, libraries, Path(mkdtemp(dir=scratch)))
+        generated = {"Imports.cs": self.imports, "Kernels.cs": self.translation.code}
+        return compile_program(self.program, files, generated, libraries, indirect, Path(mkdtemp(dir=scratch)))
+
+    def _meanings_of_ambiguous_names(self) -> dict[str, str]:
+        """.NET has gained types such as `Range`. A program that compiled before they came means its own."""
+        files = [file for other in self._with_referenced for file in other.program.files]
+        declared = {name for file in files for name, _ in file.types}
+        meanings: dict[str, set[str]] = {}
+        for name, *types in self.verdict.ambiguities:
+            meanings.setdefault(name, set()).update(declared.intersection(types))
+        return {name: types.pop() for name, types in meanings.items() if len(types) == 1}
 
     def _why_errors_may_be_false(self) -> str:
         kept = [items for file, items in self.coverage.findings.items() if file not in self.left_out_off_windows]
@@ -114,9 +139,34 @@ class Conversion:
             return "it needs Windows' libraries"
         if any(other.references.packages for other in self._with_referenced):
             return "it needs NuGet packages"
-        return "Extra.props may add what it needs" if (self.folder / "Extra.props").exists() else ""
+        has_extra = any((folder / EXTRA).exists() for folder in (self.folder, self.folder.parent))
+        return "Extra.props may add what it needs" if has_extra else ""
 
     def _left_out_note(self, file: UserFile) -> Diagnostic:
         where = "" if file in self.left_out else " except on Windows"
         message = f"nothing else uses this file, so it is left out{where}"
         return MigrateCode.LEFT_OUT.at(Span(file.source, 0, 0), message)
+
+
+def check_host_code(projects: Sequence[Conversion], *, may_drop_packages: bool) -> None:
+    """The compiler sees no package. If all the code compiles even so, a lone program does without them."""
+    listed = {project: project.references.packages for project in projects}
+    if may_drop_packages and any(listed.values()):
+        for project in projects:
+            project.references.packages = {}
+        _check(projects)
+        if all(project.verdict.assembly for project in projects):
+            for project, packages in listed.items():
+                project.references.diagnostics += [not_carried_over(each.name, each.span) for each in packages.values()]
+            return
+        for project, packages in listed.items():
+            project.references.packages = packages
+    _check(projects)
+
+
+def _check(projects: Sequence[Conversion]) -> None:
+    for project in reversed(projects):
+        project.survey([user for user in projects if project in user.referenced])
+    with TemporaryDirectory(prefix="cs2cu-") as scratch:
+        for project in projects:
+            project.compile(Path(scratch))

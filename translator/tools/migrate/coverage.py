@@ -1,7 +1,7 @@
 """Finds what the host code uses that the new project does not provide."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from translator.support.codes.migrate import MigrateCode
 from translator.support.diagnostics import Diagnostic
@@ -40,7 +40,7 @@ class Coverage:
         self._program = program
         self._has_packages = bool(references.packages)
         known = [*program.files, *others]
-        self._libraries = [path.stem.partition(".")[0] for path in references.libraries]
+        self._libraries = [path.read_bytes() for path in references.libraries]
         library = without_comments_and_text("\n".join(support))
         self._namespaces = {name for file in known for name in file.namespaces}
         self._namespaces |= set(re.findall(r"\bnamespace ([\w.]+)", library))
@@ -64,15 +64,16 @@ class Coverage:
     def needs_configuration(self) -> bool:
         return any("System.Configuration" in file.code for file in self._program.files)
 
-    def dispensable(self, *codes: MigrateCode) -> list[UserFile]:
-        """Returns the files that have one of these findings and that the rest of the program never mentions."""
-        if self._program.output_type.lower() == "library":
-            return []
+    def dispensable(self, codes: Sequence[MigrateCode], users: list[UserFile]) -> list[UserFile]:
+        """Returns the files that have one of these findings and that the rest of the program never mentions.
+
+        `users` are the files of the projects that refer to this one.
+        """
         troubled = [file for file, items in self.findings.items() if any(item.code in codes for item in items)]
         spare = [file for file in troubled if file.types and not file.entry_classes]
-        needed = [file for file in self._program.files if file not in spare]
-        # A program of top-level statements may declare types beside them.
-        if not any(file.entry_classes for file in needed):
+        needed = [*users, *(file for file in self._program.files if file not in spare)]
+        # All of a library may be used from outside, and top-level statements may stand beside any type.
+        if not (users if self._program.is_library else any(file.entry_classes for file in self._program.files)):
             return []
         for user in needed:
             named = [file for file in spare if file.offered_names & user.words]
@@ -110,7 +111,8 @@ class Coverage:
         if name.partition(".")[0] == "Cudafy":
             return MigrateCode.UNCOVERED_CALL, f"CUDAfy's namespace {name} is not covered", ""
         is_provided = _PART_OF_DOTNET.fullmatch(name) and not _NO_LONGER_IN_DOTNET.fullmatch(name)
-        if is_provided or name.partition(".")[0] in self._libraries:
+        # An assembly holds each of its namespaces as a string that ends in a zero.
+        if is_provided or any(f"{name}\0".encode() in library for library in self._libraries):
             return None
         return MigrateCode.OUTSIDE_REFERENCE, f"{name} is part of neither .NET nor CUDAfy", ADD_REFERENCE_HELP
 

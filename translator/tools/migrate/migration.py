@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections import Counter
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain, count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import unquote
 from xml.sax.saxutils import escape
 
 from translator import pipeline
 from translator.frontend.csharp.msbuild import globs
+from translator.frontend.csharp.msbuild.graph import key_of
 from translator.frontend.csharp.msbuild.solution import is_solution
 from translator.run.backends.dotnet.support import support_sources
 from translator.support import templating, writing
@@ -19,9 +20,10 @@ from translator.support.diagnostics import Diagnostic, TranslationError, in_sour
 from translator.support.errors import RunError
 from translator.support.options import Options
 from translator.tools.migrate.compiler import CONFIGURATION_LIBRARY
-from translator.tools.migrate.conversion import Conversion
-from translator.tools.migrate.program import UserProgram, read_solution, read_user_program, safe_name
-from translator.tools.package.nupkg import target_files
+from translator.tools.migrate.conversion import Conversion, check_host_code
+from translator.tools.migrate.extra import EXTRA, copy_for_library
+from translator.tools.migrate.program import UserProgram, read_programs, safe_name
+from translator.tools.package.nupkg import INDIRECT, target_files
 
 REPORT = "report.md"
 
@@ -31,7 +33,7 @@ _REPORT_OPENING = re.compile(rb"# Migration of .*\s+`dotnet \w+` in this folder 
 class Migration:
     """Works out every project before `write` saves any. Raises TranslationError if no kernel translates.
 
-    A solution's projects stay apart, each in a folder of its own. A lone project takes in those that it refers to.
+    Projects stay apart. Each has a folder of its own, except that the one that the user named gets the top folder.
     """
 
     def __init__(
@@ -39,39 +41,49 @@ class Migration:
     ) -> None:
         self.folder, self.is_strict, self.is_solution = folder, is_strict, is_solution(path)
         self._options = replace(options, optimize=True)
-        self.skipped: list[Diagnostic] = []
-        """Why a solution's other projects are left out."""
-        if self.is_solution:
-            programs, self.skipped = read_solution(path, options.defines)
-            self.name, self._source_folder = safe_name(path.stem), path.parent
-        else:
-            programs = [read_user_program(path, options.defines)]
-            self.name, self._source_folder = programs[0].name, programs[0].folder
-            self._options.defines = programs[0].symbols
+        programs, self.skipped = read_programs(path, options.defines)
+        self.name = safe_name(path.stem) if self.is_solution else programs[-1].name
+        self._source_folder = path.parent if self.is_solution else programs[-1].folder
         self._check_folder(programs, overwrite)
         self.projects = self._convert(programs)
-        if not any(project.units for project in self.projects):
-            found = (item for project in self.projects for item in pipeline.all_diagnostics(project.kernels))
-            raise TranslationError(*self.skipped, *found)
-        with TemporaryDirectory(prefix="cs2cu-") as scratch:
-            for project in self.projects:
-                project.check_host_code(Path(scratch), drop_unused_packages=len(self.projects) == 1)
+        if not any(project.translation.units for project in self.projects):
+            found = (item for each in self.projects for item in pipeline.all_diagnostics(each.translation.kernels))
+            raise TranslationError(*dict.fromkeys([*self.skipped, *found]))
+        check_host_code(self.projects, may_drop_packages=not self.is_solution or len(programs) == 1)
         # Among the user's sources, only a hidden folder keeps our C# files from being taken for theirs.
         is_among_sources = any(_lies_in(folder, program.folder) for program in programs)
         self._library = ".cudafy" if is_among_sources else "Cudafy"
 
     @property
     def kernel_diagnostics(self) -> list[Diagnostic]:
-        return in_source_order(item for project in self.projects for item in project.catalog.diagnostics)
+        return in_source_order(item for project in self.projects for item in project.kernel_diagnostics)
 
     @property
     def findings(self) -> list[Diagnostic]:
         """All that the report says about host code."""
-        return [*self.skipped, *(item for project in self.projects for item in project.findings)]
+        return [*self.skipped, *(item for project in self.projects for item in self.findings_of(project))]
+
+    def findings_of(self, project: Conversion) -> list[Diagnostic]:
+        return [item for item in project.findings if str(item) not in map(str, self.skipped)]
 
     @property
     def is_runnable(self) -> bool:
-        return not self.is_solution and self.projects[0].program.output_type.lower() != "library"
+        return not self.is_solution and not self.projects[-1].program.is_library
+
+    @property
+    def configurations(self) -> list[str]:
+        return list(dict.fromkeys(["Debug", "Release", *filter(None, self.projects[0].program.configurations)]))
+
+    @cached_property
+    def kernel_files(self) -> dict[tuple[Conversion, str], Path]:
+        """Where each unit's .cu and .ptx go, less the suffix. A lone project's folder gets those of its libraries."""
+        found: dict[tuple[Conversion, str], Path] = {}
+        taken: set[str] = set()
+        for project in reversed(self.projects):
+            folder = (project.folder if self.is_solution else self.folder) / "kernels"
+            for unit in project.translation.units:
+                found[project, unit.stem] = _unused(folder / unit.stem, taken)
+        return found
 
     def write(self) -> None:
         library = self.folder / self._library
@@ -90,28 +102,28 @@ class Migration:
         unmarked = self._earlier_unmarked_files(library)
         advice = "move it, and keep any build settings in Extra.props, or name another folder"
         refuse_to_replace_foreign({path: data for path, data in contents.items() if path not in unmarked}, advice)
-        writing.write_files(contents)
+        writing.write_files(contents | self._inherited_settings())
 
     def _convert(self, programs: list[UserProgram]) -> list[Conversion]:
-        done: dict[Path, Conversion] = {}
-        uses = Counter[str]()
+        done: dict[str, Conversion] = {}
+        ours = ("Cudafy",) if self.is_solution else ("Cudafy", "kernels", "bin", "obj")
+        taken = {str(self.folder / name).casefold() for name in ours}
         for program in programs:
-            uses[program.name.casefold()] += 1
-            count = uses[program.name.casefold()]
-            own_folder = self.folder / (program.name if count == 1 else f"{program.name}-{count}")
-            if missing := [path for path in program.referenced if path not in done]:
-                raise RunError(f"{program.paths[0]} refers to {missing[0]}, which has no files or refers back to it")
-            referenced = [done[path] for path in program.referenced]
-            folder = own_folder if self.is_solution else self.folder
-            done[program.paths[0].resolve()] = Conversion(program, folder, self._options, referenced)
+            if missing := [key for key in program.referenced if key not in done]:
+                raise RunError(f"{program.path} refers to {missing[0]}, which refers back to it")
+            is_top = not self.is_solution and program is programs[-1]
+            folder = self.folder if is_top else _unused(self.folder / program.name, taken)
+            referenced = [done[key] for key in program.referenced]
+            done[key_of(program.path)] = Conversion(program, folder, self._options, referenced)
         return list(done.values())
 
     def _files_of(self, project: Conversion) -> dict[Path, str]:
         own = project.folder / self._library
-        files = {own / "Kernels.cs": project.stored_kernels, own / "Imports.cs": project.imports}
-        for unit in project.units:
-            files[project.folder / f"kernels/{unit.stem}.cu"] = unit.translation.cuda
-            files[project.folder / f"kernels/{unit.stem}.ptx"] = unit.ptx
+        files = {own / name: text for text, name in project.stored_files.items()}
+        files[own / "Imports.cs"] = project.imports
+        for unit in project.translation.units:
+            stem = self.kernel_files[project, unit.stem]
+            files |= {Path(f"{stem}.cu"): unit.translation.cuda, Path(f"{stem}.ptx"): unit.ptx}
         for path, template in (
             (self._file_of(project), "Program.csproj"),
             (own / "Kernels.targets", "Kernels.targets"),
@@ -120,7 +132,14 @@ class Migration:
         return files
 
     def _file_of(self, project: Conversion) -> Path:
-        return project.folder / f"{project.folder.name if self.is_solution else self.name}.csproj"
+        return project.folder / f"{self.name if project.folder == self.folder else project.folder.name}.csproj"
+
+    def _inherited_settings(self) -> dict[Path, bytes]:
+        """An Extra.props beside the top project may date from when that project held its libraries' code too."""
+        new = [each.folder for each in self.projects if each.folder != self.folder and not each.folder.exists()]
+        if self.is_solution or not new or not (self.folder / EXTRA).is_file():
+            return {}
+        return dict.fromkeys((folder / EXTRA for folder in new), copy_for_library(self.folder / EXTRA))
 
     def _earlier_unmarked_files(self, library: Path) -> set[Path]:
         """The files of an earlier migration that do not say who wrote them: the report, and what its library lists."""
@@ -141,6 +160,7 @@ class Migration:
             library=self._library,
             library_folder=self.folder / self._library,
             configuration_library=CONFIGURATION_LIBRARY,
+            indirect=INDIRECT,
             support=list(support_sources("host")) if template == "Library.csproj" else [],
             file_of=self._file_of,
             msbuild=_for_msbuild,
@@ -154,11 +174,19 @@ class Migration:
     def _check_folder(self, programs: list[UserProgram], overwrite: bool) -> None:
         if self.folder.exists() and not self.folder.is_dir():
             raise RunError(f"{self.folder} is a file; name a folder for the new project")
-        inputs = [path for program in programs for path in (*program.paths, *(file.path for file in program.files))]
+        inputs = [path for program in programs for path in (program.path, *(file.path for file in program.files))]
         if own := next((path for path in inputs if _lies_in(path, self.folder)), None):
             raise RunError(f"{self.folder} holds the program's own {own.name or 'files'}; name another folder")
         if not overwrite and self.folder.exists() and any(self.folder.iterdir()):
             raise RunError(f"{self.folder} is not empty; add --force to replace what migrate writes there")
+
+
+def _unused(path: Path, taken: set[str]) -> Path:
+    """Numbers the path if another has its name in any case, and adds the result to `taken`."""
+    choices = chain([path], (Path(f"{path}-{number}") for number in count(2)))
+    chosen = next(each for each in choices if str(each).casefold() not in taken)
+    taken.add(str(chosen).casefold())
+    return chosen
 
 
 def _lies_in(path: Path, folder: Path) -> bool:

@@ -1,43 +1,48 @@
-"""What the user's projects name besides C# files: libraries, packages, and files to copy, embed or compile."""
+"""What a user's project names besides C# files: libraries, packages, and files to copy, embed or compile."""
 
-import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import ParseError, fromstring
 
-from translator.frontend.csharp.folders import files_under, locate
+from translator.frontend.csharp.folders import locate
 from translator.frontend.csharp.msbuild import globs
 from translator.frontend.csharp.msbuild.evaluation import Project
-from translator.frontend.csharp.msbuild.properties import nearest_above
-from translator.frontend.csharp.project import CUDAFY_ASSEMBLY
-from translator.ir.source import Source, Span, whole_file
+from translator.frontend.csharp.msbuild.graph import CUDAFY_ASSEMBLY, key_of
+from translator.frontend.csharp.msbuild.items import Item
+from translator.ir.source import Span, whole_file
 from translator.support.codes.inputs import InputCode
 from translator.support.codes.migrate import MigrateCode
 from translator.support.diagnostics import Diagnostic
 from translator.support.reading import read_source
+from translator.tools.migrate.carried import CarriedFiles, LinkedFile, is_carried
+from translator.tools.migrate.program import UserProgram
 
 ADD_REFERENCE_HELP = "if the build needs it, add a reference to Extra.props, beside the new project"
 
-_FRAMEWORK = re.compile(r"(System|Microsoft\.(CSharp|VisualBasic)|mscorlib|WindowsBase|Presentation\w+)(\..*)?")
+_FRAMEWORK = re.compile(
+    r"(System|Microsoft\.(CSharp|VisualBasic)|mscorlib|netstandard|Accessibility|Windows(Base|FormsIntegration)"
+    r"|Presentation\w+|UIAutomation\w+|ReachFramework)(\..*)?",
+    re.IGNORECASE,
+)
 _ONLY_NAMED_SYSTEM = re.compile(
     r"System\.(Windows\.Interactivity|Reactive|Interactive|Data\.SQLite|IO\.Abstractions|Linq\.Dynamic)(\..*)?"
 )
 """Well-known libraries that were never part of .NET."""
-_WPF_ITEMS = ("ApplicationDefinition", "Page", "Resource")
-
-
-class LinkedFile(NamedTuple):
-    path: Path
-    link: str
-    """Its path within its project."""
-    kind: str
-    """Its item type. `None` is copied to the output folder."""
-    logical_name: str = ""
-    """The name under which the program asks for a resource, if the project gives one."""
+_REPLACED_BY_THE_SDK = re.compile(
+    r"Microsoft\.(Net\.Compilers|Bcl|CSharp|NETCore\.\w+|NETFramework\.ReferenceAssemblies)(\.(Build|Toolset|net\d+))?"
+    r"|NETStandard\.Library|System\.(ValueTuple|Memory|Buffers|Numerics\.Vectors|Runtime\.CompilerServices\.Unsafe)",
+    re.IGNORECASE,
+)
+"""Packages that gave the .NET Framework a newer compiler or newer types."""
+_WPF = ("presentationframework", "presentationcore", "windowsbase")
+_OLD_MSTEST = "microsoft.visualstudio.qualitytools.unittestframework"
+# MSTest 4 has dropped ExpectedException and more that old tests use.
+_MSTEST = {"MSTest.TestFramework": "3.11.1", "MSTest.TestAdapter": "3.11.1", "Microsoft.NET.Test.Sdk": "17.14.1"}
+_UNPACKED = re.compile(r"(?:^|[\\/])packages[\\/]([^\\/]+?)\.(\d+(?:\.\d+)+(?:-[^\\/]+)?)[\\/]", re.IGNORECASE)
+"""Old NuGet unpacks into `packages/NAME.VERSION/`."""
 
 
 class Package(NamedTuple):
@@ -52,22 +57,14 @@ class References:
     """The libraries that were found on the disk. The new project refers to them too."""
     packages: dict[str, Package] = field(default_factory=dict)
     """By name, in lower case."""
-    files: dict[Path, LinkedFile] = field(default_factory=dict)
-    friends: list[str] = field(default_factory=list)
-    """The assemblies that `InternalsVisibleTo` items name."""
+    files: list[LinkedFile] = field(default_factory=list)
     app_config: Path | None = None
     uses_wpf: bool = False
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-def read_references(projects: list[tuple[Path, Project]]) -> References:
-    """The projects have been read before, so they are valid XML. The first is the main one."""
-    found = References()
-    for path, project in projects:
-        _Reader(path, project, found).read()
-    if projects and (config := locate(projects[0][0].parent, "App.config")).is_file():
-        found.app_config = config
-    return found
+def read_references(program: UserProgram) -> References:
+    return _Reader(program, program.project).read() if program.project else References()
 
 
 def not_carried_over(name: str, span: Span) -> Diagnostic:
@@ -75,86 +72,89 @@ def not_carried_over(name: str, span: Span) -> Diagnostic:
 
 
 class _Reader:
-    def __init__(self, path: Path, project: Project, found: References) -> None:
-        self._folder, self._settings, self._found = path.parent, project.properties, found
-        self._source = read_source(path)
-        self._listed = self._packages_config()
+    def __init__(self, program: UserProgram, project: Project) -> None:
+        self._program, self._project, self._folder = program, project, program.path.parent
+        self._found = References(uses_wpf=program.setting("UseWPF").lower() == "true")
+        self._files = CarriedFiles(self._folder)
+        self._unpacked: set[str] = set()
+        """The packages whose libraries are on the disk."""
 
-    def read(self) -> None:
-        self._found.uses_wpf |= self._settings.get("usewpf", "").lower() == "true"
-        items = fromstring(self._source.text).findall(".//{*}ItemGroup/*")
-        for item in items:
-            self._add(item)
-        for package in self._listed:
-            if not any(_comes_from(library, package) for library in self._found.libraries):
+    def read(self) -> References:
+        found = self._found
+        if self._project.is_sdk_style and self._program.setting("EnableDefaultItems").lower() != "false":
+            self._files.add_defaults(uses_wpf=found.uses_wpf)
+        for item in self._project.items:
+            if is_carried(item) or item.kind.endswith("reference"):
+                self._apply(item)
+        for package in self._packages_config():
+            if package.name.lower() not in self._unpacked:
                 self._add_package(package)
-        if self._settings.get("usingmicrosoftnetsdk") and self._settings.get("enabledefaultitems") != "false":
-            removed = [pattern for item in items for pattern in globs.split_list(item.get("Remove", ""))]
-            self._add_default_items(globs.without(files_under(self._folder), self._folder, removed))
+        if "mstest.testframework" in found.packages and not self._project.is_sdk_style:
+            self._add_mstest(found.packages["mstest.testframework"].span)
+        found.files = self._files.all
+        if (config := locate(self._folder, self._program.setting("AppConfig") or "App.config")).is_file():
+            found.app_config = config
+        return found
 
-    def _add(self, item: Element) -> None:
-        kind, written = item.tag.rpartition("}")[2], item.get("Include") or item.get("Update") or ""
-        name = Path(written.replace("\\", "/")).stem if kind == "ProjectReference" else written.partition(",")[0]
-        path = locate(self._folder, unquote(_detail(item, "HintPath") or written))
-        is_framework = kind == "Reference" and _FRAMEWORK.fullmatch(name) and not _ONLY_NAMED_SYSTEM.fullmatch(name)
-        is_provided = CUDAFY_ASSEMBLY.fullmatch(name) or is_framework
-        is_copied = _detail(item, "CopyToOutputDirectory") not in ("", "Never")
-        self._found.uses_wpf |= name == "PresentationFramework"
-        if kind in ("EmbeddedResource", *_WPF_ITEMS) or is_copied:
-            self._add_files(item, written, kind if kind == "EmbeddedResource" or not is_copied else "None")
-        elif kind == "InternalsVisibleTo":
-            self._found.friends.append(self._expanded(written))
-        elif (
-            is_provided
-            or not written
-            or not kind.endswith("Reference")
-            or (path.suffix == ".csproj" and path.is_file())
-        ):
+    def _apply(self, item: Item) -> None:
+        if item.is_doubtful and item.action != "include":
             return
-        elif kind == "Reference" and path.is_file():
-            self._found.libraries.append(path)
-        elif kind == "PackageReference":
-            version = _detail(item, "VersionOverride") or _detail(item, "Version") or self._central_version(name)
-            self._add_package(Package(name, self._expanded(version), _span_of(written, self._source)))
-        elif not any(_comes_from(path, package) for package in self._listed):
-            self._found.diagnostics.append(not_carried_over(name, _span_of(written, self._source)))
-
-    def _add_files(self, item: Element, written: str, kind: str) -> None:
-        excludes = globs.split_list(self._expanded(item.get("Exclude", "")))
-        # `Update` reaches only the SDK's default items.
-        excludes += [] if item.get("Include") else ["bin/**", "obj/**"]
+        if item.is_doubtful:
+            message = f"{item.written} is carried over, though its condition needs MSBuild itself"
+            help = "if the build must not have it, remove it in Extra.props"
+            self._found.diagnostics.append(InputCode.UNEVALUATED.at(item.span, message, help))
+        if item.kind == "packagereference":
+            self._apply_package(item)
+        elif item.kind.endswith("reference"):
+            if item.action == "include":
+                self._add_reference(item)
         # Without its unknown property, `$(Root)/**` would name the whole disk.
-        if "@(" in written or not all(self._expanded(name) for name in re.findall(r"\$\(\w+\)", written)):
-            self._found.diagnostics.append(not_carried_over(written, _span_of(written, self._source)))
+        elif item.is_whole:
+            self._files.apply(item)
+        elif item.action != "remove":
+            self._found.diagnostics.append(not_carried_over(item.written, item.span))
+
+    def _add_reference(self, item: Item) -> None:
+        graph, name, hint = self._program.graph, item.assembly_name, unquote(item.detail("HintPath"))
+        project = graph.project_named(self._program.path, item)
+        if project and (key_of(project) in self._program.referenced or graph.is_cudafy(project)):
             return
-        for pattern in globs.split_list(self._expanded(written)):
-            before_wildcards = re.split(r"[*?]", pattern)[0]
-            root = locate(self._folder, unquote(before_wildcards[: before_wildcards.rfind("/") + 1]))
-            for path in filter(Path.is_file, globs.matching(self._folder, pattern, excludes)):
-                below = Path(os.path.relpath(path, root))
-                link = _for_file(self._expanded(_detail(item, "Link")), below).replace("\\", "/")
-                link = link or self._default_link(path, unquote(pattern), below)
-                logical_name = _for_file(self._expanded(_detail(item, "LogicalName")), below)
-                self._found.files[path] = LinkedFile(path, link, kind, logical_name)
+        self._found.uses_wpf |= name.lower() in _WPF
+        library, unpacked = locate(self._folder, hint or unquote(item.value)), _UNPACKED.search(hint)
+        if item.kind != "reference":
+            self._found.diagnostics.append(not_carried_over(project.stem if project else item.written, item.span))
+        elif CUDAFY_ASSEMBLY.fullmatch(name) or (_FRAMEWORK.fullmatch(name) and not _ONLY_NAMED_SYSTEM.fullmatch(name)):
+            return
+        elif name.lower() == _OLD_MSTEST:
+            self._add_mstest(item.span)
+        elif library.is_file():
+            self._found.libraries.append(library)
+            self._unpacked |= {unpacked[1].lower()} if unpacked else set()
+        elif unpacked:
+            self._add_package(Package(unpacked[1], unpacked[2], item.span))
+        else:
+            self._found.diagnostics.append(not_carried_over(name or item.written, item.span))
 
-    def _default_link(self, path: Path, written: str, below: Path) -> str:
-        """A file from outside the project's folder must not be copied to outside the output folder."""
-        file, folder = Path(os.path.abspath(path)), os.path.abspath(self._folder)
-        link = (file.relative_to(folder) if file.is_relative_to(folder) else below).as_posix()
-        return written if written.lower() == link.lower() else link
+    def _add_mstest(self, span: Span) -> None:
+        """Visual Studio gave an old project its test framework, or at least what runs the tests."""
+        self._found.packages |= {name.lower(): Package(name, version, span) for name, version in _MSTEST.items()}
 
-    def _add_default_items(self, files: list[Path]) -> None:
-        for path in files:
-            link = path.relative_to(self._folder).as_posix()
-            if path.suffix.lower() == ".resx":
-                self._found.files.setdefault(path, LinkedFile(path, link, "EmbeddedResource"))
-            elif path.suffix.lower() == ".xaml" and self._found.uses_wpf:
-                kind = "ApplicationDefinition" if link.lower() == "app.xaml" else "Page"
-                self._found.files.setdefault(path, LinkedFile(path, link, kind))
+    def _apply_package(self, item: Item) -> None:
+        packages = self._found.packages
+        for name in map(unquote, globs.split_list(item.value)):
+            version = item.detail("VersionOverride") or item.detail("Version")
+            if item.action == "include":
+                self._add_package(Package(name, version, item.span))
+            elif item.action == "remove":
+                packages.pop(name.lower(), None)
+            elif version and name.lower() in packages:
+                packages[name.lower()] = packages[name.lower()]._replace(version=version)
 
     def _add_package(self, package: Package) -> None:
-        if package.version:
-            self._found.packages.setdefault(package.name.lower(), package)
+        if CUDAFY_ASSEMBLY.fullmatch(package.name) or _REPLACED_BY_THE_SDK.fullmatch(package.name):
+            return
+        if version := package.version or self._later_version(package.name):
+            self._found.packages.setdefault(package.name.lower(), package._replace(version=version))
         else:
             self._found.diagnostics.append(not_carried_over(package.name, package.span))
 
@@ -169,38 +169,11 @@ class _Reader:
             message = f"left out, because this file is not valid XML: {error}"
             self._found.diagnostics.append(InputCode.SKIPPED_FILE.at(whole_file(path), message))
             return []
-        wanted = [name for name in listed if name and not CUDAFY_ASSEMBLY.fullmatch(name)]
-        return [Package(name, listed[name], _span_of(name, source)) for name in wanted]
+        starts = {name: source.text.find(f'"{name}"') + 1 for name in listed if name}
+        return [Package(name, listed[name], Span(source, start, start + len(name))) for name, start in starts.items()]
 
-    def _central_version(self, name: str) -> str:
-        path = nearest_above(self._folder, "Directory.Packages.props")
-        with suppress(ParseError):
-            for item in fromstring(read_source(path).text).iterfind(".//{*}PackageVersion") if path else ():
-                if item.get("Include", "").lower() == name.lower():
-                    return _detail(item, "Version")
-        return ""
-
-    def _expanded(self, text: str) -> str:
-        return re.sub(r"\$\((\w+)\)", lambda match: self._settings.get(match[1].lower(), ""), text)
-
-
-def _for_file(text: str, below: Path) -> str:
-    """Fills in `%(Filename)` and its kin. `below` is the part of the file's path that the wildcards matched."""
-    folders = "".join(f"{name}/" for name in below.parts[:-1])
-    values = {"filename": below.stem, "extension": below.suffix, "recursivedir": folders}
-    return re.sub(r"%\((\w+)\)", lambda match: values.get(match[1].lower(), match[0]), text)
-
-
-def _comes_from(library: Path, package: Package) -> bool:
-    """Old NuGet unpacks into `packages/NAME.VERSION/`."""
-    return f"{package.name}.{package.version}".lower() in map(str.lower, library.parts)
-
-
-def _span_of(written: str, source: Source) -> Span:
-    start = source.text.find(f'"{written}"') + 1
-    return Span(source, start, start + len(written))
-
-
-def _detail(item: Element, name: str) -> str:
-    """MSBuild takes an item's details as attributes or as children."""
-    return (item.get(name) or item.findtext(f"{{*}}{name}") or "").strip()
+    def _later_version(self, name: str) -> str:
+        """The version that central package management, or an `Update`, gives a reference that has none."""
+        items = [item for item in self._project.items if item.kind in ("packageversion", "packagereference")]
+        versions = [item.detail("Version") for item in items if item.value.lower() == name.lower()]
+        return next(filter(None, reversed(versions)), "")

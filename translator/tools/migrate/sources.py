@@ -22,10 +22,9 @@ def without_comments_and_text(code: str) -> str:
 class UserFile:
     """`unit` is None for a file with no outline. It is still compiled, since .NET may understand more than we do."""
 
-    def __init__(self, path: Path, unit: syntax.CompilationUnit | None, is_reference: bool) -> None:
+    def __init__(self, path: Path, unit: syntax.CompilationUnit | None) -> None:
         self.path = path
         self.source = unit.source if unit else Source(str(path), "")
-        self.is_reference = is_reference
         self.namespaces: set[str] = set()
         self.usings: list[tuple[str, Span]] = []
         """Each namespace that it imports."""

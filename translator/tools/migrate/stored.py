@@ -1,18 +1,62 @@
-"""The files that a stored translation was made from. While they are unchanged, a build needs no cs2cu."""
+"""The translations that `migrate` stores. While the files that they come from are unchanged, builds need no cs2cu."""
 
 import hashlib
+import re
+from contextlib import suppress
 from pathlib import Path
 
-from translator.frontend.program import Program
-from translator.support.reading import read_bytes
-from translator.tools.migrate.sources import UserFile
+from translator import pipeline
+from translator.frontend.csharp.frontend import read_found
+from translator.frontend.csharp.project import Inputs
+from translator.ir.depth import with_deep_stack
+from translator.support.diagnostics import TranslationError
+from translator.support.options import Options
+from translator.support.reading import read_bytes, read_source
+from translator.tools.migrate.program import UserProgram
 from translator.tools.package.catalog import Catalog
+from translator.tools.package.kernels import build_units
+
+_CONDITION = re.compile(r"^\s*#\s*(?:el)?if\b(.*)|\bConditional(?:Attribute)?\s*\((.*)", re.MULTILINE)
+_CONDITIONAL_CLASS = re.compile(r"\b(?:Debug|Trace)\b")
 
 
-def kernel_sources(program: Program, catalog: Catalog, files: list[UserFile]) -> dict[Path, list[str]]:
-    """Their hashes, by path."""
-    used = [file.path for file in files if file.source.path in program.paths_read]
-    return {path: _hashes_of(path) for path in [*used, *catalog.included]}
+class StoredTranslation:
+    """A project's kernels in one configuration. `code` is the C# that goes into its assembly."""
+
+    def __init__(self, path: Path, inputs: Inputs, options: Options) -> None:
+        self.kernels = pipeline.read_with(lambda: read_found(inputs, options.defines), str(path), options)
+        self.units = build_units(self.kernels, options)
+        self.catalog = with_deep_stack(Catalog)(self.kernels, self.units)
+        self.code = self.catalog.csharp(inputs.libraries)
+        used = [file.path for file in inputs.files if str(file.path) in self.kernels.paths_read]
+        self.sources = {path: _hashes_of(path) for path in [*used, *self.catalog.included]}
+        """The hashes of the files that it was made from."""
+
+
+def translate_each_configuration(program: UserProgram, options: Options) -> dict[str, StoredTranslation]:
+    """By configuration, the default first. Those that compile the same code share one translation."""
+    every = [each.inputs for each in program.configurations.values()]
+    tested = _tested_symbols({file.path for inputs in every for file in inputs.files}) if every[1:] else set()
+    by_sources: dict[object, StoredTranslation] = {}
+    found = {}
+    for name, configuration in program.configurations.items():
+        inputs = configuration.inputs
+        sources = tuple((file.path, file.project, file.symbols & tested) for file in inputs.files)
+        if sources not in by_sources:
+            by_sources[sources] = StoredTranslation(program.path, inputs, options)
+        found[name] = by_sources[sources]
+    return found
+
+
+def _tested_symbols(paths: set[Path]) -> set[str]:
+    """Every symbol that may change what the files mean."""
+    found = set()
+    for path in paths:
+        with suppress(TranslationError):
+            text = read_source(path).text
+            found |= {word for match in _CONDITION.finditer(text) for word in re.findall(r"\w+", match[0])}
+            found |= {name.upper() for name in _CONDITIONAL_CLASS.findall(text)}
+    return found
 
 
 def _hashes_of(path: Path) -> list[str]:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from translator import pipeline
 from translator.frontend.csharp.msbuild.listing import Listing
+from translator.frontend.csharp.project import find_inputs
 from translator.ir.depth import with_deep_stack
 from translator.support.authorship import refuse_to_replace_foreign
 from translator.support.codes.program import ProgramCode
@@ -21,7 +22,7 @@ class BuildStep:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._listing = listing = Listing(path)
+        listing = Listing(path)
         if listing.values("format") != [FORMAT]:
             raise RunError("this project's package is from another version of cs2cu; run `cs2cu init` on it again")
         options = Options(
@@ -41,9 +42,7 @@ class BuildStep:
         self.warnings = [item for item in found if item.severity is not Severity.NOTE and item not in self.errors]
 
     def write(self) -> None:
-        libraries = {str(file.path): file.library for file in self._listing.sources if file.library}
-        own = {str(file.path) for file in self._listing.sources if not file.library}
-        code = self._catalog.csharp({path: name for path, name in libraries.items() if path not in own})
+        code = self._catalog.csharp(find_inputs([self._path]).libraries)
         contents = {self._path.with_name("Kernels.g.cs"): code.encode()}
         refuse_to_replace_foreign(contents, "move it out of the build's folder")
         # MSBuild reads this list back, to translate again when one of the files changes.

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import Literal
 
 from translator.frontend.csharp.folders import files_under, is_csharp
 from translator.frontend.csharp.msbuild.evaluation import Project, read_project
@@ -43,14 +44,22 @@ class Setup:
         if not (self.root / FEED / package.file_name).exists():
             self._new[self.root / FEED / package.file_name] = package.data
         self._new[self.root / FEED / ".gitignore"] = _FEED_IGNORE
+        self.outcomes: dict[Path, Literal["added", "updated", "unchanged"]] = {}
+        """What happens to each project's reference."""
         for project in self.projects:
+            before, had_reference = self._open(project).data, bool(self._open(project).find(_REFERENCE))
             self._add_reference(project, package.version)
             self._add_feed(project)
+            is_same = self._open(project).data == before
+            self.outcomes[project] = "unchanged" if is_same else "updated" if had_reference else "added"
 
-    def write(self) -> None:
+    def write(self) -> bool:
+        """Returns whether any file changed."""
         refuse_to_replace_foreign(self._new, "move it, or name another folder")
         contents = self._new | {path: file.data for path, file in self._edited.items()}
-        write_files({path: data for path, data in contents.items() if not path.exists() or path.read_bytes() != data})
+        changed = {path: data for path, data in contents.items() if not path.exists() or path.read_bytes() != data}
+        write_files(changed)
+        return bool(changed)
 
     def _start_program(self, folder: Path) -> Path:
         name = re.sub(r"[^\w.-]+", "_", Path(os.path.abspath(folder)).name).strip(".") or "Program"
@@ -74,7 +83,7 @@ class Setup:
 
     def _problem(self, path: Path, project: Project) -> str:
         settings = project.properties
-        if settings.get("usingmicrosoftnetsdk") != "true":
+        if not project.is_sdk_style:
             return "is not an SDK-style project; use `cs2cu migrate` for it"
         for framework in re.findall(
             r"[^;\s]+", settings.get("targetframeworks") or settings.get("targetframework", "")

@@ -1,4 +1,4 @@
-"""Reads a .csproj in its default configuration. As in MSBuild, all properties are evaluated before any item."""
+"""Reads a .csproj in one configuration. As in MSBuild, all properties are evaluated before any item."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from translator.frontend.csharp.folders import locate
 from translator.frontend.csharp.msbuild import globs, sdk
 from translator.frontend.csharp.msbuild.conditions import Condition, UnevaluatedError
+from translator.frontend.csharp.msbuild.items import Item
 from translator.frontend.csharp.msbuild.properties import Properties, doubt, nearest_above
 from translator.ir.source import Span, whole_file
 from translator.support.codes.inputs import InputCode
@@ -22,6 +23,8 @@ _DECISIVE = ("compile", "projectreference", "using", "import")
 
 _TOOLSET = re.compile(r"\$\((MSBuild(Tools|Bin|Extensions|SDKs)Path\w*|VSToolsPath|RoslynTargetsPath)\)", re.I)
 _CONDITIONS_BESIDE_THEIR_FILE = ("propertygroup", "import", "importgroup")
+_ACTIONS = ("include", "update", "remove")
+_CONFIGURATION = re.compile(r"'\$\(Configuration\)(?:\|\$\(Platform\))?'\s*==\s*'([^'|$]+)\|?([^'$]*)'", re.I)
 _MAX_NESTING = 64
 _DEFAULT_ITEMS = Element("ItemGroup")
 """Holds the place of the SDK's own items among the project's."""
@@ -41,8 +44,24 @@ class Project:
     """The value of each property, by its name in lower case."""
     cuda_files: list[Path] = field(default_factory=list)
     """The .cu files that it lists, as items of any kind."""
-    has_friends: bool = False
-    """One of its items makes an `InternalsVisibleTo` attribute."""
+    items: list[Item] = field(default_factory=list)
+    """All but its `Compile` and `Using` items, in order."""
+    configurations: list[str] = field(default_factory=list)
+
+    @property
+    def is_sdk_style(self) -> bool:
+        return self.properties.get("usingmicrosoftnetsdk") == "true"
+
+    @property
+    def is_program(self) -> bool:
+        return self.properties.get("outputtype", "").lower() in ("exe", "winexe")
+
+    @property
+    def friends(self) -> list[str]:
+        """The assemblies that its items name in an `InternalsVisibleTo` attribute."""
+        names = [item.value for item in self.items if item.kind == "internalsvisibleto"]
+        names += [item.detail("_Parameter1") for item in self.items if "internalsvisibleto" in item.value.lower()]
+        return [unquote(name).partition(",")[0].strip() for listed in names for name in globs.split_list(listed)]
 
 
 class _Placed(NamedTuple):
@@ -50,23 +69,43 @@ class _Placed(NamedTuple):
     file: Path
 
 
-def read_project(path: Path) -> Project:
-    """Raises TranslationError if the project, or a file that it imports, cannot be read."""
-    return _Evaluation(path).project()
+def read_project(path: Path, configuration: str = "", solution: Path | None = None) -> Project:
+    """A project that lacks `configuration` is read in its default one.
+
+    Raises TranslationError if the project, or a file that it imports, cannot be read.
+    """
+    given = {"solutiondir": globs.escaped(os.path.abspath(solution.parent)) + "/"} if solution else {}
+    evaluation = _Evaluation(path, given)
+    project = evaluation.project()
+    if configuration.lower() in map(str.lower, project.configurations):
+        given["configuration"] = configuration
+    chosen = given.get("configuration", project.properties["configuration"])
+    platforms = [platform for name, platform in evaluation.choices if name.lower() == chosen.lower()]
+    # When an old project's default platform has been deleted, only its solution says which of the others to build.
+    is_offered = {"", project.properties["platform"].lower()} & set(map(str.lower, platforms))
+    if platforms and not is_offered and not project.is_sdk_style:
+        given["platform"] = platforms[0]
+    return _Evaluation(path, given).project() if given.keys() - {"solutiondir"} else project
 
 
 class _Evaluation:
-    def __init__(self, path: Path) -> None:
+    """`given` are properties that the project cannot change, as those of MSBuild's command line."""
+
+    def __init__(self, path: Path, given: dict[str, str]) -> None:
         self._path = path
         self._folder = path.parent
+        self._given = dict(given)
         self._properties = Properties(path)
+        self._properties.values |= given
+        self.choices: list[tuple[str, str]] = []
+        """Each configuration that a condition asks about, with its platform or ""."""
         self._item_groups: list[_Placed] = []
         self._imported = {os.path.realpath(path)}
         self._warnings: list[Diagnostic] = []
         self._is_sdk = self._has_begun = self._has_ended = False
 
     def project(self) -> Project:
-        root = _parse(self._path)
+        root = parse_project(self._path)
         self._is_sdk = "Sdk" in root.attrib or any(_tag(element) == "sdk" for element in root)
         if self._is_sdk:
             self._begin()
@@ -80,10 +119,15 @@ class _Evaluation:
             if group is _DEFAULT_ITEMS:
                 self._add_default_items(project, usings)
                 continue
-            for item in group if self._holds(group, file) else []:
-                if self._holds(item, file):
+            for item in group:
+                if _tag(item) in _DECISIVE and self._holds(group, file, item) and self._holds(item, file):
                     self._apply(_Placed(item, file), project, usings)
+                if _tag(item) not in ("compile", "using"):
+                    self._record(_Placed(item, file), group, project)
         project.usings = list(usings.values())
+        listed = (self._properties.get("configurations") or "Debug;Release") if self._is_sdk else ""
+        project.configurations = list(dict.fromkeys([*globs.split_list(listed), *(name for name, _ in self.choices)]))
+        self._properties.set_defaults(configuration="Debug", platform="AnyCPU")
         return project
 
     def _begin(self) -> None:
@@ -94,6 +138,7 @@ class _Evaluation:
         self._import_nearest("Directory.Build.props")
         properties.set_defaults(baseintermediateoutputpath="obj/")
         if self._is_sdk:
+            self._import_nearest("Directory.Packages.props")
             name = properties.get("msbuildprojectname")
             properties.set_defaults(configuration="Debug", platform="AnyCPU", outputtype="Library")
             properties.set_defaults(
@@ -169,14 +214,19 @@ class _Evaluation:
 
     def _holds(self, element: Element, file: Path, decides: Element | None = None) -> bool:
         """Evaluates the element's condition. `decides` is what depends on the answer, if that is more than itself."""
+        holds, doubts = self._answer(element, file)
+        self._cast_doubt(doubts, element if decides is None else decides)
+        return holds
+
+    def _answer(self, element: Element, file: Path) -> tuple[bool, list[Diagnostic]]:
         condition, doubts = element.get("Condition", ""), list[Diagnostic]()
+        self.choices += _CONFIGURATION.findall(condition)
         folder = file.parent if _tag(element) in _CONDITIONS_BESIDE_THEIR_FILE else self._folder
         try:
             holds = Condition(condition, lambda text: self._properties.expand(text, file, doubts), folder).holds()
         except UnevaluatedError:
             holds, doubts = False, [_left_out(condition, _Placed(element, file))]
-        self._cast_doubt(doubts, element if decides is None else decides)
-        return holds
+        return holds, doubts
 
     def _evaluate(self, parent: Element, file: Path, depth: int) -> None:
         if depth > _MAX_NESTING:
@@ -191,7 +241,7 @@ class _Evaluation:
                 if branch is not None:
                     self._evaluate(branch, file, depth + 1)
             elif tag == "propertygroup" and self._holds(element, file):
-                for setting in element:
+                for setting in (each for each in element if _tag(each) not in self._given):
                     placed = _Placed(setting, file)
                     if self._holds(setting, file) and (value := self._value(setting.text or "", placed)) is not None:
                         self._properties.values[_tag(setting)] = value
@@ -230,28 +280,46 @@ class _Evaluation:
     def _import(self, file: Path, depth: int) -> None:
         if os.path.realpath(file) not in self._imported:
             self._imported.add(os.path.realpath(file))
-            self._evaluate(_parse(file), file, depth + 1)
+            self._evaluate(parse_project(file), file, depth + 1)
+
+    def _record(self, placed: _Placed, group: Element, project: Project) -> None:
+        """Keeps an item unless its condition is known to be false."""
+        element, file = placed
+        answers = [self._answer(each, file) for each in (group, element)]
+        texts = {name.lower(): text for name, text in element.attrib.items() if name != "Condition"}
+        action = next((name for name in _ACTIONS if name in texts), None)
+        if action is None or not all(holds or doubts for holds, doubts in answers):
+            return
+        texts |= {_tag(child): child.text or "" for child in element if self._answer(child, file)[0]}
+        details = {name: self._quietly(text, file) for name, text in texts.items()}
+        written, value = texts[action], details.pop(action)
+        is_whole = bool(value) and all(self._quietly(name, file) for name in re.findall(r"\$\(\w+\)", written))
+        is_doubtful = not all(holds for holds, _ in answers)
+        project.items.append(Item(_tag(element), action, written, value, details, file, is_whole, is_doubtful))
+        if action == "include" and ".cu" in written.lower() and not is_doubtful:
+            project.cuda_files += [path for path in self._files(value, "") if path.suffix.lower() == ".cu"]
+
+    def _quietly(self, text: str, file: Path) -> str:
+        """The value of a text that has no bearing on the sources, or "" if it needs MSBuild itself."""
+        try:
+            return self._properties.expand(text, file, []).strip()
+        except UnevaluatedError:
+            return ""
 
     def _apply(self, placed: _Placed, project: Project, usings: dict[str, str]) -> None:
         item, tag = placed.element, _tag(placed.element)
-        if tag not in _DECISIVE:
-            project.has_friends |= "internalsvisibleto" in tag + item.get("Include", "").lower()
-            if ".cu" in item.get("Include", "").lower():
-                listed = self._files(self._value(item.get("Include", ""), placed) or "", "")
-                project.cuda_files += [file for file in listed if file.suffix.lower() == ".cu"]
-            return
+        settings = {_local_name(child): child.text or "" for child in item} | item.attrib
         include, exclude, remove = (
             self._value(item.get(name, ""), placed) or "" for name in ("Include", "Exclude", "Remove")
         )
         if tag == "using":
-            settings = {_local_name(child): child.text or "" for child in item} | item.attrib
             kind = "static " if settings.get("Static", "").lower() == "true" else ""
             alias = f"{settings['Alias']} = " if settings.get("Alias") else ""
             for name in map(unquote, globs.split_list(include)):
                 usings[alias + name] = f"global using {kind}{alias}{name};"
             for name in map(unquote, globs.split_list(remove)):
                 usings.pop(name, None)
-        else:
+        elif settings.get("ReferenceOutputAssembly", "").strip().lower() != "false":
             files = project.files if tag == "compile" else project.references
             files += self._files(include, exclude)
             if remove:
@@ -285,7 +353,8 @@ def _tag(element: Element) -> str:
     return _local_name(element).lower()
 
 
-def _parse(file: Path) -> Element:
+def parse_project(file: Path) -> Element:
+    """Raises TranslationError."""
     source = read_source(file)
     try:
         root = fromstring(source.text)

@@ -731,9 +731,9 @@ class CompilationUnit:
     """The syntax errors that made the outline drop some device code."""
     is_reference: bool = False
     """It belongs to a referenced project: its types may be used, but its kernels were not asked for."""
-    projects: tuple[str, ...] = ()
-    """The projects that compile it, if any is known. It is read as the first of them reads it."""
-    unseen: frozenset[str] = frozenset()
-    """The projects whose types it cannot mean, because its own is compiled without them."""
-    hides_internals: bool = False
-    """Its project has no `InternalsVisibleTo`, so other projects see only its public types."""
+    project: str | None = None
+    """The project that compiles it, if that is known."""
+    sees: frozenset[str] = frozenset()
+    """The other projects whose public types it may use."""
+    sees_internals: frozenset[str] = frozenset()
+    """Those of them that name its assembly in an `InternalsVisibleTo`."""

@@ -12,9 +12,10 @@ namespace Cs2cu;
 /// <summary>Overwrites with spaces all that the kernels do not reach. What is left keeps its line and column.</summary>
 internal sealed class Cutter(CSharpCompilation whole, Reach reach)
 {
-    public CSharpCompilation Cut()
+    /// <param name="references">The project's own, with each library already cut.</param>
+    public CSharpCompilation Cut(IEnumerable<MetadataReference> references)
     {
-        CSharpCompilation cut = Erase(whole, root => root.ChildNodes().SelectMany(Unreached));
+        CSharpCompilation cut = Erase(whole, root => root.ChildNodes().SelectMany(Unreached)).WithReferences(references);
         return Erase(cut, root => root
             .DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax)
             .Where(node =>

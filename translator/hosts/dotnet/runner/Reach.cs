@@ -17,16 +17,16 @@ internal sealed class Reach
         ["Equals", "GetHashCode", "Deconstruct", "GetEnumerator", "MoveNext", "Current", "GetPinnableReference",
             "Slice", "Length", "Count"];
 
-    private readonly Compilation compilation;
+    private readonly IReadOnlyList<Compilation> projects;
     private readonly Dictionary<SyntaxTree, SemanticModel> models = [];
     private readonly HashSet<ISymbol> reached = new(BySymbol), instantiated = new(BySymbol), setByHost;
     /// <summary>The interfaces that kept code names, as in a constraint. They may be .NET's own.</summary>
     private readonly HashSet<ISymbol> named = new(BySymbol);
     private readonly Queue<ISymbol> pending = new();
 
-    public Reach(Compilation compilation, IEnumerable<ISymbol> kernels, IEnumerable<ISymbol> setByHost)
+    public Reach(IReadOnlyList<Compilation> projects, IEnumerable<ISymbol> kernels, IEnumerable<ISymbol> setByHost)
     {
-        this.compilation = compilation;
+        this.projects = projects;
         this.setByHost = new(setByHost, BySymbol);
         foreach (ISymbol kernel in kernels)
             Add(kernel);
@@ -48,7 +48,8 @@ internal sealed class Reach
 
     public SemanticModel Model(SyntaxNode node) =>
         models.TryGetValue(node.SyntaxTree, out SemanticModel? model) ? model
-        : models[node.SyntaxTree] = compilation.GetSemanticModel(node.SyntaxTree);
+        : models[node.SyntaxTree] =
+            projects.First(project => project.ContainsSyntaxTree(node.SyntaxTree)).GetSemanticModel(node.SyntaxTree);
 
     /// <summary>Only CudafyFor and .NET's own attributes, such as StructLayout, change what code means.</summary>
     public bool Matters(AttributeSyntax attribute) =>
@@ -93,7 +94,7 @@ internal sealed class Reach
     };
 
     private bool IsUsers(ISymbol symbol) =>
-        symbol is not IErrorTypeSymbol && BySymbol.Equals(symbol.ContainingAssembly, compilation.Assembly);
+        symbol is not IErrorTypeSymbol && projects.Any(project => BySymbol.Equals(symbol.ContainingAssembly, project.Assembly));
 
     private void AddValue(ITypeSymbol? type)
     {

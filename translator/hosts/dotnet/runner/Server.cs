@@ -13,18 +13,25 @@ namespace Cs2cu;
 
 internal sealed record SourceFile(string Path, string Text, string[] Symbols);
 
+/// <param name="Project">Its index among the projects of the build.</param>
+/// <param name="IsHidden">Its types cannot be named, since the reference is not direct.</param>
+internal sealed record ProjectReference(int Project, bool IsHidden);
+
+internal sealed record Project(string Name, SourceFile[] Files, ProjectReference[] References, string[] Friends);
+
 /// <summary>A member, by the offset of a character within its declaration.</summary>
 internal sealed record Position(string Path, int Offset);
 
 /// <summary>Lines and columns count from 1.</summary>
 internal sealed record Problem(string Message, string? Path = null, int Line = 1, int Column = 1);
 
+/// <param name="Projects">The last holds the kernels, and each refers only to earlier ones.</param>
 /// <param name="SetByHost">Constant memory whose initialiser, if it has one, is host code.</param>
-internal sealed record BuildRequest(SourceFile[] Files, Position[] Kernels, Position[] SetByHost, string Output);
+internal sealed record BuildRequest(Project[] Projects, Position[] Kernels, Position[] SetByHost, string Output);
 
 internal sealed record Value(string Layout, byte[] Bytes);
 
-internal sealed record ConstantValue(string Scope, string Name, Value Value);
+internal sealed record ConstantValue(string[] Assemblies, string Scope, string Name, Value Value);
 
 internal sealed record Region(ulong Address, int Size, bool IsWritten);
 
@@ -114,7 +121,9 @@ internal sealed class Server(string referenceFolder)
         byte[][] arguments = [.. EmulatedGrid.DataParameters(kernel).Zip(request.Arguments,
             (parameter, value) => Checked(parameter.Name!, parameter.ParameterType, value))];
         var constants = request.Constants
-            .Select(constant => (Field: Members.StaticField(assembly, constant.Scope, constant.Name), constant.Value))
+            .SelectMany(constant => AssemblyLoadContext.GetLoadContext(assembly)!.Assemblies
+                .Where(home => constant.Assemblies.Contains(home.GetName().Name))
+                .Select(home => (Field: Members.StaticField(home, constant.Scope, constant.Name), constant.Value)))
             .Where(constant => constant.Field is not null) // The cut drops what no kernel reads.
             .Select(constant =>
                 (constant.Field!, Checked(constant.Field!.Name, constant.Field.FieldType, constant.Value)));
@@ -150,7 +159,11 @@ internal sealed class Server(string referenceFolder)
                 AssemblyLoadContext.GetLoadContext(old)!.Unload();
             loaded.Clear();
         }
-        return loaded[path] = new AssemblyLoadContext(path, isCollectible: true).LoadFromAssemblyPath(path);
+        var context = new AssemblyLoadContext(path, isCollectible: true);
+        assembly = context.LoadFromAssemblyPath(path);
+        foreach (string library in assembly.GetManifestResourceNames().Where(name => name != KernelEntry.Resource))
+            context.LoadFromStream(assembly.GetManifestResourceStream(library)!);
+        return loaded[path] = assembly;
     }
 
     /// <summary>The innermost line of the user's code that an exception passed through.</summary>

@@ -1,0 +1,125 @@
+"""What `cs2cu migrate` makes of the things that real project files hold. None of this needs .NET."""
+
+from pathlib import Path
+from xml.etree.ElementTree import parse
+
+import pytest
+
+pytestmark = [pytest.mark.nvrtc, pytest.mark.usefixtures("without_sdk")]
+
+KERNEL = "using Cudafy;\npublic class K { [Cudafy] public static void One(int[] o) { o[0] = 1; } }\n"
+MAIN = "class Program { static void Main() { new K(); } }"
+TO_LIBRARY = '<ProjectReference Include="../lib/Lib.csproj" />'
+
+
+def project(files, items="", *, kind="Exe", rest=""):
+    settings = f"<PropertyGroup><OutputType>{kind}</OutputType></PropertyGroup>"
+    return f'<Project>{settings}{rest}<ItemGroup><Compile Include="{files}" />{items}</ItemGroup></Project>'
+
+
+def configuration(name, symbols):
+    condition = f"'$(Configuration)|$(Platform)' == '{name}'"
+    return f'<PropertyGroup Condition="{condition}"><DefineConstants>{symbols}</DefineConstants></PropertyGroup>'
+
+
+def values(path, kind, name="Include"):
+    return [item.get(name) for item in parse(path).iter(kind)]
+
+
+@pytest.fixture
+def migrate(cs2cu, folder):
+    def migrate(files, source="app/App.csproj"):
+        folder({"app/K.cs": KERNEL, **files})
+        result = cs2cu("migrate", source, "-o", "new", "--force")
+        assert result.exit_code == 0, result.stderr
+        return Path("new/report.md").read_text(encoding="utf-8")
+
+    return migrate
+
+
+def test_items_follow_their_conditions_and_come_from_imports(migrate):
+    items = """<PackageReference Include="Never" Version="1" Condition="'$(Flavour)' == 'other'" />
+        <PackageReference Include="Unsure" Version="2" Condition="$([MSBuild]::IsOSPlatform('Linux'))" />
+        <PackageReference Include="Dropped" Version="1" /><PackageReference Remove="Dropped" />
+        <PackageReference Update="Shared" Version="$(Flavour)" />
+        <Reference Include="Fast"><HintPath Condition="true">$(Libraries)a.dll</HintPath>
+            <HintPath Condition="false">b.dll</HintPath></Reference>"""
+    imported = """<Project>
+        <PropertyGroup><Flavour>3.1</Flavour><Libraries>$(MSBuildThisFileDirectory)</Libraries></PropertyGroup>
+        <ItemGroup><PackageReference Include="Shared" Version="1" />
+            <EmbeddedResource Include="$(MSBuildThisFileDirectory)data/in.txt" /></ItemGroup></Project>"""
+    files = dict.fromkeys(["common/a.dll", "app/b.dll", "common/data/in.txt"], "")
+    files["app/App.csproj"] = project("K.cs", items, rest='<Import Project="../common/All.props" />')
+    report = migrate({**files, "common/All.props": imported})
+    packages = zip(
+        *(values("new/App.csproj", "PackageReference", name) for name in ("Include", "Version")), strict=True
+    )
+    assert dict(packages) == {"Shared": "3.1", "Unsure": "2"}
+    assert "App.csproj:2 | W0007 | Unsure is carried over" in report
+    assert values("new/App.csproj", "Reference") == ["../common/a.dll"]
+    assert values("new/App.csproj", "EmbeddedResource", "Link") == ["data/in.txt"]
+
+
+def test_each_configuration_has_its_own_symbols_and_kernels(migrate):
+    default = (
+        "<PropertyGroup><Configuration Condition=\"'$(Configuration)' == ''\">Debug</Configuration></PropertyGroup>"
+    )
+    symbols = {"Debug|x64": "DEBUG", "Release|x64": "FAST", "Idle|x64": "UNUSED"}
+    rest = default + "".join(configuration(*each) for each in symbols.items())
+    kernel = KERNEL.replace("= 1;", "=\n#if FAST\n7002\n#else\n7001\n#endif\n;")
+    migrate({"app/App.csproj": project("K.cs", rest=rest), "app/K.cs": kernel})
+    assert [each.text for each in parse("new/App.csproj").iter("DefineConstants")] == ["DEBUG;", "FAST;", "UNUSED;"]
+    stored = {each.get("Condition"): each.text for each in parse("new/Cudafy/Kernels.targets").iter("StoredKernels")}
+    assert list(stored) == [None, "'$(Configuration)' == 'Release'"]
+    default, release = (Path("new/Cudafy", name).read_text(encoding="utf-8") for name in stored.values())
+    assert ("7001" in default, "7002" in default, "7002" in release) == (True, False, True)
+
+
+def test_an_assembly_keeps_its_name(migrate):
+    name = "<PropertyGroup><AssemblyName>My App</AssemblyName></PropertyGroup>"
+    migrate({"app/App.csproj": project("K.cs", rest=name)})
+    assert parse("new/My_App.csproj").findtext(".//AssemblyName") == "My App"
+
+
+def test_an_old_test_project_gets_its_packages(migrate):
+    items = r"""<Reference Include="Microsoft.VisualStudio.QualityTools.UnitTestFramework, Version=10.1.0.0" />
+        <Reference Include="Moq"><HintPath>..\packages\Moq.4.2.1\lib\Moq.dll</HintPath></Reference>"""
+    listed = '<packages><package id="Microsoft.Net.Compilers" version="1.0.0" /></packages>'
+    migrate({"app/App.csproj": project("K.cs", items, kind="Library"), "app/packages.config": listed})
+    expected = ["MSTest.TestFramework", "MSTest.TestAdapter", "Microsoft.NET.Test.Sdk", "Moq"]
+    assert values("new/App.csproj", "PackageReference") == expected
+
+
+def test_a_librarys_file_for_windows_is_left_out_unless_the_program_needs_it(migrate):
+    files = {f"lib/{name}.cs": f"using System.Windows.Forms; public class {name} : Form {{ }}" for name in "AB"}
+    files["lib/Lib.csproj"] = project("A.cs;B.cs", kind="Library")
+    files["app/Main.cs"] = MAIN.replace("new K", "new A")
+    migrate({**files, "app/App.csproj": project("K.cs;Main.cs", TO_LIBRARY)})
+    assert [each is None for each in values("new/Lib/Lib.csproj", "Compile", "Condition")] == [True, True, False]
+
+
+def test_a_library_that_is_split_off_inherits_the_programs_extra_settings(migrate):
+    extra = """<Project><PropertyGroup><NoWarn>1</NoWarn><OutputType>WinExe</OutputType></PropertyGroup><ItemGroup>
+        <Reference Include="A"><HintPath>dlls/A.dll</HintPath></Reference>
+        <Reference Include="$(MSBuildThisFileDirectory)B.dll" /><PackageReference Include="C.dll" Version="1" />
+        <Compile Include="Own.cs" /><Compile Remove="../lib/Bad.cs" /></ItemGroup></Project>"""
+    files = {"app/App.csproj": project("K.cs", TO_LIBRARY), "lib/Lib.csproj": project("L.cs", kind="Library")}
+    migrate({**files, "lib/L.cs": "class L { }", "new/Extra.props": extra})
+    assert Path("new/Extra.props").read_text(encoding="utf-8") == extra
+    copy = Path("new/Lib/Extra.props")
+    assert [each.tag for each in parse(copy).find("PropertyGroup")] == ["NoWarn"]
+    assert values(copy, "Reference") == ["A", "$(MSBuildThisFileDirectory)/../B.dll"]
+    assert (parse(copy).findtext(".//HintPath"), values(copy, "PackageReference")) == ("../dlls/A.dll", ["C.dll"])
+    assert values(copy, "Compile", "Remove") == ["../../lib/Bad.cs"]
+    copy.write_text("mine", encoding="utf-8")
+    migrate({})
+    assert copy.read_text(encoding="utf-8") == "mine"
+
+
+def test_a_library_may_be_named_like_our_folders_and_share_a_class_name(migrate):
+    files = {"app/App.csproj": project("K.cs", '<ProjectReference Include="../lib/Kernels.csproj" />')}
+    files |= {"lib/Kernels.csproj": project("K.cs", kind="Library"), "lib/K.cs": KERNEL.replace("One", "Two")}
+    migrate(files)
+    assert values("new/App.csproj", "ProjectReference")[1:] == ["Kernels-2/Kernels-2.csproj"]
+    assert "Two" in Path("new/kernels/K-2.cu").read_text(encoding="utf-8")
+    assert "One" in Path("new/kernels/K.cu").read_text(encoding="utf-8")
