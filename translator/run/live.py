@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache, update_wrapper
 from inspect import CO_VARARGS, signature
 from types import FunctionType
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -25,18 +25,19 @@ from translator.run.untyped import UntypedKernel
 from translator.support.errors import ArgumentError
 from translator.support.options import Options
 
+T = TypeVar("T")
 Observer: TypeAlias = Callable[["LiveKernel", Dim3, Dim3, tuple[Any, ...], int], None]
 """Takes what `launch` takes, before the launch."""
 
 
-class _Overloads(dict[tuple[Type, ...], Kernel]):
-    """Kernels by the types of their parameters, which may also be given as a signature."""
+class _BySignature(dict[tuple[Type, ...], T]):
+    """Its keys are the types of a kernel's parameters, which may also be given as a signature."""
 
-    def __init__(self, jitted: Jitted, kernels: dict[tuple[Type, ...], Kernel]) -> None:
-        super().__init__(kernels)
+    def __init__(self, jitted: Jitted, items: dict[tuple[Type, ...], T]) -> None:
+        super().__init__(items)
         self._jitted = jitted
 
-    def __missing__(self, signature: object) -> Kernel:
+    def __missing__(self, signature: object) -> T:
         [types] = declared_types(replace(self._jitted, signatures=[signature]))
         if types not in self:
             raise KeyError(signature)
@@ -72,7 +73,7 @@ class LiveKernel(UntypedKernel):
     def overloads(self) -> dict[tuple[Type, ...], Kernel]:
         """The kernel for each declared signature, or else for each list of types that it has been given."""
         declared = {types: self._load(types) for types in declared_types(self.jitted)}
-        return _Overloads(self.jitted, declared or self._loaded)
+        return _BySignature(self.jitted, declared or self._loaded)
 
     @property
     def signatures(self) -> list[tuple[Type, ...]]:
@@ -81,7 +82,7 @@ class LiveKernel(UntypedKernel):
     def inspect_asm(self, signature: object = None) -> str | dict[tuple[Type, ...], str]:
         """The PTX for one of `overloads`, or else for each. It needs NVRTC, but no GPU."""
         if signature is None:
-            return {types: _ptx_of(kernel) for types, kernel in self.overloads.items()}
+            return _BySignature(self.jitted, {types: _ptx_of(kernel) for types, kernel in self.overloads.items()})
         return _ptx_of(self.overloads[signature])  # type: ignore[index]
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
@@ -104,6 +105,12 @@ class LiveKernel(UntypedKernel):
         """Translates and compiles the kernel for these arguments now, without launching it."""
         self.specialized(arguments)
         return self
+
+    def recompile(self) -> None:
+        """Translates it again for the types that it has been given, with the values that its names have now."""
+        self.jitted.frozen, self._loaded = None, {}
+        self.jitted.freeze()
+        self._translate_again()
 
     def __reduce__(self) -> str:
         """It is pickled by name, as a function is."""

@@ -63,6 +63,12 @@ class UntypedKernel(Kernel):
             return self._for_types(tuple(map(self._type_with_strides, arguments)), arguments)
         return self._by_layout.setdefault(layout, kernel)
 
+    def _translate_again(self) -> None:
+        with self._translating:
+            known, self._by_types, self._by_layout, self.shortcut = self._by_types, {}, {}, None
+        for types in known:
+            self._for_types(types, ())
+
     def _for_types(self, types: tuple[Type, ...], arguments: tuple[Any, ...]) -> TypedKernel:
         with self._translating:
             if types not in self._by_types:

@@ -360,3 +360,30 @@ def test_a_signature_takes_any_layout_and_a_number_that_loses_no_bit(monkeypatch
     for given in (1 << 32, 2.5, math.nan):
         with pytest.raises(cs2cu.ArgumentError, match="'number'"):
             store[1, 1](out, given)
+
+
+@pytest.mark.parametrize("signature", [None, "void(float64[:], int64)"])
+def test_recompile_reads_the_names_again(signature, backend, monkeypatch):
+    monkeypatch.setenv("CS2CU_BACKEND", backend)
+    gain = 2
+
+    @cuda.jit(signature)
+    def store(out, at):
+        out[at] = gain
+
+    out, launch = cuda.device_array(3), store[1, 1]
+    launch(out, 0)
+    gain = 3
+    launch(out, 1)
+    store.recompile()
+    gain = 4
+    launch(out, 2)
+    assert out.copy_to_host().tolist() == [2, 2, 3]
+
+
+def test_an_array_with_no_axes_is_an_index_beside_one_that_is_written():
+    def pick(out, chosen, at):
+        chosen[()] = TABLE[at]
+
+    result(pick, chosen := np.array(0.0), np.array(2))
+    assert chosen == 2

@@ -76,6 +76,11 @@ def subscript(frame: Frame, owner: Value, index: Value) -> Value:
     raise frame.wrong_type(f"{type_name(owner.type)} cannot be indexed with {type_name(index.type)}")
 
 
+def as_number(frame: Frame, value: Value) -> Value:
+    """The element of an array with no axes. Any other value stays as it is."""
+    return _index_array(frame, value, []) if isinstance(value, Strided) and not value.extents else value
+
+
 def record_field(frame: Frame, record: Record, name: str) -> Value:
     member = _field_named(frame, record.type, name)
     whole = ir.Member(member.type, record.place, member, span=frame.span)
@@ -130,6 +135,7 @@ def _is_whole_axis(index: Value) -> bool:
 
 def _index_array(frame: Frame, array: Array | Strided, indices: list[Value]) -> Value:
     rank = array.type.rank
+    indices = [as_number(frame, index) for index in indices]
     for at, index in enumerate(indices):
         if isinstance(index, Static) and index.value is ...:
             indices[at : at + 1] = [_WHOLE_AXIS] * (rank - len(indices) + 1)

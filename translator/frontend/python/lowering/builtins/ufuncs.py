@@ -42,7 +42,7 @@ def _universal(name: str, count: int, of_numbers: Lowering, frame: Frame, *given
     if named or len(given) not in (count, count + 1):
         message = f"numpy.{name}() takes {count} operand{'s' if count > 1 else ''} and an output array, by position"
         raise frame.refusal(PythonCode.WRONG_ARGUMENTS, message)
-    operands = [_as_number(frame, value) for value in given[:count]]
+    operands = [arrays.as_number(frame, value) for value in given[:count]]
     out = given[count] if given[count:] and not is_none(given[count]) else None
     if out is None and all(isinstance(value, Plain) and value.type in NUMBERS for value in operands):
         return of_numbers(frame, *operands)
@@ -55,10 +55,6 @@ def _universal(name: str, count: int, of_numbers: Lowering, frame: Frame, *given
     *operands, out = frame.reusable(Tuple((*operands, out))).items
     frame.compiler.call_library(frame, "arrays", "apply", [Static(Symbol(f"numpy.{name}")), out, *operands])
     return out
-
-
-def _as_number(frame: Frame, value: Value) -> Value:
-    return arrays.subscript(frame, value, Tuple(())) if isinstance(value, Strided) and not value.extents else value
 
 
 def _common_type(frame: Frame, values: Sequence[Value]) -> Type:
