@@ -47,9 +47,14 @@ def _range_of(array: NDArray[Any]) -> object:
     return {"low": finite.min().item(), "high": finite.max().item()} if finite.size else True
 
 
+def _flat(field: Any) -> object:
+    """A case file lists the elements of an array in a record along one axis."""
+    return (field.ravel() if field.ndim else field).tolist()
+
+
 def _json(value: Any, name: str) -> object:
     if isinstance(value, np.void) and value.dtype.names:
-        return {field: _json(value[field].tolist(), name) for field in value.dtype.names}
+        return {field: _json(_flat(value[field]), name) for field in value.dtype.names}
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, complex):

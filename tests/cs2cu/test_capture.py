@@ -157,3 +157,21 @@ def test_the_types_under_numba_cuda_are_there_and_other_modules_are_refused(capt
     done = capture(text + "import numba.cuda.compiler", "4")
     assert done.stdout == "16.0 []\n"
     assert "has no module 'numba.cuda.compiler'" in done.stderr
+
+
+NAMED = """
+import numpy as np
+from numba import cuda
+
+SCALE = cuda.to_device(np.ones(2))
+
+@cuda.jit
+def shift(out):
+    out[cuda.grid(1)] = SCALE[1 - cuda.grid(1)]
+
+shift[1, 2](SCALE)
+"""
+
+
+def test_verify_sees_a_race_with_an_array_that_the_kernel_names(capture):
+    assert "data race" in capture(NAMED, flags=["--verify"]).stderr

@@ -22,7 +22,7 @@ from translator.ir.types import (
     Type,
     holds_references,
 )
-from translator.run.arguments.dtypes import complex_dtype, dtype_of
+from translator.run.arguments.dtypes import complex_dtype, dtype_of, with_complex_numbers
 
 Entry: TypeAlias = dict[str, Any]
 """The JSON object that describes one argument."""
@@ -162,7 +162,7 @@ class Maker:
 
     def _file(self, name: Any, type: ArrayType, shape: tuple[int, ...] | None, where: str) -> NDArray[Any]:
         array, wanted = load_array(file_named(self._folder, name, where), where), dtype_of(type.element)
-        if (as_complex := complex_dtype(type.element)) is not None and array.dtype == as_complex:
+        if array.dtype == with_complex_numbers(type.element):
             array = np.ascontiguousarray(array).view(wanted)
         if array.dtype != wanted:
             raise BadEntry(where, f"{name} holds {array.dtype}, but the kernel takes {type.element!r}")
