@@ -163,7 +163,7 @@ NAMED = """
 import numpy as np
 from numba import cuda
 
-SCALE = cuda.to_device(np.ones(2))
+SCALE = cuda.to_device(np.arange(2.0))
 
 @cuda.jit
 def shift(out):
