@@ -35,7 +35,7 @@ def implied_members(definition: Definition, part: syntax.TypeDeclaration) -> lis
         if parameter.name in kept
     ]
     common = (part.span, ".ctor", frozenset({"public", "primary"}), list[syntax.Attribute](), "")
-    return [*fields, syntax.MethodDeclaration(*common, None, [], part.parameters, None, None)]
+    return [*fields, syntax.MethodDeclaration(*common, None, [], part.parameters, part.base_arguments, None)]
 
 
 def kept_parameters(definition: Definition) -> list[str]:

@@ -1,9 +1,10 @@
-"""`INumber<T>` arithmetic stays in `T`, so it is refused wherever the same operator on the bare type would widen."""
+"""`INumber<T>` arithmetic stays in `T`, and is refused where that cannot be told from arithmetic that widens."""
 
 import numpy as np
 import pytest
 
 import translator
+from translator.interpreter.faults import KernelFault
 
 
 def run(folder, expression, call):
@@ -15,13 +16,13 @@ def run(folder, expression, call):
     return out[0]
 
 
-@pytest.mark.parametrize("type", ["uint", "ulong"])
-def test_an_unsigned_number_is_negated_by_subtraction(tmp_path, type):
-    with pytest.raises(translator.TranslationError, match=f"generic negation of `{type}`"):
-        run(tmp_path, "-x > x", f"Ops<{type}>.Test(7)")
-    assert run(tmp_path, "T.Zero - x > x", f"Ops<{type}>.Test(7)")
-
-
 def test_the_constraint_may_be_in_another_part_of_the_class(tmp_path):
-    with pytest.raises(translator.TranslationError, match="generic arithmetic on `byte`"):
-        run(tmp_path, "x + x < x", "Ops<byte>.Test(200)")
+    assert run(tmp_path, "x + x < x", "Ops<byte>.Test(200)")
+    with pytest.raises(translator.TranslationError, match="is a `byte` or a type parameter"):
+        run(tmp_path, "((x, 1).Item1 + (x, 1).Item1) < x", "Ops<byte>.Test(200)")
+
+
+@pytest.mark.parametrize(("expression", "call"), [("x + x", "Ops<byte>.Test(200)"), ("-x", "Ops<uint>.Test(7)")])
+def test_checked_arithmetic_must_fit_the_type_parameter(tmp_path, expression, call):
+    with pytest.raises(KernelFault):
+        run(tmp_path, f"checked({expression}) < x", call)

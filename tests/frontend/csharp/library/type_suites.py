@@ -117,6 +117,8 @@ def _searches():
         *truths(["Enumerable.Contains(b, x)", "Enumerable.SequenceEqual(a, b)", "Enumerable.SequenceEqual(b, b)"]),
         *truths(each("a.AsSpan(0, n).#(b.AsSpan(0, n % 4))", "SequenceEqual StartsWith EndsWith")),
         *["a.Aggregate(0L, (sum, e) => sum * 3 % 1000 + (e > x ? 1 : 0))", "a.All(e => e != x) ? 1 : 0"],
+        *each("Array.#(a, e => e > x)", "FindIndex FindLastIndex"),
+        "Array.Exists(a, e => e == x) ? 1 : 0",
         *each("a.#", "Count() First() Last() LongCount() FirstOrDefault() LastOrDefault() ElementAt(n/2)"),
     ]
 

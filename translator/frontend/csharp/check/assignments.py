@@ -14,6 +14,7 @@ from translator.frontend.csharp.check import (
     conversions,
     expressions,
     extensions,
+    generic_operators,
     lambdas,
     literals,
     names,
@@ -144,7 +145,7 @@ def assignment(context: Context, node: syntax.Assignment, *, is_used: bool) -> V
     if node.op == "??":
         return _store_if_null(context, target, node.value, span)
     if node.op:
-        return _compound(context, target, node.op, expressions.loose(context, node.value), span, is_used)
+        return _compound(context, target, node, is_used)
     value = expressions.typed(context, node.value, type_of(context, target))
     if is_used and isinstance(target, Property):
         target = located(steps, target, undisturbed=all_inert([value]))
@@ -167,10 +168,16 @@ def _store_if_null(context: Context, target: Target, written: syntax.Expression,
     return steps.then(references.coalesced(context, old, _stored(context, Steps(), target, value, span, True), span))
 
 
-def _compound(context: Context, target: Target, op: str, operand: Value, span: Span, is_used: bool) -> Value:
+def _compound(context: Context, target: Target, node: syntax.Assignment, is_used: bool) -> Value:
+    op, operand, span = node.op, expressions.loose(context, node.value), node.span
     type = type_of(context, target)
 
     def combine(old: Value) -> Value:
+        # The other operators give the same either way, since the result is narrowed here.
+        if op in operators.SHIFTS and (
+            shifted := generic_operators.binary(context, op, (node.target, node.value), old, operand, span)
+        ):
+            return shifted
         result = operators.binary(context, op, old, operand, span)
         is_built_in = all(isinstance(optionals.plain(side), cs.Primitive) for side in (result.type, type))
         if is_built_in and not conversions.converts(context, result, type):

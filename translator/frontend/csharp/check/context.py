@@ -135,7 +135,7 @@ class Context:
             self.scope = outer
 
     @contextmanager
-    def checking(self, is_checked: bool) -> Iterator[None]:
+    def checking(self, is_checked: bool | None) -> Iterator[None]:
         outer, self.is_checked = self.is_checked, is_checked
         try:
             yield

@@ -3,7 +3,7 @@
 p with { X = 1 }    becomes    value = p; value.X = 1; and then `value`
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from translator.frontend.csharp import primary_constructors
@@ -23,9 +23,9 @@ from translator.frontend.csharp.check.context import Context, Local, Scope
 from translator.frontend.csharp.check.steps import Steps, is_inert
 from translator.frontend.csharp.check.values import NOTHING, Argument, Property, Value, untyped
 from translator.frontend.csharp.methods import CONSTRUCTOR
-from translator.frontend.csharp.resolver import Site, member_holder, own_members
+from translator.frontend.csharp.resolver import Member, Site, member_holder, own_members
 from translator.frontend.csharp.syntax import nodes as syntax
-from translator.frontend.csharp.syntax.bodies import parse_expression
+from translator.frontend.csharp.syntax.bodies import parse_arguments, parse_expression
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.source import Span
@@ -82,12 +82,8 @@ def construct(context: Context, type: cs.CsType, arguments: list[Argument], span
     holder = member_holder(type)
     members = [member for member in own_members(holder, CONSTRUCTOR) if not member.is_static] if holder else []
     methods = calls.usable_methods(context, members)
-    if cs.is_object(type):
-        is_default = not methods
-        _require_no_base_constructor(context, type, span)
-    else:
-        # A struct's `new S()` calls only a constructor that has no parameters at all.
-        is_default = all(method.written_parameters for method in methods)
+    # A struct's `new S()` calls only a constructor that has no parameters at all.
+    is_default = not methods if cs.is_object(type) else all(method.written_parameters for method in methods)
     if methods and (arguments or not is_default):
         visible = [member for member in members if context.compilation.resolver.is_accessible(member, context.site)]
         if not visible:
@@ -102,36 +98,66 @@ def construct(context: Context, type: cs.CsType, arguments: list[Argument], span
     return Value(type, calls.new_object(initial_state(context, type, span)), span)
 
 
-def _require_no_base_constructor(context: Context, type: cs.Named, span: Span) -> None:
-    for base in context.compilation.resolver.lineage(type)[1:]:
-        if any(not member.is_static for member in own_members(base, CONSTRUCTOR)):
-            message = f"the device cannot make a `{type}`, because its base class `{base}` has a constructor"
-            raise CSharpCode.UNSUPPORTED.refusal(span, message, "make it on the host, and pass it to the kernel")
-
-
-def initial_state(context: Context, type: cs.Named, span: Span, *, is_own: bool = False) -> ir.Expr:
+def initial_state(
+    context: Context, type: cs.Named, span: Span, *, is_own: bool = False, to_base: syntax.Deferred | None = None
+) -> ir.Expr:
     """Returns the struct that a constructor starts from: zeros, except for the fields that have initialisers.
 
     `is_own` says that the context is that constructor's. Only a primary one shows its parameters to the initialisers.
+    If a base class has a constructor, that gives the inherited fields. `to_base` are its arguments.
     """
-    lowering = context.compilation.lowering
-    struct, values = lowering.struct(type, span), {}
+    lowering, bases = context.compilation.lowering, context.compilation.resolver.lineage(type)[1:]
+    struct, members = lowering.struct(type, span), lowering.stored_members(type)
+    if not any(not member.is_static for base in bases for member in own_members(base, CONSTRUCTOR)):
+        values = _initial_values(context, type, members, is_own=is_own)
+        fields = {lowering.field(type, member, span): value.expr for member, value in values}
+        return _struct_with(struct, fields, span) if fields else ir.Zero(struct, span=span)
+    # C# runs a class's own initialisers before the constructor of its base.
+    steps, own = Steps(), [member for member in members if member.owner == type]
+    fields = {
+        lowering.field(type, member, span): steps.hold(value, member.declaration.name).expr
+        for member, value in _initial_values(context, type, own, is_own=is_own)
+    }
+    inner = (
+        context if is_own else Context(context.compilation, Site(type.definition.parts[0][1], type), context.instance)
+    )
+    arguments = calls.arguments_of(inner, parse_arguments(to_base)) if to_base else []
+    made = steps.opened(construct(inner, bases[0], arguments, to_base.span if to_base else span))
+    assert isinstance(made.expr, ir.Allocate)
+    inherited = steps.variable(replace(made, expr=made.expr.values[0]), "inherited").expr
+    for member in lowering.stored_members(bases[0]):
+        field = lowering.field(bases[0], member, span)
+        if field.inline_length is not None:
+            message = f"the device cannot make a `{type}`, whose base class has a constructor and a `MarshalAs` array"
+            raise CSharpCode.UNSUPPORTED.refusal(span, message, "make it on the host, and pass it to the kernel")
+        fields[lowering.field(type, member, span)] = ir.Member(field.type, inherited, field, span=span)
+    return steps.then(Value(type, _struct_with(struct, fields, span), span)).expr
+
+
+def _initial_values(
+    context: Context, type: cs.Named, members: list[Member], *, is_own: bool
+) -> Iterator[tuple[Member, Value]]:
     method = context.instance.method if context.instance else None
     is_primary = is_own and method is not None and method.is_primary_constructor
     kept = primary_constructors.kept_parameters(type.definition) if is_primary else []
-    for member in lowering.stored_members(type):
+    for member in members:
         sees_parameters = is_primary and member.owner == type
         if sees_parameters and member.declaration.name in kept:
             parameter = context.scope.names[member.declaration.name]
             assert isinstance(parameter, Value)
-            values[lowering.field(type, member, span)] = parameter.expr
+            yield member, parameter
         elif written := getattr(member.declaration, "value", None):
             inner = Context(context.compilation, Site(member.imports, member.owner), context.instance)
             if sees_parameters:
                 inner.scope, inner.declared = _parameters_anywhere(context), context.declared
+            lowering = context.compilation.lowering
             value = expressions.typed(inner, parse_expression(written), lowering.member_type(member))
-            values[lowering.field(type, member, span)] = value.expr
-    return _struct_with(struct, values, span) if values else ir.Zero(struct, span=span)
+            if lowering.field(type, member, value.span).inline_length is None:
+                yield member, value
+            elif not isinstance(value.expr, ir.Allocate) or value.expr.values:
+                message = f"`{member.declaration.name}` is stored inside `{type}`, so it can only start as zeros"
+                help = "start it as `new T[n]`, and set its elements in the constructor"
+                raise CSharpCode.UNSUPPORTED.refusal(value.span, message, help)
 
 
 def _parameters_anywhere(context: Context) -> Scope:

@@ -25,6 +25,7 @@ from . import (
     calls,
     conversions,
     creation,
+    generic_operators,
     lambdas,
     literals,
     names,
@@ -185,7 +186,9 @@ def _binary(context: Context, node: syntax.Binary) -> Value:
         return Value(left.type, left.expr, node.span)
     if not is_equality:
         type_parameters.require_operator(context, node, left, right)
-    generic = type_parameters.equality(context, node, left, right) if is_equality else None
+        generic = generic_operators.binary(context, node.op, (node.left, node.right), left, right, node.span)
+    else:
+        generic = type_parameters.equality(context, node, left, right)
     return generic or operators.binary(context, node.op, left, right, node.span)
 
 

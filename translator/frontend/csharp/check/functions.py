@@ -200,7 +200,7 @@ def _start_construction(context: Context) -> list[ir.Stmt]:
         if isinstance(start, ir.Call) and start.function is context.instance.function:
             raise CSharpCode.CIRCULAR.refusal(chained.span, "this constructor calls itself", "chain to another one")
     else:
-        start = creation.initial_state(context, method.owner, method.span, is_own=True)
+        start = creation.initial_state(context, method.owner, method.span, is_own=True, to_base=chained)
     self = Variable("self", context.instance.function.result, is_temporary=True)
     context.this = _this(context, method.result, [self])
     return [*context.declared, ir.Declare(self, start, span=method.span)]

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from translator.frontend.csharp.check.overloads import Match
     from translator.frontend.csharp.compilation import Compilation, Instance
 
-_GENERIC_MATHS = re.compile(r"\bI(?:Number|Binary|Signed|Unsigned|\w+Operators)\w*\s*<")
-
 
 @cache
 def _bare_type(kind: str, name: str) -> cs.Named:
@@ -80,27 +78,3 @@ def require_same_for_all_types(context: Context, chosen: Match, matches: list[Ma
     if uses_variable and not count_type_parts(method)[0] and any(count_type_parts(m.method)[0] for m in matches):
         message = f"in generic code, `{method.shown_name}` has both a generic overload and one for these types"
         raise CSharpCode.AMBIGUOUS.refusal(span, message, "write its type arguments, or rename one overload")
-
-
-def _may_be_generic_number(context: Context, type: cs.CsType) -> bool:
-    if type not in context.site.variable_types():
-        return False
-    # The constraints of a partial type may be written in any one of its files.
-    parts = [part for owner in context.site.owners() for part, _ in owner.definition.parts]
-    sources = {context.site.source, *(part.span.source for part in parts)}
-    return any(_GENERIC_MATHS.search(source.text) for source in sources)
-
-
-def require_signed_negation(context: Context, type: cs.CsType, span: Span) -> None:
-    """Refuses `-x` on an unsigned `INumber<T>`: there it wraps, and here a `uint` would become a negative `long`."""
-    if type in (cs.UINT, cs.ULONG) and _may_be_generic_number(context, type):
-        message = f"generic negation of `{type}` is not supported in device code"
-        raise CSharpCode.UNSUPPORTED.refusal(span, message, "subtract it from `T.Zero`")
-
-
-def require_no_narrow_arithmetic(context: Context, type: cs.CsType, span: Span) -> None:
-    """Refuses `INumber<T>` arithmetic on narrow integers: there two bytes add up to a byte, and here to an int."""
-    is_narrow = cs.is_integral(type) and type.scalar.bits < 32
-    if is_narrow and _may_be_generic_number(context, type):
-        message = f"generic arithmetic on `{type}` is not supported in device code"
-        raise CSharpCode.UNSUPPORTED.refusal(span, message, "use `int` or a wider type for the type parameter")

@@ -48,7 +48,7 @@ def infer(
             assert isinstance(delegate, Named)
             signature = lambdas.signature_of(context, delegate)
             if item.outputs & unfixed and (result := item.function.result_for(signature.parameters)):
-                bounds.unify(signature.result, result, is_exact=False)
+                bounds.unify(signature.result, result, is_exact=item.function.states_result)
         bounded = set(filter(bounds.has_any, unfixed))
         independent = bounded.difference(*[item.outputs for item in waiting])
         needed = {unknown for item in waiting if item.outputs & unfixed for unknown in item.inputs & bounded}

@@ -91,7 +91,7 @@ def _natural_type(value: Value) -> cs.CsType:
 def of_lambda(context: Context, node: syntax.Lambda) -> Value:
     lambda_ = _Lambda(context, node)
     value = untyped(node.span, lambda_.converts_to, lambda_.converted, "this lambda")
-    value.function = Anonymous(lambda_.written_types, lambda_.result_for)
+    value.function = Anonymous(lambda_.written_types, lambda_.result_for, states_result=node.result is not None)
     return value
 
 
@@ -111,6 +111,7 @@ class _Lambda:
             raise CSharpCode.CIRCULAR.refusal(node.span, message, "pass the same delegate down, or use a loop")
         is_typed = not any(isinstance(parameter.type, syntax.InferredType) for parameter in node.parameters)
         self.written_types = [context.resolve(parameter.type) for parameter in node.parameters] if is_typed else None
+        self._written_result = context.resolve(node.result) if node.result else None
         self._returned = cache(self._try_out)
 
     def _given_lambdas(self) -> list[Span]:
@@ -147,6 +148,8 @@ class _Lambda:
     def result_for(self, parameters: list[Parameter]) -> cs.CsType | None:
         if len(parameters) != len(self._node.parameters):
             return None
+        if self._written_result:
+            return self._written_result
         values = [value for value in self._returned(tuple(item.type for item in parameters)) if value]
         return conversions.best_common_type(self._context, values) if values else cs.VOID
 
@@ -157,6 +160,8 @@ class _Lambda:
         types = tuple(parameter.type for parameter in signature.parameters)
         if len(types) != len(self._node.parameters) or shape_of(self._method(types, cs.VOID)) != shape_of(signature):
             return False
+        if self._written_result:
+            return self._written_result == signature.result
         if signature.result is cs.VOID:
             if isinstance(body, syntax.Expression):
                 return expressions.may_stand_alone(body)

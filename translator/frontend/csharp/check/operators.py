@@ -27,7 +27,7 @@ from . import (
     conversions,
     expressions,
     extensions,
-    generics,
+    generic_operators,
     literals,
     names,
     optionals,
@@ -91,8 +91,6 @@ def binary(context: Context, op: str, left: Value, right: Value, span: Span) -> 
         ):
             if result := kind(context, op, left, right, span):
                 return result
-    if op not in (*_EQUALITY, *_ORDER):
-        generics.require_no_narrow_arithmetic(context, left.type, span)
     if op in SHIFTS:
         type = promoted(context, INTEGERS, left) if conversions.converts(context, right, cs.INT) else None
     else:
@@ -273,13 +271,13 @@ def unary(context: Context, node: syntax.Unary) -> Value:
     operand = expressions.value(context, node.operand)
     if op == "*" and isinstance(operand.type, PointerTo) and operand.type.target is not cs.VOID:
         return Value(operand.type.target, names.dereference(operand.expr), span, access=Access.WRITABLE)
-    return _unary_on_value(context, op, operand, span)
+    return generic_operators.unary(context, node, operand) or unary_on_value(context, op, operand, span)
 
 
-def _unary_on_value(context: Context, op: str, operand: Value, span: Span) -> Value:
+def unary_on_value(context: Context, op: str, operand: Value, span: Span) -> Value:
     if cs.optional_of(operand.type):
         optionals.require_only_lifted(context, f"operator {op}", [operand], span)
-        return optionals.lifted(context, operand, lambda held: _unary_on_value(context, op, held, span))
+        return optionals.lifted(context, operand, lambda held: unary_on_value(context, op, held, span))
     if defined := user_defined(context, op, [operand], span):
         return defined
     if op == "~" and cs.is_enum(operand.type):
@@ -290,9 +288,6 @@ def _unary_on_value(context: Context, op: str, operand: Value, span: Span) -> Va
 
 
 def _unary_on_number(context: Context, op: str, operand: Value, span: Span) -> Value:
-    generics.require_no_narrow_arithmetic(context, operand.type, span)
-    if op == "-":
-        generics.require_signed_negation(context, operand.type, span)
     type = promoted(context, _UNARY_TYPES.get(op, ()), Value(operand.type, operand.expr, span))
     if type is None:
         if extended := extensions.operator(context, op, [operand], span):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from translator.frontend.csharp import constraints
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check.context import Context
@@ -9,6 +11,9 @@ from translator.frontend.csharp.methods import Method
 from translator.frontend.csharp.resolver import Member
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir.source import Span
+
+ARITHMETIC = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>")
+_NOT_OF_ITS_TYPE = re.compile(r"(Is|Try)[A-Z]\w*|Radix|Sign|ILogB|DivRem|SinCos\w*|ConvertTo\w+|\w*Equals")
 
 
 def written_type(context: Context, node: syntax.Expression) -> syntax.TypeSyntax | None:
@@ -28,6 +33,15 @@ def written_type(context: Context, node: syntax.Expression) -> syntax.TypeSyntax
             return syntax.NamedType(node.span, None, own.name, arguments)
         case syntax.Parenthesized(_, inner) | syntax.Assignment(_, _, inner) | syntax.Binary(_, "??", inner):
             return written_type(context, inner)
+        case syntax.Binary(_, op, left, right) if op in ARITHMETIC:
+            sides = [left] if "<" in op or ">" in op else [left, right]
+            return next(
+                filter(None, (_if_generic_number(context, written_type(context, side)) for side in sides)), None
+            )
+        case syntax.Unary(_, "+" | "-" | "~" | "++" | "--", operand) | syntax.Postfix(operand=operand):
+            return _if_generic_number(context, written_type(context, operand))
+        case syntax.MemberAccess(_, syntax.Identifier(_, name)) if _if_generic_number(context, _named(name, node.span)):
+            return None if _NOT_OF_ITS_TYPE.fullmatch(node.name) else _named(name, node.span)
         case syntax.Conditional():
             return written_type(context, node.if_true) or written_type(context, node.if_false)
         case syntax.ElementAccess():
@@ -48,6 +62,12 @@ def written_element(context: Context, array: syntax.Expression) -> syntax.TypeSy
         case syntax.ArrayType(_, element) | syntax.NamedType(_, _, "Span" | "ReadOnlySpan", [element]):
             return element
     return _type_of_member(context, written, "this[]")
+
+
+def _if_generic_number(context: Context, written: syntax.TypeSyntax | None) -> syntax.TypeSyntax | None:
+    """The operators and static members of a type parameter that stands for a built-in number give that parameter."""
+    is_number = written and context.site.parameter_named(written) and cs.is_numeric(context.resolve(written))
+    return written if is_number else None
 
 
 def _named(name: str, span: Span) -> syntax.TypeSyntax:

@@ -46,6 +46,7 @@ class Anonymous(NamedTuple):
     """The types of its parameters, if it states them."""
     result_for: Callable[[list[Parameter]], CsType | None]
     """The type that it would return, given those parameters."""
+    states_result: bool = False
 
 
 @dataclass(eq=False, slots=True)

@@ -8,6 +8,8 @@ public static class Array
     [Inline] public static void Sort<T>(T[] array) => Sorting.ByValue(array.AsSpan());
     [Inline] public static void Sort<T>(T[] array, int index, int length) =>
         Sorting.ByValue(array.AsSpan(index, length));
+    [Inline] public static void Sort<T>(T[] array, Comparison<T> comparison) =>
+        SortingBy.Sort(array.AsSpan(), comparison);
     [Inline] public static void Sort<K, V>(K[] keys, V[] items) => Sort(keys, items, 0, keys.Length);
     [Inline] public static void Sort<K, V>(K[] keys, V[] items, int index, int length) =>
         Sorting.ByKey(keys.AsSpan(index, length), items.AsSpan(index, length));
@@ -30,6 +32,24 @@ public static class Array
         int found = Elements.LastIndexOf(array.AsSpan(first, count), value, count);
         return found < 0 ? -1 : first + found;
     }
+
+    public static int FindIndex<T>(T[] array, Predicate<T> match)
+    {
+        for (int i = 0; i < array.Length; i++)
+            if (match(array[i]))
+                return i;
+        return -1;
+    }
+
+    public static int FindLastIndex<T>(T[] array, Predicate<T> match)
+    {
+        for (int i = array.Length - 1; i >= 0; i--)
+            if (match(array[i]))
+                return i;
+        return -1;
+    }
+
+    [Inline] public static bool Exists<T>(T[] array, Predicate<T> match) => FindIndex(array, match) >= 0;
 
     [Inline] public static int BinarySearch<T>(T[] array, T value) =>
         Elements.BinarySearch(array, value, 0, array.Length);

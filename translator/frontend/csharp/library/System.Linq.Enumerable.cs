@@ -57,6 +57,59 @@ public static class Enumerable
     [Inline] public static float Sum<T>(this T[] source, Func<T, float> selector) => (float)RealTotal(source, selector);
     [Inline] public static double Sum<T>(this T[] source, Func<T, double> selector) => RealTotal(source, selector);
 
+    [Inline] public static double Average<T>(this T[] source, Func<T, int> selector) =>
+        Mean(WideTotal(source, selector), source.Length);
+    [Inline] public static double Average<T>(this T[] source, Func<T, long> selector) =>
+        Mean(WholeTotal(source, selector), source.Length);
+    [Inline] public static float Average<T>(this T[] source, Func<T, float> selector) => (float)RealMean(source, selector);
+    [Inline] public static double Average<T>(this T[] source, Func<T, double> selector) => RealMean(source, selector);
+
+    public static T First<T>(this T[] source, Func<T, bool> predicate)
+    {
+        for (int i = 0; i < source.Length; i++)
+        {
+            T item = source[i];
+            if (predicate(item))
+                return item;
+        }
+        Faults.Unless(false, "no element matches");
+        return default(T);
+    }
+
+    public static T FirstOrDefault<T>(this T[] source, Func<T, bool> predicate)
+    {
+        for (int i = 0; i < source.Length; i++)
+        {
+            T item = source[i];
+            if (predicate(item))
+                return item;
+        }
+        return default(T);
+    }
+
+    public static T Last<T>(this T[] source, Func<T, bool> predicate)
+    {
+        for (int i = source.Length - 1; i >= 0; i--)
+        {
+            T item = source[i];
+            if (predicate(item))
+                return item;
+        }
+        Faults.Unless(false, "no element matches");
+        return default(T);
+    }
+
+    public static T LastOrDefault<T>(this T[] source, Func<T, bool> predicate)
+    {
+        for (int i = source.Length - 1; i >= 0; i--)
+        {
+            T item = source[i];
+            if (predicate(item))
+                return item;
+        }
+        return default(T);
+    }
+
     public static R Min<T, R>(this T[] source, Func<T, R> selector)
     {
         R least = selector(source[0]);
@@ -146,6 +199,14 @@ public static class Enumerable
         return total;
     }
 
+    static long WideTotal<T>(T[] source, Func<T, int> selector)
+    {
+        long total = 0;
+        for (int i = 0; i < source.Length; i++)
+            total += selector(source[i]);
+        return total;
+    }
+
     static double RealTotal<T, R>(T[] source, Func<T, R> selector)
     {
         double total = 0;
@@ -159,6 +220,15 @@ public static class Enumerable
     [Inline] static bool IsNaN(double value) => double.IsNaN(value);
 
     [Inline] static double RealMean<T>(T[] source) => Mean(Total<double, T>(source), source.Length);
+
+    // The sum starts from the first value, which keeps the sign of a negative zero.
+    static double RealMean<T, R>(T[] source, Func<T, R> selector)
+    {
+        double total = selector(source[0]);
+        for (int i = 1; i < source.Length; i++)
+            total += selector(source[i]);
+        return total / source.Length;
+    }
 
     static double Mean(double total, int count)
     {

@@ -19,6 +19,7 @@ public static class MemoryExtensions
 
     [Inline] public static void Reverse<T>(this Span<T> span) => Elements.Reverse(span);
     [Inline] public static void Sort<T>(this Span<T> span) => Sorting.ByValue(span);
+    [Inline] public static void Sort<T>(this Span<T> span, Comparison<T> comparison) => SortingBy.Sort(span, comparison);
 
     public static void Sort<K, V>(this Span<K> keys, Span<V> items)
     {

@@ -72,7 +72,9 @@ class ExpressionBuilder(Transformer[Token, Any]):
         return nodes.Range((start or dots).span.to((end or dots).span), start, end)
 
     def lambda_expression(self, head: Token, body: Expression | nodes.Block) -> Expression:
-        return nodes.Lambda(head.span.to(body.span), head.value.is_static, head.value.parameters, body)
+        return nodes.Lambda(
+            head.span.to(body.span), head.value.is_static, head.value.parameters, body, head.value.result
+        )
 
     def spread(self, dots: Token, items: Expression) -> Expression:
         return nodes.Range(dots.span.to(items.span), None, items)

@@ -1,4 +1,4 @@
-"""Reads the head of a lambda, such as `static (ref int a, b) =>`. Until its `=>`, it could be a tuple."""
+"""Reads the head of a lambda, such as `static long (ref int a, b) =>`. Until its `=>`, it could be a tuple."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ class Head(NamedTuple):
     parameters: list[nodes.Parameter]
     end: int
     """The index of the body's first token."""
+    result: nodes.TypeSyntax | None = None
 
 
 def read_head(tokens: list[Token], index: int) -> Head | None:
@@ -21,12 +22,19 @@ def read_head(tokens: list[Token], index: int) -> Head | None:
     first = tokens[index]
     if first.kind == NAME and tokens[index + 1].kind == "=>":
         return Head(is_static, [_parameter(frozenset(), None, first)], index + 2)
+    if first.text != "async" and (read := read_type(tokens, index)) and _is_at_parameters(tokens, read.end):
+        parameters = _read_parameters(tokens, read.end)
+        return None if parameters is None else Head(is_static, parameters, tokens[read.end].partner + 2, read.type)
     is_method = first.kind == "delegate"
     index += is_method
     if tokens[index].kind != "(" or tokens[after := tokens[index].partner + 1].kind != ("{" if is_method else "=>"):
         return None
     parameters = _read_parameters(tokens, index)
     return None if parameters is None else Head(is_static, parameters, after if is_method else after + 1)
+
+
+def _is_at_parameters(tokens: list[Token], index: int) -> bool:
+    return tokens[index].kind == "(" and tokens[tokens[index].partner + 1].kind == "=>"
 
 
 def _read_parameters(tokens: list[Token], index: int) -> list[nodes.Parameter] | None:

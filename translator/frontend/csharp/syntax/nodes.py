@@ -361,6 +361,7 @@ class Lambda(Expression):
     is_static: bool
     parameters: list[Parameter]
     body: Block | Expression
+    result: TypeSyntax | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -697,6 +698,8 @@ class TypeDeclaration(Declaration):
     """The syntax errors of members that were dropped. They matter only if device code needs the type whole."""
     extensions: list[TypeDeclaration] = field(default_factory=list)
     """Its `extension(...) { }` blocks, each with the receiver as its `parameters`. A nameless one is in `bases`."""
+    base_arguments: Deferred | None = None
+    """What its primary constructor passes to that of its base class."""
 
 
 @dataclass(eq=False, slots=True)

@@ -102,12 +102,13 @@ class _Outline:
         nameless = read_type(cursor.tokens, cursor.index + 1) if kind == "extension" else None
         parameters = cursor.brackets("(") if cursor.token.kind == "(" else None
         bases = [nameless.type] if nameless and nameless.end == cursor.index - 1 else []
+        base_arguments = None
         while cursor.accept("," if bases else ":"):
             bases.append(cursor.type())
             if cursor.token.kind == "(":
-                cursor.brackets("(")
+                base_arguments = cursor.brackets("(")
         type = nodes.TypeDeclaration(*prefix.named(name.span, name.value), kind, type_parameters, parameters, bases, [])
-        type.constraints = members.take_constraints(cursor)
+        type.constraints, type.base_arguments = members.take_constraints(cursor), base_arguments
         if result and parameters:
             invoke = members.Prefix(returning | {"public"}, []).named(name.span, "Invoke")
             type.parameters, type.members = None, [nodes.MethodDeclaration(*invoke, result, [], parameters, None, None)]

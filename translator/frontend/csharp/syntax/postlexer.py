@@ -94,7 +94,8 @@ class PostLexer:
             # A local is folded even where none may stand, as the body of an `if`, so that the error can say so.
             return self._fold_unsupported(unsupported.statement(self.tokens, self.index)) or self._local()
         if "FUNCTION" in accepted:
-            if token.kind in unsupported.FUNCTION_STARTS and (function := self._function()):
+            may_start = token.kind in unsupported.FUNCTION_STARTS or token.kind in TYPE_KEYWORDS
+            if may_start and (function := self._function()):
                 return function
             if "VARIABLE" in accepted and self._may_declare():
                 return self._declared("VARIABLE", self.index, frozenset(), (",", ")"))

@@ -120,6 +120,10 @@ internal sealed class Reach
     {
         Add(type);
         AddValue(type.BaseType);
+        foreach (var call in type.DeclaringSyntaxReferences
+            .SelectMany(part => (part.GetSyntax() as TypeDeclarationSyntax)?.BaseList?.Types ?? [])
+            .OfType<PrimaryConstructorBaseTypeSyntax>())
+            Scan(call);
         foreach (ISymbol member in type.GetMembers())
         {
             bool isNeeded = member switch
@@ -186,7 +190,8 @@ internal sealed class Reach
         foreach (SyntaxNode node in root.DescendantNodesAndSelf(node =>
             node is not AttributeSyntax attribute || Matters(attribute)))
         {
-            if (node is SimpleNameSyntax or BaseObjectCreationExpressionSyntax or ConstructorInitializerSyntax)
+            if (node is SimpleNameSyntax or BaseObjectCreationExpressionSyntax or ConstructorInitializerSyntax
+                or PrimaryConstructorBaseTypeSyntax)
             {
                 // Keep the other overloads too, so that an error reads as it would in the whole program.
                 SymbolInfo info = model.GetSymbolInfo(node);
@@ -196,7 +201,7 @@ internal sealed class Reach
                     named.Add(contract.OriginalDefinition);
             }
             if (node is BlockSyntax or ArrowExpressionClauseSyntax or EqualsValueClauseSyntax
-                or ConstructorInitializerSyntax
+                or ConstructorInitializerSyntax or PrimaryConstructorBaseTypeSyntax
                 && model.GetOperation(node) is { } operation && operation.Parent?.Parent is null)
                 ScanOperations(operation, model);
         }

@@ -153,4 +153,67 @@ public static class LambdaKernels
         Splitter<int> split = (whole, out half) => (half = whole / 2) > 0;
         r.Add(split(one, out int part)); r.Add(part);
     }
+
+    [Cudafy]
+    public static void StatedResults(double[] o, int one)
+    {
+        var r = new Recorder(o);
+        var widen = long (int v) => v;
+        var pair = static (int, float) (int v) => (v, 2);
+        r.Add(widen(one) << 40); r.Add(pair(one).Item2 / 4);
+        r.Add(Kind(long () => one)); r.Add(Kind(double () => { return one; })); r.Add(Kind(void () => one++));
+        r.Add(Kind(System.Int32 (x) => x)); r.Add(Mixed(1, double () => 2));
+        r.Add(one switch { _ when Positive(one) => 7, _ => 8 });
+
+        static bool Positive(int x) => x > 0;
+    }
+
+    [Cudafy]
+    public static void SearchesWithLambdas(double[] o, int one)
+    {
+        var r = new Recorder(o);
+        int[] whole = { 3, 8, 5, 6, 1 };
+        int calls = 0;
+        r.Add(whole.Last(x => ++calls > 0 && x % 2 == 0)); r.Add(calls); r.Add(whole.First(x => x > 4 * one));
+        r.Add(whole.FirstOrDefault(x => x > 9)); r.Add(whole.LastOrDefault(x => x > 5));
+        r.Add(whole.Average(x => int.MaxValue - x)); r.Add(whole.Average(x => (long)x << 40));
+        r.Add(whole.Average(x => x / 7f)); r.Add(whole.Average(x => x / 7.0)); r.Add(1 / whole.Average(x => -0.0) < 0);
+        r.Add(Array.FindIndex(whole, x => x > 5)); r.Add(Array.FindLastIndex(whole, x => x > 5));
+        r.Add(Array.Exists(whole, x => x == 4));
+    }
+
+    [Cudafy]
+    public static void SortsWithLambdas(double[] o, int one)
+    {
+        var r = new Recorder(o);
+        int[] items = new int[60];
+        // The hash covers the order of equal keys, and of the calls.
+        int hash = 0;
+        for (int size = 0; size <= 60; size += size < 4 ? 1 : 28)
+        {
+            for (int i = 0; i < 60; i++)
+                items[i] = (i * 37 + one) % 61;
+            items.AsSpan(0, size).Sort((a, b) => { hash = hash * 31 + a - 3 * b; return a % 5 < b % 5 ? -1 : 1; });
+            foreach (int item in items)
+                hash = hash * 31 + item;
+            r.Add(hash);
+        }
+        Array.Sort(items, (a, b) => b.CompareTo(a));
+        r.Add(items[0]); r.Add(items[59]);
+
+        // McIlroy's adversary decides the keys as it is asked, so that the sort has to fall back on a heap.
+        int[] keys = new int[60];
+        int decided = 0, candidate = 0;
+        for (int i = 0; i < 60; i++)
+            (items[i], keys[i]) = (i, 99);
+        Array.Sort(items, (a, b) =>
+        {
+            if (keys[a] == 99 && keys[b] == 99)
+                keys[a == candidate ? a : b] = decided++;
+            candidate = keys[a] == 99 ? a : keys[b] == 99 ? b : candidate;
+            hash = hash * 31 + a - 3 * b;
+            return keys[a] - keys[b];
+        });
+        r.Add(hash);
+    }
 }
