@@ -31,6 +31,8 @@ class Host(Names):
     def __init__(self, modules: Modules, exported: frozenset[str]) -> None:
         super().__init__(modules, exported)
         self._loop_variables: dict[str, Any] = {}
+        self._called: set[Definition] = set()
+        """The functions whose results are being worked out."""
         self._choosers: dict[Definition, list[overloads.Chooser]] = {}
 
     # Functions
@@ -181,7 +183,7 @@ class Host(Names):
         if function == Symbol("cuda.declare_device"):
             raise NotConstantError("it is declared as foreign code, which we cannot link")
         if isinstance(function, SourceFunction) and not call.arguments and (result := _sole_result(function)):
-            return self.evaluate(function.definition.inner, result)
+            return self._result(function.definition, result)
         arguments: list[Any] = []
         keywords = {}
         for argument in call.arguments:
@@ -191,6 +193,15 @@ class Host(Names):
             else:
                 arguments += value if argument.is_starred else [value]
         return calls.call(function, arguments, keywords)
+
+    def _result(self, function: Definition, result: py.Expression) -> object:
+        if function in self._called:
+            raise NotConstantError(f"'{function.span.text}' calls itself")
+        self._called.add(function)
+        try:
+            return self.evaluate(function.inner, result)
+        finally:
+            self._called.remove(function)
 
 
 def _sole_result(function: SourceFunction) -> py.Expression | None:
