@@ -21,6 +21,7 @@ KINDS = (BARRIER, ATOMIC, LOOSER, UNGUARDED, INDEX, CONSTANT_INDEX)
 
 _TRUE_MORE_OFTEN = {"<": "<=", "<=": "<= 1 +", ">": ">=", ">=": ">= -1 +"}
 _TRUE_LESS_OFTEN = {"<": "< -1 +", "<=": "<", ">": "> 1 +", ">=": ">"}
+_LEAVING = (ir.Return, ir.Break, ir.Continue)
 _BARRIER = re.compile(r"\w+\.(SyncThreads|syncthreads)\(\)")
 _ATOMICS = {
     re.compile(r"\w+\.atomicAdd\(ref (.*?\]), (.*)\)"): r"\1 += \2",
@@ -87,7 +88,7 @@ def _of_indices(element: Span) -> Iterator[Mutant]:
 
 def _of_guards(node: ir.Node, condition: ir.Expr, indexing: set[Variable], is_python: bool) -> Iterator[Mutant]:
     """A guard is a comparison of integers that limits a variable from which some index is computed."""
-    leaves = isinstance(node, ir.If) and any(isinstance(each, ir.Return) for each in node.then.statements)
+    leaves = isinstance(node, ir.If) and any(isinstance(each, _LEAVING) for each in node.then.statements)
     for test in walk(condition):
         if not isinstance(test, ir.Binary) or test.op not in _TRUE_MORE_OFTEN or not is_integer(test.left.type):
             continue
