@@ -11,7 +11,7 @@ from translator.tools.verify.infer.search import Search
 from translator.tools.verify.runs import Interpreter
 from translator.tools.verify.slips.finder import find_slips
 
-SOURCE = """using System; using System.Numerics; using Cudafy;
+SOURCE = """using System; using System.Numerics; using Cudafy; using Cudafy.Atomics;
 class K {{
     [Cudafy] static void Run(GThread t, float[,] p, float[,] q, float[] a, float[] b, int n) {{
         int lane = t.threadIdx.x, i = t.blockIdx.x * t.blockDim.x + lane;
@@ -28,6 +28,10 @@ LIFE = (
     + """q[y, i] = p[y - 1, i - 1] + p[y - 1, i] + p[y - 1, i + 1] + p[y, i - 1] + p[y, i + 1]
     + p[y + 1, i - 1] + p[y + 1, i] + p[y + 1, {}];"""
 )
+CROSS = "p[{}, i] + p[y + 1, i] + p[y, i - 1] + p[y, i + 1];"
+WINDOW = INNER + "for (int r = -1; r <= {}; r++) for (int c = -1; c <= {}; c++) q[y, i] += p[y + r, i + c];"
+CAUSAL = EACH + "for (int k = 0; k < 5; k++) {{ int j = {}; if (j >= 0) b[i] += a[j]; }}"
+SEEDED = EACH + "float m = p[i, {}]; for (int k = 1; k < p.GetLength(1); k++) m = Math.Max(m, p[i, k]); b[i] = m;"
 
 
 def reasons(translation):
@@ -46,12 +50,34 @@ def reasons(translation):
         (EACH + "b[i] = new Vector3(p[i, 0], p[i, 2], p[i, 2]).Length();", "0, 2, 2"),
         (EACH + "q[i, 0] = p[i, 0]; q[i, 1] = p[i, 1]; q[i, 3] = p[i, 2]; q[i, 3] = 1;", "0, 1, 3, 3"),
         (EACH + "float u = a[3 * i], v = a[3 * i + 1], w = a[3 * i + 3]; b[i] = u * v * w;", "0, 1, 3"),
-        (LIFE.format("i"), "this sum is symmetric, but for"),
+        (LIFE.format("i"), "symmetric, but for"),
         (
             INNER + "int c = y * n + i; b[c] = a[c - n] + a[c + n] + a[c - 1] + a[c + n + 1];",
-            "a[c - 1] and a[c + n + 1]",
+            "a[c + n + 1] and a[c - 1]",
         ),
         (TREE.format(0, "s[lane] = Math.Min(s[lane + h], s[lane])", "s[1]"), "element 0, which is never read"),
+        (TREE.format(0, "if (s[lane + h] > s[lane]) s[lane] = s[lane + h]", "s[1]"), "element 0, which is never read"),
+        (INNER + "q[y, i] = " + CROSS.format("y"), "but for p[y, i] and p[y + 1, i]"),
+        (INNER + "q[y, i + 1] = " + CROSS.format("y - 1"), "a step away from the centre"),
+        (
+            INNER + "float u = p[y - 1, i], d = p[y + 1, i + 1]; q[y, i] = u * d - p[y, i - 1] * p[y, i + 1];",
+            "symmetric",
+        ),
+        (
+            INNER + "static int At(int x, int y, int w) => x + w * y; "
+            "b[At(i, y, n)] = a[At(i - 1, y, n)] + a[At(i + 1, y, n)] + a[At(i + 1, y - 1, n)] + a[At(i, y + 1, n)];",
+            "symmetric",
+        ),
+        (INNER + "q[y, i] = p[y, i - 1] - 2 * p[y, i + 1] + p[y, i + 1];", "same sum twice"),
+        (INNER + "q[y, i] = p[y, i] - 2 * p[y, i] + p[y, i + 1];", "same sum twice"),
+        (EACH + "float re = a[2 * i + 1], im = a[1 + i * 2]; b[i] = re / im;", "re and im are the same element"),
+        (EACH + "t.atomicAdd(ref b[1], a[i]);", "element 1 of b, but never element 0"),
+        (EACH + "b[i] = p[i, 0] * p[i, 1] / p[i, 3];", "component 3 of p, but never component 2"),
+        (EACH + "b[i] = b[i] * a[0] + a[2] / (1 + a[2] * i);", "element 2 of a, but never element 1"),
+        (EACH + "for (int c = 0; c < 3; c++) b[i] += a[4 * i + c] * a[4 * i + 4];", "never component 3"),
+        (WINDOW.format(2, 1), "off centre"),
+        (CAUSAL.format("i + k - 2"), "from the start of a, but not its end"),
+        (SEEDED.format(1), "leaves out element 0"),
         (EACH + "b[i] = 1; for (int k = 3; k > 0; k--) p[i, k] = p[i, k];", "onto itself"),
     ],
 )
@@ -63,8 +89,24 @@ def test_a_slip_is_found(translate_source, body, words):
 @pytest.mark.parametrize(
     "body",
     [
-        EACH + "float x = p[i, 0], y = p[i, 1], mass = p[i, 3]; b[i] = x * y * mass;",
-        EACH + "q[i, 0] = p[i, 0]; q[i, 1] = p[i, 1]; q[i, 2] = p[i, 3];",
+        EACH + "const int Mass = 3; float x = p[i, 0], y = p[i, 1], mass = p[i, Mass]; b[i] = x * y * mass;",
+        EACH + "float x = a[4 * i], y = a[4 * i + 1], mass = a[4 * i + 3]; b[i] = x * y * mass;",
+        EACH + "b[i] = p[i, 0] * p[i, 2];",
+        EACH + "b[i] = p[i, 1] * p[i, 1] + p[i, 2];",
+        EACH + "p[i, 1] -= a[1];",
+        EACH + "float low = a[i + 2], high = a[i + 2]; low -= b[i]; b[i] = low * high;",
+        EACH + "b[i] = a[i + 2] + a[i + 2];",
+        INNER + "q[y, i] = (p[y, i + 1] - p[y, i]) - (p[y, i] - p[y, i - 1]);",
+        INNER + "q[y, i] = p[y, i] + p[y, i - 1] - 2 * p[y, i] + p[y, i + 1];",
+        INNER + "q[y + 1, i + 1] = p[y - 1, i] + p[y + 1, i] + p[y, i - 1] + p[y, i + 1];",
+        INNER + "q[y, i + 1] = p[y, i - 2] + p[y, i - 1] + p[y, i + 1] + p[y, i + 2];",
+        INNER + "q[y, i] = y > 2 ? p[y - 1, i] + p[y + 1, i] + p[y, i - 1] + p[y, i + 1] : " + CROSS.format("y"),
+        INNER + "q[y, i] = p[y + 1, i] - p[y, i] + 0.1f * (p[y, i + 1] - 2 * p[y, i] + p[y, i - 1]);",
+        INNER + "q[y, i] = 5 * p[y, i + 1] + 5 * p[y, i - 1] - 2 * p[y, i + 1] + 2 * p[y, i - 1];",
+        WINDOW.format(2, 2),
+        CAUSAL.format("i - k"),
+        CAUSAL.format("i + k - 4"),
+        SEEDED.format(0),
         EACH + "b[4 * i] = a[i]; b[4 * i + 1] = -a[i]; b[4 * i + 3] = 1;",
         EACH + "float x = p[i, 0] * 2, s = MathF.Sin(p[i, 2]), c = MathF.Cos(p[i, 2]); b[i] = x + s * c;",
         EACH + "float u = p[i, 0] * p[i, 0], v = p[i, 0] * p[i, 2], w = p[i, 2] * p[i, 2]; b[i] = u * w - v;",
@@ -77,7 +119,6 @@ def test_a_slip_is_found(translate_source, body, words):
         EACH + "if (a[i] > 0) b[i] = 1; else b[i] = b[i];",
         EACH + "int k = 0; int first = k; for (; k < 4; k++) p[i, k] = p[i, first];",
         LIFE.format("i + 1"),
-        INNER + "q[y, i] = p[y, i] + p[y, i - 1] + p[y, i + 1] + p[y + 1, i];",
         INNER + "q[y, i] = p[y, i - 1] + p[y, i + 1] + p[y - 1, i] + p[y - 1, i + 1] + p[y + 1, i] + p[y + 1, i + 1];",
         INNER + "q[y, i] = p[y - 1, i - 1] + p[y - 1, i] + p[y - 1, i + 1] + p[y, i - 1];",
         TREE.format(1, "s[lane] += s[lane + h]", "s[0] + s[1]"),

@@ -64,6 +64,16 @@ def test_threads_that_end_before_a_barrier_get_one_verdict(inferred, body):
         ("int[] at, int[] y, int n", PLACE + "if (i < n) y[i] = at[i + 1] - at[i] + at[at[i] & 1];"),
         ("Pair[] at, int[] y, int n", PLACE + "if (i < n) for (int k = at[i].X; k < at[i + 1].X; k++) y[i]++;"),
         ("byte[] v, int[] rows, int[] y", PLACE + "if (i < v.Length) y[i] = rows[v[i] % (rows.Length / 8) * 8];"),
+        (
+            "int[] m, int[] o, int rows, int n",
+            "int r = t.blockIdx.x; for (int c = t.threadIdx.x; c < n; c += t.blockDim.x) m[r * n + c] *= o[r];",
+        ),
+        ("int[] m, int n", "int r = t.blockIdx.x, c = t.threadIdx.x; if (c < n) m[r * n + c]++;"),
+        (
+            "int[] m, int n",
+            "int s = t.blockIdx.x * n; for (int k = s + t.threadIdx.x; k < s + n; k += t.blockDim.x) m[k]++;",
+        ),
+        ("int[] m, int n, int last", PLACE + "if (i < n) for (int k = 0; k <= last; k++) m[i * (last + 1) + k]++;"),
         ("int[] v, int level, int n", PLACE + "if (i < n >> level << level) v[i]++;"),
         ("int[] v, int level, int n", PLACE + "if (i < (n & (-1 << level))) v[i]++;"),
         ("int[] v, int[] total", PLACE + "int j = i * 2; foreach (int each in v) total[0] += each;"),
@@ -175,6 +185,18 @@ FLAT = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; static int At(int
     if ({}) o[At(i, y, w)] = 1;"""
 CLAMPED = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; static int Cap(int v, int n) => v >= n ? n - 1 : v;
     if ({}) o[y * w + i] = v[Cap(y + 1, h) * w + Cap(i + 1, w)];"""
+PAIRS = "if ({}) return; o[2 * i] = v[2 * i + 1]; o[2 * i + 1] = v[2 * i];"
+FRAMES = "if ({}) for (int k = i * n; k {} i * n + n; k++) o[i] += v[k];"
+ROWS = "if (i < o.Length) for (int d = 0; d < n; d++) o[i] += table[v[i] * n + d + {}];"
+TURN = """var s = t.AllocateShared<int>("s", 8, 8); int x = t.threadIdx.x, y = t.threadIdx.y;
+    int column = t.blockIdx.x * 8 + x, row = t.blockIdx.y * 8 + y; if ({}) s[y, x] = v[row * w + column];
+    t.SyncThreads(); int c = t.blockIdx.y * 8 + x, r = t.blockIdx.x * 8 + y;
+    if (c < h && r < w) o[r * h + c] = s[x, y];"""
+BORDER = """var s = t.AllocateShared<int>("s", 33); int x = t.threadIdx.x; i = t.blockIdx.x * 32 + x;
+    s[x] = i < n ? v[i] : 0; if (x == 0) s[32] = i + 32 < n ? v[i + {}] : 0;
+    t.SyncThreads(); if (i < n) o[i] = s[x + 1];"""
+LAST = """var s = t.AllocateShared<int>("s", 32); int x = t.threadIdx.x; s[x] = i < n ? v[i] : 0; t.SyncThreads();
+    if (x == 31) o[t.blockIdx.x] = s[x + {}];"""
 
 
 @pytest.mark.parametrize(
@@ -188,6 +210,14 @@ CLAMPED = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; static int Cap
         ("int[] o, int w, int h", FLAT.format("i < w && y < h"), FLAT.format("y < h")),
         ("int[] mask, int[] o", MASK.format(1), MASK.format(2)),
         ("int[] v, int[] o, int w, int h", CLAMPED.format("i < w && y < h"), CLAMPED.format("y < h")),
+        ("int[] v, int[] o, int n", PAIRS.format("i > n - 1"), PAIRS.format("i > n")),
+        ("int[] v, int[] o, int n", PAIRS.format("i >= n"), PAIRS.format("i > 1 + n - 1")),
+        ("int[] v, int[] o, int n", FRAMES.format("i < o.Length", "<"), FRAMES.format("i < o.Length", "<=")),
+        ("int[] v, int[] o, int n", FRAMES.format("o.Length > i", "<"), FRAMES.format("n > 0", "<")),
+        ("int[] v, int[] table, int[] o, int n", ROWS.format(0), ROWS.format(1)),
+        ("int[] v, int[] o, int w, int h", TURN.format("column < w && row < h"), TURN.format("row < h")),
+        ("int[] v, int[] o, int n", BORDER.format(32), BORDER.format(33)),
+        ("int[] v, int[] o, int n", LAST.format(0), LAST.format(1)),
     ],
 )
 def test_an_overrun_is_not_hidden_by_tame_data_or_a_longer_array(inferred, parameters, right, wrong):

@@ -1,7 +1,7 @@
 """Finds inputs for a kernel that has no case file.
 
 `dependence.py` traces values back to the inputs, and `guards.py` finds the bounds that indices are tested against.
-`lengths.py` reads indices as polynomials.
+`lengths.py` reads indices as polynomials, and `counts.py` the range of each counting loop.
 From those, `hints.py` reads the sizes and the launch that the kernel expects, and `guess.py` makes a case.
 `search.py` runs that case on the interpreter and, after each fault, tries the changes that `repairs.py` proposes.
 It then adds inputs that repeat each loop (`rounds.py`), and looks for bugs that generous arrays would hide

@@ -21,7 +21,7 @@ from translator.tools.verify.infer.dependence import Dependence, Kind, Origin, l
 Counter: TypeAlias = Variable | tuple[ir.Register, int]
 """Something that an index is made of, and that changes from one thread or iteration to the next."""
 
-_ORDERINGS = (Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL)
+ORDERINGS = (Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL)
 _CHANGING = (Kind.THREAD, Kind.BLOCK, Kind.DATA)
 
 
@@ -33,7 +33,7 @@ class Guard(NamedTuple):
     limit: Origin | int | None
     """The one input, extent or constant that the limit is, give or take a constant."""
     is_exact: bool
-    """Neither side has a constant added."""
+    """Any constants that are added to the two sides cancel."""
     is_inclusive: bool
     span: Span
     is_direct: bool = True
@@ -53,7 +53,7 @@ class Guards:
         negated = {id(part) for node in dependence.nodes for part in _negated_comparisons(node)}
         for node in dependence.nodes:
             match node:
-                case ir.Binary(_, op, left) if op in _ORDERINGS and query.is_integer(left.type):
+                case ir.Binary(_, op, left) if op in ORDERINGS and query.is_integer(left.type):
                     if not node.span.source.is_library:
                         self._note(node, is_negated=id(node) in negated)
 
@@ -86,7 +86,7 @@ class Guards:
             return
         is_inclusive = (test.op in (Op.LESS_EQUAL, Op.GREATER_EQUAL)) == is_below
         bare_value, bare_limit = self.without_offset(value), self.without_offset(limit)
-        is_exact = bare_value is self.plain(value) and bare_limit is self.plain(limit)
+        is_exact = self._split_offset(value)[1] == self._split_offset(limit)[1]
         constant = fold.constant_value(self.plain(limit))
         known = int(constant) if constant is not None else self.origin(bare_limit)
         self.tests.append((value, limit))
@@ -137,13 +137,19 @@ class Guards:
         return node
 
     def without_offset(self, node: ir.Expr) -> ir.Expr:
-        node = self.plain(node)
-        while isinstance(node, ir.Binary) and node.op in (Op.ADD, Op.SUBTRACT) and self._is_constant(node.right):
-            node = self.plain(node.left)
-        return node
+        return self._split_offset(node)[0]
 
-    def _is_constant(self, node: ir.Expr) -> bool:
-        return fold.constant_value(self.plain(node)) is not None
+    def _split_offset(self, node: ir.Expr) -> tuple[ir.Expr, float]:
+        node = self.plain(node)
+        if not isinstance(node, ir.Binary) or node.op not in (Op.ADD, Op.SUBTRACT):
+            return node, 0
+        if (constant := fold.constant_value(self.plain(node.right))) is not None:
+            rest, offset = self._split_offset(node.left)
+            return rest, offset + constant if node.op is Op.ADD else offset - constant
+        if node.op is Op.ADD and (constant := fold.constant_value(self.plain(node.left))) is not None:
+            rest, offset = self._split_offset(node.right)
+            return rest, offset + constant
+        return node, 0
 
     def origin(self, node: ir.Expr) -> Origin | None:
         if isinstance(node, ir.Extent):

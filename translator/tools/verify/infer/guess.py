@@ -212,6 +212,9 @@ class Layout:
         count = min(count, int(_LARGEST_PRODUCT ** (1 / max(map(paths.count, paths), default=1))))
         return max(2, count if fill == 1 else count - 1 | 1)
 
+    def is_given(self, size: Size) -> bool:
+        return size in self._fixed
+
     def _is_turn_of(self, size: Size) -> bool:
         """Extra trials give one size at a time a value that the kernel tests it for."""
         tested = [

@@ -9,6 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from translator.analysis.dependence import Via
 from translator.analysis.indices import INDEX_REGISTERS, is_shared_array, registers_read
 from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
@@ -20,11 +21,12 @@ from translator.ir.source import Span
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import INT32, ArrayType
 from translator.ir.walk import walk
+from translator.tools.verify.infer.counts import counts_of
 from translator.tools.verify.infer.dependence import Dependence, Kind, Origin
 from translator.tools.verify.infer.guards import Counter, Guards
 from translator.tools.verify.infer.lengths import Lengths
 
-SHRINKING = (Op.DIVIDE, Op.REMAINDER, Op.SHIFT_RIGHT, Op.AND)
+_SHRINKING = (Op.DIVIDE, Op.REMAINDER, Op.SHIFT_RIGHT, Op.AND)
 _POSITION_KINDS = (Kind.THREAD, Kind.BLOCK)
 _MOST_BLOCKS = 64
 
@@ -58,6 +60,7 @@ class Hints:
         self.dependence = dependence = Dependence(kernel)
         self.guards = Guards(dependence)
         self.lengths = Lengths(dependence, self.guards)
+        self.counts = counts_of(dependence, self.lengths)
         self.sizes: dict[Counter | Origin, Size] = {}
         self.products: defaultdict[Origin, list[list[Counter]]] = defaultdict(list)
         """For an extent, the guarded counters of each computed index, as in `a[y * width + x]`."""
@@ -115,6 +118,18 @@ class Hints:
         """Whether this is an input about whose values the kernel's text says nothing."""
         return origin.kind is Kind.DATA or (origin.kind is Kind.SCALAR and origin not in self.sizes)
 
+    def starts_at_zero(self, counter: Counter) -> bool:
+        """Whether it is set only to 0, or from the thread's place with nothing added."""
+
+        def is_placed(value: ir.Expr) -> bool:
+            return any(each.kind in _POSITION_KINDS for each in self.dependence.origins([value]))
+
+        values = self.dependence.definitions.of(counter, Via.COPY) if isinstance(counter, Variable) else []
+        return all(
+            constant_value(value) == 0 or (is_placed(value) and self.lengths.polynomial(value).offset <= 0)
+            for value in values
+        )
+
     def round_counts(self, inside: Span) -> set[Origin]:
         """In a kernel with barriers, the scalars that decide how often the loops around a span go round."""
         loops = [
@@ -171,11 +186,15 @@ class Hints:
             return self.dependence.origins([ir.Name(counter.type, counter)])
         return {Origin(Kind.THREAD if counter[0] is Register.THREAD_INDEX else Kind.BLOCK, axis=counter[1])}
 
+    def shrinks(self, node: ir.Node) -> bool:
+        """Whether it divides or wraps a value that varies. The `size / 2` of a window's offset bounds nothing."""
+        return isinstance(node, ir.Binary) and node.op in _SHRINKING and self.guards.varies(node)
+
     def _position(self, member: Counter | Origin) -> frozenset[Origin]:
         if isinstance(member, Origin):
             return frozenset()
         for value in self.dependence.definitions.of(member) if isinstance(member, Variable) else ():
-            if any(isinstance(node, ir.Binary) and node.op in SHRINKING for node in walk(value)):
+            if any(map(self.shrinks, walk(value))):
                 return frozenset()
         return frozenset(origin for origin in self._origins(member) if origin.kind in _POSITION_KINDS)
 

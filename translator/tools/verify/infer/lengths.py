@@ -13,9 +13,10 @@ from translator.ir.nodes import Op, Register
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32
 from translator.tools.verify.infer.dependence import Dependence, Origin
-from translator.tools.verify.infer.guards import Counter, Guards
+from translator.tools.verify.infer.guards import ORDERINGS, Counter, Guards
 
 _ANY_THREAD = ir.Position(INT32, Register.THREAD_INDEX, 0)
+_ARITHMETIC = (Op.ADD, Op.SUBTRACT, Op.MULTIPLY)
 _MOST_PARTS = 32
 
 
@@ -26,6 +27,8 @@ class Lengths:
         self._dependence, self._guards = dependence, guards
         self._inputs: list[Origin] = []
         self._opaque: dict[ir.Expr, Variable] = {}
+        self.fixed: set[Atom] = set()
+        """The unknowns that are the same for every thread and in every round, such as one that stands for `n / 2`."""
         self._written_out: dict[Variable, Polynomial] = {}
         self._limits: dict[Polynomial, set[Polynomial]] = {}
         for value, limit in guards.tests:
@@ -46,11 +49,55 @@ class Lengths:
                 return Polynomial.of(node)
             case ir.Name():
                 return self._variable(node)
-            case ir.Binary(op=Op.ADD | Op.SUBTRACT | Op.MULTIPLY):
-                left, right = self.polynomial(node.left), self.polynomial(node.right)
-                if len(left.parts) * len(right.parts) <= _MOST_PARTS:
-                    return left * right if node.op is Op.MULTIPLY else left + right * (1 if node.op is Op.ADD else -1)
-        return Polynomial.of(self._opaque.setdefault(node, Variable("opaque", node.type)))
+            case ir.Binary() if node.op in _ARITHMETIC:
+                if (result := _combined(self.polynomial(node.left), node.op, self.polynomial(node.right))) is not None:
+                    return result
+            case ir.Unary(op=ir.UnaryOp.NEGATE):
+                return self.polynomial(node.operand) * -1
+            case ir.Call() if (result := self._result(node)) is not None:
+                return result
+        atom = self._opaque.setdefault(node, Variable("opaque", node.type))
+        if not self._guards.varies(node):
+            self.fixed.add(atom)
+        return Polynomial.of(atom)
+
+    def is_formula(self, call: ir.Call) -> bool:
+        """Whether a helper only adds and multiplies, as one that flattens coordinates does."""
+        return self._result(call) is not None
+
+    def _result(self, call: ir.Call) -> Polynomial | None:
+        if not call.function.body or call.function.span.source.is_library or not query.is_integer(call.type):
+            return None
+        known = dict(zip(call.function.parameters, map(self.polynomial, call.arguments), strict=True))
+        for statement in call.function.body.statements:
+            match statement:
+                case ir.Return(ir.Expr() as value):
+                    return self._in_terms_of(known, value)
+                case ir.Declare(variable, ir.Expr() as value) if (found := self._in_terms_of(known, value)) is not None:
+                    known[variable] = found
+                case _ if not query.is_remark(statement):
+                    break
+        return None
+
+    def _in_terms_of(self, known: dict[Variable, Polynomial], node: ir.Expr) -> Polynomial | None:
+        node = query.without_conversions(node)
+        if not query.is_integer(node.type):
+            return None
+        if fold.constant_value(node) is not None or isinstance(node, ir.Position):
+            return self.polynomial(node)
+        if isinstance(node, ir.Name):
+            return known.get(node.variable)
+        if isinstance(node, ir.Binary) and node.op in _ARITHMETIC:
+            left, right = self._in_terms_of(known, node.left), self._in_terms_of(known, node.right)
+            return None if left is None or right is None else _combined(left, node.op, right)
+        return None
+
+    def room(self, test: ir.Binary) -> Polynomial | None:
+        """What is at least 0 where an ordering of integers holds: `n - i - 1` for `i < n`."""
+        if test.op not in ORDERINGS or not query.is_integer(test.left.type):
+            return None
+        low, high = (test.left, test.right) if test.op in (Op.LESS, Op.LESS_EQUAL) else (test.right, test.left)
+        return self.polynomial(high) - self.polynomial(low) - int(test.op in (Op.LESS, Op.GREATER))
 
     def _variable(self, name: ir.Name) -> Polynomial:
         variable = name.variable
@@ -65,6 +112,12 @@ class Lengths:
         """Whether an index is some one value plus 1."""
         polynomial = self.polynomial(index)
         return polynomial.offset == 1 and list(polynomial.parts.values()) == [1, 1]
+
+    def has_longer_rows(self, size: Origin) -> bool:
+        """Whether the kernel multiplies by `size + 1`, as it does for a table whose rows count from 0 to `size`."""
+        products = [each for each in self._dependence.nodes if isinstance(each, ir.Binary) and each.op is Op.MULTIPLY]
+        rests = [self.polynomial(factor) - 1 for each in products for factor in (each.left, each.right)]
+        return size in self._inputs and Polynomial.of(plan.Argument(self._inputs.index(size))) in rests
 
     def inputs(self, polynomial: Polynomial) -> list[Origin]:
         return [self._inputs[atom.parameter] for atom in polynomial.atoms if isinstance(atom, plan.Argument)]
@@ -97,6 +150,12 @@ class Lengths:
     def is_tested_in_a_sum(self, counter: Counter) -> bool:
         """Whether there is a guard such as `start + threadIdx.x < n`, which allows for a ragged last tile."""
         return any(counter in key.atoms and _ANY_THREAD in key.atoms for key in self._limits)
+
+
+def _combined(left: Polynomial, op: Op, right: Polynomial) -> Polynomial | None:
+    if len(left.parts) * len(right.parts) > _MOST_PARTS:
+        return None
+    return left * right if op is Op.MULTIPLY else left + right * (1 if op is Op.ADD else -1)
 
 
 def _changes(atom: Atom) -> bool:

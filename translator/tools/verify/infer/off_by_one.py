@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from translator.analysis.dependence import Via
+from translator.analysis.polynomial import Polynomial
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
 from translator.ir.query import is_integer
@@ -15,6 +16,7 @@ from translator.ir.source import Span
 from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType
 from translator.tools.verify.infer.dependence import Kind, Origin
+from translator.tools.verify.infer.guards import Guard
 from translator.tools.verify.infer.guess import Layout
 from translator.tools.verify.infer.hints import Hints, Indexing
 from translator.tools.verify.infer.repairs import input_path
@@ -71,29 +73,70 @@ def is_one_row_over(hints: Hints, run: Run, extent: Origin) -> bool:
 def suspects(hints: Hints, runs: list[Run]) -> Iterator[tuple[Origin, str]]:
     """Each such array, with the reason. The sign must show in every run, so that it is no accident of one size."""
     for extent in _shifted_lookups(hints):
-        if runs and extent not in hints.read_extents and needed_length(runs[0].trace, extent) > 1:
+        if extent not in hints.read_extents:
             yield extent, f"it may be off by one, since it adds one to every index into {extent.path}"
-    for extent in _walked_to_the_next_piece(hints):
-        if runs and needed_length(runs[0].trace, extent) > 1:
-            yield extent, f"it may be off by one, since it includes the start of the next piece of {extent.path}"
+    for extent in (*_walked_to_the_next_piece(hints), *_walked_to_the_next_chunk(hints)):
+        yield extent, f"it may be off by one, since it includes the start of the next piece of {extent.path}"
+    for extent, size in _counted_up_to_a_size(hints):
+        yield extent, f"it may be off by one, since an index into {extent.path} counts from 0 to {size.path} inclusive"
     for indexing in hints.indexings if len(runs) > 1 else ():
         extent = indexing.extent
         implied = [run.layout.natural_extent(extent, is_strict=True) or 0 for run in runs]
         if any(needed_length(run.trace, extent) <= length for run, length in zip(runs, implied, strict=True)):
             continue
-        if all(_skips_the_first(hints, indexing, run) for run in runs):
+        # A kernel may well leave out the first column of whole rows.
+        has_whole_rows = all(_has_whole_rows(hints, indexing, run) for run in runs)
+        if not has_whole_rows and all(_skips_the_first(hints, indexing, run) for run in runs):
             yield extent, f"it may be off by one, since it never uses index 0 of {extent.path}"
         elif all(_runs_over_a_row(hints, indexing, run) for run in runs):
             yield extent, f"it may be off by one, since it runs past the end of a row of {extent.path}"
 
 
 def _shifted_lookups(hints: Hints) -> Iterator[Origin]:
-    """The tables that are only ever indexed by a value from an array plus one."""
+    """The tables that are only ever indexed by values from arrays, and by counters from 0, plus one."""
     shifts: dict[Origin, set[bool]] = {}
     for each in hints.lookups:
-        shifts.setdefault(each.extent, set()).add(hints.lengths.adds_one(each.value))
+        shifts.setdefault(each.extent, set()).add(_starts_at_one(hints, each.value))
     others = {each.extent for each in hints.indexings}
     yield from (extent for extent, found in shifts.items() if found == {True} and extent not in others)
+
+
+def _starts_at_one(hints: Hints, value: ir.Expr) -> bool:
+    index = hints.lengths.polynomial(value)
+    if hints.lengths.adds_one(value):
+        return True
+    if any(map(hints.lengths.has_longer_rows, hints.lengths.inputs(index))):
+        return False
+    starts = [count.first for counter, count in hints.counts.items() if counter in index.atoms]
+    has_unit_stride = any(index.coefficient(atom).constant == 1 for atom in index.unknowns)
+    return index.offset == 1 and index.sign > 0 and has_unit_stride and not any(starts)
+
+
+def _walked_to_the_next_chunk(hints: Hints) -> Iterator[Origin]:
+    """The arrays that are indexed by a counter that runs from `i * length` up to and including `(i + 1) * length`."""
+    for counter, count in hints.counts.items():
+        length = count.last - count.first
+        if count.is_inclusive and length.atoms and length in hints.lengths.strides(count.first):
+            uses = [each for each in hints.indexings if hints.lengths.polynomial(each.value) == Polynomial.of(counter)]
+            yield from (each.extent for each in uses if each.extent not in hints.read_extents)
+
+
+def _counted_up_to_a_size(hints: Hints) -> Iterator[tuple[Origin, Origin]]:
+    """The arrays with an index such as `2 * i` or `i * m + k`, where `i <= n` and no row is `n + 1` long."""
+    for indexing in hints.indexings:
+        index = hints.lengths.polynomial(indexing.value)
+        if indexing.extent in hints.read_extents or index.sign <= 0 or list(index.parts.values()) == [1]:
+            continue
+        for counter in index.unknowns:
+            if isinstance(counter, Variable) and (size := _included_size(hints, counter)):
+                yield indexing.extent, size
+
+
+def _included_size(hints: Hints, counter: Variable) -> Origin | None:
+    match hints.guards.of.get(counter):
+        case [Guard(limit=Origin() as size, is_exact=True, is_inclusive=True)] if hints.starts_at_zero(counter):
+            return None if hints.lengths.has_longer_rows(size) else size
+    return None
 
 
 def _walked_to_the_next_piece(hints: Hints) -> Iterator[Origin]:
@@ -121,11 +164,14 @@ def _is_next_entry(hints: Hints, *values: ir.Expr) -> bool:
 def _skips_the_first(hints: Hints, indexing: Indexing, run: Run) -> bool:
     index, used = hints.lengths.polynomial(indexing.value), used_indices(run.trace, indexing.extent)
     strides = [run.layout.value(stride) for stride in hints.lengths.strides(index)]
-    # A kernel may well leave out the first column of whole rows.
-    is_whole = max(strides, default=0) > 1 and needed_length(run.trace, indexing.extent) % max(strides) == 0
     is_lowest = any(span == indexing.span and values.start == 1 for span, values in used)
+    return 1 in strides and index.offset > 0 and is_lowest and all(values.start > 0 for _, values in used)
+
+
+def _has_whole_rows(hints: Hints, indexing: Indexing, run: Run) -> bool:
+    strides = hints.lengths.strides(hints.lengths.polynomial(indexing.value))
     return (
-        1 in strides and not is_whole and index.offset > 0 and is_lowest and all(values.start > 0 for _, values in used)
+        needed_length(run.trace, indexing.extent) % max([1, *map(run.layout.value, strides)]) == 0 and len(strides) > 1
     )
 
 

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from translator.analysis.dependence import Via
 from translator.interpreter.faults import KernelFault
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
@@ -192,14 +191,10 @@ class Diagnosis:
     @property
     def counts_to_its_limit(self) -> bool:
         """Whether a counter in the index runs from 0 up to and including a size, which is one round too many."""
-        definitions, guards = self._hints.dependence.definitions, self._hints.guards
-        for counter in self._counters:
-            values = definitions.of(counter, Via.COPY) if isinstance(counter, Variable) else []
-            is_from_zero = all(
-                constant_value(value) == 0 or {each.kind for each in self._hints.dependence.origins([value])} & _PLACES
-                for value in values
-            )
-            for guard in guards.of[counter] if is_from_zero else ():
+        for counter in filter(self._hints.starts_at_zero, self._counters):
+            for guard in self._hints.guards.of[counter]:
+                if isinstance(guard.limit, Origin) and self._hints.lengths.has_longer_rows(guard.limit):
+                    continue
                 # `k <= 2` and `k <= 255` are usual ways to count to 3 and to 256.
                 is_size = isinstance(guard.limit, Origin) or (guard.limit and guard.limit > 2 and guard.limit % 2 == 0)
                 if guard.is_inclusive and guard.is_exact and is_size:

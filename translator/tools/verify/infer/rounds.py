@@ -15,7 +15,7 @@ from translator.ir.symbols import Variable
 from translator.ir.walk import walk
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.guess import Given, Guess, Layout
-from translator.tools.verify.infer.hints import Hints
+from translator.tools.verify.infer.hints import Hints, Size
 
 SEVERAL = 3
 """A first round, a whole one that follows another, and a last one."""
@@ -59,6 +59,17 @@ def with_input(hints: Hints, guess: Guess, origin: Origin, value: int) -> Guess:
         return replace(guess, extents={**guess.extents, origin: value})
     largest = getattr(hints.dependence.inputs[origin.path], "maximum", value)
     return replace(guess, scalars={**guess.scalars, origin.path: min(value, largest)})
+
+
+def one_past_a_block(hints: Hints, layout: Layout) -> dict[Size, int]:
+    """For each size that limits the threads of the grid along an axis, the value that just reaches its last block."""
+    sizes = {}
+    for size in dict.fromkeys(hints.sizes.values()):
+        for axis in range(3) if size.is_limit and size.factors == 1 and not layout.is_given(size) else ():
+            position = frozenset(Origin(kind, axis=axis) for kind in (Kind.THREAD, Kind.BLOCK))
+            if position in size.positions and layout.grid[axis] > 1:
+                sizes[size] = layout.threads(position) - layout.block[axis] + 1
+    return sizes
 
 
 def narrower_block(hints: Hints, loop: Span, layout: Layout) -> Dim3 | None:

@@ -92,7 +92,7 @@ class Search:
             self._keep(self._try(Guess(number)))
             if (result.fault and not result.is_avoidable) or interpreter.steps > self._last_step:
                 break
-        additions = (self._exchange_thresholds, self._repeat_loops, self._reach_ends_of_tables)
+        additions = (self._exchange_thresholds, self._repeat_loops, self._reach_ends_of_tables, self._end_in_a_halo)
         for check in (*additions, self._try_shorter_arrays, self._try_spare_threads, self._look_for_proof):
             if self.safe and not result.fault:
                 check()
@@ -181,12 +181,14 @@ class Search:
                 continue
             outcome = self._probe(repair.guess)
             diagnosis.after_repairs.append(outcome if isinstance(outcome, KernelFault) else None)
+            is_other_block = repair.guess.block != guess.block
             if isinstance(outcome, Outcome) and self._skips_the_loop(outcome, fault):
+                continue
+            if isinstance(outcome, Outcome) and is_other_block and _skips_the_access(outcome, fault):
                 continue
             if isinstance(outcome, Outcome) or self._diagnose(repair.guess, outcome).growth():
                 return repair.guess, outcome, repair.assumption
             is_bad_access = outcome.code in (FaultCode.INDEX, FaultCode.UNWRITTEN)
-            is_other_block = repair.guess.block != guess.block
             is_bad_block = is_other_block and is_bad_access and not self._diagnose(repair.guess, outcome).extent
             if _identity(outcome) not in mended and not is_bad_block:
                 return repair.guess, outcome, repair.assumption
@@ -310,12 +312,25 @@ class Search:
             elif (diagnosis := self._diagnose(guess, outcome)).passes_guard:
                 self._give_up(guess, outcome, diagnosis)
 
+    def _end_in_a_halo(self) -> None:
+        """Leaves the last block one element, so that the data ends where the block before it loads its border."""
+        first = self.safe[0].guess
+        if (
+            self.hints.uses_barriers
+            and not self._is_spent
+            and (sizes := rounds.one_past_a_block(self.hints, self.layout(first)))
+        ):
+            self._keep(self._try(replace(first.afresh(), sizes={**first.sizes, **sizes})))
+
     def _try_shorter_arrays(self) -> None:
         """Takes one element from each array that looks one too long."""
         covered = [safe for safe in self.safe if safe.guess.trial.fill <= 1 and safe.guess.number < len(TRIALS)]
         runs = [off_by_one.Run(self.layout(guess), outcome.trace) for guess, outcome in covered]
         for extent, reason in off_by_one.suspects(self.hints, runs):
-            guess, outcome = covered[0]
+            reaching = [safe for safe in covered if off_by_one.needed_length(safe.outcome.trace, extent) > 1]
+            if not reaching or self.given.holds(extent.path):
+                continue
+            guess, outcome = reaching[0]
             extents = {**guess.extents, extent: off_by_one.needed_length(outcome.trace, extent) - 1}
             case = self.layout(replace(guess, extents=extents)).case()
             if isinstance(fault := self._run(case), KernelFault) and fault.overrun:
@@ -374,6 +389,11 @@ class Search:
 
 def _unchecked(extent: Origin) -> str:
     return f"nothing checks this index against the length of {extent.path}, so a launch with spare threads overruns it"
+
+
+def _skips_the_access(outcome: Outcome, fault: KernelFault) -> bool:
+    """A block so small that no thread comes to an access does not show that the access is safe."""
+    return fault.code == FaultCode.INDEX and all(at.span != fault.diagnostics[0].span for at in outcome.trace.indices)
 
 
 def _identity(fault: KernelFault) -> Hashable:

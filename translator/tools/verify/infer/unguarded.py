@@ -11,7 +11,7 @@ from translator.ir.source import Span
 from translator.ir.symbols import Function, Variable
 from translator.ir.walk import walk
 from translator.tools.verify.infer.dependence import Kind, Origin
-from translator.tools.verify.infer.hints import SHRINKING, Hints, Indexing
+from translator.tools.verify.infer.hints import Hints, Indexing
 
 
 class Unguarded(NamedTuple):
@@ -23,7 +23,8 @@ class Unguarded(NamedTuple):
 
 def unguarded_indices(hints: Hints) -> Iterator[Unguarded]:
     dependence = hints.dependence
-    tested = _tested_axes(hints)
+    limited = _limited_values(hints)
+    has_guards = bool(_grid_axes(dependence.origins(limited)))
     used = {node.variable for node in dependence.nodes if isinstance(node, ir.Name)}
     ignores_a_size = any(
         parameter not in used and getattr(parameter.type, "is_integer", False)
@@ -31,11 +32,12 @@ def unguarded_indices(hints: Hints) -> Iterator[Unguarded]:
     )
     for indexing in hints.indexings:
         axes, kinds = _grid_axes(indexing.origins), {origin.kind for origin in indexing.origins}
-        if axes <= tested or _is_bounded(hints, indexing):
+        untested = axes - _tested_axes(hints, limited, indexing)
+        if not untested or _is_bounded(hints, indexing):
             continue
         has_fixed_rows = len(axes) > 1 and kinds <= {Kind.THREAD, Kind.BLOCK}
-        takes_whole_blocks = (hints.uses_barriers or hints.uses_warps or has_fixed_rows) and not tested
-        has_fixed_grid = _reads_grid_size(hints) or axes - tested <= hints.block_counts.keys()
+        takes_whole_blocks = (hints.uses_barriers or hints.uses_warps or has_fixed_rows) and not has_guards
+        has_fixed_grid = _reads_grid_size(hints) or untested <= hints.block_counts.keys()
         yield Unguarded(indexing.span, indexing.extent, has_fixed_grid or (takes_whole_blocks and not ignores_a_size))
 
 
@@ -63,14 +65,44 @@ def _reads_grid_size(hints: Hints) -> bool:
     return any(register is ir.Register.GRID_SIZE for register, _ in hints.registers)
 
 
-def _tested_axes(hints: Hints) -> set[int]:
-    """The axes along which something that depends on the thread's place in the grid has an upper limit."""
-    guards = hints.guards
-    limited = [value for value, _ in guards.tests]
-    limited += [
-        ir.Name(each.type, each) for each, by in guards.moving_limits.items() if by and isinstance(each, Variable)
-    ]
-    return _grid_axes(hints.dependence.origins(limited))
+def _limited_values(hints: Hints) -> list[ir.Expr]:
+    """What has an upper limit. One that moves along with the thread, as in `k < start + length`, stops no thread."""
+    limited = [value for value, _ in hints.guards.tests]
+    for counter, limits in hints.guards.moving_limits.items():
+        if isinstance(counter, Variable) and not all(_follows_the_thread(hints, limit) for limit in limits):
+            limited.append(ir.Name(counter.type, counter))
+    return limited
+
+
+def _follows_the_thread(hints: Hints, limit: ir.Expr) -> bool:
+    unknowns = hints.lengths.polynomial(limit).unknowns
+    is_formula = all(isinstance(each, ir.Position) or each in hints.lengths.fixed for each in unknowns)
+    return is_formula and bool(_grid_axes(hints.dependence.origins([limit])))
+
+
+def _tested_axes(hints: Hints, limited: list[ir.Expr], indexing: Indexing) -> set[int]:
+    """The axes along which a guard may keep spare threads away from this index."""
+    own = set(hints.guards.counters([indexing.value], until_guarded=True))
+    found: set[Origin] = set()
+    for value in limited:
+        origins = hints.dependence.origins([value])
+        threads, blocks = ({each.axis for each in origins if each.kind is kind} for kind in (Kind.THREAD, Kind.BLOCK))
+        # A transposition tests a block's index along one axis plus a thread's along the other.
+        is_crossed = threads and blocks and not threads & blocks
+        if not is_crossed or own & set(hints.guards.counters([value])):
+            found |= origins
+        # Where the threads share out a row, the index of the block picks the row, and the grid is made to suit.
+        if not blocks and _is_picked_by_blocks(hints, indexing, value):
+            found |= {Origin(kind, axis=axis) for axis in threads for kind in (Kind.THREAD, Kind.BLOCK)}
+    return _grid_axes(found)
+
+
+def _is_picked_by_blocks(hints: Hints, indexing: Indexing, column: ir.Expr) -> bool:
+    """Whether the index is a guarded column, plus something that is the same for the whole block."""
+    rest = hints.lengths.polynomial(indexing.value) - hints.lengths.polynomial(column)
+    return bool(hints.lengths.inputs(rest)) and all(
+        isinstance(each, ir.Position) and each.register is ir.Register.BLOCK_INDEX for each in rest.unknowns
+    )
 
 
 def _grid_axes(origins: set[Origin]) -> set[int]:
@@ -85,7 +117,7 @@ def _is_bounded(hints: Hints, indexing: Indexing) -> bool:
         value for each in counters if isinstance(each, Variable) for value in hints.dependence.definitions.of(each)
     ]
     return any(
-        (isinstance(node, ir.Binary) and node.op in SHRINKING)
+        hints.shrinks(node)
         or isinstance(node, ir.Intrinsic)
         or (isinstance(node, ir.Call) and len(node.arguments) > 1 and _may_bound(node.function))
         for value in (hints.guards.plain(indexing.value), *values)

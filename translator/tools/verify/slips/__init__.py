@@ -1,6 +1,7 @@
 """Finds slips: wrong indices that cause no fault on inferred inputs, but leave the code at odds with itself.
 
-`components.py` looks at the parts of a record, `neighbours.py` at stencils and `loops.py` at loops whose work is lost.
-A slip is never certain, so it makes a kernel `not verified`, and only if it has no case file. An index that
-is merely unusual, such as a column that is left out, is no slip.
+`components.py` and `slots.py` look at the parts of a record, `neighbours.py` and `windows.py` at stencils, `repeats.py`
+at elements that are read twice, and `loops.py` at loops whose work is lost. A slip is never certain, so it makes a
+kernel `not verified`, and only if it has no case file. Each pattern asks for a mend by a single step that would make
+the code regular, so an index that is merely unusual is no slip.
 """

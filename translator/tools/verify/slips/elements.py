@@ -1,6 +1,7 @@
 """Reads an element as its array and a polynomial for each index, so that two spellings of it compare equal."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
 
 from translator.analysis.polynomial import Polynomial
 from translator.interpreter.state import Trace
@@ -8,6 +9,9 @@ from translator.ir import nodes as ir
 from translator.ir.source import Span
 from translator.ir.walk import walk
 from translator.tools.verify.infer.hints import Hints
+
+Move: TypeAlias = tuple[Polynomial, ...]
+"""How far an element lies from its centre, along each axis."""
 
 
 class Slip(NamedTuple):
@@ -19,14 +23,30 @@ class Place(NamedTuple):
     array: ir.Expr
     indices: tuple[Polynomial, ...]
 
+    @property
+    def move(self) -> Move:
+        return tuple(index.without(index.unknowns) for index in self.indices)
+
+    @property
+    def centre(self) -> "Place":
+        """The part of the indices that varies, as `u[y * w + x]` is of `u[(y - 1) * w + x + 1]`."""
+        return Place(self.array, tuple(index - part for index, part in zip(self.indices, self.move, strict=True)))
+
 
 def place_of(hints: Hints, node: ir.Node) -> Place | None:
     """None unless the node is an element in the user's own code, whose indices are the same each time they are read."""
     if not isinstance(node, ir.Element) or node.span.source.is_library:
         return None
-    if any(isinstance(part, ir.Assign | ir.Update | ir.Call) for part in walk(node)):
-        return None
+    for part in walk(node):
+        if isinstance(part, ir.Assign | ir.Update) or (
+            isinstance(part, ir.Call) and not hints.lengths.is_formula(part)
+        ):
+            return None
     return Place(node.array, tuple(map(hints.lengths.polynomial, node.indices)))
+
+
+def places_among(hints: Hints, nodes: Iterable[ir.Node]) -> list[tuple[ir.Element, Place]]:
+    return [(node, place) for node in nodes if isinstance(node, ir.Element) and (place := place_of(hints, node))]
 
 
 def values_taken(trace: Trace, element: ir.Element, axis: int = 0) -> range | None:

@@ -6,6 +6,9 @@ from translator.tools.verify.slips.components import component_slips
 from translator.tools.verify.slips.elements import Slip
 from translator.tools.verify.slips.loops import loop_slips
 from translator.tools.verify.slips.neighbours import neighbour_slips
+from translator.tools.verify.slips.repeats import repeat_slips
+from translator.tools.verify.slips.slots import slot_slips
+from translator.tools.verify.slips.windows import window_slips
 
 
 @with_deep_stack
@@ -13,4 +16,7 @@ def find_slips(search: Search) -> list[Slip]:
     """The search must have found a safe input. The slips come in the order of the source."""
     hints, traces = search.hints, [safe.outcome.trace for safe in search.safe]
     found = [*component_slips(hints), *neighbour_slips(hints, traces), *loop_slips(hints, traces)]
-    return sorted(dict.fromkeys(found), key=lambda slip: (slip.span.source.path, slip.span.start))
+    found += [*repeat_slips(hints), *window_slips(hints), *slot_slips(hints, traces)]
+    # One mistake often fits several patterns, so each line gets only the first.
+    by_line = {(slip.span.source.path, slip.span.line): slip for slip in reversed(found)}
+    return [by_line[line] for line in sorted(by_line)]

@@ -1,19 +1,22 @@
-"""Finds a loop whose work is lost.
+"""Finds a loop whose work is lost, or that misses its first element.
 
 for (...) if (t < half) s[t] += s[t + half];   total = s[1];      The sum is in s[0].
 for (; k > 0; k--) a[k] = a[k];                                   Nothing moves.
+best = a[1];  for (k = 1; k < n; k++) best = Max(best, a[k]);     Element 1 is taken twice, and 0 never.
 """
 
 from collections.abc import Iterator
 
 from translator.analysis.indices import is_shared_array
 from translator.analysis.operands import uses_in, written_place
+from translator.analysis.polynomial import Polynomial
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
 from translator.ir.query import is_remark
+from translator.ir.symbols import Variable
 from translator.ir.walk import walk
 from translator.tools.verify.infer.hints import Hints
-from translator.tools.verify.slips.elements import Slip, place_of, values_taken
+from translator.tools.verify.slips.elements import Place, Slip, place_of, places_among, values_taken
 
 
 def loop_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
@@ -22,6 +25,28 @@ def loop_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
             yield from _idle_copy(hints, loop.body)
             for step in walk(loop.body):
                 yield from _unread_result(hints, loop, step, traces)
+    yield from _seeds_taken_twice(hints)
+
+
+def _seeds_taken_twice(hints: Hints) -> Iterator[Slip]:
+    """A loop starts at 1 because element 0 gave the first value."""
+    places = places_among(hints, hints.dependence.nodes)
+    for counter, count in hints.counts.items():
+        if count.first.constant != 1:
+            continue
+        inside = places_among(hints, walk(count.loop))
+        walked = [place for _, place in inside if any(counter in index.atoms for index in place.indices)]
+        taken = {_at(place, counter, 1) for place in walked} | {place for _, place in places}
+        for place in walked:
+            if any(place.move) or _at(place, counter, 0) in taken:
+                continue
+            for element, other in places:
+                if other == _at(place, counter, 1) and element.span.end <= count.loop.span.start:
+                    yield Slip(element.span, "the loop below starts with this same element, and leaves out element 0")
+
+
+def _at(place: Place, counter: Variable, value: int) -> Place:
+    return Place(place.array, tuple(index.substitute(counter, Polynomial.of(value)) for index in place.indices))
 
 
 def _idle_copy(hints: Hints, body: ir.Block) -> Iterator[Slip]:
@@ -30,6 +55,10 @@ def _idle_copy(hints: Hints, body: ir.Block) -> Iterator[Slip]:
             # An index that was copied from the counter before the loop reads as the same polynomial.
             if place == place_of(hints, value) and uses_in(target).keys() == uses_in(value).keys():
                 yield Slip(value.span, "this loop only copies each element onto itself")
+
+
+def _lowest(traces: list[Trace], element: ir.Element) -> int | None:
+    return min((used.start for trace in traces if (used := values_taken(trace, element))), default=None)
 
 
 def _unread_result(hints: Hints, loop: ir.Stmt, step: ir.Node, traces: list[Trace]) -> Iterator[Slip]:
@@ -41,7 +70,7 @@ def _unread_result(hints: Hints, loop: ir.Stmt, step: ir.Node, traces: list[Trac
         return
     read = [each for each in walk(step) if isinstance(each, ir.Element) and each.array == own.array]
     partners = [each for each in read if place_of(hints, each) != own]
-    if len(partners) != 1 or not (isinstance(step, ir.Update) or len(read) > 2):
+    if len(partners) != 1:
         return
     last = max(node.span.end for node in walk(loop) if node.span.source is target.span.source)
     later = [each for each in hints.dependence.nodes if each.span.source is target.span.source]
@@ -50,9 +79,6 @@ def _unread_result(hints: Hints, loop: ir.Stmt, step: ir.Node, traces: list[Trac
     # Any other use of the array, as in a call, may read the result.
     if not results or len(results) != later.count(own.array):
         return
-    for trace in traces:
-        gathered, given = values_taken(trace, target), values_taken(trace, partners[0])
-        taken = {values_taken(trace, each) for each in results}
-        if not gathered or not given or (gathered.start, given.start) != (0, 1) or taken != {range(1, 2)}:
-            return
-    yield Slip(results[0].span, "the loop above gathers its result in element 0, which is never read")
+    taken = {values_taken(trace, each) for each in results for trace in traces}
+    if (_lowest(traces, target), _lowest(traces, partners[0])) == (0, 1) and taken == {range(1, 2)}:
+        yield Slip(results[0].span, "the loop above gathers its result in element 0, which is never read")

@@ -1,88 +1,116 @@
 """Finds a stencil that treats one side unlike the other.
 
 u[y - 1, x] + u[y + 1, x + 1] + u[y, x - 1] + u[y, x + 1]      One term is a step away from its mirror image.
+v[y, x + 1] = u[y - 1, x] + u[y + 1, x] + u[y, x - 1] + ...    The result is a step away from the centre.
 if i < n - 1: b[i] = a[i + 1] - a[i - 1]                       Python wraps round at the start, but not at the end.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
 
-from translator.analysis.polynomial import Polynomial
+from translator.analysis.operands import written_place
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
 from translator.ir.query import without_conversions
-from translator.ir.walk import children
 from translator.tools.verify.infer.hints import Hints
-from translator.tools.verify.slips.elements import Place, Slip, place_of, values_taken
+from translator.tools.verify.slips.elements import Move, Place, Slip, places_among, values_taken
+from translator.tools.verify.slips.formulas import always_read, formulas, sums
 
-_Move: TypeAlias = tuple[Polynomial, ...]
-"""How far an element lies from the centre of its stencil, along each axis."""
+_Stencil: TypeAlias = list[tuple[ir.Element, Move]]
+"""Elements of one array about one centre."""
 
 _FEWEST_NEIGHBOURS = 4
 
 
+class _Mend(NamedTuple):
+    """A single step of one element that would make a stencil symmetric."""
+
+    element: ir.Element
+    start: Move
+    end: Move
+    slip: Slip
+
+
 def neighbour_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
-    arithmetic = [node for node in hints.dependence.nodes if isinstance(node, ir.Binary)]
-    operands = {id(without_conversions(each)) for node in arithmetic for each in (node.left, node.right)}
-    addends = {
-        id(without_conversions(each)) for node in arithmetic if _is_sum(node) for each in (node.left, node.right)
-    }
-    for node in arithmetic:
-        if _is_sum(node) and id(node) not in addends:
-            yield from filter(None, map(_lopsided, _stencils(hints, _terms(node))))
-        if id(node) not in operands:
-            for stencil in _stencils(hints, _always_read(node)):
-                yield from _wrapped_on_one_side(stencil, traces)
+    whole = _stencils(hints, hints.dependence.nodes)
+    for formula in formulas(hints):
+        for stencil in _stencils(hints, always_read(formula)).values():
+            yield from _lopsided(stencil)
+            yield from _wrapped_on_one_side(stencil, traces)
+    for terms in sums(hints):
+        for weight in dict.fromkeys(weight for weight, _ in terms):
+            for centre, stencil in _stencils(hints, (term for each, term in terms if each == weight)).items():
+                yield from _centre_for_a_neighbour(stencil, whole[centre], traces)
+    for centre, stencil in whole.items():
+        yield from _lopsided(stencil)
+        yield from _stored_off_centre(hints, centre, stencil)
 
 
-def _is_sum(node: ir.Expr) -> bool:
-    return isinstance(node, ir.Binary) and node.op is ir.Op.ADD
+def _stencils(hints: Hints, nodes: Iterable[ir.Node]) -> dict[Place, _Stencil]:
+    found: defaultdict[Place, _Stencil] = defaultdict(list)
+    for element, place in places_among(hints, nodes):
+        found[place.centre].append((element, place.move))
+    return found
 
 
-def _terms(node: ir.Expr) -> Iterator[ir.Node]:
-    node = without_conversions(node)
-    if isinstance(node, ir.Binary) and _is_sum(node):
-        yield from _terms(node.left)
-        yield from _terms(node.right)
-    else:
-        yield node
+def _mirror(move: Move) -> Move:
+    return tuple(part * -1 for part in move)
 
 
-def _always_read(node: ir.Node) -> Iterator[ir.Node]:
-    """The operands of a formula that no condition within it can skip."""
-    if isinstance(node, ir.Convert | ir.Unary) or (isinstance(node, ir.Binary) and node.op not in ir.SHORT_CIRCUITS):
-        for child in children(node):
-            yield from _always_read(child)
-    else:
-        yield node
+def _is_symmetric(moves: set[Move]) -> bool:
+    return sum(map(any, moves)) >= _FEWEST_NEIGHBOURS and all(_mirror(move) in moves for move in moves)
 
 
-def _stencils(hints: Hints, nodes: Iterator[ir.Node]) -> list[list[tuple[ir.Element, _Move]]]:
-    """Groups the elements by their array and their centre, which is the part of the indices that varies."""
-    found: defaultdict[Place, list[tuple[ir.Element, _Move]]] = defaultdict(list)
-    for node in nodes:
-        if isinstance(node, ir.Element) and (place := place_of(hints, node)):
-            move = tuple(index.without(index.unknowns) for index in place.indices)
-            centre = tuple(index - part for index, part in zip(place.indices, move, strict=True))
-            found[Place(place.array, centre)].append((node, move))
-    return list(found.values())
+def _step_between(start: Move, end: Move) -> tuple[int, int] | None:
+    """The axis and the direction, if the two are one element or one row apart."""
+    gaps = [(b - a).parts.values() for a, b in zip(start, end, strict=True)]
+    steps = [(axis, factor) for axis, gap in enumerate(gaps) for factor in gap]
+    return steps[0] if len(steps) == 1 and abs(steps[0][1]) == 1 else None
 
 
-def _lopsided(stencil: list[tuple[ir.Element, _Move]]) -> Slip | None:
-    moves = Counter(move for _, move in stencil if any(move))
-    mirrored = Counter(tuple(part * -1 for part in move) for move in moves.elements())
-    unmatched = list((moves - mirrored).elements())
-    if moves.total() < _FEWEST_NEIGHBOURS or len(unmatched) != 2:
-        return None
-    gap = [factor for one, other in zip(*unmatched, strict=True) for factor in (one + other).parts.values()]
-    if gap not in ([1], [-1]):
-        return None
-    first, second = (next(element for element, move in stencil if move == each) for each in unmatched)
-    return Slip(first.span, f"this sum is symmetric, but for {first.span.text} and {second.span.text}")
+def _mends(stencil: _Stencil) -> Iterator[_Mend]:
+    uses = Counter(move for _, move in stencil)
+    gaps = [_mirror(move) for move in uses if _mirror(move) not in uses]
+    for gap in gaps if len(gaps) <= 2 else ():
+        opposite = next(element for element, move in stencil if move == _mirror(gap))
+        for element, move in stencil:
+            kept = uses.keys() - {move} if uses[move] == 1 else uses.keys()
+            if _step_between(move, gap) and _is_symmetric({*kept, gap}):
+                text = f"these neighbours are symmetric, but for {element.span.text} and {opposite.span.text}"
+                yield _Mend(element, move, gap, Slip(element.span, text))
 
 
-def _wrapped_on_one_side(stencil: list[tuple[ir.Element, _Move]], traces: list[Trace]) -> Iterator[Slip]:
+def _lopsided(stencil: _Stencil) -> list[Slip]:
+    return [mend.slip for mend in _mends(stencil) if any(mend.start)][:1]
+
+
+def _centre_for_a_neighbour(terms: _Stencil, whole: _Stencil, traces: list[Trace]) -> Iterator[Slip]:
+    """The terms have one weight. At an edge, the centre rightly stands in for the neighbour that does not exist."""
+    for mend in _mends(terms):
+        step = _step_between(mend.start, mend.end)
+        if any(mend.start) or not step or step[1] > 0 or any(move == mend.end for _, move in whole):
+            continue
+        taken = [used for trace in traces if (used := values_taken(trace, mend.element, step[0]))]
+        if taken and all(used.start > 0 and len(used) > 1 for used in taken):
+            yield mend.slip
+
+
+def _stored_off_centre(hints: Hints, centre: Place, stencil: _Stencil) -> Iterator[Slip]:
+    """A border shifts a result along every axis, and a flux between cells comes from a stencil along one."""
+    moves = {move for _, move in stencil}
+    directions = {(axis, term) for move in moves for axis, part in enumerate(move) for term in part.parts}
+    if len(directions) < 2 or not _is_symmetric(moves):
+        return
+    targets = places_among(hints, filter(None, map(written_place, hints.dependence.nodes)))
+    targets = [(element, place) for element, place in targets if place.centre.indices == centre.indices]
+    if len({place.move for _, place in targets}) == 1:
+        element, place = targets[0]
+        if (step := _step_between(centre.move, place.move)) and step[1] > 0:
+            yield Slip(element.span, "this is a step away from the centre of the neighbours that the kernel reads")
+
+
+def _wrapped_on_one_side(stencil: _Stencil, traces: list[Trace]) -> Iterator[Slip]:
     """An index behind the centre reaches further than one ahead of it only if it was negative, and so wrapped round."""
     for axis in range(len(stencil[0][1])):
         behind = [element for element, move in stencil if (move[axis].constant or 0) < 0]
