@@ -57,7 +57,6 @@ def records(count: int, fields: list[tuple[str, Any]]) -> np.ndarray:
 
 
 def launches() -> list[Launch]:
-    """The kernels to whose mutants `verify` was tuned."""
     return [*_samples(), *_demos(), *_speed(), *_families()]
 
 

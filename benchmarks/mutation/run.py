@@ -1,6 +1,6 @@
 """Measures how many planted mistakes `cs2cu verify` notices. It needs no GPU.
 
-    python benchmarks/mutation/run.py [--held-out] [--no-build] [KERNEL or FILE...]
+    python benchmarks/mutation/run.py [--no-build] [KERNEL or FILE...]
 
 A mutant *changes behaviour* if, on the launch that `launches.py` gives for its kernel, it faults or leaves other
 results than the original. It *survives* if `verify`, with no inputs given, still reports it as verified.
@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from held_out import held_out
 from launches import Launch, launches
+from more_launches import more_launches
 from mutants import KINDS, Mutant, mutants_of
 
 import translator
@@ -43,6 +44,16 @@ class Result(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.launch.path}, {self.launch.kernel}, {self.mutant} ({self.change})"
+
+
+def every_launch() -> list[Launch]:
+    return [*launches(), *more_launches(), *held_out()]
+
+
+def group_of(launch: Launch) -> str:
+    if launch.path.startswith("samples/"):
+        return "Samples"
+    return "Held-out kernels" if launch.path.startswith("benchmarks/mutation/") else "Benchmarks"
 
 
 def options(launch: Launch) -> dict[str, Any]:
@@ -107,11 +118,10 @@ def row(title: str, results: list[Result]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help="mutate only the kernels or files of these names")
-    parser.add_argument("--held-out", action="store_true", help="mutate the kernels of held_out.py instead")
     parser.add_argument("--no-build", action="store_true", help="count a mutant that verify would compile as verified")
     arguments = parser.parse_args()
     names, passes = set(arguments.names), would_be_built if arguments.no_build else is_verified
-    known = [(each, {each.kernel, Path(each.path).name}) for each in (held_out() if arguments.held_out else launches())]
+    known = [(each, {each.kernel, Path(each.path).name}) for each in every_launch()]
     if unknown := names.difference(*(own for _, own in known)):
         parser.error(f"there is no kernel or file called {', '.join(sorted(unknown))}")
     chosen = [launch for launch, own in known if own & names or not names]
@@ -130,6 +140,8 @@ def main() -> None:
     for kind in KINDS:
         print(row(kind, [result for result in results if result.mutant.kind == kind]))
     print(row("All", results))
+    for group in dict.fromkeys(map(group_of, chosen)):
+        print(row(group, [result for result in results if group_of(result.launch) == group]))
     print(row("Those that fault", [result for result in results if result.change == FAULTS]))
     print(row("Those that only give other results", [result for result in results if result.change == DIFFERS]))
 

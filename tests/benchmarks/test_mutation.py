@@ -27,8 +27,14 @@ def test_no_mutant_that_changes_behaviour_is_verified(script, name):
     assert [str(result) for result in results if result.survives] == []
 
 
+def test_a_guard_that_skips_the_rest_of_a_round_is_made_to_skip_less(script):
+    (launch,) = [launch for launch in script["every_launch"]() if launch.kernel == "DownConv"]
+    lines = {each.text.splitlines()[each.span.line - 1].strip() for each in script["mutants"](launch)}
+    assert {"if (iy < 0 || iy > inSize) continue;", "if (iy < 0 || false) continue;"} <= lines
+
+
 def test_stopping_before_the_build_passes_the_original_and_catches_its_mutants(script):
-    (launch,) = [launch for launch in script["held_out"]() if launch.kernel == "Add"]
+    (launch,) = [launch for launch in script["more_launches"]() if launch.kernel == "Add"]
     passes = script["would_be_built"]
     assert passes(script["ROOT"] / launch.path, launch)
     assert {(each.change, each.survives) for each in script["judge"](launch, script["mutants"](launch), passes)} == {
