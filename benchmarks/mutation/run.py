@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from held_out import held_out
+from later_launches import later_launches
 from launches import Launch, launches
 from more_launches import more_launches
 from mutants import KINDS, Mutant, mutants_of
@@ -47,13 +47,13 @@ class Result(NamedTuple):
 
 
 def every_launch() -> list[Launch]:
-    return [*launches(), *more_launches(), *held_out()]
+    return [*launches(), *more_launches(), *later_launches()]
 
 
 def group_of(launch: Launch) -> str:
     if launch.path.startswith("samples/"):
         return "Samples"
-    return "Held-out kernels" if launch.path.startswith("benchmarks/mutation/") else "Benchmarks"
+    return "Later kernels" if launch.path.startswith("benchmarks/mutation/") else "Benchmarks"
 
 
 def options(launch: Launch) -> dict[str, Any]:

@@ -30,6 +30,9 @@ LIFE = (
 )
 CROSS = "p[{}, i] + p[y + 1, i] + p[y, i - 1] + p[y, i + 1];"
 WINDOW = INNER + "for (int r = -1; r <= {}; r++) for (int c = -1; c <= {}; c++) q[y, i] += p[y + r, i + c];"
+SQUARE = "q[y, i] = p[2 * y, 2 * i] + p[2 * y, 2 * i + 1] + p[2 * y + 1, 2 * i] + p[2 * y + 1, {}];"
+FLAT = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y, c = y * n + i;
+    if (i > 0 && y > 0 && i < {} && y < n - 1) b[c] = a[c - 1] + a[c + 1] + a[c - n] + a[c + n];"""
 CAUSAL = EACH + "for (int k = 0; k < 5; k++) {{ int j = {}; if (j >= 0) b[i] += a[j]; }}"
 SEEDED = EACH + "float m = p[i, {}]; for (int k = 1; k < p.GetLength(1); k++) m = Math.Max(m, p[i, k]); b[i] = m;"
 
@@ -75,6 +78,11 @@ def reasons(translation):
         (EACH + "b[i] = p[i, 0] * p[i, 1] / p[i, 3];", "component 3 of p, but never component 2"),
         (EACH + "b[i] = b[i] * a[0] + a[2] / (1 + a[2] * i);", "element 2 of a, but never element 1"),
         (EACH + "for (int c = 0; c < 3; c++) b[i] += a[4 * i + c] * a[4 * i + 4];", "never component 3"),
+        (EACH + "b[i] = a[i] / a[i - 1 + 1];", "both sides are the same element"),
+        (EACH + "b[i] = (p[i, 0] - q[i, 0]) * (p[i, 1] - q[i, 0]) * p[i, 1] * q[i, 1];", "mixes two components"),
+        (INNER + SQUARE.format("2 * i"), "form a square"),
+        (FLAT.format("n"), "an element of the next row"),
+        (INNER + "b[y * n + i] = (p[y, i + 1] - p[y, i]) * (p[y + 1, i] - p[y - 1, i]);", "but for p[y, i] and"),
         (WINDOW.format(2, 1), "off centre"),
         (CAUSAL.format("i + k - 2"), "from the start of a, but not its end"),
         (SEEDED.format(1), "leaves out element 0"),
@@ -103,6 +111,12 @@ def test_a_slip_is_found(translate_source, body, words):
         INNER + "q[y, i] = y > 2 ? p[y - 1, i] + p[y + 1, i] + p[y, i - 1] + p[y, i + 1] : " + CROSS.format("y"),
         INNER + "q[y, i] = p[y + 1, i] - p[y, i] + 0.1f * (p[y, i + 1] - 2 * p[y, i] + p[y, i - 1]);",
         INNER + "q[y, i] = 5 * p[y, i + 1] + 5 * p[y, i - 1] - 2 * p[y, i + 1] + 2 * p[y, i - 1];",
+        EACH + "if (a[i] != a[i]) b[i] = p[i, 1] - p[i, 0] + (p[i, 1] - q[i, 0]) * q[i, 1];",
+        INNER + SQUARE.format("2 * i + 1"),
+        FLAT.format("n - 1"),
+        EACH + "b[i] = a[2 * i + 1] - (int)a[2 * i + 1] + a[2 * i] / (int)a[2 * i];",
+        EACH + "int k = 0; int first = k; while (k != 3) k++; b[i] = p[i, k] / p[i, first];",
+        EACH + "int at = (int)(i * 0.5f) + 1; for (int k = -1; k <= 2; k++) b[i] += a[at * 2 + n + k];",
         WINDOW.format(2, 2),
         CAUSAL.format("i - k"),
         CAUSAL.format("i + k - 4"),

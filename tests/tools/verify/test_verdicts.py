@@ -195,6 +195,8 @@ TURN = """var s = t.AllocateShared<int>("s", 8, 8); int x = t.threadIdx.x, y = t
 BORDER = """var s = t.AllocateShared<int>("s", 33); int x = t.threadIdx.x; i = t.blockIdx.x * 32 + x;
     s[x] = i < n ? v[i] : 0; if (x == 0) s[32] = i + 32 < n ? v[i + {}] : 0;
     t.SyncThreads(); if (i < n) o[i] = s[x + 1];"""
+COLUMN = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; if (i >= w || y >= h) return;
+    for (int k = -2; k <= 2; k++) if (y + k >= 0 && y + k {} h) o[y * w + i] += v[(y + k) * w + i];"""
 LAST = """var s = t.AllocateShared<int>("s", 32); int x = t.threadIdx.x; s[x] = i < n ? v[i] : 0; t.SyncThreads();
     if (x == 31) o[t.blockIdx.x] = s[x + {}];"""
 
@@ -218,6 +220,8 @@ LAST = """var s = t.AllocateShared<int>("s", 32); int x = t.threadIdx.x; s[x] = 
         ("int[] v, int[] o, int w, int h", TURN.format("column < w && row < h"), TURN.format("row < h")),
         ("int[] v, int[] o, int n", BORDER.format(32), BORDER.format(33)),
         ("int[] v, int[] o, int n", LAST.format(0), LAST.format(1)),
+        ("int[] v, int[] o, int first", *(f"if (i < o.Length) o[i] = v[first + i{more}];" for more in ("", " + 1"))),
+        ("int[] v, int[] o, int w, int h", COLUMN.format("<"), COLUMN.format("<=")),
     ],
 )
 def test_an_overrun_is_not_hidden_by_tame_data_or_a_longer_array(inferred, parameters, right, wrong):

@@ -283,11 +283,11 @@ class Hints:
             self.lookups.append(Indexing(node.span, extent, index, origins))
             return
         guarded = [each for each in self.guards.counters([index], until_guarded=True) if self.guards.of[each]]
+        length = self.lengths.implied(self.lengths.polynomial(index))
+        if length:
+            self.implied[extent].append(length)
         if counter and (guarded == [counter] or not (guarded or kinds - set(_POSITION_KINDS))):
             self._walks[counter, extent] = None
-        elif guarded and not any(self.is_free(origin) and origin in self.pitches for origin in origins):
+        elif guarded and not length and not any(self.is_free(origin) and origin in self.pitches for origin in origins):
             self.products[extent].append(guarded)
-        polynomial = self.lengths.polynomial(index)
-        if length := self.lengths.implied(polynomial):
-            self.implied[extent].append(length)
         self.indexings.append(Indexing(node.span, extent, index, origins))

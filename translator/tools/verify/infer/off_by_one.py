@@ -87,7 +87,7 @@ def suspects(hints: Hints, runs: list[Run]) -> Iterator[tuple[Origin, str]]:
         # A kernel may well leave out the first column of whole rows.
         has_whole_rows = all(_has_whole_rows(hints, indexing, run) for run in runs)
         if not has_whole_rows and all(_skips_the_first(hints, indexing, run) for run in runs):
-            yield extent, f"it may be off by one, since it never uses index 0 of {extent.path}"
+            yield extent, f"it may be off by one, since it skips the first element of {extent.path}"
         elif all(_runs_over_a_row(hints, indexing, run) for run in runs):
             yield extent, f"it may be off by one, since it runs past the end of a row of {extent.path}"
 
@@ -164,8 +164,10 @@ def _is_next_entry(hints: Hints, *values: ir.Expr) -> bool:
 def _skips_the_first(hints: Hints, indexing: Indexing, run: Run) -> bool:
     index, used = hints.lengths.polynomial(indexing.value), used_indices(run.trace, indexing.extent)
     strides = [run.layout.value(stride) for stride in hints.lengths.strides(index)]
-    is_lowest = any(span == indexing.span and values.start == 1 for span, values in used)
-    return 1 in strides and index.offset > 0 and is_lowest and all(values.start > 0 for _, values in used)
+    # An input may say where the kernel's part of the array begins.
+    first = run.layout.value(index.without(index.unknowns) - 1) if strides == [1] and index.offset == 1 else 0
+    is_lowest = any(span == indexing.span and values.start == first + 1 for span, values in used)
+    return 1 in strides and index.offset > 0 and is_lowest and all(values.start > first for _, values in used)
 
 
 def _has_whole_rows(hints: Hints, indexing: Indexing, run: Run) -> bool:

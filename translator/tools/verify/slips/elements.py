@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
+from translator.analysis.operands import uses_in
 from translator.analysis.polynomial import Polynomial
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
@@ -43,6 +44,12 @@ def place_of(hints: Hints, node: ir.Node) -> Place | None:
         ):
             return None
     return Place(node.array, tuple(map(hints.lengths.polynomial, node.indices)))
+
+
+def is_same_element(hints: Hints, first: ir.Expr, second: ir.Expr) -> bool:
+    """They must name the same variables, since an earlier copy of a counter reads as the same polynomial."""
+    place = place_of(hints, first)
+    return bool(place) and place == place_of(hints, second) and uses_in(first).keys() == uses_in(second).keys()
 
 
 def places_among(hints: Hints, nodes: Iterable[ir.Node]) -> list[tuple[ir.Element, Place]]:

@@ -1,6 +1,7 @@
 """Runs every check for slips."""
 
 from translator.ir.depth import with_deep_stack
+from translator.tools.verify.infer.off_by_one import Run
 from translator.tools.verify.infer.search import Search
 from translator.tools.verify.slips.components import component_slips
 from translator.tools.verify.slips.elements import Slip
@@ -15,7 +16,8 @@ from translator.tools.verify.slips.windows import window_slips
 def find_slips(search: Search) -> list[Slip]:
     """The search must have found a safe input. The slips come in the order of the source."""
     hints, traces = search.hints, [safe.outcome.trace for safe in search.safe]
-    found = [*component_slips(hints), *neighbour_slips(hints, traces), *loop_slips(hints, traces)]
+    runs = [Run(search.layout(guess), outcome.trace) for guess, outcome in search.safe]
+    found = [*component_slips(hints), *neighbour_slips(hints, runs), *loop_slips(hints, traces)]
     found += [*repeat_slips(hints), *window_slips(hints), *slot_slips(hints, traces)]
     # One mistake often fits several patterns, so each line gets only the first.
     by_line = {(slip.span.source.path, slip.span.line): slip for slip in reversed(found)}

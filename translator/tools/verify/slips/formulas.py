@@ -35,16 +35,17 @@ def sums(hints: Hints) -> list[list[tuple[float, ir.Expr]]]:
 
 
 def _terms(node: ir.Expr) -> Iterator[tuple[float, ir.Expr]]:
-    node = without_conversions(node)
-    if isinstance(node, ir.Binary) and node.op in _SIGNS:
-        yield from _terms(node.left)
-        yield _weighted(_SIGNS[node.op], node.right)
+    bare = without_conversions(node)
+    if isinstance(bare, ir.Binary) and bare.op in _SIGNS:
+        yield from _terms(bare.left)
+        yield _weighted(_SIGNS[bare.op], bare.right)
     else:
         yield _weighted(1, node)
 
 
 def _weighted(weight: float, term: ir.Expr) -> tuple[float, ir.Expr]:
-    term = without_conversions(term)
+    # A value that is converted there and back, as in `x - (int)x`, is another value.
+    term = term.operand if isinstance(term, ir.Convert) and not isinstance(term.operand, ir.Convert) else term
     if isinstance(term, ir.Unary) and term.op is ir.UnaryOp.NEGATE:
         return _weighted(-weight, term.operand)
     if isinstance(term, ir.Binary) and term.op is ir.Op.MULTIPLY:

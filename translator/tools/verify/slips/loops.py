@@ -8,7 +8,7 @@ best = a[1];  for (k = 1; k < n; k++) best = Max(best, a[k]);     Element 1 is t
 from collections.abc import Iterator
 
 from translator.analysis.indices import is_shared_array
-from translator.analysis.operands import uses_in, written_place
+from translator.analysis.operands import written_place
 from translator.analysis.polynomial import Polynomial
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
@@ -16,7 +16,7 @@ from translator.ir.query import is_remark
 from translator.ir.symbols import Variable
 from translator.ir.walk import walk
 from translator.tools.verify.infer.hints import Hints
-from translator.tools.verify.slips.elements import Place, Slip, place_of, places_among, values_taken
+from translator.tools.verify.slips.elements import Place, Slip, is_same_element, place_of, places_among, values_taken
 
 
 def loop_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
@@ -51,10 +51,8 @@ def _at(place: Place, counter: Variable, value: int) -> Place:
 
 def _idle_copy(hints: Hints, body: ir.Block) -> Iterator[Slip]:
     match [each for each in body.statements if not is_remark(each)]:
-        case [ir.Evaluate(ir.Assign(_, target, value))] if place := place_of(hints, target):
-            # An index that was copied from the counter before the loop reads as the same polynomial.
-            if place == place_of(hints, value) and uses_in(target).keys() == uses_in(value).keys():
-                yield Slip(value.span, "this loop only copies each element onto itself")
+        case [ir.Evaluate(ir.Assign(_, target, value))] if is_same_element(hints, target, value):
+            yield Slip(value.span, "this loop only copies each element onto itself")
 
 
 def _lowest(traces: list[Trace], element: ir.Element) -> int | None:

@@ -5,15 +5,19 @@ v[y, x + 1] = u[y - 1, x] + u[y + 1, x] + u[y, x - 1] + ...    The result is a s
 if i < n - 1: b[i] = a[i + 1] - a[i - 1]                       Python wraps round at the start, but not at the end.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from translator.analysis.operands import written_place
+from translator.analysis.polynomial import Monomial, Polynomial
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
 from translator.ir.query import without_conversions
 from translator.tools.verify.infer.hints import Hints
+from translator.tools.verify.infer.off_by_one import Run
 from translator.tools.verify.slips.elements import Move, Place, Slip, places_among, values_taken
 from translator.tools.verify.slips.formulas import always_read, formulas, sums
 
@@ -32,11 +36,13 @@ class _Mend(NamedTuple):
     slip: Slip
 
 
-def neighbour_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
+def neighbour_slips(hints: Hints, runs: list[Run]) -> Iterator[Slip]:
+    traces = [run.trace for run in runs]
     whole = _stencils(hints, hints.dependence.nodes)
     for formula in formulas(hints):
         for stencil in _stencils(hints, always_read(formula)).values():
             yield from _lopsided(stencil)
+            yield from _broken_box(stencil)
             yield from _wrapped_on_one_side(stencil, traces)
     for terms in sums(hints):
         for weight in dict.fromkeys(weight for weight, _ in terms):
@@ -44,6 +50,9 @@ def neighbour_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
                 yield from _centre_for_a_neighbour(stencil, whole[centre], traces)
     for centre, stencil in whole.items():
         yield from _lopsided(stencil)
+        if sum(not any(move) for _, move in stencil) == 1:
+            yield from _centre_for_a_neighbour(stencil, stencil, traces)
+        yield from _into_the_next_row(hints, centre, stencil, runs)
         yield from _stored_off_centre(hints, centre, stencil)
 
 
@@ -86,7 +95,7 @@ def _lopsided(stencil: _Stencil) -> list[Slip]:
 
 
 def _centre_for_a_neighbour(terms: _Stencil, whole: _Stencil, traces: list[Trace]) -> Iterator[Slip]:
-    """The terms have one weight. At an edge, the centre rightly stands in for the neighbour that does not exist."""
+    """The terms have equal roles. At an edge, the centre rightly stands in for the neighbour that does not exist."""
     for mend in _mends(terms):
         step = _step_between(mend.start, mend.end)
         if any(mend.start) or not step or step[1] > 0 or any(move == mend.end for _, move in whole):
@@ -96,11 +105,42 @@ def _centre_for_a_neighbour(terms: _Stencil, whole: _Stencil, traces: list[Trace
             yield mend.slip
 
 
+def _broken_box(stencil: _Stencil) -> Iterator[Slip]:
+    """Finds elements that would be a block of 2 by 2, or 2 by 2 by 2, if one of them moved by a step."""
+    directions = _directions(stencil)
+    if len(directions) < 2 or len(stencil) != 2 ** len(directions):
+        return
+    points = [tuple(move[axis].parts.get(term, 0) for axis, term in directions) for _, move in stencil]
+    corners = Counter(product((0, 1), repeat=len(directions)))
+    match list((Counter(points) - corners).elements()), list(corners - Counter(points)):
+        case [stray], [missing] if math.dist(stray, missing) == 1:
+            yield Slip(stencil[points.index(stray)][0].span, "these elements form a square, but for this one")
+
+
+def _directions(stencil: _Stencil) -> list[tuple[int, Monomial]]:
+    """The axes along which the elements lie apart. In a flat array, a row's length is a direction of its own."""
+    return list(
+        dict.fromkeys((axis, term) for _, move in stencil for axis, part in enumerate(move) for term in part.parts)
+    )
+
+
+def _into_the_next_row(hints: Hints, centre: Place, stencil: _Stencil, runs: list[Run]) -> Iterator[Slip]:
+    """In a flat array, the neighbour to the right of a row's last element is the first of the next row."""
+    strides = hints.lengths.strides(centre.indices[-1])
+    widths = [stride for stride in strides if stride.atoms]
+    if Polynomial.of(1) not in strides or not widths or not any(move[-1].offset < 0 for _, move in stencil):
+        return
+    width = min(widths, key=lambda stride: stride.magnitude)
+    for element, move in stencil:
+        taken = [(values_taken(run.trace, element, len(move) - 1), run.layout.value(width)) for run in runs]
+        columns = [used[-1] % length for used, length in taken if used and length > 2 * move[-1].offset > 0]
+        if sum(column < move[-1].offset for column in columns) > len(runs) // 2:
+            yield Slip(element.span, "at the end of a row, this is an element of the next row")
+
+
 def _stored_off_centre(hints: Hints, centre: Place, stencil: _Stencil) -> Iterator[Slip]:
     """A border shifts a result along every axis, and a flux between cells comes from a stencil along one."""
-    moves = {move for _, move in stencil}
-    directions = {(axis, term) for move in moves for axis, part in enumerate(move) for term in part.parts}
-    if len(directions) < 2 or not _is_symmetric(moves):
+    if len(_directions(stencil)) < 2 or not _is_symmetric({move for _, move in stencil}):
         return
     targets = places_among(hints, filter(None, map(written_place, hints.dependence.nodes)))
     targets = [(element, place) for element, place in targets if place.centre.indices == centre.indices]

@@ -2,6 +2,7 @@
 
 a[i + 1] - a[i + 1]        0.3 * rgb[3 * i + 1] + 0.6 * rgb[3 * i + 1]      Like terms that nobody would leave apart.
 re = z[2 * i + 1];  im = z[2 * i + 1];                                      Two names for one value.
+keys[i] != keys[i]                                                          The answer is always the same.
 """
 
 from collections import defaultdict
@@ -9,9 +10,10 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from translator.ir import nodes as ir
-from translator.ir.query import is_remark, without_conversions
+from translator.ir.query import is_integer, is_remark
+from translator.tools.verify.infer.guards import ORDERINGS
 from translator.tools.verify.infer.hints import Hints
-from translator.tools.verify.slips.elements import Place, Slip, place_of
+from translator.tools.verify.slips.elements import Place, Slip, is_same_element, place_of
 from translator.tools.verify.slips.formulas import sums
 
 
@@ -21,6 +23,21 @@ def repeat_slips(hints: Hints) -> Iterator[Slip]:
     for node in hints.dependence.nodes:
         if isinstance(node, ir.Block):
             yield from _named_twice(hints, node)
+        elif isinstance(node, ir.Binary) and _has_a_foregone_result(hints, node):
+            yield Slip(node.span, "both sides are the same element")
+
+
+def _has_a_foregone_result(hints: Hints, node: ir.Binary) -> bool:
+    """A float that differs from itself is a NaN, and a value may differ from itself after a conversion."""
+    is_equality = node.op in (ir.Op.EQUAL, ir.Op.NOT_EQUAL) and is_integer(node.left.type)
+    if not is_equality and node.op not in (ir.Op.DIVIDE, *ORDERINGS):
+        return False
+    return is_same_element(hints, _promoted(node.left), _promoted(node.right))
+
+
+def _promoted(operand: ir.Expr) -> ir.Expr:
+    """The value beneath the one conversion that an operation makes."""
+    return operand.operand if isinstance(operand, ir.Convert) else operand
 
 
 def _like_terms(hints: Hints, terms: list[tuple[float, ir.Expr]]) -> Iterator[Slip]:
@@ -31,7 +48,7 @@ def _like_terms(hints: Hints, terms: list[tuple[float, ir.Expr]]) -> Iterator[Sl
             weights[place].append((weight, term))
     # Where several elements come twice, the author has left like terms apart on purpose.
     match [(place, like) for place, like in weights.items() if len(like) > 1]:
-        case [(place, [(first, term), (second, _)])] if first != second:
+        case [(place, [(first, term), (second, twin)])] if first != second and is_same_element(hints, term, twin):
             neighbours = [each for each in weights if each.centre == place.centre and any(each.move)]
             if any(place.move) or (len(neighbours) == 1 and abs(first) != abs(second)):
                 yield Slip(term.span, "this element is a term of the same sum twice")
@@ -42,15 +59,15 @@ def _named_twice(hints: Hints, block: ir.Block) -> Iterator[Slip]:
     runs: list[list[tuple[ir.Declare, ir.Expr, Place]]] = [[]]
     for statement in block.statements:
         if isinstance(statement, ir.Declare) and statement.value and _is_named_value(hints, statement):
-            value = without_conversions(statement.value)
+            value = _promoted(statement.value)
             if place := place_of(hints, value):
                 runs[-1].append((statement, value, place))
                 continue
         if not is_remark(statement):
             runs.append([])
     for run in runs:
-        for (first, value, place), (second, _, other) in combinations(run, 2):
-            if place == other and any(place.move) and first.variable.type == second.variable.type:
+        for (first, value, place), (second, twin, _) in combinations(run, 2):
+            if any(place.move) and first.variable.type == second.variable.type and is_same_element(hints, value, twin):
                 yield Slip(value.span, f"{first.variable.name} and {second.variable.name} are the same element")
 
 

@@ -1,6 +1,6 @@
 """Finds a loop over a window that treats one end unlike the other.
 
-for (dy = -1; dy <= 2; dy++) for (dx = -1; dx <= 1; dx++)      One of the two is off centre.
+for (k = -r; k <= r + 1; k++) sum += a[i + k];                 The window is off centre.
 for (k = -r; k <= r; k++) if (i + k >= 0) sum += a[i + k];     Only the start of `a` is guarded.
 """
 
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
-from translator.ir.walk import walk
+from translator.tools.verify.infer.dependence import Kind
 from translator.tools.verify.infer.hints import Hints
 from translator.tools.verify.slips.elements import Slip
 
@@ -20,17 +20,22 @@ def window_slips(hints: Hints) -> Iterator[Slip]:
 
 
 def _off_centre(hints: Hints) -> Iterator[Slip]:
-    """Alone, a window from -1 to 2 is that of cubic interpolation."""
-    windows = [count for count in hints.counts.values() if count.first.sign < 0]
-    for count in windows:
-        if (count.first + count.last).constant != 1 or not count.loop.condition:
-            continue
-        for other in windows:
-            is_nested = any(
-                node is b for a, b in ((count.loop, other.loop), (other.loop, count.loop)) for node in walk(a)
-            )
-            if is_nested and other.first == count.first and not other.first + other.last:
-                yield Slip(count.loop.condition.span, "this window is off centre, unlike the one along the other axis")
+    """Interpolation also takes from -1 to 2, but along every axis, and about a point that it has worked out."""
+    windows = {counter: count for counter, count in hints.counts.items() if count.first.sign < 0}
+    match [(counter, count) for counter, count in windows.items() if (count.first + count.last).constant == 1]:
+        case [(counter, count)] if count.loop.condition and _moves_the_thread(hints, counter):
+            yield Slip(count.loop.condition.span, "this window is off centre: it reaches one further ahead than behind")
+
+
+def _moves_the_thread(hints: Hints, counter: Variable) -> bool:
+    """Whether the counter is added to the thread's own place."""
+    for node in hints.dependence.nodes:
+        if isinstance(node, ir.Binary) and node.op is ir.Op.ADD:
+            for step, start in ((node.left, node.right), (node.right, node.left)):
+                kinds = {origin.kind for origin in hints.dependence.origins([start])}
+                if hints.guards.counter(hints.guards.plain(step)) is counter and kinds == {Kind.THREAD, Kind.BLOCK}:
+                    return True
+    return False
 
 
 def _guarded_at_the_start_only(hints: Hints) -> Iterator[Slip]:

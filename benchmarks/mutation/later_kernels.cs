@@ -1,9 +1,9 @@
-// Kernels that were written after the rules of verify, to show what to expect of new code.
+// Kernels of further kinds, written to find the mistakes that verify misses.
 using System;
 using Cudafy;
 using Cudafy.Atomics;
 
-public static class HeldOut
+public static class Later
 {
     const int Threads = 64;
 

@@ -1,4 +1,4 @@
-"""Python kernels that were written after the rules of verify, to show what to expect of new code."""
+"""Python kernels of further kinds, written to find the mistakes that verify misses."""
 
 import math
 
