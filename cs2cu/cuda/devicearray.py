@@ -18,7 +18,7 @@ from translator.run.backends.gpu import streams
 from translator.support.errors import ArgumentError
 from translator.support.memory import address_of
 
-_FROM_STORAGE = frozenset({"strides", "size", "nbytes", "itemsize", "__cuda_array_interface__"})
+_FROM_STORAGE = frozenset({"strides", "size", "nbytes", "itemsize"})
 
 
 class DeviceNDArray(Resident):
@@ -36,6 +36,13 @@ class DeviceNDArray(Resident):
         if name not in _FROM_STORAGE:
             raise AttributeError(f"a device array has no attribute '{name}'")
         return getattr(self.storage, name)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        """It names the array's own stream, for which other libraries then wait."""
+        interface: dict[str, Any] = self.storage.__cuda_array_interface__
+        own = streams.given_stream(self.stream)
+        return {**interface, "stream": own.__cuda_stream__()[1] or streams.DEFAULT_STREAM} if own else interface
 
     def copy_to_host(self, ary: Any = None, stream: object = 0) -> Any:
         waits = ary is None or not streams.given_stream(stream)

@@ -167,3 +167,11 @@ def test_reduce_reads_each_element_once(monkeypatch):
         monkeypatch.setenv("CS2CU_BACKEND", "cpu")
     numbers = np.random.default_rng(1).integers(1 << 62, size=300_001)
     assert cuda.reduce(lambda a, b: a ^ b)(numbers) == np.bitwise_xor.reduce(numbers)
+
+
+def test_other_libraries_are_told_the_arrays_stream():
+    if not cuda.devices.cupy():
+        assert not hasattr(cuda.device_array(1), "__cuda_array_interface__")
+        return
+    stream = cuda.stream()
+    assert cuda.device_array(1, stream=stream).__cuda_array_interface__["stream"] == stream.handle
