@@ -30,6 +30,7 @@ from translator.support.options import Options
 @error_format_option
 def command(project: Path, output: Path, force: bool, strict: bool, **choices: Any) -> None:
     """Make a CUDAfy program run on today's .NET and GPUs, unedited. PROJECT is a .csproj, a solution or a folder."""
+    from translator.tools.migrate.conversion import NEEDS_WINDOWS
     from translator.tools.migrate.migration import REPORT, Migration
 
     migration = Migration(project, output, Options(**choices), overwrite=force, is_strict=strict)
@@ -50,5 +51,7 @@ def command(project: Path, output: Path, force: bool, strict: bool, **choices: A
             click.echo(f"{each.program.name} does not compile.")
         elif each.verdict.doubt:
             click.echo(f"Whether {each.program.name} compiles is not known, because {each.verdict.doubt}.")
+    if any(each.verdict.doubt == NEEDS_WINDOWS for each in migration.projects):
+        click.echo("To build for Windows on another system, add -p:EnableWindowsTargeting=true.")
     click.echo(f"Report: {output / REPORT}")
     click.echo(f'Next: dotnet {"run --project" if migration.is_runnable else "build"} "{output}"')

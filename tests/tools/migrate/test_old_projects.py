@@ -75,10 +75,26 @@ def test_each_configuration_has_its_own_symbols_and_kernels(migrate):
     assert ("7001" in default, "7002" in default, "7002" in release) == (True, False, True)
 
 
-def test_an_assembly_keeps_its_name(migrate):
-    name = "<PropertyGroup><AssemblyName>My App</AssemblyName></PropertyGroup>"
-    migrate({"app/App.csproj": project("K.cs", rest=name)})
-    assert parse("new/My_App.csproj").findtext(".//AssemblyName") == "My App"
+@pytest.mark.parametrize(("name", "kept"), [("My App", "My App"), ("My/App", "My_App")])
+def test_an_assembly_keeps_its_name_if_a_file_may_have_it(migrate, name, kept):
+    migrate(
+        {"app/App.csproj": project("K.cs", rest=f"<PropertyGroup><AssemblyName>{name}</AssemblyName></PropertyGroup>")}
+    )
+    assert parse("new/My_App.csproj").findtext(".//AssemblyName") == kept
+
+
+@pytest.mark.parametrize(("framework", "version"), [("net8.0", "13"), ("net10.0", None)])
+def test_only_an_older_project_keeps_an_older_language(migrate, framework, version):
+    settings = f"<PropertyGroup><TargetFramework>{framework}</TargetFramework></PropertyGroup>"
+    migrate({"app/App.csproj": f'<Project Sdk="Microsoft.NET.Sdk">{settings}</Project>'})
+    assert parse("new/App.csproj").findtext(".//LangVersion") == version
+
+
+def test_a_program_starts_beside_the_data_of_a_library_that_is_named_after_cudafy(migrate):
+    items = '<Reference Include="Cudafy.NET" /><None Include="in.txt" CopyToOutputDirectory="Always" />'
+    files = {"app/App.csproj": project("K.cs", '<ProjectReference Include="../lib/Cudafy.csproj" />'), "lib/in.txt": ""}
+    migrate({**files, "lib/Cudafy.csproj": project("L.cs", items, kind="Library"), "lib/L.cs": "class L { }"})
+    assert parse("new/App.csproj").findtext(".//RunWorkingDirectory") == "$(OutDir)"
 
 
 def test_an_old_test_project_gets_its_packages(migrate):

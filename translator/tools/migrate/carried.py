@@ -11,7 +11,7 @@ from translator.frontend.csharp.msbuild import globs
 from translator.frontend.csharp.msbuild.items import Item
 
 _BUILT_IN = {kind.lower(): kind for kind in ("EmbeddedResource", "ApplicationDefinition", "Page", "Resource")}
-_COPIED = "None"
+COPIED = "None"
 
 
 class LinkedFile(NamedTuple):
@@ -53,14 +53,14 @@ class CarriedFiles:
     def apply(self, item: Item) -> None:
         copying = item.detail("CopyToOutputDirectory").lower()
         if item.action == "remove":
-            self._remove(_BUILT_IN.get(item.kind, _COPIED), item)
+            self._remove(_BUILT_IN.get(item.kind, COPIED), item)
             return
         if item.kind in _BUILT_IN:
             self._add(_BUILT_IN[item.kind], item)
         if copying == "never":
-            self._remove(_COPIED, item)
+            self._remove(COPIED, item)
         elif copying:
-            self._add(_COPIED, item)
+            self._add(COPIED, item)
 
     def _keep(self, file: LinkedFile) -> None:
         self._files[file.kind, Path(os.path.abspath(file.path))] = file

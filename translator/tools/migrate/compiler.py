@@ -53,6 +53,8 @@ def compile_program(
         options.append("-target:library")
     elif program.startup_class:
         options.append(f"-main:{program.startup_class}")
+    if program.predates_csharp_14:
+        options.append("-langversion:13")
     if program.default.checks_overflow:
         options.append("-checked")
     options += [f'-reference:"{path.resolve()}"' for path in references]

@@ -16,6 +16,7 @@ from translator.support.codes.migrate import MigrateCode
 from translator.support.codes.program import ProgramCode
 from translator.support.diagnostics import Diagnostic, in_source_order
 from translator.support.options import Options
+from translator.tools.migrate.carried import COPIED
 from translator.tools.migrate.compiler import Verdict, compile_program
 from translator.tools.migrate.coverage import Coverage
 from translator.tools.migrate.extra import EXTRA
@@ -23,6 +24,8 @@ from translator.tools.migrate.program import DEFAULT, UserProgram
 from translator.tools.migrate.references import not_carried_over, read_references
 from translator.tools.migrate.sources import UserFile
 from translator.tools.migrate.stored import translate_each_configuration
+
+NEEDS_WINDOWS = "it needs Windows' libraries"
 
 _MISSING_EVERYWHERE = (MigrateCode.UNCOVERED_CALL, MigrateCode.OUTSIDE_REFERENCE)
 _MISSING_HERE = (*_MISSING_EVERYWHERE, MigrateCode.WINDOWS_ONLY)
@@ -54,6 +57,11 @@ class Conversion:
         """Those of every configuration."""
         found = [item for each in self.translations.values() for item in each.catalog.diagnostics]
         return in_source_order({str(item): item for item in found}.values())
+
+    @property
+    def copies_files(self) -> bool:
+        """Whether its output folder gets data files, its own or a library's."""
+        return any(file.kind == COPIED for other in self._with_referenced for file in other.references.files)
 
     @property
     def needs_windows(self) -> bool:
@@ -136,7 +144,7 @@ class Conversion:
     def _why_errors_may_be_false(self) -> str:
         kept = [items for file, items in self.coverage.findings.items() if file not in self.left_out_off_windows]
         if self.references.uses_wpf or any(item.code == MigrateCode.WINDOWS_ONLY for items in kept for item in items):
-            return "it needs Windows' libraries"
+            return NEEDS_WINDOWS
         if any(other.references.packages for other in self._with_referenced):
             return "it needs NuGet packages"
         has_extra = any((folder / EXTRA).exists() for folder in (self.folder, self.folder.parent))

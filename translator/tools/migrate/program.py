@@ -22,6 +22,8 @@ from translator.tools.migrate.sources import UserFile
 DEFAULT = ""
 """The configuration that a project chooses when none is named."""
 
+_NOT_IN_AN_ASSEMBLY_NAME = re.compile(r'[\\/:*?"<>|,;=\x00-\x1f]')
+
 
 class Configuration(NamedTuple):
     """What a project compiles in one configuration."""
@@ -55,7 +57,11 @@ class UserProgram:
     @property
     def assembly_name(self) -> str:
         if self.project:
-            return self.project.name
+            return (
+                safe_name(self.project.name)
+                if _NOT_IN_AN_ASSEMBLY_NAME.search(self.project.name)
+                else self.project.name
+            )
         return safe_name(self.folder.name if self.path.is_dir() else self.path.stem)
 
     @property
@@ -82,6 +88,17 @@ class UserProgram:
     @property
     def is_library(self) -> bool:
         return self.output_type.lower() == "library"
+
+    @property
+    def predates_csharp_14(self) -> bool:
+        """In C# 14, `field` in a property silently stops meaning a member of that name."""
+        if self.project is None:
+            return any(member.name == "field" for file in self.files for _, _, member in file.members())
+        version = self.setting("LangVersion").lower()
+        is_asked_for = version.startswith(("14", "preview")) or (
+            version.startswith("latest") and self.project.is_sdk_style
+        )
+        return not is_asked_for and "NET10_0_OR_GREATER" not in self.project.symbols
 
     @property
     def startup_class(self) -> str:
@@ -131,12 +148,14 @@ def _read_program(
 
 def _project_in(folder: Path) -> Path:
     """The folder's own project, or else the one program below it, or else the folder itself."""
-    found = [path for path in files_under(folder) if path.suffix.lower() == ".csproj"]
+    files = files_under(folder)
+    found = [path for path in files if path.suffix.lower() == ".csproj"]
     found = [path for path in found if not CUDAFY_ASSEMBLY.fullmatch(path.stem) and not _is_generated(path)]
     choices = [path for path in found if path.parent == folder] or found
     if len(choices) > 1:
         choices = [path for path in choices if read_project(path).is_program] or choices
     if len(choices) > 1:
+        choices = [*filter(is_solution, files), *choices]
         raise _refusal("this folder holds several projects", folder, f"name one: {', '.join(map(str, choices))}")
     return choices[0] if choices else folder
 

@@ -28,9 +28,10 @@ _FRAMEWORK = re.compile(
     re.IGNORECASE,
 )
 _ONLY_NAMED_SYSTEM = re.compile(
-    r"System\.(Windows\.Interactivity|Reactive|Interactive|Data\.SQLite|IO\.Abstractions|Linq\.Dynamic)(\..*)?"
+    r"System\.(Windows\.(Interactivity|Forms\.DataVisualization)|Reactive|Interactive|Data\.SQLite|IO\.Abstractions"
+    r"|Linq\.Dynamic)(\..*)?"
 )
-"""Well-known libraries that were never part of .NET."""
+"""Well-known libraries that are no part of today's .NET."""
 _REPLACED_BY_THE_SDK = re.compile(
     r"Microsoft\.(Net\.Compilers|Bcl|CSharp|NETCore\.\w+|NETFramework\.ReferenceAssemblies)(\.(Build|Toolset|net\d+))?"
     r"|NETStandard\.Library|System\.(ValueTuple|Memory|Buffers|Numerics\.Vectors|Runtime\.CompilerServices\.Unsafe)",

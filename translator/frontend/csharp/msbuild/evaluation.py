@@ -53,6 +53,12 @@ class Project:
         return self.properties.get("usingmicrosoftnetsdk") == "true"
 
     @property
+    def sees_indirect_references(self) -> bool:
+        """They come with NuGet's newer restore, which an old-style project uses only if it has a `PackageReference`."""
+        is_restored = self.is_sdk_style or any(item.kind == "packagereference" for item in self.items)
+        return is_restored and self.properties.get("disabletransitiveprojectreferences", "").lower() != "true"
+
+    @property
     def is_program(self) -> bool:
         return self.properties.get("outputtype", "").lower() in ("exe", "winexe")
 
@@ -296,7 +302,7 @@ class _Evaluation:
         is_whole = bool(value) and all(self._quietly(name, file) for name in re.findall(r"\$\(\w+\)", written))
         is_doubtful = not all(holds for holds, _ in answers)
         project.items.append(Item(_tag(element), action, written, value, details, file, is_whole, is_doubtful))
-        if action == "include" and ".cu" in written.lower() and not is_doubtful:
+        if action == "include" and ".cu" in value.lower() and not is_doubtful:
             project.cuda_files += [path for path in self._files(value, "") if path.suffix.lower() == ".cu"]
 
     def _quietly(self, text: str, file: Path) -> str:

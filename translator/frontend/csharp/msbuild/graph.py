@@ -29,26 +29,29 @@ class ProjectGraph:
     def __init__(self, named: Sequence[Path], configuration: str = "") -> None:
         self._configuration = configuration
         self._named = [path for path in named if path.suffix.lower() == ".csproj"]
-        self._solution_of: dict[Path, Path] = {}
-        for solution in filter(is_solution, named):
+        solutions = list(filter(is_solution, named))
+        self._solution = solutions[0] if len(solutions) == 1 else None
+        self._members: list[Path] = []
+        for solution in solutions:
             with suppress(TranslationError):
-                self._solution_of |= dict.fromkeys(projects_of(solution), solution)
+                self._members += projects_of(solution)
         self._projects: dict[Path, Project] = {}
         self._known_makers: dict[Path, list[Path]] = {}
 
     def read(self, path: Path) -> Project:
         """Raises TranslationError."""
         if path not in self._projects:
-            self._projects[path] = read_project(path, self._configuration, self._solution_of.get(path))
+            self._projects[path] = read_project(path, self._configuration, self._solution)
         return self._projects[path]
 
     def is_cudafy(self, path: Path) -> bool:
-        """Whether the project is a part of CUDAfy itself. A program may merely be named after it."""
+        """Whether the project is a part of CUDAfy itself. A user's project may merely be named after it."""
         try:
             project = self.read(path)
         except TranslationError:
             return bool(CUDAFY_ASSEMBLY.fullmatch(path.stem))
-        return not project.is_program and any(map(CUDAFY_ASSEMBLY.fullmatch, (path.stem, project.name)))
+        is_user = project.is_program or any(item.assembly_name.lower() == "cudafy.net" for item in project.items)
+        return not is_user and any(map(CUDAFY_ASSEMBLY.fullmatch, (path.stem, project.name)))
 
     def direct(self, path: Path) -> list[Path]:
         """The C# projects that this one refers to, by their files or by what they build. Some may be unreadable."""
@@ -67,7 +70,7 @@ class ProjectGraph:
         if item.action != "include" or item.kind not in ("reference", "packagereference"):
             return None
         # A solution's project may be newer than the package that was made of it.
-        others = self._named if item.kind == "packagereference" else [*self._named, *self._solution_of]
+        others = self._named if item.kind == "packagereference" else [*self._named, *self._members]
         for other in (*others, *_projects_above_bin(locate(path.parent, unquote(item.detail("HintPath"))))):
             with suppress(TranslationError):
                 project = self.read(other)
@@ -92,7 +95,7 @@ class ProjectGraph:
 
     def _found(self, path: Path) -> Path:
         """Visual Studio finds a project that has moved among those of the solution."""
-        namesakes = (member for member in self._solution_of if member.name.casefold() == path.name.casefold())
+        namesakes = (member for member in self._members if member.name.casefold() == path.name.casefold())
         return path if os.path.isfile(path) else next(namesakes, path)
 
 

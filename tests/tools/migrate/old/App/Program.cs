@@ -12,6 +12,10 @@ class Program
     const int Base = 7000;
 #endif
 
+    static int field = 1;
+
+    static int Threads { get { return field; } }
+
     [Cudafy]
     static void Answer(int[] o)
     {
@@ -25,7 +29,7 @@ class Program
         GPGPU gpu = CudafyHost.GetDevice();
         gpu.LoadModule(CudafyTranslator.Cudafy());
         int[] host = new int[1], device = gpu.Allocate(host);
-        gpu.Launch().Answer(device);
+        gpu.Launch(1, Threads).Answer(device);
         gpu.CopyFromDevice(device, host);
         Console.WriteLine(host[0]);
     }
