@@ -159,9 +159,10 @@ def test_an_old_project_and_its_references_stay_apart_in_each_configuration(tmp_
     assert CliRunner().invoke(main, ["migrate", str(old / "App"), "-o", str(new), "--strict"]).exit_code == 0
     assert succeeds(new, "run", NO_CS2CU).stdout.split() == ["7103"]
     assert succeeds(new, "run", "--no-restore", "-c", "Release", NO_CS2CU).stdout.split() == ["8103"]
-    assert list(new.glob("bin/Release/*/Old App.dll"))
+    assert (new / "bin" / "Release" / "Old App.dll").is_file()
 
     # The build's own listing must give the very translation that was stored.
     edit(old / "App" / "Program.cs", "using Lib;", "using Lib; ")
-    succeeds(new, "build", "--no-restore")
+    succeeds(new, "build", "--no-restore", "--output", tmp_path / "built")
+    assert (tmp_path / "built" / "Old App.dll").is_file() and (tmp_path / "built" / "Math.cs").is_file()
     assert translated(new, ".") == (new / "Cudafy" / "Kernels.cs").read_text(encoding="utf-8")

@@ -33,7 +33,8 @@ static class FourierChecks<T> where T : INumber<T>
             T[] values = Upload<T>([9, 9, 1, 2, 3, 5, 1, 0, 1, 0]);
             T[] first = Gpu.Cast(2, values, 4), late = Gpu.Cast(4, values, 4);
             plan.Execute(first, first);
-            Close(Doubles(values), [9, 9, 4, 7, -2, -3, 2, 0, 0, 0]);
+            Close(Doubles(Gpu.Cast(first, 8)), [4, 7, -2, -3, 2, 0, 0, 0]);
+            Throws("do not lie within", () => Gpu.Cast(first, 9));
             Throws("'input' has", () => plan.Execute(late, first));
         });
         Check("misuse of a plan", () =>

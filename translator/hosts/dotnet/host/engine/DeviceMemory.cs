@@ -92,11 +92,11 @@ internal sealed class DeviceMemory(Device device)
         return byKey[allocation.Key] = allocation;
     }
 
-    /// <param name="offset">Counted in elements of the view.</param>
+    /// <param name="offset">Counted in elements of the view. A view of a view may be the longer one.</param>
     public Allocation View(Allocation source, Type type, int offset, int[] extents)
     {
         var shape = (ReferenceShape)Shape.Of(type);
-        CheckRange("device", source.Bytes / shape.Content.Stride, offset, Checked(extents).Count);
+        CheckRange("device", source.BytesToEndOfMemory / shape.Content.Stride, offset, Checked(extents).Count);
         Allocation owner = source.Owner ?? source;
         ulong address = source.Place.Address + (ulong)((long)offset * shape.Content.Stride);
         var view = new Allocation(shape, new Place(address, extents), owner);
