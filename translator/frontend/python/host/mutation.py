@@ -31,14 +31,16 @@ _OUTPUTS = frozenset({"out", "output", "ary", "dst"})
 _OUTPUT_POSITIONS = {"dot": 2, "outer": 2, "round": 2, "around": 2, "concatenate": 2, "stack": 2, "choose": 2}
 _OUTPUT_POSITIONS |= {"clip": 3, "take": 3, "cumsum": 3, "cumprod": 3, "sum": 3, "prod": 3, "mean": 3}
 _VIEWS = frozenset(
-    {"reshape", "ravel", "view", "T", "transpose", "flat", "squeeze", "real", "imag", "swapaxes", "data"}
+    {"reshape", "ravel", "view", "T", "transpose", "flat", "squeeze", "real", "imag", "swapaxes", "data", "mT"}
 )
 _CONTENTS = frozenset({"get", "values", "items"})
-_ITERATORS = frozenset({"enumerate", "zip", "reversed", "nditer"})
+_ITERATORS = frozenset({"enumerate", "zip", "reversed"})
 _SHARING_CALLS = _VIEWS | _ITERATORS | {"asarray", "asanyarray", "ascontiguousarray", "asfortranarray", "require"}
 _SHARING_CALLS |= {"atleast_1d", "atleast_2d", "expand_dims", "moveaxis", "flip", "flipud", "fliplr", "split"}
 _SHARING_CALLS |= {"array_split", "as_strided", "frombuffer", "memoryview", "from_numpy", "as_tensor", "from_dlpack"}
 _SHARING_CALLS |= {"diag", "diagonal", "rot90", "rollaxis", "hsplit", "vsplit", "broadcast_to", "atleast_3d"}
+_SHARING_CALLS |= {"nditer", "einsum", "ndarray", "asmatrix", "permute_dims", "matrix_transpose", "dsplit", "unstack"}
+_SHARING_CALLS |= {"sliding_window_view", "trim_zeros", "broadcast_arrays"}
 _SHALLOW_COPIES = frozenset({"list", "tuple", "dict", "sorted", "copy"})
 _READERS = frozenset({"[", "len", "print", "array", "tuple", "list", "to_device", "zeros_like", "empty_like"})
 """These do not even fill an array of zeros."""
@@ -150,6 +152,8 @@ def _changes(tokens: list[Token], index: int, calls: list[Call]) -> bool:
         (is_target(tokens, index) and (end > index + 1 or text_at(tokens, end) in UPDATES))
         or not _CHANGING_METHODS.isdisjoint(attributes)
         or (bool(calls) and _is_output(calls[0]))
+        # NumPy's and SciPy's keywords for using an input as scratch space.
+        or (bool(calls) and any(token.text.startswith("overwrite_") for token in tokens))
     )
 
 
