@@ -7,14 +7,14 @@ for (k = 0; k < n; k++)                  float cValue = c[i];
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from translator.analysis.loops import counted_loop, jumps_out
 from translator.analysis.operands import uses_in
 from translator.analysis.polynomial import Polynomial
-from translator.ir import build, terms
+from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.passes.copying import copy_of
@@ -22,6 +22,7 @@ from translator.tuning import builders
 from translator.tuning.model.recurrences import with_carried_elements
 from translator.tuning.model.references import Reference, References, is_certain
 from translator.tuning.model.space import Space
+from translator.tuning.model.speculation import is_edge_test
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.normalise.declarations import with_late_declarations
 
@@ -100,8 +101,35 @@ def _when_touched(symbolic: Symbolic, run: Sequence[ir.Stmt], uses: list[Referen
     if is_certain(paths, common):
         symbolic.conditions += [need for rounds in common.values() for need in terms.at_most(1, rounds.as_term())]
         return []
+    if _is_skipped_only_at_edges(symbolic, uses[0], common) and _lies_inside(symbolic, uses[0]):
+        return []  # Where the source skips every round, the element gets its own value back.
     loop = counted_loop(run[0]) if len(run) == 1 else None
     if not loop or not symbolic.is_fixed(loop.start) or not symbolic.is_fixed(loop.bound):
         return None
     assert loop.loop.condition
     return [copy_of(loop.loop.condition, {loop.counter: loop.start})] if is_certain(paths, [id(loop.loop)]) else None
+
+
+def _is_skipped_only_at_edges(symbolic: Symbolic, use: Reference, common_loops: Collection[int]) -> bool:
+    """Whether all that stands around it is such loops, and tests for the edge of a window that they move."""
+    edges = {
+        id(node)
+        for node in symbolic.nodes
+        if isinstance(node, ir.If)
+        and is_edge_test(symbolic, node.condition)
+        and any(name in symbolic.loops for name in uses_in(symbolic.closed(node.condition, {})))
+    }
+    return all(turn.construct in edges or turn.construct in common_loops for turn in use.path)
+
+
+def _lies_inside(symbolic: Symbolic, use: Reference) -> bool:
+    """Whether the launch can check that the element exists for every point."""
+    needs: list[plan.Condition] = []
+    for axis, index in enumerate(use.indices or ()):
+        low, high = symbolic.extreme(index, False, needs), symbolic.extreme(index, True, needs)
+        if low is None or high is None or use.channels > 1:
+            return False
+        length = plan.ArrayExtent(symbolic.parameters[use.array], axis)
+        needs += terms.at_most(0, low.as_term()) + terms.at_most((high + 1).as_term(), length)
+    symbolic.conditions += needs
+    return True

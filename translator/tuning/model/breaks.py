@@ -88,13 +88,14 @@ def _keeps_failing(loop: CountedLoop, margin: Polynomial) -> bool:
 
 
 def _with_few_idle_rounds(symbolic: Symbolic, loop: CountedLoop, margin: Polynomial) -> list[plan.Condition] | None:
-    """The test must fail only for the last points. A limit far beyond the data stands for "no limit"."""
+    """The test must fail only for the first or the last points. A limit far beyond the data stands for "no limit"."""
     span, start = symbolic.span(loop), symbolic.of(loop.start)
     if span is None or span.unknowns or start is None:
         return None
     first = margin.substitute(loop.counter, start)
     needs: list[plan.Condition] = []
     most = symbolic.extreme(first, True, needs)
-    if most is None or {first.coefficient(axis).sign for axis in symbolic.axes if axis in first.atoms} != {-1}:
+    signs = {first.coefficient(axis).sign for axis in symbolic.axes if axis in first.atoms}
+    if most is None or signs not in ({-1}, {1}):
         return None
     return needs + terms.at_most(span.as_term(), (most + FEW_IDLE_ROUNDS).as_term())

@@ -34,6 +34,7 @@ from translator.tuning.model.code import (
     is_local_array,
     used_names,
 )
+from translator.tuning.model.gathering import Gathering, gathering_of
 from translator.tuning.model.independence import commute, sums_floats, tells_apart
 from translator.tuning.model.references import References
 from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
@@ -50,6 +51,8 @@ class Fold:
     """Values that the serial part makes for elements of the round's own, which can then be stored in parallel."""
     indices: list[ir.Stmt] = field(default_factory=list)
     """The declarations of the round's indices, which both parts have."""
+    gathering: Gathering | None = None
+    """What the parallel part gathers from round to round, if that needs no order."""
 
 
 def _split_loop(
@@ -67,6 +70,8 @@ def _split_loop(
     fold.parallel, fold.serial = splitter.split(loop.loop.body.statements, {})
     if not splitter.is_ordered:
         fold.serial = []
+    elif not is_joined and (gathering := splitter.gathering()):
+        fold = Fold(loop, list(loop.loop.body.statements), gathering=gathering)
     moving = splitter.local | {loop.counter}
     is_left_behind = any(
         isinstance(node, ir.Element)
@@ -101,8 +106,12 @@ class _Splitter:
         for array in symbolic.subject.written:
             if not self._is_parallel_array(array, shared_sums):
                 self._serial.add(array)
+        self._carried = self._serial.intersection(used_names(body))
         while (found := self._touched_in_order(body.statements, is_top=True)) - self._serial:
             self._serial |= found
+
+    def gathering(self) -> Gathering | None:
+        return gathering_of(self._symbolic.subject, self.fold.loop.loop.body, self._carried)
 
     def _is_parallel_array(self, array: Variable, shared_sums: Collection[Variable]) -> bool:
         uses = self._references.to(array)
@@ -141,10 +150,9 @@ class _Splitter:
             found |= {statement.variable} if isinstance(statement, ir.Declare) else set()
             # An array cannot pass as a term.
             found |= {name for name in self.local.intersection(used_names(part)) if holds_references(name.type)}
+            stored = {use.array for use in self._references.all if use.writes}
             uses = References(
-                self._symbolic,
-                [ir.Evaluate(part) if isinstance(part, ir.Expr) else statement],
-                self._symbolic.subject.written,
+                self._symbolic, [ir.Evaluate(part) if isinstance(part, ir.Expr) else statement], stored
             ).all
             found |= {
                 use.array for use in uses if use.path or any(self._is_serial(index) for index in use.node.indices)

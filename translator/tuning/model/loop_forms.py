@@ -21,7 +21,7 @@ from translator.ir.nodes import Op
 from translator.ir.query import without_widening
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, INT64, Scalar
-from translator.ir.walk import map_children
+from translator.ir.walk import map_children, rewrite
 from translator.tuning import builders
 from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
 from translator.tuning.model.writing import code_of
@@ -127,7 +127,10 @@ def _counting_rounds(symbolic: Symbolic, head: _Head, loop: ir.For) -> ir.For | 
     distance = build.convert(builders.times(round, step.offset), counter.type)
     place = builders.arithmetic(Op.ADD if head.direction > 0 else Op.SUBTRACT, symbolic.closed(start, {}), distance)
     tests = [build.binary(op, build.convert(counter, part.type), symbolic.closed(part, {})) for op, part in guards]
-    body = [ir.Declare(head.counter, place), *builders.guarded(tests, loop.body.statements)]
+    # An index that steps along with the counter counts the rounds so far, which hides that all points agree in them.
+    so_far = builders.arithmetic(Op.SUBTRACT, counter, start) if is_plain else None
+    statements = rewrite(loop.body, lambda node: distance if node == so_far else node).statements
+    body = [ir.Declare(head.counter, place), *builders.guarded(tests, statements)]
     return replace(builders.loop(round, 0, code_of(rounds, kernel), 1, body, loop.unroll), span=loop.span)
 
 

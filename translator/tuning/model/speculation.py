@@ -133,6 +133,11 @@ def is_boundary_test(symbolic: Symbolic, condition: ir.Expr) -> bool:
     return True
 
 
+def is_edge_test(symbolic: Symbolic, condition: ir.Expr) -> bool:
+    """Whether the condition or its opposite is a boundary test."""
+    return is_boundary_test(symbolic, condition) or is_boundary_test(symbolic, builders.opposite(condition))
+
+
 def trend(symbolic: Symbolic, index: ir.Expr, depth: int = 12) -> Polynomial | None:
     """How an index moves away from the edges, where its clamps and wrap-arounds do nothing. Only a guess for speed."""
     known = len(symbolic.conditions)

@@ -230,7 +230,8 @@ def _cannot_fault(node: ir.Node, subject: Subject) -> bool:
             return not is_integer(type) or (constant_value(right) or 0) > 0
         case ir.Intrinsic(type, builtin):
             divides = builtin.name in ("floor_div", "floor_mod") and is_integer(type)
-            return builtin.effect is Effect.PURE and not builtin.fault and not divides
+            # Code that runs early takes the `abs` that wraps.
+            return builtin.effect is Effect.PURE and (not builtin.fault or builtin.name == "abs") and not divides
         case ir.Call(_, function):
             callees = Reach([function]).functions
             nodes = [part for callee in callees for part in subject.accesses.nodes[callee]]
@@ -250,4 +251,6 @@ def _is_acyclic(function: Function, subject: Subject, callers: tuple[Function, .
 
 
 def _may_overflow(node: ir.Node) -> bool:
+    if isinstance(node, ir.Intrinsic):
+        return bool(node.builtin.fault)
     return isinstance(node, ir.Binary | ir.Unary | ir.Update) and is_integer(node.type) and not node.wraps

@@ -28,11 +28,8 @@ from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import walk
 from translator.tuning import builders
+from translator.tuning.normalise.updates import updates_of
 from translator.tuning.subject import Subject
-
-_ORDERINGS = {Op.GREATER: "max", Op.GREATER_EQUAL: "max", Op.LESS: "min", Op.LESS_EQUAL: "min"}
-_OTHER_END = {"max": "min", "min": "max"}
-_UPDATES = {Op.ADD: "add", Op.SUBTRACT: "add", Op.OR: "or", Op.XOR: "xor"}
 
 
 class Totals(NamedTuple):
@@ -71,7 +68,8 @@ def with_totals_in_rounds(subject: Subject, body: Sequence[ir.Stmt]) -> Totals |
         is_one_element = all(constant_value(place) is not None for place in places)
         is_repeatable = start == 0 or (start is not None and operation in ("min", "max", "or"))
         # Nothing may see the total's running value: apart from the atomic, its only uses are its own updates.
-        gathering = sum(uses_in(update)[total] for update in _updates(subject, loop.body, total, operation))
+        updates = [each for each in updates_of(subject, loop.body, total) if each.operation == operation]
+        gathering = sum(uses_in(update.statement)[total] for update in updates)
         only_gathers = 0 < gathering == uses_in(builders.block(statements))[total] - uses_in(statement)[total]
         if not (declaration and is_integer(type) and is_one_element and is_repeatable and only_gathers):
             return None
@@ -113,29 +111,3 @@ def _counts_rounds(body: ir.Block, total: Variable) -> bool:
     ]
     is_only_use = len(steps) == uses_in(body)[total] == 1 and not any(isinstance(node, Loop) for node in nodes)
     return is_only_use and constant_value(steps[0].value) == 1
-
-
-def _updates(subject: Subject, body: ir.Block, total: Variable, operation: str) -> list[ir.Node]:
-    """The statements that combine the total with a value that does not depend on it, and do nothing else."""
-    found = []
-    for node in walk(body):
-        update = _update_in(node, build.name(total))
-        if update and update[0] == operation and not uses_in(update[1])[total] and subject.is_pure(update[1]):
-            found.append(node)
-    return found
-
-
-def _update_in(node: ir.Node, total: ir.Expr) -> tuple[str, ir.Expr] | None:
-    """The operation by which a statement changes the total, and its other operand."""
-    match node:
-        case ir.Evaluate(ir.Update(type, target, op, value, operation_type)) if target == total:
-            return (_UPDATES[op], value) if op in _UPDATES and type is operation_type else None
-        case ir.Evaluate(ir.Assign(_, target, ir.Binary(_, op, left, value))) if target == left == total:
-            return (_UPDATES[op], value) if op in _UPDATES else None
-        case ir.Evaluate(ir.Assign(_, target, ir.Intrinsic(_, builtin, (left, right)))) if target == total:
-            is_extremum = builtin.name in ("min", "max") and total in (left, right)
-            return (builtin.name, right if left == total else left) if is_extremum else None
-        case ir.If(ir.Binary(_, op, left, right), ir.Block((ir.Evaluate(ir.Assign(_, target, value)),)), None):
-            if target == total and op in _ORDERINGS and (left, right) in ((value, total), (total, value)):
-                return _ORDERINGS[op] if left == value else _OTHER_END[_ORDERINGS[op]], value
-    return None

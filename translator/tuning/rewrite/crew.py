@@ -44,6 +44,11 @@ class Crew:
         return self.schedule.threads[0]
 
     @property
+    def lanes(self) -> int:
+        """How many workers there are for each point."""
+        return self.workers // self.points
+
+    @property
     def own_point(self) -> ir.Expr:
         """An owner's point, counted from the block's first."""
         return builders.value(self.owner) if self.owner else builders.THREAD

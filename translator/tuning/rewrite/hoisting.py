@@ -17,7 +17,7 @@ from translator.ir.types import holds_references
 from translator.ir.walk import children
 from translator.tuning import builders
 from translator.tuning.model.code import deciding_parts, has_barrier, is_barrier, used_names
-from translator.tuning.model.speculation import is_boundary_test, is_read_only, speculated
+from translator.tuning.model.speculation import is_edge_test, is_read_only, speculated
 from translator.tuning.model.symbolic import Symbolic
 
 
@@ -37,7 +37,7 @@ class Hoister:
             elif isinstance(statement, Loop):
                 result.append(statement)
             elif isinstance(statement, ir.If) and (
-                has_barrier(statement) or not self._is_edge_test(statement.condition)
+                has_barrier(statement) or not is_edge_test(self._symbolic, statement.condition)
             ):
                 otherwise = self.block(statement.otherwise.statements) if statement.otherwise else []
                 result.append(builders.choice(statement.condition, self.block(statement.then.statements), otherwise))
@@ -65,12 +65,9 @@ class Hoister:
         body = [*head, *later, *self.block(statements[len(head) :])]
         return [*first, replace(loop.loop, body=builders.block(body))]
 
-    def _is_edge_test(self, condition: ir.Expr) -> bool:
-        symbolic = self._symbolic
-        return is_boundary_test(symbolic, condition) or is_boundary_test(symbolic, builders.opposite(condition))
-
     def _loads(self, root: ir.Node) -> list[tuple[ir.Element, Variable]]:
-        if isinstance(root, Loop | ir.Switch) or not all(map(self._is_edge_test, deciding_parts(root))):
+        tests = deciding_parts(root)
+        if isinstance(root, Loop | ir.Switch) or not all(is_edge_test(self._symbolic, test) for test in tests):
             return []
         if isinstance(root, ir.Element) and is_read_only(self._symbolic, root.array):
             value = speculated(self._symbolic, root, {}, [])

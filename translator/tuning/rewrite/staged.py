@@ -104,21 +104,9 @@ class _Stager:
 
     def _storage(self, tile: Tile) -> tuple[ir.Declare, list[Coordinate]]:
         """The tile's array, and its coordinates in the order of that array's indices."""
-        innermost = self._tiling.innermost(tile)
-        order = [*(each for each in reversed(tile.extents) if each is not innermost), innermost]
-        extents = [tile.extents[each] for each in order]
-        extents[-1] += self._padding(tile, innermost) if len(order) > 1 else 0
-        return builders.array(f"{tile.load.name}Tile", tile.load.nodes[0].type, ir.Space.SHARED, extents, 16), order
-
-    def _padding(self, tile: Tile, innermost: Coordinate) -> int:
-        """Keeps rows aligned for wide reads, and the lanes that fill a column out of each other's banks."""
-        unit = max(4 // tile.load.size, 1)
-        if not innermost.axis or self._tiling.run_along(innermost.axis) > 1:
-            unit = max(16 // tile.load.size, 1)
-        padding = -tile.extents[innermost] % unit
-        is_turned = innermost is not next(iter(tile.extents))
-        is_even = (tile.extents[innermost] + padding) // unit % 2 == 0
-        return padding + unit if is_turned and is_even else padding
+        shape = self._tiling.shape_of(tile)
+        name, element = f"{tile.load.name}Tile", tile.load.nodes[0].type
+        return builders.array(name, element, ir.Space.SHARED, list(shape.values()), 16), list(shape)
 
     def _nest(self, nest: Nest) -> list[ir.Stmt]:
         tiling, outer = self._tiling, nest.loops[0]

@@ -32,9 +32,9 @@ from translator.tuning.model.references import References
 from translator.tuning.model.symbolic import MOST_POINTS
 from translator.tuning.model.writing import code_of
 from translator.tuning.rewrite.crew import Crew, SharedLoop
-from translator.tuning.rewrite.extrema import with_quick_extremum
 from translator.tuning.rewrite.fetching import Passes
-from translator.tuning.rewrite.grid import for_cells, place_of_cell
+from translator.tuning.rewrite.grid import for_cells, place_of_cell, unflattened
+from translator.tuning.rewrite.parts import Parts
 from translator.tuning.schedule.cells import Cells
 
 _FOLD_UNROLL = 32
@@ -53,6 +53,8 @@ class _Writer:
         self.result = SharedLoop()
         self._crew, self._fold, self._is_active = crew, fold, is_active
         self._symbolic, self._strip = crew.symbolic, crew.schedule.strip
+        self._round = builders.temporary("round")
+        self._parts = Parts(fold.gathering, self._round) if fold.gathering else None
         self._is_along_rounds = crew.points == 1 or walks_rows(crew.symbolic, fold, crew.axis)
         self._done = builders.temporary(f"{fold.loop.counter.name}Done")
         self._inputs: dict[Variable, ir.Declare] = {}
@@ -97,6 +99,7 @@ class _Writer:
         crew, fold = self._crew, self._fold
         declared = {node.variable for node in walk(fold.loop.loop) if isinstance(node, ir.Declare)}
         known = {*declared, *fold.terms, *crew.repeatable, *self._symbolic.axes, *self._symbolic.parameters}
+        known.update(fold.gathering.variables if fold.gathering else ())
         values = [*(place for _, place in fold.results), *([] if self._is_common else [self._start, self._rounds])]
         stores: list[ir.Stmt] = []
         for name in uses_in(builders.block([*fold.parallel, *map(ir.Evaluate, values)])):
@@ -109,6 +112,7 @@ class _Writer:
     def statements(self) -> list[ir.Stmt]:
         crew, fold, done = self._crew, self._fold, builders.value(self._done)
         own = [part for part in fold.parallel if not any(part is each for each in self._common_terms)]
+        own = self._parts.gathered(own) if self._parts else own
         parts = {crew.points: Passes(self._symbolic, own, self._cells(crew.points).count)}
         if self._common_terms:
             parts[0] = Passes(self._symbolic, [*fold.indices, *self._common_terms], self._cells(0).count)
@@ -121,7 +125,12 @@ class _Writer:
         registers = [declaration for part in parts.values() for declaration in part.registers]
         work = [self._for_cells(points, part.cell, done, part.work) for points, part in parts.items()]
         if not fold.serial:
-            return [self._over_strips(crew.by_workers([*registers, *fetches(done), *work]))]
+            loop = self._over_strips(crew.by_workers([*registers, *fetches(done), *work]))
+            if not self._parts:
+                return [loop]
+            along, across = unflattened(builders.THREAD, [self._cells(crew.points).width, crew.workers])
+            point, lane = (across, along) if self._is_along_rounds else (along, across)
+            return [*self._parts.declarations(), loop, *self._parts.joined(crew, point, lane, self._is_active)]
         body = [
             *crew.by_workers([*work, *fetches(builders.plus(done, self._strip))]),
             builders.barrier(),
@@ -143,10 +152,13 @@ class _Writer:
         ]
 
     def _cells(self, points: int) -> Cells:
-        extents = (
-            [self._strip] if not points else [self._strip, points] if self._is_along_rounds else [points, self._strip]
-        )
-        return Cells(extents, self._crew.workers)
+        crew = self._crew
+        if not points:
+            return Cells([self._strip], crew.workers)
+        if not self._is_along_rounds:
+            return Cells([points, self._strip], crew.workers, width=points)
+        # A worker that gathers must stay with one point.
+        return Cells([self._strip, points], crew.workers, width=crew.lanes if self._parts else 0)
 
     def _tile(self, variable: Variable) -> ir.Declare:
         # The padding keeps the owners, who each read along a row, out of each other's banks.
@@ -190,7 +202,8 @@ class _Writer:
         )
         stores = [part for part in statements if self._symbolic.subject.written.intersection(used_names(part))]
         if self._is_common and not self._reads_written and all(map(self._only_stores, stores)):
-            # A cell beyond an end may as well repeat the last one. Then only its stores need a test.
+            # A cell beyond an end may as well repeat the last one. Then only its stores and its sums need a test.
+            stores += [part for part in statements if self._parts and self._parts.counts_repeats(part)]
             round = builders.smaller(round, builders.plus(self._rounds, -1))
             last = builders.plus(builders.arithmetic(Op.SUBTRACT, crew.count, crew.first), -1)
             source = builders.smaller(point, last) if points > 1 else source
@@ -201,7 +214,7 @@ class _Writer:
         else:
             tests += is_real
         values = {name: builders.element(array, source) for name, array in self._inputs.items()}
-        values |= self._in_tiles(builders.value(point), builders.value(step))
+        values |= self._in_tiles(builders.value(point), builders.value(step)) | {self._round: round}
         code = crew.for_point(source, [self._counter(round), *statements], values)
         guarded = builders.guarded([builders.substituted(test, values) for test in tests], code.statements)
         return for_cells(
@@ -229,7 +242,5 @@ class _Writer:
         loop = builders.loop(
             step, 0, left, 1, [self._counter(builders.plus(self._done, step)), *serial], max(copies, 1)
         )
-        code = builders.substituted(
-            builders.block(with_quick_extremum(loop, self._fold)), self._in_tiles(crew.own_point, builders.value(step))
-        )
-        return ir.If(builders.value(self._is_active), crew.for_point(crew.own_point, code.statements))
+        code = builders.substituted(loop, self._in_tiles(crew.own_point, builders.value(step)))
+        return ir.If(builders.value(self._is_active), crew.for_point(crew.own_point, [code]))

@@ -69,6 +69,8 @@ def team(space: Space, schedule: Schedule, target: Target) -> Rewritten:
 
     counters = listed([fold.loop.counter.name for fold in folds])
     changes = [f"a block shares out the rounds over {counters} for {rows} of the values of {axis.name}"]
+    if any(fold.gathering for fold in folds):
+        changes.append("results that need no order are gathered in parts")
     if any(fold.serial for fold in folds):
         changes.append("one thread folds each point's terms in their order")
     result = Rewritten(
@@ -104,7 +106,7 @@ def _repeatable(symbolic: Symbolic, statements: Sequence[ir.Stmt]) -> set[Variab
 
 def _is_one_parallel_loop(symbolic: Symbolic, body: Sequence[ir.Stmt], folds: Sequence[Fold]) -> bool:
     at = last_real(body)
-    is_alone = len(folds) == 1 and folds[0].loop.loop is body[at] and not folds[0].serial
+    is_alone = len(folds) == 1 and folds[0].loop.loop is body[at] and not (folds[0].serial or folds[0].gathering)
     if not is_alone:
         return False
     # Each helping block runs this for itself, perhaps after another has begun to write.

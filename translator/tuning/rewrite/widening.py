@@ -113,6 +113,8 @@ class _Widener:
                 if group and not self._go_together(group[-1], part):
                     flush()
                 group.append(part)
+            elif any(_declares_input(step.statement, statement) for step in group):
+                flush()  # An index is declared ahead of its group, so what it reads must come in an earlier one.
         flush()
         return result
 
@@ -261,6 +263,8 @@ class _Widener:
             if isinstance(node, ir.For):
                 return replace(map_children(node, visit), steps=node.steps)
             new = map_children(node, visit)
+            if isinstance(new, ir.Intrinsic) and new.builtin.name == "abs" and new.builtin.fault:
+                return build.intrinsic("wrapping_abs", *new.arguments)
             if (
                 not isinstance(new, ir.Binary | ir.Unary | ir.Convert | ir.Update)
                 or new.wraps
@@ -301,6 +305,10 @@ class _Widener:
             return map_children(node, visit)
 
         return cast(N, visit(root))
+
+
+def _declares_input(declaration: ir.Stmt, statement: ir.Stmt) -> bool:
+    return isinstance(declaration, ir.Declare) and uses_in(statement)[declaration.variable] > 0
 
 
 def _with_variables(statements: Sequence[ir.Stmt], fresh: Mapping[Variable, ir.Expr]) -> list[ir.Stmt]:

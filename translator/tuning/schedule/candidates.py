@@ -8,6 +8,7 @@ a loop over each point's own data    teams
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from translator.analysis.loops import Loop, counted_loop
@@ -15,6 +16,7 @@ from translator.ir import nodes as ir
 from translator.tuning.model.atomics import sort_atomics
 from translator.tuning.model.loop_axes import with_fused_axes
 from translator.tuning.model.nests import Load, Nest, find_nests
+from translator.tuning.model.references import References
 from translator.tuning.model.space import Space
 from translator.tuning.model.views import Views
 from translator.tuning.schedule.costs import typical_rounds
@@ -62,7 +64,7 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
         candidate.schedule = replace(candidate.schedule, unrolls_strides=profile.has_long_loops or profile.is_irregular)
 
     nests = find_nests(space.symbolic(), space.body)
-    is_shared = len(nests) > 1 and not any(_is_streamed(space, nest, load) for nest in nests[1:] for load in nest.loads)
+    is_shared = _shares_loads(space, nests[1:])
     has_loops = profile.has_long_loops or profile.is_irregular
     teams = (
         team_candidates(space, start, target, is_shared, tries_everything) if Kind.TEAM in kinds and has_loops else []
@@ -87,6 +89,19 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
             return staged[:1] + packed + others  # A thread can turn only small elements round in its registers.
         return packed + staged[: None if tries_everything else 1] + others
     return (teams + staged if len(space.axes) == 1 else staged + teams) + pointwise
+
+
+def _shares_loads(space: Space, nests: Sequence[Nest]) -> bool:
+    """Whether the points' loops load elements that other points load too, and none of their own in each round."""
+    symbolic = space.symbolic()
+    counters = [counter for counter in symbolic.loops if not symbolic.values_of(counter)]
+    # An array that is updated in place has no Loads.
+    has_own = any(
+        use.writes and not use.atomic and any(map(use.mentions, counters))
+        for use in References(symbolic, space.body).all
+    )
+    streamed = [_is_streamed(space, nest, load) for nest in nests for load in nest.loads]
+    return bool(nests) and not has_own and not any(streamed)
 
 
 def _is_streamed(space: Space, nest: Nest, load: Load) -> bool:

@@ -10,11 +10,12 @@ import math
 from collections.abc import Mapping
 from typing import cast
 
-from translator.analysis.loops import Loop
+from translator.analysis.loops import Loop, counted_loop
 from translator.analysis.restrict import Inapplicable
 from translator.ir import nodes as ir
-from translator.ir import terms
+from translator.ir import plan, terms
 from translator.ir.device import MAX_BLOCK_THREADS, MAX_SHARED_BYTES, WARP_SIZE
+from translator.ir.fold import constant_value
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType
@@ -43,7 +44,8 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
         for axis in space.variables
         if any(axis not in variation.axes_of(name) for name in shared if variation.axes_of(name))
     ]
-    is_iterative = any(isinstance(node, Loop) and _reads_arrays(symbolic, node) for node in symbolic.nodes)
+    loops = [node for node in symbolic.nodes if isinstance(node, Loop) and not _only_fills_tile(symbolic, node)]
+    is_iterative = any(_reads_arrays(symbolic, loop) for loop in loops)
     if is_iterative and not reused:
         raise Inapplicable("it loops over its arrays, and neighbouring blocks fill no shared array alike")
     largest = max(
@@ -121,6 +123,14 @@ def _by_warps(
 def _leaves_room_for_tables(shared: Mapping[Variable, ir.Allocate], tile: Mapping[Variable, int]) -> bool:
     """Whether the merged shared arrays leave room for tables of atomics."""
     return sum(map(allocated_bytes, shared.values())) * math.prod(tile.values()) <= 15 << 10
+
+
+def _only_fills_tile(symbolic: Symbolic, node: ir.Node) -> bool:
+    """Whether it is a loop of a few rounds, such as the one in which a block's threads load a tile and its halo."""
+    loop = counted_loop(node)
+    bound = symbolic.peek(loop.bound) if loop and not has_barrier(node) else None
+    is_small = bound is not None and all(isinstance(atom, plan.BlockSize) for atom in bound.atoms)
+    return loop is not None and is_small and constant_value(loop.step) != 1
 
 
 def _reads_arrays(symbolic: Symbolic, loop: ir.Node) -> bool:

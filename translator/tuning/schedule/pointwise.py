@@ -35,7 +35,8 @@ def pointwise_candidates(space: Space, profile: Profile, start: Schedule, target
     single = candidate("mapped", (1, 1), (128, 1) if profile.slow is None else (32, 4), 128)
     # With loops, only the accesses inside them count, and undoing a division saves next to nothing.
     has_loops = profile.is_irregular or profile.has_long_loops
-    is_turned = not profile.axes[0].is_lanes and any(use.loops or not has_loops for use in profile.along(profile.fast))
+    coalesces = profile.coalesces_loops() if has_loops else bool(profile.along(profile.fast))
+    is_turned = not profile.axes[0].is_lanes and coalesces
     has_more_threads = any(axis.was_loop for axis in space.axes)
     gains_untiled = (
         bool(start.atomics.arrays) or is_turned or has_more_threads or (bool(space.changes) and not has_loops)

@@ -17,6 +17,7 @@ from translator.tuning.model.interior import Interior
 from translator.tuning.model.positions import Axis
 from translator.tuning.model.references import MOST_CHANNELS, Reference, References
 from translator.tuning.model.space import Space
+from translator.tuning.model.speculation import trend
 
 _LOOP_WEIGHT = 16
 _SPARSE_BYTES = 16
@@ -65,10 +66,25 @@ class Profile:
 
     def _sorted_axes(self, references: Sequence[Reference]) -> list[Axis]:
         def affinity(axis: Axis) -> float:
-            strides = [(use, use.stride(axis.variable)) for use in references]
+            strides = [(use, self._likely_stride(use, axis.variable)) for use in references]
             return sum((_LOOP_WEIGHT if use.loops else 1) / abs(stride) for use, stride in strides if stride)
 
         return sorted(self._space.axes, key=lambda axis: (-affinity(axis), not axis.is_lanes))
+
+    def _likely_stride(self, use: Reference, axis: Variable) -> int | None:
+        """It also sees along a row that a table picks, as in `vectors[words[k], x]`."""
+        if use.indices:
+            return use.stride(axis)
+        *rows, last = use.node.indices
+        along = trend(self._symbolic, last)
+        is_in_row = along is not None and not any(axis in self._symbolic.depends_on(row) for row in rows)
+        return along.coefficient(axis).constant if along is not None and is_in_row else None
+
+    def coalesces_loops(self) -> bool:
+        """Whether some access in a loop is coalesced with lanes along the fast axis."""
+        return any(
+            use.loops and 0 < (self._likely_stride(use, self.fast) or 0) <= MOST_CHANNELS for use in self.references
+        )
 
     def _unrolled_size(self, node: ir.Node) -> int:
         size = 1 + sum([self._unrolled_size(child) for child in children(node)])

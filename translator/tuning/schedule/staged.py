@@ -157,11 +157,18 @@ def _for_nests(space: Space, nests: Sequence[Nest], start: Schedule, target: Tar
         rivals.append(search.plain_cycles * math.prod(counts) / target.multiprocessors)
         if schedule and _LEAST_GAIN * search.cycles(schedule, counts) < min(rivals):
             chosen[schedule] = name
-    if tries_everything and chosen:
+    if tries_everything and any(cost.resident for cost in search.costs.values()):
         ranked = sorted(search.costs, key=partial(search.cycles, counts=search.counts(_USUAL_LAUNCH)))
         shapes = {(each.tile, each.threads, each.run): each for each in reversed(ranked) if search.costs[each].resident}
         others = [*sorted(shapes.values(), key=ranked.index)[:_OTHERS_TRIED]]
         others += [replace(ranked[0], strip=strip) for strip in (ranked[0].strip * 2, ranked[0].strip // 2) if strip]
+        others += filter(None, map(search.best, _LAUNCHES.values()))
+        if len(start.order) == 1:  # EXPERIMENT
+            others = others[::3] + [
+                replace(ranked[0], tile=(t,), run=1, threads=(n,), strip=s)
+                for t in (1, 2)
+                for n, s in ((64, 64), (128, 128), (128, 32), (256, 256))
+            ]
         others = [each for each in others if search.cycles(each, search.counts(_USUAL_LAUNCH)) < math.inf]
         chosen = {**dict.fromkeys(others, "staged"), **chosen}
     suffix = "_inner" if start.around else ""

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import product
+from itertools import chain, product
 
 from translator.analysis.loops import Loop
 from translator.ir import nodes as ir
@@ -31,15 +31,21 @@ from translator.tuning.schedule.target import Target
 from translator.tuning.schedule.tiles import schedule_table_bytes
 
 _THREADS = 256
-_FEW_POINTS = 384
-"""For each multiprocessor. With more, the plain kernel keeps the device busy by itself."""
-_SHORTEST_ROWS = {1: 72, 2: 48, 4: 24, 8: 20}
+_SHORTEST_ROWS = {1: 72, 2: 48, 4: 24, 8: 20, 16: 12}
 """By the size of an element. A plain row's time grows with the square of its length, and a team's in steps."""
-_FEW_COLUMNS = 160
-"""The same for points whose loads are coalesced already. The compiler unrolls their loops, and so loads far ahead."""
 _TERM_BYTES = 38 << 10
 _HEAVY_ROUND = 24
+_HEAVY_FOLD = 8
 """In instructions."""
+
+# These count the points for each multiprocessor.
+_FEW_POINTS = 64
+"""With more, the plain kernel's coalesced loads keep the memory busy enough that narrow teams do not pay."""
+_FEW_COLUMNS = 160
+_FEW_GATHERING_COLUMNS = 512
+_FEW_HEAVY_POINTS = 256
+_MANY_ROWS = 160
+"""With so many, blocks that have a whole warp of owners fill the device."""
 
 
 def team_candidates(
@@ -52,77 +58,134 @@ def team_candidates(
     if not folds or None in rounds or _leaves_heavy_loops(symbolic, folds):
         return []
     longest = reduce(terms.maximum, [count for count in rounds if count is not None])
-    first, points = space.axes[start.order[0]], points_of(space)
-    area = min(
-        _area(symbolic, fold, sum(bool(each.serial) for each in folds) or 1, schedule_table_bytes(start, target))
-        for fold in folds
-    )
-    is_ordered = any(fold.serial for fold in folds)
-
-    def team(name: str, rows: int, strip: int, occasion: str, *thresholds: list[plan.Condition]) -> Candidate:
-        schedule = replace(start, kind=Kind.TEAM, tile=(rows,), threads=(min(_THREADS, rows * strip),), strip=strip)
-        fills_block = terms.threshold(rows // 2, first.count) if len(space.axes) > 1 else []
-        return Candidate(
-            name, space, schedule, [*fills_block, *(each for part in thresholds for each in part)], occasion
-        )
-
-    joined = []
-    apart = find_folds(symbolic, space.body, start.atomics.arrays, are_joined=True)
-    if len(apart) == len(folds) and all(ranges_follow_on(symbolic, fold, first.variable) for fold in apart):
-        shapes = product((64, 128, 256), (2 * area, area)) if tries_everything else [(256, 2 * area)]
-        short = (
-            terms.threshold(6, longest),
-            terms.threshold(longest, 200),
-            terms.threshold(for_each_multiprocessor(512), points),
-        )
-        joined = [
-            team("team_joined", rows, max(strip, _THREADS), "the loops are short", *short) for rows, strip in shapes
-        ]
-        for candidate in joined:
-            candidate.schedule = replace(candidate.schedule, joins_ranges=True)
+    teams = _Teams(space, symbolic, folds, replace(start, kind=Kind.TEAM), longest, target)
     if tries_everything:
-        sizes = [(rows, cells // rows) for cells in (area, area // 2) for rows in (1, 4, 8, 16, 32, 64)]
-        teams = [team("team", rows, strip, "") for rows, strip in sizes if strip >= 16 and (rows > 1 or not is_ordered)]
-        halved = [
-            replace(each, schedule=replace(each.schedule, threads=(_THREADS // 2,)))
-            for each in teams[len(teams) // 2 :]
+        return teams.joined(tries_everything) + teams.of_every_shape()
+    if is_shared or not any(walks_rows(symbolic, fold, space.axes[start.order[0]].variable) for fold in folds):
+        return teams.for_few_points(is_shared)
+    joined = teams.joined(tries_everything)
+    return [*joined, teams.for_long_rows()] if joined else teams.for_rows()
+
+
+class _Teams:
+    """`longest` is the likely number of rounds of the longest loop."""
+
+    def __init__(
+        self, space: Space, symbolic: Symbolic, folds: list[Fold], start: Schedule, longest: plan.Term, target: Target
+    ) -> None:
+        self._space, self._symbolic, self._folds, self._start, self._longest = space, symbolic, folds, start, longest
+        self._first, self._points = space.axes[start.order[0]], points_of(space)
+        self._ordered = [fold for fold in folds if fold.serial]
+        room = (_TERM_BYTES - schedule_table_bytes(start, target)) // (len(self._ordered) or 1)
+        self._area = min(_area(symbolic, fold, room) for fold in folds)
+
+    def _team(
+        self,
+        name: str,
+        shape: tuple[int, int],
+        occasion: str,
+        *thresholds: list[plan.Condition],
+        threads: int = _THREADS,
+    ) -> Candidate:
+        """`shape` is the points and the rounds of a strip."""
+        points, strip = shape
+        schedule = replace(self._start, tile=(points,), threads=(min(threads, points * strip),), strip=strip)
+        fills_block = terms.threshold(points // 2, self._first.count) if len(self._space.axes) > 1 else []
+        return Candidate(name, self._space, schedule, [*fills_block, *chain(*thresholds)], occasion)
+
+    def _rounds_from(self, least: int) -> list[plan.Condition]:
+        return terms.threshold(least, self._longest)
+
+    def _points_up_to(self, most: int) -> list[plan.Condition]:
+        return terms.threshold(self._points, for_each_multiprocessor(most))
+
+    def joined(self, tries_everything: bool) -> list[Candidate]:
+        """For short ranges that follow one another."""
+        apart = find_folds(self._symbolic, self._space.body, self._start.atomics.arrays, are_joined=True)
+        if len(apart) < len(self._folds) or not all(
+            ranges_follow_on(self._symbolic, fold, self._first.variable) for fold in apart
+        ):
+            return []
+        area = min(_area(self._symbolic, fold, _TERM_BYTES // len(apart)) for fold in apart)
+        shapes = product((64, 128, 256), (2 * area, area)) if tries_everything else [(256, 2 * area)]
+        is_short = self._rounds_from(6) + terms.threshold(self._longest, 200)
+        is_many = terms.threshold(for_each_multiprocessor(512), self._points)
+        teams = [
+            self._team("team_joined", (points, max(strip, _THREADS)), "the loops are short", is_short, is_many)
+            for points, strip in shapes
         ]
-        return joined + teams + halved
-    if is_shared or not any(walks_rows(symbolic, fold, first.variable) for fold in folds):
-        has_inner_loops = any(isinstance(node, Loop) for fold in folds for node in walk(builders.block(fold.parallel)))
-        is_long, occasion = terms.threshold(16 if has_inner_loops else 64, longest), "a few threads have long loops"
-        # A grid-stride loop is unrolled instead, which keeps the memory busy with far fewer threads.
-        is_strided = any(constant_value(fold.loop.step) != 1 for fold in folds)
-        most = _FEW_POINTS // 16 if is_strided else _FEW_POINTS * 2 // 3 if is_shared else _FEW_POINTS // 6
-        few = team(
-            "team", 16, min(area // 16, 128), occasion, terms.threshold(points, for_each_multiprocessor(most)), is_long
-        )
-        if is_shared or is_strided:
-            return [few]
-        more = terms.threshold(points, for_each_multiprocessor(_FEW_COLUMNS))
-        return [few, team("team_wide", WARP_SIZE, min(area // WARP_SIZE, 64), occasion, more, is_long)]
-    # Rows that are read several times should stay in the cache meanwhile, so a block takes fewer.
-    rows = (16 if len(folds) == 1 else 8) if is_ordered else 2
-    area = area // 2 if is_ordered and len(folds) > 1 and area > 4 * _THREADS else area
-    strip = max(area // rows, WARP_SIZE)
-    long = team(
-        "team", max(area // strip, 1), strip, "the loops are long", terms.threshold(max(strip * 3 // 4, 48), longest)
-    )
-    if is_ordered and len(folds) > 1:
-        long.schedule = replace(long.schedule, threads=(_THREADS // 2,))
-    is_common = all(symbolic.common_rounds(fold.loop) is not None for fold in folds)
-    if joined or strip <= (WARP_SIZE if is_common and area >= WARP_SIZE**2 else 2 * WARP_SIZE):
-        return [*joined, long]
-    # Short rows repay a team's barriers only if there are many.
-    enough = terms.threshold(for_each_multiprocessor(8), terms.maximum(points, terms.multiply(longest, 24)))
-    least = terms.threshold(max(_shortest_row(symbolic, folds), 0 if is_common else 48), longest)
-    return [long, team("team_short", WARP_SIZE, WARP_SIZE, "the loops are not very short", least, enough)]
+        return [replace(each, schedule=replace(each.schedule, joins_ranges=True)) for each in teams]
+
+    def of_every_shape(self) -> list[Candidate]:
+        sizes = [(self._area, _THREADS), (self._area // 2, _THREADS), (self._area // 2, _THREADS // 2)]
+        return [
+            self._team("team", (points, area // points), "", threads=threads)
+            for area, threads in sizes
+            for points in (1, 4, 8, 16, 32, 64)
+            if area >= 16 * points and (points > 1 or not self._ordered)
+        ]
+
+    def for_few_points(self, is_shared: bool) -> list[Candidate]:
+        """Where the plain kernel's loads are as they should be, and only its threads are too few."""
+        folds, area, occasion = self._folds, self._area, "a few threads have long loops"
+        is_long = self._rounds_from(16 if any(_has_loops(fold) for fold in folds) else 64)
+        narrow = (16, min(area // 16, 128))
+        if any(constant_value(fold.loop.step) != 1 for fold in folds):
+            # A grid-stride loop is unrolled instead, which keeps the memory busy with far fewer threads.
+            return [self._team("team", narrow, occasion, self._points_up_to(_FEW_POINTS // 3), is_long)]
+        if is_shared:
+            is_heavy = any(_is_heavy(self._symbolic, fold) for fold in folds)
+            is_few = self._points_up_to(_FEW_HEAVY_POINTS if is_heavy else _FEW_POINTS)
+            return [self._team("team", narrow, occasion, is_few, is_long)]
+        if not self._ordered:
+            is_few = self._points_up_to(_FEW_GATHERING_COLUMNS)
+            return [self._team("team", (16, area // 16), occasion, is_few, self._rounds_from(area // 16))]
+        wide = (WARP_SIZE, min(area // WARP_SIZE, 64))
+        return [
+            self._team("team", narrow, occasion, self._points_up_to(_FEW_POINTS), self._rounds_from(128)),
+            self._team("team_wide", wide, occasion, self._points_up_to(_FEW_COLUMNS), self._rounds_from(128)),
+        ]
+
+    def for_long_rows(self) -> Candidate:
+        area = self._area
+        if len(self._folds) > 1 and self._ordered and (len(self._ordered) == 1 or area < 8 * _THREADS):
+            # Rows that are read several times should stay in the cache meanwhile, so a block takes fewer.
+            points, area = 8, min(area, 4 * _THREADS)
+        else:
+            points = 16 if self._ordered else 8
+        strip = max(area // points, WARP_SIZE)
+        is_long = self._rounds_from(max(strip * 3 // 4, 48))
+        return self._team("team", (max(area // strip, 1), strip), "the loops are long", is_long)
+
+    def for_rows(self) -> list[Candidate]:
+        """Where each point walks along a row of its own."""
+        symbolic, long = self._symbolic, self.for_long_rows()
+        is_common = all(symbolic.common_rounds(fold.loop) is not None for fold in self._folds)
+        # Short rows repay a team's barriers only if there are many.
+        work = terms.maximum(self._points, terms.multiply(self._longest, 24))
+        is_enough = terms.threshold(for_each_multiprocessor(8), work)
+        is_enough += self._rounds_from(max(_shortest_row(symbolic, self._folds), 0 if is_common else 48))
+        occasion = "the loops are not very short"
+        if not self._ordered:
+            is_few = self._rounds_from(self._area // 2) + self._points_up_to(16)
+            return [
+                self._team("team_single", (1, self._area), "a few loops are very long", is_few),
+                long,
+                self._team("team_short", (WARP_SIZE, max(self._area // 64, 8)), occasion, is_enough),
+            ]
+        shape = (WARP_SIZE, max(self._area // 64, 4))
+        many = self._team("team_many", shape, occasion, is_enough, threads=_THREADS // 2)
+        if any(_instructions(symbolic, fold.serial) > _HEAVY_FOLD for fold in self._ordered):
+            return [many]  # The owners set the pace, so all of their warp's lanes should work.
+        if len(self._folds) == 1:
+            long.thresholds += self._points_up_to(_MANY_ROWS)
+        return [long, many]
 
 
 def _shortest_row(symbolic: Symbolic, folds: Sequence[Fold]) -> int:
     """The fewest rounds that repay a team. The plain kernel finds shorter rows in cache lines that it has loaded."""
     uses = [use for fold in folds for use in References(symbolic, fold.loop.loop.body.statements).all]
-    size = min(max((layout_of(use.node.type).size for use in uses), default=4), 8)
+    size = min(max((layout_of(use.node.type).size for use in uses), default=4), 16)
     rounds = _SHORTEST_ROWS[1 << size.bit_length() - 1]
     return rounds // 2 if any(use.writes for use in uses) else rounds
 
@@ -162,17 +225,31 @@ def _likely_rounds(space: Space, symbolic: Symbolic, fold: Fold) -> plan.Term | 
     return None
 
 
-def _area(symbolic: Symbolic, fold: Fold, loops: int, table_bytes: int) -> int:
-    """How many pairs of a point and a round a strip holds, when this many loops share the block's shared memory."""
-    nodes = list(walk(builders.block(fold.parallel)))
-    moving = [node for node in nodes if isinstance(node, ir.Element) and symbolic.depends_on(node)]
-    loaded = sum(max(layout_of(node.type).size, 4) for node in dict.fromkeys(moving))
+def _area(symbolic: Symbolic, fold: Fold, shared_bytes: int) -> int:
+    """How many pairs of a point and a round a strip holds."""
     passed = sum(
         layout_of(variable.type).size for variable in (*own_terms(symbolic, fold), *(name for name, _ in fold.results))
     )
-    is_heavy = sum(instructions(node, symbolic.subject) for node in nodes) > _HEAVY_ROUND or any(
-        isinstance(node, Loop) for node in nodes
-    )
-    room = (_TERM_BYTES - table_bytes) // loops // (_THREADS * 2 * max(passed, 1))
-    cells = min(4 if is_heavy else 8, 64 // max(loaded, 4), room)
+    room = shared_bytes // (_THREADS * 2 * max(passed, 1))
+    most = 4 if _is_heavy(symbolic, fold) else 8 if fold.serial else 16
+    cells = min(most, 64 // _loaded_bytes(symbolic, fold), room)
     return _THREADS << max(cells, 1).bit_length() - 1
+
+
+def _loaded_bytes(symbolic: Symbolic, fold: Fold) -> int:
+    """The registers that one round's own elements take."""
+    nodes = walk(builders.block(fold.parallel))
+    moving = [node for node in nodes if isinstance(node, ir.Element) and symbolic.depends_on(node)]
+    return max(sum(max(layout_of(node.type).size, 4) for node in dict.fromkeys(moving)), 4)
+
+
+def _is_heavy(symbolic: Symbolic, fold: Fold) -> bool:
+    return _has_loops(fold) or _instructions(symbolic, fold.parallel) > _HEAVY_ROUND
+
+
+def _has_loops(fold: Fold) -> bool:
+    return any(isinstance(node, Loop) for node in walk(builders.block(fold.parallel)))
+
+
+def _instructions(symbolic: Symbolic, statements: Sequence[ir.Stmt]) -> float:
+    return sum(instructions(node, symbolic.subject) for node in walk(builders.block(statements)))

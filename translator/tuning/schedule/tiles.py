@@ -18,8 +18,8 @@ from translator.tuning.schedule.cells import Cells
 from translator.tuning.schedule.schedule import Schedule
 from translator.tuning.schedule.target import Target
 
-_SHARED_BYTES = MAX_SHARED_BYTES - (4 << 10)
-"""It leaves room for padding."""
+_SHARED_BYTES = MAX_SHARED_BYTES - (1 << 10)
+"""It leaves room for alignment, and for the parts of totals."""
 _HALO_CAPACITY = 15
 _ROW_CAPACITY = 32
 """The most rounds that an inner loop may have, if only the launch knows how many."""
@@ -50,11 +50,10 @@ class Tiling:
         self.shared_bytes = 0
         wanted = [tile for nest in nests for load in nest.loads if self._pays(tile := self.footprint(load))]
         for tile in sorted(wanted, key=lambda tile: tile.cells * tile.load.size):
-            if self.shared_bytes + tile.cells * tile.load.size <= _SHARED_BYTES - schedule_table_bytes(
-                schedule, target
-            ):
+            size = math.prod(self.shape_of(tile).values()) * tile.load.size
+            if self.shared_bytes + size <= _SHARED_BYTES - schedule_table_bytes(schedule, target):
                 self.tiles[tile.load] = tile
-                self.shared_bytes += tile.cells * tile.load.size
+                self.shared_bytes += size
         self.lacks_room = any(tile.is_streamed and tile.load not in self.tiles for tile in wanted)
         self.unrolled: dict[Rounds, int] = {}
         """How many rounds of each loop stand in one copy of its body."""
@@ -128,6 +127,22 @@ class Tiling:
             return 1000 if self.numbers[coordinate.axis] == 0 else self.run_along(coordinate.axis) - 1
 
         return max(tile.extents, key=merit)
+
+    def shape_of(self, tile: Tile) -> dict[Coordinate, int]:
+        """The extents of the tile's array in shared memory, in the order of its indices."""
+        innermost = self.innermost(tile)
+        rows = {each: tile.extents[each] for each in reversed(tile.extents) if each is not innermost}
+        return {**rows, innermost: tile.extents[innermost] + (self._padding(tile, innermost) if rows else 0)}
+
+    def _padding(self, tile: Tile, innermost: Coordinate) -> int:
+        """Keeps rows aligned for wide reads, and the lanes that fill a column out of each other's banks."""
+        unit = max(4 // tile.load.size, 1)
+        if not innermost.axis or self.run_along(innermost.axis) > 1:
+            unit = max(16 // tile.load.size, 1)
+        padding = -tile.extents[innermost] % unit
+        is_turned = innermost is not next(iter(tile.extents))
+        is_even = (tile.extents[innermost] + padding) // unit % 2 == 0
+        return padding + unit if is_turned and is_even else padding
 
     def _unroll(self, nest: Nest, rounds: Rounds) -> tuple[float, bool]:
         """Returns the size of the loop's code, and whether no loop is left in it."""
