@@ -135,6 +135,8 @@ class _Writer:
             f"n = n * 31 + (int)({value} * 8) & 1023;",
             f"kept[{self.pick(1, f'{counter} & 1')}] += {value};",
             f"best.X += {value}; best.N ^= {counter};",
+            f"n {self.pick('+', '-', '^', '|')}= (int)({value} * 8);",
+            f"float {name} = (int)({value}); if (top {self.pick('<', '<=')} {name}) {{ at = {counter}; top = {name}; }}",
         )
 
     def state(self, body):
@@ -224,7 +226,8 @@ class _Writer:
         main = self.pick(f"s += {first} * {second};", f"o[y, x] += {first} * {second};", self.fold(loads, "k"))
         body = main + self.maybe(self.fold(loads, "k"))
         high = "w" if "b[k]" in loads else "h"
-        return self.loop("k", self.pick(0, 0, 0, 1, "r"), high, self.maybe("if (k != x)", 0.15) + f"{{ {body} }}")
+        ends = self.pick(*[(0, high)] * 4, (1, high), ("r", high), ("x", high), (0, "y + 1" if high == "h" else "x"))
+        return self.loop("k", *ends, self.maybe("if (k != x)", 0.15) + f"{{ {body} }}")
 
     def window(self):
         radius, step = self.pick(1, 2, 3, "r", "r"), self.pick("+", "+", "-")

@@ -14,6 +14,8 @@ from translator.tuning import Preferences
 PARAMETERS = "GThread t, float[,] a, int[,] keys, float[,] o, float[] c, int[] d, int w, int h, int which"
 ROW = "int y = t.get_global_id(0); if (y >= h) return;"
 ALONG = "for (int x = 0; x < w; x++)"
+DOWN = "for (int k = 0; k < h; k++)"
+PRODUCT = "a[k, y % w] * a[k, x]"
 STRIDES = "for (int y = t.get_global_id(0); y < h; y += t.get_global_size(0))"
 SHARED = """int id = t.threadIdx.x; float[] s = t.AllocateShared<float>("s", 32);
     s[id] = a[t.blockIdx.x, id % w]; t.SyncThreads();"""
@@ -38,9 +40,32 @@ EARLY_LOADS = [
         c[y] = s;""",
 ]
 # A third of the rows of `o` hold only NaNs and zeros of both signs.
-EXTREMA = [
+GATHERED = [
     f"{ROW} float top = -9; {ALONG} if (o[y, x] > top) top = o[y, x]; c[y] = top;",
     f"{ROW} float low = o[y, 0]; {ALONG} if (low > o[y, x]) low = o[y, x]; c[y] = low;",
+    f"{ROW} float top = -0f; int at = -7; {ALONG} if (o[y, x] >= top) {{ top = o[y, x]; at = x; }} c[y] = top + at;",
+    f"""{ROW} short low = 2; float with = 0;
+        for (int x = w - 1; x >= 0; x--) {{ short k = (short)keys[y, x]; if (k < low) {{ with = a[y, x]; low = k; }} }}
+        c[y] = with + low;""",
+    f"""{ROW} int sum = y, bits = 5, most = 1; long wide = 3; float top = -1;
+        {ALONG} {{ sum -= keys[y, x] * 0x30000001; if (a[y, x] > 0) bits ^= x; wide = x + wide; }}
+        {ALONG} {{ most = Math.Max(most, keys[y, x] * x); top = Math.Max(a[y, x], top); }}
+        d[y] = sum + bits + most + (int)wide; c[y] = top;""",
+    f"""{ROW} int top = 0, at = 0;
+        {ALONG} for (int k = 0; k < 3; k++)
+            if (keys[y, x] + k % 2 > top) {{ top = keys[y, x] + k % 2; at = x * 3 + k; }}
+        d[y] = at;""",
+    f"{ROW} int n = 0; if (a[y, 0] > 0) for (int x = y; x < w; x += 2) n += keys[y, x]; d[y] = n;",
+]
+NOT_GATHERED = [
+    f"{ROW} float top = 0; int rises = 0; {ALONG} if (a[y, x] > top) {{ top = a[y, x]; rises++; }} d[y] = rises;",
+    f"{ROW} float top = 0, last = 0; {ALONG} if (a[y, x] > top) {{ last = top; top = a[y, x]; }} c[y] = last;",
+    f"{ROW} float top = 0, low = 0; {ALONG} if (a[y, x] > top) top = a[y, x]; else low = a[y, x]; c[y] = low;",
+    f"{ROW} int top = 0; {ALONG} if (a[y, x] > top) top = (int)a[y, x]; d[y] = top;",
+    f"{ROW} int n = 0; {ALONG} {{ n += keys[y, x]; n ^= x; }} d[y] = n;",
+    f"{ROW} int n = 0; {ALONG} n = keys[y, x] - n; d[y] = n;",
+    f"{ROW} int n = 0; {ALONG} if (n < 40) n += keys[y, x]; d[y] = n;",
+    f"{ROW} int at = 0; {ALONG} if (a[y, x] > 0) at = x; d[y] = at;",
 ]
 TOTALS = [
     f"long sum = 0; {STRIDES} sum += keys[y, 0] * 0x300000001; t.atomicSub(ref d[0], (int)sum);",
@@ -74,7 +99,7 @@ REACHED = {
     f"{ROW} {ALONG} o[y, x] = a[y, x]; {ALONG} c[y * w + x] = o[y, x] * 2;": "rounds",
     f"{ROW} int at = y * w, end = at + w; float s = 0; while (at < end) s += c[at++]; o[y, 0] = s;": "team",
     f"{ROW} int x; float s = 0; for (x = 0; x < w; x++) s += a[y, x]; for (x = 1; x < w; x++) o[y, x] = s;": "team",
-    f"{ROW} int at = keys[y, 0]; float s = 0; {ALONG} s += c[at * w + x]; o[y, 0] = s;": "short",
+    f"{ROW} int at = keys[y, 0]; float s = 0; {ALONG} s += c[at * w + x]; o[y, 0] = s;": "many",
     f"{ROW} Span<float> row = c.AsSpan(y * w, w); float s = 0; {ALONG} s += row[x]; o[y, 0] = s;": "team",
     f"{ROW} for (int x = 1; x < w; x++) o[y, x] += o[y, x - 1];": "team",
     f"{ROW} c[y * w] = 1; for (int x = 1; x < w; x++) c[y * w + x] = a[y, x] + 0.5f * c[y * w + x - 1];": "team",
@@ -88,6 +113,14 @@ REACHED = {
     f"""{ROW} float s = 0;
         for (int j = 0; j < w / 3; j++) if (y + j < h) for (int k = 0; k < 3; k++) s += a[y + j, k] * a[k, j];
         c[y] = s;""": "staged",
+    f"{ROW} float s = 0; {ALONG} s += o[y, x]; if (s > 0) {ALONG} o[y, x] /= s;": "many",
+    f"{ROW} float s = 0; {ALONG} if (x != y) s += a[y, x] * a[0, x]; c[y] = s;": "many",
+    f"""{ROW} int at = 0;
+        {ALONG} {{ float s = 0; {DOWN} s += a[k, x] * keys[0, at++ % w]; o[y, x] = s; }}""": "rounds",
+    f"{ROW} {ALONG} {{ float s = 0; for (int k = 0; k <= y; k++) s += {PRODUCT}; o[y, x] = s; }}": "staged",
+    f"{ROW} {ALONG} {{ float s = 0; for (int k = y; k < h; k++) s += {PRODUCT}; o[y, x] = s; }}": "staged",
+    f"{ROW} {ALONG} {DOWN} if (x - k - 3 >= 0) o[y, x] += {PRODUCT};": "staged",
+    f"{ROW} {ALONG} {{ int n = 0; {DOWN} n += Math.Abs(keys[k, x] - keys[k, y % w]); o[y, x] = n; }}": "staged",
     f"{ROW} ref float cell = ref c[y]; cell *= a[0, y];": "tiled",
     """float[] s = t.AllocateShared<float>("s", 32); int id = t.threadIdx.x, first = t.blockIdx.x * w; float sum = 0;
         for (int p = first, q = 0; p <= first + w - 4; p += 4, q += 2)
@@ -113,7 +146,7 @@ LOOKALIKES = [
     f"{CHUNK} for (int k = 0; k < chunk; k++) {{ int i = first - k; if (i >= w) break; o[id, k] = i; }}",
     f"{CHUNK} for (int k = 0; k < chunk; k++) {{ if (a[id, k] > 0) break; o[id, k] = 1; }}",
 ]
-BODIES = [*OWN_SUMS, *EARLY_LOADS, *EXTREMA, *FALSE_TOTALS, *REACHED, *LOOKALIKES]
+BODIES = [*OWN_SUMS, *EARLY_LOADS, *GATHERED, *NOT_GATHERED, *FALSE_TOTALS, *REACHED, *LOOKALIKES]
 SOURCE = "using System; using Cudafy; using Cudafy.Atomics; class K {{ {} }}".format(
     "".join(f"[Cudafy] static void K{number}({PARAMETERS}) {{ {body} }}\n" for number, body in enumerate(BODIES))
 )
@@ -143,6 +176,8 @@ def check(forced, w, h):
             kinds.update(kind_of(variant).split("_"))
             comments += variant.comment
         assert ("grid-stride" in comments) == (body in TOTALS), body
+        if body in GATHERED + NOT_GATHERED:
+            assert ("gathered in parts" in " ".join(comments.split())) == (body in GATHERED), body
         assert body not in REACHED or REACHED[body] in kinds, body
 
 

@@ -15,7 +15,7 @@ from translator.ir.symbols import Function, Module
 from translator.ir.types import ArrayType
 from translator.passes.observer import after_pass
 from translator.passes.struct_fields import with_fields_apart
-from translator.planning.sizes import Sizes, are_small, is_specialised, size_name
+from translator.planning.sizes import Sizes, is_specialised, size_name, small_ones
 from translator.planning.winners import Winner, stale
 from translator.support.diagnostics import Diagnostic
 from translator.tuning import Preferences, tune
@@ -106,7 +106,7 @@ class _Ranking:
 
     def _sizes(self, winner: Winner) -> Sizes:
         values = [winner.sizes.get(size_name(self._kernel, size), 0) for size in self._report.small_sizes]
-        return tuple(zip(self._report.small_sizes, values, strict=True)) if are_small(values) else ()
+        return small_ones(self._report.small_sizes, values)
 
     def _floors(self, winner: Winner) -> list[tuple[Term, int]]:
         """The least value that each measure of a launch has when it is near the timed one."""

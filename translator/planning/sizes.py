@@ -12,8 +12,13 @@ Sizes: TypeAlias = tuple[tuple[Size, int], ...]
 LARGEST_SMALL_SIZE = 128
 
 
-def are_small(values: Sequence[int]) -> bool:
-    return all(1 <= value <= LARGEST_SMALL_SIZE for value in values)
+def if_small(value: int) -> int:
+    """0 stands for every value that is not worth a variant of its own."""
+    return value if 1 <= value <= LARGEST_SMALL_SIZE else 0
+
+
+def small_ones(sizes: Sequence[Size], values: Sequence[int]) -> Sizes:
+    return tuple((size, value) for size, value in zip(sizes, values, strict=True) if if_small(value))
 
 
 def size_name(function: Function, size: Size) -> str:

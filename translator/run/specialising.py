@@ -20,7 +20,7 @@ from translator.ir.symbols import Function, Global
 from translator.ir.types import Scalar
 from translator.passes.struct_fields import with_fields_apart
 from translator.pipeline import Translation
-from translator.planning.sizes import Size, are_small, is_specialised, size_name
+from translator.planning.sizes import Size, if_small, is_specialised, size_name, small_ones
 from translator.run.backends.base import Backend, BackendFactory, Shortcut
 from translator.run.spills import load_without_spills
 from translator.support.errors import BackendError
@@ -61,7 +61,11 @@ class SmallSizes:
         """Each takes the user's own arguments, and may raise if they are not arrays, numbers and records."""
 
     def values(self, arguments: Arguments) -> Values:
-        return tuple(int(read(arguments.values)) for read in self._laid_out)
+        """Each is 0 unless it is small."""
+        return tuple(if_small(int(read(arguments.values))) for read in self._laid_out)
+
+    def named(self, values: Values) -> dict[str, int]:
+        return {name: value for name, value in zip(self.names, values, strict=True) if value}
 
     def _reader(self, size: Size, extents: str) -> _Reader:
         number, axis = size.parameter, size.axis if isinstance(size, plan.ArrayExtent) else None
@@ -111,7 +115,7 @@ class SpecialisingBackend(Backend):
             backend = general
             if readers:
                 try:
-                    values = tuple([read(arguments) for read in readers])
+                    values = tuple([if_small(read(arguments)) for read in readers])
                     if values in built:
                         backend = built[values]
                     elif self._repays_build(built, values, grid, block):
@@ -139,17 +143,17 @@ class SpecialisingBackend(Backend):
         return (
             grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2] >= ENOUGH_THREADS
             and len(built) < MOST_BUILDS
-            and are_small(values)
+            and any(values)
             and not self._general.is_capturing()
         )
 
     def _build(self, kernel: Function, values: Values) -> Backend:
         """Gives the general back end where there is nothing to gain."""
         general, small = self._translation, self._sizes[kernel]
-        named = dict(zip(small.names, values, strict=True))
+        named = small.named(values)
         if any(winner.sizes == named for winner in general.winners.get(kernel, ())):
             return self._general
-        sizes = tuple(zip(small.terms, values, strict=True))
+        sizes = small_ones(small.terms, values)
         wanted = replace(general.preferences.get(kernel.name, Preferences()), sizes=sizes)
         translation = pipeline.retune(general, {kernel.name: wanted}, [kernel])
         if not any(is_specialised(variant, sizes) for variant in translation.reports[0].variants):

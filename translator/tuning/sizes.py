@@ -19,7 +19,7 @@ from translator.ir import nodes as ir
 from translator.ir.symbols import Function, Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import rewrite
-from translator.tuning.model.nests import find_nests
+from translator.tuning.model.nests import Nest, find_nests
 from translator.tuning.model.space import Space
 from translator.tuning.model.speculation import trend
 from translator.tuning.schedule.tiles import is_window
@@ -27,34 +27,44 @@ from translator.tuning.subject import Subject
 
 Size: TypeAlias = plan.Argument | plan.ArrayExtent
 
+_MOST_SIZES = 8
+
 
 def small_sizes(space: Space) -> list[Size]:
-    """Those that set the lengths of inner loops, of a stencil's windows, and the steps between windows."""
+    """Those that set the lengths of inner loops, of a stencil's windows, and the steps between windows.
+
+    In a box of three axes or more, some axes are short too, and the best tiles depend on which.
+    """
     found: list[Atom] = []
     symbolic = space.symbolic()
-    for nest in find_nests(symbolic, space.body)[1:]:
+    nests = find_nests(symbolic, space.body)[1:]
+    for nest in nests:
         for rounds in nest.loops:
             if rounds.outer or is_window(nest, rounds):
                 found += [atom for each in rounds.count.atoms for atom in _leaves(each)]
         for load in nest.loads:
             for index in filter(None, (trend(symbolic, index) for index in load.nodes[0].indices)):
-                found += _window_steps(
-                    index, space.variables, [rounds.loop.counter for rounds in nest.loops[1:] or nest.loops]
-                )
-    lengths = {atom for axis in space.axes for atom in _leaves(axis.limits[-1].as_term())}
-    return [atom for atom in dict.fromkeys(found) if isinstance(atom, Size) and atom not in lengths][:4]
+                found += _window_steps(index, space.variables, nest)
+    lengths = [atom for axis in space.axes for atom in _leaves(axis.limits[-1].as_term())]
+    found = [atom for atom in found if atom not in lengths]
+    if len(space.axes) > 2 and any(len(nest.loops) > 1 for nest in nests):
+        found += [atom for nest in nests for atom in _leaves(nest.loops[0].count.as_term())] + lengths
+    return [atom for atom in dict.fromkeys(found) if isinstance(atom, Size)][:_MOST_SIZES]
 
 
-def _window_steps(index: Polynomial, axes: Sequence[Variable], counters: Sequence[Variable]) -> list[Atom]:
-    """The `stride` of `(y * stride + ky) * width + x * stride + kx`, which two axes must share."""
+def _window_steps(index: Polynomial, axes: Sequence[Variable], nest: Nest) -> list[Atom]:
+    """The `stride` of `x * stride + k`. In a nest, two axes must share it, or it is more likely a row's length."""
+    loops = nest.loops[1:] or nest.loops
     ratios = [
         index.coefficient(axis).exact_quotient(step)
         for axis in axes
-        for counter in counters
-        if (step := index.coefficient(counter))
+        for rounds in loops
+        if (step := index.coefficient(rounds.loop.counter))
     ]
     atoms = Counter(ratio.atoms[0] for ratio in ratios if ratio and ratio.magnitude == (1, 1) and len(ratio.parts) == 1)
-    return [atom for atom, count in atoms.items() if count > 1 and len(counters) > 1]
+    if len(axes) == len(nest.loops) == 1:
+        return [atom for atom in atoms if atom not in loops[0].count.atoms]
+    return [atom for atom, count in atoms.items() if count > 1 and len(loops) > 1]
 
 
 def _leaves(term: Atom) -> list[Atom]:

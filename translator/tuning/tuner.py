@@ -46,7 +46,7 @@ class Preferences:
     """What timing or a compiler has found out about one kernel. Variants are known by their labels."""
 
     sizes: tuple[tuple[Size, int], ...] = ()
-    """Values for which to add specialised variants, ahead of the general ones."""
+    """Values for which to make specialised variants, in place of the general ones."""
     winner: str | None = None
     """The variant to try first, whatever the size of the launch. "" stands for the plain kernel."""
     rejected: frozenset[str] = frozenset()
@@ -99,6 +99,8 @@ def tune_kernel(kernel: Function, target: Target, preferences: Preferences) -> R
     if found and not report.variants and not report.skipped:
         report.skipped.append("threads are not merged or rearranged, because its constant sizes are too small to gain")
     last_resort = restricted(subject, arrays)
+    if preferences.sizes:
+        _add_specialised_plain(report, subject, last_resort, dict(preferences.sizes), arrays)
     # Where a loop's rounds run side by side, the launches that get here are too small to gain by unrolling.
     if report.subject and not any(axis.was_loop and axis.launched for each in found for axis in each.space.axes):
         # Helpers are written out only if the loop is in one.
@@ -109,6 +111,25 @@ def tune_kernel(kernel: Function, target: Target, preferences: Preferences) -> R
         _add(report, "restrict", "restrict", last_resort, arrays)
     _obey(report, preferences)
     return report
+
+
+def _add_specialised_plain(
+    report: Report, subject: Subject, plain: Rewritten, sizes: Mapping[Size, int], arrays: Separation
+) -> None:
+    """With constant sizes, the compiler can unroll its loops and keep what they load in registers."""
+    fixed, equalities = with_sizes(
+        replace(subject, kernel=replace(subject.kernel, body=builders.block(plain.body))), sizes
+    )
+    assert fixed.kernel.body
+    values = described(report.kernel, sizes)
+    result = replace(
+        plain,
+        body=fixed.kernel.body.statements,
+        conditions=[*equalities, *plain.conditions],
+        changes=[*plain.changes, "its small sizes are constants"],
+        occasions=[*plain.occasions, *values],
+    )
+    _add(report, "restrict_fixed", ", ".join(["restrict", *values]), result, arrays)
 
 
 def _preferred(
@@ -135,7 +156,8 @@ def _with_specialised(
     for candidate in fixed:
         candidate.name += "_fixed"
         candidate.sizes = described(report.kernel, sizes)
-    return fixed + general
+    # The search with the true sizes knows better, also where it finds that nothing pays.
+    return fixed + general if tries_everything else fixed
 
 
 def _candidates(

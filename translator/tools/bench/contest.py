@@ -7,7 +7,7 @@ from translator import pipeline
 from translator.ir.plan import Variant
 from translator.pipeline import Translation
 from translator.planning import winners
-from translator.planning.sizes import Sizes, are_small, is_specialised
+from translator.planning.sizes import Sizes, is_specialised, small_ones
 from translator.run.arguments.marshal import Marshaller
 from translator.run.specialising import SmallSizes
 from translator.run.spills import load_without_spills, spills
@@ -80,11 +80,10 @@ class Contest:
             heat.seconds |= self._race(work, everything, (), heat)
             small = SmallSizes(everything.reports[0])
             values = self._values(work, small)
-            if values:
-                sizes = tuple(zip(small.terms, values, strict=True))
+            if sizes := small_ones(small.terms, values):
                 specialised = self._tuned(Preferences(sizes, tries_everything=True))
                 heat.specialised_seconds = self._race(work, specialised, sizes, heat)
-            yield heat, self._winner(work, heat, dict(zip(small.names, values, strict=False)))
+            yield heat, self._winner(work, heat, small.named(values))
 
     def _tuned(self, preferences: Preferences) -> Translation:
         return pipeline.retune(self._plain, {self.kernel.name: preferences})
@@ -111,12 +110,10 @@ class Contest:
         return labels.get(backend.last_run or self.kernel, PLAIN)
 
     def _values(self, work: Workload, small: SmallSizes) -> tuple[int, ...]:
-        """The values of the kernel's small sizes, if it has any and they are small."""
         marshaller = Marshaller(self._rig.factory(self._plain))
         for parameter, value in zip(self.kernel.parameters, work.arguments, strict=True):
             marshaller.add(parameter.type, value, parameter.name, is_written=False)
-        values = small.values(marshaller.arguments())
-        return values if are_small(values) else ()
+        return small.values(marshaller.arguments())
 
     def _race(self, work: Workload, translation: Translation, sizes: Sizes, heat: Heat) -> dict[str, float]:
         """Times each candidate that applies to the launch and is right. With `sizes`, only specialised ones run."""

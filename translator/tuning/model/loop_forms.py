@@ -12,11 +12,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from translator.analysis.intervals import MIRRORED
-from translator.analysis.loops import jumps_out, stepped_counter
+from translator.analysis.loops import counted_loop, jumps_out, stepped_counter
 from translator.analysis.operands import changing_variables, uses_in
 from translator.analysis.polynomial import Polynomial
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
+from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.query import without_widening
 from translator.ir.symbols import Variable
@@ -132,6 +133,35 @@ def _counting_rounds(symbolic: Symbolic, head: _Head, loop: ir.For) -> ir.For | 
     statements = rewrite(loop.body, lambda node: distance if node == so_far else node).statements
     body = [ir.Declare(head.counter, place), *builders.guarded(tests, statements)]
     return replace(builders.loop(round, 0, code_of(rounds, kernel), 1, body, loop.unroll), span=loop.span)
+
+
+def with_longest_rounds(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> list[ir.Stmt]:
+    """Runs a loop over a triangle as far as any point does, with a guard for the rounds that are not the point's."""
+
+    def visit(node: ir.Node) -> ir.Node:
+        new, loop = map_children(node, visit), counted_loop(node)
+        if not loop or not isinstance(new, ir.For) or constant_value(loop.step) != 1:
+            return new
+        start, bound = symbolic.peek(loop.start), symbolic.peek(loop.bound)
+        if start is None or bound is None or not (moving := {*start.unknowns, *bound.unknowns}):
+            return new
+        is_slanted = all(
+            abs(end.coefficient(atom).constant or 2) == 1 for end in (start, bound) for atom in end.unknowns
+        )
+        needs: list[plan.Condition] = []
+        first, last = symbolic.extreme(start, False, needs), symbolic.extreme(bound, True, needs)
+        if not is_slanted or not moving <= symbolic.axes or first is None or last is None:
+            return new
+        last += int(loop.is_inclusive)
+        symbolic.of(loop.start), symbolic.of(loop.bound)
+        symbolic.conditions += needs + terms.at_most(0, first.as_term()) + terms.at_most(last.as_term(), MOST_POINTS)
+        assert new.condition
+        has_begun = build.binary(Op.GREATER_EQUAL, builders.value(loop.counter), loop.start)
+        tests = [test for test, end in ((has_begun, start), (new.condition, bound)) if end.unknowns]
+        ends = [code_of(end, symbolic.subject.kernel, loop.counter.type) for end in (first, last)]
+        return builders.loop(loop.counter, ends[0], ends[1], 1, builders.guarded(tests, new.body.statements))
+
+    return list(map_children(builders.block(body), visit).statements)
 
 
 def _operands(symbolic: Symbolic, expression: ir.Expr, builtin: str | None) -> list[ir.Expr]:

@@ -18,6 +18,7 @@ from translator.analysis.operands import changing_variables, uses_in
 from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
+from translator.ir.query import is_integer
 from translator.ir.symbols import Variable
 from translator.ir.types import holds_references
 from translator.ir.walk import children
@@ -29,6 +30,7 @@ from translator.tuning.model.symbolic import Symbolic
 _LONGEST_STEP = 4
 """Between the windows of neighbouring points, as in a strided convolution."""
 _LARGEST_ELEMENT = 32
+_SLOW_OPERATION = 10
 
 
 @dataclass(eq=False)
@@ -40,6 +42,8 @@ class Rounds:
     outer: Rounds | None
     operations: float = 0
     """About how many instructions one round takes, apart from its loads and its inner loops."""
+    branches: bool = False
+    """A round has a division or the like, whose rare slow path keeps the compiler from overlapping work."""
 
     @property
     def path(self) -> list[Rounds]:
@@ -66,8 +70,13 @@ class Load:
     """The innermost common loop around it."""
     coordinates: list[Coordinate]
     """Those with the shortest stride in memory first."""
-    stride: int | None
-    """Of the first coordinate, in elements, if that is a constant."""
+    strides: dict[Coordinate, int]
+    """In elements, for the coordinates whose strides are constants."""
+
+    @property
+    def stride(self) -> int | None:
+        """Of the first coordinate."""
+        return self.strides.get(self.coordinates[0]) if self.coordinates else None
 
     @property
     def size(self) -> int:
@@ -162,7 +171,8 @@ class _Finder:
                     self._visit(index, nest, within)
         elif not (isinstance(node, ir.Declare) and is_index_declaration(self._symbolic, node)):
             if within:
-                within.operations += instructions(node, self._symbolic.subject)
+                within.operations += (count := instructions(node, self._symbolic.subject))
+                within.branches |= count >= _SLOW_OPERATION and not is_integer(cast(ir.Expr, node).type)
             for child in children(node):
                 self._visit(child, nest, within)
 
@@ -179,8 +189,8 @@ class _Finder:
         trends = [trend(self._symbolic, index) for index in node.indices]
         strides = {coordinate: _stride(trends, coordinate) for coordinate in coordinates}
         coordinates.sort(key=strides.__getitem__)
-        rank, degree, factor = strides[coordinates[0]] if coordinates else (0, 0, 0)
-        nest.loads.append(Load([node], within, coordinates, factor if rank == degree == 0 else None))
+        known = {each: factor for each, (rank, degree, factor) in strides.items() if rank == degree == 0}
+        nest.loads.append(Load([node], within, coordinates, known))
         return True
 
 

@@ -55,6 +55,8 @@ class Space:
 
     long_rows: frozenset[Variable] = frozenset()
     """The matrices that the body reads as one long first row, with indices that run on past its end."""
+    useful_share: float = 1
+    """Of the rounds that the body's loops run, about how many the source's run too."""
     name: str = ""
     """Tells the variants of one view of a kernel from those of another."""
     changes: list[str] = field(default_factory=list)

@@ -8,6 +8,7 @@ for (int k = 0; k < n; k++)            ->    for (int k = 0; k < n; k++)
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from translator.analysis.loops import CountedLoop, Stepping, counted_loop, jumps_out, stepping
@@ -88,7 +89,7 @@ def _closed(
     loop: CountedLoop, candidates: set[Variable], finished: set[Variable], changing: set[Variable]
 ) -> list[ir.Stmt]:
     """`candidates` are stored to in one place only. Nothing needs the `finished` variables after the loop."""
-    statements = list(loop.loop.body.statements)
+    statements = _with_steps_last(loop.loop.body.statements, candidates, changing)
     inner = {part.variable for part in statements if isinstance(part, ir.Declare)}
     if not is_plain_arithmetic(loop.start, changing):
         return [loop.loop]
@@ -113,6 +114,18 @@ def _closed(
     return [replace(loop.loop, body=builders.block([*reversed(heads.values()), *rest.statements])), *after]
 
 
+def _with_steps_last(body: Sequence[ir.Stmt], indices: set[Variable], changing: set[Variable]) -> list[ir.Stmt]:
+    """Moves the step of an index past the statements that do not use that index."""
+    statements = list(body)
+    inner = {part.variable for part in statements if isinstance(part, ir.Declare)}
+    for at in reversed(range(len(statements))):
+        stepped = stepping(part.expression) if isinstance(part := statements[at], ir.Evaluate) else None
+        if stepped and stepped.old.variable in indices and _is_steady(stepped.amount, changing | inner):
+            is_used = uses_in(builders.block(statements[at + 1 :]))[stepped.old.variable] > 0
+            statements.insert(at if is_used else len(statements), statements.pop(at))
+    return statements
+
+
 def _after(stepped: Stepping, rounds: ir.Expr) -> ir.Expr:
     """The index after so many steps. If they may wrap, this wraps to the same value."""
     wraps = stepped.operation.wraps
@@ -123,6 +136,9 @@ def _after(stepped: Stepping, rounds: ir.Expr) -> ir.Expr:
 
 def _rounds_of(loop: CountedLoop) -> ir.Expr:
     end = builders.plus(loop.bound, int(loop.is_inclusive))
+    first, last = constant_value(loop.start), constant_value(end)
+    if first is not None and last is not None:
+        return builders.value(max(int(last - first), 0), loop.counter.type)
     return builders.arithmetic(Op.SUBTRACT, build.intrinsic("max", end, loop.start), loop.start)
 
 

@@ -15,6 +15,7 @@ from translator.analysis.loops import Loop, counted_loop
 from translator.ir import nodes as ir
 from translator.tuning.model.atomics import sort_atomics
 from translator.tuning.model.loop_axes import with_fused_axes
+from translator.tuning.model.loop_forms import with_longest_rounds
 from translator.tuning.model.nests import Load, Nest, find_nests
 from translator.tuning.model.references import References
 from translator.tuning.model.space import Space
@@ -74,6 +75,8 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
         # Fewer, longer axes leave fewer ragged tiles.
         whole, whole_profile = (fused, flat) if fused and not fused.long_rows else (space, profile)
         staged = staged_candidates(whole, replace(start, order=whole_profile.order_by_stores), target, tries_everything)
+    if Kind.STAGED in kinds and len(space.axes) > 1 and not all(nest.is_regular for nest in nests):
+        staged = _for_triangles(space, start, target, tries_everything)
     if not has_loops:
         loaded = sum(
             load.size * math.prod(typical_rounds(nest, rounds) for rounds in load.within.path)
@@ -86,9 +89,19 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
         if loaded >= _WIDE_STENCIL:
             return staged + (pointwise if tries_everything or not staged else others)
         if any(load.size > 4 for load in nests[0].loads) and not tries_everything:
-            return staged[:1] + packed + others  # A thread can turn only small elements round in its registers.
-        return packed + staged[: None if tries_everything else 1] + others
+            return staged + packed + others  # A thread can turn only small elements round in its registers.
+        return packed + staged + others
     return (teams + staged if len(space.axes) == 1 else staged + teams) + pointwise
+
+
+def _for_triangles(original: Space, start: Schedule, target: Target, tries_everything: bool) -> list[Candidate]:
+    """Tiles for loops that end or start at the point's own place. They do twice the rounds, so they must gain more."""
+    space = original.copy()
+    space.rewrite(with_longest_rounds)
+    space.useful_share = 0.5
+    space.changes = [*space.changes, "all points run the longest point's rounds, and skip those that are not theirs"]
+    start = replace(start, order=Profile(space, start.atomics.arrays).order_by_stores)
+    return staged_candidates(space, start, target, tries_everything)
 
 
 def _shares_loads(space: Space, nests: Sequence[Nest]) -> bool:

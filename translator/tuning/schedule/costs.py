@@ -29,8 +29,15 @@ _PLAIN_REGISTERS = 128
 """The compiler stops loading ahead for a plain kernel before it runs out of registers."""
 _MOST_FETCHED = 32
 """The elements that a thread holds for the next strip."""
+_LINE = 128
 _SECTOR = 32
 """The bytes that one memory access fetches at least."""
+_COALESCED_PASSES = 1.3
+"""A warp's neighbouring elements now and then straddle two lines."""
+_CYCLES_IN_A_CHAIN = 5.3
+"""For each instruction that waits for the one before it."""
+_CACHED_LOAD_CYCLES = 100
+"""A plain kernel cannot load ahead across a branch, and so waits this long in each round."""
 
 
 @dataclass
@@ -41,6 +48,8 @@ class Cost:
     """In bytes."""
     waits: float = 0
     """The cycles for which the block would stand still if it were alone."""
+    chain: float = 0
+    """The cycles that one warp takes where it cannot overlap its instructions."""
     strips: float = 0
     registers: float = _BASE_REGISTERS
     resident: int = 1
@@ -53,6 +62,7 @@ class Cost:
         self.passes += work.passes * times
         self.traffic += work.traffic * times
         self.waits += work.waits * times
+        self.chain += work.chain * times
         self.strips += work.strips * times
 
     def cycles(self, target: Target, blocks: float) -> float:
@@ -66,6 +76,7 @@ class Cost:
         busy = (0.75 * max(limits) + 0.25 * sum(limits)) * (1 + 1.5 / (together * self.warps * max(self.slots / 64, 1)))
         # The next strip is fetched while this one is worked on.
         unhidden = max(self.strips * target.memory_latency - busy * together, 0)
+        busy = math.hypot(busy, self.chain / together)
         return busy + (self.waits + unhidden) / together
 
 
@@ -106,6 +117,17 @@ def estimate(tiling: Tiling, target: Target, is_staged: bool = True) -> Cost:
     return cost
 
 
+def _piece_of(footprint: Tile) -> int:
+    """How many bytes of it lie together in memory."""
+    load, piece = footprint.load, footprint.load.size
+    for number, coordinate in enumerate(load.coordinates):
+        step = load.strides.get(coordinate, math.inf) * load.size
+        if step > max(piece, _SECTOR) and (number or step == math.inf):
+            break
+        piece = max(piece, load.size * footprint.extents.get(coordinate, 1) * (int(step) // load.size if number else 1))
+    return piece
+
+
 class _NestCost:
     def __init__(self, tiling: Tiling, nest: Nest, cost: Cost, is_staged: bool) -> None:
         self._tiling, self._nest, self._cost, self._is_staged = tiling, nest, cost, is_staged
@@ -121,6 +143,11 @@ class _NestCost:
                 0 if tiling.is_flat(rounds) else 4 / tiling.unrolled[rounds]
             )
             cost.instructions += cost.warps * self._executions(rounds) * per_round
+            if rounds.branches:
+                latency = 0 if self._is_staged else _CACHED_LOAD_CYCLES
+                cost.chain += self._executions(rounds) * (
+                    _CYCLES_IN_A_CHAIN * rounds.operations * tiling.slots + latency
+                )
         for within in self._nest.other_accesses:
             # Mostly stores, which are whole sectors only if neighbouring lanes make them.
             count, run = tiling.slots * self._executions(within), tiling.schedule.run
@@ -133,7 +160,7 @@ class _NestCost:
             self._add_load(load)
         if self._is_staged and any(tile.is_streamed for load, tile in tiling.tiles.items() if load in self._nest.loads):
             cost.strips += self._strips - 1
-            cost.waits += 400 * self._strips
+            cost.waits += 250 * self._strips
             cost.instructions += cost.warps * 12 * self._strips
         return self._registers
 
@@ -147,23 +174,21 @@ class _NestCost:
         tile = tiling.tiles.get(load) if self._is_staged else None
         footprint = tile or tiling.footprint(load)
         cells = footprint.cells * (self._strips if footprint.is_streamed else 1)
-        piece = (
-            footprint.extents.get(load.coordinates[0], 1) * load.size if load.coordinates and load.stride else load.size
-        )
+        piece = _piece_of(footprint)
         cost.traffic += cells * load.size * (1 + _SECTOR / piece)
         reads = cost.warps * self._reads(load)
         if tile is None:
-            cost.instructions += reads * (6 if self._is_staged else 2)
-            cost.passes += reads * (1.3 if tiling.is_coalesced(load) else min(tiling.schedule.threads[0], 24))
+            cost.instructions += reads * (8 if self._is_staged else 2)
+            cost.passes += reads * self._lines(load)
             cost.waits += 12 * self._executions(load.within)
             self._registers += (
                 16 if self._is_staged and load.within and any(each.rounds for each in load.coordinates) else 0
             )
             return
         covering, fills = tiling.cells_of(tile), self._strips if tile.is_streamed else 1
-        each_cell = 5 + (4 * len(tile.extents) if covering.is_flat else len(tile.extents) - 1)
+        each_cell = 4 + (4 * len(tile.extents) if covering.is_flat else len(tile.extents) - 1)
         cost.instructions += cost.warps * fills * covering.count * each_cell
-        cost.passes += cells / WARP_SIZE * (1.5 + max(128 / piece, 1))
+        cost.passes += cells / WARP_SIZE * (2 + max(128 / piece, 1))
         if tile.is_streamed:
             # The compiler keeps the parts of the addresses that stay the same, too.
             self._registers += covering.count * (max(load.size / 4, 1) + (1.5 if covering.is_flat else 0.6))
@@ -173,7 +198,16 @@ class _NestCost:
         if innermost.axis and tiling.numbers[innermost.axis] == 0:
             lanes *= math.gcd(tiling.schedule.run * innermost.step, WARP_SIZE) / width  # They meet in the banks.
         cost.instructions += reads / width
-        cost.passes += reads / width * max(1, width * load.size * 3 / 16, lanes * width * load.size / 128)
+        cost.passes += reads / width * max(1, width * load.size / 4, lanes * width * load.size / 128)
+
+    def _lines(self, load: Load) -> float:
+        """How many cache lines a warp touches when it does the load itself."""
+        lanes = self._tiling.schedule.threads[0]
+        along = [each for each in load.coordinates if each.axis and self._tiling.numbers[each.axis] == 0]
+        if not along:
+            return _COALESCED_PASSES
+        apart = load.strides.get(along[0], _LINE) * along[0].step * load.size
+        return min(max(min(lanes, WARP_SIZE) * apart / _LINE, _COALESCED_PASSES), lanes, 24)
 
     def _reads(self, load: Load) -> float:
         """How often one thread reads it, given that the compiler keeps what unrolled code has already read."""
@@ -192,10 +226,12 @@ class _NestCost:
         repeating = [rounds for rounds in path[: path.index(moving[-1])] if rounds not in moving] if moving else []
         if repeating and all(tiling.is_flat(rounds) for rounds in moving):
             at_once = total  # The compiler moves all of these reads out of the outer loop.
-            total *= self._strips
+            total *= self._strips if self._is_staged else 1
         else:
             total *= math.prod(self._rounds[rounds] for rounds in repeating)
-            if len(path) > 2 and all(tiling.is_flat(rounds) for rounds in path[1:]):
+            if path and load not in tiling.tiles and self._is_staged and all(map(tiling.is_flat, path)):
+                at_once = 2 * total  # It issues all of these loads first, and each needs an address.
+            elif len(path) > 2 and all(tiling.is_flat(rounds) for rounds in path[1:]):
                 at_once = total / self._rounds[path[0]]  # It loads a whole window ahead.
         self._registers += at_once * max(load.size / 4, 1) if load.within else 0
         return total

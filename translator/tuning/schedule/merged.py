@@ -66,7 +66,10 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
         }
         needed = sum(allocated_bytes(store) * copies[name] for name, store in shared.items())
         # A block that hogs shared memory keeps others off the multiprocessor, and they are what hides its barriers.
-        room = min(MAX_SHARED_BYTES - (1 << 10), max(largest, _USUAL_THREADS) * (160 if is_iterative else 64))
+        room = min(
+            MAX_SHARED_BYTES - (1 << 10 if atomics.arrays else 0),
+            max(largest, _USUAL_THREADS) * (160 if is_iterative else 64),
+        )
         return (
             needed <= room
             and carried * math.prod(tile.values()) <= _MOST_BYTES_FOR_A_THREAD * _USUAL_THREADS // threads

@@ -36,7 +36,7 @@ class _Search:
         threads = (WARP_SIZE, 8) if len(start.order) > 1 else (256,)
         plain = Tiling(space, nests, replace(start, threads=threads, strip=8), target)
         self.plain_cost = estimate(plain, target, is_staged=False)
-        self.plain_cycles = self.plain_cost.cycles(target, 64) / 256
+        self.plain_cycles = self.plain_cost.cycles(target, 64) / 256 * space.useful_share
         """For each point."""
 
     def counts(self, points: int) -> list[float]:
@@ -106,7 +106,7 @@ def _neighbours(schedule: Schedule) -> Iterator[Schedule]:
         if (
             is_block
             and each.tile[0] % each.run == 0
-            and 1 <= each.strip <= 256
+            and 1 <= each.strip <= 128
             and max(each.tile) <= 16
             and math.prod(each.tile) <= 128
         ):
@@ -151,10 +151,13 @@ def _for_nests(space: Space, nests: Sequence[Nest], start: Schedule, target: Tar
         return _Found([], 0)
     search = _Search(space, nests, replace(start, kind=Kind.STAGED), target)
     chosen: dict[Schedule, str] = {}
-    for name, points in _LAUNCHES.items():
+    # With no loops to share, the size of the tiles matters little, and one variant will do.
+    launches = _LAUNCHES if len(nests) > 1 else {"staged": _USUAL_LAUNCH}
+    for name, points in launches.items():
         schedule, counts = search.best(points), search.counts(points)
         rivals = [search.cycles(rival, counts) for rival in chosen]
-        rivals.append(search.plain_cycles * math.prod(counts) / target.multiprocessors)
+        plain = search.plain_cycles * math.prod(counts) / target.multiprocessors
+        rivals.append(math.hypot(plain, search.plain_cost.chain))
         if schedule and _LEAST_GAIN * search.cycles(schedule, counts) < min(rivals):
             chosen[schedule] = name
     if tries_everything and any(cost.resident for cost in search.costs.values()):
@@ -163,12 +166,6 @@ def _for_nests(space: Space, nests: Sequence[Nest], start: Schedule, target: Tar
         others = [*sorted(shapes.values(), key=ranked.index)[:_OTHERS_TRIED]]
         others += [replace(ranked[0], strip=strip) for strip in (ranked[0].strip * 2, ranked[0].strip // 2) if strip]
         others += filter(None, map(search.best, _LAUNCHES.values()))
-        if len(start.order) == 1:  # EXPERIMENT
-            others = others[::3] + [
-                replace(ranked[0], tile=(t,), run=1, threads=(n,), strip=s)
-                for t in (1, 2)
-                for n, s in ((64, 64), (128, 128), (128, 32), (256, 256))
-            ]
         others = [each for each in others if search.cycles(each, search.counts(_USUAL_LAUNCH)) < math.inf]
         chosen = {**dict.fromkeys(others, "staged"), **chosen}
     suffix = "_inner" if start.around else ""
@@ -186,17 +183,28 @@ def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequenc
         cost = search.costs[candidate.schedule]
         crowded, alone = (cost.cycles(target, blocks) / search.plain_cycles for blocks in (cost.resident, 1))
         waves = terms.divide_up(candidate.blocks, plan.Multiprocessors())
-        times.append(terms.add(terms.multiply(waves, math.ceil(crowded)), math.ceil(max(alone - crowded, 0) / 2)))
+        time = terms.add(terms.multiply(waves, math.ceil(crowded)), math.ceil(max(alone - crowded, 0) / 2))
+        times.append(_not_below(time, cost.chain / search.plain_cycles))
     for number, candidate in enumerate(candidates):
+        cost, schedule = search.costs[candidate.schedule], candidate.schedule
+        gains_little = 2 * cost.cycles(target, cost.resident) > search.plain_cycles * math.prod(schedule.extents)
         for nest in nests[1:]:
             for rounds in nest.loops:
                 least = 3 if is_window(nest, rounds) else 8
+                # A strip that is half empty costs as much to fill as a whole one.
+                least = max(least, schedule.strip // 2) if gains_little and not rounds.outer else least
                 candidate.thresholds += terms.threshold(least, rounds.count.as_term()) if rounds.count.atoms else []
         if len(candidate.space.axes) == 1:
             # A line of points shares little, which does not make up for idle multiprocessors.
             candidate.thresholds += terms.threshold(plan.Multiprocessors(), candidate.blocks)
         # Where a loop has become an axis, the plain kernel has too few threads to be a rival.
         has_more_threads = len(candidate.space.thread_axes) < len(candidate.space.axes)
-        plain = [] if has_more_threads else [terms.quotient(points_of(candidate.space), plan.Multiprocessors())]
+        share = terms.quotient(points_of(candidate.space), plan.Multiprocessors())
+        plain = [] if has_more_threads else [_not_below(share, search.plain_cost.chain / search.plain_cycles)]
         for rival in (*times[number + 1 :], *plain):
             candidate.thresholds += terms.threshold(times[number], rival)
+
+
+def _not_below(time: plan.Term, chain: float) -> plan.Term:
+    """However few the points, a launch takes as long as one warp's chain of instructions."""
+    return terms.maximum(time, math.ceil(chain)) if chain else time
