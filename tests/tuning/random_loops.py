@@ -136,7 +136,8 @@ class _Writer:
             f"kept[{self.pick(1, f'{counter} & 1')}] += {value};",
             f"best.X += {value}; best.N ^= {counter};",
             f"n {self.pick('+', '-', '^', '|')}= (int)({value} * 8);",
-            f"float {name} = (int)({value}); if (top {self.pick('<', '<=')} {name}) {{ at = {counter}; top = {name}; }}",
+            f"float {name} = (int)({value});"
+            f" if (top {self.pick('<', '<=')} {name}) {{ at = {counter}; top = {name}; }}",
         )
 
     def state(self, body):
@@ -296,6 +297,7 @@ class _Writer:
         name = self.fresh()
         return self.pick(
             "for (int d = 32; d > 0; d >>= 1) { if (id < d) tile[id] += tile[id + d]; t.SyncThreads(); }",
+            "for (int d = 1; d < 64; d *= 2) { if (id % (2 * d) == 0) tile[id] -= tile[id + d]; t.SyncThreads(); }",
             f"for (int d = 1; d < 64; d *= 2) {{ float {name} = id >= d ? tile[id - d] : 0; t.SyncThreads();"
             f" tile[id] += {name}; t.SyncThreads(); }}",
             "s += tile[63 - id]; t.SyncThreads();",

@@ -18,7 +18,9 @@ from translator.run.backends.cpu.backend import CpuBackend
 from translator.run.loading import backend_factory
 from translator.tuning import Preferences
 
-SEEDS = range(*map(int, os.environ.get("CS2CU_SEEDS", "0:8").split(":")))
+OTHER_SEEDS = os.environ.get("CS2CU_SEEDS")
+SEEDS = range(*map(int, OTHER_SEEDS.split(":"))) if OTHER_SEEDS else (0, 9, 10, 13, 14, 15, 19, 25)
+"""The usual ones reach every kind of variant between them."""
 KERNELS = [random_kernel(seed) for seed in SEEDS]
 SMALL_SIZES = [(37, 21, RADIUS), (5, 3, 0)]
 SIZES = [*SMALL_SIZES, (301, 70, RADIUS), (132, 260, 1), (32, 32, 3)]
@@ -45,7 +47,8 @@ def check(forced, sizes):
             for variant, wrong in forced.differences(kernel.name, launch_of(kernel, w, h), arguments_of(seed, w, h, r)):
                 assert not wrong, f"{variant.name} with w={w}, h={h}, r={r}\n{kernel.body}"
                 ran.update(kind_of(variant).split("_"))
-    assert all(ran[kind] for kind in ("team", "joined", "staged", "merged", "rows", "fixed", "inner")), ran
+    kinds = ("restrict",) if OTHER_SEEDS else ("team", "joined", "staged", "merged", "warps", "rows", "fixed", "inner")
+    assert all(ran[kind] for kind in kinds), ran
 
 
 def test_compiled_variants_equal_plain(translation, compiled_backend):

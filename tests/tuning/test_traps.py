@@ -15,7 +15,7 @@ PARAMETERS = "GThread t, float[,] a, int[,] keys, float[,] o, float[] c, int[] d
 ROW = "int y = t.get_global_id(0); if (y >= h) return;"
 ALONG = "for (int x = 0; x < w; x++)"
 DOWN = "for (int k = 0; k < h; k++)"
-PRODUCT = "a[k, y % w] * a[k, x]"
+PRODUCT = "a[y, k % w] * a[k, x]"
 STRIDES = "for (int y = t.get_global_id(0); y < h; y += t.get_global_size(0))"
 SHARED = """int id = t.threadIdx.x; float[] s = t.AllocateShared<float>("s", 32);
     s[id] = a[t.blockIdx.x, id % w]; t.SyncThreads();"""
@@ -120,7 +120,7 @@ REACHED = {
     f"{ROW} {ALONG} {{ float s = 0; for (int k = 0; k <= y; k++) s += {PRODUCT}; o[y, x] = s; }}": "staged",
     f"{ROW} {ALONG} {{ float s = 0; for (int k = y; k < h; k++) s += {PRODUCT}; o[y, x] = s; }}": "staged",
     f"{ROW} {ALONG} {DOWN} if (x - k - 3 >= 0) o[y, x] += {PRODUCT};": "staged",
-    f"{ROW} {ALONG} {{ int n = 0; {DOWN} n += Math.Abs(keys[k, x] - keys[k, y % w]); o[y, x] = n; }}": "staged",
+    f"{ROW} {ALONG} {{ int n = 0; {DOWN} n += Math.Abs(keys[k, x] - keys[y, k % w]); o[y, x] = n; }}": "staged",
     f"{ROW} ref float cell = ref c[y]; cell *= a[0, y];": "tiled",
     """float[] s = t.AllocateShared<float>("s", 32); int id = t.threadIdx.x, first = t.blockIdx.x * w; float sum = 0;
         for (int p = first, q = 0; p <= first + w - 4; p += 4, q += 2)

@@ -99,7 +99,8 @@ def tune_kernel(kernel: Function, target: Target, preferences: Preferences) -> R
     if found and not report.variants and not report.skipped:
         report.skipped.append("threads are not merged or rearranged, because its constant sizes are too small to gain")
     last_resort = restricted(subject, arrays)
-    if preferences.sizes:
+    # With more constants, the compiler unrolls whole nests, which outgrow the instruction cache.
+    if 0 < len(preferences.sizes) <= 2:
         _add_specialised_plain(report, subject, last_resort, dict(preferences.sizes), arrays)
     # Where a loop's rounds run side by side, the launches that get here are too small to gain by unrolling.
     if report.subject and not any(axis.was_loop and axis.launched for each in found for axis in each.space.axes):

@@ -16,7 +16,7 @@ from translator.ir.walk import walk
 from translator.tuning import builders
 from translator.tuning.model.code import changed_by, used_names
 from translator.tuning.model.folds import Fold
-from translator.tuning.model.references import MOST_CHANNELS
+from translator.tuning.model.references import MOST_CHANNELS, References
 from translator.tuning.model.speculation import speculated, trend
 from translator.tuning.model.symbolic import Symbolic
 
@@ -38,6 +38,16 @@ def walks_rows(symbolic: Symbolic, fold: Fold, axis: Variable) -> bool:
             moves = any(counter in (trend(symbolic, index) or Polynomial({})).atoms for index in node.indices)
             along_points += moves and abs(first.coefficient(axis).constant or 0) == 1
     return along_rounds > along_points
+
+
+def row_pitches(symbolic: Symbolic, fold: Fold, axis: Variable) -> list[plan.Term]:
+    """For the flat arrays that the loop walks along, how far apart neighbouring points' rows start."""
+    pitches = []
+    for use in References(symbolic, fold.loop.loop.body.statements).all:
+        pitch = use.indices[0].coefficient(axis) if use.indices and len(use.indices) == 1 else None
+        if pitch and pitch.sign > 0 and not pitch.unknowns and use.stride(fold.loop.counter) in (1, -1):
+            pitches.append(pitch.as_term())
+    return pitches
 
 
 def common_terms(symbolic: Symbolic, fold: Fold) -> list[ir.Stmt]:

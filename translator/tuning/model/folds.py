@@ -94,7 +94,7 @@ class _Splitter:
     ) -> None:
         self.fold = Fold(loop)
         self.is_ordered = False
-        self._symbolic = symbolic
+        self._symbolic, self._is_joined = symbolic, is_joined
         body = loop.loop.body
         self.local = {node.variable for node in walk(body) if isinstance(node, ir.Declare)}
         self._references = References(symbolic, body.statements, symbolic.subject.written)
@@ -244,7 +244,8 @@ class _Splitter:
     ) -> N:
         """Serial code in which the largest parallel expressions are terms, which are added to `parallel`."""
         if isinstance(root, ir.Expr) and self._is_term(root) and not (is_addend and _is_float_product(root)):
-            if root not in known and (is_certain or isinstance(root, ir.Name)):
+            # A joined loop speculates all of its terms.
+            if root not in known and (is_certain or self._is_joined or isinstance(root, ir.Name)):
                 names = [name for name in used_names(root) if name in self.local or isinstance(name.type, ArrayType)]
                 known[root] = term = builders.temporary(f"{names[0].name}Term" if names else "term", root.type)
                 self.fold.terms.append(term)

@@ -7,6 +7,7 @@ for each id below threads:                       for each id, and each j below c
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import permutations
@@ -30,12 +31,14 @@ from translator.tuning.model.space import Space, peel
 from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
 from translator.tuning.model.writing import code_of
 
+_MOST_UNROLLED_ROUNDS = 256
+
 
 def with_loops_as_axes(outer: Space) -> Space | None:
     """None unless all of the body's work is in loops of one length, whose rounds could run in any order."""
     symbolic = outer.symbolic()
     loops = list(symbolic.loops.values())
-    long = [loop for loop in loops if not symbolic.values_of(loop.counter)]
+    long = [loop for loop in loops if _unrolled_rounds(symbolic, loop) > _MOST_UNROLLED_ROUNDS]
     if not long:
         # A short loop is better unrolled, unless it only counts through the thread's chunk.
         space = _with_new_axis(outer, loops) if len(loops) == 1 else None
@@ -45,6 +48,13 @@ def with_loops_as_axes(outer: Space) -> Space | None:
     # If the outer loops carry something from round to round, the inner ones may not.
     space = _with_new_axis(outer, outermost) or _with_new_axis(outer, innermost)
     return space and (with_loops_as_axes(space) or space)
+
+
+def _unrolled_rounds(symbolic: Symbolic, loop: CountedLoop) -> float:
+    """Those of its innermost loops, in all. They are infinite if it is not a short loop itself."""
+    inner = [_unrolled_rounds(symbolic, other) for other in symbolic.loops.values() if _holds(loop, other)]
+    values = symbolic.values_of(loop.counter)
+    return len(values) * max((rounds for rounds in inner if rounds < math.inf), default=1) if values else math.inf
 
 
 def _fuses_last_axis(space: Space) -> bool:

@@ -229,7 +229,7 @@ def _move_together(pair: Coordinate, forms: list[Polynomial]) -> bool:
     """Whether the forms know the axis and the counter only as this sum, and the windows of neighbours overlap."""
     assert pair.axis and pair.rounds
     counter, count = pair.rounds.loop.counter, pair.rounds.count.constant
-    overlaps = pair.step < count if count is not None else pair.step <= 2
+    overlaps = count is None or pair.step < count
     for form in forms:
         along = form.coefficient(counter)
         if form.coefficient(pair.axis) != along * (pair.step * pair.direction) or {pair.axis, counter} & set(

@@ -17,7 +17,7 @@ from translator.ir.walk import N, children, map_children, walk
 from translator.tuning import builders
 from translator.tuning.dead_code import without_dead_code
 from translator.tuning.model.code import changed_by, deciding_parts, used_names
-from translator.tuning.model.speculation import is_edge_test, is_read_only, speculated
+from translator.tuning.model.speculation import is_read_only
 from translator.tuning.model.symbolic import Symbolic
 
 
@@ -58,33 +58,24 @@ class Passes:
             and not any(isinstance(node, ir.Allocate) for node in walk(code))
         )
 
-    def _with_fetched(self, root: N, is_certain: bool = True) -> N:
-        """Replaces the loads that the statement is certain to do, and those that only a test for an edge can skip."""
+    def _with_fetched(self, root: N) -> N:
+        """Replaces the loads that the statement is certain to do."""
         if isinstance(root, ir.Element) and self._moves(root) and self._is_early(root):
-            if is_certain or self._is_fetched(root):
-                return cast(N, self._fetched(root))
-            if (safe := speculated(self._symbolic, root, {}, self._symbolic.conditions)) is not None:
-                return cast(N, self._fetched(cast(ir.Element, safe)))
-        tests = deciding_parts(root)
-        parts = [] if isinstance(root, Loop) else children(root)[:1] if tests else children(root)
+            return cast(N, self._fetched(root))
+        parts = [] if isinstance(root, Loop) else children(root)[:1] if deciding_parts(root) else children(root)
         places = [written_place(root), *referenced_places(root)]
-        is_usual = isinstance(root, ir.If | ir.Select) and is_edge_test(self._symbolic, tests[0])
+        certain = {id(part) for part in parts if not any(part is place for place in places)}
 
         def visit(part: ir.Node) -> ir.Node:
-            if any(part is place for place in places):
-                new = part
-            elif any(part is each for each in parts):
-                new = self._with_fetched(part, is_certain)
-            else:
-                new = self._with_fetched(part, is_certain=False) if is_usual else self._with_known(part)
+            new = self._with_fetched(part) if id(part) in certain else self._with_known(part)
             self._stored |= changed_by(part)  # A later operand must see a store inside this one.
             return new
 
         return map_children(root, visit)
 
     def _with_known(self, root: ir.Node) -> ir.Node:
-        """Replaces only the loads that are fetched anyway."""
-        if isinstance(root, ir.Element) and self._is_fetched(root):
+        """Replaces only the loads that are fetched anyway, from arrays that nothing writes."""
+        if isinstance(root, ir.Element) and root in self._loads and is_read_only(self._symbolic, root.array):
             return self._fetched(root)
         return map_children(root, self._with_known)
 
@@ -92,9 +83,6 @@ class Passes:
         """Whether it is an element of a parameter that differs from round to round."""
         is_parameter = isinstance(load.array, ir.Name) and load.array.variable in self._symbolic.parameters
         return is_parameter and any(name in self._symbolic.loops or name in self._local for name in used_names(load))
-
-    def _is_fetched(self, load: ir.Element) -> bool:
-        return load in self._loads and is_read_only(self._symbolic, load.array)
 
     def _fetched(self, load: ir.Element) -> ir.Expr:
         name = f"{used_names(load.array)[0].name}Next"

@@ -61,6 +61,7 @@ def pointwise(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     conditions += [condition for window in packing.windows for condition in window.conditions]
     if interior:
         conditions += _few_edges(interior, grid, target) if schedule.is_packed else _few_gaps(symbolic, packing, target)
+        conditions += _mostly_inside(interior, grid, schedule.tile) if len(grid.axes) > 1 else []
     block = (schedule.threads_along(0), schedule.threads_along(1), 1)
     occasions = ["their rows are aligned"] if any(window.pack for window in packing.windows) else []
     return Rewritten(
@@ -115,6 +116,12 @@ def _few_edges(interior: Interior, grid: Grid, target: Target) -> list[plan.Cond
         if not isinstance(misses, int):
             thresholds += terms.threshold(terms.multiply(misses, target.warps_for_an_edge), fastest.count)
     return thresholds
+
+
+def _mostly_inside(interior: Interior, grid: Grid, tile: Sequence[int]) -> list[plan.Condition]:
+    """Along an axis that has edges and is only a few tiles long, nearly every tile meets one."""
+    edged = [(axis, slots) for axis, slots in zip(grid.axes, tile, strict=False) if interior.misses(axis)]
+    return [each for axis, slots in edged if slots > 1 for each in terms.threshold(6 * slots, axis.count)]
 
 
 def _few_gaps(symbolic: Symbolic, packing: Packing, target: Target) -> list[plan.Condition]:

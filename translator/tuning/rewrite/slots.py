@@ -36,17 +36,19 @@ class Slots:
         self.slot = builders.temporary(f"{self.variable.name}Slot")
 
     def at(self, slot: Variable | int) -> ir.Expr:
-        if isinstance(slot, int):
-            distance = builders.value(slot // self.run * self.spacing + slot % self.run)
-        elif self.run >= self.size:
-            distance = builders.value(slot)
-        else:
-            distance = builders.plus(
-                builders.times(builders.quotient(slot, self.run), self.spacing), builders.remainder(slot, self.run)
-            )
+        distance = self.distance(slot)
         if self.start is not None:
             return build.convert(builders.plus(distance, self.start), self.variable.type)
         return builders.plus(self.first, builders.plus(self.offset, distance) if self.offset else distance)
+
+    def distance(self, slot: Variable | int) -> ir.Expr:
+        """How far the slot's point lies from the thread's first."""
+        if isinstance(slot, int):
+            return builders.value(slot // self.run * self.spacing + slot % self.run)
+        if self.run >= self.size:
+            return builders.value(slot)
+        runs = builders.times(builders.quotient(slot, self.run), self.spacing)
+        return builders.plus(runs, builders.remainder(slot, self.run))
 
 
 def for_each(dimensions: Sequence[Slots], statements: Sequence[ir.Stmt]) -> list[ir.Stmt]:

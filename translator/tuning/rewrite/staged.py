@@ -15,12 +15,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from translator.analysis.loops import counted_loop
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
-from translator.ir.walk import map_children
+from translator.ir.walk import map_children, rewrite
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.model.block_interior import block_interior
@@ -100,7 +101,13 @@ class _Stager:
             self._reads[id(nest.loops[0].loop.loop)] = builders.block(self._nest(nest))
         start = [declaration for declaration, _ in self._stores.values()] + self._filled(tiles)
         self.verbatim.update(map(id, start))
-        return [*start, *builders.replaced(builders.block(body), self._reads).statements]
+        code = rewrite(builders.replaced(builders.block(body), self._reads), self._rolled_if_around)
+        return [*start, *code.statements]
+
+    def _rolled_if_around(self, node: ir.Node) -> ir.Node:
+        """A nest's code is long already, and copies of it would not fit in the instruction cache."""
+        loop = counted_loop(node)
+        return replace(loop.loop, unroll=1) if loop and loop.counter in self._tiling.schedule.around else node
 
     def _storage(self, tile: Tile) -> tuple[ir.Declare, list[Coordinate]]:
         """The tile's array, and its coordinates in the order of that array's indices."""

@@ -76,6 +76,8 @@ class _Writer:
         self._half = builders.temporary("half") if self._is_common and not fold.results else None
         """Which half of the tiles holds this strip, if they have two."""
         self._shared_by_all = changed_by(builders.block(self._common_terms))
+        choices = changed_by(builders.block([part for part in fold.parallel if isinstance(part, ir.If)]))
+        self._guarded_terms = [term for term in fold.terms if term in choices]
         self._tiles = {name: self._tile(name) for name in (*fold.terms, *(name for name, _ in fold.results))}
 
     def _own_ends(self) -> tuple[ir.Expr, ir.Expr]:
@@ -112,7 +114,7 @@ class _Writer:
     def statements(self) -> list[ir.Stmt]:
         crew, fold, done = self._crew, self._fold, builders.value(self._done)
         own = [part for part in fold.parallel if not any(part is each for each in self._common_terms)]
-        own = self._parts.gathered(own) if self._parts else own
+        own = self._parts.gathered(own) if self._parts else self._with_all_terms(own)
         parts = {crew.points: Passes(self._symbolic, own, self._cells(crew.points).count)}
         if self._common_terms:
             parts[0] = Passes(self._symbolic, [*fold.indices, *self._common_terms], self._cells(0).count)
@@ -149,6 +151,16 @@ class _Writer:
             *registers,
             *crew.by_workers(fetches(builders.value(0))),
             self._over_strips(body),
+        ]
+
+    def _with_all_terms(self, statements: list[ir.Stmt]) -> list[ir.Stmt]:
+        """Stores the terms that only some rounds have in every round, so that the owner can read them all ahead."""
+        own = {term: replace(term, name=f"{term.name}Value") for term in self._guarded_terms}
+        values: dict[Variable, ir.Expr] = {term: builders.value(local) for term, local in own.items()}
+        return [
+            *(ir.Declare(local, build.zero(local.type)) for local in own.values()),
+            *(builders.substituted(statement, values) for statement in statements),
+            *(build.assign(builders.value(term), value) for term, value in values.items()),
         ]
 
     def _cells(self, points: int) -> Cells:
@@ -201,7 +213,9 @@ class _Writer:
             [builders.less(builders.plus(crew.first, point), crew.count)] if points > 1 and self._is_common else []
         )
         stores = [part for part in statements if self._symbolic.subject.written.intersection(used_names(part))]
-        if self._is_common and not self._reads_written and all(map(self._only_stores, stores)):
+        # Along a row that is gathered, a test costs less than the address of a repeated cell.
+        may_repeat = self._is_common and not self._reads_written and not (self._parts and self._is_along_rounds)
+        if may_repeat and all(map(self._only_stores, stores)):
             # A cell beyond an end may as well repeat the last one. Then only its stores and its sums need a test.
             stores += [part for part in statements if self._parts and self._parts.counts_repeats(part)]
             round = builders.smaller(round, builders.plus(self._rounds, -1))
@@ -237,10 +251,12 @@ class _Writer:
         left = builders.smaller(self._strip, builders.arithmetic(Op.SUBTRACT, self._rounds, self._done))
         size = sum(instructions(node, self._symbolic.subject) for node in walk(builders.block(serial)))
         copies = min(
-            _FOLD_UNROLL // (1 << max(len(self._tiles) - 1, 0).bit_length()) if size < 8 else 4, self._strip // 4
+            _FOLD_UNROLL // (1 << max(len(self._tiles) - 1, 0).bit_length()) if size < 8 else 8, self._strip // 4
         )
-        loop = builders.loop(
-            step, 0, left, 1, [self._counter(builders.plus(self._done, step)), *serial], max(copies, 1)
-        )
+        ahead = {term: replace(term) for term in self._guarded_terms}
+        reads = [ir.Declare(local, builders.value(term)) for term, local in ahead.items()]
+        work = builders.substituted(builders.block(serial), {term: builders.value(ahead[term]) for term in ahead})
+        body = [self._counter(builders.plus(self._done, step)), *reads, *work.statements]
+        loop = builders.loop(step, 0, left, 1, body, max(copies, 1))
         code = builders.substituted(loop, self._in_tiles(crew.own_point, builders.value(step)))
         return ir.If(builders.value(self._is_active), crew.for_point(crew.own_point, [code]))

@@ -5,7 +5,7 @@
     if (t < 128) cache[t] += ...;              for each slot: if (t < 128) cache[warp][t] += ...;
 
 A block's tree keeps its shape, but no warp waits for another, and none stands idle while the tree narrows. Each slot is
-one of the caller's warps, so warp operations mean what they did.
+one of the caller's warps wherever warp operations need that. `shuffles.py` moves what it can into registers.
 """
 
 from __future__ import annotations
@@ -31,23 +31,24 @@ from translator.tuning import builders
 from translator.tuning.model.code import has_barrier, is_barrier
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.model.trees import find_trees
 from translator.tuning.normalise.for_loops import any_step
 from translator.tuning.rewrite.grid import Grid
 from translator.tuning.rewrite.hoisting import Hoister
 from translator.tuning.rewrite.results import Rewritten
+from translator.tuning.rewrite.shuffles import Shuffles
 from translator.tuning.rewrite.slots import Slots
 from translator.tuning.rewrite.widening import Edge, widened
 from translator.tuning.schedule.schedule import Schedule
 from translator.tuning.schedule.target import Target
+from translator.tuning.wording import listed
 
 
 def by_warps(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     grid, threads, warps = Grid(space, schedule), schedule.threads[0], schedule.tile[0]
     thread, warp = builders.temporary("thread"), ir.Position(INT32, Register.THREAD_INDEX, 1)
-    shared = {
-        name: builders.array(
-            name.name, cast(ArrayType, name.type).element, ir.Space.SHARED, [warps, *map(_known, store.extents)]
-        )
+    stores = {
+        name: store
         for name, store in space.symbolic().definitions.items()
         if isinstance(store, ir.Allocate) and store.space is ir.Space.SHARED
     }
@@ -55,13 +56,26 @@ def by_warps(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     limits = {thread: [Polynomial.of(threads)], **{axis.variable: axis.limits for axis in space.axes}}
     symbolic = Symbolic(space.subject, body.statements, limits)
     hoister = Hoister(symbolic, {thread})
-    body = rewrite(builders.block(hoister.block(body.statements)), partial(_in_warps_copy, shared=shared, warp=warp))
-    if shared.keys() & uses_in(body).keys():
+    hoisted = hoister.block(body.statements)
+    early = Symbolic(space.subject, hoisted, limits)
+    trees = find_trees(early, hoisted, list(stores), thread, threads)
+    run = trees.layout.run
+    slots = Slots(thread, threads // WARP_SIZE, run, spacing=run * WARP_SIZE)
+    shuffles = Shuffles(early, trees, slots)
+    shared = {
+        name: builders.array(
+            name.name, cast(ArrayType, name.type).element, ir.Space.SHARED, [warps, *map(_known, store.extents)]
+        )
+        for name, store in stores.items()
+        if name not in trees.arrays
+    }
+    body = rewrite(builders.block(shuffles.rewritten(hoisted)), partial(_in_warps_copy, shared=shared, warp=warp))
+    if stores.keys() & uses_in(body).keys():
         raise Inapplicable("a shared array is handed to a helper that cannot be written out")
 
     # All of a block's threads see its shared arrays, as they do the kernel's own.
-    subject = replace(space.subject, written=space.subject.written | {copy.variable for copy in shared.values()})
-    slots = Slots(thread, threads // WARP_SIZE, spacing=WARP_SIZE)
+    arrays = [*shared.values(), *shuffles.registers.values()]
+    subject = replace(space.subject, written=space.subject.written | {array.variable for array in arrays})
     wide = Symbolic(subject, body.statements, {thread: limits[thread]})
     code = builders.block([*widened(wide, body.statements, [Edge(slots, None)]), builders.barrier()])
     code = rewrite(
@@ -78,9 +92,11 @@ def by_warps(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     ]
     conditions += [*symbolic.conditions, *grid.conditions, *hoister.needs, *wide.conditions]
     changes = ["each warp does the work of one of the caller's blocks"]
+    if trees.arrays:
+        changes.append(f"the tree over {listed([array.name for array in trees.arrays])} goes by shuffles")
     statements = [
-        *shared.values(),
-        ir.Declare(slots.first, builders.remainder(builders.THREAD, WARP_SIZE)),
+        *arrays,
+        ir.Declare(slots.first, builders.times(builders.remainder(builders.THREAD, WARP_SIZE), run)),
         *starts,
         inside,
     ]

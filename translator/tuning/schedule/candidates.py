@@ -60,7 +60,7 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
     start = Schedule(Kind.POINTWISE, profile.order, (1,), (1,), atomics=atomics)
     fused = with_fused_axes(space)
     flat = Profile(fused, atomics.arrays) if fused else profile
-    pointwise = pointwise_candidates(fused or space, flat, replace(start, order=flat.order), target)
+    pointwise = pointwise_candidates(fused or space, flat, replace(start, order=flat.order), target, tries_everything)
     for candidate in pointwise:
         candidate.schedule = replace(candidate.schedule, unrolls_strides=profile.has_long_loops or profile.is_irregular)
 
@@ -78,20 +78,31 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
     if Kind.STAGED in kinds and len(space.axes) > 1 and not all(nest.is_regular for nest in nests):
         staged = _for_triangles(space, start, target, tries_everything)
     if not has_loops:
-        loaded = sum(
-            load.size * math.prod(typical_rounds(nest, rounds) for rounds in load.within.path)
-            for nest in nests
-            for load in nest.loads
-            if load.within
-        )
-        packed = [each for each in pointwise if each.schedule.is_packed]
-        others = [each for each in pointwise if not each.schedule.is_packed]
-        if loaded >= _WIDE_STENCIL:
-            return staged + (pointwise if tries_everything or not staged else others)
-        if any(load.size > 4 for load in nests[0].loads) and not tries_everything:
-            return staged + packed + others  # A thread can turn only small elements round in its registers.
-        return packed + staged + others
+        return _without_long_loops(profile, nests, staged, pointwise, tries_everything)
     return (teams + staged if len(space.axes) == 1 else staged + teams) + pointwise
+
+
+def _without_long_loops(
+    profile: Profile, nests: Sequence[Nest], staged: list[Candidate], pointwise: list[Candidate], tries_everything: bool
+) -> list[Candidate]:
+    """Shared memory pays for windows that are too large for registers, and for turning rows into columns."""
+    if tries_everything:
+        return staged + pointwise
+    loaded = sum(
+        load.size * math.prod(typical_rounds(nest, rounds) for rounds in load.within.path)
+        for nest in nests
+        for load in nest.loads
+        if load.within
+    )
+    packed = [each for each in pointwise if each.schedule.is_packed]
+    others = [each for each in pointwise if not each.schedule.is_packed]
+    if loaded >= _WIDE_STENCIL and any(len(nest.loops) > 1 for nest in nests):
+        return staged + (others if staged else pointwise)
+    is_turned = profile.slow is not None and bool(profile.along(profile.slow))
+    if is_turned and any(load.size > 4 for load in nests[0].loads):
+        return staged + packed + others  # A thread can turn only small elements round in its registers.
+    is_window = any(len(nest.loops) > 1 for nest in nests) or loaded >= _WIDE_STENCIL
+    return packed + (staged if is_turned or is_window else []) + others
 
 
 def _for_triangles(original: Space, start: Schedule, target: Target, tries_everything: bool) -> list[Candidate]:

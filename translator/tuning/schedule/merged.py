@@ -20,7 +20,7 @@ from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType
 from translator.tuning.model.atomics import Atomics, sort_atomics
-from translator.tuning.model.code import allocated_bytes, has_barrier, used_names
+from translator.tuning.model.code import allocated_bytes, has_barrier, is_barrier, used_names
 from translator.tuning.model.space import Space
 from translator.tuning.model.speculation import is_read_only
 from translator.tuning.model.symbolic import Symbolic
@@ -29,6 +29,7 @@ from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, for_e
 from translator.tuning.schedule.target import Target
 
 _USUAL_THREADS = 256
+_FEWEST_LEVELS = 5
 _MOST_BYTES_FOR_A_THREAD = 256
 """Of the variables that live across a barrier, for all merged blocks together."""
 
@@ -108,7 +109,8 @@ def _by_warps(
     space: Space, symbolic: Symbolic, elements: int, atomics: Atomics, tries_everything: bool
 ) -> list[Candidate]:
     """For a block that works through a tree. It is taken to have a thread for each element of its largest array."""
-    has_tree = any(isinstance(node, Loop) and has_barrier(node) for node in symbolic.nodes)
+    is_written_out = sum(map(is_barrier, symbolic.nodes)) >= _FEWEST_LEVELS
+    has_tree = is_written_out or any(isinstance(node, Loop) and has_barrier(node) for node in symbolic.nodes)
     stores = [value for value in symbolic.definitions.values() if isinstance(value, ir.Allocate)]
     is_shared_only = all(store.space is ir.Space.SHARED for store in stores)
     if not has_tree or not is_shared_only or elements not in (64, 128, 256, 512, 1024):

@@ -16,8 +16,12 @@ from translator.tuning.schedule.profile import Profile
 from translator.tuning.schedule.schedule import Candidate, Schedule, for_each_multiprocessor, points_of
 from translator.tuning.schedule.target import Target
 
+_MANY_BYTES = 48
 
-def pointwise_candidates(space: Space, profile: Profile, start: Schedule, target: Target) -> list[Candidate]:
+
+def pointwise_candidates(
+    space: Space, profile: Profile, start: Schedule, target: Target, tries_everything: bool
+) -> list[Candidate]:
     """Best first. Each later one asks less of a launch."""
 
     def candidate(name: str, tile: tuple[int, int], threads: tuple[int, int], least_threads: int) -> Candidate:
@@ -44,8 +48,14 @@ def pointwise_candidates(space: Space, profile: Profile, start: Schedule, target
     last_resort = [single] if gains_untiled else []
     if has_loops or 4 * profile.size > target.most_nodes:
         return last_resort
-    packed = [candidate("packed", *_packed(profile, target), 256)] if profile.along(profile.fast) else []
-    return packed + (last_resort if profile.is_sparse() else [candidate("tiled", *_spread(profile, target), 192)])
+    # A plain kernel with many loads in flight is near its best already, unless the launch is very large.
+    scale = 20 if profile.loaded_bytes() >= _MANY_BYTES and not gains_untiled else 1
+    packed = [candidate("packed", *_packed(profile, target), 256 * scale)] if profile.along(profile.fast) else []
+    if packed and tries_everything:
+        (width, height), threads = _packed(profile, target)
+        packed += [candidate("packed", (width // part, height), threads, 256) for part in (2, 4) if width >= 2 * part]
+    tiled = candidate("tiled", *_spread(profile, target), 192 * scale)
+    return packed + (last_resort if profile.is_sparse() else [tiled])
 
 
 def _spread(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[int, int]]:

@@ -12,6 +12,7 @@ from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
 from translator.ir.reach import Reach
 from translator.ir.symbols import Variable
+from translator.ir.types import Scalar
 from translator.ir.walk import children
 from translator.tuning.model.interior import Interior
 from translator.tuning.model.positions import Axis
@@ -93,6 +94,11 @@ class Profile:
 
     def along(self, axis: Variable) -> list[Reference]:
         return [use for use in self.references if 0 < (use.stride(axis) or 0) <= MOST_CHANNELS and not use.atomic]
+
+    def loaded_bytes(self) -> int:
+        """What one point reads outside its loops, as single numbers."""
+        loads = dict.fromkeys(use.node for use in self.references if use.reads and not use.loops)
+        return sum(layout_of(load.type).size for load in loads if isinstance(load.type, Scalar))
 
     def rereads_rows(self) -> bool:
         """Whether neighbours along the slow axis read some of the same elements, as in a stencil."""

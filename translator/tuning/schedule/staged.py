@@ -187,21 +187,24 @@ def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequenc
         times.append(_not_below(time, cost.chain / search.plain_cycles))
     for number, candidate in enumerate(candidates):
         cost, schedule = search.costs[candidate.schedule], candidate.schedule
+        is_line = len(candidate.space.axes) == 1
         gains_little = 2 * cost.cycles(target, cost.resident) > search.plain_cycles * math.prod(schedule.extents)
         for nest in nests[1:]:
             for rounds in nest.loops:
-                least = 3 if is_window(nest, rounds) else 8
+                least = 3 if is_window(nest, rounds) else 16 if is_line and not rounds.outer else 8
                 # A strip that is half empty costs as much to fill as a whole one.
                 least = max(least, schedule.strip // 2) if gains_little and not rounds.outer else least
                 candidate.thresholds += terms.threshold(least, rounds.count.as_term()) if rounds.count.atoms else []
-        if len(candidate.space.axes) == 1:
+        if is_line:
             # A line of points shares little, which does not make up for idle multiprocessors.
             candidate.thresholds += terms.threshold(plan.Multiprocessors(), candidate.blocks)
-        # Where a loop has become an axis, the plain kernel has too few threads to be a rival.
-        has_more_threads = len(candidate.space.thread_axes) < len(candidate.space.axes)
+        if len(nests) == 1:
+            # Rows that are much shorter than a tile lie close together, so turning them round gains nothing.
+            for at, extent in zip(schedule.order, schedule.extents, strict=True):
+                candidate.thresholds += terms.threshold(min(extent // 2, 12), candidate.space.axes[at].count)
         share = terms.quotient(points_of(candidate.space), plan.Multiprocessors())
-        plain = [] if has_more_threads else [_not_below(share, search.plain_cost.chain / search.plain_cycles)]
-        for rival in (*times[number + 1 :], *plain):
+        plain = _not_below(share, search.plain_cost.chain / search.plain_cycles)
+        for rival in (*times[number + 1 :], plain):
             candidate.thresholds += terms.threshold(times[number], rival)
 
 

@@ -20,7 +20,7 @@ from translator.ir.layout import layout_of
 from translator.ir.walk import walk
 from translator.tuning import builders
 from translator.tuning.model.code import instructions
-from translator.tuning.model.fold_shapes import own_terms, ranges_follow_on, walks_rows
+from translator.tuning.model.fold_shapes import own_terms, ranges_follow_on, row_pitches, walks_rows
 from translator.tuning.model.folds import Fold, find_folds
 from translator.tuning.model.references import References
 from translator.tuning.model.space import Space
@@ -61,10 +61,16 @@ def team_candidates(
     teams = _Teams(space, symbolic, folds, replace(start, kind=Kind.TEAM), longest, target)
     if tries_everything:
         return teams.joined(tries_everything) + teams.of_every_shape()
-    if is_shared or not any(walks_rows(symbolic, fold, space.axes[start.order[0]].variable) for fold in folds):
+    first = space.axes[start.order[0]].variable
+    if is_shared or not any(walks_rows(symbolic, fold, first) for fold in folds):
         return teams.for_few_points(is_shared)
     joined = teams.joined(tries_everything)
-    return [*joined, teams.for_long_rows()] if joined else teams.for_rows()
+    found = [*joined, teams.for_long_rows()] if joined else teams.for_rows()
+    # Rows that start close together overlap, and the plain kernel finds them in the cache.
+    if pitches := [pitch for fold in folds for pitch in row_pitches(symbolic, fold, first)]:
+        for candidate in found:
+            candidate.thresholds += terms.threshold(_shortest_row(symbolic, folds), reduce(terms.maximum, pitches))
+    return found
 
 
 class _Teams:
@@ -76,8 +82,8 @@ class _Teams:
         self._space, self._symbolic, self._folds, self._start, self._longest = space, symbolic, folds, start, longest
         self._first, self._points = space.axes[start.order[0]], points_of(space)
         self._ordered = [fold for fold in folds if fold.serial]
-        room = (_TERM_BYTES - schedule_table_bytes(start, target)) // (len(self._ordered) or 1)
-        self._area = min(_area(symbolic, fold, room) for fold in folds)
+        self._room = _TERM_BYTES - schedule_table_bytes(start, target)
+        self._area = min(_area(symbolic, fold, self._room // (len(self._ordered) or 1)) for fold in folds)
 
     def _team(
         self,
@@ -106,7 +112,7 @@ class _Teams:
             ranges_follow_on(self._symbolic, fold, self._first.variable) for fold in apart
         ):
             return []
-        area = min(_area(self._symbolic, fold, _TERM_BYTES // len(apart)) for fold in apart)
+        area = min(_area(self._symbolic, fold, self._room // len(apart)) for fold in apart)
         shapes = product((64, 128, 256), (2 * area, area)) if tries_everything else [(256, 2 * area)]
         is_short = self._rounds_from(6) + terms.threshold(self._longest, 200)
         is_many = terms.threshold(for_each_multiprocessor(512), self._points)
@@ -167,9 +173,10 @@ class _Teams:
         is_enough += self._rounds_from(max(_shortest_row(symbolic, self._folds), 0 if is_common else 48))
         occasion = "the loops are not very short"
         if not self._ordered:
-            is_few = self._rounds_from(self._area // 2) + self._points_up_to(16)
+            is_few = self._rounds_from(self._area // 2)
+            is_few += self._points_up_to(16) if any(fold.gathering for fold in self._folds) else []
             return [
-                self._team("team_single", (1, self._area), "a few loops are very long", is_few),
+                self._team("team_single", (1, self._area), "the loops are very long", is_few),
                 long,
                 self._team("team_short", (WARP_SIZE, max(self._area // 64, 8)), occasion, is_enough),
             ]

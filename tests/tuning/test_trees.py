@@ -1,0 +1,76 @@
+"""Trees in shared memory, which a warp may keep in registers. Every variant is forced, and must give the plain bits."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from tests.tuning.forcing import Forced, PlannedReference, translate_forced
+from translator.ir.validate import validate
+from translator.run.backends.cpu.backend import CpuBackend
+from translator.run.loading import backend_factory
+from translator.tuning import Preferences
+
+THREADS = 128
+START = """float[] s = t.AllocateShared<float>("s", 128); long[] at = t.AllocateShared<long>("at", 128);
+    int id = t.threadIdx.x, i = t.blockIdx.x * t.blockDim.x + id;
+    s[id] = i < a.Length ? a[i] * a[i] : 0; at[id] = i; t.SyncThreads();"""
+HALVING = "for (int d = t.blockDim.x / 2; d > 0; d >>= 1)"
+DOUBLING = "for (int d = 1; d < 128; d *= 2)"
+FIRST = "if (id == 0) o[i] = s[0] + at[id];"
+LEAST = "{ s[id] = s[id + d]; at[id] = at[id + d]; }"
+
+BY_SHUFFLES = [
+    f"{HALVING} {{ if (id < d) s[id] += s[id + d]; t.SyncThreads(); }} {FIRST}",
+    f"{DOUBLING} {{ if (id % (2 * d) == 0) s[id] = s[id + d] + s[id]; t.SyncThreads(); }} {FIRST}",
+    f"{DOUBLING} {{ if ((id & 2 * d - 1) == 0 && s[id + d] < s[id]) {LEAST} t.SyncThreads(); }} o[i] = s[id] + at[id];",
+    f"{HALVING} {{ int next = d + id; if (i + d < a.Length && d > id) s[id] -= s[next]; t.SyncThreads(); }} {FIRST}",
+    " ".join(f"if (id < {d}) s[id] += s[id + {d}]; t.SyncThreads();" for d in (64, 32, 16, 8, 4, 2, 1)) + FIRST,
+]
+IN_SHARED_MEMORY = [
+    f"{HALVING} {{ if (id < d) s[id] += s[id + d]; t.SyncThreads(); }} o[i] = s[0];",
+    f"{HALVING} {{ if (id < d) s[id] += s[2 * d - 1 - id]; t.SyncThreads(); }} {FIRST}",
+    f"{HALVING} {{ if (id >= d && id < 2 * d) s[id - d] += s[id]; t.SyncThreads(); }} {FIRST}",
+    f"{HALVING} {{ if (id > 0 && id < d) s[id] += s[id + d]; t.SyncThreads(); }} o[i] = s[id];",
+    f"{DOUBLING} {{ int k = 2 * d * id; if (k < 128) s[k] += s[k + d]; t.SyncThreads(); }} {FIRST}",
+    f"for (int d = 48; d > 2; d /= 2) {{ if (id < d) s[id] += s[id + d]; t.SyncThreads(); }} {FIRST}",
+    f"for (int d = a.Length % 64; d > 0; d /= 2) {{ if (id < d) s[id] += s[id + d]; t.SyncThreads(); }} {FIRST}",
+]
+BODIES = BY_SHUFFLES + IN_SHARED_MEMORY
+SOURCE = "using Cudafy; class K {{ {} }}".format(
+    "".join(
+        f"[Cudafy] static void K{number}(GThread t, float[] a, float[] o, int which) {{ {START} {body} }}\n"
+        for number, body in enumerate(BODIES)
+    )
+)
+
+
+@pytest.fixture(scope="module")
+def translation(source_file):
+    translation = translate_forced(source_file(SOURCE), lambda _: Preferences(), for_each_name=1)
+    validate(translation.module)
+    return translation
+
+
+def check(forced, blocks):
+    a = np.random.default_rng(1).standard_normal(blocks * THREADS - 29).astype("f4")
+    for number, body in enumerate(BODIES):
+        comments = ""
+        for variant, wrong in forced.differences(f"K{number}", (blocks, THREADS), {"a": a, "o": np.zeros(1024, "f4")}):
+            assert not wrong, f"{variant.name}\n{body}"
+            comments += " ".join(variant.comment.split())
+        assert "each warp" in comments, body
+        assert ("the tree over s" in comments) == (body in BY_SHUFFLES), body
+
+
+def test_compiled_variants_equal_plain(translation, compiled_backend):
+    check(
+        Forced(
+            translation, backend_factory("gpu") if compiled_backend == "gpu" else partial(CpuBackend, sanitize=True)
+        ),
+        7,
+    )
+
+
+def test_variants_have_no_race_or_bad_index(translation):
+    check(Forced(translation, PlannedReference), 2)
