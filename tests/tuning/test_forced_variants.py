@@ -19,7 +19,7 @@ from translator.run.loading import backend_factory
 from translator.tuning import Preferences
 
 OTHER_SEEDS = os.environ.get("CS2CU_SEEDS")
-SEEDS = range(*map(int, OTHER_SEEDS.split(":"))) if OTHER_SEEDS else (0, 9, 10, 13, 14, 15, 19, 25)
+SEEDS = range(*map(int, OTHER_SEEDS.split(":"))) if OTHER_SEEDS else (0, 10, 13, 14, 15, 19, 25, 49)
 """The usual ones reach every kind of variant between them."""
 KERNELS = [random_kernel(seed) for seed in SEEDS]
 SMALL_SIZES = [(37, 21, RADIUS), (5, 3, 0)]

@@ -25,7 +25,7 @@ from translator.tuning.rewrite.results import Rewritten
 from translator.tuning.rewrite.same_launch import restricted, unrolled
 from translator.tuning.schedule.candidates import candidates, why_no_candidate
 from translator.tuning.schedule.merged import merged_candidates
-from translator.tuning.schedule.schedule import Candidate, Kind
+from translator.tuning.schedule.schedule import Candidate, Kind, capped_product, for_each_multiprocessor
 from translator.tuning.schedule.target import Target
 from translator.tuning.sizes import Size, described, small_sizes, with_sizes
 from translator.tuning.subject import Subject
@@ -123,10 +123,13 @@ def _add_specialised_plain(
     )
     assert fixed.kernel.body
     values = described(report.kernel, sizes)
+    # A short launch would mostly wait for the longer code to be loaded.
+    threads = capped_product([reduce(terms.multiply, plan.CALLERS_BLOCK), *plan.CALLERS_GRID])
+    is_large = terms.threshold(for_each_multiprocessor(1024), threads)
     result = replace(
         plain,
         body=fixed.kernel.body.statements,
-        conditions=[*equalities, *plain.conditions],
+        conditions=[*equalities, *plain.conditions, *is_large],
         changes=[*plain.changes, "its small sizes are constants"],
         occasions=[*plain.occasions, *values],
     )
@@ -149,16 +152,18 @@ def _with_specialised(
     report: Report, assumed: Sequence[plan.Condition], target: Target, sizes: Mapping[Size, int], tries_everything: bool
 ) -> list[Candidate]:
     assert report.subject
-    general = _candidates(report, report.subject, assumed, target, tries_everything)
     if not sizes:
-        return general
+        return _candidates(report, report.subject, assumed, target, tries_everything)
     subject, equalities = with_sizes(report.subject, sizes)
     fixed = _candidates(Report(report.kernel), subject, [*equalities, *assumed], target, tries_everything)
     for candidate in fixed:
         candidate.name += "_fixed"
         candidate.sizes = described(report.kernel, sizes)
-    # The search with the true sizes knows better, also where it finds that nothing pays.
-    return fixed + general if tries_everything else fixed
+    if tries_everything:
+        return fixed + _candidates(report, report.subject, assumed, target, tries_everything)
+    # The search with the true sizes knows better than the general one, also where it finds that nothing pays.
+    report.small_sizes = small_sizes(find_views(report.subject, assumed).finest)
+    return fixed
 
 
 def _candidates(
@@ -178,7 +183,7 @@ def _candidates(
         except Inapplicable as other:
             report.skipped.append(f"{_KIND_NAMES[Kind.MERGED]}, because {other}")
             return []
-    report.small_sizes = small_sizes(views.rounds or views.split or views.plain)
+    report.small_sizes = small_sizes(views.finest)
     found = candidates(views, target, tries_everything)
     if not found:
         report.skipped.append(f"threads are not merged or rearranged, because {why_no_candidate(views.plain)}")

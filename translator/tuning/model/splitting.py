@@ -21,8 +21,8 @@ from translator.tuning.model.space import Space, peel
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.model.writing import code_of
 
-_NARROWEST = 8
-"""Division by a smaller constant picks channels or bits, not rows."""
+_NARROWEST = 5
+"""Division by a smaller constant picks channels, not rows."""
 _MOST_STEPS = 24
 
 

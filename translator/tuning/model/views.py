@@ -30,6 +30,10 @@ class Views(NamedTuple):
     rounds: Space | None
     """With those, and an axis for each outer loop whose rounds are independent."""
 
+    @property
+    def finest(self) -> Space:
+        return self.rounds or self.split or self.plain
+
 
 def find_views(subject: Subject, assumed: Sequence[plan.Condition]) -> Views:
     """The subject is right under the `assumed` conditions. Raises Inapplicable if its threads are not independent."""

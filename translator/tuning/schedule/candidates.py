@@ -96,12 +96,12 @@ def _without_long_loops(
     )
     packed = [each for each in pointwise if each.schedule.is_packed]
     others = [each for each in pointwise if not each.schedule.is_packed]
-    if loaded >= _WIDE_STENCIL and any(len(nest.loops) > 1 for nest in nests):
+    is_window = any(len(nest.loops) > 1 for nest in nests)
+    if is_window and loaded >= _WIDE_STENCIL:
         return staged + (others if staged else pointwise)
     is_turned = profile.slow is not None and bool(profile.along(profile.slow))
     if is_turned and any(load.size > 4 for load in nests[0].loads):
         return staged + packed + others  # A thread can turn only small elements round in its registers.
-    is_window = any(len(nest.loops) > 1 for nest in nests) or loaded >= _WIDE_STENCIL
     return packed + (staged if is_turned or is_window else []) + others
 
 

@@ -101,6 +101,13 @@ def _neighbours(schedule: Schedule) -> Iterator[Schedule]:
     changed += [replace(schedule, run=run, tile=(max(run, schedule.tile[0]), *schedule.tile[1:])) for run in (1, 2, 4)]
     changed += [replace(schedule, threads=sizes) for sizes in _resized(schedule.threads)]
     changed += [replace(schedule, tile=sizes, run=min(schedule.run, sizes[0])) for sizes in _resized(schedule.tile)]
+    # The same block of points, with a thread's longer side along the lanes.
+    for sizes in _resized(schedule.tile):
+        threads = tuple(extent // size for extent, size in zip(schedule.extents, sizes, strict=True))
+        if sizes[0] > schedule.tile[0]:
+            changed.append(replace(schedule, tile=sizes, threads=threads, run=min(sizes[0], 4)))
+    # With more axes there are more indices and guards, which need registers too.
+    most_slots = 128 if len(schedule.order) <= 2 else 64
     for each in changed:
         is_block = 64 <= math.prod(each.threads) <= 256 and each.threads[0] >= 8
         if (
@@ -108,7 +115,7 @@ def _neighbours(schedule: Schedule) -> Iterator[Schedule]:
             and each.tile[0] % each.run == 0
             and 1 <= each.strip <= 128
             and max(each.tile) <= 16
-            and math.prod(each.tile) <= 128
+            and math.prod(each.tile) <= most_slots
         ):
             yield each
 

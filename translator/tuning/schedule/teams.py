@@ -163,6 +163,16 @@ class _Teams:
         is_long = self._rounds_from(max(strip * 3 // 4, 48))
         return self._team("team", (max(area // strip, 1), strip), "the loops are long", is_long)
 
+    def _for_single_rows(self) -> Candidate:
+        occasion = "the loops are very long"
+        if len(self._folds) > 1:
+            # The row is still in the L1 cache for the later loops.
+            strip = min(self._area, 4 * _THREADS)
+            return self._team("team_single", (1, strip), occasion, self._rounds_from(strip), threads=_THREADS // 2)
+        # One owner takes long to put a whole block's parts together.
+        is_few = self._points_up_to(16) if self._folds[0].gathering else []
+        return self._team("team_single", (1, self._area), occasion, self._rounds_from(self._area // 2), is_few)
+
     def for_rows(self) -> list[Candidate]:
         """Where each point walks along a row of its own."""
         symbolic, long = self._symbolic, self.for_long_rows()
@@ -173,10 +183,8 @@ class _Teams:
         is_enough += self._rounds_from(max(_shortest_row(symbolic, self._folds), 0 if is_common else 48))
         occasion = "the loops are not very short"
         if not self._ordered:
-            is_few = self._rounds_from(self._area // 2)
-            is_few += self._points_up_to(16) if any(fold.gathering for fold in self._folds) else []
             return [
-                self._team("team_single", (1, self._area), "the loops are very long", is_few),
+                self._for_single_rows(),
                 long,
                 self._team("team_short", (WARP_SIZE, max(self._area // 64, 8)), occasion, is_enough),
             ]
