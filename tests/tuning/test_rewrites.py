@@ -24,9 +24,11 @@ HELPERS = """
 """
 ID = "int i = t.get_global_id(0);"
 STRIDES = "for (int i = t.get_global_id(0); i < n; i += t.get_global_size(0))"
+ALONE = "for (int i = 0; i < n; i++) b[i] += a[i] * i;"
 PACKED = "moved 16 bytes at a time"
 
 APPLIED = {
+    ALONE: "run side by side",
     f"{ID} Scale(a, b, i, n);": PACKED,
     f"{ID} if (i < n) Twice(ref b[i]); t.SyncThreadsCount(true);": PACKED,
     f"{ID} if (i < n) b[i] = Row(m, i, 64);": "shares out the rounds over k",
@@ -102,7 +104,9 @@ def test_each_spelling_gives_the_plain_result(translate_source, load_source, com
     modules = [load_source(text, compiled_backend, optimize=False), LoadedModule(translation, lambda _: backend)]
     for number, body in enumerate(APPLIED):
         n, launch = count - 3, (count // 64, 64)
-        if "blockIdx.x; if" in body:
+        if body == ALONE:
+            launch = 1, 1
+        elif "blockIdx.x; if" in body:
             launch = count, 1
         elif "int j" in body:
             n = int(count**0.5) // 4 * 4 + 32
@@ -191,3 +195,12 @@ def test_tiles_that_are_filled_under_one_guard_are_still_shared(translate_source
         }
         b[(y + v) * n + x + u] = sum;"""
     assert "does the work of 8 x 8" in said(translate_source(source(body), optimize=True), "N0530")
+
+
+def test_a_team_whose_parts_outgrow_shared_memory_is_left_out(translate_source):
+    counters = [f"n{number}" for number in range(26)]
+    counting = " ".join(f"if (m[i, k] > {number}) {name}++;" for number, name in enumerate(counters))
+    body = f"""{ID} long {" = 0, ".join(counters)} = 0;
+        for (int k = 0; k < n; k++) {{ {counting} }} b[i] = {" ^ ".join(counters)};"""
+    translation = translate_source(source(body), optimize=True)
+    assert "too much shared memory" in said(translation, "N0531") and "_team" not in translation.cuda

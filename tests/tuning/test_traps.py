@@ -55,6 +55,10 @@ GATHERED = [
         {ALONG} for (int k = 0; k < 3; k++)
             if (keys[y, x] + k % 2 > top) {{ top = keys[y, x] + k % 2; at = x * 3 + k; }}
         d[y] = at;""",
+    f"""{ROW} int n = 0; float top = 0;
+        {DOWN} {{ float v = a[k, y]; if (v > 0.5f) {{ n++; v = 0.5f; }} if (v > top) top = v; }}
+        c[y] = top + n;""",
+    f"{ROW} int n = 0, top = 0; {DOWN} {{ n += keys[k, y]; top = Math.Max(top, keys[k, y] * k); }} d[y] = n + top;",
     f"{ROW} int n = 0; if (a[y, 0] > 0) for (int x = y; x < w; x += 2) n += keys[y, x]; d[y] = n;",
 ]
 NOT_GATHERED = [
@@ -121,6 +125,14 @@ REACHED = {
     f"{ROW} {ALONG} {{ float s = 0; for (int k = y; k < h; k++) s += {PRODUCT}; o[y, x] = s; }}": "staged",
     f"{ROW} {ALONG} {DOWN} if (x - k - 3 >= 0) o[y, x] += {PRODUCT};": "staged",
     f"{ROW} {ALONG} {{ int n = 0; {DOWN} n += Math.Abs(keys[k, x] - keys[y, k % w]); o[y, x] = n; }}": "staged",
+    f"""{ROW} float s = 0;
+        for (int x = 0; x < w % 50; x++) {{ int k = keys[y, x] - 1; if (k < 0) break; s += a[y, x] * c[k]; }}
+        o[y, 0] = s;""": "staged",
+    f"""{ROW} float s = 0; long k = y * w + keys[y, 0], stop = k + keys[y, 1] * 2 - 1;
+        while (k < stop) {{ float v = c[k++]; s += v * v; }} o[y, 0] = s;""": "team",
+    f"{ROW} float s = 0; for (uint k = (uint)keys[y, 0]; k <= keys[y, 1] * 3; k++) s += c[k]; o[y, 0] = s;": "team",
+    f"{ROW} long at = y; int n = 0; for (int x = 0; x < w; x++, at += h) n += (int)c[at]; d[y] = n;": "team",
+    f"{ROW} {ALONG} {{ if (x > y) {{ o[y, x] = 1; continue; }} {DOWN} o[y, x] += {PRODUCT}; }}": "rounds",
     f"{ROW} ref float cell = ref c[y]; cell *= a[0, y];": "tiled",
     """float[] s = t.AllocateShared<float>("s", 32); int id = t.threadIdx.x, first = t.blockIdx.x * w; float sum = 0;
         for (int p = first, q = 0; p <= first + w - 4; p += 4, q += 2)
@@ -132,6 +144,8 @@ REACHED = {
         t.atomicAdd(ref d[0], n);""": "team",
 }
 LOOKALIKES = [
+    f"{ROW} float s = 0; for (long k = keys[y, 0] + (1L << 32); k < 9; k++) s += c[k]; o[y, 0] = s;",
+    f"{ROW} int k = 0; while (k < w - 1) {{ float v = a[y, k++]; o[y, k] = v; }}",
     f"{ROW} int x = y; for (; x < w / 30; x++) o[y, x] = 1; for (x = x + 1; x < w / 20; x++) o[y, x] = 2; c[y] = x;",
     f"{ROW} float s = 0; for (int k = 0; k < 1 << 30; k++) {{ if (y + k >= h) break; s += a[y + k, 0]; }} c[y] = s;",
     f"{ROW} int at = 0; for (int j = 0; j < 3; j++) for (int x = w; x < h; x++) at++; c[y] = at;",

@@ -19,15 +19,23 @@ HALVING = "for (int d = t.blockDim.x / 2; d > 0; d >>= 1)"
 DOUBLING = "for (int d = 1; d < 128; d *= 2)"
 FIRST = "if (id == 0) o[i] = s[0] + at[id];"
 LEAST = "{ s[id] = s[id + d]; at[id] = at[id + d]; }"
+# It returns from inside a loop, and so stays a call.
+PEER = """static float Peer(GThread t, float v)
+    { for (int k = 0; k < 3; k++) if (k == 1) return Cudafy.WarpShuffleFunctions.WarpFuncs.ShuffleXor(t, v, 1);
+      return 0; }"""
 
 BY_SHUFFLES = [
     f"{HALVING} {{ if (id < d) s[id] += s[id + d]; t.SyncThreads(); }} {FIRST}",
     f"{DOUBLING} {{ if (id % (2 * d) == 0) s[id] = s[id + d] + s[id]; t.SyncThreads(); }} {FIRST}",
     f"{DOUBLING} {{ if ((id & 2 * d - 1) == 0 && s[id + d] < s[id]) {LEAST} t.SyncThreads(); }} o[i] = s[id] + at[id];",
     f"{HALVING} {{ int next = d + id; if (i + d < a.Length && d > id) s[id] -= s[next]; t.SyncThreads(); }} {FIRST}",
+    f"""for (int j = id + t.blockIdx.x; j <= a.Length - 9; j += 128) s[id] += a[j]; t.SyncThreads();
+        {HALVING} {{ if (id < d) s[id] += s[id + d]; t.SyncThreads(); }} {FIRST}""",
+    f"{DOUBLING} {{ if (id % (2 * d) == 0) s[id] += s[id + d]; t.SyncThreads(); }} o[i] = Peer(t, s[id]);",
     " ".join(f"if (id < {d}) s[id] += s[id + {d}]; t.SyncThreads();" for d in (64, 32, 16, 8, 4, 2, 1)) + FIRST,
 ]
 IN_SHARED_MEMORY = [
+    f"{HALVING} {{ if (id < d) for (int k = 0; k < 2; k++) s[id] += s[id + d]; t.SyncThreads(); }} {FIRST}",
     f"{HALVING} {{ if (id < d) s[id] += s[id + d]; t.SyncThreads(); }} o[i] = s[0];",
     f"{HALVING} {{ if (id < d) s[id] += s[2 * d - 1 - id]; t.SyncThreads(); }} {FIRST}",
     f"{HALVING} {{ if (id >= d && id < 2 * d) s[id - d] += s[id]; t.SyncThreads(); }} {FIRST}",
@@ -37,17 +45,18 @@ IN_SHARED_MEMORY = [
     f"for (int d = a.Length % 64; d > 0; d /= 2) {{ if (id < d) s[id] += s[id + d]; t.SyncThreads(); }} {FIRST}",
 ]
 BODIES = BY_SHUFFLES + IN_SHARED_MEMORY
-SOURCE = "using Cudafy; class K {{ {} }}".format(
-    "".join(
-        f"[Cudafy] static void K{number}(GThread t, float[] a, float[] o, int which) {{ {START} {body} }}\n"
-        for number, body in enumerate(BODIES)
-    )
-)
+
+
+def source_of(bodies):
+    head = "[Cudafy] static void K{}(GThread t, float[] a, float[] o, int which)"
+    kernels = [f"{head.format(number)} {{ {body} }}\n" for number, body in enumerate(bodies)]
+    return f"using Cudafy; class K {{ {PEER} {''.join(kernels)} }}"
 
 
 @pytest.fixture(scope="module")
 def translation(source_file):
-    translation = translate_forced(source_file(SOURCE), lambda _: Preferences(), for_each_name=1)
+    source = source_of([f"{START} {body}" for body in BODIES])
+    translation = translate_forced(source_file(source), lambda _: Preferences(), for_each_name=1)
     validate(translation.module)
     return translation
 
@@ -61,6 +70,19 @@ def check(forced, blocks):
             comments += " ".join(variant.comment.split())
         assert "each warp" in comments, body
         assert ("the tree over s" in comments) == (body in BY_SHUFFLES), body
+
+
+def test_a_square_block_becomes_a_warp(source_file):
+    body = """float[] s = t.AllocateShared<float>("s", 256);
+        int id = t.threadIdx.y * 16 + t.threadIdx.x, i = t.blockIdx.x;
+        s[id] = a[(i * 16 + t.threadIdx.x) * t.blockDim.y + t.threadIdx.y]; t.SyncThreads();
+        for (int d = 128; d > 0; d /= 2) { if (id < d) s[id] += s[id + d]; t.SyncThreads(); }
+        if (id == 0) o[i] = s[0];"""
+    source = source_of([body])
+    forced = Forced(translate_forced(source_file(source), lambda _: Preferences(), for_each_name=1), PlannedReference)
+    arguments = {"a": np.random.default_rng(2).standard_normal(512).astype("f4"), "o": np.zeros(2, "f4")}
+    results = {variant.name: wrong for variant, wrong in forced.differences("K0", (2, (16, 16)), arguments)}
+    assert results["K0_warps"] == []
 
 
 def test_compiled_variants_equal_plain(translation, compiled_backend):

@@ -68,8 +68,8 @@ class _Ranking:
 
     def put_first(self, winners: Sequence[Winner]) -> list[Diagnostic]:
         # Nothing was timed at the sizes that a running program asks for, so those variants stay ahead.
-        ranked = [entry for entry in self._usual if is_specialised(entry.variant, self._wanted.sizes)]
-        usual = [entry for entry in self._usual if not is_specialised(entry.variant, self._wanted.sizes)]
+        ranked = [entry for entry in self._usual if self._is_shaped_for_sizes(entry)]
+        usual = [entry for entry in self._usual if not self._is_shaped_for_sizes(entry)]
         plain_won: list[Holds] = []
         for winner in sorted(winners, key=lambda each: (sum(each.elements.values()), each.threads), reverse=True):
             floors = self._floors(winner)
@@ -89,6 +89,10 @@ class _Ranking:
         report.applied = [entry.changes for entry in ranked]
         name = self._kernel.name
         return [stale(self._kernel, f"{name} no longer has the variant {label!r}") for label in self._missing]
+
+    def _is_shaped_for_sizes(self, entry: _Entry) -> bool:
+        """The plain kernel with constant sizes is only a last resort."""
+        return is_specialised(entry.variant, self._wanted.sizes) and not entry.label.startswith("restrict")
 
     def _candidate(self, label: str, sizes: Sizes) -> _Entry | None:
         if label in self._wanted.rejected:

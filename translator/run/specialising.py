@@ -1,7 +1,7 @@
 """Builds variants for the small sizes, such as a radius or a dimension, that a running program turns out to use.
 
-Each set of values gets a translation and a back end of its own. Its plan tests the values, and goes on to the general
-variants, so sending a launch to the wrong back end could cost time but never change a result.
+Each set of values gets a translation and a back end of its own. Its plan tests the values, and ends in the plain
+kernel, so sending a launch to the wrong back end could cost time but never change a result.
 """
 
 from __future__ import annotations
@@ -120,7 +120,7 @@ class SpecialisingBackend(Backend):
                         backend = built[values]
                     elif self._repays_build(built, values, grid, block):
                         return False
-                except (AttributeError, LookupError, TypeError):
+                except (AttributeError, LookupError, TypeError, ValueError):
                     pass  # The shortcut declines these arguments too, unless they only lack a `shape`.
             start = shortcuts.get(backend) or shortcuts.setdefault(backend, backend.shortcut(kernel, is_written))
             has_run = start is not None and start(grid, block, arguments, shared_bytes)

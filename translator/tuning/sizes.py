@@ -49,7 +49,10 @@ def small_sizes(space: Space) -> list[Size]:
     found = [atom for atom in found if atom not in lengths]
     if len(space.axes) > 2 and any(len(nest.loops) > 1 for nest in nests):
         found += [atom for nest in nests for atom in _leaves(nest.loops[0].count.as_term())] + lengths
-    return [atom for atom in dict.fromkeys(found) if isinstance(atom, Size)][:_MOST_SIZES]
+    kernel = space.subject.kernel
+    changing = changing_variables(kernel.body) if kernel.body else set()
+    sizes = [atom for atom in dict.fromkeys(found) if isinstance(atom, Size)]
+    return [size for size in sizes if kernel.parameters[size.parameter] not in changing][:_MOST_SIZES]
 
 
 def _window_steps(index: Polynomial, axes: Sequence[Variable], nest: Nest) -> list[Atom]:

@@ -101,7 +101,7 @@ def tune_kernel(kernel: Function, target: Target, preferences: Preferences) -> R
     last_resort = restricted(subject, arrays)
     # With more constants, the compiler unrolls whole nests, which outgrow the instruction cache.
     if 0 < len(preferences.sizes) <= 2:
-        _add_specialised_plain(report, subject, last_resort, dict(preferences.sizes), arrays)
+        _add_specialised_plain(report, subject, last_resort, preferences, arrays)
     # Where a loop's rounds run side by side, the launches that get here are too small to gain by unrolling.
     if report.subject and not any(axis.was_loop and axis.launched for each in found for axis in each.space.axes):
         # Helpers are written out only if the loop is in one.
@@ -115,9 +115,10 @@ def tune_kernel(kernel: Function, target: Target, preferences: Preferences) -> R
 
 
 def _add_specialised_plain(
-    report: Report, subject: Subject, plain: Rewritten, sizes: Mapping[Size, int], arrays: Separation
+    report: Report, subject: Subject, plain: Rewritten, preferences: Preferences, arrays: Separation
 ) -> None:
     """With constant sizes, the compiler can unroll its loops and keep what they load in registers."""
+    sizes = dict(preferences.sizes)
     fixed, equalities = with_sizes(
         replace(subject, kernel=replace(subject.kernel, body=builders.block(plain.body))), sizes
     )
@@ -125,7 +126,7 @@ def _add_specialised_plain(
     values = described(report.kernel, sizes)
     # A short launch would mostly wait for the longer code to be loaded.
     threads = capped_product([reduce(terms.multiply, plan.CALLERS_BLOCK), *plan.CALLERS_GRID])
-    is_large = terms.threshold(for_each_multiprocessor(1024), threads)
+    is_large = [] if preferences.tries_everything else terms.threshold(for_each_multiprocessor(1024), threads)
     result = replace(
         plain,
         body=fixed.kernel.body.statements,
@@ -140,15 +141,15 @@ def _preferred(
     report: Report, assumed: Sequence[plan.Condition], target: Target, preferences: Preferences
 ) -> list[Candidate]:
     """The usual candidates, after the winner if there is one."""
-    usual = _with_specialised(report, assumed, target, dict(preferences.sizes), preferences.tries_everything)
+    usual = _general_or_fixed(report, assumed, target, dict(preferences.sizes), preferences.tries_everything)
     if not preferences.winner or preferences.tries_everything:
         return usual
-    everything = _with_specialised(replace(report, skipped=[]), assumed, target, dict(preferences.sizes), True)
+    everything = _general_or_fixed(replace(report, skipped=[]), assumed, target, dict(preferences.sizes), True)
     winners = [replace(each, thresholds=[], occasion="") for each in everything if each.label == preferences.winner]
     return winners[:1] + [each for each in usual if each.label != preferences.winner]
 
 
-def _with_specialised(
+def _general_or_fixed(
     report: Report, assumed: Sequence[plan.Condition], target: Target, sizes: Mapping[Size, int], tries_everything: bool
 ) -> list[Candidate]:
     assert report.subject
@@ -161,7 +162,7 @@ def _with_specialised(
         candidate.sizes = described(report.kernel, sizes)
     if tries_everything:
         return fixed + _candidates(report, report.subject, assumed, target, tries_everything)
-    # The search with the true sizes knows better than the general one, also where it finds that nothing pays.
+    # The search with the true sizes knows better than the general one, which would only lengthen the build.
     report.small_sizes = small_sizes(find_views(report.subject, assumed).finest)
     return fixed
 

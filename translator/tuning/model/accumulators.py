@@ -127,7 +127,7 @@ def _lies_inside(symbolic: Symbolic, use: Reference) -> bool:
     needs: list[plan.Condition] = []
     for axis, index in enumerate(use.indices or ()):
         low, high = symbolic.extreme(index, False, needs), symbolic.extreme(index, True, needs)
-        if low is None or high is None or use.channels > 1:
+        if low is None or high is None or use.channels > 1 or low.offset < 0:
             return False
         length = plan.ArrayExtent(symbolic.parameters[use.array], axis)
         needs += terms.at_most(0, low.as_term()) + terms.at_most((high + 1).as_term(), length)

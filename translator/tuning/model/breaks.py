@@ -88,7 +88,7 @@ def _keeps_failing(loop: CountedLoop, margin: Polynomial) -> bool:
 
 
 def _with_few_idle_rounds(symbolic: Symbolic, loop: CountedLoop, margin: Polynomial) -> list[plan.Condition] | None:
-    """The test must fail only for the first or the last points. A limit far beyond the data stands for "no limit"."""
+    """The point that goes on longest must run nearly all rounds. A limit far beyond the data stands for "no limit"."""
     span, start = symbolic.span(loop), symbolic.of(loop.start)
     if span is None or span.unknowns or start is None:
         return None

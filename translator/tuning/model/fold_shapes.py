@@ -9,6 +9,7 @@ from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir import plan
 from translator.ir.fold import constant_value
+from translator.ir.nodes import Op
 from translator.ir.query import is_remark
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32
@@ -73,12 +74,8 @@ def own_terms(symbolic: Symbolic, fold: Fold) -> list[Variable]:
 
 def ranges_follow_on(symbolic: Symbolic, fold: Fold, axis: Variable) -> bool:
     """Whether the loop runs from `starts[point]` to `starts[point + 1]`, and its terms can be speculated."""
-    loop, ends = fold.loop, []
-    for end in (loop.start, loop.bound):
-        while isinstance(end, ir.Name) and end.variable in symbolic.definitions:
-            end = symbolic.definitions[end.variable]
-        ends.append(end)
-    match ends:
+    loop = fold.loop
+    match [_loaded_end(symbolic, end) for end in (loop.start, loop.bound)]:
         case [ir.Element(_, first, (low,)), ir.Element(_, second, (high,))] if first == second:
             here, next_one = symbolic.peek(low), symbolic.peek(high)
             follows = here is not None and next_one == here + 1 and here.coefficient(axis).constant == 1
@@ -90,6 +87,16 @@ def ranges_follow_on(symbolic: Symbolic, fold: Fold, axis: Variable) -> bool:
             has_terms = bool(fold.serial) and bool(speculated_terms(symbolic, fold, builders.value(loop.counter), []))
             return follows and is_plain and has_terms and not fold.results
     return False
+
+
+def _loaded_end(symbolic: Symbolic, end: ir.Expr) -> ir.Expr:
+    """What it mostly is, give or take a constant. A joined loop is right for any ranges, so a guess will do."""
+    match end:
+        case ir.Name(_, variable) if variable in symbolic.definitions:
+            return _loaded_end(symbolic, symbolic.definitions[variable])
+        case ir.Convert(_, inner) | ir.Select(_, _, inner) | ir.Binary(_, Op.ADD | Op.SUBTRACT, inner, ir.Literal()):
+            return _loaded_end(symbolic, inner)
+    return end
 
 
 def speculated_terms(

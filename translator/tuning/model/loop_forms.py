@@ -12,12 +12,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from translator.analysis.intervals import MIRRORED
-from translator.analysis.loops import counted_loop, jumps_out, stepped_counter
+from translator.analysis.loops import jumps_out, stepped_counter
 from translator.analysis.operands import changing_variables, uses_in
 from translator.analysis.polynomial import Polynomial
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.query import without_widening
 from translator.ir.symbols import Variable
@@ -33,7 +32,7 @@ FEW_IDLE_ROUNDS = 64
 """How far a rewritten loop may run on beyond the data."""
 
 
-class _Head(NamedTuple):
+class Head(NamedTuple):
     """`for (counter = start; counter op bound; counter += step * direction)`, where the step may wrap."""
 
     counter: Variable
@@ -44,7 +43,7 @@ class _Head(NamedTuple):
     direction: int
 
 
-def _head_of(loop: ir.Node) -> _Head | None:
+def head_of(loop: ir.Node) -> Head | None:
     match loop:
         case ir.For((ir.Declare(counter, ir.Expr() as start),), ir.Binary(_, op, left, right), (update,), body):
             if op in MIRRORED and without_widening(right) == builders.value(counter):
@@ -56,7 +55,7 @@ def _head_of(loop: ir.Node) -> _Head | None:
             endings = (Op.LESS, Op.LESS_EQUAL) if direction > 0 else (Op.GREATER, Op.GREATER_EQUAL)
             is_steady = counter not in changing_variables(body) and not (uses_in(right) + uses_in(step))[counter]
             if op in endings and is_steady:
-                return _Head(counter, start, right, op is endings[1], step, direction)
+                return Head(counter, start, right, op is endings[1], step, direction)
     return None
 
 
@@ -65,7 +64,7 @@ def with_checked_steps(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> list[ir.S
 
     def visit(node: ir.Node) -> ir.Node:
         new = map_children(node, visit)
-        head = _head_of(node)
+        head = head_of(node)
         if not head or head.direction < 0 or head.counter.type not in (INT32, INT64) or not isinstance(new, ir.For):
             return new
         if stepped_counter(new.steps[0]) or symbolic.peek(head.bound) is None or symbolic.peek(head.step) is None:
@@ -75,7 +74,7 @@ def with_checked_steps(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> list[ir.S
     return list(map_children(builders.block(body), visit).statements)
 
 
-def _cannot_wrap(symbolic: Symbolic, head: _Head) -> bool:
+def _cannot_wrap(symbolic: Symbolic, head: Head) -> bool:
     bound, step = symbolic.of(head.bound), symbolic.term(head.step)
     if bound is None or step is None or not isinstance(head.counter.type, Scalar):
         return False
@@ -89,7 +88,7 @@ def _cannot_wrap(symbolic: Symbolic, head: _Head) -> bool:
 def with_common_rounds(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> list[ir.Stmt]:
     def visit(node: ir.Node) -> ir.Node:
         new = map_children(node, visit)
-        head = _head_of(node)
+        head = head_of(node)
         if not head or not isinstance(new, ir.For) or jumps_out(new.body):
             return new
         return _counting_rounds(symbolic, head, new) or new
@@ -98,7 +97,7 @@ def with_common_rounds(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> list[ir.S
     return list(without_running_indices(map_children(builders.block(body), visit), through_nests=True).statements)
 
 
-def _counting_rounds(symbolic: Symbolic, head: _Head, loop: ir.For) -> ir.For | None:
+def _counting_rounds(symbolic: Symbolic, head: Head, loop: ir.For) -> ir.For | None:
     step = symbolic.peek(head.step)
     if step is None or (step.constant or 0) < 1:
         return None
@@ -133,35 +132,6 @@ def _counting_rounds(symbolic: Symbolic, head: _Head, loop: ir.For) -> ir.For | 
     statements = rewrite(loop.body, lambda node: distance if node == so_far else node).statements
     body = [ir.Declare(head.counter, place), *builders.guarded(tests, statements)]
     return replace(builders.loop(round, 0, code_of(rounds, kernel), 1, body, loop.unroll), span=loop.span)
-
-
-def with_longest_rounds(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> list[ir.Stmt]:
-    """Runs a loop over a triangle as far as any point does, with a guard for the rounds that are not the point's."""
-
-    def visit(node: ir.Node) -> ir.Node:
-        new, loop = map_children(node, visit), counted_loop(node)
-        if not loop or not isinstance(new, ir.For) or constant_value(loop.step) != 1:
-            return new
-        start, bound = symbolic.peek(loop.start), symbolic.peek(loop.bound)
-        if start is None or bound is None or not (moving := {*start.unknowns, *bound.unknowns}):
-            return new
-        is_slanted = all(
-            abs(end.coefficient(atom).constant or 2) == 1 for end in (start, bound) for atom in end.unknowns
-        )
-        needs: list[plan.Condition] = []
-        first, last = symbolic.extreme(start, False, needs), symbolic.extreme(bound, True, needs)
-        if not is_slanted or not moving <= symbolic.axes or first is None or last is None:
-            return new
-        last += int(loop.is_inclusive)
-        symbolic.of(loop.start), symbolic.of(loop.bound)
-        symbolic.conditions += needs + terms.at_most(0, first.as_term()) + terms.at_most(last.as_term(), MOST_POINTS)
-        assert new.condition
-        has_begun = build.binary(Op.GREATER_EQUAL, builders.value(loop.counter), loop.start)
-        tests = [test for test, end in ((has_begun, start), (new.condition, bound)) if end.unknowns]
-        ends = [code_of(end, symbolic.subject.kernel, loop.counter.type) for end in (first, last)]
-        return builders.loop(loop.counter, ends[0], ends[1], 1, builders.guarded(tests, new.body.statements))
-
-    return list(map_children(builders.block(body), visit).statements)
 
 
 def _operands(symbolic: Symbolic, expression: ir.Expr, builtin: str | None) -> list[ir.Expr]:

@@ -21,7 +21,7 @@ from translator.ir.layout import layout_of
 from translator.ir.query import is_integer
 from translator.ir.symbols import Variable
 from translator.ir.types import holds_references
-from translator.ir.walk import children
+from translator.ir.walk import children, walk
 from translator.tuning import builders
 from translator.tuning.model.code import allocated_bytes, instructions, is_index_declaration, is_local_array
 from translator.tuning.model.speculation import is_boundary_test, speculated, trend
@@ -143,9 +143,10 @@ class _Finder:
         self.nests[0].other_accesses += [outside] * (len(own.loads) + len(own.other_accesses))
 
     def _usual_arm(self, choice: ir.If) -> ir.Block | None:
-        if is_boundary_test(self._symbolic, choice.condition):
-            return choice.then
-        return choice.otherwise if is_boundary_test(self._symbolic, builders.opposite(choice.condition)) else None
+        """If the test and its opposite could both be for a boundary, as along a diagonal, it is the longer arm."""
+        tests = ((choice.condition, choice.then), (builders.opposite(choice.condition), choice.otherwise))
+        arms = [arm for test, arm in tests if arm and is_boundary_test(self._symbolic, test)]
+        return max(arms, key=lambda arm: sum(1 for _ in walk(arm)), default=None)
 
     def _rounds_of(self, node: ir.Node, outer: Rounds | None) -> Rounds | None:
         loop = counted_loop(node)

@@ -32,6 +32,7 @@ from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.dead_code import without_dead_code
 from translator.tuning.model.breaks import without_edge_breaks
+from translator.tuning.model.index_counters import with_index_counters
 from translator.tuning.model.loop_forms import with_checked_steps, with_common_rounds, without_wrapped_indices
 from translator.tuning.model.positions import Axis, with_axes
 from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
@@ -122,8 +123,6 @@ def _suits(totals: Totals, space: Space) -> bool:
 def _space_of(subject: Subject, body: list[ir.Stmt], had_barriers: bool) -> Space:
     positioned = with_axes(subject, body)
     space = Space(subject, positioned.axes, positioned.body, positioned.conditions, had_barriers)
-    if not space.axes:
-        raise Inapplicable("it does not use the thread's position")
     space.rewrite(with_checked_steps)
     peel(space, may_carry=False)
     if loops := [axis.variable.name for axis in space.axes if axis.was_loop]:
@@ -132,6 +131,7 @@ def _space_of(subject: Subject, body: list[ir.Stmt], had_barriers: bool) -> Spac
         space.conditions += terms.at_most(axis.count, MOST_POINTS)
     for step in (without_edge_breaks, with_checked_steps, with_common_rounds, without_wrapped_indices):
         space.rewrite(step)
+    space.rewrite(with_index_counters)
     return space
 
 

@@ -15,13 +15,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias, cast
 
-from translator.analysis.loops import jumps_out
+from translator.analysis.loops import Loop, jumps_out
 from translator.analysis.operands import changing_variables, has_effect, referenced_places, uses_in, written_place
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.device import WARP_SIZE
 from translator.ir.query import conjuncts
+from translator.ir.reach import Reach
 from translator.ir.symbols import Variable
 from translator.ir.types import FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, ArrayType, Scalar
 from translator.ir.walk import map_children, walk
@@ -31,6 +32,8 @@ from translator.tuning.model.symbolic import Symbolic
 
 _SHUFFLED_TYPES = (INT32, UINT32, INT64, UINT64, FLOAT32, FLOAT64)
 _MOST_LEVELS = 12
+_DEEPEST_INDEX = 4
+"""In variables that are defined by one another. Written out, a hash would double in size with each."""
 
 _Level: TypeAlias = Mapping[Variable, ir.Expr]
 """The value of the tree's counter. It is empty outside the tree."""
@@ -78,18 +81,20 @@ def find_trees(
     # Warp operations, and arrays that stay in shared memory, need neighbouring threads in neighbouring lanes.
     if len(spread.arrays) < len(shared) or threads < 4 * WARP_SIZE:
         return spread
-    if any(has_effect(node, Effect.WARP) for node in symbolic.nodes):
+    callees = Reach([node.function for node in symbolic.nodes if isinstance(node, ir.Call)]).functions
+    called = [node for function in callees for node in symbolic.subject.accesses.nodes[function]]
+    if any(has_effect(node, Effect.WARP) for node in symbolic.nodes + called):
         return spread
     # A tree that starts with neighbours has its first levels within a lane this way.
     together = _Finder(symbolic, thread, threads, Layout(4)).trees(body, shared)
     return together if together.arrays == spread.arrays and together.shuffles < spread.shuffles else spread
 
 
-def written_out(symbolic: Symbolic, expression: ir.Node) -> ir.Expr:
+def written_out(symbolic: Symbolic, expression: ir.Node, depth: int = _DEEPEST_INDEX) -> ir.Expr:
     """The expression with the definitions of its variables in their places, as far as those cannot have changed."""
-    if isinstance(expression, ir.Name) and expression.variable in symbolic.definitions:
-        return written_out(symbolic, symbolic.definitions[expression.variable])
-    return cast(ir.Expr, map_children(expression, lambda part: written_out(symbolic, part)))
+    if isinstance(expression, ir.Name) and expression.variable in symbolic.definitions and depth:
+        return written_out(symbolic, symbolic.definitions[expression.variable], depth - 1)
+    return cast(ir.Expr, map_children(expression, lambda part: written_out(symbolic, part, depth)))
 
 
 class _Finder:
@@ -129,7 +134,9 @@ class _Finder:
         if all(thread == other for each in known for thread, other in each.items()):
             return 0
         is_read = not any(written_place(node) is element for node in walk(exchange.statement))
-        if not is_read or not exchange.tests or not all(map(self._can_shuffle, known)):
+        # A loop would be run for all slots in step, apart from the shuffles of each.
+        has_loop = any(isinstance(node, Loop) for node in walk(exchange.statement))
+        if not is_read or has_loop or not exchange.tests or not all(map(self._can_shuffle, known)):
             return None
         exchange.partners.append(element)
         firsts = [other for each in known for thread, other in each.items() if layout.lane_of(thread) == 0]

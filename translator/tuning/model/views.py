@@ -39,6 +39,8 @@ def find_views(subject: Subject, assumed: Sequence[plan.Condition]) -> Views:
     """The subject is right under the `assumed` conditions. Raises Inapplicable if its threads are not independent."""
     flat = find_space(subject)
     flat.conditions[:0] = assumed
+    if not flat.axes:
+        return _of_one_thread(flat)
     split = None
     with suppress(Inapplicable):
         if found := with_split_axes(flat):
@@ -54,3 +56,10 @@ def find_views(subject: Subject, assumed: Sequence[plan.Condition]) -> Views:
     # Atomics in a loop usually go to a short row of a table, which a team handles better than a second axis.
     rounds = None if has_atomics(plain.body) else with_loops_as_axes(split or plain)
     return Views(plain, split, rounds and with_accumulators(rounds))
+
+
+def _of_one_thread(flat: Space) -> Views:
+    rounds = None if has_atomics(flat.body) else with_loops_as_axes(flat)
+    if not rounds:
+        raise Inapplicable("it does not use the thread's position, and has no loop whose rounds are independent")
+    return Views(with_accumulators(rounds), None, None)

@@ -13,7 +13,7 @@ from translator.ir import nodes as ir
 from translator.ir.query import last_real
 from translator.tuning import builders
 
-Exit = type[ir.Return] | type[ir.Continue]
+Exit = type[ir.Return] | type[ir.Continue] | type[ir.Break]
 
 
 def without_exits(

@@ -65,7 +65,7 @@ class _Shaper:
         outer, self._loop = self._loop, node
         new = map_children(node, self.visit)
         self._loop = outer
-        shaped = _as_for(new) if isinstance(new, ir.While) else new
+        shaped = _as_for(new, self._aliased) if isinstance(new, ir.While) else new
         return self._owning_counter(shaped) if isinstance(shaped, ir.For) else shaped
 
     def _owning_counter(self, loop: ir.For) -> ir.Stmt:
@@ -124,8 +124,8 @@ def _restarted_counter(node: ir.Node) -> Variable | None:
     return None
 
 
-def _as_for(loop: ir.While) -> ir.While | ir.For:
-    statements = loop.body.statements
+def _as_for(loop: ir.While, aliased: set[Variable]) -> ir.While | ir.For:
+    statements = _with_step_last(loop, aliased)
     at = last_real(statements)
     last = statements[at] if at >= 0 else None
     if not isinstance(last, ir.Evaluate) or not _counter_of(last.expression) or jumps_out(loop.body):
@@ -134,6 +134,18 @@ def _as_for(loop: ir.While) -> ir.While | ir.For:
     if any(isinstance(node, ir.Name) and node.variable in inner for node in walk(last)):
         return loop
     return ir.For((), loop.condition, (last.expression,), builders.block(statements[:at]), span=loop.span)
+
+
+def _with_step_last(loop: ir.While, aliased: set[Variable]) -> list[ir.Stmt]:
+    """`x = a[k++]; sum += x;` steps early, but nothing after it can tell."""
+    statements = list(loop.body.statements)
+    for at, statement in enumerate(statements):
+        stepped = any_step(statement.expression) if isinstance(statement, ir.Evaluate) else None
+        if stepped and uses_in(loop.condition)[stepped[0]] and constant_value(stepped[1]) is not None:
+            rest = builders.block(statements[at + 1 :])
+            if not uses_in(rest)[stepped[0]] and stepped[0] not in aliased:
+                return [*statements[:at], *rest.statements, statement]
+    return statements
 
 
 def _counter_of(update: ir.Expr) -> Variable | None:

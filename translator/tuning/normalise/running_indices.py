@@ -27,6 +27,7 @@ from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.query import last_real
 from translator.ir.symbols import Variable
+from translator.ir.types import INT64
 from translator.ir.walk import children, rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
@@ -100,7 +101,9 @@ def _closed(
         if not (stepped := stepping(last.expression)):
             break
         index, step = stepped.old.variable, stepped.amount
-        is_own = index in candidates - inner and index.type is loop.counter.type and not uses_in(loop.bound)[index]
+        is_own = (
+            index in candidates - inner and index.type in (loop.counter.type, INT64) and not uses_in(loop.bound)[index]
+        )
         if not is_own or not _is_steady(step, changing | inner) or not (index in finished or is_measurable):
             break
         rounds = builders.arithmetic(Op.SUBTRACT, loop.counter, loop.start)
@@ -129,7 +132,8 @@ def _with_steps_last(body: Sequence[ir.Stmt], indices: set[Variable], changing: 
 def _after(stepped: Stepping, rounds: ir.Expr) -> ir.Expr:
     """The index after so many steps. If they may wrap, this wraps to the same value."""
     wraps = stepped.operation.wraps
-    distance = builders.folded(build.binary(Op.MULTIPLY, rounds, stepped.amount, wraps=wraps))
+    count = build.convert(rounds, stepped.amount.type)
+    distance = builders.folded(build.binary(Op.MULTIPLY, count, stepped.amount, wraps=wraps))
     op = Op.ADD if stepped.sign > 0 else Op.SUBTRACT
     return builders.folded(build.binary(op, builders.value(stepped.old.variable), distance, wraps=wraps))
 

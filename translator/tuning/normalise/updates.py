@@ -34,9 +34,9 @@ def updates_of(subject: Subject, body: ir.Block, total: Variable) -> list[Update
     """The statements that combine the total with a value that does not depend on it, and do nothing else."""
     found = []
     for node in walk(body):
-        update = _update_in(node, build.name(total))
-        if update and not uses_in(update[1])[total] and subject.is_pure(update[1]):
-            found.append(Update(node, update[0]))
+        match _update_in(node, build.name(total)):
+            case (operation, operand) if not uses_in(operand)[total] and subject.is_pure(operand):
+                found.append(Update(node, operation))
     return found
 
 

@@ -14,13 +14,14 @@ from functools import reduce
 from translator.analysis.restrict import Inapplicable
 from translator.ir import nodes as ir
 from translator.ir import plan, terms
+from translator.ir.device import MAX_SHARED_BYTES
 from translator.ir.nodes import Register
 from translator.ir.types import INT32
 from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.dead_code import without_dead_code
-from translator.tuning.model.code import has_barrier
+from translator.tuning.model.code import allocated_bytes, has_barrier
 from translator.tuning.model.space import Space
 from translator.tuning.rewrite.atomics import combine_atomics
 from translator.tuning.rewrite.merged import merged
@@ -65,12 +66,20 @@ def apply(space: Space, schedule: Schedule, target: Target) -> Rewritten | str:
     result.body = _with_callers_launch(result, result.body)
     if stages:
         _wrap_in_stages(result, stages, target)
+    if _shared_bytes(result.body) > MAX_SHARED_BYTES:
+        return "a block would need too much shared memory"
     if schedule.kind in (Kind.STAGED, Kind.TEAM):
         result.body = _with_named_thread(result.body, result.block[0])
     result.body = without_dead_code(
         space.subject, builders.flattened(copy_of(builders.block(result.body), {}).statements)
     )
     return result
+
+
+def _shared_bytes(statements: Sequence[ir.Stmt]) -> int:
+    """Each array is taken to start at a multiple of 16 bytes."""
+    stores = [node for node in walk(builders.block(statements)) if isinstance(node, ir.Allocate)]
+    return sum(-(-allocated_bytes(store) // 16) * 16 for store in stores if store.space is ir.Space.SHARED)
 
 
 def _with_named_thread(statements: Sequence[ir.Stmt], threads: plan.Term) -> list[ir.Stmt]:

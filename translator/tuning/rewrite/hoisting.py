@@ -34,6 +34,8 @@ class Hoister:
             loop = counted_loop(statement)
             if loop and has_barrier(statement):
                 result += self._pipelined(loop)
+            elif loop and not self._merged_axes & self._symbolic.depends_on(replace(loop.loop, body=ir.Block(()))):
+                result.append(replace(loop.loop, body=builders.block(self.block(loop.loop.body.statements))))
             elif isinstance(statement, Loop):
                 result.append(statement)
             elif isinstance(statement, ir.If) and (

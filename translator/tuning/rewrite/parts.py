@@ -20,6 +20,7 @@ from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, Scalar
+from translator.ir.walk import walk
 from translator.tuning import builders
 from translator.tuning.model.code import changed_by
 from translator.tuning.model.gathering import Contest, Gathering
@@ -42,10 +43,16 @@ class Parts:
             for name in (*gathering.variables, *self._winners.values())
         }
 
-    def counts_repeats(self, statement: ir.Stmt) -> bool:
-        """Whether this statement of the gathered code would change a part if it ran twice for one round."""
-        sums = [name for name, updates in self._gathering.totals.items() if updates[0].operation in ("add", "xor")]
-        return any(self._parts[name] in changed_by(statement) for name in sums)
+    def sums_among(self, statements: Sequence[ir.Stmt]) -> list[ir.Stmt] | None:
+        """The statements of the gathered code that must not run twice for one round.
+
+        None if one of them cannot be skipped alone, because it also sets a variable for later statements.
+        """
+        totals = self._gathering.totals
+        sums = {self._parts[name] for name in totals if totals[name][0].operation in ("add", "xor")}
+        found = [statement for statement in statements if sums & changed_by(statement)]
+        inner = {node.variable for node in walk(builders.block(found)) if isinstance(node, ir.Declare)}
+        return found if changed_by(builders.block(found)) <= {*self._parts.values(), *inner} else None
 
     def declarations(self) -> list[ir.Stmt]:
         starts = {name: _neutral(name, updates[0].operation) for name, updates in self._gathering.totals.items()}

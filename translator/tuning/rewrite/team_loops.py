@@ -115,17 +115,17 @@ class _Writer:
         crew, fold, done = self._crew, self._fold, builders.value(self._done)
         own = [part for part in fold.parallel if not any(part is each for each in self._common_terms)]
         own = self._parts.gathered(own) if self._parts else self._with_all_terms(own)
-        parts = {crew.points: Passes(self._symbolic, own, self._cells(crew.points).count)}
+        passes = {crew.points: Passes(self._symbolic, own, self._cells(crew.points).count)}
         if self._common_terms:
-            parts[0] = Passes(self._symbolic, [*fold.indices, *self._common_terms], self._cells(0).count)
+            passes[0] = Passes(self._symbolic, [*fold.indices, *self._common_terms], self._cells(0).count)
 
         def fetches(at: ir.Expr) -> list[ir.Stmt]:
             return [
-                self._for_cells(points, part.cell, at, part.fetch) for points, part in parts.items() if part.registers
+                self._for_cells(points, each.cell, at, each.fetch) for points, each in passes.items() if each.registers
             ]
 
-        registers = [declaration for part in parts.values() for declaration in part.registers]
-        work = [self._for_cells(points, part.cell, done, part.work) for points, part in parts.items()]
+        registers = [declaration for each in passes.values() for declaration in each.registers]
+        work = [self._for_cells(points, each.cell, done, each.work) for points, each in passes.items()]
         if not fold.serial:
             loop = self._over_strips(crew.by_workers([*registers, *fetches(done), *work]))
             if not self._parts:
@@ -212,18 +212,13 @@ class _Writer:
         is_real += (
             [builders.less(builders.plus(crew.first, point), crew.count)] if points > 1 and self._is_common else []
         )
-        stores = [part for part in statements if self._symbolic.subject.written.intersection(used_names(part))]
-        # Along a row that is gathered, a test costs less than the address of a repeated cell.
-        may_repeat = self._is_common and not self._reads_written and not (self._parts and self._is_along_rounds)
-        if may_repeat and all(map(self._only_stores, stores)):
-            # A cell beyond an end may as well repeat the last one. Then only its stores and its sums need a test.
-            stores += [part for part in statements if self._parts and self._parts.counts_repeats(part)]
+        if (once := self._unrepeatable(statements)) is not None:
+            # A cell beyond an end may as well repeat the last one. Then only these statements need a test.
             round = builders.smaller(round, builders.plus(self._rounds, -1))
             last = builders.plus(builders.arithmetic(Op.SUBTRACT, crew.count, crew.first), -1)
             source = builders.smaller(point, last) if points > 1 else source
             statements = [
-                ir.If(builders.all_of(is_real), builders.block([part])) if part in stores else part
-                for part in statements
+                ir.If(builders.all_of(is_real), builders.block([part])) if part in once else part for part in statements
             ]
         else:
             tests += is_real
@@ -234,6 +229,18 @@ class _Writer:
         return for_cells(
             cell, self._cells(points).count, [ir.Declare(point, places[0]), ir.Declare(step, places[1]), *guarded]
         )
+
+    def _unrepeatable(self, statements: Sequence[ir.Stmt]) -> list[ir.Stmt] | None:
+        """The stores and sums, if the rest of a cell may run again for the same round."""
+        written = self._symbolic.subject.written
+        stores = [statement for statement in statements if written.intersection(used_names(statement))]
+        if not self._is_common or self._reads_written or not all(map(self._only_stores, stores)):
+            return None
+        if not self._parts:
+            return stores
+        # Along a row, a test costs less than the address of a repeated cell.
+        sums = None if self._is_along_rounds else self._parts.sums_among(statements)
+        return None if sums is None else stores + sums
 
     def _only_stores(self, statement: ir.Stmt) -> bool:
         """Whether it stores a value that it works out from the arrays that nothing writes."""

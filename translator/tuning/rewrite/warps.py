@@ -10,11 +10,13 @@ one of the caller's warps wherever warp operations need that. `shuffles.py` move
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import cast
 
+from translator.analysis.loops import counted_loop
 from translator.analysis.operands import uses_in
 from translator.analysis.polynomial import Polynomial
 from translator.analysis.restrict import Inapplicable
@@ -32,8 +34,9 @@ from translator.tuning.model.code import has_barrier, is_barrier
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.model.trees import find_trees
+from translator.tuning.model.writing import code_of
 from translator.tuning.normalise.for_loops import any_step
-from translator.tuning.rewrite.grid import Grid
+from translator.tuning.rewrite.grid import Grid, unflattened
 from translator.tuning.rewrite.hoisting import Hoister
 from translator.tuning.rewrite.results import Rewritten
 from translator.tuning.rewrite.shuffles import Shuffles
@@ -45,15 +48,18 @@ from translator.tuning.wording import listed
 
 
 def by_warps(space: Space, schedule: Schedule, target: Target) -> Rewritten:
-    grid, threads, warps = Grid(space, schedule), schedule.threads[0], schedule.tile[0]
+    grid, threads, warps = Grid(space, schedule), math.prod(schedule.threads), schedule.tile[0]
+    shape = [schedule.threads_along(number) for number in range(3)]
     thread, warp = builders.temporary("thread"), ir.Position(INT32, Register.THREAD_INDEX, 1)
     stores = {
         name: store
         for name, store in space.symbolic().definitions.items()
         if isinstance(store, ir.Allocate) and store.space is ir.Space.SHARED
     }
-    body = rewrite(builders.block(space.body), partial(_in_one_row, thread=thread, threads=threads))
+    body = rewrite(builders.block(space.body), partial(_in_one_row, thread=thread, shape=shape))
     limits = {thread: [Polynomial.of(threads)], **{axis.variable: axis.limits for axis in space.axes}}
+    strided = Symbolic(space.subject, body.statements, limits)
+    body = builders.block([_in_step(strided, statement, thread) for statement in body.statements])
     symbolic = Symbolic(space.subject, body.statements, limits)
     hoister = Hoister(symbolic, {thread})
     hoisted = hoister.block(body.statements)
@@ -87,10 +93,10 @@ def by_warps(space: Space, schedule: Schedule, target: Target) -> Rewritten:
 
     conditions = [
         condition
-        for size, wanted in zip(plan.CALLERS_BLOCK, (threads, 1, 1), strict=True)
+        for size, wanted in zip(plan.CALLERS_BLOCK, shape, strict=True)
         for condition in terms.equal(size, wanted)
     ]
-    conditions += [*symbolic.conditions, *grid.conditions, *hoister.needs, *wide.conditions]
+    conditions += [*strided.conditions, *symbolic.conditions, *grid.conditions, *hoister.needs, *wide.conditions]
     changes = ["each warp does the work of one of the caller's blocks"]
     if trees.arrays:
         changes.append(f"the tree over {listed([array.name for array in trees.arrays])} goes by shuffles")
@@ -104,7 +110,7 @@ def by_warps(space: Space, schedule: Schedule, target: Target) -> Rewritten:
         statements,
         conditions,
         changes,
-        [f"a block has {threads} threads"],
+        [f"a block has {' x '.join(map(str, schedule.threads))} threads"],
         grid.sizes,
         (WARP_SIZE, warps, 1),
         grid.extras,
@@ -113,17 +119,41 @@ def by_warps(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     return result
 
 
+def _in_step(symbolic: Symbolic, statement: ir.Stmt, thread: Variable) -> ir.Stmt:
+    """Lets the slots run `for (j = thread; j < n; j += threads)` together, so that their loads overlap."""
+    loop = counted_loop(statement)
+    if not loop or has_barrier(statement) or loop.counter.type is not INT32:
+        return statement
+    start, bound, step = (symbolic.of(part) for part in (loop.start, loop.bound, loop.step))
+    if start is None or bound is None or step is None or step.unknowns or start.coefficient(thread).constant != 1:
+        return statement
+    first = start.without([thread])
+    reaches = [first, bound + step + symbolic.limits[thread][-1]]
+    fits = [symbolic.fitting(value, INT32) for value in reaches]
+    if not set(first.unknowns + bound.unknowns) <= symbolic.axes - {thread} or None in fits:
+        return statement
+    symbolic.conditions += [need for part in fits for need in part or ()] + terms.at_most(1, step.as_term())
+    base, kernel = builders.temporary(f"{loop.counter.name}First"), symbolic.subject.kernel
+    assert loop.loop.condition
+    rounds = [
+        ir.Declare(loop.counter, builders.plus(base, thread)),
+        *builders.guarded([loop.loop.condition], loop.loop.body.statements),
+    ]
+    end = code_of(bound + int(loop.is_inclusive), kernel)
+    return builders.loop(base, code_of(first, kernel), end, code_of(step, kernel), rounds)
+
+
 def _known(extent: ir.Expr) -> int:
     return int(constant_value(extent) or 0)
 
 
-def _in_one_row(node: ir.Node, thread: Variable, threads: int) -> ir.Node:
-    """Reads the positions of a block that is one row of `threads`."""
+def _in_one_row(node: ir.Node, thread: Variable, shape: Sequence[int]) -> ir.Node:
+    """Reads the positions of a block of this shape from the number of the thread."""
     match node:
         case ir.Position(_, Register.THREAD_INDEX, axis):
-            return builders.value(0 if axis else thread)
+            return unflattened(builders.value(thread), shape)[axis]
         case ir.Position(_, Register.BLOCK_SIZE, axis):
-            return builders.value(1 if axis else threads)
+            return builders.value(shape[axis])
         case ir.For(unroll=None) if has_barrier(node) and not any(map(any_step, node.steps)):
             # A tree has few levels. Unrolled, its tests become constants for most slots.
             return replace(node, unroll=0)

@@ -14,8 +14,8 @@ from dataclasses import replace
 from translator.analysis.loops import Loop, counted_loop
 from translator.ir import nodes as ir
 from translator.tuning.model.atomics import sort_atomics
+from translator.tuning.model.idle_rounds import with_idle_rounds
 from translator.tuning.model.loop_axes import with_fused_axes
-from translator.tuning.model.loop_forms import with_longest_rounds
 from translator.tuning.model.nests import Load, Nest, find_nests
 from translator.tuning.model.references import References
 from translator.tuning.model.space import Space
@@ -75,8 +75,11 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
         # Fewer, longer axes leave fewer ragged tiles.
         whole, whole_profile = (fused, flat) if fused and not fused.long_rows else (space, profile)
         staged = staged_candidates(whole, replace(start, order=whole_profile.order_by_stores), target, tries_everything)
-    if Kind.STAGED in kinds and len(space.axes) > 1 and not all(nest.is_regular for nest in nests):
-        staged = _for_triangles(space, start, target, tries_everything)
+    # A team takes a line of points with loops of their own lengths as they are.
+    if Kind.STAGED in kinds and not all(nest.is_regular for nest in nests) and (len(space.axes) > 1 or not teams):
+        regular = with_idle_rounds(space)
+        order = Profile(regular, atomics.arrays).order_by_stores
+        staged = staged_candidates(regular, replace(start, order=order), target, tries_everything)
     if not has_loops:
         return _without_long_loops(profile, nests, staged, pointwise, tries_everything)
     return (teams + staged if len(space.axes) == 1 else staged + teams) + pointwise
@@ -103,16 +106,6 @@ def _without_long_loops(
     if is_turned and any(load.size > 4 for load in nests[0].loads):
         return staged + packed + others  # A thread can turn only small elements round in its registers.
     return packed + (staged if is_turned or is_window else []) + others
-
-
-def _for_triangles(original: Space, start: Schedule, target: Target, tries_everything: bool) -> list[Candidate]:
-    """Tiles for loops that end or start at the point's own place. They do twice the rounds, so they must gain more."""
-    space = original.copy()
-    space.rewrite(with_longest_rounds)
-    space.useful_share = 0.5
-    space.changes = [*space.changes, "all points run the longest point's rounds, and skip those that are not theirs"]
-    start = replace(start, order=Profile(space, start.atomics.arrays).order_by_stores)
-    return staged_candidates(space, start, target, tries_everything)
 
 
 def _shares_loads(space: Space, nests: Sequence[Nest]) -> bool:

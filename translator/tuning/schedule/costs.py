@@ -32,6 +32,8 @@ _MOST_FETCHED = 32
 _LINE = 128
 _SECTOR = 32
 """The bytes that one memory access fetches at least."""
+_GATHERS_MISSED = 0.125
+"""Elements that a table picks mostly lie near one another, as in a banded matrix, and are found in the L1 cache."""
 _COALESCED_PASSES = 1.3
 """A warp's neighbouring elements now and then straddle two lines."""
 _CYCLES_IN_A_CHAIN = 5.3
@@ -175,7 +177,8 @@ class _NestCost:
         footprint = tile or tiling.footprint(load)
         cells = footprint.cells * (self._strips if footprint.is_streamed else 1)
         piece = _piece_of(footprint)
-        cost.traffic += cells * load.size * (1 + _SECTOR / piece)
+        share = 1 if load.strides else _GATHERS_MISSED
+        cost.traffic += share * cells * load.size * (1 + _SECTOR / piece)
         reads = cost.warps * self._reads(load)
         if tile is None:
             cost.instructions += reads * (8 if self._is_staged else 2)

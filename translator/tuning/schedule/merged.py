@@ -18,7 +18,7 @@ from translator.ir.device import MAX_BLOCK_THREADS, MAX_SHARED_BYTES, WARP_SIZE
 from translator.ir.fold import constant_value
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
-from translator.ir.types import ArrayType
+from translator.ir.types import INT32, ArrayType
 from translator.tuning.model.atomics import Atomics, sort_atomics
 from translator.tuning.model.code import allocated_bytes, has_barrier, is_barrier, used_names
 from translator.tuning.model.space import Space
@@ -45,14 +45,18 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
         for axis in space.variables
         if any(axis not in variation.axes_of(name) for name in shared if variation.axes_of(name))
     ]
-    loops = [node for node in symbolic.nodes if isinstance(node, Loop) and not _only_fills_tile(symbolic, node)]
+    loops = [node for node in symbolic.nodes if isinstance(node, Loop) and not _is_brief(symbolic, node)]
     is_iterative = any(_reads_arrays(symbolic, loop) for loop in loops)
-    if is_iterative and not reused:
-        raise Inapplicable("it loops over its arrays, and neighbouring blocks fill no shared array alike")
     largest = max(
         (allocated_bytes(store) // layout_of(cast(ArrayType, store.type).element).size for store in shared.values()),
         default=0,
     )
+    waits_for_tiles = any(has_barrier(loop) and _reads_arrays(symbolic, loop) for loop in loops)
+    by_warps = [] if waits_for_tiles else _by_warps(space, symbolic, largest, atomics, tries_everything)
+    if is_iterative and not reused:
+        if not by_warps:
+            raise Inapplicable("it loops over its arrays, and neighbouring blocks fill no shared array alike")
+        return by_warps
     threads = (
         min(max(1 << max(largest, 1).bit_length() - 1, _USUAL_THREADS), MAX_BLOCK_THREADS)
         if is_iterative
@@ -88,7 +92,7 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
     if not tries_everything:
         smaller = [tile for tile in tiles[1:] if 4 * math.prod(tile.values()) <= math.prod(tiles[0].values())]
         tiles = tiles[:1] + (smaller[:1] if is_iterative else [])
-    candidates = [] if is_iterative else _by_warps(space, symbolic, largest, atomics, tries_everything)
+    candidates = by_warps
     for number, tile in enumerate(tiles):
         sizes = tuple(tile.get(axis, 1) for axis in space.variables)
         kept = Atomics(atomics.in_registers, atomics.in_tables if _leaves_room_for_tables(shared, tile) else ())
@@ -119,10 +123,20 @@ def _by_warps(
     for warps in (4, 2, 8) if tries_everything else (4,):
         if warps * sum(map(allocated_bytes, stores)) <= 32 << 10:
             order = tuple(range(len(space.axes)))
-            schedule = Schedule(Kind.WARP, order, (warps,), (elements,), atomics=Atomics(atomics.in_registers))
+            schedule = Schedule(
+                Kind.WARP, order, (warps,), _block_of(symbolic, elements), atomics=Atomics(atomics.in_registers)
+            )
             enough = terms.threshold(for_each_multiprocessor(WARP_SIZE), points_of(space))
             candidates.append(Candidate("warps", space, schedule, enough + terms.threshold(warps, space.axes[0].count)))
     return candidates
+
+
+def _block_of(symbolic: Symbolic, threads: int) -> tuple[int, ...]:
+    """The likely shape of the caller's block: a row, or else a square, or else rows of a warp."""
+    if ir.Position(INT32, ir.Register.THREAD_INDEX, 1) not in symbolic.nodes:
+        return (threads,)
+    width = math.isqrt(threads) if math.isqrt(threads) ** 2 == threads else WARP_SIZE
+    return width, threads // width
 
 
 def _leaves_room_for_tables(shared: Mapping[Variable, ir.Allocate], tile: Mapping[Variable, int]) -> bool:
@@ -130,12 +144,13 @@ def _leaves_room_for_tables(shared: Mapping[Variable, ir.Allocate], tile: Mappin
     return sum(map(allocated_bytes, shared.values())) * math.prod(tile.values()) <= 15 << 10
 
 
-def _only_fills_tile(symbolic: Symbolic, node: ir.Node) -> bool:
-    """Whether it is a loop of a few rounds, such as the one in which a block's threads load a tile and its halo."""
+def _is_brief(symbolic: Symbolic, node: ir.Node) -> bool:
+    """Whether it is a loop over no more than the block's own tile, such as the one that loads it."""
     loop = counted_loop(node)
     bound = symbolic.peek(loop.bound) if loop and not has_barrier(node) else None
-    is_small = bound is not None and all(isinstance(atom, plan.BlockSize) for atom in bound.atoms)
-    return loop is not None and is_small and constant_value(loop.step) != 1
+    if loop is None or bound is None or not all(isinstance(atom, plan.BlockSize) for atom in bound.atoms):
+        return False
+    return constant_value(loop.step) != 1 or bound.offset <= WARP_SIZE
 
 
 def _reads_arrays(symbolic: Symbolic, loop: ir.Node) -> bool:
