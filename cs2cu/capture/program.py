@@ -91,6 +91,9 @@ class _NoOtherModules:
     """numba-cuda's own finder would recurse without end in search of a module that we lack."""
 
     def find_spec(self, name: str, *_: object) -> None:
+        if name == "numba.cuda.vectorizers":
+            message = "@vectorize and @guvectorize for a GPU are not supported; write a kernel for the elements"
+            raise ModuleNotFoundError(message, name=name)
         if name.startswith("numba.cuda."):
             raise ModuleNotFoundError(f"cs2cu.cuda stands in for numba.cuda, and has no module '{name}'", name=name)
 

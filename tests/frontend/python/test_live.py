@@ -387,3 +387,13 @@ def test_an_array_with_no_axes_is_an_index_beside_one_that_is_written():
 
     result(pick, chosen := np.array(0.0), np.array(2))
     assert chosen == 2
+
+
+def test_foreign_code_is_refused_by_name():
+    foreign = type("ExternFunction", (), {"__module__": "numba.cuda.compiler"})()
+
+    def call(out):
+        out[0] = foreign(1)
+
+    with pytest.raises(cs2cu.TranslationError, match="'foreign' is declared as foreign code"):
+        result(call)

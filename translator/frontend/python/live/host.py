@@ -155,7 +155,7 @@ class LiveHost(Host):
             return value
         if hasattr(type(value), "copy_to_host") or getattr_static(value, "__cuda_array_interface__", None):
             return self._captured_array(value, use)
-        if callable(value) and not isinstance(value, type):
+        if (callable(value) and not isinstance(value, type)) or is_numba_object(value, "ExternFunction"):
             raise PythonCode.UNSUPPORTED.refusal(use, *_why_not_callable(value, name))
         if not (hasattr(value, "__dict__") or hasattr(value, "__slots__")):
             raise PythonCode.UNSUPPORTED.refusal(
