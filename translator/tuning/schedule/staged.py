@@ -179,8 +179,33 @@ def _for_nests(space: Space, nests: Sequence[Nest], start: Schedule, target: Tar
     candidates = [Candidate(name + suffix, space, schedule, []) for schedule, name in chosen.items()]
     if not tries_everything:
         _set_thresholds(candidates, search, nests, target)
+    if len(nests) == 1 and candidates and all(load.size <= 4 for load in nests[0].loads):
+        candidates[:0] = _for_unaligned_rows(candidates[-1], search)
     cycles = min((search.cycles(each, search.counts(_USUAL_LAUNCH)) for each in chosen), default=math.inf)
     return _Found(candidates, search.plain_cost.instructions / cycles)
+
+
+def _for_unaligned_rows(usual: Candidate, search: _Search) -> list[Candidate]:
+    """A transposition's stores then start and end within sectors, so they are better made in few, long pieces."""
+    others = usual.schedule.extents[1:]
+    turned = 1 + others.index(max(others)) if others else 0
+    schedule = replace(
+        usual.schedule,
+        tile=tuple(4 if at in (0, turned) else 1 for at in range(len(others) + 1)),
+        threads=tuple(WARP_SIZE if at == 0 else 8 if at == turned else 1 for at in range(len(others) + 1)),
+        run=1,
+    )
+    if (
+        not turned
+        or usual.schedule.extents[0] >= 4 * WARP_SIZE
+        or search.cycles(schedule, search.counts(1)) == math.inf
+    ):
+        return []
+    length = usual.space.axes[schedule.order[0]].count
+    thresholds = terms.threshold(3 * WARP_SIZE, length) + terms.threshold(
+        1, plan.Apply(plan.TermOp.REMAINDER, length, 8)
+    )
+    return [Candidate("staged_wide", usual.space, schedule, usual.thresholds + thresholds, "its rows are long and odd")]
 
 
 def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequence[Nest], target: Target) -> None:
