@@ -59,9 +59,13 @@ GATHERED = [
         {DOWN} {{ float v = a[k, y]; if (v > 0.5f) {{ n++; v = 0.5f; }} if (v > top) top = v; }}
         c[y] = top + n;""",
     f"{ROW} int n = 0, top = 0; {DOWN} {{ n += keys[k, y]; top = Math.Max(top, keys[k, y] * k); }} d[y] = n + top;",
+    f"""{ROW} float top = a[y, 0], rise = 0;
+        {ALONG} if (a[y, x] > top) {{ top = a[y, x]; rise = a[y, x] - a[y, x - 1]; }}
+        c[y] = rise;""",
     f"{ROW} int n = 0; if (a[y, 0] > 0) for (int x = y; x < w; x += 2) n += keys[y, x]; d[y] = n;",
 ]
 NOT_GATHERED = [
+    f"{ROW} int top = 0, q = 0; {ALONG} if (keys[y, x] > top) {{ top = keys[y, x]; q = 60 / keys[y, x]; }} d[y] = q;",
     f"{ROW} float top = 0; int rises = 0; {ALONG} if (a[y, x] > top) {{ top = a[y, x]; rises++; }} d[y] = rises;",
     f"{ROW} float top = 0, last = 0; {ALONG} if (a[y, x] > top) {{ last = top; top = a[y, x]; }} c[y] = last;",
     f"{ROW} float top = 0, low = 0; {ALONG} if (a[y, x] > top) top = a[y, x]; else low = a[y, x]; c[y] = low;",

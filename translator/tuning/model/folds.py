@@ -111,7 +111,7 @@ class _Splitter:
             self._serial |= found
 
     def gathering(self) -> Gathering | None:
-        return gathering_of(self._symbolic.subject, self.fold.loop.loop.body, self._carried)
+        return gathering_of(self._symbolic, self.fold.loop.loop.body, self._carried)
 
     def _is_parallel_array(self, array: Variable, shared_sums: Collection[Variable]) -> bool:
         uses = self._references.to(array)

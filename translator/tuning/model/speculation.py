@@ -46,6 +46,13 @@ def is_speculated(element: ir.Element) -> bool:
     return all(isinstance(index, ir.Intrinsic) and index.builtin.name == "within" for index in element.indices)
 
 
+def with_safe_abs(node: ir.Node) -> ir.Node:
+    """The most negative integer has no `abs`, and code that runs early may meet it where the source does not."""
+    if isinstance(node, ir.Intrinsic) and node.builtin.name == "abs" and node.builtin.fault:
+        return build.intrinsic("wrapping_abs", *node.arguments)
+    return node
+
+
 def is_read_only(symbolic: Symbolic, array: ir.Expr) -> bool:
     """Whether it is an array of the launch, or a table of constants, that the kernel never writes."""
     match array:

@@ -184,7 +184,7 @@ class Variation:
         step.is_harmless = (
             all(is_local_array(self._variables, use.array) for use in accesses)
             and (is_alike or not (accesses or has_loops))
-            and all(_cannot_fault(node, subject) for node in nodes)
+            and all(cannot_fault(node, subject) for node in nodes)
         )
         if guards := [construct for construct in step.around if construct.guard]:
             own = {node.variable for node in walk(guards[-1].statement) if isinstance(node, ir.Declare)}
@@ -223,7 +223,7 @@ def _differs_between_threads(node: ir.Node) -> bool:
     return is_shared or has_effect(node, Effect.ATOMIC, Effect.WARP)
 
 
-def _cannot_fault(node: ir.Node, subject: Subject) -> bool:
+def cannot_fault(node: ir.Node, subject: Subject) -> bool:
     """Whether this one node, which is no access to an array, ends and touches no memory, whatever its operands are."""
     match node:
         case ir.Binary(type, Op.DIVIDE | Op.REMAINDER, _, right) | ir.Update(type, _, Op.DIVIDE | Op.REMAINDER, right):
@@ -240,7 +240,7 @@ def _cannot_fault(node: ir.Node, subject: Subject) -> bool:
             return (
                 is_finite
                 and not risky
-                and all(_cannot_fault(part, subject) for part in nodes if not isinstance(part, ir.Call))
+                and all(cannot_fault(part, subject) for part in nodes if not isinstance(part, ir.Call))
             )
     return not isinstance(node, ir.Deref | ir.Assert | ir.Print | ir.Trap)
 

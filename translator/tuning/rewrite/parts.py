@@ -20,10 +20,12 @@ from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, Scalar
-from translator.ir.walk import walk
+from translator.ir.walk import map_children, walk
 from translator.tuning import builders
 from translator.tuning.model.code import changed_by
-from translator.tuning.model.gathering import Contest, Gathering
+from translator.tuning.model.gathering import Contest, Gathering, is_tested
+from translator.tuning.model.speculation import speculated, with_safe_abs
+from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.normalise.updates import ORDERINGS
 from translator.tuning.rewrite.crew import Crew
 
@@ -34,8 +36,8 @@ _NO_ROUND = -1
 class Parts:
     """`round` is the variable in which a cell has the number of its round."""
 
-    def __init__(self, gathering: Gathering, round: Variable) -> None:
-        self._gathering, self._round = gathering, round
+    def __init__(self, symbolic: Symbolic, gathering: Gathering, round: Variable) -> None:
+        self._symbolic, self._gathering, self._round = symbolic, gathering, round
         self._winners = {each.best: builders.temporary(f"{each.best.name}Round") for each in gathering.contests}
         """For each contest, the round that leads it. Of equally good values, it decides which came first."""
         self._parts = {
@@ -70,10 +72,20 @@ class Parts:
         }
         for contest in self._gathering.contests:
             note = build.assign(builders.value(self._winners[contest.best]), builders.value(self._round))
-            then = builders.block([*contest.statement.then.statements, note])
+            prizes = self._early(contest.statement.then, contest.statement.condition)
+            then = builders.block([*cast(ir.Block, prizes).statements, note])
             changes[id(contest.statement)] = replace(contest.statement, then=then)
         parts: dict[Variable, ir.Expr] = {name: builders.value(part) for name, part in self._parts.items()}
         return list(builders.substituted(builders.replaced(builders.block(statements), changes), parts).statements)
+
+    def _early(self, code: ir.Node, test: ir.Expr) -> ir.Node:
+        """Code that may run in a round in which the source's does not."""
+        if is_tested(code, test):
+            return code
+        if isinstance(code, ir.Element):
+            return cast(ir.Expr, speculated(self._symbolic, code, {}, self._symbolic.conditions))
+        new = map_children(code, lambda part: self._early(part, test))
+        return replace(new, wraps=True) if isinstance(new, ir.Binary | ir.Unary | ir.Convert) else with_safe_abs(new)
 
     def joined(self, crew: Crew, point: ir.Expr, lane: ir.Expr, is_active: Variable) -> list[ir.Stmt]:
         """The code after the loop. A worker has gathered for its `point`, as one `lane` of those that did."""

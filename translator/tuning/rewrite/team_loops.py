@@ -54,7 +54,7 @@ class _Writer:
         self._crew, self._fold, self._is_active = crew, fold, is_active
         self._symbolic, self._strip = crew.symbolic, crew.schedule.strip
         self._round = builders.temporary("round")
-        self._parts = Parts(fold.gathering, self._round) if fold.gathering else None
+        self._parts = Parts(crew.symbolic, fold.gathering, self._round) if fold.gathering else None
         self._is_along_rounds = crew.points == 1 or walks_rows(crew.symbolic, fold, crew.axis)
         self._done = builders.temporary(f"{fold.loop.counter.name}Done")
         self._inputs: dict[Variable, ir.Declare] = {}

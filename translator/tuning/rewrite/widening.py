@@ -31,6 +31,7 @@ from translator.ir.walk import N, map_children, rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.model.code import instructions, is_barrier, is_index_arithmetic
+from translator.tuning.model.speculation import with_safe_abs
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.model.variation import THREADS, Open, Step, Variation
 from translator.tuning.rewrite.slots import Registers, Slots, for_each
@@ -262,9 +263,7 @@ class _Widener:
                 return node
             if isinstance(node, ir.For):
                 return replace(map_children(node, visit), steps=node.steps)
-            new = map_children(node, visit)
-            if isinstance(new, ir.Intrinsic) and new.builtin.name == "abs" and new.builtin.fault:
-                return build.intrinsic("wrapping_abs", *new.arguments)
+            new = with_safe_abs(map_children(node, visit))
             if (
                 not isinstance(new, ir.Binary | ir.Unary | ir.Convert | ir.Update)
                 or new.wraps

@@ -11,11 +11,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from translator.analysis.loops import Loop, counted_loop
+from translator.analysis.loops import Loop, counted_loop, jumps_out
 from translator.ir import nodes as ir
 from translator.tuning.model.atomics import sort_atomics
 from translator.tuning.model.idle_rounds import with_idle_rounds
 from translator.tuning.model.loop_axes import with_fused_axes
+from translator.tuning.model.loop_forms import head_of
 from translator.tuning.model.nests import Load, Nest, find_nests
 from translator.tuning.model.references import References
 from translator.tuning.model.space import Space
@@ -130,7 +131,11 @@ def _is_streamed(space: Space, nest: Nest, load: Load) -> bool:
 def why_no_candidate(space: Space) -> str:
     profile = Profile(space, ())
     nodes = space.symbolic().nodes
-    if any(isinstance(node, Loop) and not counted_loop(node) for node in nodes):
+    uncounted = [node for node in nodes if isinstance(node, Loop) and not counted_loop(node)]
+    heads = [head_of(loop) for loop in uncounted if not jumps_out(loop.body)]
+    if any(head and head.direction < 0 for head in heads):
+        return "it has a loop that counts down between ends that the launch does not know"
+    if uncounted:
         return "it has a loop that can end early, or whose rounds cannot be counted as it starts"
     if any(isinstance(node, ir.Allocate) for node in nodes):
         return "each thread works in local arrays"
