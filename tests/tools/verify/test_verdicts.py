@@ -16,6 +16,7 @@ class K {{
     }}
 }}"""
 PLACE = "int i = t.blockIdx.x * t.blockDim.x + t.threadIdx.x; "
+PLANE = PLACE + "int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; if (i >= w || y >= h) return; "
 ROW = "int r = t.blockIdx.x; if (r >= y.Length) return; int c = 0; "
 AFFINE = "int[] x, int[,] w, int[] y"
 
@@ -67,6 +68,11 @@ def test_threads_that_end_before_a_barrier_get_one_verdict(inferred, body):
         (
             "int[] m, int[] o, int rows, int n",
             "int r = t.blockIdx.x; for (int c = t.threadIdx.x; c < n; c += t.blockDim.x) m[r * n + c] *= o[r];",
+        ),
+        ("int[,] o, int w, int h", PLANE + "o[y + 1, i + 1] = 1;"),
+        (
+            "int[] v, int[] o, int w, int h",
+            PLANE + "int c = (y + 1) * (w + 2) + i + 1; o[c] = v[c - w - 2] + v[c + 1];",
         ),
         ("int[] m, int n", "int r = t.blockIdx.x, c = t.threadIdx.x; if (c < n) m[r * n + c]++;"),
         (

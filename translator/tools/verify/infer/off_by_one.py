@@ -47,6 +47,15 @@ def has_extra_element(trace: Trace, extent: Origin) -> bool:
     return is_first or is_last
 
 
+def has_a_border(hints: Hints, extent: Origin) -> bool:
+    """Whether the array has ghost cells, as `a[y + 1, x + 1]` and `a[(y + 1) * (width + 2) + x + 1]` show."""
+    own = [each for each in hints.indexings if each.extent.path == extent.path]
+    indices = [hints.lengths.polynomial(each.value) for each in own]
+    if len({each.extent for each in own}) > 1:
+        return all(index.unknowns and index.offset > 0 for index in indices)
+    return any(stride.atoms and stride.offset > 1 for index in indices for stride in hints.lengths.strides(index))
+
+
 def holds_offsets(hints: Hints, trace: Trace, extent: Origin) -> bool:
     """Whether it is a table of where each piece starts, which has one more entry for where the last one ends."""
     starts = {used.start for _, used in used_indices(trace, extent)}
@@ -86,7 +95,8 @@ def suspects(hints: Hints, runs: list[Run]) -> Iterator[tuple[Origin, str]]:
             continue
         # A kernel may well leave out the first column of whole rows.
         has_whole_rows = all(_has_whole_rows(hints, indexing, run) for run in runs)
-        if not has_whole_rows and all(_skips_the_first(hints, indexing, run) for run in runs):
+        is_meant = has_whole_rows or has_a_border(hints, extent)
+        if not is_meant and all(_skips_the_first(hints, indexing, run) for run in runs):
             yield extent, f"it may be off by one, since it skips the first element of {extent.path}"
         elif all(_runs_over_a_row(hints, indexing, run) for run in runs):
             yield extent, f"it may be off by one, since it runs past the end of a row of {extent.path}"

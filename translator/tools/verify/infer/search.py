@@ -241,7 +241,7 @@ class Search:
             text = f"{needed} elements in {extent.path}, though the guards suggest {natural}"
             spare = off_by_one.holds_offsets(self.hints, trace, extent) or off_by_one.has_extra_element(trace, extent)
             diagnosis = self._diagnose(short, fault)
-            is_fixed = not diagnosis.has_free_inputs
+            is_fixed = not diagnosis.has_free_inputs and not off_by_one.has_a_border(self.hints, extent)
             if (needed == natural + spare + 1 and is_fixed) or diagnosis.counts_to_its_limit:
                 self._doubt(self.layout(short).case(), fault, f"it may be off by one, since it needs {text}")
             elif off_by_one.is_one_row_over(self.hints, off_by_one.Run(layout, trace), extent) and is_fixed:

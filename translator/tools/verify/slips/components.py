@@ -66,8 +66,8 @@ def _mixed_differences(hints: Hints) -> Iterator[Slip]:
         if not isinstance(node, ir.Binary) or node.op is not ir.Op.SUBTRACT:
             continue
         left, right = (place_of(hints, without_conversions(each)) for each in (node.left, node.right))
-        # Within one record, a difference such as end - start has a meaning of its own.
-        if left and right and (left.array, left.indices[:-1]) != (right.array, right.indices[:-1]):
+        # Within a record, or from one to the next, a difference such as end - start has a meaning of its own.
+        if left and right and left.centre != right.centre:
             first, second = left.indices[-1].constant, right.indices[-1].constant
             if first is not None and second is not None and len(left.indices) > 1:
                 shifts[left.array, right.array].append((abs(first - second), node))

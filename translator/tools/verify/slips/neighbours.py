@@ -2,10 +2,13 @@
 
 u[y - 1, x] + u[y + 1, x + 1] + u[y, x - 1] + u[y, x + 1]      One term is a step away from its mirror image.
 v[y, x + 1] = u[y - 1, x] + u[y + 1, x] + u[y, x - 1] + ...    The result is a step away from the centre.
+u[2 * y, 2 * x] + ... + u[2 * y + 1, 2 * x + 2]                One corner of a square is a step away.
+if (x < w) ... u[y * w + x - 1] + u[y * w + x + 1]             The last column's neighbour is in the next row.
 if i < n - 1: b[i] = a[i + 1] - a[i - 1]                       Python wraps round at the start, but not at the end.
 """
 
 import math
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
@@ -40,9 +43,9 @@ def neighbour_slips(hints: Hints, runs: list[Run]) -> Iterator[Slip]:
     traces = [run.trace for run in runs]
     whole = _stencils(hints, hints.dependence.nodes)
     for formula in formulas(hints):
-        for stencil in _stencils(hints, always_read(formula)).values():
+        for centre, stencil in _stencils(hints, always_read(formula)).items():
             yield from _lopsided(stencil)
-            yield from _broken_box(stencil)
+            yield from _broken_box(centre, stencil)
             yield from _wrapped_on_one_side(stencil, traces)
     for terms in sums(hints):
         for weight in dict.fromkeys(weight for weight, _ in terms):
@@ -81,11 +84,12 @@ def _step_between(start: Move, end: Move) -> tuple[int, int] | None:
 def _mends(stencil: _Stencil) -> Iterator[_Mend]:
     uses = Counter(move for _, move in stencil)
     gaps = [_mirror(move) for move in uses if _mirror(move) not in uses]
-    for gap in gaps if len(gaps) <= 2 else ():
+    for gap in gaps if len(gaps) <= 2 and not _has_a_middle(stencil) else ():
         opposite = next(element for element, move in stencil if move == _mirror(gap))
         for element, move in stencil:
             kept = uses.keys() - {move} if uses[move] == 1 else uses.keys()
-            if _step_between(move, gap) and _is_symmetric({*kept, gap}):
+            is_spare = not any(move) or uses[move] > uses[_mirror(move)]
+            if is_spare and _step_between(move, gap) and _is_symmetric({*kept, gap}):
                 text = f"these neighbours are symmetric, but for {element.span.text} and {opposite.span.text}"
                 yield _Mend(element, move, gap, Slip(element.span, text))
 
@@ -105,13 +109,14 @@ def _centre_for_a_neighbour(terms: _Stencil, whole: _Stencil, traces: list[Trace
             yield mend.slip
 
 
-def _broken_box(stencil: _Stencil) -> Iterator[Slip]:
+def _broken_box(centre: Place, stencil: _Stencil) -> Iterator[Slip]:
     """Finds elements that would be a block of 2 by 2, or 2 by 2 by 2, if one of them moved by a step."""
     directions = _directions(stencil)
     if len(directions) < 2 or len(stencil) != 2 ** len(directions):
         return
-    points = [tuple(move[axis].parts.get(term, 0) for axis, term in directions) for _, move in stencil]
-    corners = Counter(product((0, 1), repeat=len(directions)))
+    if not all(centre.indices[axis] for axis, _ in directions):
+        return  # The entries of a small matrix are combined in all sorts of ways.
+    points, corners = _points(stencil), Counter(product((0, 1), repeat=len(directions)))
     match list((Counter(points) - corners).elements()), list(corners - Counter(points)):
         case [stray], [missing] if math.dist(stray, missing) == 1:
             yield Slip(stencil[points.index(stray)][0].span, "these elements form a square, but for this one")
@@ -119,15 +124,28 @@ def _broken_box(stencil: _Stencil) -> Iterator[Slip]:
 
 def _directions(stencil: _Stencil) -> list[tuple[int, Monomial]]:
     """The axes along which the elements lie apart. In a flat array, a row's length is a direction of its own."""
-    return list(
-        dict.fromkeys((axis, term) for _, move in stencil for axis, part in enumerate(move) for term in part.parts)
-    )
+    found = [(axis, term) for _, move in stencil for axis, part in enumerate(move) for term in part.parts]
+    return list(dict.fromkeys(found))
+
+
+def _points(stencil: _Stencil) -> list[tuple[int, ...]]:
+    directions = _directions(stencil)
+    return [tuple(move[axis].parts.get(term, 0) for axis, term in directions) for _, move in stencil]
+
+
+def _has_a_middle(stencil: _Stencil) -> bool:
+    """Whether it is symmetric about any point, as a stencil from -1 to 2 is about the face between two cells."""
+    points = sorted(set(_points(stencil)))
+    return len({tuple(map(operator.add, low, high)) for low, high in zip(points, reversed(points), strict=True)}) == 1
 
 
 def _into_the_next_row(hints: Hints, centre: Place, stencil: _Stencil, runs: list[Run]) -> Iterator[Slip]:
     """In a flat array, the neighbour to the right of a row's last element is the first of the next row."""
     strides = hints.lengths.strides(centre.indices[-1])
-    widths = [stride for stride in strides if stride.atoms]
+    # A pitch that no guard mentions is a mere guess, and may be meant to leave room for a border.
+    widths = [
+        stride for stride in strides if stride.atoms and not any(map(hints.is_free, hints.lengths.inputs(stride)))
+    ]
     if Polynomial.of(1) not in strides or not widths or not any(move[-1].offset < 0 for _, move in stencil):
         return
     width = min(widths, key=lambda stride: stride.magnitude)

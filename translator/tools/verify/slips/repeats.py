@@ -41,16 +41,21 @@ def _promoted(operand: ir.Expr) -> ir.Expr:
 
 
 def _like_terms(hints: Hints, terms: list[tuple[float, ir.Expr]]) -> Iterator[Slip]:
-    """A centre often comes twice, once for itself and once in a difference, and `a + a` is a way to double."""
-    weights: defaultdict[Place, list[tuple[float, ir.Expr]]] = defaultdict(list)
+    """`a + a` is a way to double, and where several elements come twice, like terms are left apart on purpose."""
+    found: defaultdict[Place, list[tuple[float, ir.Expr]]] = defaultdict(list)
     for weight, term in terms:
         if place := place_of(hints, term):
-            weights[place].append((weight, term))
-    # Where several elements come twice, the author has left like terms apart on purpose.
-    match [(place, like) for place, like in weights.items() if len(like) > 1]:
+            found[place].append((weight, term))
+    match [(place, like) for place, like in found.items() if len(like) > 1]:
         case [(place, [(first, term), (second, twin)])] if first != second and is_same_element(hints, term, twin):
-            neighbours = [each for each in weights if each.centre == place.centre and any(each.move)]
-            if any(place.move) or (len(neighbours) == 1 and abs(first) != abs(second)):
+            others = [like[0][0] for each, like in found.items() if each != place and each.centre == place.centre]
+            if not any(place.move):
+                is_slip = others in ([first], [second]) and first != -second  # One should mirror the neighbour.
+            elif first == 1 and term is terms[0][1]:
+                is_slip = second == -1 and len(terms) == 2  # An old value and its change may both hold the element.
+            else:
+                is_slip = bool(others)
+            if is_slip:
                 yield Slip(term.span, "this element is a term of the same sum twice")
 
 

@@ -48,9 +48,8 @@ def slot_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
             if is_repeated or _needs_one_slot_more(uses, shifted, is_written=is_written):
                 what = "component" if shifted.record_length or len(shifted.element.indices) > 1 else "element"
                 slot = min(shifted.slots)
-                yield Slip(
-                    shifted.element.span, f"the kernel uses {what} {slot} of {path}, but never {what} {slot - 1}"
-                )
+                reason = f"the kernel uses {what} {slot} of {path}, but never {what} {slot - 1}"
+                yield Slip(shifted.element.span, reason)
 
 
 def _elements_of_arguments(hints: Hints, traces: list[Trace]) -> dict[str, list[ir.Element]]:
@@ -115,17 +114,17 @@ def _repeats_a_slot(hints: Hints, uses: list[_Use], shifted: _Use) -> bool:
     if len(mended) < 3 or mended != list(range(shifted.record_length or len(mended))):
         return False
     twins = {id(use.element) for use in uses if use.slots & shifted.slots}
-    users = [
-        node for node in hints.dependence.nodes if twins & {id(without_conversions(each)) for each in _operands(node)}
-    ]
-    # A square reads one slot twice, and so do the sine and the cosine of an angle.
-    is_square = len(users) == 1 and isinstance(users[0], ir.Binary) and users[0].op is ir.Op.MULTIPLY
-    return (
-        len(twins) == 2
-        and not is_square
-        and not (len(users) == 2 and all(isinstance(each, ir.Call | ir.Intrinsic) for each in users))
-    )
+    return len(twins) == 2 and not _reads_twice_on_purpose(hints, twins)
+
+
+def _reads_twice_on_purpose(hints: Hints, elements: set[int]) -> bool:
+    """A square reads one slot twice, and so do the sine and the cosine of an angle."""
+    match [node for node in hints.dependence.nodes if elements & set(map(id, _operands(node)))]:
+        case [ir.Binary(op=ir.Op.MULTIPLY)] | [ir.Call() | ir.Intrinsic(), ir.Call() | ir.Intrinsic()]:
+            return True
+    return False
 
 
 def _operands(node: ir.Node) -> list[ir.Expr]:
-    return [] if isinstance(node, ir.Convert) else [each for each in children(node) if isinstance(each, ir.Expr)]
+    parts = () if isinstance(node, ir.Convert) else children(node)
+    return [without_conversions(each) for each in parts if isinstance(each, ir.Expr)]

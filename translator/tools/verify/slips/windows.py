@@ -39,21 +39,25 @@ def _moves_the_thread(hints: Hints, counter: Variable) -> bool:
 
 
 def _guarded_at_the_start_only(hints: Hints) -> Iterator[Slip]:
-    tests = [node for node in hints.dependence.nodes if isinstance(node, ir.Binary) and not node.span.source.is_library]
-    rooms = [(test, room) for test in tests if (room := hints.lengths.room(test)) is not None]
-    for test, _ in rooms:
-        if not (value := _compared_with_zero(hints, test)):
+    lengths = hints.lengths
+    tests = [node for node in hints.dependence.nodes if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS]
+    compared = [{*lengths.polynomial(test.left).atoms, *lengths.polynomial(test.right).atoms} for test in tests]
+    for test in tests:
+        if test.span.source.is_library or not (value := _compared_with_zero(hints, test)):
             continue
-        counters = [atom for atom in value.unknowns if isinstance(atom, Variable) and atom in hints.counts]
-        if len(counters) != 1 or not _reaches_ahead(hints, value, counters[0]):
+        atoms = {atom for atom in value.unknowns if atom not in lengths.fixed}
+        counters = [atom for atom in atoms if isinstance(atom, Variable) and atom in hints.counts]
+        if len(atoms) < 2 or len(counters) != 1 or not _reaches_ahead(hints, value, counters[0]):
             continue
-        atoms = {atom for atom in value.unknowns if atom not in hints.lengths.fixed}
-        if len(atoms) < 2 or sum(atoms <= set(room.atoms) for _, room in rooms) > 1:
+        # Another test may guard the end, or the thread's own guard may stop short of it, as `i < n - r` does.
+        guards = [
+            guard for atom in atoms - {*counters} if isinstance(atom, Variable) for guard in hints.guards.of[atom]
+        ]
+        if sum(atoms <= each for each in compared) > 1 or not all(guard.is_exact and guard.limit for guard in guards):
             continue
         for indexing in hints.indexings:
-            if atoms <= set(hints.lengths.polynomial(indexing.value).atoms):
+            if atoms <= set(lengths.polynomial(indexing.value).atoms):
                 yield Slip(test.span, f"this keeps a window from the start of {indexing.extent.path}, but not its end")
-                break
 
 
 def _compared_with_zero(hints: Hints, test: ir.Binary) -> Polynomial | None:
