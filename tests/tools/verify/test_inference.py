@@ -106,6 +106,7 @@ def test_data_has_negative_and_high_bit_values(styles):
         (SHARED + "if (i < n) { s[x] = a[i]; t.SyncThreads(); } if (i < n) b[i] = s[0];", "E0706"),
         ("if (i < n) { int v = a[i]; a[i] = v - b[0]; t.atomicMax(ref b[0], v); }", "E0707"),
         ("if (i < n) for (int k = 0; k < 3; k++) b[i] += a[i + k + 1];", "E0701"),
+        ("if (i < n) for (int k = 0; k < 3; k++) if (i - k >= 0) b[i] += a[i - k + 1];", "E0701"),
         ("if (i > 0) b[i] = a[i];", "E0701"),
         ("int v = i < n ? a[i] : 0; b[i] = v;", "E0701"),
         ("for (int k = i * 4; k <= System.Math.Min(n, i * 4 + 3); k++) b[k] = a[k];", "E0701"),

@@ -182,9 +182,8 @@ def _skips_the_first(hints: Hints, indexing: Indexing, run: Run) -> bool:
 
 def _has_whole_rows(hints: Hints, indexing: Indexing, run: Run) -> bool:
     strides = hints.lengths.strides(hints.lengths.polynomial(indexing.value))
-    return (
-        needed_length(run.trace, indexing.extent) % max([1, *map(run.layout.value, strides)]) == 0 and len(strides) > 1
-    )
+    row = max(map(run.layout.value, strides), default=0)
+    return row > 1 and needed_length(run.trace, indexing.extent) % row == 0
 
 
 def _runs_over_a_row(hints: Hints, indexing: Indexing, run: Run) -> bool:
