@@ -25,6 +25,10 @@ _MODULES = {
     "numba.cuda.random": cuda.random,
     "numba.cuda.cg": cuda.cg,
     "numba.cuda.fp16": cuda.fp16,
+    "numba.cuda.bf16": cuda.bf16,
+    # numba-cuda has no other import for its 8-bit floats, nor for the name `nv_bfloat16`.
+    "numba.cuda._internal.cuda_bf16": cuda.bf16,
+    "numba.cuda._internal.cuda_fp8": cuda.fp8,
     "numba.cuda.libdevice": cuda.libdevice,
     "numba.cuda.cudadrv": cuda.cudadrv,
     "numba.cuda.cudadrv.driver": cuda.cudadrv.driver,
@@ -85,6 +89,7 @@ def _replace_numba_cuda() -> None:
         vars(cuda)[name] = sys.modules[f"numba.cuda.{name}"] = import_module(f"numba.{_NUMBAS_OWN[name]}")
     for name in [name.removeprefix("cuda.") for name in TYPES if name.rpartition(".")[0] == "cuda"]:
         vars(cuda)[name] = getattr(numba.types, name, getattr(cuda, name))
+    vars(numba.types).setdefault("bfloat16", cuda.bfloat16)  # Only numba-cuda's copy of the module has it.
 
 
 class _NoOtherModules:

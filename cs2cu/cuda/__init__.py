@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from cs2cu.cuda import cg, cudadrv, devicearray, dispatcher, fp16, libdevice, random
+from cs2cu.cuda import bf16, cg, cudadrv, devicearray, dispatcher, fp8, fp16, libdevice, random
 from cs2cu.cuda.cudadrv.driver import CudaSupportError
 from cs2cu.cuda.decorator import jit
 from cs2cu.cuda.devicearray import (
@@ -24,6 +24,7 @@ from cs2cu.cuda.devices import (
     is_available,
     is_bfloat16_supported,
     is_float16_supported,
+    is_fp8_supported,
     list_devices,
     profile_start,
     profile_stop,
@@ -49,6 +50,7 @@ __all__ = [
     "DeviceNDArray",
     "Reduce",
     "as_cuda_array",
+    "bf16",
     "cg",
     "close",
     "config",
@@ -64,6 +66,7 @@ __all__ = [
     "event",
     "event_elapsed_time",
     "external_stream",
+    "fp8",
     "fp16",
     "from_cuda_array_interface",
     "get_current_device",
@@ -72,6 +75,7 @@ __all__ = [
     "is_bfloat16_supported",
     "is_cuda_array",
     "is_float16_supported",
+    "is_fp8_supported",
     "jit",
     "legacy_default_stream",
     "libdevice",

@@ -132,7 +132,11 @@ def is_float16_supported() -> bool:
 
 
 def is_bfloat16_supported() -> bool:
-    return False
+    return True
+
+
+def is_fp8_supported() -> bool:
+    return True
 
 
 def list_devices() -> Sequence[Device]:

@@ -20,6 +20,8 @@ def allocate(shape: Any, dtype: Any, order: Any = "C") -> Any:
     if not cupy():
         return np.zeros(shape, dtype, order)
     order_streams()  # The pool may hand out memory on which one of them is still at work.
+    if dtype.kind in "mM":  # CuPy has dates and durations only as views.
+        return cupy().ndarray(shape, np.int64, order=order).view(dtype)
     return cupy().ndarray(shape, dtype, order=order)
 
 
@@ -47,7 +49,7 @@ def copy(target: Any, source: Any, stream: object, *, waits: bool) -> None:
 
 def _upload(target: Any, source: Any) -> None:
     is_dense = target.flags.c_contiguous or target.flags.f_contiguous
-    dense = target if is_dense else cupy().ndarray(target.shape, target.dtype)
+    dense = target if is_dense else allocate(target.shape, target.dtype)
     staged = np.asarray(source, order=order_of(dense))  # type: ignore[call-overload]
     _copy_bytes(dense.data.ptr, address_of(staged), staged.nbytes)
     if staged is not source:
@@ -58,7 +60,7 @@ def _upload(target: Any, source: Any) -> None:
 
 def _download(target: Any, source: Any) -> None:
     if not (source.flags.c_contiguous or source.flags.f_contiguous):
-        strided, source = source, cupy().ndarray(source.shape, source.dtype)
+        strided, source = source, allocate(source.shape, source.dtype)
         _copy_on_device(source, strided)
     order = order_of(source)
     dense = target if target.flags[order] else np.empty(target.shape, target.dtype, order)  # type: ignore[call-overload]
@@ -69,7 +71,7 @@ def _download(target: Any, source: Any) -> None:
 
 
 def _copy_on_device(target: Any, source: Any) -> None:
-    if target.dtype.kind != "V":
+    if target.dtype.kind not in "VmM":
         target[...] = source
         return
     arrays = as_device_array(target, "the target"), as_device_array(source, "the source")

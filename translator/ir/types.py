@@ -126,6 +126,8 @@ class StructType(Type):
     external: External | None = None
     comment: str = ""
     span: Span = NOWHERE
+    encodes: str = ""
+    """The host's dtype, such as `bfloat16`, if the struct's one field is an integer that encodes such a value."""
 
     def __repr__(self) -> str:
         return self.name

@@ -5,7 +5,16 @@ from enum import Enum
 from functools import cache
 from typing import Any
 
-from translator.frontend.python.types import BY_DTYPE, COMPLEX128, NONE, StridedType, TupleType, is_record, record_type
+from translator.frontend.python.types import (
+    BY_DTYPE,
+    COMPLEX128,
+    ENCODED,
+    NONE,
+    StridedType,
+    TupleType,
+    is_record,
+    record_type,
+)
 from translator.ir.layout import layout_of
 from translator.ir.types import BOOL, FLOAT64, INT64, UINT64, ArrayType, StructType, Type, stored_type
 
@@ -54,13 +63,14 @@ def type_with_strides(value: Any) -> Type:
 @cache
 def type_of_dtype(given: Any) -> Type:
     # Other libraries' dtypes print as `torch.float32`.
-    if named := BY_DTYPE.get(str(given).rpartition(".")[2]):
+    name = str(given).rpartition(".")[2]
+    if named := BY_DTYPE.get(name) or ENCODED.get(name):
         return named
     import numpy
 
     dtype = numpy.dtype(given)
-    if dtype.name in BY_DTYPE:
-        return BY_DTYPE[dtype.name]
+    if named := BY_DTYPE.get(dtype.name) or ENCODED.get(dtype.name):
+        return named
     if not dtype.fields:
         raise TypeError(f"the dtype {dtype} is not supported in kernels")
     parts = {name: dtype[name] for name in dtype.names or ()}

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
-from itertools import pairwise, product
+from itertools import pairwise, product, starmap
 from math import prod
+from typing import TypeGuard
 
 from translator.ir.query import is_integer
 from translator.ir.types import (
@@ -77,6 +78,13 @@ COMPLEX128 = _complex_of(FLOAT64)
 PARTS: dict[Type, Scalar] = {COMPLEX64: FLOAT32, COMPLEX128: FLOAT64}
 """The complex types, each with the type of its real and imaginary parts."""
 
+BFLOAT16 = StructType("BFloat16", "bfloat16", [Field("bits", UINT16)], encodes="bfloat16")
+E4M3 = StructType("Fp8E4M3", "fp8_e4m3", [Field("bits", UINT8)], encodes="float8_e4m3fn")
+E5M2 = StructType("Fp8E5M2", "fp8_e5m2", [Field("bits", UINT8)], encodes="float8_e5m2")
+E8M0 = StructType("Fp8E8M0", "fp8_e8m0", [Field("bits", UINT8)], encodes="float8_e8m0fnu")
+SMALL_FLOATS = (BFLOAT16, E4M3, E5M2, E8M0)
+"""The IR has no such numbers, so each is a struct of its bits. A float32 holds all their values."""
+
 SIGNED = (INT8, INT16, INT32, INT64)
 UNSIGNED = (UINT8, UINT16, UINT32, UINT64)
 FLOATS = (FLOAT32, FLOAT64)
@@ -103,7 +111,33 @@ def type_name(type: Type) -> str:
 
 
 def is_record(type: Type) -> bool:
-    return isinstance(type, StructType) and type not in PARTS
+    return isinstance(type, StructType) and type not in PARTS and not type.encodes
+
+
+def is_encoded(type: Type) -> TypeGuard[StructType]:
+    return isinstance(type, StructType) and bool(type.encodes)
+
+
+@dataclass(frozen=True, slots=True)
+class Time:
+    """What a datetime64 or a timedelta64 counts. `unit` is NumPy's, such as `ms`."""
+
+    is_date: bool
+    unit: str
+
+
+TIME_UNITS = ("Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns", "ps", "fs", "as")
+
+
+def _time_type(time: Time) -> StructType:
+    kind = "datetime64" if time.is_date else "timedelta64"
+    name = f"{kind}[{time.unit}]"
+    return StructType(f"{kind.title()}_{time.unit}", name, [Field("ticks", INT64)], encodes=name)
+
+
+TIME_TYPES = {time: _time_type(time) for time in starmap(Time, product((True, False), TIME_UNITS))}
+TIMES: dict[Type, Time] = {type: time for time, type in TIME_TYPES.items()}
+ENCODED = {type.encodes: type for type in (*SMALL_FLOATS, *TIME_TYPES.values())}
 
 
 @cache
@@ -144,6 +178,12 @@ def _conversions() -> dict[tuple[Type, Type], Conversion]:
     table |= {(type, type): Conversion.EXACT for type in NUMBERS}
     for middle, source, target in product(NUMBERS, repeat=3):
         table[source, target] = min(table[source, target], max(table[source, middle], table[middle, target]))
+    reals = [type for type in (*NUMBERS, *SMALL_FLOATS) if type not in PARTS]
+    for small, other in product(SMALL_FLOATS, reals):
+        table[small, other] = table[other, small] = Conversion.UNSAFE
+    for small in SMALL_FLOATS:
+        table[small, FLOAT32], table[small, FLOAT64] = Conversion.PROMOTION, Conversion.SAFE
+    table[INT8, BFLOAT16] = table[UINT8, BFLOAT16] = Conversion.SAFE
     return {pair: kind for pair, kind in table.items() if pair[0] not in PARTS or pair[1] in PARTS}
 
 
@@ -181,6 +221,8 @@ def unify(first: Type, second: Type, precision: int = 64) -> Type | None:
         items = [unify(a, b, precision) for a, b in zip(first.items, second.items, strict=True)]
         fields = first.fields if first.fields == second.fields else ()
         return None if None in items else TupleType(tuple(item for item in items if item), fields)
+    if first in SMALL_FLOATS or second in SMALL_FLOATS:
+        first, second = [FLOAT32 if type in SMALL_FLOATS else type for type in (first, second)]
     if precision == 32 and is_integer(first) != is_integer(second) and BOOL not in (first, second):
         other = second if is_integer(first) else first
         return other if other in NUMBERS else None

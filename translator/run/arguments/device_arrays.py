@@ -77,6 +77,9 @@ def interface_of(value: Any) -> dict[str, Any] | None:
     if interface and type(value) is numba_array_class() and 0 in value.strides:
         # Numba describes a broadcast array as a contiguous one.
         return {**interface, "strides": value.strides}
+    if interface and interface["typestr"] == "<f2" and str(getattr(value, "dtype", "")) == "torch.bfloat16":
+        # Some versions of PyTorch describe a bfloat16 as a float16.
+        return {**interface, "typestr": "<V2"}
     return interface
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from translator.ir.types import VOID, ArrayType, PointerType, Scalar, StructType, Type, holds_references, stored_type
 from translator.run.arguments import arrays, dtypes, records, tensors
 from translator.run.arguments.device_arrays import DeviceArray, as_device_array, is_device_array
+from translator.run.arguments.encoded import codes_of
 from translator.run.arguments.scalars import checked_scalar, mismatch
 from translator.run.arguments.staging import Staged, Staging, Use, raw_bytes
 from translator.run.arguments.strided import DeviceCopies
@@ -99,6 +100,11 @@ class Marshaller:
 
     def _locate(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Reference:
         element = arrays.element_of(type)
+        if isinstance(element, StructType) and element.encodes:
+            code = element.fields[0].type
+            stored = ArrayType(code, type.rank) if isinstance(type, ArrayType) else PointerType(code)
+            found = self._locate(stored, codes_of(element, value, name), name, use)
+            return found if found.host is None else found._replace(host=found.host.view(dtypes.dtype_of(element)))
         is_plain = not holds_references(element)
         host = arrays.as_host_array(value, element, name)
         if host is not None and is_plain and not (host.dtype.hasobject and isinstance(element, StructType)):
@@ -164,6 +170,8 @@ class Marshaller:
         """Writes a value into `cell`, a one-element view of `owner`."""
         if isinstance(type, Scalar):
             cell[0] = checked_scalar(type, value, name)
+        elif isinstance(type, StructType) and type.encodes:
+            self._store(type.fields[0].type, codes_of(type, value, name), cell[type.fields[0].name], name, owner)
         elif isinstance(type, StructType):
             self.record_uses[id(value)] += 1
             for member, part in zip(type.fields, records.field_values(type, value, name), strict=True):

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from typing import Self
 
 from translator.frontend.python.host.outline import Definition
-from translator.frontend.python.types import BY_DTYPE, COMPLEX128, NONE, RANDOM_STATE_FIELDS, record_type
+from translator.frontend.python.types import (
+    BFLOAT16,
+    BY_DTYPE,
+    COMPLEX128,
+    E4M3,
+    E5M2,
+    E8M0,
+    NONE,
+    RANDOM_STATE_FIELDS,
+    record_type,
+)
 from translator.ir.types import BOOL, FLOAT64, INT32, INT64, UINT32, UINT64, Type
 
 LIBRARIES = frozenset({"numba", "numba_cuda_mlir", "numpy", "cupy", "math", "cmath", "operator", "enum", "builtins"})
@@ -21,6 +31,8 @@ _RESPELLINGS = [
         (r"^(numba|cuda)\.((core\.)?extending|np\.numpy_support)\.", "numba."),
         (r"^(numba|cuda)\.misc\.special\.", "numba."),
         (r"^cuda\.stubs\.", "cuda."),
+        (r"^cuda\._internal\.cuda_(bf16|fp8)\b", r"cuda.\1"),
+        (r"^cuda\.cache_hints\.", "cuda."),
         (r"^numpy\.math\b", "math"),
     )
 ]
@@ -33,10 +45,13 @@ _NUMBA_NAMES = _COMMON_NAMES | {"boolean": BOOL, "b1": BOOL, "byte": BY_DTYPE["u
 _NUMBA_NAMES |= {
     f"{name[0]}{int(bits[0]) // 8}": type for name, type in BY_DTYPE.items() if (bits := re.search(r"\d+", name))
 }
+_NUMBA_NAMES |= {"bfloat16": BFLOAT16}
 TYPES = (
     {f"{module}.{name}": type for module in ("numba", "cuda") for name, type in _NUMBA_NAMES.items()}
     | {f"numpy.{name}": type for name, type in _NUMPY_NAMES.items()}
     | {"builtins.int": INT64, "builtins.float": FLOAT64, "builtins.bool": BOOL, "builtins.complex": COMPLEX128}
+    | {"cuda.bf16.bfloat16": BFLOAT16, "cuda.bf16.nv_bfloat16": BFLOAT16}
+    | {f"cuda.fp8.{type.source_name}": type for type in (E4M3, E5M2, E8M0)}
     | {f"cuda.random.xoroshiro128p_{name}": record_type(RANDOM_STATE_FIELDS, False) for name in ("type", "dtype")}
 )
 

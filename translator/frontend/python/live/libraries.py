@@ -9,7 +9,7 @@ from translator.frontend.python.arguments import type_of_dtype
 from translator.frontend.python.host import calls
 from translator.frontend.python.host.symbols import LIBRARIES, TYPES, Signature, Symbol, as_type
 from translator.frontend.python.lowering.builtins import EXPORTED
-from translator.frontend.python.types import BY_DTYPE, NONE, TupleType, type_name
+from translator.frontend.python.types import BY_DTYPE, ENCODED, NONE, TupleType, is_encoded, type_name
 from translator.ir.types import ArrayType, PointerType, Type
 from translator.support.errors import RunError
 
@@ -38,6 +38,7 @@ class TypeName:
 
     def __init__(self, type: Type) -> None:
         self.type = type
+        self.__name__ = repr(self)
 
     def __getitem__(self, axes: object) -> "TypeName":
         if isinstance(axes, tuple):
@@ -57,7 +58,7 @@ class TypeName:
     def dtype(self) -> Any:
         import numpy
 
-        return numpy.dtype(type_name(self.type))
+        return numpy.dtype(self.type.encodes if is_encoded(self.type) else type_name(self.type))
 
     def __repr__(self) -> str:
         return "void" if self.type == NONE else type_name(self.type)
@@ -115,7 +116,8 @@ def _from_numba(type: Any) -> Type:
         return PointerType(_from_numba(type.dtype))
     if is_numba_object(type, "Record"):
         return type_of_dtype(type.dtype)
-    if named := BY_DTYPE.get(type.name) or TYPES.get(f"numba.{type.name}"):
+    name = type.name.removeprefix("__nv_")
+    if named := BY_DTYPE.get(name) or ENCODED.get(name) or TYPES.get(f"numba.{name}") or TYPES.get(f"cuda.fp8.{name}"):
         return named
     raise TypeError(f"the type {type} is not supported")
 

@@ -10,6 +10,7 @@ from itertools import product
 
 from translator.frontend.python import types
 from translator.frontend.python.host.symbols import as_type
+from translator.frontend.python.lowering import times
 from translator.frontend.python.lowering.conversions import (
     adapt,
     convert,
@@ -23,7 +24,19 @@ from translator.frontend.python.lowering.conversions import (
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Plain, Static, Tuple, Value, cast, is_none
 from translator.frontend.python.syntax.operators import COMPARISONS
-from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, PARTS, SIGNED, UNSIGNED, Overload, uniform
+from translator.frontend.python.types import (
+    BFLOAT16,
+    COMPLEXES,
+    FLOATS,
+    NUMBERS,
+    PARTS,
+    SIGNED,
+    SMALL_FLOATS,
+    TIMES,
+    UNSIGNED,
+    Overload,
+    uniform,
+)
 from translator.ir import build, query
 from translator.ir import nodes as ir
 from translator.ir.builtins import halves
@@ -36,6 +49,7 @@ from translator.ir.types import (
     INT8,
     INT32,
     INT64,
+    UINT8,
     UINT32,
     UINT64,
     Scalar,
@@ -92,6 +106,11 @@ def at_precision(frame: Frame, result: Type, operands: Sequence[Value]) -> Type:
 def binary(frame: Frame, symbol: str, left: Value, right: Value) -> Value:
     if symbol == "+" and isinstance(left, Tuple) and isinstance(right, Tuple):
         return Tuple(left.items + right.items)
+    if left.type in TIMES or right.type in TIMES:
+        return times.binary(frame, symbol, left, right)
+    if symbol in halves.OPERATIONS and _are_bfloats(left.type, right.type):
+        # A float32 has so many more digits that rounding twice gives the nearest bfloat16.
+        return convert(frame, binary(frame, symbol, *[convert(frame, x, FLOAT32) for x in (left, right)]), BFLOAT16)
     if symbol not in ("<<", ">>") and not (symbol == "**" and left.type in (FLOAT16, *FLOATS)):
         left, right = adapt(frame, (left, right))
     if symbol in halves.OPERATIONS and _are_halves(left.type, right.type):
@@ -117,6 +136,10 @@ def _are_halves(left: Type, right: Type) -> bool:
     return FLOAT16 in (left, right) and {left, right} <= {FLOAT16, INT8, BOOL}
 
 
+def _are_bfloats(left: Type, right: Type) -> bool:
+    return BFLOAT16 in (left, right) and {left, right} <= {BFLOAT16, INT8, UINT8}
+
+
 def whole_power(frame: Frame, base: ir.Expr, exponent: ir.Expr) -> ir.Expr:
     if isinstance(exponent, ir.Literal) and exponent.value in (2, 3):
         base = frame.once(base, "base")
@@ -132,6 +155,9 @@ def unary(frame: Frame, symbol: str, operand: Value) -> Value:
             return known_truth(not holds.value)
         is_known = isinstance(operand, Plain) and operand.literal is not None
         return Plain(negation(holds), not operand.literal if is_known and isinstance(operand, Plain) else None)
+    if type in SMALL_FLOATS and symbol != "~":
+        result32 = unary(frame, symbol, convert(frame, operand, FLOAT32))
+        return convert(frame, result32, type) if type is BFLOAT16 else result32
     if not isinstance(operand, Plain) or type not in NUMBERS or (symbol == "~" and not query.is_integer(type)):
         raise mismatch(frame, f"`{symbol}`", (operand,))
     if not isinstance(type, Scalar):
@@ -183,6 +209,8 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
         raise frame.unsupported("`is` compares only with None, True, False or an enum's member", "use `==`")
     if symbol in ("==", "!=") and isinstance(left, Tuple) and isinstance(right, Tuple):
         return _compare_items(frame, symbol, frame.reusable(left).items, frame.reusable(right).items)
+    if left.type in TIMES or right.type in TIMES:
+        return times.compare(frame, symbol, left, right)
     left, right = adapt(frame, (left, right))
     type = _resolve(frame, symbol, left, right)[0]
     assert isinstance(left, Plain) and isinstance(right, Plain)

@@ -6,9 +6,19 @@ if x:    ->    if (x != 0), since a number is true unless it is zero
 from collections.abc import Sequence
 
 from translator.frontend.python import types
+from translator.frontend.python.lowering import encoded
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Array, Plain, Strided, Tuple, Value, cast, is_none
-from translator.frontend.python.types import COMPLEX64, FLOATS, NUMBERS, PARTS, Overload, TupleType, type_name
+from translator.frontend.python.types import (
+    COMPLEX64,
+    FLOATS,
+    NUMBERS,
+    PARTS,
+    SMALL_FLOATS,
+    Overload,
+    TupleType,
+    type_name,
+)
 from translator.ir import build, query
 from translator.ir import nodes as ir
 from translator.ir.types import (
@@ -16,8 +26,10 @@ from translator.ir.types import (
     FLOAT16,
     FLOAT32,
     FLOAT64,
+    INT8,
     INT16,
     INT64,
+    UINT8,
     UINT16,
     UINT32,
     UINT64,
@@ -45,6 +57,14 @@ def number_as(frame: Frame, value: Value, type: Type) -> ir.Expr:
     source = value.type
     if source is type:
         return value.expr
+    if type in SMALL_FLOATS:
+        return encoded.as_small_float(frame, value, type).expr
+    if source in SMALL_FLOATS:
+        exact = encoded.as_float32(frame, value)
+        if type in (INT8, UINT8):
+            assert isinstance(type, Scalar)
+            exact = encoded.clamped(frame, exact, type.minimum, type.maximum)
+        return number_as(frame, exact, type)
     if isinstance(type, StructType):
         return make_complex(frame, type, *parts_of(frame, value))
     assert isinstance(source, Scalar) and isinstance(type, Scalar)
@@ -106,6 +126,8 @@ def truth(frame: Frame, value: Value) -> ir.Expr:
         return value.expr.operand
     if isinstance(value, Plain) and value.type in PARTS:
         return frame.binary(ir.Op.OR_ELSE, *[truth(frame, frame.reusable(part)) for part in parts_of(frame, value)])
+    if isinstance(value, Plain) and value.type in SMALL_FLOATS:
+        value = encoded.as_float32(frame, value)
     if isinstance(value, Plain) and value.type in NUMBERS:
         number = widened(value).expr
         return number if number.type is BOOL else frame.binary(ir.Op.NOT_EQUAL, number, build.zero(number.type))
@@ -134,7 +156,9 @@ def adapt(frame: Frame, values: Sequence[Value]) -> list[Value]:
     present = [value.type for value in values]
     adapted = []
     for value in values:
-        if query.is_integer(value.type) and any(type in present for type in (FLOAT16, FLOAT32, COMPLEX64)):
+        if query.is_integer(value.type) and any(
+            type in present for type in (FLOAT16, FLOAT32, COMPLEX64, *SMALL_FLOATS)
+        ):
             value = convert(frame, value, FLOAT64 if FLOAT64 in present else FLOAT32)
         elif isinstance(value, Plain) and query.is_integer(value.type) and value.literal is not None:
             for unsigned in (UINT64, UINT32):

@@ -166,7 +166,7 @@ def _call(frame: Frame, call: py.Call) -> Value:
             return _named_tuple(frame, named, positional, keywords)
         case Static(Symbol(name)):
             return FUNCTIONS.call(frame, name, positional, keywords)
-        case Static(named) if (type := as_type(named)) in types.NUMBERS and type:
+        case Static(named) if (type := as_type(named)) in (*types.NUMBERS, *types.SMALL_FLOATS) and type:
             return FUNCTIONS.call(frame, f".as_{types.type_name(type)}", positional, keywords)
         case Fleeting(kind, parts) if kind.startswith("."):
             return FUNCTIONS.call(frame, kind, [*parts, *positional], keywords)

@@ -11,11 +11,11 @@ from translator.frontend.python.host.calls import is_named_tuple_class, is_numpy
 from translator.frontend.python.host.names import HostName
 from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import CapturedArray, DeviceArray, SourceFunction, Symbol, as_type
-from translator.frontend.python.lowering import parameters
+from translator.frontend.python.lowering import encoded, parameters
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Array, Plain, Static, Tuple, Value, cast
 from translator.frontend.python.syntax import nodes as py
-from translator.frontend.python.types import COMPLEX64, COMPLEX128, PARTS
+from translator.frontend.python.types import COMPLEX64, COMPLEX128, PARTS, is_encoded
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Notation, Op, UnaryOp
@@ -99,6 +99,8 @@ def _numpy_value(frame: Frame, value: Any, name: str) -> Value:
         return Plain(build.convert(build.literal(value.item(), FLOAT32, frame.span), type))
     if isinstance(type, Scalar):
         return Plain(build.literal(value.item(), type, frame.span))
+    if is_encoded(type) and isinstance(code := type.fields[0].type, Scalar):
+        return encoded.from_code(frame, type, Plain(build.literal(value.view(code.dtype).item(), code)))
     if type not in PARTS:
         raise frame.unsupported(f"'{name}' is a record", "index its array inside the kernel")
     return _complex(value.item(), type)
@@ -119,6 +121,8 @@ def _table(frame: Frame, host: HostName) -> Global:
     if host not in frame.compiler.globals:
         array = host.value
         type = ArrayType(_element_type(frame, array.dtype), array.ndim)
+        if is_encoded(type.element):
+            array = array.view([(code.name, repr(code.type)) for code in type.element.fields])
         values = tuple(_data(item) for item in array.ravel().tolist())
         table = Global(host.name, type, array.shape, values, comment=host.comment, span=host.span)
         frame.compiler.globals[host] = table

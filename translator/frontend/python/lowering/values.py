@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from translator.frontend.python.types import PARTS, StaticType, StridedType, TupleType
+from translator.frontend.python.types import StaticType, StridedType, TupleType, is_record
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
@@ -217,7 +217,7 @@ def leaf_types(type: Type) -> list[tuple[str, Type]]:
             extents: list[tuple[str, Type]] = [(f"_length{axis}", INT32) for axis in axes]
             strides: list[tuple[str, Type]] = [(f"_stride{axis}", INT64) for axis in axes]
             return [("_base", ArrayType(type.stored or type.element)), ("_offset", INT64), *extents, *strides]
-        case StructType() if type not in PARTS:
+        case StructType() if is_record(type):
             return [("", PointerType(type))]
     return [("", type)]
 
@@ -231,7 +231,7 @@ def assemble(type: Type, leaves: Iterator[ir.Expr]) -> Value:
         case StridedType():
             base, offset, *axes = [next(leaves) for _ in range(2 + 2 * type.rank)]
             return Strided(base, offset, tuple(axes[: type.rank]), tuple(axes[type.rank :]), type.path)
-        case StructType() if type not in PARTS:
+        case StructType() if is_record(type):
             return _record_at(next(leaves))
     return value_at(next(leaves))
 
@@ -239,7 +239,7 @@ def assemble(type: Type, leaves: Iterator[ir.Expr]) -> Value:
 def value_at(place: ir.Expr) -> Value:
     if isinstance(place.type, ArrayType):
         return Array(place)
-    return Record(place) if isinstance(place.type, StructType) and place.type not in PARTS else Plain(place)
+    return Record(place) if is_record(place.type) else Plain(place)
 
 
 def cast(value: ir.Expr, type: Scalar) -> ir.Expr:

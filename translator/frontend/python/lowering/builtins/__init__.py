@@ -7,12 +7,14 @@ from translator.frontend.python.lowering.builtins import (
     maths,
     numpy_types,
     reductions,
+    small_floats,
     standard,
     ufuncs,
     vectors,
 )
 from translator.frontend.python.lowering.builtins.table import Table
 from translator.frontend.python.lowering.frame import Frame
+from translator.frontend.python.lowering.host_values import constant
 from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Static, Strided, Value
 from translator.frontend.python.types import NUMBERS
 from translator.ir import build
@@ -20,13 +22,13 @@ from translator.ir import nodes as ir
 from translator.ir.device import WARP_SIZE
 from translator.ir.types import INT32
 
-_FAMILIES = standard, maths, numpy_types, ufuncs, reductions, cuda, vectors, libdevice
+_FAMILIES = standard, maths, numpy_types, ufuncs, reductions, cuda, vectors, libdevice, small_floats
 FUNCTIONS = Table({name: lowering for family in _FAMILIES for name, lowering in family.FUNCTIONS.items()})
 
 _POSITIONS = {
     f"cuda.{register}.{name}": (register, axis) for register in ir.Register for axis, name in enumerate("xyz")
 }
-_NAMES = {*FUNCTIONS, *_POSITIONS, "cuda.laneid", "cuda.warpsize"}
+_NAMES = {*FUNCTIONS, *_POSITIONS, *small_floats.CONSTANTS, "cuda.laneid", "cuda.warpsize"}
 _NAMESPACES = {name[:at] for name in _NAMES | TYPES.keys() for at, mark in enumerate(name) if mark == "."}
 _NAMESPACES |= {"cupy", "sys", "sys.float_info", "numba.types", "numba.core", "numba.core.types", "cuda.types"}
 EXPORTED = frozenset(_NAMES | _NAMESPACES)
@@ -37,7 +39,7 @@ _REWRITES = {
     "numba.prange": "use `range`; the launch is what runs in parallel",
     "numpy.ndindex": "write one `for` over a range for each axis",
     "cuda.fp16": "use the operators and casts of float16, or a function such as `hfma` with no underscores",
-    "cuda.bf16": "compute in float32",
+    "cuda.bf16": "use the operators and casts of bfloat16, or a function such as `hfma`",
     "cuda.libdevice": "Numba's libdevice has no function of that name",
     "cuda.random": "the xoroshiro128p functions are supported",
     "numpy.random": "use the xoroshiro128p functions of numba.cuda.random",
@@ -54,6 +56,8 @@ def symbol_value(frame: Frame, symbol: Symbol) -> Value:
         return Plain(frame.intrinsic("lane_id"))
     if name == "cuda.warpsize":
         return Plain(build.literal(WARP_SIZE, INT32, frame.span))
+    if name in small_floats.CONSTANTS:
+        return constant(frame, small_floats.CONSTANTS[name])
     if name in EXPORTED:
         return Static(symbol)
     if name in TYPES:

@@ -10,7 +10,7 @@ from translator.frontend.python.lowering.builtins.table import Table
 from translator.frontend.python.lowering.conversions import adapt, arguments_for, convert, number_as, resolve
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Plain, Tuple, Value, cast
-from translator.frontend.python.types import COMPLEX128, COMPLEXES, FLOATS, PARTS, TupleType, uniform
+from translator.frontend.python.types import BFLOAT16, COMPLEX128, COMPLEXES, FLOATS, PARTS, TupleType, uniform
 from translator.ir import build
 from translator.ir.nodes import Op
 from translator.ir.types import BOOL, FLOAT16, FLOAT64, INT32, INT64, UINT64, Scalar, Type
@@ -22,8 +22,11 @@ INVERSES = tuple(f"a{name}" for name in TRIGONOMETRY)
 LOGARITHMS = ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt")
 ROUNDING = ("fabs", "floor", "ceil", "trunc")
 TESTS = ("isnan", "isinf", "isfinite")
-_KEEP_HALVES = ("sin", "cos", "exp", "exp2", "log", "log2", "log10", "sqrt", *ROUNDING)
-"""The other functions give a float32 for a float16."""
+_KEEP_TYPE: dict[Type, tuple[str, ...]] = {
+    FLOAT16: ("sin", "cos", "exp", "exp2", "log", "log2", "log10", "sqrt", *ROUNDING),
+    BFLOAT16: ("sin", "cos", "tanh", "exp", "exp2", "log", "log10", "sqrt", "floor", "ceil", "trunc"),
+}
+"""The other functions give a float32 for these types."""
 
 
 def _real_type(frame: Frame, name: str, values: list[Value], *, takes_integers: bool = True) -> Type:
@@ -34,7 +37,7 @@ def _real_type(frame: Frame, name: str, values: list[Value], *, takes_integers: 
 
 def _of_one(name: str, frame: Frame, x: Value) -> Value:
     result = Plain(frame.intrinsic(name, number_as(frame, x, _real_type(frame, name, [x]))))
-    return convert(frame, result, FLOAT16) if x.type is FLOAT16 and name in _KEEP_HALVES else result
+    return convert(frame, result, x.type) if name in _KEEP_TYPE.get(x.type, ()) else result
 
 
 def _of_two(name: str, frame: Frame, x: Value, y: Value) -> Value:

@@ -25,7 +25,17 @@ from translator.frontend.python.lowering.conversions import (
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.host_values import constant
 from translator.frontend.python.syntax.operators import BINARY, COMPARISONS, UNARY
-from translator.frontend.python.types import COMPLEX64, COMPLEX128, FLOATS, NUMBERS, PARTS, type_name, uniform
+from translator.frontend.python.types import (
+    BFLOAT16,
+    COMPLEX64,
+    COMPLEX128,
+    FLOATS,
+    NUMBERS,
+    PARTS,
+    SMALL_FLOATS,
+    type_name,
+    uniform,
+)
 from translator.ir import build, query
 from translator.ir import nodes as ir
 from translator.ir.types import (
@@ -95,7 +105,7 @@ def _tuple(frame: Frame, x: Value) -> Value:
 
 @FUNCTIONS.define("builtins.type")
 def _type(frame: Frame, x: Value) -> Value:
-    if x.type not in NUMBERS:
+    if x.type not in (*NUMBERS, *SMALL_FLOATS):
         raise mismatch(frame, "type()", [x])
     frame.discard(x)
     return Static(x.type)
@@ -109,7 +119,7 @@ def _isinstance(frame: Frame, x: Value, classes: Value) -> Value:
         named = each.value if isinstance(each, Static) else None
         if named == Symbol("builtins.tuple"):
             matches.append(isinstance(x, Tuple))
-        elif as_type(named) in NUMBERS:
+        elif as_type(named) in (*NUMBERS, *SMALL_FLOATS):
             matches.append(x.type == as_type(named))
         else:
             raise frame.unsupported("isinstance() tests only for a type of number, or for `tuple`")
@@ -138,6 +148,8 @@ def _len(frame: Frame, x: Value) -> Value:
 def _abs(frame: Frame, x: Value) -> Value:
     if x.type is BOOL:
         return _cast(INT8, frame, x)
+    if x.type is BFLOAT16:
+        return convert(frame, _abs(frame, convert(frame, x, FLOAT32)), BFLOAT16)
     if x.type in PARTS and isinstance(x, Plain):
         return Plain(frame.intrinsic("hypot", *[part.expr for part in parts_of(frame, x)]))
     if not isinstance(x, Plain) or not isinstance(type := x.type, Scalar):
@@ -248,6 +260,8 @@ def _print(frame: Frame, *values: Value) -> Value:
         if isinstance(value, Tuple):
             items = ", ".join([format_of(item) for item in value.items])
             return f"({items},)" if len(value.items) == 1 else f"({items})"
+        if value.type in SMALL_FLOATS:
+            value = convert(frame, value, FLOAT32)
         if not isinstance(value, Plain) or not isinstance(type := value.type, Scalar):
             raise mismatch(frame, "print()", [value])
         arguments.append(as_word(value.expr) if type.is_integer else widened(value).expr)
@@ -316,7 +330,7 @@ def _unary_operator(symbol: str, frame: Frame, operand: Value) -> Value:
 
 def _define_families() -> None:
     FUNCTIONS.add(".view_of_array", arrays.reinterpret)
-    for type in NUMBERS:
+    for type in (*NUMBERS, *SMALL_FLOATS):
         FUNCTIONS.add(f".as_{type_name(type)}", _cast, type)
     for name in ("min", "max"):
         FUNCTIONS.add(f"builtins.{name}", _extreme, name)

@@ -1,0 +1,22 @@
+"""Passes values that a kernel holds as integer codes, such as bfloat16 and datetime64 (`StructType.encodes`)."""
+
+import sys
+from typing import Any
+
+from translator.ir.types import StructType
+from translator.run.arguments import tensors
+from translator.run.arguments.arrays import check_usable, naming_export_failures
+from translator.run.arguments.resident import storage_of
+from translator.run.arguments.scalars import mismatch
+
+
+def codes_of(struct: StructType, value: Any, name: str) -> Any:
+    """The same memory as integers, which every library can export. `value` is an array or one of NumPy's numbers."""
+    value = storage_of(value)
+    check_usable(value, name)
+    # Other libraries' dtypes print as `torch.bfloat16`.
+    if str(getattr(value, "dtype", "")).rpartition(".")[2] != struct.encodes:
+        raise mismatch(name, f"of {struct.encodes}", value)
+    code = repr(struct.fields[0].type)
+    with naming_export_failures(name):
+        return value.view(getattr(sys.modules["torch"], code) if tensors.is_tensor(value) else code)
