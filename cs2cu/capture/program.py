@@ -23,6 +23,7 @@ _USUAL_GC_THRESHOLD = 700
 _MODULES = {
     "numba.cuda": cuda,
     "numba.cuda.random": cuda.random,
+    "numba.cuda.args": cuda.args,
     "numba.cuda.cg": cuda.cg,
     "numba.cuda.fp16": cuda.fp16,
     "numba.cuda.bf16": cuda.bf16,

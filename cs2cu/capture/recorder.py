@@ -49,7 +49,7 @@ class Recorder:
             named = dict(zip(kernel.parameter_names, copies, strict=False))
             record = self._records.setdefault(kernel, _Record())
             try:
-                if typed.captured:
+                if typed.names_device_arrays:
                     raise NoEntryError("a case file cannot give the device arrays that it names")
                 entries, arrays = entries_for(named, needs_types=not kernel.jitted.signatures)
                 case = Case(typed.name, grid, block, entries, about=CAPTURED, shared_bytes=shared_bytes)

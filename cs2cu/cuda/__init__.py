@@ -2,7 +2,8 @@
 
 from types import SimpleNamespace
 
-from cs2cu.cuda import bf16, cg, cudadrv, devicearray, dispatcher, fp8, fp16, libdevice, random
+from cs2cu.cuda import args, bf16, cg, cudadrv, devicearray, dispatcher, fp8, fp16, libdevice, random
+from cs2cu.cuda.args import In, InOut, Out
 from cs2cu.cuda.cudadrv.driver import CudaSupportError
 from cs2cu.cuda.decorator import jit
 from cs2cu.cuda.devicearray import (
@@ -48,7 +49,11 @@ from translator.frontend.python.live.libraries import device_name
 __all__ = [
     "CudaSupportError",
     "DeviceNDArray",
+    "In",
+    "InOut",
+    "Out",
     "Reduce",
+    "args",
     "as_cuda_array",
     "bf16",
     "cg",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,6 +20,19 @@ from translator.support.errors import ArgumentError
 from translator.support.memory import address_of
 
 _FROM_STORAGE = frozenset({"strides", "size", "nbytes", "itemsize"})
+
+
+@dataclass(frozen=True)
+class DevicePointer:
+    """An array's memory, for libraries that take an address. It keeps that memory alive."""
+
+    device_pointer: int
+    size: int
+    owner: object = field(compare=False, repr=False)
+
+    @property
+    def device_ctypes_pointer(self) -> ctypes.c_void_p:
+        return ctypes.c_void_p(self.device_pointer)
 
 
 class DeviceNDArray(Resident):
@@ -84,6 +98,16 @@ class DeviceNDArray(Resident):
     def device_ctypes_pointer(self) -> ctypes.c_void_p:
         """The first element's address, for other libraries."""
         return ctypes.c_void_p(self.storage.data.ptr if cupy() else address_of(self.storage))
+
+    @property
+    def gpu_data(self) -> DevicePointer:
+        return DevicePointer(self.device_ctypes_pointer.value or 0, self.alloc_size, self.storage)
+
+    @property
+    def alloc_size(self) -> int:
+        """The bytes from its lowest element to the end of its highest, with any gaps."""
+        reach = sum((length - 1) * abs(step) for length, step in zip(self.shape, self.storage.strides, strict=True))
+        return 0 if 0 in self.shape else int(reach + self.dtype.itemsize)
 
     def is_c_contiguous(self) -> bool:
         return bool(self.storage.flags.c_contiguous)

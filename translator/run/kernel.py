@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from math import prod
-from typing import Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from translator.analysis.accesses import Accesses
 from translator.ir.depth import with_deep_stack
@@ -17,11 +18,14 @@ from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
 from translator.run.arguments.marshal import Marshaller
 from translator.run.arguments.readback import read_back
-from translator.run.backends.base import Backend, Shortcut
+from translator.run.backends.base import Backend, Resources, Shortcut
 from translator.run.backends.gpu import streams
 from translator.run.configuration import Configuration, configuration_of, is_constant, one_thread_each
 from translator.run.listing import Built, as_markdown, cuda_of
 from translator.support.errors import ArgumentError, LaunchError
+
+if TYPE_CHECKING:
+    from translator.frontend.python.lowering.failures import Failures
 
 _REMEMBERED_SHAPES = 256
 
@@ -145,15 +149,33 @@ class TypedKernel(Kernel):
         self._backend = backend
         self._bound_constants = bound
         self.captured: tuple[object, ...] = ()
+        self._failures: Failures | None = None
 
-    def capture(self, arrays: tuple[object, ...]) -> None:
+    @property
+    def names_device_arrays(self) -> bool:
+        return len(self.captured) > bool(self._failures)
+
+    def capture(self, arrays: tuple[object, ...], failures: Failures | None = None) -> None:
         """From now on, every launch passes these for the last parameters."""
-        self.captured = arrays
+        self.captured, self._failures = arrays, failures
         self.parameter_names = self.parameter_names[: len(self.function.parameters) - len(arrays)]
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         self._check_count(arguments)
-        arguments += self.captured
+        if not self._failures:
+            self._launch(grid, block, arguments + self.captured, shared_bytes)
+            # The shortcut does not check that constants are bound, so it is enabled only after one full launch.
+            self.shortcut = self.shortcut or self._shortcut()
+            return
+        # Each launch has its own record, since other threads may be launching too.
+        blank = self._failures.record.array
+        record = copy(blank)
+        self._launch(
+            grid, block, (*arguments, *[record if each is blank else each for each in self.captured]), shared_bytes
+        )
+        self._failures.raise_recorded(record)
+
+    def _launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int) -> None:
         self._check_constants()
         if self.cooperative and prod(grid) * prod(block) > MAX_COOPERATIVE_THREADS:
             raise LaunchError(f"{self.name}: no GPU can run so many blocks at once, as a barrier for the grid needs")
@@ -169,8 +191,6 @@ class TypedKernel(Kernel):
         laid_out.shared_bytes = shared_bytes
         self._backend.launch(self.function, grid, block, laid_out)
         read_back(marshaller)
-        # The shortcut does not check that constants are bound, so it is enabled only after one full launch.
-        self.shortcut = self.shortcut or self._shortcut()
 
     def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
         return self
@@ -196,6 +216,11 @@ class TypedKernel(Kernel):
         """How many blocks of this shape can run at once. The names are Numba's."""
         _, block, _, shared_bytes = configuration_of((1, blockdim, 0, dynsmemsize), self._max_block_threads)
         return self._backend.resident_blocks(self.function, prod(block), shared_bytes)
+
+    @property
+    def resources(self) -> Resources:
+        """What the plain kernel takes of the current GPU. Its tuned variants may take more."""
+        return self._backend.resources(self.function)
 
     def _shortcut(self) -> Shortcut | None:
         start, captured = self._backend.shortcut(self.function, self.written_parameters), self.captured

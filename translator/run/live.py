@@ -14,8 +14,10 @@ from translator.frontend.python.live.frontend import LiveProgram, declared_types
 from translator.frontend.python.live.functions import Jitted, as_jitted
 from translator.frontend.python.live.sources import remember_source
 from translator.ir.device import Dim3
-from translator.ir.types import Scalar, Type
+from translator.ir.types import PointerType, Scalar, Type
 from translator.pipeline import Translation
+from translator.run.arguments.hints import prepared
+from translator.run.arguments.marshal import DeviceAddress
 from translator.run.backends import nvrtc
 from translator.run.kernel import Kernel
 from translator.run.listing import Built
@@ -28,6 +30,8 @@ from translator.support.options import Options
 T = TypeVar("T")
 Observer: TypeAlias = Callable[["LiveKernel", Dim3, Dim3, tuple[Any, ...], int], None]
 """Takes what `launch` takes, before the launch."""
+
+_Counts: TypeAlias = int | dict[tuple[Type, ...], int]
 
 
 class _BySignature(dict[tuple[Type, ...], T]):
@@ -57,6 +61,8 @@ class LiveKernel(UntypedKernel):
         super().__init__(function.__name__, names, cache(lambda: runnable_backend(backend())), self._load)
         self.jitted = jitted
         self.py_func = function
+        self.extensions: list[Any] = list(jitted.options.get("extensions") or ())
+        """Each has a `prepare_args` method, which may replace any argument of a launch."""
         self._options = replace(options, fast_math=options.fast_math or jitted.options.get("fastmath") is True)
         self._loaded: dict[tuple[Type, ...], Kernel] = {}
         remember_source(function)
@@ -85,7 +91,34 @@ class LiveKernel(UntypedKernel):
             return _BySignature(self.jitted, {types: _ptx_of(kernel) for types, kernel in self.overloads.items()})
         return _ptx_of(self.overloads[signature])  # type: ignore[index]
 
+    def get_regs_per_thread(self, signature: object = None) -> _Counts:
+        return self._counts("registers", signature)
+
+    def get_local_mem_per_thread(self, signature: object = None) -> _Counts:
+        return self._counts("local_bytes", signature)
+
+    def get_shared_mem_per_block(self, signature: object = None) -> _Counts:
+        return self._counts("shared_bytes", signature)
+
+    def get_const_mem_size(self, signature: object = None) -> _Counts:
+        return self._counts("constant_bytes", signature)
+
+    def get_max_threads_per_block(self, signature: object = None) -> _Counts:
+        return self._counts("max_block_threads", signature)
+
+    def _counts(self, resource: str, signature: object) -> _Counts:
+        """One number for a signature, or if only one is declared. Otherwise a number for each of `overloads`."""
+        counts = {
+            types: getattr(kernel.specialized(()).resources, resource) for types, kernel in self.overloads.items()
+        }
+        if signature is None and len(self.jitted.signatures) == 1:
+            [signature] = counts
+        by_signature = _BySignature[int](self.jitted, counts)
+        return by_signature if signature is None else by_signature[signature]  # type: ignore[index]
+
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
+        afterwards: list[Callable[[], object]] = []
+        arguments = tuple([prepared(each, self.extensions, afterwards) for each in arguments])
         if self.jitted.signatures:
             parameters = self.specialized(arguments).function.parameters
             arguments = tuple(
@@ -94,6 +127,10 @@ class LiveKernel(UntypedKernel):
         for observer in self.observers:
             observer(self, grid, block, arguments, shared_bytes)
         super().launch(grid, block, arguments, shared_bytes)
+        if self.extensions:
+            self.shortcut = None  # It would pass them by.
+        for action in afterwards:
+            action()
 
     def configure(
         self, griddim: object, blockdim: object, stream: object = 0, sharedmem: int = 0
@@ -103,7 +140,7 @@ class LiveKernel(UntypedKernel):
 
     def specialize(self, *arguments: Any) -> Self:
         """Translates and compiles the kernel for these arguments now, without launching it."""
-        self.specialized(arguments)
+        self.specialized(tuple([prepared(each, self.extensions, []) for each in arguments]))
         return self
 
     def recompile(self) -> None:
@@ -125,26 +162,28 @@ class LiveKernel(UntypedKernel):
         if self.jitted.options.get("device"):
             raise ArgumentError(f"'{self.name}' is a device function, which only a kernel can call")
         factory, options = loader(self.backend, self._options)
-        translation, captured = self._translate(given, options)
+        translation, program = self._translate(given, options)
         [function] = translation.module.kernels
         # Arguments of several types may be converted to one declared signature.
         own = function.parameters[: len(self.parameter_names)]
         passed = tuple(each.type for each in own) if self.jitted.signatures else given
         if passed not in self._loaded:
             kernel = LoadedModule(translation, factory)[function.name].specialized(())
-            kernel.capture(captured)
+            kernel.capture(program.captured, program.failures)
             self._loaded[passed] = kernel
         return self._loaded[passed]
 
-    def _translate(self, given: tuple[Type, ...], options: Options) -> tuple[Translation, tuple[object, ...]]:
+    def _translate(self, given: tuple[Type, ...], options: Options) -> tuple[Translation, LiveProgram]:
         program = pipeline.read_with(lambda: read_function(self.jitted, given, options.precision), self.name, options)
         refuse_bad_arguments(program)
         assert isinstance(program, LiveProgram)
-        return pipeline.build(program, options), program.captured
+        return pipeline.build(program, options), program
 
 
 def _as_declared(type: Type, value: Any) -> Any:
     """Numba converts any number to a parameter's type. We do so where no bit is lost, as in 0xFFFFFFFF."""
+    if isinstance(type, PointerType) and isinstance(value, int | np.integer) and not isinstance(value, bool):
+        return DeviceAddress(int(value))
     if not isinstance(type, Scalar) or not isinstance(value, int | float | np.integer | np.floating | np.bool_):
         return value
     number = np.dtype(type.dtype).type

@@ -34,7 +34,7 @@ LIST = [1, 2]
         ("try:\n    pass\nfinally:\n    pass", "try", "`try`"),
         ("with lock:\n    pass", "with", "`with`"),
         ("def inner(n):\n    return inner(n)\ninner(1)", "inner", "cannot call itself"),
-        ("x = 1\ndef inner():\n    nonlocal x\n    x = 2\ninner()", "nonlocal x", "cannot assign to 'x'"),
+        ("x = 1\ndef inner():\n    nonlocal x\n    x = 2\nprint(inner())", "nonlocal x", "cannot assign to 'x'"),
         ("def inner():\n    return out[0]\nkept = inner", "inner", "cannot be kept"),
         ("x = cuda.libdevice.dadd_up(1, 2)", "cuda.libdevice.dadd_up", "dadd_up"),
         ("x = [i for i in range(3)]", "for", "comprehension"),

@@ -11,7 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from translator.ir.types import VOID, ArrayType, PointerType, Scalar, StructType, Type, holds_references, stored_type
+from translator.ir.types import (
+    UINT64,
+    VOID,
+    ArrayType,
+    PointerType,
+    Scalar,
+    StructType,
+    Type,
+    holds_references,
+    stored_type,
+)
 from translator.run.arguments import arrays, dtypes, records, tensors
 from translator.run.arguments.device_arrays import DeviceArray, as_device_array, is_device_array
 from translator.run.arguments.encoded import codes_of
@@ -23,6 +33,10 @@ from translator.support.errors import ArgumentError
 from translator.support.memory import Arguments, Reference, Value, address_of
 
 _LONGEST_NAME = 200
+
+
+class DeviceAddress(int):
+    """An integer that a live kernel is given for a pointer. Nothing can check what lies there."""
 
 
 class Slot(NamedTuple):
@@ -91,12 +105,21 @@ class Marshaller:
         rank = type.rank if isinstance(type, ArrayType) else 0
         if value is None:
             return Reference(0, (0,) * rank)
+        if isinstance(value, DeviceAddress) and not rank:
+            return self._at_address(value, name)
         reference = self._locate(type, value, name, use)
         reference = reference._replace(extents=reference.extents[:rank])
         self.sources[reference.address, reference.extents] = value
         if use > Use.READS:
             self._written_arrays.append(value)
         return reference
+
+    def _at_address(self, address: int, name: str) -> Reference:
+        if not self._backend.takes_device_arrays:
+            raise ArgumentError(f"'{name}' is an address, but the {self._backend.name} back end takes NumPy arrays")
+        if not 0 <= address <= UINT64.maximum:
+            raise ArgumentError(f"'{name}' is {address}, which is no address")
+        return Reference(int(address), ())
 
     def _locate(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Reference:
         element = arrays.element_of(type)

@@ -2,17 +2,28 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from translator.ir.device import WARP_SIZE, Dim3
 from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
+from translator.support.errors import BackendError
 from translator.support.memory import Arguments
 
 Shortcut: TypeAlias = Callable[[Dim3, Dim3, tuple[Any, ...], int], bool]
 """A fast path that launches directly on the user's arguments and shared bytes, or does nothing and returns False."""
 
 _RESIDENT_THREADS = 8192
+
+
+class Resources(NamedTuple):
+    registers: int
+    """For each thread, as is `local_bytes`."""
+    local_bytes: int
+    shared_bytes: int
+    """For each block, without the dynamic shared memory that a launch adds."""
+    constant_bytes: int
+    max_block_threads: int
 
 
 class Backend(ABC):
@@ -41,6 +52,11 @@ class Backend(ABC):
     def local_bytes(self, function: Function) -> int:
         """The local memory that each GPU thread of a kernel or variant takes."""
         return 0
+
+    def resources(self, kernel: Function) -> Resources:
+        raise BackendError(
+            f"only a GPU can count a kernel's registers and memory, and this is the {self.name} back end"
+        )
 
     def resident_blocks(self, kernel: Function, threads: int, shared_bytes: int) -> int:
         """How many blocks a cooperative launch should have at most. Without a GPU, those of a small one."""

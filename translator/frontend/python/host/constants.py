@@ -63,6 +63,10 @@ class Host(Names):
             raise PythonCode.WRONG_TYPE.refusal(use, f"'{callee}' cannot be called: no @overload takes these types")
         return chosen or callee
 
+    def is_enum_member(self, scope: Scope, name: str) -> bool:
+        """Whether `scope[name]` is `scope.name`. Only a running program can say so."""
+        return False
+
     def default(self, definition: Definition, parameter: py.Parameter) -> HostName:
         """The default value of a parameter that has one."""
         scope, default = definition.scope, parameter.default

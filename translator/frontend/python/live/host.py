@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum
+from enum import Enum, EnumMeta
 from inspect import getattr_static, signature
 from types import FunctionType
 from typing import Any
@@ -27,7 +27,6 @@ from translator.support.codes.python import PythonCode
 _UNSUPPORTED_OPTIONS = {
     "locals": "cast the values where they are assigned",
     "link": "foreign code cannot be linked; write it as a device function",
-    "extensions": "convert the arguments before the launch",
 }
 
 
@@ -64,6 +63,9 @@ class LiveHost(Host):
         if found := self._read(owner, name, span):
             return found
         raise PythonCode.UNDEFINED_NAME.refusal(span, f"'{owner.name}' has no attribute '{name}'")
+
+    def is_enum_member(self, scope: Scope, name: str) -> bool:
+        return isinstance(scope, LiveScope) and isinstance(scope.holder, EnumMeta) and name in scope.holder.__members__
 
     def default(self, definition: Definition, parameter: py.Parameter) -> HostName:
         scope = definition.inner

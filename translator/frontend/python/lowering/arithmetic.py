@@ -10,7 +10,7 @@ from itertools import product
 
 from translator.frontend.python import types
 from translator.frontend.python.host.symbols import as_type
-from translator.frontend.python.lowering import times
+from translator.frontend.python.lowering import failures, times
 from translator.frontend.python.lowering.conversions import (
     adapt,
     convert,
@@ -117,6 +117,9 @@ def binary(frame: Frame, symbol: str, left: Value, right: Value) -> Value:
         return Plain(frame.intrinsic(halves.OPERATIONS[symbol], *[number_as(frame, x, FLOAT16) for x in (left, right)]))
     _, second, result = _resolve(frame, symbol, left, right)
     result = at_precision(frame, result, (left,) if symbol in ("<<", ">>") else (left, right))
+    if symbol in ("/", "//", "%") and failures.are_reported(frame):
+        left, right = frame.reusable(left), frame.reusable(right)
+        _check_divisor(frame, symbol, right, result)
     first = number_as(frame, left, result)
     if result in PARTS:
         operands = [Plain(first), Plain(number_as(frame, right, result))]
@@ -129,6 +132,13 @@ def binary(frame: Frame, symbol: str, left: Value, right: Value) -> Value:
     if symbol in _ROWS or symbol == "**":
         return Plain(frame.intrinsic(_ROWS.get(symbol, "pow"), first, number_as(frame, right, result)))
     return Plain(frame.binary(Op(symbol), first, number_as(frame, right, result)))
+
+
+def _check_divisor(frame: Frame, symbol: str, divisor: Value, result: Type) -> None:
+    """Numba's fast division of float32s makes no check."""
+    is_fast = frame.inference.jit.is_fast_math and symbol == "/" and result is FLOAT32
+    if not is_fast and not (isinstance(divisor, Plain) and divisor.literal):
+        failures.fail_if(frame, negation(truth(frame, divisor)), ZeroDivisionError, "division by zero")
 
 
 def _are_halves(left: Type, right: Type) -> bool:

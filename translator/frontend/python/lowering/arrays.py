@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import reduce
 
 from translator.frontend.python.host.symbols import TYPES, as_type
+from translator.frontend.python.lowering import failures
 from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.conversions import convert, integer, unify
 from translator.frontend.python.lowering.frame import Frame
@@ -228,7 +229,13 @@ def _index_tuple(frame: Frame, owner: Tuple, index: Value) -> Value:
     position = integer(frame, index, "an index")
     known = index.literal if isinstance(index, Plain) and index.literal is not None else constant_value(position)
     if known is None:
-        return item_at(frame, owner, _position(frame, index, build.literal(len(owner.items))))
+        position = _position(frame, index, build.literal(len(owner.items)))
+        if failures.are_reported(frame):
+            position, count = frame.once(position, "index"), build.literal(len(owner.items), UINT64)
+            is_outside = frame.binary(Op.GREATER_EQUAL, cast(position, UINT64), count)
+            failures.fail_if(frame, is_outside, IndexError, "tuple index out of range")
+            position = frame.select(is_outside, _ZERO, position)  # The thread may run on.
+        return item_at(frame, owner, position)
     if not -len(owner.items) <= known < len(owner.items):
         raise frame.wrong_type(f"a tuple of {len(owner.items)} has no item {known}")
     return owner.items[int(known)]

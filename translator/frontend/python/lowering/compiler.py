@@ -16,12 +16,14 @@ from translator.frontend.python.host.symbols import CapturedArray, Jit, SourceFu
 from translator.frontend.python.host.unreached import ufunc_decorator
 from translator.frontend.python.lowering import conversions, expressions, host_values, pruning, statements
 from translator.frontend.python.lowering.builder import Purities
+from translator.frontend.python.lowering.failures import Failures, are_reported, without_returns_in_operands
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Inference, read
 from translator.frontend.python.lowering.packing import packed_type, unpack
 from translator.frontend.python.lowering.parameters import ByReference, declare
 from translator.frontend.python.lowering.values import NOTHING, Plain, Static, Strided, Tuple, Value
 from translator.frontend.python.lowering.variables import settle_variables
 from translator.frontend.python.syntax import nodes as py
+from translator.frontend.python.syntax.nonlocals import without_nonlocals
 from translator.frontend.python.syntax.parser import parse_function
 from translator.frontend.python.types import NONE, StaticType, StridedType, choose, is_record, type_name
 from translator.ir import fold, query
@@ -77,6 +79,8 @@ class Compiler:
         self.tuples: dict[HostName, Tuple] = {}
         self.captured: dict[CapturedArray, Global] = {}
         """Stands for each array until `live/captures.py` makes it a parameter."""
+        self.failures: Failures | None = None
+        """Only a live kernel with `debug=True` has them."""
         self._precision = precision
         self._trees: dict[Definition, py.Function] = {}
         self._specialisations: dict[tuple[Definition, tuple[Type, ...], bool], _Specialisation] = {}
@@ -87,7 +91,7 @@ class Compiler:
         if isinstance(definition, InlineDefinition):
             return definition.tree
         if definition not in self._trees:
-            self._trees[definition] = parse_function(definition.scope.source, definition.line)
+            self._trees[definition] = without_nonlocals(parse_function(definition.scope.source, definition.line))
         return self._trees[definition]
 
     def kernel(self, source: SourceFunction, parameters: tuple[Type, ...]) -> Function:
@@ -261,6 +265,8 @@ class Compiler:
         if not frame.errors:
             function.result = packed_type(inference.result or NONE)
             function.body = settle_variables(frame, function.parameters)
+            if are_reported(frame):
+                function.body = without_returns_in_operands(function.body)
         return in_source_order(frame.errors)
 
 

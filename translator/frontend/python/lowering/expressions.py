@@ -81,7 +81,7 @@ def _lower(frame: Frame, node: py.Expression) -> Value:
             frame.span = node.span
             return arithmetic.unary(frame, node.operator, operand)
         case py.Subscript():
-            return arrays.subscript(frame, *lower_all(frame, [node.owner, node.index], node))
+            return _subscript(frame, *lower_all(frame, [node.owner, node.index], node))
         case py.Attribute():
             owner = lower(frame, node.owner)
             frame.span = node.span
@@ -110,6 +110,13 @@ def _lower(frame: Frame, node: py.Expression) -> Value:
         case py.Tuple() if not node.is_list:
             return Tuple(tuple(lower_all(frame, node.items, node)))
     raise frame.unsupported("a list is not supported", "use a tuple, or a cuda.local.array")
+
+
+def _subscript(frame: Frame, owner: Value, index: Value) -> Value:
+    match owner, index:
+        case Static(Scope() as scope), Static(str() as name) if frame.compiler.host.is_enum_member(scope, name):
+            return attribute(frame, owner, name)
+    return arrays.subscript(frame, owner, index)
 
 
 def from_host(frame: Frame, host: HostName) -> Value:

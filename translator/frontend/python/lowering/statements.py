@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from translator.frontend.python import types
-from translator.frontend.python.lowering import arithmetic, assignments, closures, conversions, joins, pruning
+from translator.frontend.python.lowering import arithmetic, assignments, closures, conversions, failures, joins, pruning
 from translator.frontend.python.lowering.expressions import condition, descend, known_or_tested, lower
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame, Loop, Names, Path, Unusable
 from translator.frontend.python.lowering.iteration import Iteration, iterate
@@ -88,7 +88,10 @@ def _lower_simple(frame: Frame, node: py.Statement) -> None:
         case py.Global():
             for name in sorted(frame.inference.local_names.intersection(node.names)):
                 message = f"device code cannot assign to '{name}', which belongs to the code around it"
-                raise frame.unsupported(message, "keep a value that changes in an array parameter")
+                help = "keep a value that changes in an array parameter"
+                if node.span.text.startswith("nonlocal"):
+                    help += "; or call the inner function only as `f(...)` or `y = f(...)`, where it is defined"
+                raise frame.unsupported(message, help)
         case py.Raise():
             _lower_raise(frame, node)
         case py.Break() | py.Continue():
@@ -127,16 +130,23 @@ def lower_return(frame: Frame, value: Value) -> None:
 def _lower_raise(frame: Frame, node: py.Raise) -> None:
     """Without `debug=True`, Numba ends the thread and tells no one. A device function cannot do that, and traps."""
     inference = frame.inference
-    is_silent = inference.function.is_kernel and not inference.jit.is_debug
-    stop = ir.Return(span=node.span) if is_silent else ir.Trap(node.span.text, span=node.span)
+    returns = inference.function.is_kernel and (not inference.jit.is_debug or failures.are_reported(frame))
+    stop = ir.Return(span=node.span) if returns else ir.Trap(node.span.text, span=node.span)
     test = known_or_tested(frame, node.unless) if node.unless else False
     if isinstance(test, ir.Literal):
         test = bool(test.value)
+    if test is True:
+        return
+    frame.span = node.span
+    is_wrong = build.literal(True, BOOL) if test is False else arithmetic.negation(test)
+    if failures.are_reported(frame):
+        kind, arguments = failures.exception_of(frame, node)
+        failures.fail_if(frame, is_wrong, kind, *arguments)
+    elif test is not False:
+        frame.statements.append(ir.If(is_wrong, ir.Block((stop,)), span=node.span))
     if test is False:
         frame.statements.append(stop)
         frame.is_reachable = False
-    elif test is not True:
-        frame.statements.append(ir.If(arithmetic.negation(test), ir.Block((stop,)), span=node.span))
 
 
 def _lower_if(frame: Frame, first: py.If) -> None:

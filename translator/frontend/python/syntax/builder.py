@@ -125,11 +125,11 @@ class TreeBuilder(Transformer[Any, Any]):
     def return_statement(self, keyword: Lexeme, value: py.Expression | None) -> py.Return:
         return py.Return(keyword.span.to((value or keyword).span), value)
 
-    def assert_statement(self, keyword: Lexeme, condition: py.Expression, *_message: Any) -> py.Raise:
-        return py.Raise(keyword.span.to(condition.span), condition)
+    def assert_statement(self, keyword: Lexeme, condition: py.Expression, *message: Any) -> py.Raise:
+        return py.Raise(keyword.span.to(condition.span), condition, message[-1] if message else None)
 
     def raise_statement(self, keyword: Lexeme, error: py.Expression | None) -> py.Raise:
-        return py.Raise(keyword.span.to((error or keyword).span), None)
+        return py.Raise(keyword.span.to((error or keyword).span), None, error)
 
     def global_statement(self, keyword: Lexeme, *rest: Lexeme) -> py.Global:
         return py.Global(keyword.span.to(rest[-1].span), [name.text for name in rest[::2]])

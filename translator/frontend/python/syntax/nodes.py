@@ -196,6 +196,8 @@ class Raise(Statement):
     """A `raise`, or an `assert`, whose condition is `unless`."""
 
     unless: Expression | None
+    error: Expression | None = None
+    """What is raised, or the message of an `assert`."""
 
 
 class Break(Statement):

@@ -14,7 +14,7 @@ from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
 from translator.ir.walk import walk
 from translator.pipeline import Translation
-from translator.run.backends.base import Backend, Shortcut
+from translator.run.backends.base import Backend, Resources, Shortcut
 from translator.run.backends.gpu import streams
 from translator.run.backends.gpu.device import DeviceMemory, bind_context, import_cupy
 from translator.run.backends.gpu.image import Image
@@ -88,6 +88,10 @@ class GpuBackend(Backend):
 
     def local_bytes(self, function: Function) -> int:
         return self._image().local_bytes(function)
+
+    def resources(self, kernel: Function) -> Resources:
+        bind_context()
+        return self._image().resources(kernel)
 
     def resident_blocks(self, kernel: Function, threads: int, shared_bytes: int) -> int:
         try:

@@ -10,6 +10,7 @@ import numpy as np
 from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
 from translator.run.backends import nvrtc
+from translator.run.backends.base import Resources
 from translator.run.backends.compiled import cached_build
 from translator.run.backends.gpu.device import DeviceMemory, import_cupy, why_no_gpu_backend
 from translator.run.backends.mirror import Mirror
@@ -57,6 +58,12 @@ class Image:
 
     def local_bytes(self, function: Function) -> int:
         return int(self._module.get_function(self._symbols[function]).local_size_bytes)
+
+    def resources(self, function: Function) -> Resources:
+        own = self._module.get_function(self._symbols[function])
+        return Resources(
+            own.num_regs, own.local_size_bytes, own.shared_size_bytes, own.const_size_bytes, own.max_threads_per_block
+        )
 
     def resident_blocks(self, function: Function, threads: int, shared_bytes: int) -> int:
         self.make_room_for_shared_bytes(function, shared_bytes)

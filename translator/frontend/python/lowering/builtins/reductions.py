@@ -5,10 +5,10 @@ a.mean(), np.mean(a)    ->    mean(a.ravel(), 0.0)
 
 from translator.frontend.python.lowering import arrays
 from translator.frontend.python.lowering.builtins.table import Table
-from translator.frontend.python.lowering.conversions import convert, mismatch
+from translator.frontend.python.lowering.conversions import convert, mismatch, truth
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.host_values import constant
-from translator.frontend.python.lowering.values import Array, Strided, Value
+from translator.frontend.python.lowering.values import Array, Plain, Strided, Value
 from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, UNSIGNED
 from translator.ir.query import is_integer
 from translator.ir.types import FLOAT16, FLOAT64, INT64, UINT64, Type
@@ -54,6 +54,8 @@ def _start(function: str, element: Type) -> tuple[int, Type] | None:
 
 
 def _reduce(name: str, function: str, frame: Frame, a: Value, axis: Value | None = None) -> Value:
+    if name == "count_nonzero" and a.type in NUMBERS and not axis:
+        return convert(frame, Plain(truth(frame, a)), frame.index_type)
     array = _checked(frame, name, a, axis)
     arguments: list[Value] = [arrays.flattened(frame, array)]
     if start := _start(function, array.type.element):

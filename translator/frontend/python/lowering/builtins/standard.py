@@ -49,12 +49,14 @@ from translator.ir.types import (
     UINT16,
     UINT64,
     VOID,
+    ArrayType,
+    PointerType,
     Scalar,
     Type,
     unsigned_of,
 )
 
-from ..values import NOTHING, Array, Fleeting, Plain, Static, Strided, Tuple, Value, cast
+from ..values import NOTHING, Array, Fleeting, Plain, Static, Strided, Tuple, Value, cast, is_none, narrow
 
 FUNCTIONS = Table()
 _REGISTERS = {f"cuda.{register}": register for register in ir.Register}
@@ -315,6 +317,20 @@ def _reshape(frame: Frame, array: Array | Strided, *shape: Value) -> Value:
     return arrays.reshape(frame, array, shape[0].items if len(shape) == 1 and isinstance(shape[0], Tuple) else shape)
 
 
+def _array_at(is_fortran: bool, frame: Frame, ptr: Value, shape: Value, dtype: Value = NOTHING) -> Value:
+    if not (isinstance(ptr, Plain) and isinstance(pointer := ptr.type, PointerType)):
+        raise frame.wrong_type(f"an array can be made at a CPointer, not at {type_name(ptr.type)}")
+    if not is_none(dtype) and arrays.element_type(frame, dtype) != pointer.target:
+        raise frame.wrong_type(f"the dtype must be the pointer's own, {type_name(pointer.target)}")
+    axes = shape.items if isinstance(shape, Tuple) else (shape,)
+    if not axes:
+        raise frame.wrong_type("the shape needs at least one axis")
+    extents = tuple([frame.once(narrow(integer(frame, axis, "an extent")), "extent") for axis in axes])
+    type = ArrayType(pointer.target, len(extents))
+    array = Array(ir.View(type, ptr.expr, build.literal(0), extents[:: -1 if is_fortran else 1], span=frame.span))
+    return (is_fortran and arrays.array_attribute(frame, array, "T")) or array
+
+
 @FUNCTIONS.define(".fill")
 def fill(frame: Frame, array: Array | Strided, value: Value) -> Value:
     return frame.compiler.call_library(frame, "arrays", "fill", [array, convert(frame, value, array.type.element)])
@@ -329,6 +345,9 @@ def _unary_operator(symbol: str, frame: Frame, operand: Value) -> Value:
 
 
 def _define_families() -> None:
+    for module in ("numba", "cuda"):
+        FUNCTIONS.add(f"{module}.carray", _array_at, False)
+        FUNCTIONS.add(f"{module}.farray", _array_at, True)
     FUNCTIONS.add(".view_of_array", arrays.reinterpret)
     for type in (*NUMBERS, *SMALL_FLOATS):
         FUNCTIONS.add(f".as_{type_name(type)}", _cast, type)
