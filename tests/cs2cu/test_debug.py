@@ -17,6 +17,7 @@ class TooLargeError(Exception):
     pass
 
 
+@pytest.mark.filterwarnings("ignore:(?s).*12 // a")  # That thread runs on, and the interpreter sees it divide.
 def test_each_failure_raises_its_own_exception_and_the_kernel_stays_usable():
     @cuda.jit(debug=True)
     def check(a, out):
@@ -32,7 +33,7 @@ def test_each_failure_raises_its_own_exception_and_the_kernel_stays_usable():
         return out.tolist()
 
     with pytest.raises(
-        TooLargeError, match=r"'check'.*test_debug.py, line 25, tid=.2, 0, 0. ctaid=.1, 0, 0.: too"
+        TooLargeError, match=r"'check'.*test_debug.py, line 26, tid=.2, 0, 0. ctaid=.1, 0, 0.: too"
     ) as error:
         run(101)
     assert error.value.args[1:] == (LIMIT,)
@@ -40,3 +41,18 @@ def test_each_failure_raises_its_own_exception_and_the_kernel_stays_usable():
         with pytest.raises(kind, match=text):
             run(value)
     assert run(4) == [0, 6, 10, 20, 4, 3]
+
+
+def test_threads_that_pass_their_checks_still_work_together():
+    @cuda.jit(debug=True)
+    def share(a):
+        tile = cuda.shared.array(32, cuda.float64)
+        i = cuda.threadIdx.x
+        tile[i] = 32 / a[i]
+        cuda.syncthreads()
+        a[i] = cuda.shfl_xor_sync(0xFFFFFFFF, tile[31 - i], 1)
+
+    a = np.arange(1.0, 33)
+    expected = (32 / a)[::-1][np.arange(32) ^ 1]
+    share[1, 32](a)
+    assert (a == expected).all()

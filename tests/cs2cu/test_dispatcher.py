@@ -136,3 +136,32 @@ def test_nonlocal_is_refused_where_the_order_could_matter():
     for each in (kernel, through_another):
         with pytest.raises(TranslationError, match="cannot assign to 'x'"):
             each[1, 1](np.zeros(1))
+
+
+def test_strings_are_stored_and_copied_as_in_numpy():
+    def label(names, rows):
+        names[0], names[1] = "é", "too long"
+        rows[0]["tag"] = b"ab"
+        rows[1]["name"] = names[1]
+
+    def arrays():
+        return np.full(3, "xyz"), np.array([(b"12345", "old")] * 2, [("tag", "S5"), ("name", "U3")])
+
+    got, expected = arrays(), arrays()
+    cuda.jit(label)[1, 1](*got)
+    label(*expected)
+    assert [each.tolist() for each in got] == [each.tolist() for each in expected]
+
+
+def test_a_copy_of_a_constant_array_is_the_threads_own():
+    table = np.array([[1, 2], [3, 4]])
+
+    @cuda.jit
+    def add(out):
+        own = table.copy()
+        own[1, cuda.grid(1)] += 10
+        out[cuda.grid(1)] = own[1, 0] + table[1, 1]
+
+    out = np.zeros(2)
+    add[1, 2](out)
+    assert out.tolist() == [17, 7]

@@ -128,6 +128,8 @@ class StructType(Type):
     span: Span = NOWHERE
     encodes: str = ""
     """The host's dtype, such as `bfloat16`, if the struct's one field is an integer that encodes such a value."""
+    text_dtype: str = ""
+    """The host's dtype, such as `<U12`, if the struct's one field holds the characters of such a string."""
 
     def __repr__(self) -> str:
         return self.name

@@ -253,6 +253,27 @@ def test_numbas_own_dispatchers_types_and_helpers():
     assert result(cuda.jit(numba.void(numba.float64[::1], numba.int64))(fill), 259) == 4.5
 
 
+def test_overloaded_members_and_literals():
+    numba = pytest.importorskip("numba")
+    from numba.extending import overload_attribute, overload_method
+
+    @overload_attribute(numba.types.Array, "twice_the_size")
+    def twice_the_size(array):
+        return lambda array: 2 * array.size
+
+    @overload_method(numba.types.Array, "weighed", prefer_literal=True)
+    def weighed(array, weight):
+        if isinstance(weight, numba.types.IntegerLiteral):
+            known = 100 * weight.literal_value
+            return lambda array, weight: known
+        return lambda array, weight: weight
+
+    def fill(out, x):
+        out[0] = out.twice_the_size + out.weighed(3) + out.weighed(weight=4) + out.weighed(x)
+
+    assert result(fill, 50) == 752
+
+
 def test_an_overload_is_chosen_by_the_types():
     numba = pytest.importorskip("numba")
     from numba.extending import overload

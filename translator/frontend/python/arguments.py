@@ -14,6 +14,7 @@ from translator.frontend.python.types import (
     TupleType,
     is_record,
     record_type,
+    text_type,
 )
 from translator.ir.layout import layout_of
 from translator.ir.types import BOOL, FLOAT64, INT64, UINT64, ArrayType, StructType, Type, stored_type
@@ -71,6 +72,8 @@ def type_of_dtype(given: Any) -> Type:
     dtype = numpy.dtype(given)
     if named := BY_DTYPE.get(dtype.name) or ENCODED.get(dtype.name):
         return named
+    if dtype.kind in "SU" and dtype.itemsize:
+        return text_type(dtype.kind == "S", dtype.itemsize // dtype.alignment)
     if not dtype.fields:
         raise TypeError(f"the dtype {dtype} is not supported in kernels")
     parts = {name: dtype[name] for name in dtype.names or ()}

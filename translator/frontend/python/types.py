@@ -153,6 +153,14 @@ def record_type(fields: tuple[tuple[str, Type, tuple[int, ...]], ...], is_packed
     return StructType(name, name, members, pack=1 if is_packed else None)
 
 
+@cache
+def text_type(is_bytes: bool, length: int) -> StructType:
+    """NumPy's string of a fixed length, which is padded with zeros. Like a record, it is used where it lies."""
+    codes = Field("codes", ArrayType(UINT8 if is_bytes else UINT32), length)
+    name, dtype = (f"Bytes{length}", f"|S{length}") if is_bytes else (f"Text{length}", f"<U{length}")
+    return StructType(name, dtype, [codes], text_dtype=dtype)
+
+
 RANDOM_STATE_FIELDS = (("s0", UINT64, ()), ("s1", UINT64, ()))
 RANDOM_STATE = record_type(RANDOM_STATE_FIELDS, False)
 BY_DTYPE = {type_name(type): type for type in NUMBERS}

@@ -58,11 +58,13 @@ def _reference_dtype(array: ArrayType, size: int) -> np.dtype[Any]:
 
 @lru_cache(maxsize=1024)
 def with_complex_numbers(type: Type) -> np.dtype[Any]:
-    """The type's dtype, with a complex number in place of each struct that one may stand for, and fields' own axes."""
+    """The type's dtype, with a complex number or a string for each struct that stands for one, and fields' own axes."""
     if (number := complex_dtype(type)) is not None:
         return number
     if not isinstance(type, StructType) or holds_references(type):
         return dtype_of(type)
+    if type.text_dtype:
+        return np.dtype(type.text_dtype)
     layout, names = layout_of(type), [member.name for member in type.fields]
     formats = [(with_complex_numbers(stored_type(member)), _shape_of(member)) for member in type.fields]
     return np.dtype({"names": names, "formats": formats, "offsets": list(layout.offsets), "itemsize": layout.size})

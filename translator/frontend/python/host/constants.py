@@ -50,7 +50,12 @@ class Host(Names):
         return SourceFunction(definition, _as_jit(self.evaluate(scope, decorator)))
 
     def implementation(
-        self, callee: SourceFunction, positional: Sequence[Type], keywords: Mapping[str, Type], use: Span
+        self,
+        callee: SourceFunction,
+        positional: Sequence[Type],
+        keywords: Mapping[str, Type],
+        literals: Mapping[int | str, int],
+        use: Span,
     ) -> SourceFunction:
         """What a call with these types compiles, which for a host function may be the choice of an `@overload`."""
         if callee.jit:
@@ -62,6 +67,10 @@ class Host(Names):
         if choosers and not chosen:
             raise PythonCode.WRONG_TYPE.refusal(use, f"'{callee}' cannot be called: no @overload takes these types")
         return chosen or callee
+
+    def overloaded_member(self, owner: Type, name: str) -> tuple[SourceFunction, bool] | None:
+        """What a running program has added to a type under this name, and whether that is a method."""
+        return None
 
     def is_enum_member(self, scope: Scope, name: str) -> bool:
         """Whether `scope[name]` is `scope.name`. Only a running program can say so."""

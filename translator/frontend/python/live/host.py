@@ -16,7 +16,7 @@ from translator.frontend.python.host.outline import Definition, Scope
 from translator.frontend.python.host.symbols import CapturedArray, Jit, SourceFunction
 from translator.frontend.python.live.functions import MISSING, Frozen, Jitted, as_jitted, look_up
 from translator.frontend.python.live.libraries import is_numba_object, library_value, signature_value
-from translator.frontend.python.live.overloads import implementation_of, overloads_of
+from translator.frontend.python.live.overloads import implementation_of, overloaded_member, overloads_of
 from translator.frontend.python.live.sources import definition_of
 from translator.frontend.python.lowering.builtins import EXPORTED
 from translator.frontend.python.syntax import nodes as py
@@ -64,6 +64,10 @@ class LiveHost(Host):
             return found
         raise PythonCode.UNDEFINED_NAME.refusal(span, f"'{owner.name}' has no attribute '{name}'")
 
+    def overloaded_member(self, owner: Type, name: str) -> tuple[SourceFunction, bool] | None:
+        found = overloaded_member(owner, name)
+        return found and (replace(self.source_function(Jitted(found[0])), jit=None), found[1])
+
     def is_enum_member(self, scope: Scope, name: str) -> bool:
         return isinstance(scope, LiveScope) and isinstance(scope.holder, EnumMeta) and name in scope.holder.__members__
 
@@ -76,19 +80,25 @@ class LiveHost(Host):
         return HostName(parameter.name if is_table(value) else "", converted, parameter.span, scope)
 
     def implementation(
-        self, callee: SourceFunction, positional: Sequence[Type], keywords: Mapping[str, Type], use: Span
+        self,
+        callee: SourceFunction,
+        positional: Sequence[Type],
+        keywords: Mapping[str, Type],
+        literals: Mapping[int | str, int],
+        use: Span,
     ) -> SourceFunction:
         scope = callee.definition.inner
         if callee.jit or not isinstance(scope, LiveScope):
             return callee
         # Each call of an overload makes a new function, but every pass over the caller must see the same one.
-        key = callee, tuple(positional), tuple(keywords.items())
+        key = callee, tuple(positional), tuple(keywords.items()), tuple(literals.items())
         if key not in self._implementations:
             try:
-                chosen = implementation_of(scope.holder, positional, keywords)
+                chosen, is_for_literals = implementation_of(scope.holder, positional, keywords, literals)
             except TypeError as error:
                 raise PythonCode.WRONG_TYPE.refusal(use, f"'{callee}' cannot be called: {error}") from None
-            self._implementations[key] = self.source_function(Jitted(chosen), scope.frozen)
+            made = self.source_function(Jitted(chosen), scope.frozen)
+            self._implementations[key] = made if is_for_literals else self._implementations.setdefault(key[:-1], made)
         return self._implementations[key]
 
     def source_function(self, jitted: Jitted, frozen: Frozen | None = None) -> SourceFunction:
@@ -137,7 +147,7 @@ class LiveHost(Host):
             items = [self._converted(scope, item, name, use) for item in value]
             items = [HostName(name, item, use, scope) if is_table(item) else item for item in items]
             return value._make(items) if hasattr(value, "_make") else tuple(items)
-        if value is None or value is ... or isinstance(value, int | float | complex | str | list):
+        if value is None or value is ... or isinstance(value, int | float | complex | str | bytes | list):
             return value
         if is_named_tuple_class(value):
             return value

@@ -8,12 +8,12 @@ from translator.frontend.python.lowering.builder import Purity
 from translator.frontend.python.lowering.builtins.standard import fill
 from translator.frontend.python.lowering.expressions import lower, lower_all, settled
 from translator.frontend.python.lowering.frame import Frame
-from translator.frontend.python.lowering.values import Array, Plain, Record, Strided, Tuple, Value
+from translator.frontend.python.lowering.values import Array, Plain, Record, Static, Strided, Tuple, Value
 from translator.frontend.python.syntax import nodes as py
 from translator.frontend.python.types import type_name
 from translator.ir import build, walk
 from translator.ir import nodes as ir
-from translator.ir.types import Scalar
+from translator.ir.types import Scalar, StructType
 from translator.support.codes.python import PythonCode
 
 
@@ -95,10 +95,26 @@ def _store(frame: Frame, place: Value, value: Value) -> None:
         _fill(frame, place, value)
         return
     assert isinstance(place, Plain | Record)
+    if isinstance(place, Record) and isinstance(value, Static) and isinstance(value.value, str | bytes):
+        _store_text(frame, place, value.value)
+        return
     stored = conversions.convert(frame, value, place.type)
     assert isinstance(stored, Plain | Record)
     target, source = [side.expr if isinstance(side, Plain) else side.place for side in (place, stored)]
     frame.statements.append(build.assign(target, source, frame.span))
+
+
+def _store_text(frame: Frame, place: Record, text: str | bytes) -> None:
+    """As in NumPy, a string that is too long is cut."""
+    type = place.type
+    assert isinstance(type, StructType)
+    if not type.text_dtype.startswith("|S" if isinstance(text, bytes) else "<U"):
+        raise frame.wrong_type(f"cannot convert {text!r} to {type_name(type)}")
+    [member] = type.fields
+    codes = list(text if isinstance(text, bytes) else map(ord, text))[: member.inline_length]
+    cells = arrays.record_field(frame, frame.reusable(place, "text"), member.name)
+    _store(frame, cells, Plain(build.literal(0)))
+    _store(frame, cells, Tuple(tuple([Plain(build.literal(code)) for code in codes])))
 
 
 def _fill(frame: Frame, view: Array | Strided, value: Value) -> None:

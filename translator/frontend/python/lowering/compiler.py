@@ -122,7 +122,10 @@ class Compiler:
         self, frame: Frame, callee: SourceFunction, positional: Sequence[Value], keywords: dict[str, Value]
     ) -> Value:
         named = {name: value.type for name, value in keywords.items()}
-        callee = self.host.implementation(callee, [value.type for value in positional], named, frame.span)
+        literals: dict[int | str, int] = {}
+        literals.update([(at, known) for at, each in enumerate(positional) if type(known := _integers(each)) is int])
+        literals.update([(name, known) for name, each in keywords.items() if type(known := _integers(each)) is int])
+        callee = self.host.implementation(callee, [value.type for value in positional], named, literals, frame.span)
         if not callee.jit:
             decorator = ufunc_decorator(callee.definition)
             problem = f"is made by {decorator}, which is not supported" if decorator else "is host code"

@@ -147,6 +147,13 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
             return owner
     if member := find_method(owner, name) or numpy_types.limit(frame, owner, name):
         return member
+    if overloaded := frame.compiler.host.overloaded_member(owner.type, name):
+        callee, is_method = overloaded
+        return (
+            Fleeting("a method", (Static(callee), owner))
+            if is_method
+            else frame.compiler.call(frame, callee, [owner], {})
+        )
     help = "write a loop over the elements" if isinstance(owner, Array | Strided) else ""
     raise frame.unsupported(f"'.{name}' is not supported on {types.type_name(owner.type)}", help)
 
@@ -175,6 +182,8 @@ def _call(frame: Frame, call: py.Call) -> Value:
             return FUNCTIONS.call(frame, name, positional, keywords)
         case Static(named) if (type := as_type(named)) in (*types.NUMBERS, *types.SMALL_FLOATS) and type:
             return FUNCTIONS.call(frame, f".as_{types.type_name(type)}", positional, keywords)
+        case Fleeting("a method", (Static(SourceFunction() as callee), owner)):
+            return frame.compiler.call(frame, callee, [owner, *positional], keywords)
         case Fleeting(kind, parts) if kind.startswith("."):
             return FUNCTIONS.call(frame, kind, [*parts, *positional], keywords)
     raise PythonCode.WRONG_TYPE.refusal(call.function.span, f"{types.type_name(function.type)} cannot be called")

@@ -20,7 +20,21 @@ from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Notation, Op, UnaryOp
 from translator.ir.symbols import Constant, Data, Global
-from translator.ir.types import BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, ArrayType, Scalar, Type
+from translator.ir.types import (
+    BOOL,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    INT32,
+    INT64,
+    UINT32,
+    UINT64,
+    ArrayType,
+    Scalar,
+    StructType,
+    Type,
+    stored_type,
+)
 from translator.support.codes.python import PythonCode
 
 _LONGEST_SPELLING = 100
@@ -81,7 +95,7 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
             raise frame.refusal(PythonCode.NOT_CONSTANT, message, help)
         case Symbol() if named := as_type(value):
             return Static(named)
-        case str() | SourceFunction() | Scope() | Type() | None:
+        case str() | bytes() | SourceFunction() | Scope() | Type() | None:
             return Static(value)
     if value is ... or is_named_tuple_class(value):
         return Static(value)
@@ -121,12 +135,21 @@ def _table(frame: Frame, host: HostName) -> Global:
     if host not in frame.compiler.globals:
         array = host.value
         type = ArrayType(_element_type(frame, array.dtype), array.ndim)
+        if _holds_opaque_part(type.element):
+            raise frame.unsupported(f"'{host.name}' holds strings, or records with a field that cannot be a constant")
         if is_encoded(type.element):
             array = array.view([(code.name, repr(code.type)) for code in type.element.fields])
         values = tuple(_data(item) for item in array.ravel().tolist())
         table = Global(host.name, type, array.shape, values, comment=host.comment, span=host.span)
         frame.compiler.globals[host] = table
     return frame.compiler.globals[host]
+
+
+def _holds_opaque_part(type: Type) -> bool:
+    if not isinstance(type, StructType):
+        return False
+    parts = [stored_type(member) for member in type.fields]
+    return bool(type.text_dtype) or any(is_encoded(part) or _holds_opaque_part(part) for part in parts)
 
 
 def _data(item: Any) -> Data:

@@ -208,9 +208,9 @@ class TreeBuilder(Transformer[Any, Any]):
     def string(self, *tokens: Lexeme) -> py.Literal:
         span = tokens[0].span.to(tokens[-1].span)
         parts = [_literal_value(token) for token in tokens]
-        if not all(isinstance(part, str) for part in parts):
-            raise PythonCode.UNSUPPORTED.refusal(span, "a bytes literal is not supported", "use a tuple of numbers")
-        return py.Literal(span, "".join(parts))
+        if len({type(part) for part in parts}) > 1:
+            raise PythonCode.SYNTAX.refusal(span, "bytes cannot be joined to a string")
+        return py.Literal(span, parts[0][:0].join(parts))
 
     def singleton(self, token: Lexeme) -> py.Literal:
         return py.Literal(token.span, {"True": True, "False": False, "None": None, "...": ...}[token.text])

@@ -71,6 +71,6 @@ def symbol_value(frame: Frame, symbol: Symbol) -> Value:
 def find_method(owner: Value, name: str) -> Value | None:
     if name == "view" and isinstance(owner, Array | Strided):
         return Fleeting(".view_of_array", (owner,))
-    is_array_method = name in ("reshape", "ravel", "fill", *reductions.METHODS)
+    is_array_method = name in ("reshape", "ravel", "fill", "copy", *reductions.METHODS)
     fits = isinstance(owner, Array | Strided) if is_array_method else owner.type in NUMBERS
     return Fleeting(f".{name}", (owner,)) if fits and f".{name}" in FUNCTIONS else None

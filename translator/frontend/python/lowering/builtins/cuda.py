@@ -90,6 +90,17 @@ def _constant_array(frame: Frame, ndarray: Value) -> Value:
     return ndarray
 
 
+@FUNCTIONS.define(".copy")
+def _copy(frame: Frame, array: Value) -> Value:
+    """There is no heap, so the copy is a local array, whose size must be known."""
+    if not (isinstance(array, Array) and isinstance(array.whole, ir.GlobalName) and array.whole.symbol.shape):
+        raise frame.unsupported("only a constant array can be copied", "fill a cuda.local.array in a loop")
+    shape = Tuple(tuple([Plain(build.literal(length)) for length in array.whole.symbol.shape[len(array.row) :]]))
+    copy = frame.reusable(_allocate(ir.Space.LOCAL, frame, shape, Static(array.type.element)), "copy")
+    frame.compiler.call_library(frame, "arrays", "copy", [copy, array])
+    return copy
+
+
 def _act(name: str, frame: Frame) -> Value:
     frame.evaluate(frame.intrinsic(name))
     return NOTHING
