@@ -137,6 +137,7 @@ REACHED = {
     f"{ROW} float s = 0; for (uint k = (uint)keys[y, 0]; k <= keys[y, 1] * 3; k++) s += c[k]; o[y, 0] = s;": "team",
     f"{ROW} long at = y; int n = 0; for (int x = 0; x < w; x++, at += h) n += (int)c[at]; d[y] = n;": "team",
     f"{ROW} {ALONG} {{ if (x > y) {{ o[y, x] = 1; continue; }} {DOWN} o[y, x] += {PRODUCT}; }}": "rounds",
+    f"{ROW} float s = 0; int at = 0; {DOWN} {{ s += a[k, y] * a[0, at]; at = keys[k, y]; }} c[y] = s;": "ahead",
     f"{ROW} ref float cell = ref c[y]; cell *= a[0, y];": "tiled",
     """float[] s = t.AllocateShared<float>("s", 32); int id = t.threadIdx.x, first = t.blockIdx.x * w; float sum = 0;
         for (int p = first, q = 0; p <= first + w - 4; p += 4, q += 2)

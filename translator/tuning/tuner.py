@@ -34,6 +34,7 @@ from translator.tuning.wording import listed
 _COMMENT_WIDTH = 110
 _KIND_NAMES = {
     Kind.POINTWISE: "no wide accesses",
+    Kind.COPIED: "structs do not go through shared memory",
     Kind.STAGED: "no tiles in shared memory",
     Kind.TEAM: "threads do not share its loops",
     Kind.MERGED: "blocks are not merged",

@@ -1,4 +1,4 @@
-"""Sizes, launches and ceilings for the kernels of science.cs. A model that had not seen the optimiser wrote them."""
+"""Sizes, launches and ceilings for the kernels of science.cs."""
 
 from __future__ import annotations
 

@@ -1,5 +1,4 @@
 // Hand-written ceilings for science.cs. ceilings.cuh is put in front of this file.
-// A model that had not seen the optimiser wrote them.
 
 struct alignas(8) Phasor { float re, im; };
 // The left factor is conjugated.

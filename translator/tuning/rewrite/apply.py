@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from translator.analysis.restrict import Inapplicable
 from translator.ir import nodes as ir
@@ -23,7 +23,9 @@ from translator.tuning import builders
 from translator.tuning.dead_code import without_dead_code
 from translator.tuning.model.code import allocated_bytes, has_barrier
 from translator.tuning.model.space import Space
+from translator.tuning.rewrite.ahead import with_loads_ahead
 from translator.tuning.rewrite.atomics import combine_atomics
+from translator.tuning.rewrite.copied import copied
 from translator.tuning.rewrite.merged import merged
 from translator.tuning.rewrite.pointwise import pointwise
 from translator.tuning.rewrite.results import Rewritten, Stage
@@ -33,8 +35,16 @@ from translator.tuning.rewrite.teams import team
 from translator.tuning.rewrite.warps import by_warps
 from translator.tuning.schedule.schedule import Kind, Schedule
 from translator.tuning.schedule.target import Target
+from translator.tuning.schedule.tiles import schedule_table_bytes
 
-_REWRITES = {Kind.POINTWISE: pointwise, Kind.STAGED: staged, Kind.TEAM: team, Kind.MERGED: merged, Kind.WARP: by_warps}
+_REWRITES = {
+    Kind.POINTWISE: pointwise,
+    Kind.COPIED: copied,
+    Kind.STAGED: staged,
+    Kind.TEAM: team,
+    Kind.MERGED: merged,
+    Kind.WARP: by_warps,
+}
 _CALLERS = {
     Register.BLOCK_SIZE: ("BlockDim", plan.CALLERS_BLOCK),
     Register.GRID_SIZE: ("GridDim", plan.CALLERS_GRID),
@@ -47,7 +57,11 @@ def apply(space: Space, schedule: Schedule, target: Target) -> Rewritten | str:
     fastest = space.axes[schedule.order[0]]
     if schedule.kind is Kind.POINTWISE and not fastest.is_lanes:
         changes.append(f"neighbouring lanes take neighbouring values of {fastest.variable.name}")
-    if schedule.unrolls_strides and (
+    if schedule.kind is Kind.POINTWISE and schedule.strip > 1:
+        space = space.copy()
+        space.rewrite(partial(with_loads_ahead, strip=schedule.strip))
+        changes.append(f"each thread loads {schedule.strip} rounds ahead")
+    elif schedule.unrolls_strides and (
         found := with_unrolled_strides(space.subject, builders.block(space.body), space.variables)
     ):
         space = replace(space, body=list(found[0].statements))
@@ -59,7 +73,7 @@ def apply(space: Space, schedule: Schedule, target: Target) -> Rewritten | str:
     result.conditions[:0] = space.conditions
     result.changes[:0] = changes
     stages = (
-        [combine_atomics(space.subject, result, schedule.atomics, target.table_bytes)]
+        [combine_atomics(space.subject, result, schedule.atomics, schedule_table_bytes(schedule, target))]
         if schedule.atomics.arrays
         else []
     )
@@ -138,7 +152,7 @@ def _wrap_in_stages(result: Rewritten, stages: Sequence[Stage], target: Target) 
             ]
             result.extras[pieces] = blocks
             sizes[number] = terms.minimum(blocks, room)
-            room = terms.divide_up(room, sizes[number])
+            room = terms.maximum(terms.quotient(room, sizes[number]), 1)
     result.grid = sizes[0], sizes[1], sizes[2]
     for stage in stages:
         body = [*stage.prologue, *body, *_with_callers_launch(result, stage.epilogue)]

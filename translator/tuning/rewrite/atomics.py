@@ -32,6 +32,8 @@ from translator.tuning.subject import Subject
 from translator.tuning.wording import listed
 
 _OPERATORS = {"add": Op.ADD, "and": Op.AND, "or": Op.OR, "xor": Op.XOR}
+_MOST_TABLES = 2
+"""An array may be this many times as long as its table, which then still takes half of the updates."""
 
 
 class _Table:
@@ -94,9 +96,13 @@ class _Tables:
         self.conditions: list[plan.Condition] = []
         self._symbolic, self._block = symbolic, block
         self._replacements: dict[int, ir.Expr] = {}
+        self._choices: dict[int, ir.Stmt] = {}
+        """For the atomics whose element may lie beyond the table."""
         self._tables: list[_Table] = []
 
     def redirect(self, node: ir.Node) -> ir.Node:
+        if isinstance(node, ir.Evaluate) and id(node.expression) in self._choices:
+            return self._choices[id(node.expression)]
         return self._replacements.get(id(node)) or map_children(node, self.redirect)
 
     def use_registers(self, uses: list[Reference]) -> None:
@@ -111,22 +117,33 @@ class _Tables:
         array, element = uses[0].array, uses[0].node.type
         capacity = room // layout_of(element).size
         needed = max(self._symbolic.ranges.of(use.node.indices[0]).high for use in uses) + 1
-        if len(uses[0].node.indices) == 1 and 0 < needed <= capacity:
-            capacity = needed
-        else:
-            length = self._symbolic.of(build.length(builders.value(array)))
-            assert length
-            self.conditions += terms.at_most(length.as_term(), capacity)
-        self._tables.append(table := _Table(uses[0], capacity))
+        is_whole = len(uses[0].node.indices) == 1 and 0 < needed <= capacity
+        length = self._symbolic.of(build.length(builders.value(array)))
+        assert length
+        self.conditions += [] if is_whole else terms.threshold(length.as_term(), _MOST_TABLES * capacity)
+        self._tables.append(table := _Table(uses[0], needed if is_whole else capacity))
         for use in uses:
             flat = build.convert(use.node.indices[0], INT32)
             for axis, index in enumerate(use.node.indices[1:], 1):
                 flat = builders.plus(
                     builders.times(flat, ir.Extent(INT32, use.node.array, axis)), build.convert(index, INT32)
                 )
-            self._replacements[id(use.atomic)] = _atomic(
-                use, build.element(builders.value(table.variable), flat), _operand(use)
-            )
+            if is_whole:
+                own = build.element(builders.value(table.variable), flat)
+                self._replacements[id(use.atomic)] = _atomic(use, own, _operand(use))
+            else:
+                self._choices[id(use.atomic)] = self._in_table_if_it_fits(table, use, flat)
+
+    def _in_table_if_it_fits(self, table: _Table, use: Reference, flat: ir.Expr) -> ir.Stmt:
+        """The table holds the start of the array, and the rest is updated where it is."""
+        cell = builders.temporary("cell")
+        near, far = (
+            ir.Evaluate(_atomic(use, builders.substituted(place, {table.cell: builders.value(cell)}), _operand(use)))
+            for place in (table.own, self._common(table))
+        )
+        return builders.block(
+            [ir.Declare(cell, flat), builders.choice(builders.less(cell, table.capacity), [near], [far])]
+        )
 
     def before(self) -> list[ir.Stmt]:
         statements: list[ir.Stmt] = [

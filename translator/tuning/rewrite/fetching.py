@@ -5,7 +5,7 @@ b[j] = exp(a[j]);    ->    fetch: aNext[cell] = a[j];    work: b[j] = exp(aNext[
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import cast
 
 from translator.analysis.loops import Loop
@@ -22,13 +22,16 @@ from translator.tuning.model.symbolic import Symbolic
 
 
 class Passes:
-    def __init__(self, symbolic: Symbolic, statements: Sequence[ir.Stmt], cells: int) -> None:
+    def __init__(
+        self, symbolic: Symbolic, statements: Sequence[ir.Stmt], cells: int, carried: Collection[Variable] = ()
+    ) -> None:
+        """The `carried` variables and arrays change from round to round, so nothing that needs them is fetched."""
         self.cell = builders.temporary("cell")
         self._symbolic, self._cells = symbolic, cells
         self._local = {node.variable for node in walk(builders.block(statements)) if isinstance(node, ir.Declare)}
         self._early: set[Variable] = set()
         """The variables that `fetch` can work out too."""
-        self._stored: set[Variable] = set()
+        self._stored = set(carried)
         self._loads: dict[ir.Expr, ir.Declare] = {}
         work = []
         for statement in statements:

@@ -17,6 +17,7 @@ from translator.ir.walk import map_children
 from translator.tuning import builders
 from translator.tuning.model.references import References
 from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.model.whole_elements import uses_most_fields
 from translator.tuning.rewrite.slots import Slots, for_each
 from translator.tuning.rewrite.windows import Group, Window, group_references
 
@@ -43,7 +44,8 @@ class Packing:
 
     def _window_for(self, group: Group, owned: frozenset[Variable], may_pack: bool) -> Window | None:
         certain = group.certain(self._short_loops)
-        if not certain or not self._uses_most_fields(group):
+        is_small = layout_of(next(iter(group.offsets)).node.type).size <= _SMALL_STRUCT
+        if not certain or not (is_small or uses_most_fields(self._symbolic, group.offsets)):
             return None
         # A few weights that all threads read are not worth a condition on their alignment.
         may_pack &= any(group.mentions(axis) for axis in self._symbolic.axes)
@@ -54,13 +56,6 @@ class Packing:
         is_safe = group.array in owned or all(certain.issuperset(part) for part in group.offsets.values())
         is_useful = window.pack or (self._tile and any(use.reads for use in uses))
         return window if len(window.references) == len(uses) and is_safe and is_useful else None
-
-    def _uses_most_fields(self, group: Group) -> bool:
-        elements = {id(use.node) for use in group.offsets}
-        size = layout_of(next(iter(group.offsets)).node.type).size
-        members = [node for node in self._symbolic.nodes if isinstance(node, ir.Member) and id(node.struct) in elements]
-        used = sum(layout_of(field.type).size for field in {member.field for member in members})
-        return size <= _SMALL_STRUCT or len(members) < len(elements) or 2 * used >= size
 
     def statements(self) -> list[ir.Stmt]:
         places: dict[int, ir.Node] = {

@@ -11,6 +11,7 @@ from translator.analysis.polynomial import Polynomial
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
+from translator.ir.symbols import Variable
 from translator.ir.types import FLOAT32, FLOAT64, UINT32, External, PointerType, Scalar, StructType, Type
 from translator.tuning import builders
 from translator.tuning.model.references import Reference
@@ -50,12 +51,19 @@ def copy_pack(target: ir.Expr, source: ir.Expr, length: int) -> ir.Stmt:
     pack = _TYPED.get((target.type, width), _UNTYPED[width])
     piece, pieces = builders.temporary("piece"), layout_of(target.type).size * length // width
 
-    def packed(place: ir.Expr) -> ir.Expr:
-        address: ir.Expr = ir.Convert(PointerType(pack), ir.AddressOf(PointerType(place.type), place))
-        return ir.Deref(pack, ir.PointerOffset(address.type, address, builders.value(piece)) if pieces > 1 else address)
-
-    copy = build.assign(packed(target), packed(source))
+    number = piece if pieces > 1 else None
+    copy = build.assign(_piece(target, pack, number), _piece(source, pack, number))
     return builders.loop(piece, 0, pieces, 1, [copy], unroll=0) if pieces > 1 else copy
+
+
+def widest_piece(first: ir.Expr, number: Variable) -> ir.Expr:
+    """Of the memory that starts at an element."""
+    return _piece(first, _UNTYPED[WIDEST], number)
+
+
+def _piece(first: ir.Expr, pack: Type, number: Variable | None) -> ir.Expr:
+    address: ir.Expr = ir.Convert(PointerType(pack), ir.AddressOf(PointerType(first.type), first))
+    return ir.Deref(pack, ir.PointerOffset(address.type, address, builders.value(number)) if number else address)
 
 
 def alignment_conditions(use: Reference, number: int, index: Polynomial, length: int) -> list[plan.Condition] | None:

@@ -46,6 +46,8 @@ from translator.tuning.schedule.schedule import Schedule
 from translator.tuning.schedule.target import Target
 from translator.tuning.wording import listed
 
+_MOST_ROUNDS = 8
+
 
 def by_warps(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     grid, threads, warps = Grid(space, schedule), math.prod(schedule.threads), schedule.tile[0]
@@ -133,6 +135,8 @@ def _in_step(symbolic: Symbolic, statement: ir.Stmt, thread: Variable) -> ir.Stm
     if not set(first.unknowns + bound.unknowns) <= symbolic.axes - {thread} or None in fits:
         return statement
     symbolic.conditions += [need for part in fits for need in part or ()] + terms.at_most(1, step.as_term())
+    # Beside a longer loop the tree costs little, and the plain kernel's unrolled loop does better.
+    symbolic.conditions += terms.threshold(bound.without(bound.unknowns).as_term(), (step * _MOST_ROUNDS).as_term())
     base, kernel = builders.temporary(f"{loop.counter.name}First"), symbolic.subject.kernel
     assert loop.loop.condition
     rounds = [

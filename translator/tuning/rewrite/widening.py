@@ -31,7 +31,7 @@ from translator.ir.walk import N, map_children, rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.model.code import instructions, is_barrier, is_index_arithmetic
-from translator.tuning.model.speculation import with_safe_abs
+from translator.tuning.model.speculation import is_speculated, with_safe_abs
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.model.variation import THREADS, Open, Step, Variation
 from translator.tuning.rewrite.slots import Registers, Slots, for_each
@@ -141,7 +141,7 @@ class _Widener:
 
     def _go_together(self, first: Step, second: Step) -> bool:
         def key(step: Step) -> object:
-            return self._slots(step), self._tests(step, []), step.is_guarded
+            return self._slots(step), self._tests(step, []), step.is_guarded, _is_early_load(step.statement)
 
         return key(first) == key(second) and not self._is_split_choice(first) and not self._is_split_choice(second)
 
@@ -304,6 +304,13 @@ class _Widener:
             return map_children(node, visit)
 
         return cast(N, visit(root))
+
+
+def _is_early_load(statement: ir.Stmt) -> bool:
+    """All slots should issue these before any uses one, for the compiler moves no load across a branch."""
+    return (
+        isinstance(statement, ir.Declare) and isinstance(statement.value, ir.Element) and is_speculated(statement.value)
+    )
 
 
 def _declares_input(declaration: ir.Stmt, statement: ir.Stmt) -> bool:

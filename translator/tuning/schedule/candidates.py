@@ -98,8 +98,8 @@ def _without_long_loops(
         for load in nest.loads
         if load.within
     )
-    packed = [each for each in pointwise if each.schedule.is_packed]
-    others = [each for each in pointwise if not each.schedule.is_packed]
+    packed = [each for each in pointwise if each.schedule.is_packed or each.schedule.kind is Kind.COPIED]
+    others = [each for each in pointwise if each not in packed]
     is_window = any(len(nest.loops) > 1 for nest in nests)
     if is_window and loaded >= _WIDE_STENCIL:
         return staged + (others if staged else pointwise)

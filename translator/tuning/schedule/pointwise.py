@@ -9,14 +9,22 @@ import math
 from dataclasses import replace
 
 from translator.ir import terms
+from translator.ir.device import WARP_SIZE
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
+from translator.tuning.model.references import References, Turn
 from translator.tuning.model.space import Space
+from translator.tuning.model.whole_elements import find_stretches
 from translator.tuning.schedule.profile import Profile
-from translator.tuning.schedule.schedule import Candidate, Schedule, for_each_multiprocessor, points_of
+from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, for_each_multiprocessor, points_of
 from translator.tuning.schedule.target import Target
 
 _MANY_BYTES = 48
+_LIGHT_NODES = 250
+_MOST_COLUMNS = 640
+"""For each multiprocessor."""
+_MOST_COPIED_BYTES = 160
+"""For each point."""
 
 
 def pointwise_candidates(
@@ -25,8 +33,8 @@ def pointwise_candidates(
     """Best first. Each later one asks less of a launch."""
 
     def candidate(name: str, tile: tuple[int, int], threads: tuple[int, int], least_threads: int) -> Candidate:
-        if start.atomics.in_tables and threads[1] == 1:
-            threads = (512, 1)  # Larger blocks need fewer tables.
+        if start.atomics.in_tables:
+            threads = (512, 1) if threads[1] == 1 else (32, 16)  # Larger blocks need fewer tables.
         is_packed = name == "packed"
         schedule = replace(start, tile=tile, threads=threads, run=tile[0] if is_packed else 1, is_packed=is_packed)
         if space.name == "rounds":
@@ -46,7 +54,9 @@ def pointwise_candidates(
         bool(start.atomics.arrays) or is_turned or has_more_threads or (bool(space.changes) and not has_loops)
     )
     last_resort = [single] if gains_untiled else []
-    if has_loops or 4 * profile.size > target.most_nodes:
+    if has_loops:
+        return _ahead(space, profile, start) + last_resort
+    if 4 * profile.size > target.most_nodes:
         return last_resort
     # A plain kernel with many loads in flight is near its best already, unless the launch is very large.
     scale = 20 if profile.loaded_bytes() >= _MANY_BYTES and not gains_untiled else 1
@@ -55,7 +65,41 @@ def pointwise_candidates(
         (width, height), threads = _packed(profile, target)
         packed += [candidate("packed", (width // part, height), threads, 256) for part in (2, 4) if width >= 2 * part]
     tiled = candidate("tiled", *_spread(profile, target), 192 * scale)
-    return packed + (last_resort if profile.is_sparse() else [tiled])
+    return _copied(space, start) + packed + (last_resort if profile.is_sparse() else [tiled])
+
+
+def _ahead(space: Space, profile: Profile, start: Schedule) -> list[Candidate]:
+    """For light loops down columns, of which there are too many for teams and too few to keep the memory busy."""
+    symbolic = space.symbolic()
+    in_loops = [use for use in References(symbolic, space.body).all if use.loops and use.reads]
+    streamed = [
+        use for use in in_loops if use.path[-1] == Turn(id(use.loops[-1])) and all(map(use.mentions, space.variables))
+    ]
+    loops = [loop for loop in symbolic.loops.values() if any(use.loops == (loop.loop,) for use in streamed)]
+    rounds = [symbolic.common_rounds(loop) for loop in loops]
+    is_light = all(len(use.loops) == 1 for use in in_loops) and profile.size <= _LIGHT_NODES * len(loops)
+    walks_columns = all(use.stride(profile.fast) == 1 and use.array not in space.subject.written for use in streamed)
+    if not loops or not is_light or not walks_columns or start.atomics.arrays or None in rounds:
+        return []
+    loaded = sum(max(layout_of(load.type).size, 4) for load in dict.fromkeys(use.node for use in in_loops))
+    strip = 32 if loaded <= 8 * len(loops) else 16 if loaded <= 20 * len(loops) else 8
+    thresholds = terms.threshold(points_of(space), for_each_multiprocessor(_MOST_COLUMNS))
+    thresholds += [
+        each for count in rounds if count is not None for each in terms.threshold(3 * strip, count.as_term())
+    ]
+    thresholds += terms.threshold(WARP_SIZE, profile.axes[0].count)
+    schedule = replace(start, threads=(2 * WARP_SIZE,), strip=strip)
+    return [Candidate("ahead", space, schedule, thresholds, "the columns are long and not very many")]
+
+
+def _copied(space: Space, start: Schedule) -> list[Candidate]:
+    """For stores to structs that are larger than the widest access, and no multiple of it."""
+    stretches = find_stretches(space, space.symbolic())
+    is_scattered = any(each.is_written and each.element_bytes > 16 and each.element_bytes % 16 for each in stretches)
+    if not is_scattered or start.atomics.arrays or sum(each.element_bytes for each in stretches) > _MOST_COPIED_BYTES:
+        return []
+    thresholds = terms.threshold(for_each_multiprocessor(1024), points_of(space))
+    return [Candidate("copied", space, replace(start, kind=Kind.COPIED, threads=(128,)), thresholds)]
 
 
 def _spread(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[int, int]]:

@@ -18,6 +18,8 @@ from translator.tuning.model.space import Space
 class Kind(StrEnum):
     POINTWISE = "pointwise"
     """Each thread runs a few points one after another, and moves their elements in wide accesses where it can."""
+    COPIED = "copied"
+    """Each thread runs one point, on a copy in shared memory of its block's structs."""
     STAGED = "staged"
     """A block loads what its points share into shared memory, and each thread runs a tile of points in step."""
     TEAM = "team"
@@ -44,7 +46,7 @@ class Schedule:
     is_packed: bool = False
     """Neighbouring elements are moved in wide accesses."""
     strip: int = 1
-    """How many rounds of a loop are held in shared memory at a time."""
+    """How many rounds of a loop are held at a time: in shared memory, or in registers if it is pointwise."""
     around: tuple[Variable, ...] = ()
     """The counters of outer loops that stay as they are, so that the strips are cut from a loop inside them."""
     joins_ranges: bool = False
@@ -61,7 +63,7 @@ class Schedule:
     @property
     def extents(self) -> list[int]:
         """How many points a block has along each axis."""
-        has_own_threads = self.kind in (Kind.POINTWISE, Kind.STAGED)
+        has_own_threads = self.kind in (Kind.POINTWISE, Kind.COPIED, Kind.STAGED)
         return [
             self.tile_along(at) * (self.threads_along(at) if has_own_threads else 1) for at in range(len(self.order))
         ]

@@ -25,7 +25,7 @@ class Target:
     widest_access: int = 16
     """In bytes."""
     table_bytes: int = 32 << 10
-    """The shared memory for a block's tables of atomics. It leaves room for several blocks on a multiprocessor."""
+    """The shared memory for a block's tables of atomics, where it needs some for other things too."""
     most_nodes: int = 8000
     """The size of a thread's code in IR nodes, once its tile and short loops are unrolled."""
     most_unrolled: int = 1700

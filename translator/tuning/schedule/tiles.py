@@ -15,7 +15,7 @@ from translator.ir.symbols import Variable
 from translator.tuning.model.nests import Coordinate, Load, Nest, Rounds
 from translator.tuning.model.space import Space
 from translator.tuning.schedule.cells import Cells
-from translator.tuning.schedule.schedule import Schedule
+from translator.tuning.schedule.schedule import Kind, Schedule
 from translator.tuning.schedule.target import Target
 
 _SHARED_BYTES = MAX_SHARED_BYTES - (1 << 10)
@@ -166,7 +166,10 @@ class Tiling:
 
 
 def schedule_table_bytes(schedule: Schedule, target: Target) -> int:
-    return target.table_bytes if schedule.atomics.in_tables else 0
+    if not schedule.atomics.in_tables:
+        return 0
+    # A pointwise schedule has no other use for shared memory.
+    return _SHARED_BYTES if schedule.kind is Kind.POINTWISE else target.table_bytes
 
 
 def long_inner_loops(nests: Sequence[Nest]) -> list[Rounds]:

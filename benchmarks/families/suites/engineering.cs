@@ -1,5 +1,5 @@
 // Sixteen plainly written kernels from science, finance and engineering, one from each family.
-// A model that had not seen the optimiser wrote them. Sizes and launches are in unseen_cases.py.
+// Sizes and launches are in engineering_cases.py.
 using System;
 using System.Numerics;
 using Cudafy;
@@ -15,7 +15,7 @@ public struct Track
     public double RateVariance;
 }
 
-public static class Unseen
+public static class Engineering
 {
     // Rebuilds the snapshots of a flow from a truncated SVD: the mean flow plus U S V'.
     [Cudafy]

@@ -1,5 +1,5 @@
-// Hand-written ceilings for unseen.cs. ceilings.cuh is put in front of this file.
-// A model that had not seen the optimiser wrote them. They hold only for the full sizes.
+// Hand-written ceilings for engineering.cs. ceilings.cuh is put in front of this file.
+// They hold only for the full sizes.
 
 KERNEL __launch_bounds__(256, 2) rebuild_snapshots(const float* IN u, const float* IN sigma, const float* IN vt, const float* IN mean, float* snapshots)
 {
