@@ -158,7 +158,7 @@ class Host(Names):
             case py.Name() if node.name in self._loop_variables:
                 return self._loop_variables[node.name]
             case py.Comprehension():
-                return comprehend(node, self._loop_variables, lambda part: known(self._evaluate(scope, part)))
+                return self._comprehension(scope, node)
             case py.Name():
                 return self.find(scope, node.name, node.span).value
             case py.Tuple():
@@ -188,6 +188,15 @@ class Host(Names):
             case py.Call():
                 return self._call(scope, node)
         raise NotConstantError("we do not work out this kind of expression")
+
+    def _comprehension(self, scope: Scope, node: py.Comprehension) -> list[Any]:
+        """In a class's body, only the first iterable sees the class's variables."""
+        inner = scope.visible()[1] if scope.is_class else scope
+
+        def evaluate(part: py.Expression) -> Any:
+            return known(self._evaluate(scope if part is node.clauses[0].iterable else inner, part))
+
+        return comprehend(node, self._loop_variables, evaluate)
 
     def _call(self, scope: Scope, call: py.Call) -> object:
         function = self._evaluate(scope, call.function)

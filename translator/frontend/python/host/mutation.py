@@ -5,49 +5,36 @@
     row[0] = 1             ->   TABLE may be changed on this line
 
 Host code is not parsed, so the search goes by tokens. It follows the object through other names, attributes,
-containers and the program's own functions. Handing it to a function that we know nothing of counts as a change.
+containers and the program's own functions. A use that it can neither follow nor show to be harmless counts as a change.
 """
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from translator.frontend.python.host import effects
 from translator.frontend.python.host.calls import is_table
-from translator.frontend.python.host.outline import UPDATES, Import, Scope, bound_names, split_at, text_at
+from translator.frontend.python.host.effects import CHANGING_METHODS, CONTENTS, ITERATORS
+from translator.frontend.python.host.outline import (
+    UPDATES,
+    Assignment,
+    Definition,
+    Import,
+    Scope,
+    bound_names,
+    split_at,
+    text_at,
+)
 from translator.frontend.python.host.rebinding import names_for
 from translator.frontend.python.host.usage import Call, changed_end, dotted_start, enclosing_calls, is_target, trailers
 from translator.frontend.python.syntax.lexer import CLOSERS, OPENERS, Line, Token
 from translator.ir.source import Span
 
-_CHANGING_METHODS = frozenset(
-    {"fill", "sort", "put", "resize", "partition", "itemset", "setfield", "byteswap", "copy_to_device", "ctypes"}
-    | {"append", "extend", "insert", "pop", "remove", "clear", "reverse", "update", "setdefault", "popitem"}
-    | {"__setitem__", "__iadd__", "__isub__", "__imul__", "__itruediv__"}
-)
-_CHANGE_FIRST_ARGUMENT = frozenset(
-    {"shuffle", "copyto", "put", "putmask", "place", "put_along_axis", "fill_diagonal", "at", "readinto", "setattr"}
-    | {"copy_to_host", "setitem", "nan_to_num", "mapped"}
-)
-_OUTPUTS = frozenset({"out", "output", "ary", "dst"})
-_OUTPUT_POSITIONS = {"dot": 2, "outer": 2, "round": 2, "around": 2, "concatenate": 2, "stack": 2, "choose": 2}
-_OUTPUT_POSITIONS |= {"clip": 3, "take": 3, "cumsum": 3, "cumprod": 3, "sum": 3, "prod": 3, "mean": 3}
-_VIEWS = frozenset(
-    {"reshape", "ravel", "view", "T", "transpose", "flat", "squeeze", "real", "imag", "swapaxes", "data", "mT"}
-)
-_CONTENTS = frozenset({"get", "values", "items"})
-_ITERATORS = frozenset({"enumerate", "zip", "reversed"})
-_SHARING_CALLS = _VIEWS | _ITERATORS | {"asarray", "asanyarray", "ascontiguousarray", "asfortranarray", "require"}
-_SHARING_CALLS |= {"atleast_1d", "atleast_2d", "expand_dims", "moveaxis", "flip", "flipud", "fliplr", "split"}
-_SHARING_CALLS |= {"array_split", "as_strided", "frombuffer", "memoryview", "from_numpy", "as_tensor", "from_dlpack"}
-_SHARING_CALLS |= {"diag", "diagonal", "rot90", "rollaxis", "hsplit", "vsplit", "broadcast_to", "atleast_3d"}
-_SHARING_CALLS |= {"nditer", "einsum", "ndarray", "asmatrix", "permute_dims", "matrix_transpose", "dsplit", "unstack"}
-_SHARING_CALLS |= {"sliding_window_view", "trim_zeros", "broadcast_arrays"}
-_SHALLOW_COPIES = frozenset({"list", "tuple", "dict", "sorted", "copy"})
-_READERS = frozenset({"[", "len", "print", "array", "tuple", "list", "to_device", "zeros_like", "empty_like"})
-"""These do not even fill an array of zeros."""
-_USUAL_READERS = frozenset({"abs", "all", "any", "dict", "float", "int", "isinstance", "max", "min", "range", "repr"})
-_USUAL_READERS |= {"set", "sorted", "str", "sum", "type", "format", "join", "dot", "plot", "imshow", "info", "debug"}
-_READING_LIBRARIES = frozenset({"numpy", "scipy", "cupy", "numba", "cs2cu", "math", "torch", "matplotlib", "json"})
-_READING_LIBRARIES |= {"pytest", "pprint", "logging", "copy"}
+_OPERATORS = UPDATES | {update[:-1] for update in UPDATES} | {"~"}
+_TESTS = frozenset({"<", "<=", ">", ">=", "==", "!=", "is", "not"})
+_PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "property", "cached_property", "cache", "lru_cache"})
+_STORING_HOOKS = ("__setitem__", "__setattr__", "__set__", "setter")
+_SLICE_MAKERS = ("slice", "s_", "index_exp", "Ellipsis", "newaxis")
+_MOST_WRAPPINGS = 8
 
 
 class _Holder(NamedTuple):
@@ -58,6 +45,8 @@ class _Holder(NamedTuple):
     depth: int
     is_attribute: bool = False
     """It is an attribute of any object in the module `scope`."""
+    is_reshaped: bool = False
+    """It may have more axes than `depth` says."""
 
 
 def changeable_depth(value: Any) -> int:
@@ -73,36 +62,60 @@ def changeable_depth(value: Any) -> int:
 def find_change(owner: Scope, name: str, value: Any, refinements: list[Line], files: Sequence[Scope]) -> Span | None:
     """Finds code in `files` that may change the `value` that `name` holds in `owner`."""
     depth = changeable_depth(value)
-    # An array of zeros exists to be filled, so it is not safe even in a library's hands.
-    is_blank = is_table(value) and not any(value.tobytes())
     holders = [_Holder(owner, name, depth), *_seen_from_outside(owner, name, depth, files)] if depth else []
     for holder in holders:
         for scope, tokens, index in _mentions(holder):
             if index == 0 and any(line.tokens is tokens for line in refinements):
                 continue
-            calls = enclosing_calls(tokens, index)
-            if _changes(tokens, index, calls):
-                return scope.span(tokens[index])
-            is_starred = _is_starred(tokens, index)
-            left = _depth_after(tokens, index, holder.depth, calls) - is_starred
-            # Each tuple or list that is written around it adds a level.
-            wrapped = left + tokens[index].depth - len(calls) + any(call.keyword for call in calls)
-            is_container = wrapped > (depth if is_table(value) else 1)
-            sharing = _SHARING_CALLS | (_SHALLOW_COPIES if is_container else set())
-            sharing |= {"array", "astype"} if "copy=False" in "".join(token.text for token in tokens) else set()
-            if left <= 0 or not (is_starred or _is_handed_on(tokens, index, sharing)):
-                continue
-            if call := next((call for call in calls if call.name not in sharing), None):
-                takers = [] if is_starred else _parameters_given(files, call, wrapped)
-                if not takers and not _only_reads(scope, call, is_blank=is_blank):
-                    return scope.span(tokens[index])
-            elif calls and _changes_result(tokens, index):
-                return scope.span(tokens[index])
-            else:
-                takers = list(_names_given(scope, tokens, index, wrapped))
+            takers = _takers(scope, tokens, index, holder, value, files)
             # A container that holds itself would grow deeper without end.
-            holders += [taker for taker in takers if taker not in holders and taker.depth <= depth + 8]
+            if takers is None or any(taker.depth > depth + _MOST_WRAPPINGS for taker in takers):
+                return scope.span(tokens[index])
+            holders += [taker for taker in dict.fromkeys(takers) if taker not in holders]
     return None
+
+
+def _takers(
+    scope: Scope, tokens: list[Token], index: int, holder: _Holder, value: Any, files: Sequence[Scope]
+) -> list[_Holder] | None:
+    """The holders that one mention hands the object on to. None if it may change the object."""
+    calls, attributes = enclosing_calls(tokens, index), trailers(tokens, index)[0]
+    if _changes(tokens, index, calls):
+        return None
+    left = max(_depth_after(scope, tokens, index, holder.depth, calls), holder.is_reshaped)
+    own_depth = changeable_depth(value) if is_table(value) else 1
+    may_skip_copy = "copy=" in "".join(token.text for token in tokens).replace("copy=True", "")
+
+    def shares_nothing(name: str, depth: int) -> bool:
+        return effects.shares_nothing(name, is_container=depth > own_depth, may_skip_copy=may_skip_copy)
+
+    for name in attributes if left > 0 else ():
+        if _is_called(tokens, index, name) and name not in effects.READING_METHODS:
+            return None
+        if shares_nothing(name, left):
+            return []
+    if left <= 0 or _is_operand(tokens, index, _TESTS | (_OPERATORS if left <= own_depth else set())):
+        return []
+    # Each tuple or list that is written around it adds a level.
+    depth = left + tokens[index].depth - len(calls) + any(call.keyword for call in calls)
+    is_reshaped = holder.is_reshaped or not all(map(effects.keeps_axes, attributes)) or _adds_axis(tokens, index)
+    # An array of zeros exists to be filled, so it is not safe even in a library's hands.
+    is_opaque = (is_table(value) and not any(value.tobytes())) or _has_callback(scope, tokens)
+    for call in calls:
+        if effects.is_output(call):
+            return None
+        if not call.has_star and (given := _parameters_given(files, call, depth)):
+            return [taker._replace(is_reshaped=is_reshaped) for taker in given]
+        if not effects.only_reads(scope, call, is_opaque=is_opaque or call.has_star):
+            return None
+        # The rows of an array are views of it.
+        if shares_nothing(call.name, depth + (left > 1 and call.name in ("list", "tuple"))):
+            return []
+        depth += call.name in ITERATORS
+        is_reshaped |= not effects.keeps_axes(call.name)
+    if _changes_result(tokens, index) or _goes_out_of_sight(scope, tokens, index, files):
+        return None
+    return [taker._replace(is_reshaped=is_reshaped) for taker in _names_given(scope, tokens, index, depth)]
 
 
 def _seen_from_outside(owner: Scope, name: str, depth: int, files: Sequence[Scope]) -> Iterator[_Holder]:
@@ -127,7 +140,9 @@ def _mentions(holder: _Holder) -> Iterator[tuple[Scope, list[Token], int]]:
         is_keyword = tokens[index].depth > 0 and text_at(tokens, index + 1) == "="
         if is_read_only or is_declared or is_keyword or holder.is_attribute != (text_at(tokens, index - 1) == "."):
             continue
-        if holder.is_attribute or _home(scope, holder.name) is holder.scope:
+        # A class's body reads the module's variable until it has assigned its own.
+        homes = [_home(scope, holder.name), *([scope.module] if scope.is_class else [])]
+        if holder.is_attribute or holder.scope in homes:
             yield scope, tokens, index
 
 
@@ -135,31 +150,39 @@ def _home(scope: Scope, name: str) -> Scope:
     return scope.owner(name) or scope.module
 
 
-def _depth_after(tokens: list[Token], index: int, depth: int, calls: list[Call]) -> int:
-    """The depth that is left after the subscripts that follow a name, and a loop over it. With none, it is a copy."""
+def _depth_after(scope: Scope, tokens: list[Token], index: int, depth: int, calls: list[Call]) -> int:
+    """The depth that is left after a name's subscripts, and a loop over it or a `*`. With none, it is a copy."""
     attributes, end = trailers(tokens, index)
-    own = [token.text for token in tokens[index:end] if token.depth <= tokens[index].depth + 1]
-    if not _CONTENTS.issuperset(attributes) or ":" in own or "..." in own:
+    own = [token for token in tokens[index:end] if token.depth <= tokens[index].depth + 1]
+    texts = [token.text for token in own]
+    has_slices = any(word in scope.module.mentions for word in _SLICE_MAKERS)
+    may_be_slice = has_slices and any(token.kind == "NAME" for token in own[1:])
+    if not CONTENTS.issuperset(attributes) or may_be_slice or not {":", "...", "None"}.isdisjoint(texts):
         return depth
-    is_iterated = text_at(tokens, dotted_start(tokens, index) - 1) == "in"
-    is_iterated |= any(call.name in _ITERATORS for call in calls)
-    return depth - own.count("[") - (0 if "(" in own else own.count(",")) - attributes.count("get") - is_iterated
+    is_iterated = text_at(tokens, dotted_start(tokens, index) - 1) == "in" and text_at(tokens, end) != ","
+    is_iterated |= bool(calls) and calls[0].name in ITERATORS and tokens[index].depth == len(calls)
+    subscripts = texts.count("[") + (0 if "(" in texts else texts.count(",")) + attributes.count("get")
+    return depth - subscripts - is_iterated - _is_starred(tokens, index)
 
 
 def _changes(tokens: list[Token], index: int, calls: list[Call]) -> bool:
     attributes, end = trailers(tokens, index)
     return (
         (is_target(tokens, index) and (end > index + 1 or text_at(tokens, end) in UPDATES))
-        or not _CHANGING_METHODS.isdisjoint(attributes)
-        or (bool(calls) and _is_output(calls[0]))
+        or not CHANGING_METHODS.isdisjoint(attributes)
+        or (bool(calls) and effects.is_output(calls[0]))
         # NumPy's and SciPy's keywords for using an input as scratch space.
         or (bool(calls) and any(token.text.startswith("overwrite_") for token in tokens))
     )
 
 
 def _changes_result(tokens: list[Token], index: int) -> bool:
-    """Whether the statement changes what a call around the name gives, as `np.ravel(table)[0] = 1` does."""
-    return index < changed_end(tokens) or any(token.text in _CHANGING_METHODS for token in tokens[index + 1 :])
+    """Whether the statement changes what the brackets around the name give, as `np.ravel(table)[0] = 1` does."""
+    is_stored_into = any(
+        tokens[at].text in CLOSERS and text_at(tokens, at + 1) in ("[", ".") for at in range(index, changed_end(tokens))
+    )
+    is_changed = any(token.text in CHANGING_METHODS for token in tokens[index + 1 :])
+    return tokens[index].depth > 0 and (is_stored_into or is_changed)
 
 
 def _is_starred(tokens: list[Token], index: int) -> bool:
@@ -167,47 +190,69 @@ def _is_starred(tokens: list[Token], index: int) -> bool:
     return text_at(tokens, start - 1) in ("*", "**") and text_at(tokens, start - 2) in (",", *OPENERS)
 
 
-def _is_output(call: Call) -> bool:
-    if call.keyword:
-        return call.keyword in _OUTPUTS
-    if call.position == 0:
-        return call.name in _CHANGE_FIRST_ARGUMENT
-    import numpy
-
-    function = vars(numpy).get(call.name) if call.name not in ("abs", "divmod") or call.is_method else None
-    inputs = function.nin if isinstance(function, numpy.ufunc) else _OUTPUT_POSITIONS.get(call.name)
-    return inputs is not None and call.position >= inputs
+def _is_called(tokens: list[Token], index: int, attribute: str) -> bool:
+    end = trailers(tokens, index)[1]
+    return any(tokens[at].text == attribute and text_at(tokens, at + 1) == "(" for at in range(index + 1, end))
 
 
-def _only_reads(scope: Scope, call: Call, *, is_blank: bool) -> bool:
-    if call.name in _READERS or is_blank:
-        return call.name in _READERS
-    imports = [each for each in _home(scope, call.root).bindings.get(call.root, ()) if isinstance(each, Import)]
-    libraries = {each.module.partition(".")[0] for each in imports} or {call.root}
-    if libraries <= _READING_LIBRARIES:
-        return True
-    # An array's method takes its output one place earlier than NumPy's function does.
-    is_output = call.is_method and _is_output(call._replace(position=call.position + 1))
-    return not is_output and (call.name in _USUAL_READERS or call.name.startswith("assert"))
+def _adds_axis(tokens: list[Token], index: int) -> bool:
+    return any(token.text in ("None", "newaxis") for token in tokens[index : trailers(tokens, index)[1]])
 
 
-def _is_handed_on(tokens: list[Token], index: int, sharing: frozenset[str]) -> bool:
-    """Whether the object or a view of it is passed or assigned here, rather than used as an operand."""
-    attributes, end = trailers(tokens, index)
-    before = text_at(tokens, dotted_start(tokens, index) - 1)
-    return (
-        (sharing | _CONTENTS).issuperset(attributes)
-        and before in ("", "=", ":=", ",", ":", ".", "in", "else", "or", "return", "yield", *OPENERS)
-        and text_at(tokens, end) in ("", "=", ",", ":", "if", "or", "for", "as", *CLOSERS)
+def _is_operand(tokens: list[Token], index: int, operators: frozenset[str]) -> bool:
+    before, after = text_at(tokens, dotted_start(tokens, index) - 1), text_at(tokens, trailers(tokens, index)[1])
+    return (before in operators and not _is_starred(tokens, index)) or after in operators
+
+
+def _has_callback(scope: Scope, tokens: list[Token]) -> bool:
+    """Whether the statement names a function that a library could call with the object."""
+    for at, token in enumerate(tokens):
+        if token.kind == "NAME" and token.depth and text_at(tokens, at + 1) in (",", ")"):
+            bindings = _home(scope, token.text).bindings.get(token.text, ())
+            lines = [each.line for each in bindings if isinstance(each, Assignment | Definition)]
+            if token.text in CHANGING_METHODS or any(
+                word.text in ("def", "lambda") for line in lines for word in line.tokens
+            ):
+                return True
+    # `np.ndarray.sort(table)` is the method, and not NumPy's function of that name.
+    return any(
+        token.text == "lambda" or (token.text, text_at(tokens, at + 1)) == ("ndarray", ".")
+        for at, token in enumerate(tokens)
     )
+
+
+def _goes_out_of_sight(scope: Scope, tokens: list[Token], index: int, files: Sequence[Scope]) -> bool:
+    """Whether the statement gives the object to code that no name leads us to."""
+    if tokens[0].text == "match" and text_at(tokens, 1) not in ("=", ".", ","):
+        return True
+    if _gives_result(tokens):
+        return not _is_called_by_name(scope)
+    targets = split_at(tokens[: changed_end(tokens)], ":")[0] if index > changed_end(tokens) else []
+    if not any(token.text in ("[", ".") for token in targets):
+        return False
+    has_hook = any(hook in file.mentions for file in files for hook in _STORING_HOOKS)
+    return has_hook or any(token.text == ")" and text_at(targets, at + 1) == "[" for at, token in enumerate(targets))
+
+
+def _gives_result(tokens: list[Token]) -> bool:
+    return any(token.text in ("return", "yield") for token in tokens)
+
+
+def _is_called_by_name(function: Scope) -> bool:
+    """A special method is called by syntax, and a decorator may hand a function's results anywhere."""
+    definition = function.definition
+    decorators = [] if function.is_compiled or not definition else definition.decorators
+    is_plain = all(not _PLAIN_DECORATORS.isdisjoint(token.text for token in line.tokens) for line in decorators)
+    return is_plain and not function.name.endswith("__")
 
 
 def _names_given(scope: Scope, tokens: list[Token], index: int, depth: int) -> Iterator[_Holder]:
     """The names, attributes and containers that the statement puts the object in."""
     start, end = dotted_start(tokens, index), changed_end(tokens)
     depth += 1 if any(token.text == "," and not token.depth for token in tokens[end:]) else 0
-    if tokens[0].text in ("return", "yield"):
-        # The function's name stands for what it gives.
+    if _gives_result(tokens):
+        # The function's name stands for what it gives, which for a generator is a sequence.
+        depth += tokens[0].text != "return"
         function = scope.name.rpartition(".")[2]
         yield _Holder(scope.parent or scope, function, depth)
         yield _Holder(scope.module, function, depth, is_attribute=True)
@@ -236,12 +281,8 @@ def _parameters_given(files: Sequence[Scope], call: Call, depth: int) -> list[_H
         if f".{function.name}".endswith((f".{call.name}", f".{call.name}.__init__")):
             parameters = [name for name in function.parameters if name not in ("self", "cls")]
             names = [call.keyword] if call.keyword else parameters[call.position :][:1]
-            header = next((line for line in (function.parent or function).lines if _defines(line, function)), None)
+            header = function.definition and function.definition.line
             # With `*args`, we cannot tell which name holds it.
             if header and {"*", "**"}.isdisjoint(token.text for token in header.tokens):
                 given += [_Holder(function, name, depth) for name in names if name in parameters]
     return given
-
-
-def _defines(line: Line, function: Scope) -> bool:
-    return bool(line.block) and bool(function.lines) and line.block[0] is function.lines[0]

@@ -62,12 +62,35 @@ class Names(ABC):
     def function(self, definition: Definition) -> SourceFunction: ...
 
     def find(self, scope: Scope, name: str, use: Span) -> HostName:
-        found = self._member(scope.owner(name) or scope.module, name, use)
+        owner = scope.owner(name) or scope.module
+        if found := self._member(owner, name, use):
+            self._check_read_in_time(scope, owner, found, name, use)
         if not found and hasattr(builtins, name):
             found = HostName(name, Symbol(f"builtins.{name}"), use, scope)
         if not found:
             raise PythonCode.UNDEFINED_NAME.refusal(use, f"the name '{name}' is not defined")
         return found
+
+    def _check_read_in_time(self, scope: Scope, owner: Scope, found: HostName, name: str, use: Span) -> None:
+        """Refuses a read that may come before the name is bound, where it would then mean something else."""
+        has_other_meaning = owner.is_class or (not owner.parent and (owner.star_imports or hasattr(builtins, name)))
+        if not has_other_meaning or use.source is not owner.source or owner.source.is_library:
+            return
+        bindings = (
+            owner.bindings.get(name)
+            or [star for star in owner.star_imports if self._starred(owner, star, name, use)][-1:]
+        )
+        if any(each.scope is owner and order.has_run_by(owner, each.span, use) for each in bindings):
+            return
+        if isinstance(bindings[0], Definition) and order.is_compiled_at_launch(scope):
+            return
+        stars = [star for star in owner.module.star_imports if star.span.start < use.start]
+        others = [other for star in stars if (other := self._starred(owner.module, star, name, use))]
+        is_replaced = not _is_same(others[-1].value, found.value) if others else hasattr(builtins, name)
+        # If the program works at all, the name has come from elsewhere.
+        is_early = scope is owner and use.start < bindings[0].span.start and not others
+        if is_replaced or is_early or (owner.is_class and name in owner.module.bindings):
+            raise _changing(name, use, "it may be read before it gets its value on {}", bindings[0].span)
 
     def _member(self, owner: Scope, name: str, use: Span) -> HostName | None:
         if (key := (owner, name)) in self._names:

@@ -29,6 +29,21 @@ def always_follows(scope: Scope, earlier: Span, later: Span) -> bool:
     return all(line.indent >= lines[-1].indent for line in lines)
 
 
+def has_run_by(scope: Scope, statement: Span, use: Span) -> bool:
+    """Whether a statement of the scope is sure to have run when code at `use` does."""
+    first, *later = scope.lines[_line_number(scope, statement) :]
+    block_end = next((line.tokens[0].start for line in later if line.indent < first.indent), None)
+    return statement.start < use.start and (block_end is None or use.start < block_end)
+
+
+def is_compiled_at_launch(function: Scope) -> bool:
+    """Whether it is device code with no signature, so that Numba reads its names only when a kernel is launched."""
+    if not (function.is_compiled and function.definition):
+        return False
+    options = [split_at(line.tokens, "(")[1:] for line in function.definition.decorators]
+    return all(not given or given[0][0].text == ")" or given[0][1].text == "=" for given in options)
+
+
 def without_replaced_imports(owner: Scope, name: str, bindings: list[Binding]) -> list[Binding]:
     """Drops the imports that a `def` replaces before anything has used them."""
     at = next((at for at, binding in enumerate(bindings) if not isinstance(binding, Import)), 0)

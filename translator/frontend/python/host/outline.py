@@ -86,6 +86,12 @@ class Scope:
     def module(self) -> Scope:
         return self.parent.module if self.parent else self
 
+    @property
+    def definition(self) -> Definition | None:
+        """The `def` or the `class` that this is the body of."""
+        around = [each for own in self.parent.bindings.values() for each in own] if self.parent else []
+        return next((each for each in around if isinstance(each, Definition) and each.inner is self), None)
+
     def visible(self) -> list[Scope]:
         """The scopes in which code here looks for a name, the nearest first."""
         return [self, *[scope for scope in (self.parent.visible() if self.parent else ()) if not scope.is_class]]

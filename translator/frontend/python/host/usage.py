@@ -16,6 +16,8 @@ class Call(NamedTuple):
     position: int
     keyword: str
     is_method: bool
+    has_star: bool
+    """An argument is unpacked with `*` or `**`, so `position` and `keyword` may be wrong."""
 
 
 def trailers(tokens: list[Token], index: int) -> tuple[list[str], int]:
@@ -53,13 +55,20 @@ def enclosing_calls(tokens: list[Token], index: int) -> list[Call]:
             if end >= 0 and _ends_value(tokens[end]):
                 name = tokens[end].text if tokens[at].text == "(" else "["
                 root = tokens[dotted_start(tokens, end)].text
-                calls.append(Call(name, root, position, keyword, text_at(tokens, end - 1) == "."))
+                calls.append(
+                    Call(name, root, position, keyword, text_at(tokens, end - 1) == ".", _has_star(tokens, at))
+                )
             position, keyword = 0, ""
         elif tokens[at].depth == depth and tokens[at].text == ",":
             position += 1
         elif tokens[at].depth == depth and tokens[at].text == "=" and not position:
             keyword = text_at(tokens, at - 1)
     return calls
+
+
+def _has_star(tokens: list[Token], opening: int) -> bool:
+    arguments = split_at(tokens[opening + 1 : after_brackets(tokens, opening)], ",", tokens[opening].depth + 1)
+    return any(text_at(argument, 0) in ("*", "**") for argument in arguments)
 
 
 def _ends_value(token: Token) -> bool:
