@@ -12,7 +12,9 @@ from translator.frontend.python.types import (
     NONE,
     StridedType,
     TupleType,
+    is_opaque_member,
     is_record,
+    member_type,
     record_type,
     text_type,
 )
@@ -34,7 +36,7 @@ def type_of(value: Any) -> Type:
         is_array = hasattr(value, "__len__") and not is_record(element)
         return StridedType(element, 0) if is_array else element
     if isinstance(value, Enum) and type(value.value) is int:
-        return type_of(value.value)
+        return member_type(value, type_of(value.value)) if is_opaque_member(value) else type_of(value.value)
     if value is None:
         return NONE
     if isinstance(value, bool):

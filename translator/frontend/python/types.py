@@ -5,7 +5,7 @@ Numbers, records, pointers and contiguous arrays are the IR's own types. The oth
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum
 from functools import cache
 from itertools import pairwise, product, starmap
 from math import prod
@@ -65,6 +65,30 @@ class StaticType(Type):
 
     def __repr__(self) -> str:
         return repr(self.value)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class MemberType(Type):
+    """A member of an enum whose members are not numbers themselves. It is stored as its `value`.
+
+    An enum is known by its names, since the class that a launch passes is not the one that we make of a file's text.
+    """
+
+    name: str
+    members: tuple[str, ...]
+    value: Type
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def is_opaque_member(value: object) -> TypeGuard[Enum]:
+    """A member of an IntEnum, by contrast, is a number."""
+    return isinstance(value, Enum) and not isinstance(value, int | float)
+
+
+def member_type(member: Enum, value: Type) -> MemberType:
+    return MemberType(type(member).__name__, tuple(type(member).__members__), value)
 
 
 def _complex_of(part: Scalar) -> StructType:

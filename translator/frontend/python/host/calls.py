@@ -5,6 +5,7 @@ Only the listed functions are called. Each depends on nothing but its arguments,
 
 import builtins
 import cmath
+import enum
 import math
 import sys
 import warnings
@@ -80,6 +81,8 @@ def call(function: object, arguments: list[Any], keywords: dict[str, Any]) -> ob
         value = getattr(builtins, member)(*arguments, **keywords)
         check_size(len(value) if isinstance(value, range) else 0)
         return value
+    if name == "enum.auto":
+        return enum.auto()
     if name == "collections.namedtuple":
         return namedtuple(*arguments, **keywords)
     if is_named_tuple_class(function) and callable(function):

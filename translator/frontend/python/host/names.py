@@ -13,10 +13,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from enum import Enum
 from sys import stdlib_module_names
 from typing import Any
 
-from translator.frontend.python.host import calls, mutation, order, rebinding
+from translator.frontend.python.host import calls, enums, mutation, order, rebinding
 from translator.frontend.python.host.calls import NotConstantError
 from translator.frontend.python.host.comprehensions import unpacked
 from translator.frontend.python.host.files import Modules
@@ -53,6 +54,7 @@ class Names(ABC):
         self._exported = exported | TYPES.keys() | calls.DECORATORS.keys() | calls.MATH_CONSTANTS.keys() | {"cuda"}
         self._exported -= {"numpy.min", "numpy.max"}  # NumPy 1 left Python's own in place, and kernels rely on that.
         self._names: dict[tuple[Scope, str], HostName] = {}
+        self._enums: dict[Scope, type[Enum] | None] = {}
         self._open: set[tuple[Scope, str]] = set()
 
     @abstractmethod
@@ -238,6 +240,16 @@ class Names(ABC):
             is_exported = not name.startswith("_")
         return self._member(module, name, use) if is_exported else None
 
+    def _as_member(self, body: Scope, name: str, host: HostName, use: Span) -> HostName:
+        """A class's variable as it is seen from outside, which for an enum is a member."""
+        if isinstance(host.value, SourceFunction | Scope):
+            return host
+        if body not in self._enums:
+            with refusing(use):
+                self._enums[body] = enums.enum_of(body, self.evaluate, lambda own: self._bound(body, own, use).value)
+        kind = self._enums[body]
+        return replace(host, value=kind[name]) if kind and name in kind.__members__ else host
+
     def attribute(self, scope: Scope, owner: object, name: str, span: Span) -> HostName:
         """A member of a module or a class, or an attribute of a constant."""
         if isinstance(owner, Scope):
@@ -245,12 +257,12 @@ class Names(ABC):
                 if store := rebinding.find_attribute_store(module, name):
                     raise _changing(name, span, "it is set on {}", store)
             if found := self._member(owner, name, span):
-                return found
+                return self._as_member(owner, name, found, span) if owner.is_class else found
         elif isinstance(owner, Symbol):
             symbol = Symbol.spelled(f"{owner.name}.{name}")
             return HostName(name, calls.MATH_CONSTANTS.get(symbol.name, symbol), span, scope)
-        elif name == "value" and isinstance(owner, int):
-            return HostName(name, owner, span, scope)
+        elif name == "value" and isinstance(owner, Enum):
+            return HostName(name, owner.value, span, scope)
         elif name == "size" and isinstance(owner, DeviceArray):
             return HostName(name, math.prod(owner.shape), span, scope)
         elif name in {*calls.ATTRIBUTES, *calls.METHODS, *getattr(owner, "_fields", ())} and hasattr(owner, name):

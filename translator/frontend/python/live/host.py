@@ -142,7 +142,7 @@ class LiveHost(Host):
     def _converted(self, scope: LiveScope, value: Any, name: str, use: Span) -> object:
         """The value in the form that the reader of files would give it."""
         if isinstance(value, Enum):
-            return self._converted(scope, value.value, name, use)
+            return value
         if isinstance(value, tuple):
             items = [self._converted(scope, item, name, use) for item in value]
             items = [HostName(name, item, use, scope) if is_table(item) else item for item in items]

@@ -22,7 +22,7 @@ from translator.frontend.python.lowering.conversions import (
     widened,
 )
 from translator.frontend.python.lowering.frame import Frame
-from translator.frontend.python.lowering.values import Plain, Static, Tuple, Value, cast, is_none
+from translator.frontend.python.lowering.values import Member, Plain, Static, Tuple, Value, cast, is_none
 from translator.frontend.python.syntax.operators import COMPARISONS
 from translator.frontend.python.types import (
     BFLOAT16,
@@ -202,7 +202,12 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
         return denied
     if symbol == "in":
         return _contains(frame, left, right)
-    if symbol == "is" and left.type is right.type and left.type in (BOOL, INT64):  # An enum's member is an int64.
+    if symbol in ("is", "==", "!=") and isinstance(left, Member) and isinstance(right, Member):
+        if (left.kind.name, left.kind.members) == (right.kind.name, right.kind.members):
+            return compare(frame, "!=" if symbol == "!=" else "==", left.value, right.value)
+        frame.discard(Tuple((left, right)))
+        return known_truth(symbol == "!=")
+    if symbol == "is" and left.type is right.type is BOOL:
         symbol = "=="
     if symbol in ("is", "==", "!=") and (isinstance(left, Static) or isinstance(right, Static)):
         if is_none(left) or is_none(right):
@@ -216,7 +221,9 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
         frame.discard(Tuple((left, right)))
         return known_truth(False)
     if symbol == "is":
-        raise frame.unsupported("`is` compares only with None, True, False or an enum's member", "use `==`")
+        raise frame.unsupported(
+            "`is` compares only with None, True, False or a member of an enum that is not a number", "use `==`"
+        )
     if symbol in ("==", "!=") and isinstance(left, Tuple) and isinstance(right, Tuple):
         return _compare_items(frame, symbol, frame.reusable(left).items, frame.reusable(right).items)
     if left.type in TIMES or right.type in TIMES:

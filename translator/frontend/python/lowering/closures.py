@@ -49,6 +49,10 @@ def close(frame: Frame, value: Value, within: tuple[Inner, ...] = ()) -> Value:
     return Tuple((value, *[close(frame, frame.look_up(name), (*within, inner)) for name in inner.captured]))
 
 
+def is_closure(value: Tuple) -> bool:
+    return any(isinstance(first, Static) and isinstance(first.value, Inner) for first in value.items[:1])
+
+
 def check_not_kept(frame: Frame, value: Value) -> None:
     """Refuses to store a closure, whose variables might change before it is called."""
     match value:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from translator.frontend.python import types
 from translator.frontend.python.lowering import encoded
 from translator.frontend.python.lowering.frame import Frame
-from translator.frontend.python.lowering.values import Array, Plain, Strided, Tuple, Value, cast, is_none
+from translator.frontend.python.lowering.values import Array, Member, Plain, Strided, Tuple, Value, cast, is_none
 from translator.frontend.python.types import (
     COMPLEX64,
     FLOATS,
@@ -186,6 +186,8 @@ def mismatch(frame: Frame, what: str, values: Sequence[Value]) -> TranslationErr
     help = ""
     if any(isinstance(value, Array | Strided) for value in values):
         help = "device code works on one element at a time: loop over the array"
+    elif any(isinstance(value, Member) for value in values):
+        help = "a member of an Enum is not a number: take its .value, or make the class an IntEnum"
     elif any(is_none(value) for value in values):
         help = "a function with no `return` gives None"
     given = " and ".join(type_name(value.type) for value in values) or "no arguments"

@@ -18,7 +18,17 @@ from translator.frontend.python.lowering.builtins import FUNCTIONS, find_method,
 from translator.frontend.python.lowering.conversions import convert, parts_of, truth, unify
 from translator.frontend.python.lowering.frame import AlreadyReportedError, Frame
 from translator.frontend.python.lowering.host_values import constant, host_value, literal_value
-from translator.frontend.python.lowering.values import Array, Fleeting, Plain, Record, Static, Strided, Tuple, Value
+from translator.frontend.python.lowering.values import (
+    Array,
+    Fleeting,
+    Member,
+    Plain,
+    Record,
+    Static,
+    Strided,
+    Tuple,
+    Value,
+)
 from translator.frontend.python.syntax import nodes as py
 from translator.ir import build
 from translator.ir import nodes as ir
@@ -143,7 +153,9 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
                 owner = frame.saved(owner, lambda part: frame.purities.of(part) is Purity.ACTS)
             real, imag = parts_of(frame, owner)
             return real if name == "real" else imag
-        case Plain() if name == "value" and (owner.literal is not None or owner.type is INT64):
+        case Member() if name == "value":
+            return owner.value
+        case Plain() if name == "value" and owner.type in (INT64, frame.index_type):  # A member of an IntEnum.
             return owner
     if member := find_method(owner, name) or numpy_types.limit(frame, owner, name):
         return member

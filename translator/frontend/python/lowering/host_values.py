@@ -4,6 +4,8 @@ SIZE = 4 * TILE   ->   constexpr int SIZE = 4 * TILE;
 """
 
 import math
+from dataclasses import replace
+from enum import Enum
 from typing import Any
 
 from translator.frontend.python import arguments
@@ -13,9 +15,9 @@ from translator.frontend.python.host.outline import Scope
 from translator.frontend.python.host.symbols import CapturedArray, DeviceArray, SourceFunction, Symbol, as_type
 from translator.frontend.python.lowering import encoded, parameters
 from translator.frontend.python.lowering.frame import Frame
-from translator.frontend.python.lowering.values import Array, Plain, Static, Tuple, Value, cast
+from translator.frontend.python.lowering.values import Array, Member, Plain, Static, Tuple, Value, cast
 from translator.frontend.python.syntax import nodes as py
-from translator.frontend.python.types import COMPLEX64, COMPLEX128, PARTS, is_encoded
+from translator.frontend.python.types import COMPLEX64, COMPLEX128, PARTS, is_encoded, is_opaque_member, member_type
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Notation, Op, UnaryOp
@@ -49,6 +51,8 @@ def literal_value(frame: Frame, node: py.Literal) -> Value:
 
 
 def host_value(frame: Frame, host: HostName) -> Value:
+    if isinstance(host.value, Enum):
+        return _member(host.value, host_value(frame, replace(host, value=host.value.value)))
     if is_table(host.value):
         return Array(ir.GlobalName((table := _table(frame, host)).type, table, span=frame.span))
     if isinstance(host.value, tuple) and host in frame.compiler.tuples:
@@ -69,6 +73,8 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
     if is_numpy(value):
         return _numpy_value(frame, value, name)
     match value:
+        case Enum():
+            return _member(value, constant(frame, value.value, name))
         case bool():
             return Plain(build.literal(value, BOOL, frame.span), value)
         case int():
@@ -100,6 +106,10 @@ def constant(frame: Frame, value: Any, name: str = "") -> Value:
     if value is ... or is_named_tuple_class(value):
         return Static(value)
     raise frame.unsupported(f"'{name}' is of a kind that device code cannot use")
+
+
+def _member(member: Enum, value: Value) -> Value:
+    return Member(member_type(member, value.type), value) if is_opaque_member(member) else value
 
 
 def _numpy_value(frame: Frame, value: Any, name: str) -> Value:

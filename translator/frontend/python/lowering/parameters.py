@@ -11,7 +11,7 @@ from translator.frontend.python.host.symbols import CapturedArray
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.packing import packed_type, unpack
 from translator.frontend.python.lowering.values import NOTHING, Record, Strided, Tuple, Value, value_at
-from translator.frontend.python.types import NONE, StridedType, TupleType, is_record, type_name
+from translator.frontend.python.types import NONE, MemberType, StridedType, TupleType, is_record, type_name
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.symbols import Global, Variable
@@ -31,7 +31,7 @@ def can_be_passed(type: Type) -> bool:
             return all(map(can_be_passed, items))
         case ArrayType(element) | PointerType(element) | StridedType(element):
             return isinstance(element, Scalar | StructType)
-    return isinstance(type, Scalar | StructType) or type == NONE
+    return isinstance(type, Scalar | StructType | MemberType) or type == NONE
 
 
 def declare(frame: Frame, name: str, type: Type) -> Variable:
@@ -50,7 +50,7 @@ def _passed_type(type: Type) -> Type:
     match type:
         case ByReference(element) | StridedType(element, 0):
             return PointerType(element)
-        case StridedType():
+        case StridedType() | MemberType():
             return packed_type(type)
         case TupleType(items, ()) if len(items) > 1 and all(isinstance(item, Scalar) for item in items):
             return packed_type(type)
@@ -74,7 +74,7 @@ def _received(frame: Frame, type: Type, passed: ir.Expr) -> Value:
         case StridedType(element, 0):
             cell = ir.View(ArrayType(element), passed, build.literal(0), (build.literal(1),), span=frame.span)
             return Strided(cell, build.literal(0, INT64), (), ())
-        case StridedType():
+        case StridedType() | MemberType():
             return unpack(frame, type, passed)
         case TupleType(items, names):
             assert isinstance(passed.type, StructType)

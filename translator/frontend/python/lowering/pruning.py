@@ -128,4 +128,4 @@ def _truth(origin: object) -> bool | None:
 def _is_simple(value: Any) -> bool:
     if is_numpy(value):
         return hasattr(value, "item") and not value.ndim and value.dtype.kind in "biufc"
-    return isinstance(value, int | float | complex | str)
+    return isinstance(value, int | float | complex | str | Enum) and not isinstance(value, _Origin)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from translator.frontend.python.types import StaticType, StridedType, TupleType, is_record
+from translator.frontend.python.types import MemberType, StaticType, StridedType, TupleType, is_record
 from translator.ir import build, fold
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
@@ -83,6 +83,21 @@ class Tuple(Value):
 
     def leaves(self) -> list[ir.Expr]:
         return [leaf for item in self.items for leaf in item.leaves()]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Member(Value):
+    """A member of an enum."""
+
+    kind: MemberType
+    value: Value
+
+    @property
+    def type(self) -> MemberType:
+        return self.kind
+
+    def map(self, change: Change) -> Member:
+        return Member(self.kind, self.value.map(change))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -209,6 +224,8 @@ def leaf_types(type: Type) -> list[tuple[str, Type]]:
     match type:
         case StaticType():
             return []
+        case MemberType():
+            return leaf_types(type.value)
         case TupleType():
             items = enumerate(type.items)
             return [(f"_{index}{suffix}", leaf) for index, item in items for suffix, leaf in leaf_types(item)]
@@ -226,6 +243,8 @@ def assemble(type: Type, leaves: Iterator[ir.Expr]) -> Value:
     match type:
         case StaticType():
             return Static(type.value)
+        case MemberType():
+            return Member(type, assemble(type.value, leaves))
         case TupleType():
             return Tuple(tuple([assemble(item, leaves) for item in type.items]), fields=type.fields)
         case StridedType():

@@ -8,6 +8,7 @@ from functools import reduce
 from translator.frontend.python.host.symbols import Symbol, as_type
 from translator.frontend.python.lowering import arithmetic, arrays
 from translator.frontend.python.lowering.builtins.table import Table
+from translator.frontend.python.lowering.closures import is_closure
 from translator.frontend.python.lowering.conversions import (
     adapt,
     arguments_for,
@@ -120,7 +121,9 @@ def _isinstance(frame: Frame, x: Value, classes: Value) -> Value:
     for each in classes.items if isinstance(classes, Tuple) else [classes]:
         named = each.value if isinstance(each, Static) else None
         if named == Symbol("builtins.tuple"):
-            matches.append(isinstance(x, Tuple))
+            if isinstance(x, Tuple) and x.fields == ("x", "y", "z", "w")[: len(x.items) or 1]:
+                raise frame.unsupported("isinstance() cannot tell a vector from a named tuple with the same fields")
+            matches.append(isinstance(x, Tuple) and not is_closure(x))
         elif as_type(named) in (*NUMBERS, *SMALL_FLOATS):
             matches.append(x.type == as_type(named))
         else:
