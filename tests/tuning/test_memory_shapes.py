@@ -57,4 +57,4 @@ def test_structs_and_long_tables_go_through_shared_memory(forced):
 
     keys = numbers.integers(0, 20_000, 300, dtype="i4")
     wrong = wrong_by_kind(forced, "Count", {"keys": keys, "counts": np.ones((2, 10_000), "i4")})
-    assert "tiled" in wrong and not any(wrong.values())
+    assert "tiled_long" in wrong and not any(wrong.values())

@@ -9,6 +9,7 @@ Sums of floats are combined too, since a sum to which several threads add has no
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
 from translator.tuning.model.independence import commute, may_collide, operation_of, repeats_float_sums
-from translator.tuning.model.references import References
+from translator.tuning.model.references import Reference, References
 from translator.tuning.model.shared_sums import sharing_axes
 from translator.tuning.model.symbolic import Symbolic
 
@@ -26,10 +27,19 @@ class Atomics(NamedTuple):
 
     in_registers: tuple[Variable, ...] = ()
     in_tables: tuple[Variable, ...] = ()
+    may_be_longer: bool = False
+    """A table may hold just the start of its array. That costs a branch for each update."""
 
     @property
     def arrays(self) -> tuple[Variable, ...]:
         return self.in_registers + self.in_tables
+
+
+def cells_needed(symbolic: Symbolic, uses: Sequence[Reference]) -> float:
+    """For a table that holds every element that the updates can reach, whatever the array's length."""
+    if len(uses[0].node.indices) > 1:
+        return math.inf
+    return max(max(symbolic.ranges.of(use.node.indices[0]).high for use in uses) + 1, 1)
 
 
 def sort_atomics(symbolic: Symbolic, body: Sequence[ir.Stmt], threads: Collection[Variable]) -> Atomics:

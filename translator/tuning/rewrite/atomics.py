@@ -23,7 +23,7 @@ from translator.ir.types import INT32, ArrayType, Scalar
 from translator.ir.walk import map_children
 from translator.passes.warp_masks import FULL_MASK
 from translator.tuning import builders
-from translator.tuning.model.atomics import Atomics
+from translator.tuning.model.atomics import Atomics, cells_needed
 from translator.tuning.model.independence import operation_of
 from translator.tuning.model.references import Reference, References
 from translator.tuning.model.symbolic import Symbolic
@@ -60,7 +60,7 @@ def combine_atomics(subject: Subject, result: Rewritten, atomics: Atomics, table
     for array in atomics.in_registers:
         tables.use_registers(references.to(array))
     for array in atomics.in_tables:
-        tables.use_shared_memory(references.to(array), table_bytes // len(atomics.in_tables))
+        tables.use_shared_memory(references.to(array), table_bytes // len(atomics.in_tables), atomics.may_be_longer)
     if atomics.in_registers:
         changes.append(f"atomics on {listed([array.name for array in atomics.in_registers])} are combined in registers")
         tables.conditions += terms.multiple_of(reduce(terms.multiply, result.block), WARP_SIZE)
@@ -113,15 +113,17 @@ class _Tables:
                 self._tables.append(_Table(use, 1, partials[use.indices]))
             self._replacements[id(use.atomic)] = _gather(use, partials[use.indices], _operand(use))
 
-    def use_shared_memory(self, uses: list[Reference], room: int) -> None:
+    def use_shared_memory(self, uses: list[Reference], room: int, may_be_longer: bool) -> None:
         array, element = uses[0].array, uses[0].node.type
         capacity = room // layout_of(element).size
-        needed = max(self._symbolic.ranges.of(use.node.indices[0]).high for use in uses) + 1
-        is_whole = len(uses[0].node.indices) == 1 and 0 < needed <= capacity
-        length = self._symbolic.of(build.length(builders.value(array)))
+        needed, length = cells_needed(self._symbolic, uses), self._symbolic.of(build.length(builders.value(array)))
         assert length
-        self.conditions += [] if is_whole else terms.threshold(length.as_term(), _MOST_TABLES * capacity)
-        self._tables.append(table := _Table(uses[0], needed if is_whole else capacity))
+        is_whole = needed <= capacity or not may_be_longer
+        if needed > capacity and may_be_longer:
+            self.conditions += terms.threshold(length.as_term(), _MOST_TABLES * capacity)
+        elif needed > capacity:
+            self.conditions += terms.at_most(length.as_term(), capacity)
+        self._tables.append(table := _Table(uses[0], int(min(needed, capacity))))
         for use in uses:
             flat = build.convert(use.node.indices[0], INT32)
             for axis, index in enumerate(use.node.indices[1:], 1):

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from translator.analysis.loops import Loop, counted_loop, jumps_out
 from translator.ir import nodes as ir
-from translator.tuning.model.atomics import sort_atomics
+from translator.tuning.model.atomics import cells_needed, sort_atomics
 from translator.tuning.model.idle_rounds import with_idle_rounds
 from translator.tuning.model.loop_axes import with_fused_axes
 from translator.tuning.model.loop_forms import head_of
@@ -29,6 +29,7 @@ from translator.tuning.schedule.staged import staged_candidates
 from translator.tuning.schedule.target import Target
 from translator.tuning.schedule.teams import team_candidates
 
+_SMALL_TABLE = 1024
 _WIDE_STENCIL = 80
 """The bytes loaded for each point from which shared memory does better than registers alone."""
 
@@ -64,6 +65,8 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
     pointwise = pointwise_candidates(fused or space, flat, replace(start, order=flat.order), target, tries_everything)
     for candidate in pointwise:
         candidate.schedule = replace(candidate.schedule, unrolls_strides=profile.has_long_loops or profile.is_irregular)
+
+    pointwise += _for_long_tables(pointwise[-1]) if pointwise else []
 
     nests = find_nests(space.symbolic(), space.body)
     is_shared = _shares_loads(space, nests[1:])
@@ -107,6 +110,16 @@ def _without_long_loops(
     if is_turned and any(load.size > 4 for load in nests[0].loads):
         return staged + packed + others  # A thread can turn only small elements round in its registers.
     return packed + (staged if is_turned or is_window else []) + others
+
+
+def _for_long_tables(usual: Candidate) -> list[Candidate]:
+    """The same, for arrays of atomics that may not fit in shared memory."""
+    symbolic, atomics = usual.space.symbolic(), usual.schedule.atomics
+    references = References(symbolic, usual.space.body)
+    if all(cells_needed(symbolic, references.to(array)) <= _SMALL_TABLE for array in atomics.in_tables):
+        return []
+    schedule = replace(usual.schedule, atomics=atomics._replace(may_be_longer=True))
+    return [replace(usual, name=f"{usual.name}_long", schedule=schedule)]
 
 
 def _shares_loads(space: Space, nests: Sequence[Nest]) -> bool:

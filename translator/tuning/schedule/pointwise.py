@@ -73,13 +73,19 @@ def _ahead(space: Space, profile: Profile, start: Schedule) -> list[Candidate]:
     symbolic = space.symbolic()
     in_loops = [use for use in References(symbolic, space.body).all if use.loops and use.reads]
     streamed = [
-        use for use in in_loops if use.path[-1] == Turn(id(use.loops[-1])) and all(map(use.mentions, space.variables))
+        use
+        for use in in_loops
+        if use.path[-1] == Turn(id(use.loops[-1]))
+        and all(map(use.mentions, space.variables))
+        and any(map(use.mentions, symbolic.loops))
     ]
     loops = [loop for loop in symbolic.loops.values() if any(use.loops == (loop.loop,) for use in streamed)]
     rounds = [symbolic.common_rounds(loop) for loop in loops]
     is_light = all(len(use.loops) == 1 for use in in_loops) and profile.size <= _LIGHT_NODES * len(loops)
     walks_columns = all(use.stride(profile.fast) == 1 and use.array not in space.subject.written for use in streamed)
-    if not loops or not is_light or not walks_columns or start.atomics.arrays or None in rounds:
+    # With narrow integers, the compiler moves each load back down to its use.
+    is_narrow = any(layout_of(use.node.type).size < 4 for use in streamed)
+    if not loops or not is_light or not walks_columns or is_narrow or start.atomics.arrays or None in rounds:
         return []
     loaded = sum(max(layout_of(load.type).size, 4) for load in dict.fromkeys(use.node for use in in_loops))
     strip = 32 if loaded <= 8 * len(loops) else 16 if loaded <= 20 * len(loops) else 8

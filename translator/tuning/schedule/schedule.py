@@ -77,6 +77,7 @@ class Schedule:
         parts = [f"{self.tile_text}threads {_sizes(self.threads)}"]
         parts += [f"{name} {value}" for name, value in (("run", self.run), ("strip", self.strip)) if value > 1]
         marks = {"packed": self.is_packed, "joined": self.joins_ranges, "inner": self.around}
+        marks["long"] = self.atomics.may_be_longer
         return " ".join(parts + [name for name, is_set in marks.items() if is_set])
 
 
