@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from translator.frontend.python.types import ENCODED
 from translator.tools.verify.data import Entry
 
 KEPT_BYTES = 1 << 20
@@ -26,6 +27,8 @@ def entries_for(arguments: Mapping[str, Any], *, needs_types: bool) -> tuple[lis
             kept[name] = np.array(array, order="C")
     entries: list[Entry] = []
     for name, value in arguments.items():
+        if str(getattr(value, "dtype", "")) in ENCODED:
+            raise NoEntryError(f"a case file cannot give the type of '{name}'")
         if name in kept:
             entries.append({"name": name})
         elif name in arrays:

@@ -37,7 +37,7 @@ def test_with_no_types_the_error_shows_how_to_give_them(translate_source):
         ("float32[:]", "takes (a, n), and 1 types"),
         ("flaot32[:], int32", "'flaot32' is not defined"),
         ("float32[:", "never closed"),
-        ("bfloat16[:], int32", "'bfloat16' is not defined"),
+        ("float128[:], int32", "'float128' is not defined"),
         ("float32[::1, :], int32", "Fortran"),
         ("int32(float32[:], int32)", "returns void"),
         ("CPointer(f4[:]), int32", "cannot take float32[]* for 'a'"),

@@ -6,6 +6,7 @@ from typing import Any
 from translator.ir.types import StructType
 from translator.run.arguments import tensors
 from translator.run.arguments.arrays import check_usable, naming_export_failures
+from translator.run.arguments.dtypes import dtype_of
 from translator.run.arguments.resident import storage_of
 from translator.run.arguments.scalars import mismatch
 
@@ -14,8 +15,8 @@ def codes_of(struct: StructType, value: Any, name: str) -> Any:
     """The same memory as integers, which every library can export. `value` is an array or one of NumPy's numbers."""
     value = storage_of(value)
     check_usable(value, name)
-    # Other libraries' dtypes print as `torch.bfloat16`.
-    if str(getattr(value, "dtype", "")).rpartition(".")[2] != struct.encodes:
+    # Other libraries' dtypes print as `torch.bfloat16`. `verify` makes arrays of the struct itself.
+    if str(getattr(value, "dtype", "")).rpartition(".")[2] not in (struct.encodes, str(dtype_of(struct))):
         raise mismatch(name, f"of {struct.encodes}", value)
     code = repr(struct.fields[0].type)
     with naming_export_failures(name):
