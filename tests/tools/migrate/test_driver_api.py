@@ -51,6 +51,8 @@ def header_folder():
 
 
 def assertions(driver, prefix):
+    # An import that is declared under another name is checked under that of its entry point.
+    driver = re.sub(r'EntryPoint = "(\w+)"\)\]\s*static extern (\w+) \w+', r"extern \2 \1", driver)
     for name, parameters in re.findall(r"extern \w+ (\w+)\(([^)]*)\)", driver):
         words = [parameter.split()[:-1] for parameter in parameters.split(",") if parameter.strip()]
         yield f"tuple_size_v<decltype(parameters({name}))> == {len(words)}"
