@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,12 @@ def entries_for(arguments: Mapping[str, Any], *, needs_types: bool) -> tuple[lis
         if needs_types and name not in kept and "dtype" not in entries[-1]:
             raise NoEntryError(f"a case file cannot give the type of '{name}'")
     return entries, kept
+
+
+def sharing_pairs(arguments: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The arrays that overlap, which a case file has no way to say."""
+    names = [name for name, value in arguments.items() if isinstance(value, np.ndarray)]
+    return [(a, b) for a, b in combinations(names, 2) if np.shares_memory(arguments[a], arguments[b])]
 
 
 def _dtype(value: Any) -> Entry:

@@ -7,12 +7,14 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from cs2cu.capture.cases import NoEntryError, entries_for
+from cs2cu.capture.cases import NoEntryError, entries_for, sharing_pairs
 from cs2cu.capture.snapshot import snapshot
+from cs2cu.cuda import reduction
 from translator.interpreter.faults import KernelFault
 from translator.ir.device import Dim3
 from translator.run.backends.reference import ReferenceBackend
 from translator.run.kernel import TypedKernel
+from translator.run.listing import Built, cuda_of
 from translator.run.live import LiveKernel
 from translator.run.module import LoadedModule
 from translator.support.authorship import CAPTURED, npy_bytes, refuse_to_replace_foreign
@@ -23,8 +25,9 @@ from translator.tools.verify.cases import Case, cases_text
 
 @dataclass(eq=False)
 class _Record:
-    """What is kept of one kernel."""
+    """What is kept of one kernel, until it is recompiled."""
 
+    built: list[Built] = field(default_factory=list)
     cases: list[tuple[Case, dict[str, NDArray[Any]]]] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
@@ -34,26 +37,36 @@ class Recorder:
         self.findings: list[str] = []
         self.has_failed = False
         self._folder, self._verify = folder, verify
-        self._records: dict[LiveKernel, _Record] = {}
+        self._records: dict[LiveKernel, list[_Record]] = {}
         self._seen: set[TypedKernel] = set()
         self._recording = threading.Lock()
 
     def before_launch(
         self, kernel: LiveKernel, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int
     ) -> None:
+        if kernel.py_func.__module__ == reduction.__name__:  # The program did not write it.
+            return
         typed = kernel.specialized(arguments)
         with self._recording:
             if typed in self._seen:
                 return
             copies = snapshot(arguments + typed.captured)
             named = dict(zip(kernel.parameter_names, copies, strict=False))
-            record = self._records.setdefault(kernel, _Record())
+            records = self._records.setdefault(kernel, [])
+            if not records or all(each.function is not records[-1].built[0].function for each in kernel.built):
+                records.append(_Record())
+            record = records[-1]
+            record.built += typed.built
             try:
                 if typed.names_device_arrays:
                     raise NoEntryError("a case file cannot give the device arrays that it names")
                 entries, arrays = entries_for(named, needs_types=not kernel.jitted.signatures)
                 case = Case(typed.name, grid, block, entries, about=CAPTURED, shared_bytes=shared_bytes)
                 record.cases.append((case, arrays))
+                record.remarks += [
+                    f"'{first}' and '{second}' shared memory, but the case gives each its own"
+                    for first, second in sharing_pairs(named)
+                ]
             except NoEntryError as error:
                 record.remarks.append(str(error))
             if self._verify:
@@ -64,12 +77,12 @@ class Recorder:
         """Returns a line about each kernel, with the folder spelled as `shown`."""
         files: dict[str, bytes] = {}
         stems, lines = dict[str, str](), []
-        for kernel, record in self._records.items():
-            cuda = kernel.cuda
+        for kernel, record in [(kernel, each) for kernel, records in self._records.items() for each in records]:
+            cuda = cuda_of(record.built)
             # A factory makes the same kernel again and again.
             if cuda not in stems:
                 stem = stems[cuda] = _unused(
-                    kernel.built[0].function.name, {each.casefold() for each in stems.values()}
+                    record.built[0].function.name, {each.casefold() for each in stems.values()}
                 )
                 files |= {f"{stem}.cu": cuda.encode(), **_case_files(stem, record)}
                 kept = f"{shown / stem}.cu" + (f" and {stem}.json" if record.cases else "")

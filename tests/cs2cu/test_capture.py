@@ -42,7 +42,7 @@ def capture(tmp_path):
 def test_it_keeps_each_distinct_kernel_with_a_case(capture, tmp_path, backend):
     done = capture(PROGRAM, "4", "--help", backend=backend, flags=["--verify"])
     assert (done.returncode, done.stdout) == (0, "16.0 ['--help']\n")
-    assert done.stderr.count("no fault found") == 2
+    assert done.stderr.count("no fault found") == done.stderr.count("'a' and 'b' shared memory") == 2
     folder = tmp_path / "captured"
     assert sorted(path.name for path in folder.glob("*.cu")) == ["shift.cu", "shift_2.cu"]
     assert "step = 2;" in (folder / "shift_2.cu").read_text()
@@ -175,3 +175,15 @@ shift[1, 2](SCALE)
 
 def test_verify_sees_a_race_with_an_array_that_the_kernel_names(capture):
     assert "data race" in capture(NAMED, flags=["--verify"]).stderr
+
+
+def test_a_recompiled_kernel_is_kept_apart_and_our_own_is_left_out(capture, tmp_path):
+    text = "import numpy as np\nfrom numba import cuda\nN = 1\n@cuda.jit\ndef k(out): out[0] = N\n"
+    text += "k[1, 1](np.zeros(1))\nN = 2\nk.recompile()\n"
+    text += "k[1, 2](np.zeros(1))\ncuda.reduce(lambda a, b: a + b)(np.ones(2))"
+    assert capture(text).returncode == 0
+    folder = tmp_path / "captured"
+    assert sorted(path.stem for path in folder.glob("*.cu")) == ["k", "k_2"]
+    for stem, number in (("k", 1), ("k_2", 2)):
+        [case] = json.loads((folder / f"{stem}.json").read_text())["cases"]
+        assert (case["block"][0], f"N = {number};" in (folder / f"{stem}.cu").read_text()) == (number, True)
