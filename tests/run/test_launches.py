@@ -121,7 +121,7 @@ class TestOnTheDevice:
         assert table.get().T.tolist() == [[0, 3, 6, 9], [9.5, 6.5, 3.5, 0.5], [102, 105, 108, 111]]
         with pytest.raises(ArgumentError, match="shares memory"):
             kernel[1, 2](table[:3, 0], table[1:, 0], 0.0)
-        with pytest.raises(ArgumentError, match="broadcast"):
+        with pytest.raises(ArgumentError, match="overlaps itself"):
             kernel[1, 4](table[:, 0], cupy.broadcast_to(cupy.zeros(1), 4), 0.0)
 
     def test_the_quick_path_keeps_to_the_arguments_types(self, cupy):
@@ -132,3 +132,17 @@ class TestOnTheDevice:
         for out, x, expected in [(wide, 3.0, 2), (wide, 2**60 + 1, 2**59 + 1), (narrow, 5, 3)] * 2:
             kernel[1, 1](out, x)
             assert int(out[0]) == expected
+
+
+def test_a_view_that_overlaps_itself_is_only_read():
+    def add_to(source, target):
+        i, j = cuda.grid(2)
+        target[i, j] += source[i, j]
+
+    count = cs2cu.kernel(add_to, backend="reference")
+    windows = np.lib.stride_tricks.sliding_window_view(np.arange(4.0), 2, writeable=True)
+    interleaved = np.lib.stride_tricks.as_strided(base := np.zeros(8), (3, 2), (16, 24))
+    count[1, (3, 2)](windows, interleaved)
+    assert base.tolist() == [0, 0, 1, 1, 2, 2, 0, 3]
+    with pytest.raises(ArgumentError, match="'target' overlaps itself"):
+        count[1, (3, 2)](interleaved, windows)

@@ -82,3 +82,16 @@ def merge_overlapping(pieces: list[Region]) -> list[Region]:
         region.is_written |= piece.is_written
         region.pointer_offsets += [start + offset for offset in piece.pointer_offsets]
     return regions
+
+
+def overlaps_itself(array: NDArray[Any]) -> bool:
+    """Whether two elements share a byte, as those of a sliding window or a broadcast view do. It reads none."""
+    axes = sorted((abs(step), length) for step, length in zip(array.strides, array.shape, strict=True) if length > 1)
+    reach = array.itemsize
+    for step, length in axes:
+        if step < reach:
+            # The axes interleave, so only the addresses themselves can tell.
+            offsets = np.sum(np.broadcast_arrays(*np.ix_(*[np.arange(count) * gap for gap, count in axes])), axis=0)
+            return bool((np.diff(np.sort(offsets, axis=None)) < array.itemsize).any())
+        reach += step * (length - 1)
+    return False

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import byte_bounds
 from numpy.typing import NDArray
 
 from translator.support.errors import ArgumentError, LaunchError
-from translator.support.memory import Region, address_of, bytes_at, merge_overlapping
+from translator.support.memory import Region, address_of, bytes_at, merge_overlapping, overlaps_itself
 
 _EMPTY_ARRAY_BYTES = 16
 
@@ -80,7 +80,7 @@ class Staging:
         return merge_overlapping(pieces)
 
     def _refuse_lost_overlaps(self) -> None:
-        """Refuses a copied array that overlapped another argument, if the kernel writes to either of them."""
+        """Refuses a copied array that overlapped itself or another argument, if the kernel writes to either."""
         if not self._copies or all(staged.use is Use.READS for staged in self._staged):
             return
         arrays = [(staged.elements if staged.original is None else staged.original, staged) for staged in self._staged]
@@ -88,6 +88,8 @@ class Staging:
         for (array, copied), (start, end) in zip(arrays, bounds, strict=True):
             if copied.original is None:
                 continue
+            if copied.use > Use.READS and array.flags.writeable and overlaps_itself(array):
+                raise ArgumentError(f"'{copied.name}' overlaps itself, but the kernel writes to it; pass a copy of it")
             for index in np.flatnonzero((bounds[:, 0] < end) & (start < bounds[:, 1])):
                 other_array, other = arrays[index]
                 is_written = max(copied.use, other.use) > Use.READS

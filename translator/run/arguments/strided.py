@@ -10,7 +10,7 @@ from translator.run.arguments.device_arrays import DeviceArray
 from translator.run.backends.gpu import streams
 from translator.run.backends.gpu.device import import_cupy
 from translator.support.errors import ArgumentError
-from translator.support.memory import array_at
+from translator.support.memory import array_at, overlaps_itself
 
 _WIDEST_WORD = 8
 
@@ -45,8 +45,8 @@ class DeviceCopies:
     def refuse_lost_overlaps(self) -> None:
         """Refuses a copied array that overlaps itself or another argument, if the kernel writes to either."""
         for use in [use for use in self._uses.values() if use.copy is not None]:
-            if use.is_written and any(n > 1 and not step for n, step in zip(use.array.shape, use.array.strides)):  # noqa: B905
-                raise ArgumentError(f"'{use.name}' is a broadcast view, but the kernel writes to it; pass a copy of it")
+            if use.is_written and overlaps_itself(_stand_in(use.array)):
+                raise ArgumentError(f"'{use.name}' overlaps itself, but the kernel writes to it; pass a copy of it")
             for other in self._uses.values():
                 if other is not use and (use.is_written or other.is_written) and _overlap(use.array, other.array):
                     raise ArgumentError(
