@@ -24,6 +24,8 @@ class Reduce:
         """Folds `init` and the first `size` elements. With `res`, a device array, the result goes to `res[0]`."""
         if getattr(arr, "ndim", None) != 1:
             raise ArgumentError("reduce takes an array with one axis")
+        if size is not None and not 0 <= size <= len(arr):
+            raise ArgumentError(f"reduce is given a size of {size}, but the array has {len(arr)} elements")
         values = to_device(arr[:size], stream)
         init = values.dtype.type(init)
         if not values.size:

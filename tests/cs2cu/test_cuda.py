@@ -175,3 +175,9 @@ def test_other_libraries_are_told_the_arrays_stream():
         return
     stream = cuda.stream()
     assert cuda.device_array(1, stream=stream).__cuda_array_interface__["stream"] == stream.handle
+
+
+@pytest.mark.parametrize("size", [5, -1])
+def test_reduce_refuses_a_size_outside_the_array(size):
+    with pytest.raises(ArgumentError, match="has 4 elements"):
+        cuda.reduce(lambda a, b: a + b)(np.ones(4), size=size)

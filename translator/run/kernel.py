@@ -101,8 +101,10 @@ class Kernel(ABC):
 
         def launch_on_stream(*arguments: Any, **keywords: Any) -> None:
             assert stream
-            with streams.launching_on(stream, (*arguments, *keywords.values())):
-                launch(*arguments, **keywords)
+            if keywords:
+                arguments = self._in_order(arguments, keywords)
+            with streams.launching_on(stream, arguments + self._captured_for(arguments)):
+                launch(*arguments)
 
         def launch_nothing(*arguments: Any, **keywords: Any) -> None:
             self._check_count(self._in_order(arguments, keywords))
@@ -110,6 +112,10 @@ class Kernel(ABC):
         if 0 in grid:
             return launch_nothing
         return launch_on_stream if stream and self.backend == "gpu" else launch
+
+    def _captured_for(self, arguments: tuple[Any, ...]) -> tuple[object, ...]:
+        """The device arrays that a launch with these arguments reaches by name."""
+        return ()
 
     def _in_order(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
         names = self.parameter_names
@@ -221,6 +227,9 @@ class TypedKernel(Kernel):
     def resources(self) -> Resources:
         """What the plain kernel takes of the current GPU. Its tuned variants may take more."""
         return self._backend.resources(self.function)
+
+    def _captured_for(self, arguments: tuple[Any, ...]) -> tuple[object, ...]:
+        return self.captured
 
     def _shortcut(self) -> Shortcut | None:
         start, captured = self._backend.shortcut(self.function, self.written_parameters), self.captured

@@ -7,17 +7,15 @@ from inspect import CO_VARARGS, signature
 from types import FunctionType
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
-import numpy as np
-
 from translator import pipeline
 from translator.frontend.python.live.frontend import LiveProgram, declared_types, read_function
 from translator.frontend.python.live.functions import Jitted, as_jitted
 from translator.frontend.python.live.sources import remember_source
 from translator.ir.device import Dim3
-from translator.ir.types import PointerType, Scalar, Type
+from translator.ir.types import Type
 from translator.pipeline import Translation
-from translator.run.arguments.hints import prepared
-from translator.run.arguments.marshal import DeviceAddress
+from translator.run.arguments.hints import ArgHint, prepared
+from translator.run.arguments.scalars import as_declared
 from translator.run.backends import nvrtc
 from translator.run.kernel import Kernel
 from translator.run.listing import Built
@@ -78,7 +76,9 @@ class LiveKernel(UntypedKernel):
     @property
     def overloads(self) -> dict[tuple[Type, ...], Kernel]:
         """The kernel for each declared signature, or else for each list of types that it has been given."""
-        declared = {types: self._load(types) for types in declared_types(self.jitted)}
+        declared: dict[tuple[Type, ...], Kernel] = {
+            types: self._for_types(types, ()) for types in declared_types(self.jitted)
+        }
         return _BySignature(self.jitted, declared or self._loaded)
 
     @property
@@ -122,7 +122,7 @@ class LiveKernel(UntypedKernel):
         if self.jitted.signatures:
             parameters = self.specialized(arguments).function.parameters
             arguments = tuple(
-                [_as_declared(each.type, value) for each, value in zip(parameters, arguments, strict=False)]
+                [as_declared(each.type, value) for each, value in zip(parameters, arguments, strict=False)]
             )
         for observer in self.observers:
             observer(self, grid, block, arguments, shared_bytes)
@@ -145,13 +145,24 @@ class LiveKernel(UntypedKernel):
 
     def recompile(self) -> None:
         """Translates it again for the types that it has been given, with the values that its names have now."""
+        earlier = self.jitted.frozen, self._loaded
         self.jitted.frozen, self._loaded = None, {}
-        self.jitted.freeze()
-        self._translate_again()
+        try:
+            self.jitted.freeze()
+            self._translate_again()
+        except BaseException:
+            self.jitted.frozen, self._loaded = earlier
+            raise
 
     def __reduce__(self) -> str:
         """It is pickled by name, as a function is."""
         return self.py_func.__qualname__
+
+    def _captured_for(self, arguments: tuple[Any, ...]) -> tuple[object, ...]:
+        if self.extensions or any(isinstance(each, ArgHint) for each in arguments):
+            # Only preparing them would tell. A launch is ordered against an object of any unknown class.
+            return (object(),)
+        return self.specialized(arguments).captured
 
     def _check_count(self, arguments: tuple[Any, ...]) -> None:
         # The translation refuses `*args`, which says more than a count would.
@@ -178,21 +189,6 @@ class LiveKernel(UntypedKernel):
         refuse_bad_arguments(program)
         assert isinstance(program, LiveProgram)
         return pipeline.build(program, options), program
-
-
-def _as_declared(type: Type, value: Any) -> Any:
-    """Numba converts any number to a parameter's type. We do so where no bit is lost, as in 0xFFFFFFFF."""
-    if isinstance(type, PointerType) and isinstance(value, int | np.integer) and not isinstance(value, bool):
-        return DeviceAddress(int(value))
-    if not isinstance(type, Scalar) or not isinstance(value, int | float | np.integer | np.floating | np.bool_):
-        return value
-    number = np.dtype(type.dtype).type
-    if isinstance(value, bool | np.bool_):
-        return number(value)
-    is_whole, count = isinstance(value, int | np.integer) or float(value).is_integer(), 1 << type.bits
-    if type.is_integer and is_whole and -count // 2 <= int(value) < count:
-        return np.uint64(int(value) % count).astype(number)
-    return value
 
 
 def _ptx_of(kernel: Kernel) -> str:

@@ -64,10 +64,10 @@ class UntypedKernel(Kernel):
         return self._by_layout.setdefault(layout, kernel)
 
     def _translate_again(self) -> None:
+        """If a translation fails, all the earlier ones stay."""
         with self._translating:
-            known, self._by_types, self._by_layout, self.shortcut = self._by_types, {}, {}, None
-        for types in known:
-            self._for_types(types, ())
+            fresh = {types: self._specialize(types).specialized(()) for types in self._by_types}
+            self._by_types, self._by_layout, self.shortcut = fresh, {}, None
 
     def _for_types(self, types: tuple[Type, ...], arguments: tuple[Any, ...]) -> TypedKernel:
         with self._translating:

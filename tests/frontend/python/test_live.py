@@ -1,5 +1,6 @@
 """Kernels that are made from the functions of a running program."""
 
+import contextlib
 import dataclasses
 import enum
 import importlib.util
@@ -14,6 +15,7 @@ import pytest
 
 import cs2cu
 from cs2cu import cuda
+from translator.run.backends.gpu import streams
 
 TICK = 1
 TABLE = np.arange(4.0)
@@ -418,3 +420,102 @@ def test_foreign_code_is_refused_by_name():
 
     with pytest.raises(cs2cu.TranslationError, match="'foreign' is declared as foreign code"):
         result(call)
+
+
+@pytest.fixture
+def on_reference(monkeypatch):
+    monkeypatch.setenv("CS2CU_BACKEND", "reference")
+
+
+def test_a_signature_freezes_the_tables_in_a_tuple(on_reference):
+    tables = (1, (np.ones(2),))
+
+    @cuda.jit("void(float64[:])")
+    def read(out):
+        out[0] = tables[1][0][0]
+
+    tables[1][0][0] = 5
+    read[1, 1](out := np.zeros(1))
+    assert out[0] == 1
+
+
+@pytest.mark.parametrize(("type", "value"), [("int32", 3e9), ("uint32", -1.0)])
+def test_a_whole_float_must_fit_its_parameter(on_reference, type, value):
+    @cuda.jit(f"void(float64[:], {type})")
+    def store(out, n):
+        out[0] = n
+
+    with pytest.raises(cs2cu.ArgumentError, match="outside"):
+        store[1, 1](np.zeros(1), value)
+
+
+@pytest.mark.parametrize("signature", [None, "void(float64[:])"])
+def test_a_failed_recompile_changes_nothing(on_reference, signature):
+    value = 3
+
+    @cuda.jit(signature)
+    def store(out):
+        out[0] = value
+
+    store[1, 1](np.zeros(1))
+    before, value = store.overloads, [1]
+    with pytest.raises(cs2cu.TranslationError):
+        store.recompile()
+    store[1, 1](out := np.zeros(1))
+    assert (out[0], store.overloads) == (3, before)
+
+
+def test_overloads_are_translated_once(on_reference, monkeypatch):
+    @cuda.jit("void(float64[:])")
+    def store(out):
+        out[0] = 1
+
+    first = store.overloads
+    monkeypatch.setattr(store, "_translate", None)
+    assert store.overloads == first
+
+
+def test_a_private_name_is_mangled():
+    class Box:
+        __size = 3
+
+        def make(self):
+            def read(out):
+                out[0] = self.__size
+
+            return read
+
+    Box.__size = 4
+    assert result(Box().make()) == 3
+
+
+def test_the_layout_of_a_copy_is_never_shown(on_reference):
+    table = np.arange(6.0).reshape(2, 3).T
+
+    def strides(out):
+        out[0] = table.strides[0]
+
+    def address(out, a):
+        out[0] = a.ctypes.data
+
+    with pytest.raises(cs2cu.TranslationError, match="'table' is not in C order"):
+        result(strides)
+    with pytest.raises(cs2cu.ArgumentError, match="'a' is not in C order"):
+        result(address, cuda.to_device(np.arange(4.0))[::2])
+    with pytest.raises(cs2cu.TranslationError, match="ctypes"):
+        result(address, table)
+    assert result(address, TABLE, dtype=np.uint64) == TABLE.ctypes.data
+
+
+def test_a_stream_is_ordered_against_a_captured_array(on_reference, monkeypatch):
+    prices, seen = cuda.to_device(np.ones(1)), []
+
+    @cuda.jit
+    def read(out):
+        out[0] = prices[0]
+
+    read[1, 1](out := np.zeros(1))
+    monkeypatch.setattr(streams, "launching_on", lambda _, arrays: seen.extend(arrays) or contextlib.nullcontext())
+    monkeypatch.setattr(type(read), "backend", "gpu")
+    read[1, 1, types.SimpleNamespace(cuda_stream=7)](out=out)
+    assert list(map(id, seen)) == [id(out), id(prices)]

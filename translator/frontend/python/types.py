@@ -114,6 +114,7 @@ UNSIGNED = (UINT8, UINT16, UINT32, UINT64)
 FLOATS = (FLOAT32, FLOAT64)
 """The floats that overloads take. A float16 is promoted to one of them, unless a lowering handles it first."""
 COMPLEXES = (COMPLEX64, COMPLEX128)
+INEXACT = (FLOAT16, *FLOATS, *COMPLEXES)
 _INTEGERS = (INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64)
 NUMBERS: tuple[Type, ...] = (BOOL, *_INTEGERS, FLOAT16, *FLOATS, *COMPLEXES)
 """From the narrowest to the widest."""

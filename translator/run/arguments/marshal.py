@@ -25,7 +25,7 @@ from translator.ir.types import (
 from translator.run.arguments import arrays, dtypes, records, tensors
 from translator.run.arguments.device_arrays import DeviceArray, as_device_array, is_device_array
 from translator.run.arguments.encoded import codes_of
-from translator.run.arguments.scalars import checked_scalar, mismatch
+from translator.run.arguments.scalars import DeviceAddress, checked_scalar, mismatch
 from translator.run.arguments.staging import Staged, Staging, Use, raw_bytes
 from translator.run.arguments.strided import DeviceCopies
 from translator.run.backends.base import Backend
@@ -33,10 +33,6 @@ from translator.support.errors import ArgumentError
 from translator.support.memory import Arguments, Reference, Value, address_of
 
 _LONGEST_NAME = 200
-
-
-class DeviceAddress(int):
-    """An integer that a live kernel is given for a pointer. Nothing can check what lies there."""
 
 
 class Slot(NamedTuple):
@@ -160,7 +156,9 @@ class Marshaller:
 
     def _check_order(self, name: str, *, is_contiguous: bool) -> None:
         if not (is_contiguous or self._may_reorder):
-            raise ArgumentError(f"'{name}' is not in C order, so `.strides` would be wrong; pass a copy in C order")
+            raise ArgumentError(
+                f"'{name}' is not in C order, so `.strides` and `.ctypes` would be a copy's; pass a copy in C order"
+            )
 
     def _pack(self, type: ArrayType | PointerType, value: Any, name: str, use: Use) -> Packed:
         """Copies a Python list or object into an array, only once however many references to it there are."""

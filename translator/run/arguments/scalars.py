@@ -9,8 +9,12 @@ import numpy as np
 
 from translator.ir.scalars import scalar_row
 from translator.ir.symbols import Number
-from translator.ir.types import BOOL, UINT16, EnumType, Scalar
+from translator.ir.types import BOOL, UINT16, EnumType, PointerType, Scalar, Type
 from translator.support.errors import ArgumentError
+
+
+class DeviceAddress(int):
+    """An integer that a live kernel is given for a pointer. Nothing can check what lies there."""
 
 
 def checked_scalar(type: Scalar, value: Any, name: str) -> Number:
@@ -32,6 +36,25 @@ def checked_scalar(type: Scalar, value: Any, name: str) -> Number:
             raise ArgumentError(f"'{name}' is {value}, outside {type.dtype}'s range, {type.minimum} to {type.maximum}")
         return int(value)
     raise mismatch(name, f"one {type!r} value", value)
+
+
+def as_declared(type: Type, value: Any) -> Any:
+    """Numba converts any number to a signature's type. We convert only those that lose nothing.
+
+    A whole float keeps its value, and an integer its bits, as 0xFFFFFFFF does in an int32.
+    """
+    if isinstance(type, PointerType) and isinstance(value, int | np.integer) and not isinstance(value, bool):
+        return DeviceAddress(int(value))
+    if not isinstance(type, Scalar) or not isinstance(value, int | float | np.integer | np.floating | np.bool_):
+        return value
+    number, count = np.dtype(type.dtype).type, 1 << type.bits
+    if isinstance(value, bool | np.bool_):
+        return number(value)
+    if not type.is_integer:
+        return value
+    if isinstance(value, float | np.floating):
+        return int(value) if float(value).is_integer() else value
+    return np.uint64(int(value) % count).astype(number) if -count // 2 <= int(value) < count else value
 
 
 def _from_text(type: Scalar, text: str, name: str) -> int | str:

@@ -81,6 +81,8 @@ def call(function: object, arguments: list[Any], keywords: dict[str, Any]) -> ob
         value = getattr(builtins, member)(*arguments, **keywords)
         check_size(len(value) if isinstance(value, range) else 0)
         return value
+    if module == "numpy.*":
+        return _starred_extreme(member, arguments)
     if name == "enum.auto":
         return enum.auto()
     if name == "collections.namedtuple":
@@ -105,6 +107,15 @@ def call(function: object, arguments: list[Any], keywords: dict[str, Any]) -> ob
     if getattr(function, "__name__", None) in METHODS and callable(function):
         return function(*_with_dtypes(arguments), **dict(zip(keywords, _with_dtypes(keywords.values()), strict=True)))
     raise NotConstantError(f"we would have to run {function!r}")
+
+
+def _starred_extreme(name: str, arguments: list[Any]) -> object:
+    """`min` or `max` after `from numpy import *`, which brings in NumPy's own only since NumPy 2."""
+    if len(arguments) == 1:
+        return _numpy(name, arguments, {})
+    if len(arguments) == 2 and isinstance(arguments[1], int) and arguments[1] in (0, -1):
+        raise NotConstantError(f"NumPy's {name}(), which `*` imports, would take {arguments[1]} for an axis")
+    return getattr(builtins, name)(*arguments)
 
 
 def types_in(values: Sequence[object]) -> tuple[Type, ...] | None:

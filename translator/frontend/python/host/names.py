@@ -52,7 +52,6 @@ class Names(ABC):
         """`exported` are the symbols, besides types and mathematics, that a `*` import may bring in."""
         self.modules = modules
         self._exported = exported | TYPES.keys() | calls.DECORATORS.keys() | calls.MATH_CONSTANTS.keys() | {"cuda"}
-        self._exported -= {"numpy.min", "numpy.max"}  # NumPy 1 left Python's own in place, and kernels rely on that.
         self._names: dict[tuple[Scope, str], HostName] = {}
         self._enums: dict[Scope, type[Enum] | None] = {}
         self._open: set[tuple[Scope, str]] = set()
@@ -230,6 +229,8 @@ class Names(ABC):
         module = self._module(owner, star.module)
         if isinstance(module, Symbol):
             symbol = Symbol.spelled(f"{module.name}.{name}")
+            if symbol.name in ("numpy.min", "numpy.max"):
+                symbol = Symbol(f"numpy.*.{name}")
             value = calls.MATH_CONSTANTS.get(symbol.name, symbol)
             return HostName(name, value, use, owner) if symbol.name in self._exported else None
         if (module, name) in self._open or not (name in module.bindings or module.star_imports):

@@ -68,7 +68,7 @@ def _freeze(function: FunctionType, frozen: Frozen) -> None:
             value, is_new = look_up(owner, name), (id(owner), name) not in frozen
             if value is MISSING:
                 break
-            frozen.setdefault((id(owner), name), (owner, value.copy() if is_table(value) else value))  # type: ignore[attr-defined]
+            frozen.setdefault((id(owner), name), (owner, _as_it_is_now(value)))
             if helper := as_jitted(value):
                 if is_new and helper.frozen is None:
                     _freeze(helper.function, frozen)
@@ -76,6 +76,13 @@ def _freeze(function: FunctionType, frozen: Frozen) -> None:
             if is_table(value) or isinstance(value, FunctionType):
                 break
             owner = value
+
+
+def _as_it_is_now(value: Any) -> object:
+    """Copies the NumPy arrays in a value, which is all that can change in it."""
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map(_as_it_is_now, value))
+    return value.copy(order="A") if is_table(value) else value
 
 
 def _dotted_names(code: CodeType) -> Iterator[list[str]]:

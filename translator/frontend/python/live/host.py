@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, EnumMeta
 from inspect import getattr_static, signature
+from itertools import pairwise
 from types import FunctionType
 from typing import Any
 
@@ -53,14 +54,14 @@ class LiveHost(Host):
     def find(self, scope: Scope, name: str, use: Span) -> HostName:
         if not isinstance(scope, LiveScope):
             return super().find(scope, name, use)
-        if found := self._read(scope, name, use):
+        if found := self._read(scope, _mangled(scope, name), use):
             return found
         raise PythonCode.UNDEFINED_NAME.refusal(use, f"the name '{name}' is not defined")
 
     def attribute(self, scope: Scope, owner: object, name: str, span: Span) -> HostName:
         if not isinstance(owner, LiveScope):
             return super().attribute(scope, owner, name, span)
-        if found := self._read(owner, name, span):
+        if found := self._read(owner, _mangled(scope, name), span):
             return found
         raise PythonCode.UNDEFINED_NAME.refusal(span, f"'{owner.name}' has no attribute '{name}'")
 
@@ -181,6 +182,15 @@ class LiveHost(Host):
             return self._captured.setdefault(id(array), CapturedArray(array, type_of(array)))
         except TypeError as error:
             raise PythonCode.UNSUPPORTED.refusal(use, str(error)) from None
+
+
+def _mangled(reader: Scope, name: str) -> str:
+    """In the class `Box`, Python reads `__size` as `_Box__size`."""
+    if not (isinstance(reader, LiveScope) and name.startswith("__")) or name.endswith("__"):
+        return name
+    path = reader.holder.__code__.co_qualname.split(".")
+    classes = [outer.lstrip("_") for outer, inner in pairwise(path) if "<locals>" not in (outer, inner)]
+    return f"_{classes[-1]}{name}" if classes and classes[-1] else name
 
 
 def _fields(scope: Scope) -> dict[str, Any]:

@@ -313,6 +313,7 @@ def array_attribute(frame: Frame, array: Array | Strided, name: str) -> Value | 
         case "T":
             return array if rank == 1 else replace(view, extents=view.extents[::-1], strides=view.strides[::-1])
         case "ctypes" if isinstance(array, Array):
+            frame.inference.function.reads_strides = True
             return Fleeting("ctypes", (array,))
         case "flat":
             return reshape(frame, array, [])

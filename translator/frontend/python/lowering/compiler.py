@@ -28,6 +28,7 @@ from translator.frontend.python.syntax.parser import parse_function
 from translator.frontend.python.types import NONE, StaticType, StridedType, choose, is_record, type_name
 from translator.ir import fold, query
 from translator.ir import nodes as ir
+from translator.ir.reach import Reach
 from translator.ir.source import Source
 from translator.ir.symbols import Constant, Function, Global, Inlining, Variable
 from translator.ir.types import ArrayType, Type
@@ -112,11 +113,20 @@ class Compiler:
         """A record is passed by value unless the kernel writes to it, which only lowering the kernel shows."""
         shared = tuple(ByReference(type) if is_record(type) else type for type in parameters)
         function = self._specialise(source, shared, NONE, is_kernel=True).function
+        self._check_table_strides(function)
         if shared == parameters:
             return function
         is_written = map(Accesses([function]).writes_through, function.parameters)
         needed = tuple(shared[at] if writes else parameters[at] for at, writes in enumerate(is_written))
         return self._specialise(source, needed, NONE, is_kernel=True).function
+
+    def _check_table_strides(self, kernel: Function) -> None:
+        """A table is stored in C order, and we do not follow whose strides a kernel reads."""
+        used = Reach([kernel]).globals if kernel.reads_strides else ()
+        for host in [host for host, table in self.globals.items() if table in used]:
+            if isinstance(host, HostName) and not host.value.flags.c_contiguous:
+                message = f"'{host.name}' is not in C order, so `.strides` would be wrong"
+                raise PythonCode.UNSUPPORTED.refusal(host.span, message, "make it with np.ascontiguousarray")
 
     def call(
         self, frame: Frame, callee: SourceFunction, positional: Sequence[Value], keywords: dict[str, Value]

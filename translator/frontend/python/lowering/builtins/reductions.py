@@ -4,18 +4,18 @@ a.mean(), np.mean(a)    ->    mean(a.ravel(), 0.0)
 """
 
 from translator.frontend.python.lowering import arrays
+from translator.frontend.python.lowering.builtins import standard
 from translator.frontend.python.lowering.builtins.table import Table
 from translator.frontend.python.lowering.conversions import convert, mismatch, truth
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.host_values import constant
 from translator.frontend.python.lowering.values import Array, Plain, Strided, Value
-from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, UNSIGNED
+from translator.frontend.python.types import INEXACT, NUMBERS, UNSIGNED
 from translator.ir.query import is_integer
-from translator.ir.types import FLOAT16, FLOAT64, INT64, UINT64, Type
+from translator.ir.types import FLOAT64, INT64, UINT64, Type
 
 FUNCTIONS = Table()
 
-_INEXACT = (FLOAT16, *FLOATS, *COMPLEXES)
 _METHODS = {"prod": "product", "mean": "mean", "var": "variance", "std": "deviation", "min": "minimum"}
 _METHODS |= {"max": "maximum", "argmin": "argmin", "argmax": "argmax", "all": "are_all_true", "any": "is_any_true"}
 _OTHERS = {"amin": "minimum", "amax": "maximum", "nanprod": "nanproduct"}
@@ -36,7 +36,7 @@ def _sum(frame: Frame, a: Value, axis: Value | None = None) -> Value:
     """Floats add up in their own type, where Python's `sum` starts from an int64."""
     array = _checked(frame, "sum", a, axis)
     element = array.type.element
-    type = element if element in _INEXACT else UINT64 if element in UNSIGNED else INT64
+    type = element if element in INEXACT else UINT64 if element in UNSIGNED else INT64
     array = array if array.extents else arrays.flattened(frame, array)
     return frame.compiler.call_library(frame, "arrays", "add_up", [array, convert(frame, constant(frame, 0), type)])
 
@@ -47,7 +47,7 @@ def _start(function: str, element: Type) -> tuple[int, Type] | None:
         case "product":
             return 1, element
         case "mean":
-            return 0, element if element in _INEXACT else FLOAT64
+            return 0, element if element in INEXACT else FLOAT64
         case "nansum" | "nanproduct":
             return int(function == "nanproduct"), INT64 if is_integer(element) else element
     return None
@@ -63,7 +63,16 @@ def _reduce(name: str, function: str, frame: Frame, a: Value, axis: Value | None
     return frame.compiler.call_library(frame, "reductions", function, arguments)
 
 
+def _starred_extreme(name: str, frame: Frame, *values: Value) -> Value:
+    """`from numpy import *` brings in `min` and `max` only since NumPy 2, so only an array gets NumPy's."""
+    if len(values) == 1 and isinstance(values[0], Array | Strided):
+        return FUNCTIONS.call(frame, f"numpy.{name}", [*values], {})
+    return standard.FUNCTIONS.call(frame, f"builtins.{name}", [*values], {})
+
+
 def _define_families() -> None:
+    for name in ("min", "max"):
+        FUNCTIONS.add(f"numpy.*.{name}", _starred_extreme, name)
     for name, function in (_METHODS | _OTHERS).items():
         FUNCTIONS.add(f"numpy.{name}", _reduce, name, function)
     for name in _METHODS:

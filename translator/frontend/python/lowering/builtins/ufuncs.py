@@ -15,7 +15,7 @@ from translator.frontend.python.lowering.conversions import convert, mismatch, n
 from translator.frontend.python.lowering.frame import Frame
 from translator.frontend.python.lowering.values import Array, Plain, Static, Strided, Tuple, Value, is_none
 from translator.frontend.python.syntax.operators import COMPARISONS
-from translator.frontend.python.types import COMPLEXES, FLOATS, NUMBERS, PARTS
+from translator.frontend.python.types import FLOATS, INEXACT, NUMBERS, PARTS
 from translator.ir.nodes import Op
 from translator.ir.query import is_integer
 from translator.ir.types import BOOL, FLOAT16, FLOAT32, FLOAT64, INT8, INT64, UINT64, Scalar, Type
@@ -23,7 +23,6 @@ from translator.support.codes.python import PythonCode
 
 FUNCTIONS = Table()
 
-_INEXACT = (FLOAT16, *FLOATS, *COMPLEXES)
 _COMPARISONS = {
     "greater": ">",
     "greater_equal": ">=",
@@ -59,7 +58,7 @@ def _universal(name: str, count: int, of_numbers: Lowering, frame: Frame, *given
 
 def _common_type(frame: Frame, values: Sequence[Value]) -> Type:
     """An integer beside a float takes that float's type. Numba has no such functions for a float16."""
-    type = unify(frame, [value for value in values if value.type in _INEXACT] or values, "the result")
+    type = unify(frame, [value for value in values if value.type in INEXACT] or values, "the result")
     return FLOAT32 if type is FLOAT16 else type
 
 
@@ -72,7 +71,7 @@ def _as_in_math(name: str, frame: Frame, *values: Value) -> Value:
     type = _common_type(frame, values)
     if type in PARTS and (f"cmath.{name}" in maths.FUNCTIONS or name == "log2"):
         return maths.of_complex(name, frame, *values)
-    if type not in _INEXACT and name in ("floor", "ceil", "trunc"):
+    if type not in INEXACT and name in ("floor", "ceil", "trunc"):
         return values[0]
     type = _float_type(frame, name, values)
     return maths.FUNCTIONS.call(frame, f"math.{name}", [convert(frame, value, type) for value in values], {})
@@ -114,7 +113,7 @@ def _operator(symbol: str, frame: Frame, x: Value, y: Value) -> Value:
 
 def _number_operator(symbol: str, frame: Frame, x: Value, y: Value) -> Value:
     """NumPy has no loop of these for bools, and takes them as int8."""
-    if symbol in ("//", "%") and _common_type(frame, (x, y)) in _INEXACT:
+    if symbol in ("//", "%") and _common_type(frame, (x, y)) in INEXACT:
         # NumPy's results at infinities and zeros are not the operators'.
         raise frame.wrong_type("this function of NumPy is supported only on integers", f"write x {symbol} y")
     return _operator(symbol, frame, *[_not_bool(frame, value) for value in _in_common_type(frame, (x, y))])
