@@ -177,6 +177,7 @@ def test_a_star_import_brings_only_what_is_exported(tmp_path):
         (f"{TABLE}for i, t in enumerate(T): t *= 2\nU = np.convolve(T, x) + np.sin(T)\nU[0] = T.max()", "T[0]", 3),
         (f"{DEVICE}def f(x): return abs(x)\n{DEVICE}def abs(x): return 7", "f(1)", 7),
         ("from numpy import *\nT = np.array([1, nan])\nN = max(2, 3)", "isnan(max(T)) + min(N, 4)", 4),
+        (f"{TABLE}def f(t):\n  u = 2 * t\n  u[0] = 1\nf(t=T)\nF = np.fft.fft(T)\nF *= 2", "T[0]", 3),
         ("def lanes():\n  'A warp.'\n  return 32\nN = lanes()", "N", 32),
         ("def twice(v):\n  return 2 * v\nx = 1\ntwice = cuda.jit(twice, device=True)", "twice(4)", 8),
         ("def twice(v):\n  return 2 * v\ntwice = cuda.jit('i8(i8)', device=True)(twice)", "twice(4.5)", 8),

@@ -27,6 +27,8 @@ _NEW_ARRAYS |= {"zeros_like", "ones_like", "empty_like", "full_like", "device_ar
 _NEW_ARRAYS |= {"dot", "outer", "prod", "cumsum", "cumprod", "round", "clip", "take", "repeat", "roll", "searchsorted"}
 _NEW_ARRAYS |= {"concatenate", "stack", "vstack", "hstack", "interp", "polyval", "isclose", "trace"}
 _NEW_ARRAYS |= {f"{name}{axes}" for name in ("convolve", "correlate") for axes in ("", "1d", "2d")}
+_NEW_ARRAYS |= {f"{name}{axes}" for name in ("fft", "ifft", "rfft", "irfft") for axes in ("", "2", "n")}
+_NEW_ARRAYS |= {"fftconvolve", "inv", "pinv", "det", "solve", "cholesky", "cross", "kron", "tensordot", "unique"}
 _SHALLOW = frozenset({"[", "list", "tuple", "dict", "set", "sorted", "copy", "min", "max", "sum"})
 """Their results hold a container's items, or an array's rows, but not the container."""
 READING_METHODS = CONTENTS | VIEWS | _NUMBERS | _NEW_ARRAYS | _SHALLOW

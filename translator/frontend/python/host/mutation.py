@@ -97,7 +97,7 @@ def _takers(
     if left <= 0 or _is_operand(tokens, index, _TESTS | (_OPERATORS if left <= own_depth else set())):
         return []
     # Each tuple or list that is written around it adds a level.
-    depth = left + tokens[index].depth - len(calls) + any(call.keyword for call in calls)
+    depth = left + tokens[index].depth - len(calls) + any(call.name == "dict" for call in calls)
     is_reshaped = holder.is_reshaped or not all(map(effects.keeps_axes, attributes)) or _adds_axis(tokens, index)
     # An array of zeros exists to be filled, so it is not safe even in a library's hands.
     is_opaque = (is_table(value) and not any(value.tobytes())) or _has_callback(scope, tokens)
