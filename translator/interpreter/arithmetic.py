@@ -127,13 +127,15 @@ def nudged(value: Leaf, ulps: int, noise: int, further: Any = 0) -> Leaf:
     """Moves a float by `ulps` units in the last place, and `further`, to imitate another maths library's rounding.
 
     `noise` 1 moves it up and 2 moves it down. A higher number picks the direction from a hash of the value, so that
-    equal values stay equal.
+    equal values stay equal. It also takes up to half off the distance, so that later steps round in many ways.
     """
     direction: Any = 1 if noise == 1 else -1
+    distance: Any = ulps
     if noise > 2:
         bits = value.view(f"u{value.itemsize}").astype(np.uint64)
         mixed = (bits ^ bits >> np.uint64(29) ^ np.uint64(noise * 0x9E3779B1)) * np.uint64(0xBF58476D1CE4E5B9)
         mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0x94D049BB133111EB)
         direction = (mixed >> np.uint64(63)).astype(np.int8) * 2 - 1
-    moved = value + (np.abs(np.spacing(value)) * ulps + further) * direction
+        distance = ulps - ((mixed >> np.uint64(32)) % np.uint64((ulps + 1) // 2)).astype(np.int8)
+    moved = value + (np.abs(np.spacing(value)) * distance + further) * direction
     return np.where(np.isfinite(moved) & (value != 0), moved, value).astype(value.dtype)[()]

@@ -67,6 +67,17 @@ def test_cancellation_and_rounding_to_an_integer_are_followed(judge):
     assert judge(body, n=lambda n, **_: n + 1).mismatches
 
 
+def test_a_difference_that_is_only_rounding_may_be_zero_or_not(judge):
+    body = "float c = GMath.Cos(x[i]), s = GMath.Sin(x[i]); y[i] = c * 0.4f - s * 0.4f * c / s;"
+
+    def with_other_digits(x, **_):
+        c, s = off_by(np.cos(x), 1), np.sin(x)
+        return c * np.float32(0.4) - s * np.float32(0.4) * c / s
+
+    assert not judge(body, y=with_other_digits).mismatches
+    assert judge(body, y=lambda y, **_: y + np.float32(1e-6)).mismatches
+
+
 def test_an_atomic_float_sum_may_be_taken_in_any_order_but_loses_no_term(judge):
     body = "t.atomicAdd(ref y[0], x[i]);"
     for total in (lambda x: np.cumsum(np.sort(x))[-1], np.sum):

@@ -55,7 +55,8 @@ class KernelReport:
 
     def _summary(self) -> str:
         if self.status is not Status.VERIFIED:
-            return next((f": {diagnostic.message}" for diagnostic in self.diagnostics if diagnostic.is_error), "")
+            messages = [diagnostic.message for diagnostic in self.diagnostics if diagnostic.is_error]
+            return ": " + messages[0].removeprefix(f"{self.name}: ") if messages else ""
         source = f" from {self.cases[0].path}" if self.cases[0].path else ""
         runs = f"{len(self.cases)} {'inputs' if len(self.cases) > 1 else 'input'}{source}"
         builds, tuned = " and ".join(self.builds), len(self.variants) - 1

@@ -21,6 +21,7 @@ def refusal(translate_source, text, name="kernels.cs"):
         ("GThread t,", "t.__syncthreads();", "`SyncThreads()`"),
         ("", "a[blockDim.x] = 1;", "add a parameter `GThread thread`"),
         ("GThread t,", "atomicAdd(ref a[0], 1);", "`t.atomicAdd(ref ...)`, with `using Cudafy.Atomics;`"),
+        ("float[] f,", "System.Threading.Interlocked.Add(ref f[0], 1);", "one of these types: `int`, `"),
         ("", "a[0] = (int)sqrtf(2);", "`MathF.Sqrt`"),
         ("", "var r = new int[3][]; for (int k = 0; k < 3; k++) r[k] = new int[4]; a[0] = r[0][0];", "rectangular"),
     ],

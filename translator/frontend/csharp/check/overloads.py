@@ -84,13 +84,31 @@ def no_match(
 ) -> TranslationError:
     name = methods[0].shown_name
     methods = _nearest_first(methods, arguments)
-    shown = "; ".join(f"`{method}`" for method in methods[:_OVERLOADS_SHOWN])
-    help = f"it is declared as {shown}" + ("; and more" if len(methods) > _OVERLOADS_SHOWN else "")
+    help = _types_by_reference(methods, arguments) or _declarations(methods)
     whys = [attempt(context, method, arguments, types) for method in methods]
     if isinstance(why := whys[0], Mismatch) and all(other == why for other in whys):
         return CSharpCode.BAD_ARGUMENTS.refusal(why.span or span, f"`{name}` {why.reason}", help)
     given = ", ".join(f"{item.passing} {item.value.type}".strip() for item in arguments)
     return CSharpCode.BAD_ARGUMENTS.refusal(span, f"no overload of `{name}` takes ({given})", help)
+
+
+def _declarations(methods: list[Method]) -> str:
+    shown = "; ".join(f"`{method}`" for method in methods[:_OVERLOADS_SHOWN])
+    return f"it is declared as {shown}" + ("; and more" if len(methods) > _OVERLOADS_SHOWN else "")
+
+
+def _types_by_reference(methods: list[Method], arguments: list[Argument]) -> str | None:
+    """Lists the types that the overloads take where a `ref` argument has none of them, since no cast can mend that."""
+    if len(methods) < 2 or any(each.type_parameters or len(each.parameters) != len(arguments) for each in methods):
+        return None
+    rows = [method.parameters for method in methods]
+    for argument, parameters in zip(arguments, zip(*rows, strict=True), strict=True):
+        taken = list(dict.fromkeys(parameter.type for parameter in parameters))
+        is_by_reference = argument.passing == "ref" and all(each.passing == "ref" for each in parameters)
+        if is_by_reference and argument.value.type not in taken:
+            listed = ", ".join(f"`{each}`" for each in taken)
+            return f"a `ref` argument is never converted, so keep the value in one of these types: {listed}"
+    return None
 
 
 def _nearest_first(methods: list[Method], arguments: list[Argument]) -> list[Method]:
