@@ -254,6 +254,8 @@ def unify(first: Type, second: Type, precision: int = 64) -> Type | None:
         items = [unify(a, b, precision) for a, b in zip(first.items, second.items, strict=True)]
         fields = first.fields if first.fields == second.fields else ()
         return None if None in items else TupleType(tuple(item for item in items if item), fields)
+    if isinstance(first, MemberType) != isinstance(second, MemberType):
+        first, second = [type.value if isinstance(type, MemberType) else type for type in (first, second)]
     if first in SMALL_FLOATS or second in SMALL_FLOATS:
         first, second = [FLOAT32 if type in SMALL_FLOATS else type for type in (first, second)]
     if precision == 32 and is_integer(first) != is_integer(second) and BOOL not in (first, second):

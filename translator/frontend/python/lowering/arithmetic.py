@@ -22,7 +22,7 @@ from translator.frontend.python.lowering.conversions import (
     widened,
 )
 from translator.frontend.python.lowering.frame import Frame
-from translator.frontend.python.lowering.values import Member, Plain, Static, Tuple, Value, cast, is_none
+from translator.frontend.python.lowering.values import Member, Plain, Static, Tuple, Value, cast, is_none, member_value
 from translator.frontend.python.syntax.operators import COMPARISONS
 from translator.frontend.python.types import (
     BFLOAT16,
@@ -106,6 +106,7 @@ def at_precision(frame: Frame, result: Type, operands: Sequence[Value]) -> Type:
 def binary(frame: Frame, symbol: str, left: Value, right: Value) -> Value:
     if symbol == "+" and isinstance(left, Tuple) and isinstance(right, Tuple):
         return Tuple(left.items + right.items)
+    left, right = member_value(left), member_value(right)
     if left.type in TIMES or right.type in TIMES:
         return times.binary(frame, symbol, left, right)
     if symbol in halves.OPERATIONS and _are_bfloats(left.type, right.type):
@@ -158,6 +159,7 @@ def whole_power(frame: Frame, base: ir.Expr, exponent: ir.Expr) -> ir.Expr:
 
 
 def unary(frame: Frame, symbol: str, operand: Value) -> Value:
+    operand = operand if symbol == "not" else member_value(operand)
     type = operand.type
     if symbol == "not" or (symbol == "~" and type is BOOL):
         holds = truth(frame, operand)
@@ -226,6 +228,8 @@ def compare(frame: Frame, symbol: str, left: Value, right: Value) -> Plain:
         )
     if symbol in ("==", "!=") and isinstance(left, Tuple) and isinstance(right, Tuple):
         return _compare_items(frame, symbol, frame.reusable(left).items, frame.reusable(right).items)
+    if symbol not in ("==", "!="):
+        left, right = member_value(left), member_value(right)
     if left.type in TIMES or right.type in TIMES:
         return times.compare(frame, symbol, left, right)
     left, right = adapt(frame, (left, right))

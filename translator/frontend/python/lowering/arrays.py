@@ -28,6 +28,7 @@ from translator.frontend.python.lowering.values import (
     cast,
     counting,
     is_none,
+    member_value,
     narrow,
     offset_of,
     product,
@@ -121,6 +122,7 @@ def _field_named(frame: Frame, record: Type, name: str) -> Field:
 
 def _position(frame: Frame, index: Value, extent: ir.Expr) -> ir.Expr:
     """Returns the index counted from the start, also where a negative one counts from the end."""
+    index = member_value(index)
     position = integer(frame, index, "an index")
     assert isinstance(index.type, Scalar)
     return frame.intrinsic("wrap_index", position, wide(extent)) if index.type.is_signed else position

@@ -8,7 +8,17 @@ from collections.abc import Sequence
 from translator.frontend.python import types
 from translator.frontend.python.lowering import encoded
 from translator.frontend.python.lowering.frame import Frame
-from translator.frontend.python.lowering.values import Array, Member, Plain, Strided, Tuple, Value, cast, is_none
+from translator.frontend.python.lowering.values import (
+    Array,
+    Member,
+    Plain,
+    Strided,
+    Tuple,
+    Value,
+    cast,
+    is_none,
+    member_value,
+)
 from translator.frontend.python.types import (
     COMPLEX64,
     FLOATS,
@@ -43,6 +53,8 @@ from translator.support.diagnostics import TranslationError
 def convert(frame: Frame, value: Value, type: Type) -> Value:
     if value.type == type:
         return value
+    if isinstance(value, Member) and type in NUMBERS and type is not BOOL:
+        return convert(frame, value.value, type)
     if types.conversion(value.type, type) is None:
         raise _inconvertible(frame, value, type)
     if isinstance(value, Tuple) and isinstance(type, TupleType):
@@ -52,6 +64,7 @@ def convert(frame: Frame, value: Value, type: Type) -> Value:
 
 
 def number_as(frame: Frame, value: Value, type: Type) -> ir.Expr:
+    value = value if type is BOOL else member_value(value)
     if not isinstance(value, Plain) or types.conversion(value.type, type) is None:
         raise _inconvertible(frame, value, type)
     source = value.type
@@ -97,6 +110,7 @@ def _inconvertible(frame: Frame, value: Value, type: Type) -> TranslationError:
 
 def integer(frame: Frame, value: Value, role: str) -> ir.Expr:
     """Converts an integer to int64, and refuses any other type. `role` names the value in the message."""
+    value = member_value(value)
     if not query.is_integer(value.type):
         help = "write int(...) around it; math.floor and `/` give floats" if value.type in FLOATS else ""
         raise frame.wrong_type(f"{role} must be an integer, not {type_name(value.type)}", help)
@@ -187,7 +201,7 @@ def mismatch(frame: Frame, what: str, values: Sequence[Value]) -> TranslationErr
     if any(isinstance(value, Array | Strided) for value in values):
         help = "device code works on one element at a time: loop over the array"
     elif any(isinstance(value, Member) for value in values):
-        help = "a member of an Enum is not a number: take its .value, or make the class an IntEnum"
+        help = "a member of an Enum never equals a number: take its .value, or make the class an IntEnum"
     elif any(is_none(value) for value in values):
         help = "a function with no `return` gives None"
     given = " and ".join(type_name(value.type) for value in values) or "no arguments"

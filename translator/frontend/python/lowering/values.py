@@ -215,6 +215,11 @@ class Strided(Value):
 NOTHING = Static(None)
 
 
+def member_value(value: Value) -> Value:
+    """Where only a number makes sense, an enum's member stands for its value."""
+    return value.value if isinstance(value, Member) else value
+
+
 def is_none(value: Value) -> bool:
     return isinstance(value, Static) and value.value is None
 

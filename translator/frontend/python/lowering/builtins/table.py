@@ -10,13 +10,15 @@ from inspect import signature
 from typing import TypeVar
 
 from translator.frontend.python.lowering.frame import Frame
-from translator.frontend.python.lowering.values import Value
+from translator.frontend.python.lowering.values import Value, member_value
 from translator.support.codes.python import PythonCode
 
 Lowering = Callable[..., Value]
 L = TypeVar("L", bound=Lowering)
 
 _signature = cache(signature)
+_TAKE_MEMBERS = ("builtins.isinstance", "builtins.bool", "operator.")
+"""These can tell an enum's member from its value."""
 
 
 class Table(dict[str, Lowering]):
@@ -39,4 +41,6 @@ class Table(dict[str, Lowering]):
             _signature(self[name]).bind(frame, *positional, **keywords)
         except TypeError as error:
             raise frame.refusal(PythonCode.WRONG_ARGUMENTS, f"{shown}(): {error}") from None
+        if not name.startswith(_TAKE_MEMBERS):
+            positional = [member_value(value) for value in positional]
         return self[name](frame, *positional, **keywords)
