@@ -37,10 +37,10 @@ CAUSAL = EACH + "for (int k = 0; k < 5; k++) {{ int j = {}; if (j >= 0) b[i] += 
 SEEDED = EACH + "float m = p[i, {}]; for (int k = 1; k < p.GetLength(1); k++) m = Math.Max(m, p[i, k]); b[i] = m;"
 
 
-def reasons(translation):
+def slips(translation):
     search = Search(Interpreter(translation, translation.module.kernels[0]), Given(), 0)
     assert search.run().fault is None
-    return [slip.reason for slip in find_slips(search)]
+    return find_slips(search)
 
 
 @pytest.mark.parametrize(
@@ -53,6 +53,10 @@ def reasons(translation):
         (EACH + "b[i] = new Vector3(p[i, 0], p[i, 2], p[i, 2]).Length();", "0, 2, 2"),
         (EACH + "q[i, 0] = p[i, 0]; q[i, 1] = p[i, 1]; q[i, 3] = p[i, 2]; q[i, 3] = 1;", "0, 1, 3, 3"),
         (EACH + "float u = a[3 * i], v = a[3 * i + 1], w = a[3 * i + 3]; b[i] = u * v * w;", "0, 1, 3"),
+        (EACH + "p[i, 0] = a[i]; p[i, 0] = b[i] * 2; p[i, 2] = 1;", "0, 0, 2, which leaves out 1"),
+        (INNER + "q[y, i - 1] = " + CROSS.format("y - 1"), "a step away from the centre"),
+        (INNER + "q[y, i] = p[y - 1, i] + p[y + 1, i] + p[y, i - 1] + p[y, i];", "but for p[y, i] and p[y, i - 1]"),
+        (TREE.format(0, "s[lane] += s[lane + h]", "s[2]"), "element 0, which is never read"),
         (LIFE.format("i"), "symmetric, but for"),
         (
             INNER + "int c = y * n + i; b[c] = a[c - n] + a[c + n] + a[c - 1] + a[c + n + 1];",
@@ -73,26 +77,37 @@ def reasons(translation):
         ),
         (INNER + "q[y, i] = p[y, i - 1] - 2 * p[y, i + 1] + p[y, i + 1];", "same sum twice"),
         (INNER + "q[y, i] = p[y, i] - 2 * p[y, i] + p[y, i + 1];", "same sum twice"),
-        (EACH + "float re = a[2 * i + 1], im = a[1 + i * 2]; b[i] = re / im;", "re and im are the same element"),
-        (EACH + "t.atomicAdd(ref b[1], a[i]);", "element 1 of b, but never element 0"),
-        (EACH + "b[i] = p[i, 0] * p[i, 1] / p[i, 3];", "component 3 of p, but never component 2"),
-        (EACH + "b[i] = b[i] * a[0] + a[2] / (1 + a[2] * i);", "element 2 of a, but never element 1"),
         (EACH + "for (int c = 0; c < 3; c++) b[i] += a[4 * i + c] * a[4 * i + 4];", "never component 3"),
         (EACH + "b[i] = a[i] / a[i - 1 + 1];", "both sides are the same element"),
-        (EACH + "b[i] = (p[i, 0] - q[i, 0]) * (p[i, 1] - q[i, 0]) * p[i, 1] * q[i, 1];", "mixes two components"),
         (INNER + SQUARE.format("2 * i"), "form a square"),
         (INNER + "q[y, i] = p[y, i + 1] - p[y, 1 + i];", "same sum twice"),
         (FLAT.format("n"), "an element of the next row"),
-        (INNER + "b[y * n + i] = (p[y, i + 1] - p[y, i]) * (p[y + 1, i] - p[y - 1, i]);", "but for p[y, i] and"),
-        (WINDOW.format(2, 1), "off centre"),
         (CAUSAL.format("i + k - 2"), "from the start of a, but not its end"),
-        (SEEDED.format(1), "leaves out element 0"),
         (EACH + "b[i] = 1; for (int k = 3; k > 0; k--) p[i, k] = p[i, k];", "onto itself"),
     ],
 )
 def test_a_slip_is_found(translate_source, body, words):
-    (reason,) = reasons(translate_source(SOURCE.format(body)))
-    assert words in reason
+    (slip,) = slips(translate_source(SOURCE.format(body)))
+    assert words in slip.reason
+    assert not slip.is_often_meant
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (EACH + "float re = a[2 * i + 1], im = a[1 + i * 2]; b[i] = re / im;", "re and im are the same element"),
+        (EACH + "t.atomicAdd(ref b[1], a[i]);", "element 1 of b, but never element 0"),
+        (EACH + "b[i] = b[i] * a[0] + a[2] / (1 + a[2] * i);", "element 2 of a, but never element 1"),
+        (INNER + "b[y * n + i] = (p[y, i + 1] - p[y, i]) * (p[y + 1, i] - p[y - 1, i]);", "but for p[y, i] and"),
+        (SEEDED.format(1), "leaves out element 0"),
+        (INNER + "b[y * n + i] = (p[y, i] - p[y, i - 1]) * (p[y + 1, i] - p[y - 1, i]);", "but for p[y, i] and"),
+        (CAUSAL.format("i + k - q.GetLength(0) / 2 + 1"), "from the start of a, but not its end"),
+    ],
+)
+def test_a_pattern_that_correct_kernels_have_is_only_unusual(translate_source, body, words):
+    (slip,) = slips(translate_source(SOURCE.format(body)))
+    assert words in slip.reason
+    assert slip.is_often_meant
 
 
 @pytest.mark.parametrize(
@@ -124,7 +139,13 @@ def test_a_slip_is_found(translate_source, body, words):
         EACH + "b[i] = a[2 * i + 1] - (int)a[2 * i + 1] + a[2 * i] / (int)a[2 * i];",
         EACH + "int k = 0; int first = k; while (k != 3) k++; b[i] = p[i, k] / p[i, first];",
         EACH + "int at = (int)(i * 0.5f) + 1; for (int k = -1; k <= 2; k++) b[i] += a[at * 2 + n + k];",
-        WINDOW.format(2, 2),
+        WINDOW.format(2, 1),
+        EACH + "b[i] = p[i, 0] * p[i, 1] / p[i, 3];",
+        EACH + "p[i, 0] *= 2; p[i, 2] *= 2;",
+        EACH + "for (int c = 1; c < 4; c++) b[i] += p[i, c];",
+        EACH + "b[i] = a[2 * i + 2] - a[2 * i];",
+        EACH + "b[i] = (p[i, 1] - q[i, 0]) * (p[i, 0] - q[i, 0]);",
+        EACH + "static float At(float[] a, float v) => v < 3 ? a[(int)v] : 0; b[i] = At(a, 1 / 0f) + At(a, 1);",
         CAUSAL.format("i - k"),
         CAUSAL.format("i + k - 4"),
         SEEDED.format(0),
@@ -146,7 +167,7 @@ def test_a_slip_is_found(translate_source, body, words):
     ],
 )
 def test_an_unusual_index_is_no_slip(translate_source, body):
-    assert reasons(translate_source(SOURCE.format(body))) == []
+    assert slips(translate_source(SOURCE.format(body))) == []
 
 
 @pytest.mark.parametrize(
@@ -159,7 +180,7 @@ def test_python_may_wrap_round_at_both_ends_or_at_neither(tmp_path, guard, ahead
         "from numba import cuda\n@cuda.jit('void(float32[:], float32[:])')\ndef slope(a, b):\n"
         f"    i, n = cuda.grid(1), len(a)\n    if {guard}:\n        b[i] = {ahead} - a[i - 1]\n"
     )
-    assert len(reasons(translator.translate(path))) == count
+    assert len(slips(translator.translate(path))) == count
 
 
 def test_a_slip_is_not_verified_until_a_case_file_says_that_it_is_meant(tmp_path):
@@ -172,3 +193,10 @@ def test_a_slip_is_not_verified_until_a_case_file_says_that_it_is_meant(tmp_path
         json.dumps({"kernel": "Run", "grid": case.grid, "block": case.block, "args": case.args})
     )
     assert testing.verify(path, backend="cpu")[0].status == "verified"
+
+
+def test_an_unusual_index_is_verified_with_a_warning(tmp_path):
+    path = tmp_path / "count.cs"
+    path.write_text(SOURCE.format(EACH + "if (i == 0) b[1] = a[0];"))
+    (report,) = testing.verify(path, backend="cpu")
+    assert (report.status, [each.code for each in report.diagnostics]) == ("verified", ["W0761"])

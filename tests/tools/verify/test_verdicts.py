@@ -16,7 +16,8 @@ class K {{
     }}
 }}"""
 PLACE = "int i = t.blockIdx.x * t.blockDim.x + t.threadIdx.x; "
-PLANE = PLACE + "int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; if (i >= w || y >= h) return; "
+SPOT = PLACE + "int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; "
+PLANE = SPOT + "if (i >= w || y >= h) return; "
 ROW = "int r = t.blockIdx.x; if (r >= y.Length) return; int c = 0; "
 AFFINE = "int[] x, int[,] w, int[] y"
 
@@ -69,7 +70,16 @@ def test_threads_that_end_before_a_barrier_get_one_verdict(inferred, body):
             "int[] m, int[] o, int rows, int n",
             "int r = t.blockIdx.x; for (int c = t.threadIdx.x; c < n; c += t.blockDim.x) m[r * n + c] *= o[r];",
         ),
-        ("int[,] o, int w, int h", PLANE + "o[y + 1, i + 1] = 1;"),
+        ("int[,] v, int[,] o, int w, int h", PLANE + "o[y + 1, i + 1] = v[y, i] + v[y + 2, i + 2];"),
+        ("int[] v, int[] o, int w, int h", PLANE + "o[(y + 1) * w + i] = v[y * w + i] + v[(y + 2) * w + i];"),
+        ("int[] o, int w, int h", SPOT + "if (i < w + 1 && y < h + 1) o[y * (w + 1) + i] = 1;"),
+        ("int[] m, int n", SPOT + "if (i >= n || y >= i) return; m[i * n + y] = m[y * n + i];"),
+        ("int[] c, int[] o, int n", PLACE + "if (i < n) for (int k = 1; k <= 4; k++) o[i] += c[k] - c[0];"),
+        ("int[] c, int[] o, int n, int m", PLACE + "if (i < n) for (int k = 0; k < m + 1; k++) o[i] += c[k];"),
+        (
+            "byte[] at, int[] v, int[] o, int n",
+            PLACE + "if (i < n) for (int k = 0; k < 3; k++) o[i] += v[at[i] + 1 + k];",
+        ),
         (
             "int[] v, int[] o, int w, int h",
             PLANE + "int c = (y + 1) * (w + 2) + i + 1; o[c] = v[c - w - 2] + v[c + 1];",
@@ -220,7 +230,6 @@ LAST = """var s = t.AllocateShared<int>("s", 32); int x = t.threadIdx.x; s[x] = 
         ("int[] v, int[] o, int w, int h", CLAMPED.format("i < w && y < h"), CLAMPED.format("y < h")),
         ("int[] v, int[] o, int n", PAIRS.format("i > n - 1"), PAIRS.format("i > n")),
         ("int[] v, int[] o, int n", PAIRS.format("i >= n"), PAIRS.format("i > 1 + n - 1")),
-        ("int[] v, int[] o, int n", FRAMES.format("i < o.Length", "<"), FRAMES.format("i < o.Length", "<=")),
         ("int[] v, int[] o, int n", FRAMES.format("o.Length > i", "<"), FRAMES.format("n > 0", "<")),
         ("int[] v, int[] table, int[] o, int n", ROWS.format(0), ROWS.format(1)),
         ("int[] v, int[] o, int w, int h", TURN.format("column < w && row < h"), TURN.format("row < h")),
@@ -233,3 +242,35 @@ LAST = """var s = t.AllocateShared<int>("s", 32); int x = t.threadIdx.x; s[x] = 
 def test_an_overrun_is_not_hidden_by_tame_data_or_a_longer_array(inferred, parameters, right, wrong):
     assert inferred(parameters, PLACE + right)[0].fault is None
     assert inferred(parameters, PLACE + wrong)[0].fault.code in ("E0701", "E0707")
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body"),
+    [
+        ("int[] o, int n", PLACE + "if (i < n + 1) o[i] = 1;"),
+        ("int[] o, int n", PLACE + "if (i + 1 <= n + 1) o[i] = 1;"),
+        ("int[] o, int n", PLACE + "if (i <= n) o[2 * i] *= n + 1;"),
+        ("int[] o, int w, int h", SPOT + "if (i < w && y < h + 1) o[y * w + i] = 1;"),
+        ("int[] o, int w, int h", PLANE + "o[(y + 1) * w + i] = 1;"),
+        ("int[] o, int w, int h", PLANE + "o[(h - y) * w + i] = 1;"),
+        ("int[,] v, int[,] o, int w, int h", PLANE + "o[y + 1, i + 1] = v[y, i];"),
+        ("int[] o, int total, int n", "int c = t.threadIdx.x; if (c < n) o[t.blockIdx.x * n + c] = 1;"),
+        ("int[] o, int first", "int c = t.threadIdx.x; if (c < 256) o[first + t.blockIdx.x * 256 + c] = 1;"),
+    ],
+)
+def test_an_overrun_is_not_taken_for_a_layout_that_nothing_else_shows(inferred, parameters, body):
+    assert inferred(parameters, body)[0].fault.code == "E0701"
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (PLACE + FRAMES.format("i < o.Length", "<="), "the start of the next chunk"),
+        (PLACE + "if (i < o.Length) for (int k = 0; k <= n; k++) o[i] += v[2 * k];", "from 0 to n inclusive"),
+        ("int c = t.threadIdx.x; if (c < o.Length) v[t.blockIdx.x * o.Length + c] = n;", "nothing checks this index"),
+    ],
+)
+def test_a_layout_that_is_often_meant_earns_a_warning(inferred, body, words):
+    inference, _ = inferred("int[] v, int[] o, int n", body)
+    assert inference.fault is None
+    assert any(words in warning.message for warning in inference.warnings.values())

@@ -26,3 +26,5 @@ class VerifyCode(Code):
     """No inferred input took a loop through a second round, so a fault that needs one would go unseen."""
     SLIP = "E0760"
     """The kernel runs without a fault, but an index is at odds with the code around it. A case file overrules this."""
+    UNUSUAL_INDEX = "W0761"
+    """An index has a pattern that mistakes leave, but that correct kernels have too. A case file silences this."""

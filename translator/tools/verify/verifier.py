@@ -166,11 +166,14 @@ class Verifier:
 
 def _reports_slips(search: Search, report: KernelReport) -> bool:
     slips = find_slips(search) if search.safe else []
-    for span, reason in slips:
+    for span, reason, is_often_meant in slips:
         help = "if that is meant, give the kernel a case file, best of all with the results that you expect"
-        report.diagnostics.append(VerifyCode.SLIP.at(span, f"an index may be wrong: {reason}", help))
-        report.culprit = search.safe[0].outcome.case
-    return bool(slips)
+        code = VerifyCode.UNUSUAL_INDEX if is_often_meant else VerifyCode.SLIP
+        report.diagnostics.append(code.at(span, f"an index may be wrong: {reason}", help))
+    if all(slip.is_often_meant for slip in slips):
+        return False
+    report.culprit = search.safe[0].outcome.case
+    return True
 
 
 def _run_cases(interpreter: Interpreter, subject: Subject, report: KernelReport) -> list[Outcome]:

@@ -3,7 +3,6 @@
 for (int k = -r; k < r + 1; k++) ...      k runs from -r to r.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from translator.analysis.dependence import Via
@@ -11,6 +10,7 @@ from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
+from translator.ir.query import conjuncts
 from translator.ir.symbols import Variable
 from translator.tools.verify.infer.dependence import Dependence
 from translator.tools.verify.infer.lengths import Lengths
@@ -34,7 +34,7 @@ def counts_of(dependence: Dependence, lengths: Lengths) -> dict[Variable, Count]
     for loop in dependence.nodes:
         if not isinstance(loop, ir.While | ir.For) or not loop.condition:
             continue
-        for test in _conjuncts(loop.condition):
+        for test in conjuncts(loop.condition):
             if not isinstance(test, ir.Binary) or (room := lengths.room(test)) is None:
                 continue
             for counter in room.unknowns:
@@ -45,14 +45,6 @@ def counts_of(dependence: Dependence, lengths: Lengths) -> dict[Variable, Count]
                     count = Count(loop, lengths.polynomial(first), room.without([counter]), is_inclusive)
                     found.setdefault(counter, count)
     return found
-
-
-def _conjuncts(condition: ir.Expr) -> Iterator[ir.Expr]:
-    if isinstance(condition, ir.Binary) and condition.op is Op.AND_THEN:
-        yield from _conjuncts(condition.left)
-        yield from _conjuncts(condition.right)
-    else:
-        yield condition
 
 
 def _first_value(dependence: Dependence, counter: Variable) -> ir.Expr | None:

@@ -60,7 +60,8 @@ class Guards:
     def _note(self, test: ir.Binary, *, is_negated: bool) -> None:
         is_left = self.varies(test.left)
         if is_left == self.varies(test.right):
-            low, high = (test.left, test.right) if test.op in (Op.LESS, Op.LESS_EQUAL) else (test.right, test.left)
+            is_rising = (test.op in (Op.LESS, Op.LESS_EQUAL)) != is_negated
+            low, high = (test.left, test.right) if is_rising else (test.right, test.left)
             if moving := self.counter(self.without_offset(low)):
                 self.moving_limits[moving].append(high)
                 for limit in () if is_negated else self._least_of(high):
@@ -86,7 +87,10 @@ class Guards:
             return
         is_inclusive = (test.op in (Op.LESS_EQUAL, Op.GREATER_EQUAL)) == is_below
         bare_value, bare_limit = self.without_offset(value), self.without_offset(limit)
-        is_exact = self._split_offset(value)[1] == self._split_offset(limit)[1]
+        slack = self._split_offset(limit)[1] - self._split_offset(value)[1]
+        if slack + is_inclusive == 1 and self.origin(bare_limit) and self._is_only_test_of_a_place(bare_value):
+            value, limit, slack, is_inclusive = bare_value, bare_limit, 0, True  # `i < n + 1` is `i <= n`.
+        is_exact = slack == 0
         constant = fold.constant_value(self.plain(limit))
         known = int(constant) if constant is not None else self.origin(bare_limit)
         self.tests.append((value, limit))
@@ -96,6 +100,15 @@ class Guards:
         else:
             for counter in self.counters([value]):
                 self.of[counter].append(Guard(origins, None, False, is_inclusive, test.span, is_direct=False))
+
+    def _is_only_test_of_a_place(self, value: ir.Expr) -> bool:
+        """False for a loop over `range(n + 1)`, and for a thread that starts at 1 or treats an end apart."""
+        definition = self._dependence.sole_definition(value)
+        if not definition or self._split_offset(definition)[1] or not (counter := self.counter(value)):
+            return False
+        tests = [node for node in self._dependence.nodes if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS]
+        sides = [side for test in tests if not test.span.source.is_library for side in (test.left, test.right)]
+        return sum(self.counter(self.without_offset(side)) is counter for side in sides) == 1
 
     def integer_tests(self, condition: ir.Expr) -> list[ir.Expr]:
         """The comparisons of integers in a condition."""

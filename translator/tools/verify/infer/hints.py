@@ -130,6 +130,13 @@ class Hints:
             for value in values
         )
 
+    def included_limits(self, counters: list[Counter]) -> list[Origin | int]:
+        """The limits that these counters run up to and include, from 0. Empty if a row has room for such a limit."""
+        guards = [guard for counter in filter(self.starts_at_zero, counters) for guard in self.guards.of[counter]]
+        limits = [guard.limit for guard in guards if guard.limit and guard.is_inclusive and guard.is_exact]
+        has_room = any(isinstance(limit, Origin) and self.lengths.has_longer_rows(limit) for limit in limits)
+        return [] if has_room else limits
+
     def round_counts(self, inside: Span) -> set[Origin]:
         """In a kernel with barriers, the scalars that decide how often the loops around a span go round."""
         loops = [
@@ -160,7 +167,10 @@ class Hints:
                     (origin for origin in guard.origins if origin.kind in (Kind.SCALAR, Kind.EXTENT)), key=str
                 )
                 if isinstance(guard.limit, int):
-                    self.size(counter).constant = max(self.size(counter).constant, guard.limit)
+                    # A loop from 1 that includes its limit walks a table whose entry 0 is dealt with apart.
+                    count = self.counts.get(counter) if isinstance(counter, Variable) else None
+                    length = guard.limit + bool(guard.is_inclusive and count and count.first.constant == 1)
+                    self.size(counter).constant = max(self.size(counter).constant, length)
                 elif guard.limit:
                     self._join(counter, guard.limit).is_limit = True
                 elif position := self._position(counter):

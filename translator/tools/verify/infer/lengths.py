@@ -114,10 +114,15 @@ class Lengths:
         return polynomial.offset == 1 and list(polynomial.parts.values()) == [1, 1]
 
     def has_longer_rows(self, size: Origin) -> bool:
-        """Whether the kernel multiplies by `size + 1`, as it does for a table whose rows count from 0 to `size`."""
-        products = [each for each in self._dependence.nodes if isinstance(each, ir.Binary) and each.op is Op.MULTIPLY]
-        rests = [self.polynomial(factor) - 1 for each in products for factor in (each.left, each.right)]
-        return size in self._inputs and Polynomial.of(plan.Argument(self._inputs.index(size))) in rests
+        """Whether an index steps by a multiple of `size + 1`, as in a table whose rows count from 0 to `size`."""
+        indices = [index for node in self._dependence.nodes if isinstance(node, ir.Element) for index in node.indices]
+        for counter in self._guards.counters(indices, until_guarded=True):
+            indices += self._dependence.definitions.of(counter) if isinstance(counter, Variable) else []
+        strides = [stride for index in indices for stride in self.strides(self.polynomial(index))]
+        if size not in self._inputs:
+            return False
+        atom = plan.Argument(self._inputs.index(size))
+        return any(stride and not stride.substitute(atom, Polynomial.of(-1)) for stride in strides)
 
     def inputs(self, polynomial: Polynomial) -> list[Origin]:
         return [self._inputs[atom.parameter] for atom in polynomial.atoms if isinstance(atom, plan.Argument)]

@@ -16,7 +16,6 @@ from translator.ir.source import Span
 from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType
 from translator.tools.verify.infer.dependence import Kind, Origin
-from translator.tools.verify.infer.guards import Guard
 from translator.tools.verify.infer.guess import Layout
 from translator.tools.verify.infer.hints import Hints, Indexing
 from translator.tools.verify.infer.repairs import input_path
@@ -27,6 +26,12 @@ _MEASURING = (ir.Op.SUBTRACT, ir.Op.LESS, ir.Op.LESS_EQUAL, ir.Op.GREATER, ir.Op
 class Run(NamedTuple):
     layout: Layout
     trace: Trace
+
+
+class Suspect(NamedTuple):
+    extent: Origin
+    sign: str
+    is_often_meant: bool = False
 
 
 def used_indices(trace: Trace, extent: Origin) -> list[tuple[Span, range]]:
@@ -48,12 +53,23 @@ def has_extra_element(trace: Trace, extent: Origin) -> bool:
 
 
 def has_a_border(hints: Hints, extent: Origin) -> bool:
-    """Whether the array has ghost cells, as `a[y + 1, x + 1]` and `a[(y + 1) * (width + 2) + x + 1]` show."""
+    """Whether the array has ghost cells, as rows of `width + 2` show, or a stencil about `a[y + 1, x + 1]`."""
     own = [each for each in hints.indexings if each.extent.path == extent.path]
     indices = [hints.lengths.polynomial(each.value) for each in own]
     if len({each.extent for each in own}) > 1:
-        return all(index.unknowns and index.offset > 0 for index in indices)
+        is_shifted = all(index.unknowns and index.offset > 0 for index in indices)
+        return is_shifted and any(_is_between_neighbours(hints, index, Polynomial.of(1)) for index in indices)
     return any(stride.atoms and stride.offset > 1 for index in indices for stride in hints.lengths.strides(index))
+
+
+def _is_between_neighbours(hints: Hints, index: Polynomial, step: Polynomial) -> bool:
+    """Whether the kernel also goes a step to each side of this index, in any array."""
+    indices = {hints.lengths.polynomial(each.value) for each in hints.indexings}
+    return {index - step, index + step} <= indices or any(
+        index + step == other.substitute(counter, count.last) and index - step == other.substitute(counter, count.first)
+        for other in indices
+        for counter, count in hints.counts.items()
+    )
 
 
 def holds_offsets(hints: Hints, trace: Trace, extent: Origin) -> bool:
@@ -72,22 +88,33 @@ def holds_offsets(hints: Hints, trace: Trace, extent: Origin) -> bool:
 
 def is_one_row_over(hints: Hints, run: Run, extent: Origin) -> bool:
     """Whether the guards imply whole rows of some width, and the kernel reaches well into the row after the last."""
-    implied = run.layout.natural_extent(extent, is_strict=True) or 0
-    excess = needed_length(run.trace, extent) - implied
     indices = [hints.lengths.polynomial(each.value) for each in hints.indexings if each.extent == extent]
-    widths = [run.layout.value(stride) for index in indices for stride in hints.lengths.strides(index) if stride.atoms]
+    rows = [(index, stride) for index in indices for stride in hints.lengths.strides(index) if stride.atoms]
+    plain = [_from_row_zero(index) for index, row in rows if not _is_between_neighbours(hints, index, row)]
+    implied = run.layout.natural_extent(extent, is_strict=True)
+    implied = implied or max(
+        (run.layout.value(length) for length in map(hints.lengths.implied, plain) if length), default=0
+    )
+    excess, widths = needed_length(run.trace, extent) - implied, [abs(run.layout.value(row)) for _, row in rows]
     return bool(implied) and any(max(width // 2, 2) < excess <= width for width in widths)
 
 
-def suspects(hints: Hints, runs: list[Run]) -> Iterator[tuple[Origin, str]]:
-    """Each such array, with the reason. The sign must show in every run, so that it is no accident of one size."""
+def _from_row_zero(index: Polynomial) -> Polynomial:
+    """`y * width + x`, for `(y + 1) * width + x` and for `(height - y) * width + x`."""
+    steps = [index.coefficient(atom) * Polynomial.of(atom) for atom in index.unknowns]
+    return sum((step * -1 if step.sign < 0 else step for step in steps), Polynomial.of(0))
+
+
+def suspects(hints: Hints, runs: list[Run]) -> Iterator[Suspect]:
+    """Each such array. The sign must show in every run, so that it is no accident of one size."""
     for extent in _shifted_lookups(hints):
         if extent not in hints.read_extents:
-            yield extent, f"it may be off by one, since it adds one to every index into {extent.path}"
-    for extent in (*_walked_to_the_next_piece(hints), *_walked_to_the_next_chunk(hints)):
-        yield extent, f"it may be off by one, since it includes the start of the next piece of {extent.path}"
-    for extent, size in _counted_up_to_a_size(hints):
-        yield extent, f"it may be off by one, since an index into {extent.path} counts from 0 to {size.path} inclusive"
+            yield Suspect(extent, f"it adds one to every index into {extent.path}")
+    for extent in _walked_to_the_next_piece(hints):
+        yield Suspect(extent, f"it includes the start of the next piece of {extent.path}")
+    for extent in _walked_to_the_next_chunk(hints):
+        yield Suspect(extent, f"it includes the start of the next chunk of {extent.path}", is_often_meant=True)
+    yield from _counted_up_to_a_size(hints)
     for indexing in hints.indexings if len(runs) > 1 else ():
         extent = indexing.extent
         implied = [run.layout.natural_extent(extent, is_strict=True) or 0 for run in runs]
@@ -97,13 +124,13 @@ def suspects(hints: Hints, runs: list[Run]) -> Iterator[tuple[Origin, str]]:
         has_whole_rows = all(_has_whole_rows(hints, indexing, run) for run in runs)
         is_meant = has_whole_rows or has_a_border(hints, extent)
         if not is_meant and all(_skips_the_first(hints, indexing, run) for run in runs):
-            yield extent, f"it may be off by one, since it skips the first element of {extent.path}"
+            yield Suspect(extent, f"it skips the first element of {extent.path}")
         elif all(_runs_over_a_row(hints, indexing, run) for run in runs):
-            yield extent, f"it may be off by one, since it runs past the end of a row of {extent.path}"
+            yield Suspect(extent, f"it runs past the end of a row of {extent.path}")
 
 
 def _shifted_lookups(hints: Hints) -> Iterator[Origin]:
-    """The tables that are only ever indexed by values from arrays, and by counters from 0, plus one."""
+    """The tables that are only ever indexed by values from arrays, and by counters along a whole row, plus one."""
     shifts: dict[Origin, set[bool]] = {}
     for each in hints.lookups:
         shifts.setdefault(each.extent, set()).add(_starts_at_one(hints, each.value))
@@ -115,11 +142,10 @@ def _starts_at_one(hints: Hints, value: ir.Expr) -> bool:
     index = hints.lengths.polynomial(value)
     if hints.lengths.adds_one(value):
         return True
-    if any(map(hints.lengths.has_longer_rows, hints.lengths.inputs(index))):
-        return False
-    starts = [count.first for counter, count in hints.counts.items() if counter in index.atoms]
-    has_unit_stride = any(index.coefficient(atom).constant == 1 for atom in index.unknowns)
-    return index.offset == 1 and index.sign > 0 and has_unit_stride and not any(starts)
+    strides = hints.lengths.strides(index)
+    counts = [count for counter, count in hints.counts.items() if index.coefficient(counter).constant == 1]
+    fills_a_row = any(not count.first and count.last + 1 in strides for count in counts)
+    return index.offset == 1 and index.sign > 0 and fills_a_row
 
 
 def _walked_to_the_next_chunk(hints: Hints) -> Iterator[Origin]:
@@ -131,22 +157,17 @@ def _walked_to_the_next_chunk(hints: Hints) -> Iterator[Origin]:
             yield from (each.extent for each in uses if each.extent not in hints.read_extents)
 
 
-def _counted_up_to_a_size(hints: Hints) -> Iterator[tuple[Origin, Origin]]:
-    """The arrays with an index such as `2 * i` or `i * m + k`, where `i <= n` and no row is `n + 1` long."""
+def _counted_up_to_a_size(hints: Hints) -> Iterator[Suspect]:
+    """Finds an index such as `2 * i` or `i * m + k` under `i <= n`. In a loop, `n` is often a degree or a last step."""
     for indexing in hints.indexings:
-        index = hints.lengths.polynomial(indexing.value)
-        if indexing.extent in hints.read_extents or index.sign <= 0 or list(index.parts.values()) == [1]:
+        extent, index = indexing.extent, hints.lengths.polynomial(indexing.value)
+        if extent in hints.read_extents or index.sign <= 0 or list(index.parts.values()) == [1]:
             continue
-        for counter in index.unknowns:
-            if isinstance(counter, Variable) and (size := _included_size(hints, counter)):
-                yield indexing.extent, size
-
-
-def _included_size(hints: Hints, counter: Variable) -> Origin | None:
-    match hints.guards.of.get(counter):
-        case [Guard(limit=Origin() as size, is_exact=True, is_inclusive=True)] if hints.starts_at_zero(counter):
-            return None if hints.lengths.has_longer_rows(size) else size
-    return None
+        counters = [each for each in index.unknowns if isinstance(each, Variable) and len(hints.guards.of[each]) == 1]
+        for size in hints.included_limits([*counters]):
+            if isinstance(size, Origin):
+                sign = f"an index into {extent.path} counts from 0 to {size.path} inclusive"
+                yield Suspect(extent, sign, is_often_meant=not hints.size(size).positions)
 
 
 def _walked_to_the_next_piece(hints: Hints) -> Iterator[Origin]:

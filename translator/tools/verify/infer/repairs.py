@@ -191,15 +191,9 @@ class Diagnosis:
     @property
     def counts_to_its_limit(self) -> bool:
         """Whether a counter in the index runs from 0 up to and including a size, which is one round too many."""
-        for counter in filter(self._hints.starts_at_zero, self._counters):
-            for guard in self._hints.guards.of[counter]:
-                if isinstance(guard.limit, Origin) and self._hints.lengths.has_longer_rows(guard.limit):
-                    continue
-                # `k <= 2` and `k <= 255` are usual ways to count to 3 and to 256.
-                is_size = isinstance(guard.limit, Origin) or (guard.limit and guard.limit > 2 and guard.limit % 2 == 0)
-                if guard.is_inclusive and guard.is_exact and is_size:
-                    return True
-        return False
+        limits = self._hints.included_limits(self._counters)
+        # `k <= 2` and `k <= 255` are usual ways to count to 3 and to 256.
+        return any(isinstance(limit, Origin) or (limit > 2 and limit % 2 == 0) for limit in limits)
 
     def fills_a_last_tile(self, needed: int) -> bool:
         """Whether a block overruns with whole tiles an array whose other guards allow for a length that is ragged."""

@@ -326,16 +326,20 @@ class Search:
         """Takes one element from each array that looks one too long."""
         covered = [safe for safe in self.safe if safe.guess.trial.fill <= 1 and safe.guess.number < len(TRIALS)]
         runs = [off_by_one.Run(self.layout(guess), outcome.trace) for guess, outcome in covered]
-        for extent, reason in off_by_one.suspects(self.hints, runs):
+        for extent, sign, is_often_meant in off_by_one.suspects(self.hints, runs):
             reaching = [safe for safe in covered if off_by_one.needed_length(safe.outcome.trace, extent) > 1]
             if not reaching or self.given.holds(extent.path):
                 continue
             guess, outcome = reaching[0]
             extents = {**guess.extents, extent: off_by_one.needed_length(outcome.trace, extent) - 1}
             case = self.layout(replace(guess, extents=extents)).case()
-            if isinstance(fault := self._run(case), KernelFault) and fault.overrun:
-                self._doubt(case, fault, reason)
+            if not isinstance(fault := self._run(case), KernelFault) or not fault.overrun:
+                continue
+            if not is_often_meant:
+                self._doubt(case, fault, f"it may be off by one, since {sign}")
                 return
+            warning = _assumption(fault, f"verified with one more element, since {sign}")
+            self._result.warnings.setdefault(warning.span, warning)
 
     def _try_spare_threads(self) -> None:
         """Gives the kernel more threads than data, as real launches do. The arrays so far were made to fit."""
@@ -344,7 +348,7 @@ class Search:
         safe, outcome = self.safe[0]
         layout = self.layout(safe)
         found = [each for each in unguarded.unguarded_indices(self.hints) if not self.given.holds(each.extent.path)]
-        for span, extent, is_deliberate in found:
+        for span, extent, is_deliberate in sorted(found, key=lambda each: each.is_deliberate):
             if is_deliberate:
                 help = "the kernel was verified with arrays that fit the launch; add a guard unless yours always do"
                 self._result.warnings.setdefault(span, VerifyCode.ASSUMPTION.at(span, _unchecked(extent), help))

@@ -35,10 +35,16 @@ def unguarded_indices(hints: Hints) -> Iterator[Unguarded]:
         untested = axes - _tested_axes(hints, limited, indexing)
         if not untested or _is_bounded(hints, indexing):
             continue
+        columns = _columns_of_a_block_row(hints, limited, indexing, untested)
+        if columns and not _has_an_idle_integer(hints):
+            continue
+        # Threads that loop along a row show that a block is meant to take one, even if nothing uses the count of rows.
+        takes_a_row = any(not ignores_a_size or _is_stepped(hints, column) for column in columns)
         has_fixed_rows = len(axes) > 1 and kinds <= {Kind.THREAD, Kind.BLOCK}
         takes_whole_blocks = (hints.uses_barriers or hints.uses_warps or has_fixed_rows) and not has_guards
         has_fixed_grid = _reads_grid_size(hints) or untested <= hints.block_counts.keys()
-        yield Unguarded(indexing.span, indexing.extent, has_fixed_grid or (takes_whole_blocks and not ignores_a_size))
+        is_deliberate = has_fixed_grid or takes_a_row or (takes_whole_blocks and not ignores_a_size)
+        yield Unguarded(indexing.span, indexing.extent, is_deliberate)
 
 
 def guarded_axes(hints: Hints) -> list[int]:
@@ -91,18 +97,37 @@ def _tested_axes(hints: Hints, limited: list[ir.Expr], indexing: Indexing) -> se
         is_crossed = threads and blocks and not threads & blocks
         if not is_crossed or own & set(hints.guards.counters([value])):
             found |= origins
-        # Where the threads share out a row, the index of the block picks the row, and the grid is made to suit.
-        if not blocks and _is_picked_by_blocks(hints, indexing, value):
-            found |= {Origin(kind, axis=axis) for axis in threads for kind in (Kind.THREAD, Kind.BLOCK)}
     return _grid_axes(found)
 
 
-def _is_picked_by_blocks(hints: Hints, indexing: Indexing, column: ir.Expr) -> bool:
-    """Whether the index is a guarded column, plus something that is the same for the whole block."""
+def _columns_of_a_block_row(hints: Hints, limited: list[ir.Expr], indexing: Indexing, axes: set[int]) -> list[ir.Expr]:
+    """The guarded columns, if along these axes the threads share out a row, and the index of the block picks it."""
+    columns, covered = [], set()
+    for value in limited:
+        origins = hints.dependence.origins([value])
+        threads = {each.axis for each in origins if each.kind is Kind.THREAD} & axes
+        if threads and all(each.kind is not Kind.BLOCK for each in origins) and _is_column(hints, indexing, value):
+            columns.append(value)
+            covered |= threads
+    return columns if covered == axes else []
+
+
+def _is_column(hints: Hints, indexing: Indexing, column: ir.Expr) -> bool:
+    """Whether the rest of the index is the same for the whole block, and an input says how far apart blocks lie."""
     rest = hints.lengths.polynomial(indexing.value) - hints.lengths.polynomial(column)
-    return bool(hints.lengths.inputs(rest)) and all(
+    return any(stride.atoms for stride in hints.lengths.strides(rest)) and all(
         isinstance(each, ir.Position) and each.register is ir.Register.BLOCK_INDEX for each in rest.unknowns
     )
+
+
+def _is_stepped(hints: Hints, value: ir.Expr) -> bool:
+    return any(counter in hints.dependence.definitions.unstable for counter in hints.guards.counters([value]))
+
+
+def _has_an_idle_integer(hints: Hints) -> bool:
+    """Whether a parameter goes into no guard and no index, so that it may be the size that a guard should test."""
+    names = [each.name for each in hints.dependence.kernel.parameters if getattr(each.type, "is_integer", False)]
+    return any(Origin(Kind.SCALAR, name) not in {*hints.sizes, *hints.steering} for name in names)
 
 
 def _grid_axes(origins: set[Origin]) -> set[int]:

@@ -2,6 +2,5 @@
 
 `components.py` and `slots.py` look at the parts of a record, `neighbours.py` and `windows.py` at stencils, `repeats.py`
 at elements that are read twice, and `loops.py` at loops whose work is lost. A slip is never certain, so it makes a
-kernel `not verified`, and only if it has no case file. Each pattern asks for a mend by a single step that would make
-the code regular, so an index that is merely unusual is no slip.
+kernel `not verified`, and only if it has no case file. A pattern that correct kernels have too gives only a warning.
 """

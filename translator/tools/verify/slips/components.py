@@ -5,7 +5,6 @@ r = rgb[3 * i];  g = rgb[3 * i + 1];  b = rgb[3 * i + 3];    The last belongs to
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from typing import NamedTuple
 from translator.analysis.operands import written_place
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
-from translator.ir.query import is_remark, without_conversions
+from translator.ir.query import is_remark
 from translator.ir.walk import children, walk
 from translator.tools.verify.infer.hints import Hints
 from translator.tools.verify.slips.elements import Place, Slip, place_of
@@ -48,33 +47,24 @@ def component_slips(hints: Hints) -> Iterator[Slip]:
         if len(odd) != 1:
             continue
         (series,) = odd
-        wrong = [(at, number) for at, number in enumerate(series.numbers) if number != at]
-        if len(wrong) != 1 or wrong[0][1] != wrong[0][0] + 1:
-            continue
-        at = wrong[0][0]
-        is_last = at == len(series.numbers) - 1
-        if _is_contradicted(series, group, written) if is_last else _is_needless(hints, series, at):
+        wrong = [at for at, number in enumerate(series.numbers) if number != at]
+        if len(wrong) == 1 and _is_slip(hints, series, at := wrong[0], group, written):
             listed = ", ".join(map(str, series.numbers))
             yield Slip(series.elements[at].span, f"these components are numbered {listed}, which leaves out {at}")
-    yield from _mixed_differences(hints)
 
 
-def _mixed_differences(hints: Hints) -> Iterator[Slip]:
-    """Finds `p[j, 1] - p[i, 0]` in a kernel that elsewhere subtracts like from like, as in `p[j, 2] - p[i, 2]`."""
-    shifts: defaultdict[tuple[ir.Expr, ir.Expr], list[tuple[int, ir.Binary]]] = defaultdict(list)
-    for node in hints.dependence.nodes:
-        if not isinstance(node, ir.Binary) or node.op is not ir.Op.SUBTRACT:
-            continue
-        left, right = (place_of(hints, without_conversions(each)) for each in (node.left, node.right))
-        # Within a record, or from one to the next, a difference such as end - start has a meaning of its own.
-        if left and right and left.centre != right.centre:
-            first, second = left.indices[-1].constant, right.indices[-1].constant
-            if first is not None and second is not None and len(left.indices) > 1:
-                shifts[left.array, right.array].append((abs(first - second), node))
-    for differences in shifts.values():
-        match [(shift, node) for shift, node in differences if shift]:
-            case [(1, node)] if len(differences) > 1:
-                yield Slip(node.span, "this difference mixes two components, unlike the others between these arrays")
+def _is_slip(hints: Hints, series: _Series, at: int, group: list[_Series], written: list[_Series]) -> bool:
+    """Only the component at this position is out of order."""
+    number = series.numbers[at]
+    if number == at + 1:
+        is_last = number == len(series.numbers)
+        return _is_contradicted(series, group, written) if is_last else _is_needless(hints, series, at)
+    if number not in range(len(series.numbers)) or not series.is_written:
+        return False
+    # Two stores to one component lose the first, whichever way the slip goes.
+    first, second = (series.siblings[each] for each in sorted((at, number)))
+    is_overwritten = isinstance(first, ir.Assign) and isinstance(second, ir.Assign)
+    return is_overwritten and _compared_part(second) is not second and not _is_constant_store(first)
 
 
 def _is_needless(hints: Hints, series: _Series, at: int) -> bool:

@@ -18,6 +18,8 @@ Move: TypeAlias = tuple[Polynomial, ...]
 class Slip(NamedTuple):
     span: Span
     reason: str
+    is_often_meant: bool = False
+    """Correct kernels have this pattern too, so it earns only a warning."""
 
 
 class Place(NamedTuple):

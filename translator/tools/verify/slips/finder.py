@@ -19,6 +19,7 @@ def find_slips(search: Search) -> list[Slip]:
     runs = [Run(search.layout(guess), outcome.trace) for guess, outcome in search.safe]
     found = [*component_slips(hints), *neighbour_slips(hints, runs), *loop_slips(hints, traces)]
     found += [*repeat_slips(hints), *window_slips(hints), *slot_slips(hints, traces)]
-    # One mistake often fits several patterns, so each line gets only the first.
+    # One mistake often fits several patterns, so each line gets only the first, and an error before a warning.
+    found.sort(key=lambda slip: slip.is_often_meant)
     by_line = {(slip.span.source.path, slip.span.line): slip for slip in reversed(found)}
     return [by_line[line] for line in sorted(by_line)]

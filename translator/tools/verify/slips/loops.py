@@ -42,7 +42,8 @@ def _seeds_taken_twice(hints: Hints) -> Iterator[Slip]:
                 continue
             for element, other in places:
                 if other == _at(place, counter, 1) and element.span.end <= count.loop.span.start:
-                    yield Slip(element.span, "the loop below starts with this same element, and leaves out element 0")
+                    reason = "the loop below starts with this same element, and leaves out element 0"
+                    yield Slip(element.span, reason, is_often_meant=True)
 
 
 def _at(place: Place, counter: Variable, value: int) -> Place:
@@ -78,5 +79,6 @@ def _unread_result(hints: Hints, loop: ir.Stmt, step: ir.Node, traces: list[Trac
     if not results or len(results) != later.count(own.array):
         return
     taken = {values_taken(trace, each) for each in results for trace in traces}
-    if (_lowest(traces, target), _lowest(traces, partners[0])) == (0, 1) and taken == {range(1, 2)}:
+    misses_the_first = len(taken) == 1 and all(used and len(used) == 1 and used.start > 0 for used in taken)
+    if (_lowest(traces, target), _lowest(traces, partners[0])) == (0, 1) and misses_the_first:
         yield Slip(results[0].span, "the loop above gathers its result in element 0, which is never read")

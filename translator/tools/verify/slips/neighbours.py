@@ -54,7 +54,9 @@ def neighbour_slips(hints: Hints, runs: list[Run]) -> Iterator[Slip]:
     for centre, stencil in whole.items():
         yield from _lopsided(stencil)
         if sum(not any(move) for _, move in stencil) == 1:
-            yield from _centre_for_a_neighbour(stencil, stencil, traces)
+            # A one-sided difference along one axis may well stand beside a central one along another.
+            slips = _centre_for_a_neighbour(stencil, stencil, traces)
+            yield from (slip._replace(is_often_meant=True) for slip in slips)
         yield from _into_the_next_row(hints, centre, stencil, runs)
         yield from _stored_off_centre(hints, centre, stencil)
 
@@ -102,7 +104,7 @@ def _centre_for_a_neighbour(terms: _Stencil, whole: _Stencil, traces: list[Trace
     """The terms have equal roles. At an edge, the centre rightly stands in for the neighbour that does not exist."""
     for mend in _mends(terms):
         step = _step_between(mend.start, mend.end)
-        if any(mend.start) or not step or step[1] > 0 or any(move == mend.end for _, move in whole):
+        if any(mend.start) or not step or any(move == mend.end for _, move in whole):
             continue
         taken = [used for trace in traces if (used := values_taken(trace, mend.element, step[0]))]
         if taken and all(used.start > 0 and len(used) > 1 for used in taken):
@@ -164,7 +166,7 @@ def _stored_off_centre(hints: Hints, centre: Place, stencil: _Stencil) -> Iterat
     targets = [(element, place) for element, place in targets if place.centre.indices == centre.indices]
     if len({place.move for _, place in targets}) == 1:
         element, place = targets[0]
-        if (step := _step_between(centre.move, place.move)) and step[1] > 0:
+        if _step_between(centre.move, place.move):
             yield Slip(element.span, "this is a step away from the centre of the neighbours that the kernel reads")
 
 

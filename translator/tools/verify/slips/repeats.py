@@ -73,7 +73,8 @@ def _named_twice(hints: Hints, block: ir.Block) -> Iterator[Slip]:
     for run in runs:
         for (first, value, place), (second, twin, _) in combinations(run, 2):
             if any(place.move) and first.variable.type == second.variable.type and is_same_element(hints, value, twin):
-                yield Slip(value.span, f"{first.variable.name} and {second.variable.name} are the same element")
+                reason = f"{first.variable.name} and {second.variable.name} are the same element"
+                yield Slip(value.span, reason, is_often_meant=True)
 
 
 def _is_named_value(hints: Hints, declaration: ir.Declare) -> bool:

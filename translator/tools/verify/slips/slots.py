@@ -1,11 +1,10 @@
 """Finds a numbered slot of an argument that nothing uses, though the kernel uses the next one.
 
+rgba[4 * i + c], with c < 3;  rgba[4 * i + 4]     The last belongs to the next record.
 total[1] += x;                                    `total` needs an element 0 only so that it can have an element 1.
 r = p[i, 1];  c = p[i, 1];  a = p[i, 2];          Column 1 twice, and 0 not at all.
-rgba[4 * i + c], with c < 3;  rgba[4 * i + 4]     The last belongs to the next record.
 
-The gap must be what one index that is too high by one would leave. A kernel that takes only column 2, or only some
-parts of records whose length it spells out, is left alone.
+Many kernels use only some columns, parameters or counters, so the last two earn only a warning.
 """
 
 import math
@@ -17,7 +16,7 @@ from translator.analysis.operands import written_place
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
-from translator.ir.query import without_conversions
+from translator.ir.query import is_integer, without_conversions
 from translator.ir.symbols import Variable
 from translator.ir.walk import children, walk
 from translator.tools.verify.infer.hints import Hints
@@ -44,12 +43,13 @@ def slot_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
             # A slot with a name of its own is no accident.
             if not shifted or isinstance(shifted.element.indices[axis], ir.ConstantName):
                 continue
-            is_repeated = not is_written and _repeats_a_slot(hints, uses, shifted)
-            if is_repeated or _needs_one_slot_more(uses, shifted, is_written=is_written):
+            is_in_next_record = max(shifted.slots) == shifted.record_length > 2
+            is_odd = _is_lone_second(uses) if is_written else _repeats_a_slot(hints, uses, shifted)
+            if is_odd or (is_in_next_record and sum(use.slots >= shifted.slots for use in uses) == 1):
                 what = "component" if shifted.record_length or len(shifted.element.indices) > 1 else "element"
                 slot = min(shifted.slots)
                 reason = f"the kernel uses {what} {slot} of {path}, but never {what} {slot - 1}"
-                yield Slip(shifted.element.span, reason)
+                yield Slip(shifted.element.span, reason, is_often_meant=not is_in_next_record)
 
 
 def _elements_of_arguments(hints: Hints, traces: list[Trace]) -> dict[str, list[ir.Element]]:
@@ -81,6 +81,8 @@ def _use(hints: Hints, element: ir.Element, axis: int) -> _Use:
 
 def _values(hints: Hints, variable: Variable) -> list[int]:
     """The few constants that a loop's counter or a helper's parameter takes, or else none."""
+    if not is_integer(variable.type):
+        return []
     if count := hints.counts.get(variable):
         return list(count.values) if count.values and count.values.stop - count.values.start <= _MOST_SLOTS else []
     constants = [constant_value(value) for value in hints.dependence.definitions.of(variable)]
@@ -96,15 +98,9 @@ def _shifted_use(uses: list[_Use]) -> _Use | None:
     return next((use for use in uses if gaps == {min(use.slots) - 1}), None)
 
 
-def _needs_one_slot_more(uses: list[_Use], shifted: _Use, *, is_written: bool) -> bool:
-    """Whether this use alone makes the array longer, or reaches into the next record."""
-    last = max(shifted.slots)
-    if last == 1 and len(shifted.element.indices) == 1 and not shifted.record_length:
-        return is_written and all(use.slots == {1} for use in uses)
-    if any(max(use.slots) >= last for use in uses if use is not shifted):
-        return False
-    # Of three columns, x and z are often all that a kernel reads.
-    return last == shifted.record_length if shifted.record_length else last > 2 or (last == 2 and is_written)
+def _is_lone_second(uses: list[_Use]) -> bool:
+    """Whether element 1 of a flat array is all that the kernel uses of it."""
+    return all(use.slots == {1} and len(use.element.indices) == 1 and not use.record_length for use in uses)
 
 
 def _repeats_a_slot(hints: Hints, uses: list[_Use], shifted: _Use) -> bool:

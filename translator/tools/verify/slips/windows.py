@@ -1,6 +1,5 @@
 """Finds a loop over a window that treats one end unlike the other.
 
-for (k = -r; k <= r + 1; k++) sum += a[i + k];                 The window is off centre.
 for (k = -r; k <= r; k++) if (i + k >= 0) sum += a[i + k];     Only the start of `a` is guarded.
 """
 
@@ -9,36 +8,11 @@ from collections.abc import Iterator
 from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir.symbols import Variable
-from translator.tools.verify.infer.dependence import Kind
 from translator.tools.verify.infer.hints import Hints
 from translator.tools.verify.slips.elements import Slip
 
 
 def window_slips(hints: Hints) -> Iterator[Slip]:
-    yield from _off_centre(hints)
-    yield from _guarded_at_the_start_only(hints)
-
-
-def _off_centre(hints: Hints) -> Iterator[Slip]:
-    """Interpolation also takes from -1 to 2, but along every axis, and about a point that it has worked out."""
-    windows = {counter: count for counter, count in hints.counts.items() if count.first.sign < 0}
-    match [(counter, count) for counter, count in windows.items() if (count.first + count.last).constant == 1]:
-        case [(counter, count)] if count.loop.condition and _moves_the_thread(hints, counter):
-            yield Slip(count.loop.condition.span, "this window is off centre: it reaches one further ahead than behind")
-
-
-def _moves_the_thread(hints: Hints, counter: Variable) -> bool:
-    """Whether the counter is added to the thread's own place."""
-    for node in hints.dependence.nodes:
-        if isinstance(node, ir.Binary) and node.op is ir.Op.ADD:
-            for step, start in ((node.left, node.right), (node.right, node.left)):
-                kinds = {origin.kind for origin in hints.dependence.origins([start])}
-                if hints.guards.counter(hints.guards.plain(step)) is counter and kinds == {Kind.THREAD, Kind.BLOCK}:
-                    return True
-    return False
-
-
-def _guarded_at_the_start_only(hints: Hints) -> Iterator[Slip]:
     lengths = hints.lengths
     tests = [node for node in hints.dependence.nodes if isinstance(node, ir.Binary) and node.op in ir.COMPARISONS]
     compared = [{*lengths.polynomial(test.left).atoms, *lengths.polynomial(test.right).atoms} for test in tests]
@@ -55,9 +29,13 @@ def _guarded_at_the_start_only(hints: Hints) -> Iterator[Slip]:
         ]
         if sum(atoms <= each for each in compared) > 1 or not all(guard.is_exact and guard.limit for guard in guards):
             continue
+        # Only a centred window is sure to reach ahead. The padding of a causal filter may take up all of its length.
+        count = hints.counts[counters[0]]
+        is_centred = not value.without(atoms) * 2 + count.first + count.last
         for indexing in hints.indexings:
             if atoms <= set(lengths.polynomial(indexing.value).atoms):
-                yield Slip(test.span, f"this keeps a window from the start of {indexing.extent.path}, but not its end")
+                reason = f"this keeps a window from the start of {indexing.extent.path}, but not its end"
+                yield Slip(test.span, reason, is_often_meant=not is_centred)
 
 
 def _compared_with_zero(hints: Hints, test: ir.Binary) -> Polynomial | None:
