@@ -57,7 +57,7 @@ def records(count: int, fields: list[tuple[str, Any]]) -> np.ndarray:
 
 
 def launches() -> list[Launch]:
-    return [*_samples(), *_demos(), *_speed(), *_families()]
+    return [*_samples(), *_demos(), *_speed(), *_others()]
 
 
 def _samples() -> Iterator[Launch]:
@@ -138,37 +138,14 @@ def _speed() -> Iterator[Launch]:
     yield Launch(path, "Median", FEW, (f(300 * 7), f(300 * 7), f(300), 7))
 
 
-def _families() -> Iterator[Launch]:
-    f, path = floats, "benchmarks/families/suites/tuned_to.cs"
-    vector = [("X", "f4"), ("Y", "f4"), ("Z", "f4")]
-    sparks = records(N, [("Position", vector), ("Velocity", vector), ("Mass", "f4"), ("Age", "f4")])
-    starts = offsets(W)
-    layer = f(2 * 3 * H * W), f(2 * 3 * 9), f(2), f(2 * 2 * H * W), 3, 2, H, W
-    yield Launch(path, "DenseRelu", PLANE, (f(H * K), f(W * K), f(W), f(H * W), H, K, W))
-    yield Launch(path, "Gemv", FEW, (f(W * K), f(K), f(W), 1.5, 0.5, W, K))
-    yield Launch(path, "ColumnMeans", FEW, (f(K, W), f(W)))
-    yield Launch(path, "ToChannelsLast", LINE, (f(N), f(N), 2, 5, 10, 11))
-    yield Launch(path, "Convolve", PLANE, (f(W * H), f(25), f(W * H), W, H, 2))
-    yield Launch(path, "ConvLayer", ((3, 3, 4), (16, 16)), layer)
-    yield Launch(path, "NearestCentroid", FEW, (f(W * 5), f(7 * 5), integers(W), W, 7, 5))
-    yield Launch(path, "Softmax", FEW, (f(W * K), f(W * K), W, K))
-    yield Launch(path, "BinValues", LINE, (f(N), integers(10), 0.2, 0.9))
-    yield Launch(path, "TreeDot", LINE, (f(N), f(N), f(1), N))
-    yield Launch(path, "ToGrey", PLANE, (octets(3 * W * H), octets(W * H), W, H))
-    yield Launch(path, "MoveSparks", LINE, (sparks, 0.1, 0.01))
-    yield Launch(path, "CsrMultiply", FEW, (starts, integers(starts[-1], high=K), f(starts[-1]), f(K), f(W), W))
-    yield Launch(path, "AsianOption", FEW, (f(W), 100.0, 90.0, 0.05, 0.2, 5))
-    yield Launch(path, "MagnitudeChunks", FEW, (f(N), f(N), f(N), N))
-    yield Launch(path, "TiledMatMul", PLANE, (f(W * W), f(W * W), f(W * W), W))
+def _others() -> Iterator[Launch]:
+    f = floats
+    falling = records(N, [("Height", "f4"), ("Speed", "f4")])
+    yield Launch("samples/cpp/particles.cs", "Step", ((9,), (128,)), (falling, 0.1, 0), {"Gravity": 9.81})
+    yield Launch("samples/forms/Kernels.cs", "Paint", LINE, (integers(33 * 33), 33, 3))
+    yield Launch("benchmarks/launch_cost_kernel.py", "numba_add", LINE, (f(N), f(N), f(N)))
 
-    path = "benchmarks/families/suites/constants.cs"
-    yield Launch(path, "NearestCentroid", FEW, (f(W * 32), f(64 * 32), integers(W), W))
-    yield Launch(path, "Convolve", PLANE, (f(W * H), f(49), f(W * H), W, H))
-
-    path = "benchmarks/families/suites/python_twins.py"
-    yield Launch(path, "dense_relu", PLANE, (f(H, K), f(W, K), f(W), f(H, W)))
-    yield Launch(path, "gemv", FEW, (f(W, K), f(K), f(W), float32(1.5), float32(0.5)))
-    yield Launch(path, "convolve", PLANE, (f(H, W), f(5, 5), f(H, W)))
-    yield Launch(path, "nearest_centroid", FEW, (f(W, 5), f(7, 5), integers(W)))
-    yield Launch(path, "softmax", FEW, (f(W, K), f(W, K)))
-    yield Launch(path, "tree_dot", LINE, (f(N), f(N), f(1)))
+    path = "benchmarks/cpu/kernels.cs"
+    yield Launch(path, "Add", LINE, (f(N), f(N), f(N)))
+    yield Launch(path, "Stencil", PLANE, (f(H, W), f(H, W)))
+    yield Launch(path, "Reduce", LINE, (f(N), f(5)))

@@ -16,7 +16,7 @@ from translator.ir.walk import children, walk
 
 BARRIER, ATOMIC = "Drop a barrier", "Make an atomic plain"
 LOOSER, UNGUARDED = "Weaken a guard by one", "Remove a guard"
-INDEX, CONSTANT_INDEX = "Add one to a computed index", "Add one to a constant index"
+INDEX, CONSTANT_INDEX = "Shift a computed index", "Shift a constant index"
 KINDS = (BARRIER, ATOMIC, LOOSER, UNGUARDED, INDEX, CONSTANT_INDEX)
 
 _TRUE_MORE_OFTEN = {"<": "<=", "<=": "<= 1 +", ">": ">=", ">=": ">= -1 +"}
@@ -43,7 +43,7 @@ class Mutant(NamedTuple):
         return f"line {self.span.line}: {self.span.text} -> {self.replacement}"
 
 
-def mutants_of(kernel: Function) -> list[Mutant]:
+def mutants_of(kernel: Function, shift: int = 1) -> list[Mutant]:
     """Covers the kernel and the functions of its own file that it calls."""
     bodies = {each: nodes_of(each) for each in Reach([kernel]).functions if each.span.source is kernel.span.source}
     nodes = [node for body in bodies.values() for node in body if node.span.source is kernel.span.source]
@@ -54,7 +54,7 @@ def mutants_of(kernel: Function) -> list[Mutant]:
         if isinstance(node, ir.Evaluate):
             found += _of_call(node.span, is_python)
         elif isinstance(node, ir.Element):
-            found += _of_indices(node.span)
+            found += _of_indices(node.span, shift)
         elif isinstance(node, ir.If | ir.Select | ir.While | ir.For) and node.condition:
             found += _of_guards(node, node.condition, indexing, is_python)
     return sorted(set(found), key=lambda mutant: (mutant.span.start, mutant.span.end, mutant.replacement))
@@ -72,7 +72,7 @@ def _of_call(span: Span, is_python: bool) -> Iterator[Mutant]:
             yield Mutant(ATOMIC, _part(span, *match.span()), match.expand(plain))
 
 
-def _of_indices(element: Span) -> Iterator[Mutant]:
+def _of_indices(element: Span, shift: int) -> Iterator[Mutant]:
     """Reads the last pair of brackets backwards, and shifts each index in it."""
     text, depth = element.text, 0
     end = len(text) - 1
@@ -80,7 +80,8 @@ def _of_indices(element: Span) -> Iterator[Mutant]:
         depth += (text[at] in ")]") - (text[at] in "([")
         if depth == 0 or (depth == 1 and text[at] == ","):
             index = text[at + 1 : end].strip()
-            yield Mutant(CONSTANT_INDEX if index.isdigit() else INDEX, _part(element, at + 1, end), f"({index}) + 1")
+            shifted = f"({index}) {'-' if shift < 0 else '+'} {abs(shift)}"
+            yield Mutant(CONSTANT_INDEX if index.isdigit() else INDEX, _part(element, at + 1, end), shifted)
             end = at
         if depth == 0:
             return

@@ -19,7 +19,7 @@ def script():
 
 @pytest.mark.parametrize("name", KERNELS)
 def test_no_mutant_that_changes_behaviour_is_verified(script, name):
-    (launch,) = [launch for launch in script["launches"]() if launch.kernel == name]
+    (launch,) = [launch for launch in script["every_launch"]() if launch.kernel == name]
     mutants = script["mutants"](launch)
     always = [mutant for mutant in mutants if mutant.kind in script["KINDS"][:2]]
     results = list(script["judge"](launch, [*always, *random.Random(0).sample(mutants, 4)]))
@@ -34,9 +34,9 @@ def test_a_guard_that_skips_the_rest_of_a_round_is_made_to_skip_less(script):
 
 
 def test_stopping_before_the_build_passes_the_original_and_catches_its_mutants(script):
-    (launch,) = [launch for launch in script["more_launches"]() if launch.kernel == "Add"]
-    passes = script["would_be_built"]
-    assert passes(script["ROOT"] / launch.path, launch)
-    assert {(each.change, each.survives) for each in script["judge"](launch, script["mutants"](launch), passes)} == {
+    (launch,) = [launch for launch in script["launches"]() if launch.path.endswith("cpu/kernels.cs")][:1]
+    check = script["verdict_before_building"]
+    assert check(script["ROOT"] / launch.path, launch) == "verified"
+    assert {(each.change, each.survives) for each in script["judge"](launch, script["mutants"](launch), check)} == {
         ("faults", False)
     }

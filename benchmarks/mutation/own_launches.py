@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from launches import FEW, LINE, PLANE, H, K, Launch, N, W, doubles, floats, integers, octets
 
 
-def later_launches() -> list[Launch]:
+def own_launches() -> list[Launch]:
     return [*_csharp(), *_python()]
 
 
@@ -31,7 +31,7 @@ def _csharp() -> Iterator[Launch]:
         ("BlurColumns", PLANE, (f(W * H), f(5), f(W * H), W, H)),
         ("Returns", LINE, (doubles(N), doubles(N - 1), N)),
     ):
-        yield Launch("benchmarks/mutation/later_kernels.cs", kernel, shape, arguments)
+        yield Launch("benchmarks/mutation/own_kernels.cs", kernel, shape, arguments)
 
 
 def _python() -> Iterator[Launch]:
@@ -46,4 +46,4 @@ def _python() -> Iterator[Launch]:
         ("luminance", PLANE, (f(H, W, 3), f(H, W))),
         ("smooth_series", FEW, (f(W, K), f(W, K) / 2, f(1)[0])),
     ):
-        yield Launch("benchmarks/mutation/later_kernels.py", kernel, shape, arguments)
+        yield Launch("benchmarks/mutation/own_kernels.py", kernel, shape, arguments)
