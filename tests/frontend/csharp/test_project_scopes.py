@@ -162,6 +162,44 @@ def test_an_old_project_names_only_the_types_of_its_direct_references(value):
     assert value("Api.Get() + Math.Abs(-3)", files) == 103
 
 
+@pytest.mark.parametrize("value", ["reference"], indirect=True)
+@pytest.mark.parametrize(("assets", "result"), [("all", 103), ("build;Compile", 103), ("analyzers", 200)])
+def test_a_private_reference_is_not_passed_on(value, assets, result):
+    to_core = f'<ProjectReference Include="../Core/Core.csproj" PrivateAssets="{assets}" />'
+    files = {
+        "App/App.csproj": f'<Project Sdk="S"><ItemGroup>{TO_LIBRARY}</ItemGroup></Project>',
+        "Lib/Lib.csproj": old_project("Api.cs", to_core),
+        "Lib/Api.cs": api("Math.Abs(-3)"),
+        "Core/Core.csproj": old_project("M.cs"),
+        "Core/M.cs": OWN_MATH,
+    }
+    assert value("Api.Get() + Math.Abs(-3)", files) == result
+
+
+@pytest.mark.parametrize("results", PROJECTS, indirect=True)
+@pytest.mark.parametrize(("aliases", "result"), [("old", 3), ("old, global", 100)])
+def test_an_alias_keeps_a_projects_types_from_plain_names(results, aliases, result):
+    items = "", f'<ProjectReference Update="../Other/*.csproj" Aliases="{aliases}" />'
+    assert results(api(1), "using System;", "Math.Abs(-3)", items, OWN_MATH) == [1, result]
+
+
+def test_the_nearer_folder_does_not_decide_between_the_types_of_two_references(tmp_path):
+    to_both = '<ProjectReference Include="Lib/Lib.csproj;../Far/Far.csproj" />'
+    files = {
+        "App/App.csproj": old_project("K.cs", to_both),
+        "App/K.cs": "class K { [Cudafy.Cudafy] static void F(int[] o) { o[0] = Api.Get(); } }",
+        "App/Lib/Lib.csproj": old_project("A.cs"),
+        "App/Lib/A.cs": api(1),
+        "Far/Far.csproj": old_project("A.cs"),
+        "Far/A.cs": api(2),
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    with pytest.raises(translator.TranslationError, match="E0202"):
+        translator.translate(tmp_path / "App" / "App.csproj")
+
+
 def test_internal_types_stay_with_their_project_and_its_friends(value):
     opening = '[assembly: System.Runtime.CompilerServices.InternalsVisibleTo("App, PublicKey=0024")]'
     files = {

@@ -75,6 +75,26 @@ def test_each_configuration_has_its_own_symbols_and_kernels(migrate):
     assert ("7001" in default, "7002" in default, "7002" in release) == (True, False, True)
 
 
+def test_each_configuration_has_its_own_using_items(migrate):
+    using = """<Using Include="System.{}" Alias="Real" Condition="'$(Configuration)' {} 'Release'" />"""
+    items = using.format("Single", "!=") + using.format("Double", "==")
+    kernel = KERNEL.replace("int[]", "Real[]")
+    migrate({"app/App.csproj": f'<Project Sdk="S"><ItemGroup>{items}</ItemGroup></Project>', "app/K.cs": kernel})
+    added = [
+        (each.get("Include"), each.get("Remove")) for each in parse("new/App.csproj").iterfind(".//Compile[@Condition]")
+    ]
+    assert added == [(None, "Cudafy/Imports.cs"), ("Cudafy/Imports-2.cs", None)]
+    assert "Real = System.Double" in Path("new/Cudafy/Imports-2.cs").read_text(encoding="utf-8")
+    stored = [Path("new/Cudafy", name).read_text(encoding="utf-8") for name in ("Kernels.cs", "Kernels-2.cs")]
+    assert ["double" in text.lower() for text in stored] == [False, True]
+
+
+def test_a_reference_keeps_its_aliases(migrate):
+    files = {"lib/Lib.csproj": project("L.cs", kind="Library"), "lib/L.cs": "class L { }"}
+    migrate({**files, "app/App.csproj": project("K.cs", TO_LIBRARY.replace("/>", 'Aliases="old, global" />'))})
+    assert values("new/App.csproj", "ProjectReference", "Aliases") == [None, "old,global"]
+
+
 @pytest.mark.parametrize(("name", "kept"), [("My App", "My App"), ("My/App", "My_App")])
 def test_an_assembly_keeps_its_name_if_a_file_may_have_it(migrate, name, kept):
     migrate(

@@ -22,7 +22,7 @@ class Assembly:
     reached: list[str]
     """The projects that it refers to, directly or not."""
     hidden: set[str] = field(default_factory=set)
-    """Those of `reached` whose types it cannot name. An old-style project sees only its direct references."""
+    """Those of `reached` whose types it cannot name, such as an old-style project's indirect references."""
     friends: set[str] = field(default_factory=set)
     """The names of the assemblies to which its project file opens its internal types."""
 

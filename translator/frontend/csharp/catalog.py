@@ -236,6 +236,7 @@ class Catalog:
         found = [definition for definition in found if len(definition.declaration.type_parameters) == arity]
         if len(found) > 1:
             found = [definition for definition in found if self._is_own(user, definition)] or found
+        if len(found) > 1 and (user not in self._unit_of or any(self._is_own(user, each) for each in found)):
             # A folder may hold several projects, each with its own `Program`.
             nearest = max(_nearness(definition, user) for definition in found)
             found = [definition for definition in found if _nearness(definition, user) == nearest]

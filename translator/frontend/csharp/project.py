@@ -182,8 +182,7 @@ def _add_project(inputs: Inputs, path: Path, graph: ProjectGraph) -> None:
         if project.usings:
             inputs.usings[key] = Source(str(file), "\n".join(project.usings))
         reached = list(map(key_of, graph.reached(file)))
-        hidden = set() if project.sees_indirect_references else set(reached).difference(map(key_of, graph.direct(file)))
-        inputs.assemblies[key] = Assembly(project.name, reached, hidden, set(project.friends))
+        inputs.assemblies[key] = Assembly(project.name, reached, graph.hidden(file), set(project.friends))
 
 
 def _is_needed(file: InputFile) -> bool:

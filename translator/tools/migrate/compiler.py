@@ -12,7 +12,7 @@ from translator.support.diagnostics import Diagnostic
 from translator.support.errors import BackendError
 from translator.tools.migrate.program import UserProgram
 from translator.tools.migrate.sources import UserFile
-from translator.tools.package.nupkg import INDIRECT, host_library, run_compiler
+from translator.tools.package.nupkg import host_library, run_compiler
 
 CONFIGURATION_LIBRARY = "System.Configuration.ConfigurationManager.dll"
 """Reads App.config. It is not part of .NET, but the SDK has a copy, which saves a download."""
@@ -37,10 +37,10 @@ def compile_program(
     files: list[UserFile],
     generated: Mapping[str, str],
     libraries: list[Path],
-    indirect: list[Path],
+    aliased: list[tuple[str, Path]],
     scratch: Path,
 ) -> Verdict:
-    """The code cannot name the types of the `indirect` libraries."""
+    """The code names the types of each `aliased` library only through its alias."""
     try:
         sdk = find_sdk()
     except BackendError:
@@ -58,7 +58,7 @@ def compile_program(
     if program.default.checks_overflow:
         options.append("-checked")
     options += [f'-reference:"{path.resolve()}"' for path in references]
-    options += [f'-reference:{INDIRECT}="{path}"' for path in indirect]
+    options += [f'-reference:{alias}="{path}"' for alias, path in aliased]
     by_path = {str(file.path.resolve()): file for file in files}
     result = run_compiler(sdk, scratch, generated, [*options, *(f'"{path}"' for path in by_path)])
     if result.returncode == 0:

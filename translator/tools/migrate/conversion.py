@@ -84,14 +84,20 @@ class Conversion:
         return in_source_order([*general, *self.references.diagnostics, *guesses, *notes, *self.verdict.errors])
 
     @property
-    def imports(self) -> str:
+    def imports_files(self) -> dict[str, str]:
+        """The name of each configuration's file of `global using` directives. Those that agree share one."""
+        every = [each.usings for each in self.program.configurations.values()]
+        numbers = {name: every.index(each.usings) + 1 for name, each in self.program.configurations.items()}
+        return {name: f"Imports-{number}.cs" if number > 1 else "Imports.cs" for name, number in numbers.items()}
+
+    def imports(self, configuration: str) -> str:
         project = self.program.project
         # The new projects are not signed, so a friend that is named with its key must be named again without.
         signed = [file.source.text for file in self.program.files if "PublicKey" in file.source.text]
         friends = {*(project.friends if project else ()), *(name for text in signed for name in friends_in(text))}
         return templating.render(
             "migrate/Imports.cs.j2",
-            usings=project.usings if project else [],
+            usings=self.program.configurations[configuration].usings,
             aliases=self._aliases,
             friends=[json.dumps(name) for name in sorted(friends - {ANYONE})],
             missing=self.coverage.missing_namespaces,
@@ -122,15 +128,16 @@ class Conversion:
         return [*self.referenced, self]
 
     def _ask_compiler(self, scratch: Path) -> Verdict:
-        libraries, indirect = list(self.references.libraries), list[Path]()
+        libraries, aliased = list(self.references.libraries), list[tuple[str, Path]]()
         for other in self.referenced:
             if other.verdict.assembly is None:
                 outcome = "does not" if other.verdict.errors else "may not"
                 return Verdict(doubt=f"it refers to {other.program.name}, which {outcome} compile")
-            (libraries if self.program.can_name(other.program) else indirect).append(other.verdict.assembly)
+            aliases = self.program.aliases_of(other.program) or ["global"]
+            aliased += [(alias, other.verdict.assembly) for alias in aliases]
         files = [file for file in self.program.files if file not in self.left_out_off_windows]
-        generated = {"Imports.cs": self.imports, "Kernels.cs": self.translation.code}
-        return compile_program(self.program, files, generated, libraries, indirect, Path(mkdtemp(dir=scratch)))
+        generated = {"Imports.cs": self.imports(DEFAULT), "Kernels.cs": self.translation.code}
+        return compile_program(self.program, files, generated, libraries, aliased, Path(mkdtemp(dir=scratch)))
 
     def _meanings_of_ambiguous_names(self) -> dict[str, str]:
         """.NET has gained types such as `Range`. A program that compiled before they came means its own."""

@@ -23,7 +23,7 @@ from translator.tools.migrate.compiler import CONFIGURATION_LIBRARY
 from translator.tools.migrate.conversion import Conversion, check_host_code
 from translator.tools.migrate.extra import EXTRA, copy_for_library
 from translator.tools.migrate.program import UserProgram, read_programs, safe_name
-from translator.tools.package.nupkg import INDIRECT, target_files
+from translator.tools.package.nupkg import target_files
 
 REPORT = "report.md"
 
@@ -120,7 +120,7 @@ class Migration:
     def _files_of(self, project: Conversion) -> dict[Path, str]:
         own = project.folder / self._library
         files = {own / name: text for text, name in project.stored_files.items()}
-        files[own / "Imports.cs"] = project.imports
+        files |= {own / file: project.imports(name) for name, file in project.imports_files.items()}
         for unit in project.translation.units:
             stem = self.kernel_files[project, unit.stem]
             files |= {Path(f"{stem}.cu"): unit.translation.cuda, Path(f"{stem}.ptx"): unit.ptx}
@@ -160,7 +160,6 @@ class Migration:
             library=self._library,
             library_folder=self.folder / self._library,
             configuration_library=CONFIGURATION_LIBRARY,
-            indirect=INDIRECT,
             support=list(support_sources("host")) if template == "Library.csproj" else [],
             file_of=self._file_of,
             msbuild=_for_msbuild,

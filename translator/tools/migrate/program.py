@@ -22,6 +22,9 @@ from translator.tools.migrate.sources import UserFile
 DEFAULT = ""
 """The configuration that a project chooses when none is named."""
 
+_INDIRECT = "Cs2cuIndirect"
+"""The alias of a referenced project whose types the code cannot name, though its kernels may reach them."""
+
 _NOT_IN_AN_ASSEMBLY_NAME = re.compile(r'[\\/:*?"<>|,;=\x00-\x1f]')
 
 
@@ -33,6 +36,7 @@ class Configuration(NamedTuple):
     paths: list[Path]
     symbols: list[str]
     checks_overflow: bool
+    usings: list[str]
 
 
 @dataclass(frozen=True)
@@ -74,9 +78,10 @@ class UserProgram:
         """The keys of the projects with code that it refers to, directly or not."""
         return [key_of(path) for path, project in self.default.inputs.projects[1:] if project.files]
 
-    def can_name(self, other: "UserProgram") -> bool:
-        """Whether its code may name the types of a project that it reaches."""
-        return key_of(other.path) not in self.default.inputs.assemblies[key_of(self.path)].hidden
+    def aliases_of(self, other: "UserProgram") -> list[str]:
+        """The aliases of its reference to a project that it reaches. With none, it names that one's types plainly."""
+        is_hidden = key_of(other.path) in self.default.inputs.assemblies[key_of(self.path)].hidden
+        return self.graph.aliases(self.path).get(key_of(other.path)) or ([_INDIRECT] if is_hidden else [])
 
     def setting(self, name: str) -> str:
         return unquote(self.project.properties.get(name.lower(), "")) if self.project else ""
@@ -138,7 +143,7 @@ def _read_program(
         paths = [file.path for file in inputs.files if not file.is_reference and file.path.is_file()]
         symbols = sorted({*defines, *(own.symbols if own else ())})
         checks_overflow = own is not None and own.properties.get("checkforoverflowunderflow", "").lower() == "true"
-        configurations[name] = Configuration(inputs, paths, symbols, checks_overflow)
+        configurations[name] = Configuration(inputs, paths, symbols, checks_overflow, own.usings if own else [])
     default = configurations[DEFAULT]
     outlines, _ = units_of(Inputs([InputFile(file) for file in default.paths]), default.symbols)
     units = {unit.source.path: unit for unit in outlines}

@@ -41,7 +41,8 @@ def translate_each_configuration(program: UserProgram, options: Options) -> dict
     found = {}
     for name, configuration in program.configurations.items():
         inputs = configuration.inputs
-        sources = tuple((file.path, file.project, file.symbols & tested) for file in inputs.files)
+        files = tuple((file.path, file.project, file.symbols & tested) for file in inputs.files)
+        sources = files, tuple((project, usings.text) for project, usings in inputs.usings.items())
         if sources not in by_sources:
             by_sources[sources] = StoredTranslation(program.path, inputs, options)
         found[name] = by_sources[sources]

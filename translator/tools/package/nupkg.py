@@ -20,8 +20,6 @@ FORMAT = "1"
 """Projects keep their package while cs2cu is upgraded. Raise this if the listing changes its meaning, or if generated
 code comes to need something that an earlier library lacks."""
 
-INDIRECT = "Cs2cuIndirect"
-"""The alias of a referenced project whose types the code cannot name, though its kernels may reach them."""
 
 _FIXED_DATE = (2000, 1, 1, 0, 0, 0)
 
@@ -37,7 +35,7 @@ class Package(NamedTuple):
 
 def target_files() -> dict[str, str]:
     names = (f"{ID}.targets", "Cs2cu.Sources.targets")
-    return {name: templating.render(f"package/{name}.j2", id=ID, format=FORMAT, indirect=INDIRECT) for name in names}
+    return {name: templating.render(f"package/{name}.j2", id=ID, format=FORMAT) for name in names}
 
 
 def build_package(sdk: Sdk) -> Package:

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from translator.frontend.csharp.folders import locate
+from translator.frontend.csharp.msbuild import globs
 from translator.frontend.csharp.msbuild.evaluation import Project, read_project
 from translator.frontend.csharp.msbuild.items import Item
 from translator.frontend.csharp.msbuild.solution import is_solution, projects_of
@@ -63,6 +64,18 @@ class ProjectGraph:
         """The projects that this one refers to, directly or not."""
         return _walk(path, self.direct)
 
+    def hidden(self, path: Path) -> set[str]:
+        """The keys of the projects that this one reaches, but whose types it cannot name."""
+        seen = set(map(key_of, self.direct(path)))
+        if self.read(path).sees_indirect_references:
+            seen.update(key_of(each) for other in self.direct(path) for each in _walk(other, self._passed_on))
+        seen -= {key for key, names in self.aliases(path).items() if names and "global" not in names}
+        return set(map(key_of, self.reached(path))) - seen
+
+    def aliases(self, path: Path) -> dict[str, list[str]]:
+        """The names for `extern alias` that this project gives to others, by their keys."""
+        return {key: re.findall(r"\w+", text) for key, text in self._details(path, "Aliases").items()}
+
     def project_named(self, path: Path, item: Item) -> Path | None:
         """The project that a reference means: the one that it names, or the one that builds its library."""
         if item.kind == "projectreference":
@@ -78,6 +91,25 @@ class ProjectGraph:
                 if item.assembly_name.casefold() in names and key_of(other) != key_of(path):
                     return other
         return None
+
+    def _passed_on(self, path: Path) -> list[Path]:
+        """The project's direct references, less those that it keeps from its own users."""
+        assets = self._details(path, "PrivateAssets")
+        private = {key for key, text in assets.items() if re.search(r"\b(all|compile)\b", text, re.IGNORECASE)}
+        return [each for each in self.direct(path) if key_of(each) not in private]
+
+    def _details(self, path: Path, name: str) -> dict[str, str]:
+        """The last value that its references give to this detail, by the key of the project that each means."""
+        found: dict[str, str] = {}
+        for item in (item for item in self.read(path).items if name.lower() in item.details):
+            if item.kind == "projectreference":
+                files = [
+                    file for each in globs.split_list(item.value) for file in globs.matching(path.parent, each, [])
+                ]
+                found |= {key_of(self._found(file)): item.detail(name) for file in files}
+            elif other := self.project_named(path, item):
+                found[key_of(other)] = item.detail(name)
+        return found
 
     def _all(self, path: Path) -> list[Path]:
         return [*self._listed(path), *self._makers(path)]
