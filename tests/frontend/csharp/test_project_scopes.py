@@ -183,6 +183,26 @@ def test_an_alias_keeps_a_projects_types_from_plain_names(results, aliases, resu
     assert results(api(1), "using System;", "Math.Abs(-3)", items, OWN_MATH) == [1, result]
 
 
+@pytest.mark.parametrize("value", ["reference"], indirect=True)
+def test_a_build_shows_a_private_reference_only_to_the_library_that_has_it(value):
+    listed = """source=||App/K.cs
+        source=Top||Top/Top.cs
+        source=Lib||Lib/Api.cs
+        source=Core||Core/M.cs
+        project=Top|Top.csproj|Lib.csproj
+        project=Lib|Lib.csproj|Core.csproj
+        project=Core|Core.csproj|
+        private=Lib|Core.csproj
+        indirect=Core"""
+    files = {
+        "inputs.cs2cu": listed.replace(" ", ""),
+        "Top/Top.cs": "using System; public class Top { public static int Get() => Api.Get() + Math.Abs(-20); }",
+        "Lib/Api.cs": "using System; " + api("Math.Abs(-3)"),
+        "Core/M.cs": OWN_MATH,
+    }
+    assert value("Top.Get() + Math.Abs(-3)", files, path="inputs.cs2cu") == 123
+
+
 def test_the_nearer_folder_does_not_decide_between_the_types_of_two_references(tmp_path):
     to_both = '<ProjectReference Include="Lib/Lib.csproj;../Far/Far.csproj" />'
     files = {

@@ -15,6 +15,7 @@ import pytest
 from click.testing import CliRunner
 
 from translator.cli import main
+from translator.frontend.csharp.msbuild.listing import Listing
 from translator.run.backends.dotnet.sdk import find_sdk
 
 pytestmark = [pytest.mark.dotnet, pytest.mark.nvrtc]
@@ -116,6 +117,14 @@ def test_a_wrong_argument_is_a_compile_error(solution):
     edit(solution / "App" / "Program.cs", "Answer(o)", "Answer(1.5)")
     result = dotnet(solution, "build", "App", "--no-restore")
     assert result.returncode == 1 and "error CS1503" in result.stdout
+
+
+def test_a_librarys_private_reference_is_listed_for_it_alone(solution):
+    edit(solution / "Library" / "Library.csproj", 'Maths.csproj"', 'Maths.csproj" PrivateAssets="all"')
+    succeeds(solution, "msbuild", "App", "-restore", "-target:Cs2cuListInputs")
+    (listing,) = solution.glob("App/obj/Debug/*/cs2cu/inputs.cs2cu")
+    assemblies = Listing(listing).assemblies
+    assert (assemblies[""].hidden, assemblies["Library"].reached) == ({"Maths"}, ["Maths"])
 
 
 def test_a_migrated_solution_restores_its_package_and_needs_cs2cu_only_after_an_edit(tmp_path):

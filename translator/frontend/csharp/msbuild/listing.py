@@ -37,20 +37,31 @@ class Listing:
 
     @property
     def assemblies(self) -> dict[str, Assembly]:
-        """By library, from the lines `project=LIBRARY|PATH|REFERENCED PATH|...`, `hidden=` and `friends=`."""
+        """By library, from the lines `project=LIBRARY|PATH|REFERENCED PATH|...`, `hidden=`, `private=` and `friends=`.
+
+        The project itself reaches every library, and sees each that no line `indirect=LIBRARY` names.
+        """
         projects = {library: _real(paths) for library, paths in self._lists("project").items()}
         names = {paths[0]: library for library, paths in projects.items()}
-        direct = {library: {names[path] for path in paths[1:] if path in names} for library, paths in projects.items()}
+
+        lists = {key: self._lists(key) for key in ("project", "hidden", "private")}
+
+        def named(key: str, library: str) -> set[str]:
+            return {names[path] for path in _real(lists[key].get(library, [])) if path in names} - {library}
+
         libraries = list(dict.fromkeys(file.library for file in self.sources))
-        hidden, friends = self._lists("hidden"), self._lists("friends")
+        every = set(libraries) - {""}
+        direct = {
+            each: named("project", each) if each and each in projects else every for each in {*libraries, *projects}
+        }
+        passed_on = {library: others - named("private", library) for library, others in direct.items()}
+        friends = self._lists("friends")
         found = {}
         for library in libraries:
-            reached = [library]
-            for known in reached:
-                others = direct[known] if known and known in direct else set(libraries) - {""}
-                reached += sorted(others.difference(reached))
-            assembly = found[library] = Assembly(library or "".join(self.values("assembly")), reached[1:])
-            assembly.hidden = {names[path] for path in _real(hidden.get(library, [])) if path in names}
+            reached = [other for other in _walk(direct[library], direct) if other != library]
+            assembly = found[library] = Assembly(library or "".join(self.values("assembly")), reached)
+            seen = set(_walk(direct[library], passed_on)) if library else every - set(self.values("indirect"))
+            assembly.hidden = set(reached) - seen | named("hidden", library)
             assembly.friends = {name.partition(",")[0].strip() for name in friends.get(library, [])}
             if library in self.values("has-friends"):
                 assembly.friends.add(ANYONE)
@@ -63,3 +74,10 @@ class Listing:
 
 def _real(paths: list[str]) -> list[str]:
     return [os.path.normcase(os.path.realpath(path)) for path in paths]
+
+
+def _walk(first: set[str], references: dict[str, set[str]]) -> list[str]:
+    found = sorted(first)
+    for library in found:
+        found += sorted(references[library].difference(found))
+    return found
