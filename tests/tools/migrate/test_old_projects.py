@@ -89,6 +89,13 @@ def test_each_configuration_has_its_own_using_items(migrate):
     assert ["double" in text.lower() for text in stored] == [False, True]
 
 
+def test_a_project_that_only_another_configuration_refers_to_is_reported(migrate):
+    reference = TO_LIBRARY.replace("/>", """Condition="'$(Configuration)' == 'Release'" />""")
+    files = {"lib/Lib.csproj": project("L.cs", kind="Library"), "lib/L.cs": "class L { }"}
+    report = migrate({**files, "app/App.csproj": project("K.cs", reference)})
+    assert "W0813 | the reference to Lib in Release is not carried over" in report
+
+
 def test_a_reference_keeps_its_aliases(migrate):
     files = {"lib/Lib.csproj": project("L.cs", kind="Library"), "lib/L.cs": "class L { }"}
     migrate({**files, "app/App.csproj": project("K.cs", TO_LIBRARY.replace("/>", 'Aliases="old, global" />'))})

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from translator.frontend.csharp.assemblies import ANYONE, friends_in
-from translator.ir.source import Span
+from translator.ir.source import Span, whole_file
 from translator.run.backends.dotnet.support import support_sources
 from translator.support import templating
 from translator.support.codes.migrate import MigrateCode
@@ -81,6 +81,7 @@ class Conversion:
         general = [item for item in self.translation.kernels.diagnostics if str(item) not in told]
         general = [item for item in general if item.code != ProgramCode.NO_KERNELS]
         notes = [self._left_out_note(file) for file in self.left_out_off_windows]
+        general += self._references_of_other_configurations()
         return in_source_order([*general, *self.references.diagnostics, *guesses, *notes, *self.verdict.errors])
 
     @property
@@ -126,6 +127,15 @@ class Conversion:
     @property
     def _with_referenced(self) -> list[Conversion]:
         return [*self.referenced, self]
+
+    def _references_of_other_configurations(self) -> list[Diagnostic]:
+        """The new project has the default's references, so its host code may then mean other types than its kernels."""
+        return [
+            not_carried_over(f"{assembly.name} in {name}", whole_file(self.program.path))
+            for name, configuration in self.program.configurations.items()
+            for key, assembly in configuration.inputs.assemblies.items()
+            if key not in self.program.default.inputs.assemblies
+        ]
 
     def _ask_compiler(self, scratch: Path) -> Verdict:
         libraries, aliased = list(self.references.libraries), list[tuple[str, Path]]()
