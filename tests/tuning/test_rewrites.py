@@ -204,3 +204,17 @@ def test_a_team_whose_parts_outgrow_shared_memory_is_left_out(translate_source):
         for (int k = 0; k < n; k++) {{ {counting} }} b[i] = {" ^ ".join(counters)};"""
     translation = translate_source(source(body), optimize=True)
     assert "too much shared memory" in said(translation, "N0531") and "_team" not in translation.cuda
+
+
+@pytest.mark.parametrize(("rows", "variant"), [(27, "tiled"), (3, "mapped")])
+def test_a_few_long_odd_rows_with_a_factor_each_become_threads(translate_source, compiled_backend, rows, variant):
+    source = """using Cudafy; class K { [Cudafy] static void Run(GThread t, float[,] m, float[] factors) {
+        int row = t.blockIdx.x;
+        for (int k = t.threadIdx.x; k < m.GetLength(1); k += t.blockDim.x) m[row, k] *= factors[row];
+    } }"""
+    translation = translate_source(source, optimize=True)
+    backend = backend_factory(compiled_backend)(translation)
+    matrix, factors = np.ones((rows, 20_001), "f4"), np.arange(rows, dtype="f4")
+    LoadedModule(translation, lambda _: backend)["Run"][rows, 64](matrix, factors)
+    assert backend.last_run.name == f"Run_{variant}"
+    assert (matrix == factors[:, None]).all()

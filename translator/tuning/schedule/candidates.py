@@ -106,7 +106,7 @@ def _without_long_loops(
     is_window = any(len(nest.loops) > 1 for nest in nests)
     if is_window and loaded >= _WIDE_STENCIL:
         return staged + (others if staged else pointwise)
-    is_turned = profile.slow is not None and bool(profile.along(profile.slow))
+    is_turned = profile.transposes()
     if is_turned and any(load.size > 4 for load in nests[0].loads):
         return staged + packed + others  # A thread can turn only small elements round in its registers.
     return packed + (staged if is_turned or is_window else []) + others

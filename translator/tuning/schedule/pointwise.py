@@ -65,7 +65,10 @@ def pointwise_candidates(
         (width, height), threads = _packed(profile, target)
         packed += [candidate("packed", (width // part, height), threads, 256) for part in (2, 4) if width >= 2 * part]
     tiled = candidate("tiled", *_spread(profile, target), 192 * scale)
-    return _copied(space, start) + packed + (last_resort if profile.is_sparse() else [tiled])
+    unpacked = last_resort if profile.is_sparse() else [tiled]
+    if profile.axes[0].was_loop and profile.slow and not (profile.is_sparse() or profile.transposes()):
+        unpacked.append(single)  # A few long rows fill no tile, and the plain kernel has very few threads for them.
+    return _copied(space, start) + packed + unpacked
 
 
 def _ahead(space: Space, profile: Profile, start: Schedule) -> list[Candidate]:
@@ -112,7 +115,7 @@ def _spread(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[in
     is_narrow = bool(profile.along(profile.fast)) and _points_to_pack(profile, target, profile.fast) > 4
     if profile.slow is None:
         return (_affordable(profile, target, 8 if is_narrow else 4), 1), (256, 1)
-    if profile.along(profile.slow):
+    if profile.transposes():
         return (1, 4), (8, 32)
     return (1, _affordable(profile, target, 8 if is_narrow else 4)), (32, 8)
 
@@ -121,7 +124,7 @@ def _packed(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[in
     width = _affordable(profile, target, _points_to_pack(profile, target, profile.fast))
     if profile.slow is None:
         return (width, 1), (256, 1)
-    if profile.along(profile.slow):
+    if profile.transposes():
         height = min(_points_to_pack(profile, target, profile.slow), 4)
         return (min(width, 4), _affordable(profile, target, height, beside=4)), (8, 16)
     if profile.rereads_rows():

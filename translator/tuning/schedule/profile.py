@@ -95,6 +95,10 @@ class Profile:
     def along(self, axis: Variable) -> list[Reference]:
         return [use for use in self.references if 0 < (use.stride(axis) or 0) <= MOST_CHANNELS and not use.atomic]
 
+    def transposes(self) -> bool:
+        """Whether some array's rows run along the slow axis. A value for each row, such as a bias, does not count."""
+        return self.slow is not None and any(use.mentions(self.fast) for use in self.along(self.slow))
+
     def loaded_bytes(self) -> int:
         """What one point reads outside its loops, as single numbers."""
         loads = dict.fromkeys(use.node for use in self.references if use.reads and not use.loops)
