@@ -49,7 +49,8 @@ def read_inputs(paths: Sequence[Path], options: Options, texts: dict[Path, Sourc
     near_misses += [found for program in programs for found in program.near_misses]
     cuda_folders = [folder for program in programs for folder in program.cuda_folders]
     paths_read = {path for program in programs for path in program.paths_read}
-    return Program(kernels, symbols, diagnostics, near_misses, cuda_folders, paths_read)
+    names_sought = {name for program in programs for name in program.names_sought}
+    return Program(kernels, symbols, diagnostics, near_misses, cuda_folders, paths_read, names_sought)
 
 
 def is_python(path: Path) -> bool:

@@ -53,3 +53,5 @@ class Program:
     """The folders of the CUDA files that the projects list."""
     paths_read: set[str] = field(default_factory=set)
     """The C# files that the kernels depend on, whether they translate or not."""
+    names_sought: set[str] = field(default_factory=set)
+    """The names of the C# types, extension methods and tables that the kernels were checked against, found or not."""

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from urllib.parse import unquote
 from xml.etree.ElementTree import parse
 
 import pytest
@@ -10,6 +11,7 @@ pytestmark = [pytest.mark.nvrtc, pytest.mark.usefixtures("without_sdk")]
 
 KERNEL = "using Cudafy;\npublic class K { [Cudafy] public static void One(int[] o) { o[0] = 1; } }\n"
 MAIN = "class Program { static void Main() { new K(); new Maths(); } }"
+EXTENSION = "static class {} {{ public static int F(this int x, {} y) => 1; }}"
 FUNCTION = "class Maths { public static int F() { return 4; } }"
 
 
@@ -206,6 +208,11 @@ def test_a_solution_keeps_its_projects_packages_and_windows(cs2cu, folder):
         ("o[0] = (int)(Real)o[1];", ["global using Real = System.Single;"]),
         ("unsafe { o[0] = sizeof(Cell); }", ["struct Cell { public int X; }"]),
         ("o[0] = Maths.F();", [f"partial {FUNCTION}", "partial class Maths { }"]),
+        ("Log.Add(o);", ['class Log { [Conditional("NO")] public static void Add(int[] o) { } }']),
+        ("o.Add();", ['static class Log { [Conditional("NO")] public static void Add(this int[] o) { } }']),
+        ("o[0] = 1.F(2);", [EXTENSION.format("A", "int"), EXTENSION.format("Loser", "long")]),
+        ("o[0] = 1;", ["global using System;", "partial class K { }", "#if NO\nclass L { }\n#endif"]),
+        ("o[0] = S.T[o[1]];", ["class S { public static readonly int[] T = { 1 }; }", "class H { int F => T[0]++; }"]),
         ("o[0] = (int)Kind.B;", ["enum Kind { A, B }"]),
         ("o[0] = Maths.F();", [FUNCTION.replace("return", "lock (null) return")]),
     ],
@@ -216,6 +223,30 @@ def test_a_stored_translation_depends_on_each_file_that_it_read(cs2cu, folder, s
     folder({**files, "app/Main.cs": MAIN})
     assert cs2cu("migrate", "app", "-o", "new").exit_code == 0
     assert set(items("new/Cudafy/Kernels.targets", "KernelSource")) == {f"../{name}" for name in files}
+
+
+def test_the_build_can_tell_which_new_host_code_could_change_a_kernel(cs2cu, folder):
+    kernel = "using System; namespace N { class K { [Cudafy] static void One(int[] o) { o[0] = Math.Abs(1.F(2)); } } }"
+    folder({"app/K.cs": kernel, "app/A.cs": EXTENSION.format("A", "long"), "app/Main.cs": MAIN})
+    assert cs2cu("migrate", "app", "-o", "new").exit_code == 0
+    assert list(items("new/Cudafy/Kernels.targets", "HostSource"))[0] == "../app/Main.cs"
+    pattern = re.compile(unquote(parse("new/Cudafy/Kernels.targets").findtext(".//KernelInfluence")))
+    influential = [
+        "namespace N { class Math { } }",
+        "delegate (int, int) Math<T>(T x);",
+        "partial class A { }",
+        EXTENSION.format("Better", "int"),
+        "static int F<T>([In] ref this T x, int y)",
+        "extension(int x) { }",
+        "global using Math = Mine;",
+        "[Obsolete, Cudafy.Cudafy(eCudafyType.Global)] static void Two() { }",
+    ]
+    harmless = [
+        "using Cudafy; namespace N { class Host { void F() { F(this); Math.Abs(1); CudafyTranslator.Cudafy(); } } }",
+        "static class Texts { static int Other(this string text) => 1; }",
+        "class Mathematics { }",
+    ]
+    assert list(filter(pattern.search, influential + harmless)) == influential
 
 
 def test_wildcards_lists_and_resource_names_are_carried_over(cs2cu, folder):

@@ -103,6 +103,16 @@ def test_the_sample_runs_with_one_command(target, tmp_path, golden):
     golden(dotnet("run", "--project", tmp_path, CS2CU_TARGET=target).stdout, SAMPLE / "output.txt")
 
 
+def test_an_edit_to_host_code_needs_a_translation_only_if_it_could_change_a_kernel(folder):
+    kernel = "using System; class K { [Cudafy.Cudafy] static void F(int[] o) { o[0] = Math.Abs(o[1]); } }"
+    folder({"it's (a)/K.cs": kernel, "it's (a)/Main.cs": "class Program { static void Main() { } }"})
+    Migration(Path("it's (a)"), Path("new"), Options()).write()
+    for text, is_stored in (("class Other { }", "true"), ("class Math { }", "false")):
+        folder({"it's (a)/Main.cs": text})
+        answer = dotnet("msbuild", "new", "-t:UseStoredKernels", "-getProperty:UsesStoredKernels")
+        assert answer.stdout.strip() == is_stored
+
+
 @pytest.fixture(scope="module")
 def migration(tmp_path_factory):
     """Inside the program's own folder, whose name MSBuild would misread, and edited after its translation."""

@@ -51,11 +51,9 @@ def read_found(inputs: project.Inputs, defines: Sequence[str], texts: dict[Path,
     cuda_folders = list(dict.fromkeys(path.parent for path in inputs.cuda_files))
     constant_memory = list(_constant_memory(compilation, marked))
     read = {*compilation.resolver.sources_read, *(kernel.span.source for kernel in kernels)}
-    # Another part of a partial type could gain an overload that suits a call better.
-    parts = [{part.span.source for part, _ in definition.parts} for definition in catalog.input_definitions()]
-    read = read.union(*(sources for sources in parts if sources & read))
     paths_read = {source.path for source in read if not source.is_library}
-    return Program(kernels, constant_memory, diagnostics, near_misses, cuda_folders, paths_read)
+    names_sought = compilation.resolver.names_sought | {member.owner.definition.name for member in marked}
+    return Program(kernels, constant_memory, diagnostics, near_misses, cuda_folders, paths_read, names_sought)
 
 
 def _add_warnings(compilation: Compilation, kernel: KernelOutcome) -> None:

@@ -34,9 +34,13 @@ def static_constructor_mentions(member: Member) -> bool:
     return any(name.search(_COMMENT.sub(" ", body.span.text)) for body in bodies if body)
 
 
+def element_store(name: str) -> str:
+    """The pattern of a store into an array whose name matches `name`. A migrated project's build uses it too."""
+    return rf"\b{name}(?:{_INDEX})+(?:\.\w+)*{_STORE}|\b{_ARRAY_WRITERS}(?:\w+\.)*{name}\s*[,)]"
+
+
 def elements_are_stored(member: Member, catalog: Catalog) -> bool:
-    name = re.escape(member.declaration.name)
-    pattern = rf"\b{name}(?:{_INDEX})+(?:\.\w+)*{_STORE}|\b{_ARRAY_WRITERS}(?:\w+\.)*{name}\s*[,)]"
+    pattern = element_store(re.escape(member.declaration.name))
     return any(re.search(pattern, text) for text in _texts_that_see(member, catalog))
 
 

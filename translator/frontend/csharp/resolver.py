@@ -171,6 +171,8 @@ class Resolver:
         self.catalog = catalog
         self.sources_read: set[Source] = set()
         """The files of all that device code has named. The IR cannot tell, since a folded value has lost its origin."""
+        self.names_sought: set[str] = set()
+        """The types, extension methods and tables that were looked for or searched, in whichever file."""
         self._bases: dict[Named, Named | None] = {}
         self._imported: dict[Imports, list[Namespace | CsType]] = {}
 
@@ -283,6 +285,7 @@ class Resolver:
     def inside(
         self, container: CsType | Namespace, name: str, arguments: tuple[CsType, ...], site: Site, span: Span
     ) -> CsType | Namespace | None:
+        self.names_sought.add(name)
         if not isinstance(container, Namespace):
             nested = self._nested(container, name, arguments) if isinstance(container, Named) else None
             if nested and nested.outer and site.owner and not self._may_name(nested, nested.outer, site):
@@ -320,6 +323,7 @@ class Resolver:
         line = [type]
         while (base := self._base(line[-1])) and base not in line and len(line) < _MAX_BASES:
             line.append(base)
+        self.names_sought.update(each.definition.name for each in line)
         return line
 
     def _base(self, type: Named) -> Named | None:
@@ -372,6 +376,7 @@ class Resolver:
         yield self.static_members([Namespace(space) for space in IMPLICIT_USINGS], name, site)
 
     def static_members(self, containers: list[Namespace | CsType], name: str, site: Site) -> list[Member]:
+        self.names_sought.add(name)
         types: list[CsType] = []
         for container in containers:
             if isinstance(container, Namespace):

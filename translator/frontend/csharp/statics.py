@@ -257,6 +257,8 @@ class Statics:
         name = declaration.name
         has_setter = isinstance(declaration, syntax.PropertyDeclaration) and len(declaration.accessors) > 1
         catalog = self._compilation.resolver.catalog
+        if isinstance(type, ArrayType):
+            self._compilation.resolver.names_sought.add(name)
         is_variable = isinstance(declaration, syntax.FieldDeclaration) and "readonly" not in declaration.modifiers
         # A struct field that is not `readonly` could be changed by any call of one of its methods.
         if has_setter or (

@@ -23,7 +23,7 @@ from translator.tools.migrate.extra import EXTRA
 from translator.tools.migrate.program import DEFAULT, UserProgram
 from translator.tools.migrate.references import not_carried_over, read_references
 from translator.tools.migrate.sources import UserFile
-from translator.tools.migrate.stored import translate_each_configuration
+from translator.tools.migrate.stored import WatchedFiles, translate_each_configuration
 
 NEEDS_WINDOWS = "it needs Windows' libraries"
 
@@ -38,6 +38,7 @@ class Conversion:
         self.program, self.folder, self.referenced = program, folder, referenced
         self.translations = translate_each_configuration(program, options)
         self.translation = self.translations[DEFAULT]
+        self.watched = WatchedFiles(self.translations.values())
         self.references = read_references(program)
         self.verdict = Verdict()
         self._aliases: dict[str, str] = {}
@@ -47,10 +48,6 @@ class Conversion:
         """A file name for each different text that the translations have."""
         texts = dict.fromkeys(each.code for each in self.translations.values())
         return {text: f"Kernels-{number}.cs" if number > 1 else "Kernels.cs" for number, text in enumerate(texts, 1)}
-
-    @property
-    def kernel_sources(self) -> dict[Path, list[str]]:
-        return {path: hashes for each in self.translations.values() for path, hashes in each.sources.items()}
 
     @property
     def kernel_diagnostics(self) -> list[Diagnostic]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from contextlib import suppress
+from collections.abc import Collection
 from pathlib import Path
 
 from translator import pipeline
@@ -12,6 +12,7 @@ from translator.ir.depth import with_deep_stack
 from translator.support.diagnostics import TranslationError
 from translator.support.options import Options
 from translator.support.reading import read_bytes, read_source
+from translator.tools.migrate.influence import influence_pattern
 from translator.tools.migrate.program import UserProgram
 from translator.tools.package.catalog import Catalog
 from translator.tools.package.kernels import build_units
@@ -28,9 +29,22 @@ class StoredTranslation:
         self.units = build_units(self.kernels, options)
         self.catalog = with_deep_stack(Catalog)(self.kernels, self.units)
         self.code = self.catalog.csharp(inputs.libraries)
-        used = [file.path for file in inputs.files if str(file.path) in self.kernels.paths_read]
-        self.sources = {path: _hashes_of(path) for path in [*used, *self.catalog.included]}
-        """The hashes of the files that it was made from."""
+        self.paths = [file.path for file in inputs.files if file.path.is_file()]
+
+
+class WatchedFiles:
+    """What a build checks before it uses one of a project's stored translations."""
+
+    def __init__(self, translations: Collection[StoredTranslation]) -> None:
+        self.pattern = influence_pattern({name for each in translations for name in each.kernels.names_sought})
+        read = {path for each in translations for path in each.kernels.paths_read}
+        paths = dict.fromkeys(path for each in translations for path in each.paths)
+        used = [path for path in paths if str(path) in read or re.search(self.pattern, _text_of(path))]
+        included = [path for each in translations for path in each.catalog.included]
+        self.hashes = {path: _hashes_of(path) for path in [*used, *included]}
+        """The files that must not change."""
+        self.others = [path for path in paths if path not in self.hashes]
+        """The files that may change, so long as they do not come to match `pattern`."""
 
 
 def translate_each_configuration(program: UserProgram, options: Options) -> dict[str, StoredTranslation]:
@@ -53,11 +67,17 @@ def _tested_symbols(paths: set[Path]) -> set[str]:
     """Every symbol that may change what the files mean."""
     found = set()
     for path in paths:
-        with suppress(TranslationError):
-            text = read_source(path).text
-            found |= {word for match in _CONDITION.finditer(text) for word in re.findall(r"\w+", match[0])}
-            found |= {name.upper() for name in _CONDITIONAL_CLASS.findall(text)}
+        text = _text_of(path)
+        found |= {word for match in _CONDITION.finditer(text) for word in re.findall(r"\w+", match[0])}
+        found |= {name.upper() for name in _CONDITIONAL_CLASS.findall(text)}
     return found
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return read_source(path).text
+    except TranslationError:
+        return ""  # The front end reports it.
 
 
 def _hashes_of(path: Path) -> list[str]:
