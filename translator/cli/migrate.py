@@ -40,8 +40,11 @@ def command(project: Path, output: Path, force: bool, strict: bool, **choices: A
     if strict and (gaps or translated < len(entries)):
         report([*migration.kernel_diagnostics, *gaps])
         raise RunError("the program is not wholly covered, so nothing was written; leave out --strict to go on")
-    migration.write()
+    leftovers = migration.write()
     report([*migration.kernel_diagnostics, *(item for item in gaps if item.is_error)])
+    if leftovers:
+        click.echo("warning: an earlier migration left these unused files, which you may delete:", err=True)
+        click.echo("\n".join(f"  {path}" for path in leftovers), err=True)
     click.echo(f"Translated {translated} of {len(entries)} kernels.")
     if gaps:
         uses = "use" if len(gaps) == 1 else "uses"

@@ -116,8 +116,19 @@ def test_a_folder_is_overwritten_only_when_asked(cs2cu, folder):
     assert (result.exit_code, "--force" in result.stderr, len(contents("app/new"))) == (1, True, 1)
     assert cs2cu("migrate", "app", "-o", "app/new", "--force").exit_code == 0
     first = contents("app/new")
-    assert cs2cu("migrate", "app", "-o", "app/new", "--force").exit_code == 0
+    again = cs2cu("migrate", "app", "-o", "app/new", "--force")
+    assert (again.exit_code, again.stderr) == (0, "")
     assert contents("app/new") == first and first[Path("app/new/Extra.props")] == b"mine"
+
+
+def test_what_an_earlier_migration_left_is_named_and_kept(cs2cu, folder):
+    folder({"one/K.cs": KERNEL, "two/L.cs": KERNEL.replace("K ", "L ")})
+    cs2cu("migrate", "one", "-o", "new")
+    folder({"new/kernels/Mine.cu": "__global__ void Mine() { }", "new/Mine.csproj": project(), "new/Cudafy/My.cs": ""})
+    before = contents("new")
+    named = [Path(line.strip()) for line in cs2cu("migrate", "two", "-o", "new", "--force").stderr.splitlines()[1:]]
+    assert named == [Path("new", name) for name in ("kernels/K.cu", "kernels/K.ptx", "one.csproj")]
+    assert before.keys() <= contents("new").keys()
 
 
 @pytest.mark.parametrize(
@@ -229,7 +240,7 @@ def test_the_build_can_tell_which_new_host_code_could_change_a_kernel(cs2cu, fol
     kernel = "using System; namespace N { class K { [Cudafy] static void One(int[] o) { o[0] = Math.Abs(1.F(2)); } } }"
     folder({"app/K.cs": kernel, "app/A.cs": EXTENSION.format("A", "long"), "app/Main.cs": MAIN})
     assert cs2cu("migrate", "app", "-o", "new").exit_code == 0
-    assert list(items("new/Cudafy/Kernels.targets", "HostSource"))[0] == "../app/Main.cs"
+    assert "../app/Main.cs" in items("new/Cudafy/Kernels.targets", "HostSource")
     pattern = re.compile(unquote(parse("new/Cudafy/Kernels.targets").findtext(".//KernelInfluence")))
     influential = [
         "namespace N { class Math { } }",

@@ -22,6 +22,7 @@ from translator.support.options import Options
 from translator.tools.migrate.compiler import CONFIGURATION_LIBRARY
 from translator.tools.migrate.conversion import Conversion, check_host_code
 from translator.tools.migrate.extra import EXTRA, copy_for_library
+from translator.tools.migrate.leftovers import leftovers
 from translator.tools.migrate.program import UserProgram, read_programs, safe_name
 from translator.tools.package.nupkg import target_files
 
@@ -85,7 +86,8 @@ class Migration:
                 found[project, unit.stem] = _unused(folder / unit.stem, taken)
         return found
 
-    def write(self) -> None:
+    def write(self) -> list[Path]:
+        """Returns the files of an earlier migration that are no part of this one. They stay, as they may be edited."""
         library = self.folder / self._library
         files = {library / name: text for name, text in (support_sources("host") | target_files()).items()}
         templates = {
@@ -103,6 +105,7 @@ class Migration:
         advice = "move it, and keep any build settings in Extra.props, or name another folder"
         refuse_to_replace_foreign({path: data for path, data in contents.items() if path not in unmarked}, advice)
         writing.write_files(contents | self._inherited_settings())
+        return leftovers(self.folder, contents, REPORT)
 
     def _convert(self, programs: list[UserProgram]) -> list[Conversion]:
         done: dict[str, Conversion] = {}
