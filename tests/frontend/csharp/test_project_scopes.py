@@ -203,6 +203,20 @@ def test_a_build_shows_a_private_reference_only_to_the_library_that_has_it(value
     assert value("Top.Get() + Math.Abs(-3)", files, path="inputs.cs2cu") == 123
 
 
+@pytest.mark.parametrize("results", PROJECTS[:1], indirect=True)
+@pytest.mark.parametrize("use", ["old::Math.Abs(-3)", "default(old::Cell).X", "Named.Abs(-3)"])
+def test_an_extern_alias_is_refused_by_name(results, use):
+    with pytest.raises(translator.TranslationError, match="cannot use `extern alias`"):
+        results(api(1), "extern alias old; using Named = old::Math;", use)
+
+
+@pytest.mark.parametrize("results", PROJECTS[:1], indirect=True)
+def test_a_file_that_two_references_link_is_not_told_to_be_partial(results):
+    items = '<Compile Include="../Other/Types.cs" />', ""
+    with pytest.raises(translator.TranslationError, match=r"(?s)by several projects.*only one of them `public`"):
+        results(api(1), "", "Tune.K", items, "public class Tune { public const int K = 1; }")
+
+
 def test_the_nearer_folder_does_not_decide_between_the_types_of_two_references(tmp_path):
     to_both = '<ProjectReference Include="Lib/Lib.csproj;../Far/Far.csproj" />'
     files = {

@@ -150,6 +150,14 @@ def require_tuple_names(names: list[str | None], span: Span) -> None:
             raise CSharpCode.DUPLICATE.refusal(span, message, "rename one of them")
 
 
+def extern_alias_help(name: str, span: Span) -> str:
+    """Advice for an unknown name, if it starts with an `extern alias` of its file."""
+    first = re.split(r"[\s.:]", name)[0]
+    if not re.search(rf"\bextern\s+alias\s+{re.escape(first)}\s*;", span.source.text):
+        return ""
+    return "device code cannot use `extern alias`; add `global` to the reference's `Aliases`, and use a plain name"
+
+
 def member_holder(type: CsType) -> Named | None:
     """Returns the declared type that holds a type's members, such as `System.Int32` for `int`."""
     name, arguments = "", tuple[CsType, ...]()
@@ -220,8 +228,9 @@ class Resolver:
         return found
 
     def unknown_type(self, name: str, span: Span) -> TranslationError:
-        help = _HOST_TYPES.get(name.rpartition(".")[2]) or self.missing_using(name) or _UNKNOWN_TYPE_HELP
-        return UnknownType(CSharpCode.UNKNOWN_NAME.at(span, f"`{name}` is not available in device code", help))
+        help = extern_alias_help(name, span) or _HOST_TYPES.get(name.rpartition(".")[2]) or self.missing_using(name)
+        message = f"`{name}` is not available in device code"
+        return UnknownType(CSharpCode.UNKNOWN_NAME.at(span, message, help or _UNKNOWN_TYPE_HELP))
 
     def missing_using(self, name: str) -> str:
         spaces = [space for space in self.catalog.namespaces_with(name) if space]
@@ -297,7 +306,11 @@ class Resolver:
         definitions = self.catalog.find(container.name, name, len(arguments), site.source)
         if len(definitions) > 1:
             files = list(dict.fromkeys(definition.declaration.span.source.path for definition in definitions))
-            if len(files) == 1:
+            projects = {definition.parts[0][1].unit.project for definition in definitions}
+            if len(projects) > 1 and site.imports.unit.project is not None:
+                message = f"`{name}` is declared by several projects that this one sees, in {' and in '.join(files)}"
+                raise CSharpCode.AMBIGUOUS.refusal(span, message, "rename one, or leave only one of them `public`")
+            if len(files) == 1 and len(projects) == 1:
                 message = f"`{name}` is declared more than once in {files[0]}"
                 raise CSharpCode.AMBIGUOUS.refusal(span, message, "rename one, or mark each of them `partial`")
             message = f"`{name}` is declared in {' and in '.join(files)}"

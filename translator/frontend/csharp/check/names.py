@@ -22,7 +22,14 @@ from translator.frontend.csharp.check.values import NOTHING, Access, Argument, B
 from translator.frontend.csharp.lowering import is_automatic
 from translator.frontend.csharp.methods import Method
 from translator.frontend.csharp.refusals import AlreadyReported
-from translator.frontend.csharp.resolver import Member, Namespace, UnknownType, member_holder, own_members
+from translator.frontend.csharp.resolver import (
+    Member,
+    Namespace,
+    UnknownType,
+    extern_alias_help,
+    member_holder,
+    own_members,
+)
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.frontend.csharp.types import CsType
 from translator.ir import build
@@ -323,7 +330,8 @@ def _unknown_name(context: Context, name: str, span: Span) -> TranslationError:
     known = [local for scope in context.scope.within_function() for local in scope.names]
     known += [member for owner in context.site.owners() for member in _member_names(context, owner)]
     help = (
-        context.compilation.resolver.missing_using(name)
+        extern_alias_help(name, span)
+        or context.compilation.resolver.missing_using(name)
         or advice.for_cuda_name(context, name)
         or _suggestion(name, known)
         or "declare it, or add the file that does; of .NET, kernels can use only the device library"
