@@ -175,6 +175,8 @@ class Lowering:
                 raise CSharpCode.UNSUPPORTED.refusal(first.declaration.span, message, help)
         if definition.has_modifier("static"):
             raise CSharpCode.WRONG_KIND.refusal(use, f"the static class `{type}` has no values", "use its members")
+        for holder in self._compilation.resolver.lineage(type):
+            self._require_clear_parameters(holder)
         if feature := _unsupported_feature(definition) or self._unsupported_storage(type):
             message = f"`{type}` {feature}, which device code does not support"
             raise CSharpCode.UNSUPPORTED_TYPE.refusal(use, message, "declare a struct with fields and a constructor")
@@ -188,14 +190,22 @@ class Lowering:
             self._fields[type, member.declaration] = field = self._field_for(member, span)
             self._add_field(struct, field, span)
 
+    def _require_clear_parameters(self, holder: Named) -> None:
+        """Refuses a primary constructor whose fields are in doubt."""
+        for parameter in primary_constructors.unclear_parameters(holder.definition):
+            message = (
+                f"`{holder}` may keep its parameter `{parameter.name}` for a member that cannot be read, "
+                "which device code does not support"
+            )
+            raise CSharpCode.UNSUPPORTED_TYPE.refusal(parameter.span, message, "copy it to a field, and use that")
+        for name in primary_constructors.kept_parameters(holder.definition):
+            members = self._compilation.resolver.all_members(holder, name)
+            if (base := members[-1].owner) != holder:
+                message = f"`{holder}` has a parameter `{name}` that the inherited `{base}.{name}` hides"
+                help = "device code does not support that; rename the parameter"
+                raise CSharpCode.UNSUPPORTED_TYPE.refusal(members[0].declaration.span, message, help)
+
     def _unsupported_storage(self, type: Named) -> str:
-        resolver = self._compilation.resolver
-        for holder in resolver.lineage(type):
-            for name in primary_constructors.unclear_parameters(holder.definition):
-                return f"may keep its parameter `{name}` for a member that cannot be read"
-            for name in primary_constructors.kept_parameters(holder.definition):
-                if len({member.owner for member in resolver.all_members(holder, name)}) > 1:
-                    return f"has a parameter `{name}` that an inherited member hides"
         if not cs.is_inline_array(type):
             return ""
         fields = [member.declaration for member in self.stored_members(type)]

@@ -42,11 +42,9 @@ def kept_parameters(definition: Definition) -> list[str]:
     return [item.name for item in _parameters(definition) if True in _uses_by_members(definition, item.name)]
 
 
-def unclear_parameters(definition: Definition) -> list[str]:
+def unclear_parameters(definition: Definition) -> list[syntax.Parameter]:
     """The parameters that are mentioned only by members that are not fully parsed, such as one with a `try`."""
-    return [
-        item.name for item in _parameters(definition) if _uses_by_members(definition, item.name) - {False} == {None}
-    ]
+    return [item for item in _parameters(definition) if _uses_by_members(definition, item.name) - {False} == {None}]
 
 
 def _parameters(definition: Definition) -> list[syntax.Parameter]:

@@ -4,10 +4,11 @@ using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Cudafy;
 
-public struct Unclear(int size) { public void Log() { try { Console.WriteLine(size); } finally { } } }
+public struct Unclear(int size) { public void Log() { try { Console.WriteLine(size); } finally { } } } // E0302
 public struct Changing(int size) { public int First = size++; public int Size => size; } // E0301
 public class Base { protected int size; }
-public class Derived(int size) : Base { public int Size => size; }
+public class Derived(int size) : Base { public int Size => size; } // E0302
+public class Further(int n) : Derived(n) { }
 [InlineArray(2)] public struct Two { int element; }
 [InlineArray(2)] public struct TwoArrays { int[] element; }
 public struct Padded { public byte Low; public short High; }
@@ -32,9 +33,9 @@ public class Kernels
     [Cudafy]
     public static void Types(int[] a, int n)
     {
-        var unclear = new Unclear(n); // E0302
+        var unclear = new Unclear(n);
         var changing = new Changing(n);
-        var derived = new Derived(n); // E0302
+        var further = new Further(n);
         TwoArrays arrays; // E0302
         Span<int> dangling = Made(); // E0214
         a[0] = Made().Equals(Made()) ? 1 : 0; // E0301
