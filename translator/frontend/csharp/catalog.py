@@ -89,7 +89,7 @@ class Definition:
     def _implied(self) -> list[Placed]:
         part, imports = next((part for part in self.parts if part[0].parameters), self.parts[0])
         if self.has_modifier("record"):
-            declared = {member.name for member, _ in self.declarations}
+            declared = [member for member, _ in self.declarations]
             members = records.implied_members(part, declared) if self.kind == "struct" else []
         else:
             members = primary_constructors.implied_members(self, part) if part.parameters else []

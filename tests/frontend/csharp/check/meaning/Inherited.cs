@@ -43,6 +43,16 @@ public record struct Scaled(int A, int B = 2)
     public Scaled(float a) : this((int)a) { C++; }
 }
 
+public record struct Swapped(int A, int B)
+{
+    public void Deconstruct(out int b, out int a) { b = B; a = A; }
+}
+
+public record struct Summed(int A, int B)
+{
+    public void Deconstruct(out int a, out int b, out int sum) { a = A; b = B; sum = A + B; }
+}
+
 public static class Inherited
 {
     [Cudafy]
@@ -68,5 +78,16 @@ public static class Inherited
         var r = new Recorder(o);
         r.Add(plain.A); r.Add(plain.B); r.Add(plain.C); r.Add(chained.C);
         r.Add(empty.B); r.Add(empty.C); r.Add(a); r.Add(b);
+    }
+
+    [Cudafy]
+    public static void OwnDeconstruct(double[] o, int one)
+    {
+        new Swapped(one, 2).Deconstruct(out var a, out var b);
+        var (c, d) = new Swapped(3, 4);
+        var (e, f) = new Summed(5, 6);
+        var (_, _, g) = new Summed(5, 6);
+        var r = new Recorder(o);
+        r.Add(a); r.Add(b); r.Add(c); r.Add(d); r.Add(e); r.Add(f); r.Add(g);
     }
 }
