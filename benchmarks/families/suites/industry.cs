@@ -1,5 +1,5 @@
 // Sixteen plainly written kernels from science, finance and engineering, one from each family.
-// A model that had not seen the optimiser wrote them. Sizes and launches are in unseen_cases.py.
+// A model that had not seen the optimiser wrote them. Sizes and launches are in industry_cases.py.
 using System;
 using Cudafy;
 using Cudafy.Atomics;

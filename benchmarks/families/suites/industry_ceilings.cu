@@ -1,4 +1,4 @@
-// Hand-written ceilings for unseen.cs, by a model that had not seen the optimiser. ceilings.cuh is put in front of this file.
+// Hand-written ceilings for industry.cs, by a model that had not seen the optimiser. ceilings.cuh is put in front of this file.
 
 template <int Depth> INLINE void ratio_tile(int samples, int channels, int rank, const float* IN measured, const float* IN w, const float* IN h, float* ratio)
 {
