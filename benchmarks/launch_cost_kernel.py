@@ -1,4 +1,4 @@
-"""The kernel that launch_cost.py gives both to Numba and to cs2cu."""
+"""The kernels that launch_cost.py gives both to Numba and to cs2cu."""
 
 from numba import cuda
 
@@ -8,3 +8,27 @@ def numba_add(a, b, c):
     i = cuda.grid(1)
     if i < c.size:
         c[i] = a[i] + b[i]
+
+
+@cuda.jit
+def mix(a, b, weight, step):
+    i = cuda.grid(1)
+    if i < b.size:
+        b[i] = weight * a[i] + step
+
+
+@cuda.jit
+def first(a, b, count):
+    i = cuda.grid(1)
+    if i < count:
+        b[i] = a[i]
+
+
+@cuda.jit
+def product(a, b, c):
+    j, i = cuda.grid(2)
+    if i < c.shape[0] and j < c.shape[1]:
+        total = a[i, 0] * b[0, j]
+        for k in range(1, a.shape[1]):
+            total += a[i, k] * b[k, j]
+        c[i, j] = total

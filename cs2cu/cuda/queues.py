@@ -15,7 +15,6 @@ _PER_THREAD_STREAM = 2
 class Stream(GivenStream):
     def __init__(self, handle: int, owner: object = None) -> None:
         super().__init__(handle, owner)
-        self.handle = handle
 
     def __int__(self) -> int:
         return self.handle

@@ -1,6 +1,7 @@
 """The forms of a launch, which are the same for both languages."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -96,6 +97,18 @@ class TestOnTheDevice:
         graph.launch(stream)
         stream.synchronize()
         assert float(a[0]) == 2
+
+    def test_new_threads_launch_at_once(self, make, cupy):
+        kernel, rows = make("gpu"), list(cupy.zeros((8, 4)))
+        kernel[1, 4](rows[0], rows[0], 0.0)
+
+        def count(number):
+            for _ in range(500):
+                kernel[1, 4](rows[number], rows[number], float(number))
+
+        with ThreadPoolExecutor(len(rows)) as pool:
+            list(pool.map(count, range(len(rows))))
+        assert [row.tolist() for row in rows] == [[500 * number] * 4 for number in range(len(rows))]
 
     def test_a_pytorch_stream(self, make):
         torch = pytest.importorskip("torch")

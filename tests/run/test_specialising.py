@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from tests import stand_in_optimiser
+from translator.run.backends.base import Chooser, NotReadyError
 from translator.run.backends.cpu.backend import CpuBackend
 from translator.run.loading import backend_factory
 from translator.run.module import LoadedModule
 from translator.run.specialising import ENOUGH_THREADS, MOST_BUILDS, adapting
-from translator.support.errors import ArgumentError, BackendError
+from translator.support.errors import BackendError
 
 SOURCE = """
 using Cudafy;
@@ -34,34 +35,27 @@ BIG = ENOUGH_THREADS // 256
 
 
 class Counted(CpuBackend):
-    """It has a shortcut, as the gpu back end does, which only records that it was taken."""
+    """Its chooser only says whose it is."""
 
     builds = 0
     capturing = False
 
     def __init__(self, translation):
         super().__init__(translation)
+        self.reads = frozenset({Counted.builds})
         Counted.builds += 1
 
     def is_capturing(self):
         return Counted.capturing
 
-    def shortcut(self, kernel, is_written):
-        def shortcut(grid, block, arguments, shared_bytes):
-            if arguments and isinstance(arguments[0], Quick):
-                arguments[0].append(self)
-            return bool(arguments) and isinstance(arguments[0], Quick)
-
-        return shortcut
-
-
-class Quick(list):
-    """An argument that the shortcut takes."""
+    def chooser(self, kernel):
+        return Chooser(lambda *_: self, self.reads)
 
 
 @pytest.fixture
 def module(translate_source, monkeypatch):
     stand_in_optimiser.install(monkeypatch)
+    monkeypatch.setattr("translator.run.kernel.make_shortcut", lambda *_: None)
     module = LoadedModule(translate_source(SOURCE, optimize=True), adapting(Counted))
     module.set_constant("Weights", np.int32([2]))
     module.set_constant("Late", np.int32([5]))
@@ -108,14 +102,19 @@ def test_a_size_in_a_struct(module):
 
 
 def test_the_shortcut_goes_to_the_build_for_its_sizes(module):
+    backend, kernel = module._backend, module.Sum.function
+    backend._general.reads = frozenset({2})
+    assert backend.chooser(kernel).reads == {2, 4}
     run(module, 3)
-    taken = Quick()
-    for radius, blocks in ((3, BIG), (np.int64(3), 1), (2, 1), (200, BIG), ("3", BIG)):
-        module.Sum[blocks, 256](taken, None, radius)
-    assert [backend is module._backend._general for backend in taken] == [False, False, True, True, True]
-    assert run(module, 2) == "Sum_fixed"
-    with pytest.raises(ArgumentError, match="takes 3 arguments"):
-        module.Sum[BIG, 256]()
+    choose, reads = backend.chooser(kernel)
+
+    def is_general(radius, blocks):
+        return choose((blocks, 1, 1), (256, 1, 1), 0, [None] * 4 + [radius]) is backend._general
+
+    assert [is_general(3, BIG), is_general(3, 1), is_general(2, 1), is_general(200, BIG)] == [False, False, True, True]
+    assert reads == {0, 2, 4}
+    with pytest.raises(NotReadyError):
+        is_general(2, BIG)
 
 
 def test_nothing_is_built_during_a_capture(module, monkeypatch):

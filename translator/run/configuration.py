@@ -1,7 +1,8 @@
 """Checks what stands in a launch's brackets: `kernel[grid, block, stream, shared_bytes]`."""
 
 import operator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,10 @@ _MAX_SHARED_BYTES = 1 << 20
 """More than any GPU has. The driver knows the real limit."""
 
 
-class Configuration(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Configuration:
+    """It is compared by identity, which makes it a quick key."""
+
     grid: Dim3
     """It may be empty."""
     block: Dim3

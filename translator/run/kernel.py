@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from functools import cached_property
 from math import prod
@@ -18,8 +19,9 @@ from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
 from translator.run.arguments.marshal import Marshaller
 from translator.run.arguments.readback import read_back
-from translator.run.backends.base import Backend, Resources, Shortcut
+from translator.run.backends.base import Backend, Chooser, Resources
 from translator.run.backends.gpu import streams
+from translator.run.backends.gpu.shortcut import Classes, Shortcut, make_shortcut
 from translator.run.configuration import Configuration, configuration_of, is_constant, one_thread_each
 from translator.run.listing import Built, as_markdown, cuda_of
 from translator.support.errors import ArgumentError, LaunchError
@@ -28,17 +30,17 @@ if TYPE_CHECKING:
     from translator.frontend.python.lowering.failures import Failures
 
 _REMEMBERED_SHAPES = 256
+_REMEMBERED_SHORTCUTS = 8
 
 
 class Kernel(ABC):
-    shortcut: Shortcut | None = None
-    """Launches directly on the commonest arguments, once a launch has gone the long way."""
-
     def __init__(self, name: str, parameter_names: Sequence[str], max_block_threads: int | None = None) -> None:
         self.name = name
         self.parameter_names = parameter_names
         self._max_block_threads = max_block_threads
         self._launchers: dict[object, Callable[..., None]] = {}
+        self._shortcuts: tuple[Shortcut, ...] = ()
+        """Those for the kinds of arguments that have lately gone the long way, the newest first."""
 
     @abstractmethod
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None: ...
@@ -70,15 +72,21 @@ class Kernel(ABC):
         if not isinstance(given, tuple) or not 2 <= len(given) <= 4:
             self()
         launcher = self._launcher(configuration_of(given, self._max_block_threads))
-        if len(self._launchers) >= _REMEMBERED_SHAPES:
-            self._launchers.clear()
         if is_constant(given):
-            self._launchers[given] = launcher
+            self._remember(given, launcher)
         return launcher
 
     def forall(self, ntasks: int, tpb: int = 0, stream: object = 0, sharedmem: int = 0) -> Callable[..., None]:
         """Launches at least `ntasks` threads, in blocks of `tpb`. The parameters have Numba's names."""
-        return self[*one_thread_each(ntasks, tpb, self._max_block_threads), stream, sharedmem]
+        key = "forall", ntasks, tpb, stream, sharedmem
+        try:
+            return self._launchers[key]
+        except (KeyError, TypeError):
+            pass
+        launcher = self[*one_thread_each(ntasks, tpb, self._max_block_threads), stream, sharedmem]
+        if is_constant(key[1:]):
+            self._remember(key, launcher)
+        return launcher
 
     def __call__(self, *arguments: object, **keywords: object) -> NoReturn:
         raise ArgumentError(f"a launch takes a grid and a block: {self.name}[grid, block](...)")
@@ -89,29 +97,36 @@ class Kernel(ABC):
     def _repr_markdown_(self) -> str | None:
         return as_markdown(self.cuda)
 
-    def _launcher(self, configuration: Configuration) -> Callable[..., None]:
-        grid, block, stream, shared_bytes = configuration
+    def _remember(self, key: object, launcher: Callable[..., None]) -> None:
+        if len(self._launchers) >= _REMEMBERED_SHAPES:
+            self._launchers.clear()
+        self._launchers[key] = launcher
 
+    def _launcher(self, configuration: Configuration) -> Callable[..., None]:
         def launch(*arguments: Any, **keywords: Any) -> None:
             if keywords:
                 arguments = self._in_order(arguments, keywords)
-            shortcut = self.shortcut
-            if not (shortcut and shortcut(grid, block, arguments, shared_bytes)):
-                self.launch(grid, block, arguments, shared_bytes)
-
-        def launch_on_stream(*arguments: Any, **keywords: Any) -> None:
-            assert stream
-            if keywords:
-                arguments = self._in_order(arguments, keywords)
-            with streams.launching_on(stream, arguments + self._captured_for(arguments)):
-                launch(*arguments)
+            for shortcut in self._shortcuts:
+                if shortcut(configuration, arguments):
+                    return
+            self._launch_the_long_way(configuration, arguments)
 
         def launch_nothing(*arguments: Any, **keywords: Any) -> None:
             self._check_count(self._in_order(arguments, keywords))
 
-        if 0 in grid:
-            return launch_nothing
-        return launch_on_stream if stream and self.backend == "gpu" else launch
+        return launch_nothing if 0 in configuration.grid else launch
+
+    def _launch_the_long_way(self, configuration: Configuration, arguments: tuple[Any, ...]) -> None:
+        on_stream: AbstractContextManager[None] = nullcontext()
+        if configuration.stream and self.backend == "gpu":
+            on_stream = streams.launching_on(configuration.stream, arguments + self._captured_for(arguments))
+        with on_stream:
+            self.launch(configuration.grid, configuration.block, arguments, configuration.shared_bytes)
+
+    def _try_first(self, shortcut: Shortcut | None) -> None:
+        if shortcut:
+            others = [each for each in self._shortcuts if each is not shortcut]
+            self._shortcuts = (shortcut, *others)[:_REMEMBERED_SHORTCUTS]
 
     def _captured_for(self, arguments: tuple[Any, ...]) -> tuple[object, ...]:
         """The device arrays that a launch with these arguments reaches by name."""
@@ -156,6 +171,7 @@ class TypedKernel(Kernel):
         self._bound_constants = bound
         self.captured: tuple[object, ...] = ()
         self._failures: Failures | None = None
+        self._made: dict[tuple[Chooser, Classes], Shortcut | None] = {}
 
     @property
     def names_device_arrays(self) -> bool:
@@ -167,11 +183,13 @@ class TypedKernel(Kernel):
         self.parameter_names = self.parameter_names[: len(self.function.parameters) - len(arrays)]
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
+        self.launch_in_full(grid, block, arguments, shared_bytes)
+        self._try_first(self.shortcut())
+
+    def launch_in_full(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int) -> None:
         self._check_count(arguments)
         if not self._failures:
             self._launch(grid, block, arguments + self.captured, shared_bytes)
-            # The shortcut does not check that constants are bound, so it is enabled only after one full launch.
-            self.shortcut = self.shortcut or self._shortcut()
             return
         # Each launch has its own record, since other threads may be launching too.
         blank = self._failures.record.array
@@ -180,6 +198,16 @@ class TypedKernel(Kernel):
             grid, block, (*arguments, *[record if each is blank else each for each in self.captured]), shared_bytes
         )
         self._failures.raise_recorded(record)
+
+    def shortcut(self, classes: Classes = None) -> Shortcut | None:
+        """It does not check that constants are bound, so ask for it only after a full launch."""
+        if self._failures or not (chooser := self._backend.chooser(self.function)):
+            return None
+        if (chooser, classes) not in self._made:
+            self._made[chooser, classes] = make_shortcut(
+                self.function, self.written_parameters, self.captured, classes, self._backend, chooser
+            )
+        return self._made[chooser, classes]
 
     def _launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int) -> None:
         self._check_constants()
@@ -220,8 +248,8 @@ class TypedKernel(Kernel):
 
     def max_cooperative_grid_blocks(self, blockdim: object, dynsmemsize: int = 0) -> int:
         """How many blocks of this shape can run at once. The names are Numba's."""
-        _, block, _, shared_bytes = configuration_of((1, blockdim, 0, dynsmemsize), self._max_block_threads)
-        return self._backend.resident_blocks(self.function, prod(block), shared_bytes)
+        given = configuration_of((1, blockdim, 0, dynsmemsize), self._max_block_threads)
+        return self._backend.resident_blocks(self.function, prod(given.block), given.shared_bytes)
 
     @property
     def resources(self) -> Resources:
@@ -230,12 +258,6 @@ class TypedKernel(Kernel):
 
     def _captured_for(self, arguments: tuple[Any, ...]) -> tuple[object, ...]:
         return self.captured
-
-    def _shortcut(self) -> Shortcut | None:
-        start, captured = self._backend.shortcut(self.function, self.written_parameters), self.captured
-        if not (start and captured):
-            return start
-        return lambda grid, block, arguments, shared_bytes: start(grid, block, arguments + captured, shared_bytes)
 
     def _check_constants(self) -> None:
         for symbol in self._needs.late_constants:

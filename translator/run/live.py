@@ -118,7 +118,7 @@ class LiveKernel(UntypedKernel):
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         afterwards: list[Callable[[], object]] = []
-        arguments = tuple([prepared(each, self.extensions, afterwards) for each in arguments])
+        arguments = given = tuple([prepared(each, self.extensions, afterwards) for each in arguments])
         if self.jitted.signatures:
             parameters = self.specialized(arguments).function.parameters
             arguments = tuple(
@@ -126,9 +126,12 @@ class LiveKernel(UntypedKernel):
             )
         for observer in self.observers:
             observer(self, grid, block, arguments, shared_bytes)
-        super().launch(grid, block, arguments, shared_bytes)
+        kernel = self.specialized(arguments)
+        kernel.launch_in_full(grid, block, arguments, shared_bytes)
         if self.extensions:
-            self.shortcut = None  # It would pass them by.
+            self._shortcuts = ()  # They would pass the extensions by.
+        else:
+            self._take_shortcut(kernel, given)
         for action in afterwards:
             action()
 

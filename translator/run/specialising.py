@@ -8,20 +8,21 @@ from __future__ import annotations
 
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from math import prod
 from operator import itemgetter
 from typing import Any, TypeAlias
 
 from translator import pipeline
-from translator.ir import layout, plan
+from translator.ir import abi, layout, plan
 from translator.ir.device import Dim3
 from translator.ir.symbols import Function, Global
 from translator.ir.types import Scalar
 from translator.passes.struct_fields import with_fields_apart
 from translator.pipeline import Translation
 from translator.planning.sizes import Size, if_small, is_specialised, size_name, small_ones
-from translator.run.backends.base import Backend, BackendFactory, Shortcut
+from translator.run.backends.base import Backend, BackendFactory, Chooser, NotReadyError, Ready
 from translator.run.spills import load_without_spills
 from translator.support.errors import BackendError
 from translator.support.memory import Arguments
@@ -56,28 +57,45 @@ class SmallSizes:
         self._kernel = report.kernel
         self._apart, self._fields = with_fields_apart(report.kernel)
         self.names = [size_name(self._apart, size) for size in self.terms]
-        self._laid_out = [self._reader(size, "extents") for size in self.terms]
-        self.readers = [self._reader(size, "shape") for size in self.terms]
-        """Each takes the user's own arguments, and may raise if they are not arrays, numbers and records."""
+        self._positions = abi.flat_positions(abi.passed_types(report.kernel))
+        self._laid_out = [self._laid_out_reader(size) for size in self.terms]
+        self._flat = [self._flat_reader(size) for size in self.terms]
+        self.reads = frozenset(position for position, _ in self._flat)
+        """The positions of the flat arguments that hold them."""
 
     def values(self, arguments: Arguments) -> Values:
         """Each is 0 unless it is small."""
         return tuple(if_small(int(read(arguments.values))) for read in self._laid_out)
 
+    def among_flat(self, flat: Sequence[Any]) -> Values:
+        return tuple([if_small(read(flat[position])) for position, read in self._flat])
+
     def named(self, values: Values) -> dict[str, int]:
         return {name: value for name, value in zip(self.names, values, strict=True) if value}
 
-    def _reader(self, size: Size, extents: str) -> _Reader:
-        number, axis = size.parameter, size.axis if isinstance(size, plan.ArrayExtent) else None
-        if number < len(self._kernel.parameters):
-            return itemgetter(number) if axis is None else lambda given: getattr(given[number], extents)[axis]
-        field = self._fields[number - len(self._kernel.parameters)]
+    def _laid_out_reader(self, size: Size) -> _Reader:
+        if size.parameter >= len(self._kernel.parameters):
+            struct, read = self._field_reader(size)
+            return lambda given: read(given[struct].tobytes())
+        if isinstance(size, plan.ArrayExtent):
+            return lambda given: given[size.parameter].extents[size.axis]
+        return itemgetter(size.parameter)
+
+    def _flat_reader(self, size: Size) -> tuple[int, _Reader]:
+        if size.parameter >= len(self._kernel.parameters):
+            struct, read = self._field_reader(size)
+            return self._positions[struct], read
+        return self._positions[size.parameter] + (1 + size.axis if isinstance(size, plan.ArrayExtent) else 0), int
+
+    def _field_reader(self, size: Size) -> tuple[int, _Reader]:
+        """The struct parameter that holds the size, and what finds it in that parameter's bytes."""
+        field = self._fields[size.parameter - len(self._kernel.parameters)]
         start, length = field.offset(self._kernel), layout.EXTENT_SIZE
-        if axis is not None:
-            start += layout.ADDRESS_SIZE + layout.EXTENT_SIZE * axis
+        if isinstance(size, plan.ArrayExtent):
+            start += layout.ADDRESS_SIZE + layout.EXTENT_SIZE * size.axis
         elif isinstance(field.type, Scalar):
             length = field.type.bits // 8
-        return lambda given: int.from_bytes(given[field.parameter].tobytes()[start : start + length], "little")
+        return field.parameter, lambda struct: int.from_bytes(struct[start : start + length], "little")
 
 
 class SpecialisingBackend(Backend):
@@ -90,6 +108,8 @@ class SpecialisingBackend(Backend):
         self._built: dict[Function, dict[Values, Backend]] = {kernel: {} for kernel in self._sizes}
         self._holders: dict[Backend, Translation] = {general: translation}
         self._constants: dict[Global, Arguments] = {}
+        self._choosers: dict[tuple[Function, int], Chooser | None] = {}
+        """By the kernel, and how many builds it had."""
         self._changing = threading.Lock()
 
     def launch(self, kernel: Function, grid: Dim3, block: Dim3, arguments: Arguments) -> None:
@@ -97,37 +117,19 @@ class SpecialisingBackend(Backend):
         if kernel in self._sizes:
             values, built = self._sizes[kernel].values(arguments), self._built[kernel]
             with self._changing:
-                if values not in built and self._repays_build(built, values, grid, block):
+                if _repays_build(built, values, grid, block) and not self._general.is_capturing():
                     built[values] = self._build(kernel, values)
             backend = built.get(values, backend)
         backend.launch(kernel, grid, block, arguments)
         self.last_run = backend.last_run
 
-    def shortcut(self, kernel: Function, is_written: list[bool]) -> Shortcut | None:
-        general = self._general
-        if not (usual := general.shortcut(kernel, is_written)):
-            return None
-        readers = self._sizes[kernel].readers if kernel in self._sizes else []
-        built = self._built.get(kernel, {})
-        shortcuts: dict[Backend, Shortcut | None] = {general: usual}
-
-        def shortcut(grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int) -> bool:
-            backend = general
-            if readers:
-                try:
-                    values = tuple([if_small(read(arguments)) for read in readers])
-                    if values in built:
-                        backend = built[values]
-                    elif self._repays_build(built, values, grid, block):
-                        return False
-                except (AttributeError, LookupError, TypeError, ValueError):
-                    pass  # The shortcut declines these arguments too, unless they only lack a `shape`.
-            start = shortcuts.get(backend) or shortcuts.setdefault(backend, backend.shortcut(kernel, is_written))
-            has_run = start is not None and start(grid, block, arguments, shared_bytes)
-            self.last_run = backend.last_run
-            return has_run
-
-        return shortcut
+    def chooser(self, kernel: Function) -> Chooser | None:
+        if kernel not in self._sizes:
+            return self._general.chooser(kernel)
+        built = self._built[kernel].copy()
+        if (kernel, len(built)) not in self._choosers:
+            self._choosers[kernel, len(built)] = self._chooser_among(kernel, built)
+        return self._choosers[kernel, len(built)]
 
     def set_constant(self, symbol: Global, arguments: Arguments) -> None:
         with self._changing:
@@ -139,13 +141,19 @@ class SpecialisingBackend(Backend):
     def resident_blocks(self, kernel: Function, threads: int, shared_bytes: int) -> int:
         return self._general.resident_blocks(kernel, threads, shared_bytes)
 
-    def _repays_build(self, built: dict[Values, Backend], values: Values, grid: Dim3, block: Dim3) -> bool:
-        return (
-            grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2] >= ENOUGH_THREADS
-            and len(built) < MOST_BUILDS
-            and any(values)
-            and not self._general.is_capturing()
-        )
+    def _chooser_among(self, kernel: Function, built: dict[Values, Backend]) -> Chooser | None:
+        if not (general := self._general.chooser(kernel)):
+            return None
+        small = self._sizes[kernel]
+        choosers = {values: backend.chooser(kernel) or general for values, backend in built.items()}
+
+        def choose(grid: Dim3, block: Dim3, shared_bytes: int, flat: Sequence[Any]) -> Ready:
+            values = small.among_flat(flat)
+            if _repays_build(built, values, grid, block):
+                raise NotReadyError
+            return choosers.get(values, general).choose(grid, block, shared_bytes, flat)
+
+        return Chooser(choose, small.reads.union(general.reads, *[each.reads for each in choosers.values()]))
 
     def _build(self, kernel: Function, values: Values) -> Backend:
         """Gives the general back end where there is nothing to gain."""
@@ -168,3 +176,7 @@ class SpecialisingBackend(Backend):
                 backend.set_constant(symbol, arguments)
         self._holders[backend] = translation
         return backend
+
+
+def _repays_build(built: dict[Values, Backend], values: Values, grid: Dim3, block: Dim3) -> bool:
+    return values not in built and len(built) < MOST_BUILDS and any(values) and prod(grid + block) >= ENOUGH_THREADS

@@ -6,7 +6,6 @@ from typing import Any
 
 from translator.ir.device import Dim3
 from translator.ir.types import INT64, Type
-from translator.run.backends.base import Shortcut
 from translator.run.kernel import Kernel, TypedKernel
 from translator.run.listing import Built
 from translator.support.errors import ArgumentError
@@ -40,11 +39,8 @@ class UntypedKernel(Kernel):
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         kernel = self.specialized(arguments)
-        if not (kernel.shortcut and kernel.shortcut(grid, block, arguments, shared_bytes)):
-            kernel.launch(grid, block, arguments, shared_bytes)
-        # The class of a Python int does not say whether it is an int64 or a uint64.
-        if kernel.shortcut and not any(type(each) is int and each > INT64.maximum for each in arguments):
-            self.shortcut = _for_same_classes(kernel.shortcut, arguments)
+        kernel.launch_in_full(grid, block, arguments, shared_bytes)
+        self._take_shortcut(kernel, arguments)
 
     def specialized(self, arguments: tuple[Any, ...]) -> TypedKernel:
         self._check_count(arguments)
@@ -63,22 +59,25 @@ class UntypedKernel(Kernel):
             return self._for_types(tuple(map(self._type_with_strides, arguments)), arguments)
         return self._by_layout.setdefault(layout, kernel)
 
+    def _take_shortcut(self, kernel: TypedKernel, sample: tuple[Any, ...]) -> None:
+        """Sends later arguments straight to the kernel, if they have the types of these, for which it has just run."""
+        # The class of a Python int does not say whether it is an int64 or a uint64.
+        if any(type(each) is int and each > INT64.maximum for each in sample):
+            return
+        shortcut = kernel.shortcut(tuple(map(type, sample)))
+        if shortcut and shortcut not in self._shortcuts:
+            with self._translating:
+                if kernel in self._by_types.values():  # Another thread may have translated it again.
+                    self._try_first(shortcut)
+
     def _translate_again(self) -> None:
         """If a translation fails, all the earlier ones stay."""
         with self._translating:
             fresh = {types: self._specialize(types).specialized(()) for types in self._by_types}
-            self._by_types, self._by_layout, self.shortcut = fresh, {}, None
+            self._by_types, self._by_layout, self._shortcuts = fresh, {}, ()
 
     def _for_types(self, types: tuple[Type, ...], arguments: tuple[Any, ...]) -> TypedKernel:
         with self._translating:
             if types not in self._by_types:
                 self._by_types[types] = self._specialize(types).specialized(arguments)
         return self._by_types[types]
-
-
-def _for_same_classes(shortcut: Shortcut, sample: tuple[Any, ...]) -> Shortcut:
-    """A shortcut checks each array's dtype and rank, but converts numbers, whose classes choose the kernel here."""
-    classes = tuple(map(type, sample))
-    return lambda grid, block, arguments, shared_bytes: (
-        tuple(map(type, arguments)) == classes and shortcut(grid, block, arguments, shared_bytes)
-    )

@@ -1,17 +1,22 @@
 """The interface of a back end. Its arguments arrive already checked, and laid out as `ir/layout.py` says."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from translator.ir.device import WARP_SIZE, Dim3
 from translator.ir.symbols import Function, Global
 from translator.pipeline import Translation
+from translator.run.backends.parameters import ParameterBuffer
 from translator.support.errors import BackendError
 from translator.support.memory import Arguments
 
-Shortcut: TypeAlias = Callable[[Dim3, Dim3, tuple[Any, ...], int], bool]
-"""A fast path that launches directly on the user's arguments and shared bytes, or does nothing and returns False."""
+Ready: TypeAlias = tuple[Function, tuple[Any, ...], list[ParameterBuffer], Callable[[int, int, int], None]]
+"""A launch whose plan has been followed. It is a plain tuple, which is the quickest to unpack.
+
+It holds what will run, its added flat arguments, its buffers that no thread is using, and the call that queues it.
+That call takes a stream, a filled buffer's address and 0.
+"""
 
 _RESIDENT_THREADS = 8192
 
@@ -24,6 +29,19 @@ class Resources(NamedTuple):
     """For each block, without the dynamic shared memory that a launch adds."""
     constant_bytes: int
     max_block_threads: int
+
+
+class Chooser(NamedTuple):
+    """Decides how to launch one kernel on the current device. An answer stays right, so it may be remembered."""
+
+    choose: Callable[[Dim3, Dim3, int, Sequence[Any]], Ready]
+    """Takes the grid, the block, the shared bytes and the flat arguments. It may raise `NotReadyError`."""
+    reads: frozenset[int]
+    """The positions of the only flat arguments that it looks at."""
+
+
+class NotReadyError(Exception):
+    """This launch must go through `Backend.launch`, which has something to build first."""
 
 
 class Backend(ABC):
@@ -45,8 +63,8 @@ class Backend(ABC):
     def set_constant(self, symbol: Global, arguments: Arguments) -> None:
         """Sets constant memory to the one value in `arguments`, a private copy that the back end may keep."""
 
-    def shortcut(self, kernel: Function, is_written: list[bool]) -> Shortcut | None:
-        """A quicker way to launch on the commonest arguments, if there is one. `is_written` is by parameter."""
+    def chooser(self, kernel: Function) -> Chooser | None:
+        """What a shortcut needs, if the kernel may be queued without `launch`. Only `launch` can change the answer."""
         return None
 
     def local_bytes(self, function: Function) -> int:

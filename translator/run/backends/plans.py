@@ -1,9 +1,10 @@
 """Compiles a kernel's launch plan into one Python function, which chooses what to launch.
 
-A launch has only microseconds to spend, too few to interpret the plan each time. So the plan becomes code, and its
-answers are remembered by the flat arguments that it reads:
+A launch has only microseconds to spend, too few to interpret the plan each time. So the plan becomes code:
 
-    def decide(grid, block, v0, v1):
+    def choose(grid, block, values):
+        v0 = values[0]
+        v1 = values[1]
         test0 = v0 % 16 == 0
         if test0: return 1, ((-(-v1 // (1024))), (1), (1), ), ((256), (1), (1), ), ()
         return 0, grid, block, ()
@@ -12,7 +13,6 @@ answers are remembered by the flat arguments that it reads:
 import re
 import struct
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 from translator.ir import plan
@@ -31,28 +31,24 @@ Choice: TypeAlias = tuple[int, Dim3, Dim3, tuple[Any, ...]]
 Planner: TypeAlias = Callable[[Dim3, Dim3, Sequence[Any]], Choice]
 """Takes the caller's grid and block, and the flat arguments that `ir/abi.py` describes."""
 
-_REMEMBERED_LAUNCHES = 256
-
 
 def planner(kernel: Function, variants: Sequence[plan.Variant], multiprocessors: int) -> Planner:
     if not variants:
         return lambda grid, block, values: (0, grid, block, ())
-    body = "\n    ".join(_statements(kernel, variants, multiprocessors))
-    given = flat_positions([parameter.type for parameter in kernel.parameters])[-1]
-    read = [number for number in range(given) if re.search(rf"\bv{number}\b", body)]
+    reading = [f"v{position} = values[{position}]" for position in sorted(positions_read(kernel, variants))]
+    body = "\n    ".join([*reading, *_statements(kernel, variants, multiprocessors)])
+    scope: dict[str, Any] = {"unpack": struct.unpack_from}
     # The text holds only integers and the names in this file: nothing from the user's source.
-    text = f"""
-@remembered
-def decide(grid, block, {", ".join(f"v{number}" for number in read)}):
-    {body}
-
-def choose(grid, block, values):
-    return decide(grid, block, {", ".join(f"values[{number}]" for number in read)})
-"""
-    scope: dict[str, Any] = {"remembered": lru_cache(_REMEMBERED_LAUNCHES), "unpack": struct.unpack_from}
-    exec(text, scope)
+    exec(f"def choose(grid, block, values):\n    {body}", scope)
     choose: Planner = scope["choose"]
     return choose
+
+
+def positions_read(kernel: Function, variants: Sequence[plan.Variant]) -> frozenset[int]:
+    """The flat arguments on which the plan's choice depends."""
+    body = "\n".join(_statements(kernel, variants, multiprocessors=1)) if variants else ""
+    given = flat_positions([parameter.type for parameter in kernel.parameters])[-1]
+    return frozenset(map(int, re.findall(r"\bv(\d+)\b", body))).intersection(range(given))
 
 
 def _statements(kernel: Function, variants: Sequence[plan.Variant], multiprocessors: int) -> Iterator[str]:

@@ -1,10 +1,10 @@
 """Launches kernels on the current GPU and stream. A launch with only device arrays does not wait for the kernel."""
 
 import sys
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from translator.ir import abi, depth
 from translator.ir import nodes as ir
@@ -14,19 +14,15 @@ from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Global
 from translator.ir.walk import walk
 from translator.pipeline import Translation
-from translator.run.backends.base import Backend, Resources, Shortcut
+from translator.run.backends.base import Backend, Chooser, Ready, Resources
 from translator.run.backends.gpu import streams
 from translator.run.backends.gpu.device import DeviceMemory, bind_context, import_cupy
 from translator.run.backends.gpu.image import Image
-from translator.run.backends.gpu.shortcut import make_shortcut
 from translator.run.backends.mirror import Mirror
 from translator.run.backends.parameters import ParameterBuffer
-from translator.run.backends.plans import planner
+from translator.run.backends.plans import Planner, planner, positions_read
 from translator.support.errors import LaunchError
 from translator.support.memory import Arguments
-
-Starter: TypeAlias = Callable[[Dim3, Dim3, Sequence[Any], int], None]
-"""Follows a kernel's plan and queues the launch, given the flat arguments of `ir/abi.py` and the shared bytes."""
 
 _HINTS = {
     "IllegalAddress": "an index is out of range, a reference is null, or the recursion is too deep",
@@ -52,7 +48,7 @@ class GpuBackend(Backend):
         self._translation = translation
         self._images: dict[int, Image] = {}
         self._constants: dict[Global, Arguments] = {}
-        self._starters: dict[Function, Starter] = {}
+        self._chooser = cache(self._make_chooser)
         self._traits = {kernel: _traits_of(kernel) for kernel in translation.module.kernels}
         self._image()
 
@@ -64,7 +60,7 @@ class GpuBackend(Backend):
             bind_context()
             streams.wait_for(arguments.streams)
             mirror = Mirror(arguments, DeviceMemory())
-            self._starter(kernel)(grid, block, mirror.flat_values(abi.passed_types(kernel)), arguments.shared_bytes)
+            self._queue(kernel, grid, block, arguments.shared_bytes, mirror.flat_values(abi.passed_types(kernel)))
             if arguments.regions or prints:
                 self._cuda.get_current_stream().synchronize()
                 mirror.download()
@@ -73,8 +69,8 @@ class GpuBackend(Backend):
         except self._errors as error:
             raise _failure(kernel, error) from None
 
-    def shortcut(self, kernel: Function, is_written: list[bool]) -> Shortcut | None:
-        return None if self._traits[kernel].prints else make_shortcut(kernel, is_written, self._starter(kernel))
+    def chooser(self, kernel: Function) -> Chooser | None:
+        return None if self._traits[kernel].prints else self._chooser(kernel)
 
     def set_constant(self, symbol: Global, arguments: Arguments) -> None:
         if arguments.streams:
@@ -112,47 +108,45 @@ class GpuBackend(Backend):
             self._images[device] = image
         return self._images[device]
 
-    def _starter(self, kernel: Function) -> Starter:
-        if kernel in self._starters:
-            return self._starters[kernel]
-        current_device, current_stream = self._cuda.runtime.getDevice, self._cuda.get_current_stream
-        launch_kernel, errors = self._cuda.driver.launchKernel, self._errors
+    def _queue(self, kernel: Function, grid: Dim3, block: Dim3, shared_bytes: int, values: Sequence[Any]) -> None:
+        function, extras, spare, queue = self._chooser(kernel).choose(grid, block, shared_bytes, values)
+        self.last_run = function
+        try:
+            buffer = spare.pop()
+        except IndexError:
+            buffer = ParameterBuffer(function)
+        buffer.fill(*values, *extras)
+        queue(self._cuda.get_current_stream().ptr, buffer.address, 0)
+        spare.append(buffer)
+
+    def _make_chooser(self, kernel: Function) -> Chooser:
+        current_device, launch_kernel = self._cuda.runtime.getDevice, self._cuda.driver.launchKernel
         if launch_needs(kernel).is_cooperative:
             launch_kernel = self._launch_cooperatively
-        current_context = self._cuda.driver.ctxGetCurrent
         functions = self._translation.module.candidates(kernel)
-        buffers = [ParameterBuffer(function) for function in functions]
-        filling = threading.Lock()
-        on_device: dict[int, Any] = {}
-        has_one_gpu = self._cuda.runtime.getDeviceCount() == 1
+        variants = self._translation.module.variants.get(kernel, ())
+        spares: list[list[ParameterBuffer]] = [[] for _ in functions]
 
-        def prepare() -> Any:
+        @cache
+        def prepared(device: int) -> tuple[Planner, list[int]]:
+            bind_context()
             image = self._image()
             if self._traits[kernel].recurses:
                 image.make_room_for_recursion()
-            variants = self._translation.module.variants.get(kernel, ())
             return planner(kernel, variants, image.multiprocessors), [image.handle(each) for each in functions]
 
-        def start(grid: Dim3, block: Dim3, values: Sequence[Any], shared_bytes: int) -> None:
-            if not current_context():
-                bind_context()
-            device = 0 if has_one_gpu else current_device()
-            choose, handles = on_device.get(device) or on_device.setdefault(device, prepare())
-            # The variants were planned without dynamic shared memory.
-            choice, (x, y, z), (u, v, w), extras = (0, grid, block, ()) if shared_bytes else choose(grid, block, values)
-            self.last_run, buffer = functions[choice], buffers[choice]
-            with filling:
-                buffer.fill(*values, *extras)
-                try:
-                    if shared_bytes:
-                        self._image().make_room_for_shared_bytes(kernel, shared_bytes)
-                    stream = current_stream(device).ptr
-                    launch_kernel(handles[choice], x, y, z, u, v, w, shared_bytes, stream, buffer.address, 0)
-                except errors as error:
-                    raise _failure(kernel, error) from None
+        def choose(grid: Dim3, block: Dim3, shared_bytes: int, values: Sequence[Any]) -> Ready:
+            follow_plan, handles = prepared(current_device())
+            if shared_bytes:
+                # The variants were planned without dynamic shared memory.
+                choice, extras = 0, tuple[Any, ...]()
+                self._image().make_room_for_shared_bytes(kernel, shared_bytes)
+            else:
+                choice, grid, block, extras = follow_plan(grid, block, values)
+            queue = partial(launch_kernel, handles[choice], *grid, *block, shared_bytes)
+            return functions[choice], extras, spares[choice], queue
 
-        self._starters[kernel] = start
-        return start
+        return Chooser(choose, positions_read(kernel, variants))
 
     def _launch_cooperatively(self, *operands: int) -> None:
         """Takes what `launchKernel` takes. The last operand, for extra options, has no counterpart here."""

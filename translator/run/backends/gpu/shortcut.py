@@ -1,19 +1,19 @@
-"""The fast path for launches whose arguments are all numbers, NumPy records or arrays on the current stream.
+"""The fast path for launches whose arguments are all numbers, NumPy records or contiguous device arrays.
 
 It skips the marshaller. Any other argument, valid or not, makes it decline, and the general path takes over.
-A call for each argument would cost too much, so the commonest checks are compiled into one function for the kernel.
+Each Python call would add a few percent to a launch, so the whole path is compiled into one function for the kernel.
+Every launch reads and checks its arguments afresh. Only the plan's answer is remembered, by all that the plan reads.
 """
 
 import struct
-from collections.abc import Callable
-from math import prod
+from collections.abc import Callable, Sequence, Set
+from functools import lru_cache
 from textwrap import indent
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from translator.ir.abi import flat_positions, passed_types
-from translator.ir.device import Dim3
 from translator.ir.symbols import Function
 from translator.ir.types import BOOL, ArrayType, Scalar, Type, holds_references
 from translator.run.arguments import tensors
@@ -21,115 +21,195 @@ from translator.run.arguments.arrays import MAX_ELEMENTS, accepted_dtypes, align
 from translator.run.arguments.device_arrays import interface_of, numba_array_class, other_device, stream_of
 from translator.run.arguments.dtypes import dtype_of
 from translator.run.arguments.resident import Resident
-from translator.run.backends.base import Shortcut
+from translator.run.backends.base import Backend, Chooser, NotReadyError
 from translator.run.backends.gpu import streams
 from translator.run.backends.gpu.device import bind_context, import_cupy
+from translator.run.backends.parameters import ParameterBuffer
+from translator.run.configuration import Configuration
 
-_Flattener = Callable[[Any], tuple[Any, ...] | None]
-"""Gives an argument's flat values, or None if it is not of a common kind."""
+Shortcut: TypeAlias = Callable[[Configuration, tuple[Any, ...]], bool]
+"""Launches directly on the user's arguments, or launches nothing and returns False."""
 
+Classes: TypeAlias = tuple[type, ...] | None
+"""The class of each argument, where a number's class chose the kernel. With None, numbers are converted."""
+
+_REMEMBERED_PLANS = 1024
 _INTEGERS = frozenset({int, np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32, np.uint64})
 _REALS = _INTEGERS | {float, np.float16, np.float32, np.float64}
 
+# Argument n is `a{n}`, and flat argument n is `v{n}`. A buffer is out of `spare` while a thread is using it.
 _SHORTCUT = """
-def shortcut(grid, block, arguments, shared_bytes):
-    if len(arguments) != {count}:
-        return False
-    [{arguments}] = arguments
-    is_foreign = needs_default_stream = False
+@remembered
+def ready(configuration, device, {read}):
+    return choose(configuration.grid, configuration.block, configuration.shared_bytes, ({only_read}))
+
+def shortcut(configuration, arguments):
+    has_cupys = has_foreign = False
     try:
+        [{arguments}] = arguments{and_captured}
+        device, given = {device}, configuration.stream
+        stream = given.handle if given else current_stream(device).ptr
 {checks}
-        if needs_default_stream and current_stream().ptr:
-            return False
-        start(grid, block, ({values}), shared_bytes)
-    except out_of_range:
-        return False  # The general path says which number it is.
-    if is_foreign:
-        for index in written:
-            note_write(arguments[index])
+        function, extras, spare, queue = ready(configuration, device, {read})
+        try:
+            buffer = spare.pop()
+        except IndexError:
+            buffer = ParameterBuffer(function)
+        if extras:
+            buffer.fill({values}*extras)
+        else:
+            buffer.fill({values})
+        # CuPy's arrays belong to its current stream.
+        is_apart = given and has_cupys and (cupys := current_stream(device).ptr) != stream and not is_capturing(stream)
+        if is_apart:
+            order(cupys, stream)
+        queue(stream, buffer.address, 0)
+    except for_the_general_path:
+        return False
+    spare.append(buffer)
+    backend.last_run = function
+    if is_apart:
+        order(stream, cupys)
+    if has_foreign:
+        for array in [{written}]:
+            note_write(array)
     return True
 """
 # `flags` builds an object on each call, which `_c_contiguous` does not. Numba's array interface is slow to build,
 # so its arrays are read through their attributes.
 _ARRAY = """
-if type(a{n}) is not ndarray and isinstance(a{n}, Resident):
-    a{n} = a{n}.storage
-if type(a{n}) is ndarray and a{n}.dtype is dtype{n} and a{n}._c_contiguous and len(shape := a{n}.shape) == {rank}:
+if (kind := type(a{n})) is ndarray:
+    has_cupys = True
+elif kind is not numba_array and isinstance(a{n}, Resident):
+    kind = type(a{n} := a{n}.storage)
+if kind is ndarray:
     {address} = a{n}.data.ptr
-    [{extents}] = shape
-    if {address} % {alignment} or not 0 < {size} <= {most}{is_elsewhere}:
+    [{extents}] = a{n}.shape
+    if a{n}.dtype is not dtype{n} and a{n}.dtype not in dtypes{n} or not a{n}._c_contiguous{is_elsewhere}:
         return False
-elif type(a{n}) is numba_array and a{n}.dtype is dtype{n} and len(shape := a{n}.shape) == {rank} and a{n}.stream == 0:
-    {address} = a{n}.device_ctypes_pointer.value
-    [{extents}] = shape
-    if not 0 < {size} <= {most} or {address} % {alignment} or a{n}.strides != ({strides}):
+elif kind is numba_array and not stream and a{n}.stream == 0 and a{n}.dtype is dtype{n}:
+    {address} = a{n}.device_ctypes_pointer.value or 0
+    [{extents}] = a{n}.shape
+    if a{n}.strides != ({strides}):
         return False
-    needs_default_stream = True
-elif flat := flatten{n}(a{n}):
-    [{values}] = flat
-    is_foreign = True
+elif flat := read_foreign(a{n}, dtypes{n}, stream, has_one_gpu):
+    [{address}, {extents}] = flat
+    has_foreign = True
+else:
+    return False
+if {address} % {alignment} or not 0 < {size} <= {most}:
+    return False
+"""
+_NUMBER = """
+if type(a{n}) is usual{n}:
+    {value} = a{n}
+elif type(a{n}) in accepted{n}:
+    {value} = {convert}(a{n})
 else:
     return False
 """
-_OTHER = """
-if type(a{n}) is usual{n}:
-    [{values}] = a{n},
-elif flat := flatten{n}(a{n}):
-    [{values}] = flat
-else:
+_RECORD = """
+if type(a{n}) not in accepted{n} or a{n}.dtype != dtype{n}:
     return False
+{value} = a{n}.tobytes()
 """
 
 
 def make_shortcut(
-    kernel: Function, is_written: list[bool], start: Callable[[Dim3, Dim3, Any, int], None]
+    kernel: Function,
+    is_written: list[bool],
+    captured: tuple[object, ...],
+    classes: Classes,
+    backend: Backend,
+    chooser: Chooser,
 ) -> Shortcut | None:
+    """`captured` is passed for the last parameters. `is_written` is by parameter."""
     passed = passed_types(kernel)
     if any(holds_references(each.element if isinstance(each, ArrayType) else each) for each in passed):
         return None
-    cupy, positions, checks = import_cupy(), flat_positions(passed), ""
-    has_one_gpu = cupy.cuda.runtime.getDeviceCount() == 1
-    scope: dict[str, Any] = {
-        "start": start,
-        "ndarray": cupy.ndarray,
-        "Resident": Resident,
-        "numba_array": numba_array_class() if has_one_gpu else None,
-        "current_stream": cupy.cuda.get_current_stream,
-        "current_device": cupy.cuda.runtime.getDevice,
-        "note_write": tensors.note_write,
-        "written": [index for index, may_change in enumerate(is_written) if may_change],
-        "out_of_range": (struct.error, OverflowError),
-    }
+    scope: dict[str, Any] = {**_common_names(), "choose": chooser.choose, "backend": backend, "captured": captured}
+    positions, checks = flat_positions(passed), ""
+    values = [f"v{position}" for position in range(positions[-1])]
     for n, type in enumerate(passed):
-        values = [f"v{position}" for position in range(positions[n], positions[n + 1])]
-        scope[f"flatten{n}"] = _flattener(type)
         if isinstance(type, ArrayType):
-            scope[f"dtype{n}"] = accepted_dtypes(type.element)[-1]
-            checks += _ARRAY.format(
-                n=n,
-                rank=type.rank,
-                values=", ".join(values),
-                address=values[0],
-                extents=", ".join(values[1:]),
-                strides=_row_major(values[1:], dtype_of(type.element).itemsize),
-                size=" * ".join(values[1:]) or 1,
-                alignment=alignment_of(type.element),
-                most=MAX_ELEMENTS,
-                is_elsewhere="" if has_one_gpu else f" or a{n}.data.device_id != current_device()",
-            )
+            checks += _array_check(n, type, values[positions[n] : positions[n + 1]], scope)
         else:
-            scope[f"usual{n}"] = _usual_class(type)
-            checks += _OTHER.format(n=n, values=", ".join(values))
+            only = classes[n] if classes and n < len(classes) else None
+            checks += _value_check(n, type, values[positions[n]], only, scope)
     # The text holds only integers and the names in this file: nothing from the user's source.
     text = _SHORTCUT.format(
-        count=len(passed),
         arguments=", ".join(f"a{n}" for n in range(len(passed))),
+        and_captured=" + captured" if captured else "",
+        device=0 if scope["has_one_gpu"] else "current_device()",
         checks=indent(checks, " " * 8),
-        values="".join(f"v{position}, " for position in range(positions[-1])),
+        values="".join(f"{value}, " for value in values),
+        read=", ".join(values[position] for position in sorted(chooser.reads)),
+        only_read="".join(f"{value if at in chooser.reads else None}, " for at, value in enumerate(values)),
+        written=", ".join(f"a{n}" for n, may_change in enumerate(is_written) if may_change),
     )
     exec(text, scope)
     shortcut: Shortcut = scope["shortcut"]
     return shortcut
+
+
+def _common_names() -> dict[str, Any]:
+    cupy = import_cupy()
+    cuda, has_one_gpu = cupy.cuda, cupy.cuda.runtime.getDeviceCount() == 1
+    return {
+        "remembered": lru_cache(_REMEMBERED_PLANS),
+        "has_one_gpu": has_one_gpu,
+        "ndarray": cupy.ndarray,
+        "Resident": Resident,
+        "numba_array": numba_array_class() if has_one_gpu else None,
+        "read_foreign": _read_foreign,
+        "ParameterBuffer": ParameterBuffer,
+        "current_device": cuda.runtime.getDevice,
+        "current_stream": cuda.get_current_stream,
+        "is_capturing": lambda stream: stream and cuda.runtime.streamIsCapturing(stream),
+        "order": streams.order,
+        "note_write": tensors.note_write,
+        "for_the_general_path": (
+            ValueError,  # There are too few or too many arguments, or axes.
+            struct.error,  # A number is out of range, as for the next.
+            OverflowError,
+            NotReadyError,
+            # A refused launch queues nothing. A new thread may only lack a context, which the general path binds.
+            cuda.driver.CUDADriverError,
+            cuda.runtime.CUDARuntimeError,
+        ),
+    }
+
+
+def _array_check(n: int, parameter: ArrayType, values: list[str], scope: dict[str, Any]) -> str:
+    """Gives the text that reads and checks argument n, and adds the names that it uses to `scope`."""
+    address, *extents = values
+    dtypes = accepted_dtypes(parameter.element)
+    scope |= {f"dtypes{n}": dtypes, f"dtype{n}": dtypes[-1]}
+    return _ARRAY.format(
+        n=n,
+        address=address,
+        extents=", ".join(extents),
+        strides=_row_major(extents, dtype_of(parameter.element).itemsize),
+        size=" * ".join(extents) or 1,
+        alignment=alignment_of(parameter.element),
+        most=MAX_ELEMENTS,
+        is_elsewhere="" if scope["has_one_gpu"] else f" or a{n}.data.device_id != device",
+    )
+
+
+def _value_check(n: int, parameter: Type, value: str, only: type | None, scope: dict[str, Any]) -> str:
+    """As `_array_check`, for a number or a record. If `only` is given, no other class is accepted."""
+
+    def among(classes: Set[type]) -> Set[type]:
+        return classes & {only} if only else classes
+
+    if not isinstance(parameter, Scalar):
+        scope |= {f"accepted{n}": among({np.void}), f"dtype{n}": dtype_of(parameter)}
+        return _RECORD.format(n=n, value=value)
+    usual = bool if parameter is BOOL else float if parameter.is_float else int
+    accepted = among({bool} if usual is bool else _REALS if usual is float else _INTEGERS)
+    scope |= {f"accepted{n}": accepted, f"usual{n}": usual if usual in accepted else None}
+    return _NUMBER.format(n=n, value=value, convert=usual.__name__)
 
 
 def _row_major(extents: list[str], itemsize: int) -> str:
@@ -137,49 +217,8 @@ def _row_major(extents: list[str], itemsize: int) -> str:
     return "".join(" * ".join([str(itemsize), *extents[axis + 1 :]]) + ", " for axis in range(len(extents)))
 
 
-def _usual_class(parameter: Type) -> type | None:
-    """The class of the arguments that need no conversion."""
-    if not isinstance(parameter, Scalar):
-        return None
-    return bool if parameter is BOOL else float if parameter.is_float else int
-
-
-def _flattener(parameter: Type) -> _Flattener:
-    if isinstance(parameter, ArrayType):
-        return _array_flattener(parameter)
-    if parameter is BOOL:
-        return lambda value: (value,) if type(value) is bool else None
-    if isinstance(parameter, Scalar):
-        accepted, convert = (_REALS, float) if parameter.is_float else (_INTEGERS, int)
-        return lambda value: (convert(value),) if type(value) in accepted else None
-    dtype = dtype_of(parameter)
-    return lambda value: (value.tobytes(),) if type(value) is np.void and value.dtype == dtype else None
-
-
-def _array_flattener(parameter: ArrayType) -> _Flattener:
-    cupy, rank = import_cupy(), parameter.rank
-    ndarray, has_one_gpu = cupy.ndarray, cupy.cuda.runtime.getDeviceCount() == 1
-    dtypes, alignment = accepted_dtypes(parameter.element), alignment_of(parameter.element)
-    by_typestr = {dtype.str: dtype for dtype in dtypes if dtype.names is None}
-
-    def flatten(array: Any) -> tuple[Any, ...] | None:
-        if type(array) is ndarray:
-            # `flags` builds an object on each call, which `_c_contiguous` does not.
-            address, shape, dtype, is_usable = array.data.ptr, array.shape, array.dtype, array._c_contiguous
-            is_usable = is_usable and (has_one_gpu or array.data.device_id == cupy.cuda.runtime.getDevice())
-        elif interface := _plain_interface(array):
-            address, shape, dtype = interface["data"][0], interface["shape"], by_typestr.get(interface["typestr"])
-            is_usable = dtype is not None and (has_one_gpu or _is_on_current_device(address))
-        else:
-            return None
-        fits = is_usable and dtype in dtypes and len(shape) == rank and 0 < prod(shape) <= MAX_ELEMENTS
-        return (address, *shape) if fits and not address % alignment else None
-
-    return flatten
-
-
-def _plain_interface(array: Any) -> dict[str, Any] | None:
-    """The interface of another library's array, if it is writable, contiguous and needs no wait."""
+def _read_foreign(array: Any, dtypes: Sequence[np.dtype[Any]], stream: int, has_one_gpu: bool) -> list[int] | None:
+    """The address and the extents of another library's array, if it is writable, contiguous and needs no wait."""
     if tensors.is_tensor(array) and tensors.why_unusable(array):
         return None
     try:
@@ -188,7 +227,12 @@ def _plain_interface(array: Any) -> dict[str, Any] | None:
         return None
     if not interface or interface["data"][1] or interface.get("strides") or interface.get("mask") is not None:
         return None
-    return interface if stream_of(array, interface) == streams.current_stream() else None
+    if stream_of(array, interface) != (stream or streams.DEFAULT_STREAM):
+        return None
+    if not any(dtype.str == interface["typestr"] and dtype.names is None for dtype in dtypes):
+        return None
+    address = interface["data"][0]
+    return [address, *interface["shape"]] if has_one_gpu or _is_on_current_device(address) else None
 
 
 def _is_on_current_device(address: int) -> bool:

@@ -27,10 +27,10 @@ class GivenStream:
     """A stream that the user named, of any library. `owner` keeps it alive."""
 
     def __init__(self, handle: int, owner: object) -> None:
-        self._handle, self._owner = handle, owner
+        self.handle, self._owner = handle, owner
 
     def __cuda_stream__(self) -> tuple[int, int]:
-        return 0, self._handle
+        return 0, self.handle
 
     @cached_property
     def in_cupy(self) -> Any:
@@ -72,7 +72,7 @@ def is_capturing() -> bool:
 def wait_for(streams: Collection[int]) -> None:
     """Makes what we queue next wait for all that is queued on these streams."""
     for stream in _others(streams) - {HIDDEN_STREAM}:
-        _order(stream, current_stream())
+        order(stream, current_stream())
 
 
 def hand_back(streams: Collection[int]) -> None:
@@ -81,7 +81,7 @@ def hand_back(streams: Collection[int]) -> None:
         if stream == HIDDEN_STREAM:
             import_cupy().cuda.get_current_stream().synchronize()
         else:
-            _order(current_stream(), stream)
+            order(current_stream(), stream)
 
 
 def _others(streams: Collection[int]) -> set[int]:
@@ -89,7 +89,8 @@ def _others(streams: Collection[int]) -> set[int]:
     return set() if others and is_capturing() else others
 
 
-def _order(first: int, second: int) -> None:
+def order(first: int, second: int) -> None:
+    """Makes the second stream's later work wait for what is queued on the first."""
     cuda = import_cupy().cuda
     event = cuda.Event(disable_timing=True)
     cuda.runtime.eventRecord(event.ptr, first)
