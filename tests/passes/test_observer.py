@@ -25,7 +25,7 @@ def seen(monkeypatch):
 def test_sees_each_pass_of_a_python_kernel(translate_source, seen):
     translate_source(PYTHON, "kernels.py")
     polishing = ["mark_index_arithmetic", "mark_proven", "narrow", "reuse_variables", "_use_updates"]
-    assert list(seen) == [*polishing, "supply_storage", "fill_warp_masks"]
+    assert list(seen) == [*polishing, "supply_storage", "fill_warp_masks", "allow_uneven_barriers"]
 
 
 def test_sees_split_kernels_and_tuned_variants(translate_source, seen):

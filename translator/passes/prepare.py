@@ -6,6 +6,7 @@ It takes kernels as a front end made them, rewrites them in place, and returns t
     the checks             Refuse an array that outlives its storage, a write to constant memory or a broken limit.
     overflow.py            `a[y * width + x]`, and arithmetic that cannot overflow, no longer wrap.
     warp_masks.py          A shuffle or a vote gets the mask of the lanes that take part.
+    uneven_barriers.py     Barriers that only some lanes of a warp may reach take a form that cannot hang.
 """
 
 from collections.abc import Collection, Sequence
@@ -16,6 +17,7 @@ from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Module
 from translator.passes import caller_storage, constant_writes, device_limits, lifetimes, observer, warp_masks
 from translator.passes.overflow import mark_index_arithmetic, mark_proven
+from translator.passes.uneven_barriers import allow_uneven_barriers
 from translator.support.diagnostics import Diagnostic, in_source_order
 
 
@@ -36,6 +38,8 @@ def prepare(kernels: Sequence[Function], polished: Collection[Function] = ()) ->
     if any(accesses.summary(kernel).synchronizes for kernel in kernels):
         warp_masks.fill_warp_masks(accesses.nodes)
         observer.after_pass("fill_warp_masks", module)
+        allow_uneven_barriers(kernels, accesses.nodes)
+        observer.after_pass("allow_uneven_barriers", module)
     return problems
 
 
