@@ -236,6 +236,25 @@ def test_gpu_code_that_is_not_reached_is_reported(load_source):
     ]
 
 
+@pytest.mark.parametrize(
+    ("before", "position", "is_reported"),
+    [
+        ("from numba.cuda import grid as place", "place(1)", True),
+        ("from numba.cuda import threadIdx as thread", "thread.x", True),
+        ("thread = cuda.threadIdx", "thread.x", True),
+        ("place = cuda.grid", "place(1)", True),
+        ("", "cuda.grid(ndim=1)", True),
+        ("", "first(cuda.threadIdx)", True),
+        ("from matplotlib.pyplot import grid as place", "place(1)", False),
+        ("from numba.cuda import grid", "plot(grid=True)", False),
+        ("import settings\nplace = settings.grid", "place", False),
+    ],
+)
+def test_a_position_is_noticed_under_any_name(translate_source, before, position, is_reported):
+    source = kernel_source("pass", before=f"{before}\ndef lost(a):\n    a[{position}] = 1\n")
+    assert [each.span.text for each in translate_source(source, "kernels.py").diagnostics] == ["lost"] * is_reported
+
+
 @pytest.mark.parametrize("name", ["vectorize", "guvectorize"])
 def test_ufuncs_are_refused_by_name(translate_source, name):
     ufunc = f"from numba import {name}\n@{name}(['f4(f4)'], target='cuda')\ndef f(a): return a\n"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from translator.frontend.python.host.outline import Assignment, Definition, Import, Scope, text_at
-from translator.frontend.python.syntax.lexer import Line
+from translator.frontend.python.syntax.lexer import Line, Token
 from translator.support.codes.python import PythonCode
 from translator.support.diagnostics import Diagnostic
 
@@ -55,16 +55,34 @@ def _definitions(modules: Sequence[Scope]) -> list[Definition]:
 
 def _position_used(function: Scope) -> str:
     for tokens in [line.tokens for line in function.lines]:
-        for at, token in enumerate(tokens):
-            if (
-                token.text in _POSITIONS
-                and text_at(tokens, at + 1) == "."
-                and text_at(tokens, at + 2) in ("x", "y", "z")
-            ):
-                return token.text
-            is_call = token.text in _GRIDS and text_at(tokens, at + 1) == "(" and text_at(tokens, at + 3) == ")"
-            if is_call and _is_cudas(function, tokens[at - 2].text if text_at(tokens, at - 1) == "." else token.text):
-                return f"cuda.{token.text}"
+        for at in [at for at in range(len(tokens)) if text_at(tokens, at + 1) != "="]:
+            if word := _position_at(function, tokens, at) or _position_behind(function, tokens, at):
+                return f"cuda.{word}" if word in _GRIDS else word
+    return ""
+
+
+def _position_at(scope: Scope, tokens: list[Token], at: int) -> str:
+    """The token's text, if it is CUDA's own name for a position."""
+    word = tokens[at].text
+    if word in _POSITIONS and text_at(tokens, at + 1) == "." and text_at(tokens, at + 2) in ("x", "y", "z"):
+        return word
+    if word not in _POSITIONS + _GRIDS:
+        return ""
+    return word if _is_cudas(scope, tokens[at - 2].text if text_at(tokens, at - 1) == "." else word) else ""
+
+
+def _position_behind(scope: Scope, tokens: list[Token], at: int) -> str:
+    """The position for which the token is another name, by `import ... as` or as in `tid = cuda.threadIdx`."""
+    name = tokens[at].text
+    if text_at(tokens, at - 1) == "." or not (owner := scope.owner(name)):
+        return ""
+    for binding in owner.bindings.get(name, ()):
+        if isinstance(binding, Import) and binding.member in _POSITIONS + _GRIDS and "cuda" in binding.module:
+            return binding.member
+        if isinstance(binding, Assignment):
+            assigned = binding.line.tokens
+            if word := _position_at(owner, assigned, len(assigned) - 1):
+                return word
     return ""
 
 
