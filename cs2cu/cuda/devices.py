@@ -61,6 +61,11 @@ class Device:
     def compute_capability(self) -> tuple[int, int]:
         return divmod(int(self._in_cupy.compute_capability), 10) if self._in_cupy else _CPU_CAPABILITY
 
+    def reset(self) -> None:
+        """The same as `close`, for this device."""
+        with self:
+            close()
+
     def __getattr__(self, name: str) -> int:
         if name.isupper():
             for key, value in (self._in_cupy.attributes if self._in_cupy else _CPU_ATTRIBUTES).items():
@@ -101,6 +106,9 @@ class Context:
     def synchronize(self) -> None:
         with self.device:
             synchronize()
+
+    def reset(self) -> None:
+        self.device.reset()
 
 
 class _Devices(Sequence[Device]):

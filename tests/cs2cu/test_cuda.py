@@ -181,3 +181,10 @@ def test_other_libraries_are_told_the_arrays_stream():
 def test_reduce_refuses_a_size_outside_the_array(size):
     with pytest.raises(ArgumentError, match="has 4 elements"):
         cuda.reduce(lambda a, b: a + b)(np.ones(4), size=size)
+
+
+def test_a_reset_leaves_arrays_valid():
+    array = cuda.to_device(np.arange(3))
+    cuda.get_current_device().reset()
+    cuda.current_context().reset()
+    assert array.copy_to_host().tolist() == [0, 1, 2]

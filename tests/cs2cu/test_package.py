@@ -53,6 +53,11 @@ def test_a_module_holds_what_was_built():
     assert "clear" not in module.fill.cuda
 
 
+def test_a_module_says_why_it_holds_nothing_yet():
+    module = cs2cu.load_source("from numba import cuda\n@cuda.jit\ndef f(a): pass", "python", backend="reference")
+    assert module.cuda.startswith("// Nothing has been built yet.")
+
+
 def test_a_kernel_shows_its_own_cuda():
     module = cs2cu.load_source(CSHARP, backend="reference")
     assert "Clear" not in module.Fill.cuda

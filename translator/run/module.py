@@ -24,6 +24,8 @@ from translator.support.names import ends_with_name
 
 T = TypeVar("T")
 
+_NOTHING_BUILT = "// Nothing has been built yet. A kernel with no signature is translated at its first launch.\n"
+
 
 class LoadedModule:
     """`module["Add"][grid, block](a, b, c)` launches a kernel, and so does `module.Add[grid, block](a, b, c)`."""
@@ -55,7 +57,7 @@ class LoadedModule:
     def cuda(self) -> str:
         """The .cu of the kernels. One with no signature is there for the types launched so far."""
         built = [each for kernel in self._kernels.values() for each in kernel.built]
-        return cuda_of(built) if built else self._translation.cuda
+        return cuda_of(built) or (_NOTHING_BUILT if self._kernels else self._translation.cuda)
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
