@@ -88,6 +88,32 @@ def test_the_magic_reports_an_error_on_the_cells_line(shell, capsys):
     assert "Traceback" not in shown.out + shown.err
 
 
+def test_a_kernel_that_is_defined_under_a_cell_magic(shell, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cell = """%%time
+from cs2cu import cuda
+@cuda.jit(device=True)
+def value(x={0}): return x
+helper{0} = value
+@cuda.jit
+def fill{0}(a): a[{0} - 3] = helper{0}()
+"""
+    for default in (3, 4):
+        shell.run_cell(cell.format(default), store_history=True).raise_error()
+    shell.run_cell("%%writefile notes.txt\nfill3\n    it's (\n  ) uneven\n        a\n     b", store_history=True)
+    shell.run_cell("fill3[1, 1](a); fill4[1, 1](a)").raise_error()
+    assert shell.user_ns["a"].tolist() == [3, 4]
+
+
+def test_a_refused_kernel_shows_its_line_and_none_of_ours(shell, capsys):
+    cell = "%%time\nfrom cs2cu import cuda\n@cuda.jit\ndef fill(a): a[0] = missing"
+    shell.run_cell(cell, store_history=True).raise_error()
+    assert not shell.run_cell("fill[1, 1](a)").success
+    shown = capsys.readouterr().out
+    assert "]:4:21: error[E0404]" in shown
+    assert "pipeline.py" not in shown
+
+
 def test_a_kernel_that_is_defined_again_in_a_cell(shell):
     for value in (3, 4):
         cell = f"from cs2cu import cuda\n%pwd\n@cuda.jit\ndef fill(a):\n    a[cuda.grid(1)] = {value}\nfill[1, 2](a)"

@@ -93,6 +93,10 @@ class TranslationError(Exception):
     def __str__(self) -> str:
         return "\n".join(str(diagnostic) for diagnostic in self.diagnostics)
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of the translator's own frames."""
+        return f"TranslationError: {self}".splitlines()
+
 
 class Code(StrEnum):
     """The base of the enums in `codes/`. Every diagnostic is made from its code."""

@@ -7,6 +7,7 @@ import ast
 import dis
 import linecache
 import os
+import re
 import sys
 import warnings
 from bisect import bisect_left
@@ -73,6 +74,19 @@ def _texts(function: FunctionType) -> Iterator[tuple[str, str]]:
     for code in reversed(list(_generated)):
         if name.strip("<>") in (text := _text_of(code)):
             yield "<generated>", text
+    if get_ipython := function.__globals__.get("get_ipython"):
+        yield from _cells_under_magics(get_ipython())
+
+
+def _cells_under_magics(shell: Any) -> Iterator[tuple[str, str]]:
+    """A magic such as `%%time` compiles the rest of its cell by itself, and only the history keeps that text."""
+    for number, cell in reversed(list(enumerate(shell.history_manager.input_hist_raw))):
+        if magics := re.match(r"\s*(%%.*\n\s*)+", cell):
+            try:
+                text = shell.transform_cell(cell[magics.end() :])
+            except SyntaxError:  # The cell is in another language.
+                continue
+            yield f"In[{number}]", "\n" * magics[0].count("\n") + text
 
 
 @lru_cache(_REMEMBERED_TEXTS)
