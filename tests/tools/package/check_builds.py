@@ -169,6 +169,8 @@ def test_an_old_project_and_its_references_stay_apart_in_each_configuration(tmp_
     assert succeeds(new, "run", NO_CS2CU).stdout.split() == ["7103"]
     assert succeeds(new, "run", "--no-restore", "-c", "Release", NO_CS2CU).stdout.split() == ["8103"]
     assert (new / "bin" / "Release" / "Old App.dll").is_file()
+    # WPF compiles in this way, to find the types that XAML names.
+    succeeds(new, "msbuild", "-t:ResolveReferences;CoreCompile", NO_CS2CU)
 
     # The build's own listing must give the very translation that was stored.
     edit(old / "App" / "Program.cs", "using Lib;", "using Lib; ")
