@@ -19,7 +19,7 @@ def run(folder, expression, call):
 def test_the_constraint_may_be_in_another_part_of_the_class(tmp_path):
     assert run(tmp_path, "x + x < x", "Ops<byte>.Test(200)")
     with pytest.raises(translator.TranslationError, match="is a `byte` or a type parameter"):
-        run(tmp_path, "((x, 1).Item1 + (x, 1).Item1) < x", "Ops<byte>.Test(200)")
+        run(tmp_path, "x is var y && y + y < x", "Ops<byte>.Test(200)")
 
 
 @pytest.mark.parametrize(("expression", "call"), [("x + x", "Ops<byte>.Test(200)"), ("-x", "Ops<uint>.Test(7)")])

@@ -121,8 +121,7 @@ def _integers(element):
             probes += [f"x == {element}.MinValue ? 7 : {owner}.Abs(x)", f"{owner}.Sign(x)"]
     if info.min:
         probes += truths(each(f"{element}.Is#(x)", "Negative Positive"))
-    if info.bits >= 32:
-        probes += _bit_probes(element, info, divides)
+    probes += _bit_probes(element, info, divides)
     inputs = triples(element, edges, others)
     return Suite(f"Of{element.title()}", element, inputs, _xyz(element), list(dict.fromkeys(probes)), result="long")
 
@@ -131,10 +130,12 @@ def _bit_probes(element, info, divides):
     probes = [
         *each(f"{element}.#(x)", "PopCount LeadingZeroCount TrailingZeroCount"),
         *each(f"{element}.Rotate#(x, i - 40)", "Left Right"),
-        *truths(each("#.IsPow2(x)", f"{element} BitOperations")),
+        *truths([f"{element}.IsPow2(x)"]),
         f"x < 0 ? 7 : {element}.Log2(x)",
-        "BitOperations.TrailingZeroCount(x)",
     ]
+    if info.bits < 32:
+        return probes
+    probes += [*truths(["BitOperations.IsPow2(x)"]), "BitOperations.TrailingZeroCount(x)"]
     if info.min:
         probes.append(f"{element} rest = 0; {divides} ? Math.DivRem(x, y, out rest) ^ rest : 7")
     else:

@@ -33,11 +33,13 @@ from . import (
     overloads,
     references,
     specials,
+    spelling,
 )
 
 
 def invocation(context: Context, node: syntax.Invocation) -> Value:
     target, span = node.target, node.span
+    spelling.note_arguments(context, node)
     if isinstance(target, syntax.Identifier):
         if local := local_function(context, target):
             types = context.compilation.resolver.types(target.type_arguments, context.site)

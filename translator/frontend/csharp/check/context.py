@@ -93,6 +93,8 @@ class Context:
     """The code that was refused. The variables that it names are not also reported as unassigned."""
     sizing_variables: dict[Variable, Span] = field(default_factory=dict)
     """Locals whose initial values were used in the size of an array."""
+    lambda_parameters: dict[syntax.Lambda, list[syntax.TypeSyntax | None]] = field(default_factory=dict)
+    """How generic code spells the parameters' types in the delegate that each lambda becomes."""
     present: Value | None = None
     """The receiver of the `?.` whose rest is being checked."""
     returned: list[Value | None] | None = None

@@ -151,8 +151,10 @@ def _check_body(context: Context) -> None:
 def declare_parameters(context: Context) -> None:
     assert context.instance
     method = context.instance.method
-    stated = [item for item in method.written_parameters if not isinstance(item.type, syntax.InferredType)]
-    context.scope.written_types = {parameter.name: parameter.type for parameter in stated}
+    context.scope.written_types = {
+        item.name: item.type.written if isinstance(item.type, syntax.InferredType) else item.type
+        for item in method.written_parameters
+    }
     has_discards = method.lambda_in and [parameter.name for parameter in method.parameters].count("_") > 1
     for parameter, variable in zip(method.parameters, context.instance.variables, strict=True):
         access = Access.READ_ONLY if parameter.passing == "in" else Access.WRITABLE

@@ -121,11 +121,12 @@ class _Lambda:
 
     def _method(self, types: tuple[cs.CsType, ...], result: cs.CsType) -> Method:
         node, context = self._node, self._context
+        spellings = dict(enumerate(context.lambda_parameters.get(node, [])))
         parameters = [
             written
             if self.written_types is not None
-            else replace(written, type=syntax.InferredType(written.span, type))
-            for written, type in zip(node.parameters, types, strict=True)
+            else replace(written, type=syntax.InferredType(written.span, type, spellings.get(index)))
+            for index, (written, type) in enumerate(zip(node.parameters, types, strict=True))
         ]
         declaration = syntax.Declaration(node.span, _UNNAMED, self._modifiers, [], "")
         parts = (declaration, parameters, syntax.InferredType(node.span, result), node.body)

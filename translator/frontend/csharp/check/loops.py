@@ -82,6 +82,7 @@ def _for_each(context: Context, node: syntax.ForEach) -> list[ir.Stmt]:
 def _bind_element(context: Context, node: syntax.ForEach, element: Value) -> list[ir.Stmt]:
     written = node.variable
     if isinstance(written, syntax.TupleExpression):
+        spelling.note(context, written, spelling.written_element(context, node.collection))
         outer, context.declared = context.declared, []
         steps = tuples.deconstruct(context, written, element)
         declared, context.declared = context.declared, outer
@@ -94,9 +95,7 @@ def _bind_element(context: Context, node: syntax.ForEach, element: Value) -> lis
     access = {"": Access.ITERATED, "ref": Access.WRITABLE}.get(node.modifier, Access.READ_ONLY)
     variable = context.declare(written.name, type, written.span, access, by_reference=bool(node.modifier))
     assert variable
-    is_inferred = context.resolve_unless_var(written.type) is None
-    spelt = spelling.written_element(context, node.collection) if is_inferred else written.type
-    context.scope.written_types[written.name] = spelt
+    spelling.note(context, written, spelling.written_element(context, node.collection))
     return [ir.Declare(variable, conversions.explicit(context, element, type).expr, span=written.span)]
 
 

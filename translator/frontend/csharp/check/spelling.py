@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from typing import TypeAlias
 
 from translator.frontend.csharp import constraints
 from translator.frontend.csharp import types as cs
+from translator.frontend.csharp.check import written_types
 from translator.frontend.csharp.check.context import Context
+from translator.frontend.csharp.check.written_types import Signature, Written
 from translator.frontend.csharp.methods import Method
 from translator.frontend.csharp.resolver import Member
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir.source import Span
+from translator.support.diagnostics import TranslationError
 
 ARITHMETIC = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>")
 _NOT_OF_ITS_TYPE = re.compile(r"(Is|Try)[A-Z]\w*|Radix|Sign|ILogB|DivRem|SinCos\w*|ConvertTo\w+|\w*Equals")
 
+_Arguments: TypeAlias = dict[str, syntax.TypeSyntax]
+"""How the code at hand spells each type parameter of a declaration."""
 
-def written_type(context: Context, node: syntax.Expression) -> syntax.TypeSyntax | None:
+
+def written_type(context: Context, node: syntax.Expression) -> Written:
     """How the generic code at hand would spell an expression's type, or None if that is not plain to see."""
-    if context.site.source.is_library or not context.site.variable_types():
+    if not _is_generic(context):
         return None
     match node:
         case syntax.Cast(_, type) | syntax.TypeOperator(_, "default", type):
@@ -46,10 +54,18 @@ def written_type(context: Context, node: syntax.Expression) -> syntax.TypeSyntax
             return written_type(context, node.if_true) or written_type(context, node.if_false)
         case syntax.ElementAccess():
             return written_element(context, node.target)
+        case syntax.Invocation(_, syntax.MemberAccess(_, syntax.Identifier(_, name)) as target) if _if_generic_number(
+            context, _named(name, node.span)
+        ):
+            return written_type(context, target)
         case syntax.Invocation():
-            written = written_type(context, node.target)
-            called = written and constraints.declared_type(context.compilation.resolver, written, context.site)
-            return None if called and cs.is_delegate(called) else written
+            signature = _call_signature(context, node)
+            return signature.result if signature else None
+        case syntax.TupleExpression(_, items):
+            elements = [written_type(context, item.value) or written_types.UNKNOWN for item in items]
+            return syntax.TupleType(
+                node.span, elements, [item.name or getattr(item.value, "name", None) for item in items]
+            )
         case syntax.Identifier():
             return _type_of_name(context, node.name)
         case syntax.MemberAccess():
@@ -57,14 +73,44 @@ def written_type(context: Context, node: syntax.Expression) -> syntax.TypeSyntax
     return None
 
 
-def written_element(context: Context, array: syntax.Expression) -> syntax.TypeSyntax | None:
+def written_element(context: Context, array: syntax.Expression) -> Written:
     match written := written_type(context, array):
         case syntax.ArrayType(_, element) | syntax.NamedType(_, _, "Span" | "ReadOnlySpan", [element]):
-            return element
+            return written_types.known(element)
     return _type_of_member(context, written, "this[]")
 
 
-def _if_generic_number(context: Context, written: syntax.TypeSyntax | None) -> syntax.TypeSyntax | None:
+def note_arguments(context: Context, call: syntax.Invocation) -> None:
+    """Records the types that a call gives to its `out var` variables and to its lambdas' parameters."""
+    if not _is_generic(context):
+        return
+    signature = None if any(argument.name for argument in call.arguments) else _call_signature(context, call)
+    for index, argument in enumerate(call.arguments):
+        note(
+            context, argument.value, signature.parameters[index] if signature and signature.parameters[index:] else None
+        )
+
+
+def note(context: Context, node: syntax.Expression, given: Written) -> None:
+    """Records the types of the variables that `node` declares, where it meets something of the type `given`."""
+    if not _is_generic(context):
+        return
+    match node:
+        case syntax.DeclarationExpression(_, type, name):
+            context.scope.written_types[name] = type if context.resolve_unless_var(type) else written_types.known(given)
+        case syntax.TupleExpression(_, items):
+            elements = given.elements if isinstance(given, syntax.TupleType) else []
+            for index, item in enumerate(items):
+                note(context, item.value, elements[index] if len(elements) == len(items) else None)
+        case syntax.Lambda() if signature := _delegate_signature(context, given):
+            context.lambda_parameters[node] = signature.parameters
+
+
+def _is_generic(context: Context) -> bool:
+    return not context.site.source.is_library and bool(context.site.variable_types())
+
+
+def _if_generic_number(context: Context, written: Written) -> Written:
     """The operators and static members of a type parameter that stands for a built-in number give that parameter."""
     is_number = written and context.site.parameter_named(written) and cs.is_numeric(context.resolve(written))
     return written if is_number else None
@@ -74,51 +120,115 @@ def _named(name: str, span: Span) -> syntax.TypeSyntax:
     return syntax.NamedType(span, None, name, [])
 
 
-def _type_of_name(context: Context, name: str) -> syntax.TypeSyntax | None:
-    for scope in context.scope.outward():
-        if local := scope.names.get(name):
-            if isinstance(local, Method):
-                return None if local.type_parameters else local.written_result
-            return scope.written_types.get(name)
-    for owner in context.site.owners():
-        if members := context.compilation.resolver.members(owner, name, context.site):
-            is_inherited = members[0].owner != owner
-            return None if is_inherited and members[0].owner.arguments else _declared_type(members)
+def _type_of_name(context: Context, name: str) -> Written:
+    if context.scope.find(name):
+        return next(scope for scope in context.scope.outward() if name in scope.names).written_types.get(name)
+    return _declared_type(*_own_members(context, name))
+
+
+def _type_of_member(context: Context, holder: Written, name: str) -> Written:
+    if isinstance(holder, syntax.TupleType):
+        return written_types.tuple_element(holder, name)
+    return _declared_type(*_members(context, holder, name))
+
+
+def _declared_type(members: list[Member], arguments: _Arguments) -> Written:
+    match [member.declaration for member in members]:
+        case [syntax.FieldDeclaration(type=type) | syntax.PropertyDeclaration(type=type)]:
+            return written_types.substituted(type, arguments) if arguments else type
     return None
 
 
-def _type_of_member(context: Context, holder: syntax.TypeSyntax | None, name: str) -> syntax.TypeSyntax | None:
+def _own_members(context: Context, name: str) -> tuple[list[Member], _Arguments]:
+    """The members that a plain name finds, unless they spell their types with a base class's type parameters."""
+    for owner in context.site.owners():
+        if members := context.compilation.resolver.members(owner, name, context.site):
+            return [] if members[0].owner != owner and members[0].owner.arguments else members, {}
+    return [], {}
+
+
+def _members(context: Context, holder: Written, name: str) -> tuple[list[Member], _Arguments]:
     if not isinstance(holder, syntax.NamedType):
-        return None
+        return [], {}
     type = constraints.declared_type(context.compilation.resolver, holder, context.site)
     members = context.compilation.resolver.members(type, name, context.site) if type else []
     if not members or (members[0].owner != type and members[0].owner.arguments):
-        return None
+        return [], {}
     parameters = members[0].owner.definition.declaration.type_parameters
     outer = members[0].owner.outer
     if len(parameters) > len(holder.arguments) or (holder.qualifier and outer and outer.arguments):
-        return None
-    return _substituted(_declared_type(members), dict(zip(parameters, holder.arguments, strict=False)))
+        return [], {}
+    return members, dict(zip(parameters, holder.arguments, strict=False))
 
 
-def _declared_type(members: list[Member]) -> syntax.TypeSyntax | None:
-    match [member.declaration for member in members]:
-        case [syntax.FieldDeclaration(type=type) | syntax.PropertyDeclaration(type=type)]:
-            return type
-        case [syntax.MethodDeclaration(result=result, type_parameters=[])]:
-            return result
+def _holder(context: Context, node: syntax.Expression) -> Written:
+    """The type in which a member is sought after `node` and a dot."""
+    if isinstance(node, syntax.Identifier) and not context.scope.find(node.name):
+        resolver, site = context.compilation.resolver, context.site
+        if not any(resolver.members(owner, node.name, site) for owner in site.owners()):
+            return syntax.NamedType(node.span, None, node.name, node.type_arguments)
+    return written_type(context, node)
+
+
+def _only_method(context: Context, members: list[Member]) -> Method | None:
+    if len(members) == 1 and isinstance(members[0].declaration, syntax.MethodDeclaration):
+        with suppress(TranslationError):
+            return context.compilation.method(members[0])
     return None
 
 
-def _substituted(type: syntax.TypeSyntax | None, arguments: dict[str, syntax.TypeSyntax]) -> syntax.TypeSyntax | None:
-    match type:
-        case syntax.NamedType(_, None, name, []):
-            return arguments.get(name, type)
-        case syntax.NamedType():
-            inner = [_substituted(argument, arguments) or argument for argument in type.arguments]
-            return syntax.NamedType(type.span, type.qualifier, type.name, inner)
-        case syntax.ArrayType():
-            return syntax.ArrayType(type.span, _substituted(type.element, arguments) or type.element, type.rank)
-        case syntax.NullableType():
-            return _substituted(type.inner, arguments)
-    return type
+def _delegate_signature(context: Context, written: Written) -> Signature | None:
+    members, arguments = _members(context, written, "Invoke")
+    method = _only_method(context, members)
+    return _signature(method, arguments) if method and cs.is_delegate(method.owner) else None
+
+
+def _signature(method: Method, arguments: _Arguments) -> Signature:
+    def spelt(type: Written) -> Written:
+        return written_types.substituted(type, arguments) if arguments else type
+
+    return Signature([spelt(each.type) for each in method.written_parameters], spelt(method.written_result))
+
+
+def _call_signature(context: Context, call: syntax.Invocation) -> Signature | None:
+    """That of the delegate or the method that is called, if it has no overloads."""
+    match target := call.target:
+        case syntax.Identifier() if local := context.scope.find(target.name):
+            method, arguments = local if isinstance(local, Method) else None, dict[str, syntax.TypeSyntax]()
+        case syntax.Identifier():
+            members, arguments = _own_members(context, target.name)
+            method = _only_method(context, members)
+        case syntax.MemberAccess():
+            members, arguments = _members(context, _holder(context, target.target), target.name)
+            method = _only_method(context, members)
+        case _:
+            return None
+    if method is None:
+        return _delegate_signature(context, written_type(context, target))
+    if len(target.type_arguments) == len(method.type_parameters):
+        own = dict(zip(method.type_parameters, target.type_arguments, strict=True))
+    else:
+        own = {name: _inferred(context, name, method, call) for name in method.type_parameters}
+    return _signature(method, arguments | own)
+
+
+def _inferred(context: Context, name: str, method: Method, call: syntax.Invocation) -> syntax.TypeSyntax:
+    if len(call.arguments) > len(method.written_parameters) or any(argument.name for argument in call.arguments):
+        return written_types.UNKNOWN
+    pairs = [
+        (parameter.type, written_type(context, argument.value))
+        for parameter, argument in zip(method.written_parameters, call.arguments, strict=False)
+        if not _takes_its_type(argument.value, parameter.type, name)
+    ]
+    return written_types.inferred(name, pairs)
+
+
+def _takes_its_type(argument: syntax.Expression, parameter: syntax.TypeSyntax, name: str) -> bool:
+    """Whether the argument plays no part in inferring a type parameter, since C# must know that first."""
+    match argument, parameter:
+        case syntax.DeclarationExpression(_, syntax.NamedType(_, None, "var")), _:
+            return True
+        case syntax.Lambda(parameters=taken), syntax.NamedType(_, _, "Func" | "Action", types):
+            is_untyped = not any(written_types.known(each.type) for each in taken)
+            return is_untyped and any(written_types.mentions(type, name) for type in types[: len(taken)])
+    return False

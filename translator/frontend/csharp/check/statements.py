@@ -244,6 +244,8 @@ def declaration(context: Context, node: syntax.LocalDeclaration) -> list[ir.Stmt
         if declarator.value is None and (node.modifier or type is None):
             message = f"`{declarator.name}` needs a value where it is declared"
             raise CSharpCode.NO_TYPE.refusal(declarator.span, message, "write `= value`")
+        if isinstance(declarator.value, syntax.Lambda) and type:
+            spelling.note(context, declarator.value, node.type)
         statements += _declarator(context, declarator, type, node.modifier)
         inferred = spelling.written_type(context, declarator.value) if declarator.value and not type else None
         context.scope.written_types[declarator.name] = node.type if type else inferred

@@ -16,6 +16,7 @@ from translator.frontend.csharp.check import (
     expressions,
     names,
     operators,
+    spelling,
     type_parameters,
 )
 from translator.frontend.csharp.check.context import Context
@@ -133,6 +134,7 @@ def deconstruction(context: Context, node: syntax.Assignment, *, is_used: bool) 
         message = "a deconstruction is supported in device code only as a statement"
         raise CSharpCode.UNSUPPORTED.refusal(node.span, message, "move it to a line of its own")
     assert isinstance(node.target, syntax.TupleExpression)
+    spelling.note(context, node.target, spelling.written_type(context, node.value))
     steps = deconstruct(context, node.target, expressions.loose(context, node.value))
     return steps.then(Value(cs.VOID, NOTHING, node.span))
 

@@ -1,3 +1,5 @@
+using System.Numerics;
+
 namespace System;
 
 public struct Byte
@@ -19,6 +21,17 @@ public struct Byte
     [Inline] public static int Sign(byte value) => value == 0 ? 0 : 1;
     [Inline] public static bool IsEvenInteger(byte value) => (value & 1) == 0;
     [Inline] public static bool IsOddInteger(byte value) => (value & 1) != 0;
+
+    [Inline] public static byte PopCount(byte value) => (byte)BitOperations.PopCount((uint)value);
+    [Inline] public static byte LeadingZeroCount(byte value) =>
+        (byte)(BitOperations.LeadingZeroCount((uint)value) - 24);
+    [Inline] public static byte TrailingZeroCount(byte value) => (byte)BitOperations.TrailingZeroCount(value | 0x100);
+    [Inline] public static byte Log2(byte value) => (byte)BitOperations.Log2((uint)value);
+    [Inline] public static bool IsPow2(byte value) => BitOperations.IsPow2((int)value);
+    public static byte RotateLeft(byte value, int rotateAmount) =>
+        (byte)((value << (rotateAmount & 7)) | (value >> (8 - (rotateAmount & 7))));
+    public static byte RotateRight(byte value, int rotateAmount) =>
+        (byte)((value >> (rotateAmount & 7)) | (value << (8 - (rotateAmount & 7))));
 
     [Inline] public int CompareTo(byte value) => this - value;
     [Inline] public bool Equals(byte obj) => this == obj;

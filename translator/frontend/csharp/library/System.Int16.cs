@@ -1,3 +1,5 @@
+using System.Numerics;
+
 namespace System;
 
 public struct Int16
@@ -23,6 +25,17 @@ public struct Int16
     [Inline] public static short Abs(short value) => Math.Abs(value);
     [Inline] public static bool IsNegative(short value) => value < 0;
     [Inline] public static bool IsPositive(short value) => value >= 0;
+
+    [Inline] public static short PopCount(short value) => (short)BitOperations.PopCount((uint)(ushort)value);
+    [Inline] public static short LeadingZeroCount(short value) =>
+        (short)(BitOperations.LeadingZeroCount((uint)(ushort)value) - 16);
+    [Inline] public static short TrailingZeroCount(short value) => (short)BitOperations.TrailingZeroCount(value | 0x10000);
+    [Inline] public static short Log2(short value) => (short)BitOperations.Log2(Numbers.Narrow<uint, int>(value));
+    [Inline] public static bool IsPow2(short value) => BitOperations.IsPow2((int)value);
+    public static short RotateLeft(short value, int rotateAmount) =>
+        (short)(((ushort)value << (rotateAmount & 15)) | ((ushort)value >> (16 - (rotateAmount & 15))));
+    public static short RotateRight(short value, int rotateAmount) =>
+        (short)(((ushort)value >> (rotateAmount & 15)) | ((ushort)value << (16 - (rotateAmount & 15))));
 
     [Inline] public int CompareTo(short value) => this - value;
     [Inline] public bool Equals(short obj) => this == obj;

@@ -1,3 +1,5 @@
+using System.Numerics;
+
 namespace System;
 
 public struct SByte
@@ -23,6 +25,17 @@ public struct SByte
     [Inline] public static sbyte Abs(sbyte value) => Math.Abs(value);
     [Inline] public static bool IsNegative(sbyte value) => value < 0;
     [Inline] public static bool IsPositive(sbyte value) => value >= 0;
+
+    [Inline] public static sbyte PopCount(sbyte value) => (sbyte)BitOperations.PopCount((uint)(byte)value);
+    [Inline] public static sbyte LeadingZeroCount(sbyte value) =>
+        (sbyte)(BitOperations.LeadingZeroCount((uint)(byte)value) - 24);
+    [Inline] public static sbyte TrailingZeroCount(sbyte value) => (sbyte)BitOperations.TrailingZeroCount(value | 0x100);
+    [Inline] public static sbyte Log2(sbyte value) => (sbyte)BitOperations.Log2(Numbers.Narrow<uint, int>(value));
+    [Inline] public static bool IsPow2(sbyte value) => BitOperations.IsPow2((int)value);
+    public static sbyte RotateLeft(sbyte value, int rotateAmount) =>
+        (sbyte)(((byte)value << (rotateAmount & 7)) | ((byte)value >> (8 - (rotateAmount & 7))));
+    public static sbyte RotateRight(sbyte value, int rotateAmount) =>
+        (sbyte)(((byte)value >> (rotateAmount & 7)) | ((byte)value << (8 - (rotateAmount & 7))));
 
     [Inline] public int CompareTo(sbyte value) => this - value;
     [Inline] public bool Equals(sbyte obj) => this == obj;

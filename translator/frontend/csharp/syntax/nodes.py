@@ -105,6 +105,8 @@ class InferredType(TypeSyntax):
     """A type that the source leaves out, as of a lambda's parameter. The checker makes one that holds its own type."""
 
     type: object = None
+    written: TypeSyntax | None = None
+    """How generic code would spell it, if that is known."""
 
 
 # Expressions

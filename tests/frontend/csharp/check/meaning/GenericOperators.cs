@@ -1,3 +1,4 @@
+using System;
 using System.Numerics;
 using Cudafy;
 
@@ -19,6 +20,41 @@ public static class GenericOperators
     }
 
     static bool NegatesToMore<T>(T x, uint plain) where T : INumber<T> => -x > x && -plain < 0;
+
+    static U Itself<U>(U x) => x;
+    static T Apply<T>(T x, Func<T, T> f) => f(x);
+    static int Mixed<U>(U x, byte plain, Func<U, byte, int> f) => f(x, plain);
+    static void Split<U>(U x, out U same, out byte plain) { same = x; plain = 200; }
+    static (byte T, U Value) Pair<U>(U x) => (200, x);
+
+    // Each line doubles a `T` that is a byte, which wraps, and then a plain byte, which does not.
+    static void Unwritten<T>(ref Recorder r, T a, byte plain, Func<T, T> given) where T : INumber<T>
+    {
+        Add(ref r, Itself(a) + Itself(a)); r.Add(Itself(plain) + Itself(plain));
+        Add(ref r, given(a) + given(a)); r.Add(GenericOperators.Itself<byte>(200) + Itself<byte>(200));
+        r.Add(Mixed(a, plain, (x, y) => int.CreateChecked(x + x))); r.Add(Mixed(a, plain, (x, y) => y + y));
+        Add(ref r, Apply(a, x => (x + x) / x)); r.Add(Apply(plain, x => (byte)((x + x) / x)));
+        Func<T, byte, int> local = (x, y) => int.CreateChecked(x + x) * 1000 + (y + y);
+        r.Add(local(a, plain));
+        Split(a, out var same, out var other);
+        Add(ref r, same + same); r.Add(other + other);
+        Split(plain, out var again, out byte stated);
+        r.Add(again + again); r.Add(stated + stated);
+        var both = (a, Second: plain);
+        Add(ref r, both.a + both.Item1); r.Add(both.Second + both.Item2);
+        Add(ref r, Pair(a).Value + Pair(a).Value); r.Add(Pair(a).T + Pair(plain).Value);
+        var (first, (second, third)) = (a, Pair(a));
+        Add(ref r, first + first); r.Add(second + second); Add(ref r, third + third);
+        (T, byte)[] pairs = { (a, plain) };
+        foreach (var (x, y) in pairs) { Add(ref r, x + x); r.Add(y + y); }
+    }
+
+    [Cudafy]
+    public static void NarrowArithmeticOnUnwrittenTypes(double[] o, int one)
+    {
+        var r = new Recorder(o);
+        Unwritten(ref r, (byte)(200 * one), 200, x => x);
+    }
 
     [Cudafy]
     public static void NarrowGenericArithmetic(double[] o, int one)

@@ -28,7 +28,7 @@ public class Kernels
     static int Picked<T>(T item) where T : IPick => item.Pick(1); // E0202
     static int Padded<T>(T item) where T : IPick => item.Pad(); // E0202
     static bool Wraps<T>(T x) where T : INumber<T> => Itself(x) + Itself(x) < x; // E0301
-    static T Itself<T>(T x) => x;
+    static T Itself<T>(T x) => x; static float Itself(float x, float y) => x;
 
     [Cudafy]
     public static void Kernel(int[] a, Picker[] pickers, byte b)

@@ -26,7 +26,7 @@ public class Kernels
     static int Native(long v) => 2;
     [OverloadResolutionPriority(1)] static int Huge(Int128 v) => 1; // E0201
     static int Huge(int v) => 2;
-    static T Pass<T>(T v) => v;
+    static T Pass<T>(T v) => v; static int Pass(int v, int w) => v;
     static bool Unknown<T>(T a) where T : class => Pass(a) == a; // E0202
     static bool Interned<T>(T a, T b) where T : class => a == b; // E0301
     static bool InTuples<T>(T a, T b) where T : class => (a, 1) == (b, 1); // E0301
