@@ -89,11 +89,23 @@ def test_each_configuration_has_its_own_using_items(migrate):
     assert ["double" in text.lower() for text in stored] == [False, True]
 
 
-def test_a_project_that_only_another_configuration_refers_to_is_reported(migrate):
-    reference = TO_LIBRARY.replace("/>", """Condition="'$(Configuration)' == 'Release'" />""")
-    files = {"lib/Lib.csproj": project("L.cs", kind="Library"), "lib/L.cs": "class L { }"}
-    report = migrate({**files, "app/App.csproj": project("K.cs", reference)})
-    assert "W0813 | the reference to Lib in Release is not carried over" in report
+def test_each_configuration_has_its_own_projects(migrate):
+    def reference(name, test):
+        return (
+            f"""<ProjectReference Include="../lib/{name}.csproj" Condition="'$(Configuration)' {test} 'Release'" />"""
+        )
+
+    files = {"app/App.csproj": project("K.cs", reference("Slow", "!=") + reference("Fast", "==")), "lib/L.cs": ""}
+    for name, items in (("Slow", reference("Deep", "==")), ("Fast", ""), ("Deep", "")):
+        files[f"lib/{name}.csproj"] = project("L.cs", items, kind="Library")
+    assert "W0813" not in migrate(files)
+    release = "'$(Configuration)' == 'Release'"
+    assert [each.attrib for each in parse("new/App.csproj").iter("ProjectReference")][1:] == [
+        {"Include": "Slow/Slow.csproj"},
+        {"Remove": "Slow/Slow.csproj", "Condition": release},
+        {"Include": "Fast/Fast.csproj", "Condition": release},
+    ]
+    assert values("new/Slow/Slow.csproj", "ProjectReference")[1:] == ["../Deep/Deep.csproj"]
 
 
 def test_a_reference_keeps_its_aliases(migrate):

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from translator.frontend.csharp.assemblies import ANYONE, friends_in
-from translator.ir.source import Span, whole_file
+from translator.ir.source import Span
 from translator.run.backends.dotnet.support import support_sources
 from translator.support import templating
 from translator.support.codes.migrate import MigrateCode
@@ -32,7 +32,7 @@ _MISSING_HERE = (*_MISSING_EVERYWHERE, MigrateCode.WINDOWS_ONLY)
 
 
 class Conversion:
-    """`folder` is where it will be written. `referenced` are all the other new projects that it reaches."""
+    """`folder` is where it will be written. `referenced` are the new projects that it reaches in any configuration."""
 
     def __init__(self, program: UserProgram, folder: Path, options: Options, referenced: Sequence[Conversion]) -> None:
         self.program, self.folder, self.referenced = program, folder, referenced
@@ -78,7 +78,6 @@ class Conversion:
         general = [item for item in self.translation.kernels.diagnostics if str(item) not in told]
         general = [item for item in general if item.code != ProgramCode.NO_KERNELS]
         notes = [self._left_out_note(file) for file in self.left_out_off_windows]
-        general += self._references_of_other_configurations()
         return in_source_order([*general, *self.references.diagnostics, *guesses, *notes, *self.verdict.errors])
 
     @property
@@ -87,6 +86,11 @@ class Conversion:
         every = [each.usings for each in self.program.configurations.values()]
         numbers = {name: every.index(each.usings) + 1 for name, each in self.program.configurations.items()}
         return {name: f"Imports-{number}.cs" if number > 1 else "Imports.cs" for name, number in numbers.items()}
+
+    def projects_in(self, configuration: str) -> list[tuple[Conversion, list[str]]]:
+        """The projects that it refers to in this configuration, each with the reference's aliases."""
+        aliases = self.program.configurations[configuration].references
+        return [(other, aliases[other.program.key]) for other in self.referenced if other.program.key in aliases]
 
     def imports(self, configuration: str) -> str:
         project = self.program.project
@@ -125,23 +129,13 @@ class Conversion:
     def _with_referenced(self) -> list[Conversion]:
         return [*self.referenced, self]
 
-    def _references_of_other_configurations(self) -> list[Diagnostic]:
-        """The new project has the default's references, so its host code may then mean other types than its kernels."""
-        return [
-            not_carried_over(f"{assembly.name} in {name}", whole_file(self.program.path))
-            for name, configuration in self.program.configurations.items()
-            for key, assembly in configuration.inputs.assemblies.items()
-            if key not in self.program.default.inputs.assemblies
-        ]
-
     def _ask_compiler(self, scratch: Path) -> Verdict:
         libraries, aliased = list(self.references.libraries), list[tuple[str, Path]]()
-        for other in self.referenced:
+        for other, aliases in self.projects_in(DEFAULT):
             if other.verdict.assembly is None:
                 outcome = "does not" if other.verdict.errors else "may not"
                 return Verdict(doubt=f"it refers to {other.program.name}, which {outcome} compile")
-            aliases = self.program.aliases_of(other.program) or ["global"]
-            aliased += [(alias, other.verdict.assembly) for alias in aliases]
+            aliased += [(alias, other.verdict.assembly) for alias in aliases or ["global"]]
         files = [file for file in self.program.files if file not in self.left_out_off_windows]
         generated = {"Imports.cs": self.imports(DEFAULT), "Kernels.cs": self.translation.code}
         return compile_program(self.program, files, generated, libraries, aliased, Path(mkdtemp(dir=scratch)))

@@ -11,7 +11,6 @@ from xml.sax.saxutils import escape
 
 from translator import pipeline
 from translator.frontend.csharp.msbuild import globs
-from translator.frontend.csharp.msbuild.graph import key_of
 from translator.frontend.csharp.msbuild.solution import is_solution
 from translator.run.backends.dotnet.support import support_sources
 from translator.support import templating, writing
@@ -117,7 +116,7 @@ class Migration:
             is_top = not self.is_solution and program is programs[-1]
             folder = self.folder if is_top else _unused(self.folder / program.name, taken)
             referenced = [done[key] for key in program.referenced]
-            done[key_of(program.path)] = Conversion(program, folder, self._options, referenced)
+            done[program.key] = Conversion(program, folder, self._options, referenced)
         return list(done.values())
 
     def _files_of(self, project: Conversion) -> dict[Path, str]:

@@ -37,6 +37,8 @@ class Configuration(NamedTuple):
     symbols: list[str]
     checks_overflow: bool
     usings: list[str]
+    references: dict[str, list[str]]
+    """The keys of the projects with code that it refers to, directly or not, each with the reference's aliases."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ class UserProgram:
     graph: ProjectGraph
     configurations: dict[str, Configuration]
     files: list[UserFile]
+
+    @property
+    def key(self) -> str:
+        return key_of(self.path)
 
     @property
     def default(self) -> Configuration:
@@ -75,13 +81,8 @@ class UserProgram:
 
     @property
     def referenced(self) -> list[str]:
-        """The keys of the projects with code that it refers to, directly or not."""
-        return [key_of(path) for path, project in self.default.inputs.projects[1:] if project.files]
-
-    def aliases_of(self, other: "UserProgram") -> list[str]:
-        """The aliases of its reference to a project that it reaches. With none, it names that one's types plainly."""
-        is_hidden = key_of(other.path) in self.default.inputs.assemblies[key_of(self.path)].hidden
-        return self.graph.aliases(self.path).get(key_of(other.path)) or ([_INDIRECT] if is_hidden else [])
+        """The keys of the projects that any configuration refers to."""
+        return list(dict.fromkeys(key for each in self.configurations.values() for key in each.references))
 
     def setting(self, name: str) -> str:
         return unquote(self.project.properties.get(name.lower(), "")) if self.project else ""
@@ -123,19 +124,38 @@ def read_programs(path: Path, defines: Sequence[str]) -> tuple[list[UserProgram]
     # A plain `dotnet build` is called Debug, and must build what the old project built by default.
     graphs = {DEFAULT: graph} | {name: ProjectGraph([path], name) for key, name in names.items() if key != "debug"}
     symbols = re.findall(r"[^;,\s]+", " ".join(defines))
-    programs = [_read_program(file, project, graphs, symbols) for file, project in inputs.projects if project.files]
-    programs = programs or [_read_program(path, None, graphs, symbols)]
+    programs, pending = dict[str, UserProgram](), list(inputs.projects)
+    for file, project in pending:
+        if project.files and key_of(file) not in programs:
+            programs[key_of(file)] = program = _read_program(file, graphs, symbols)
+            pending += [found for each in program.configurations.values() for found in each.inputs.projects]
+    ordered = sorted(programs.values(), key=lambda program: len(_reached(program, programs)))
     skipped = [item for item in inputs.diagnostics if item.code == InputCode.SKIPPED_FILE]
-    return sorted(programs, key=lambda program: len(program.referenced)), skipped
+    return ordered or [_read_program(path, graphs, symbols)], skipped
 
 
 def safe_name(name: str) -> str:
     return re.sub(r"[^\w.-]+", "_", name).lstrip(".") or "Program"
 
 
-def _read_program(
-    path: Path, project: Project | None, graphs: Mapping[str, ProjectGraph], defines: list[str]
-) -> UserProgram:
+def _reached(program: UserProgram, programs: Mapping[str, UserProgram]) -> list[str]:
+    """The keys of all that must be converted first. Each step of the way may be in another configuration."""
+    found = program.referenced
+    for key in found:
+        found += [other for other in programs[key].referenced if other not in found]
+    return found
+
+
+def _references(path: Path, inputs: Inputs, graph: ProjectGraph) -> dict[str, list[str]]:
+    keys = [key_of(file) for file, project in inputs.projects[1:] if project.files]
+    return {
+        key: graph.aliases(path).get(key) or ([_INDIRECT] if key in inputs.assemblies[key_of(path)].hidden else [])
+        for key in keys
+    }
+
+
+def _read_program(path: Path, graphs: Mapping[str, ProjectGraph], defines: list[str]) -> UserProgram:
+    project = graphs[DEFAULT].read(path) if path.is_file() and path.suffix.lower() == ".csproj" else None
     configurations = {}
     for name, graph in graphs.items():
         inputs, own = find_inputs([path], graph), graph.read(path) if project else None
@@ -143,7 +163,8 @@ def _read_program(
         paths = [file.path for file in inputs.files if not file.is_reference and file.path.is_file()]
         symbols = sorted({*defines, *(own.symbols if own else ())})
         checks_overflow = own is not None and own.properties.get("checkforoverflowunderflow", "").lower() == "true"
-        configurations[name] = Configuration(inputs, paths, symbols, checks_overflow, own.usings if own else [])
+        usings, references = own.usings if own else [], _references(path, inputs, graph)
+        configurations[name] = Configuration(inputs, paths, symbols, checks_overflow, usings, references)
     default = configurations[DEFAULT]
     outlines, _ = units_of(Inputs([InputFile(file) for file in default.paths]), default.symbols)
     units = {unit.source.path: unit for unit in outlines}
