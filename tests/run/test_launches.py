@@ -119,6 +119,23 @@ class TestOnTheDevice:
                 kernel.forall(1 << 21, stream=stream)(a[1::2], a[1::2], 1.0)
                 assert a[-2:].tolist() == [(1 << 22) - 1, (1 << 22) + 1]
 
+    def test_the_quick_path_checks_tensors(self, make):
+        torch = pytest.importorskip("torch")
+        kernel, a = make("gpu"), torch.ones(4, dtype=torch.float64, device="cuda")
+        for _ in range(3):
+            version = a._version
+            kernel[1, 4](a, a, 1.0)
+            assert a._version > version
+        b = torch.zeros_like(a)
+        kernel[1, 4](a[::2], b[2:], 1.0)
+        assert b.tolist() == [0, 0, 5, 5]
+        for wrong in (a.clone().requires_grad_(), a._neg_view(), a.to_sparse()):
+            with pytest.raises(ArgumentError):
+                kernel[1, 4](wrong, b, 1.0)
+        on_host = torch.zeros(4, dtype=torch.float64)
+        kernel[1, 4](a, on_host, 1.0)
+        assert on_host.tolist() == [5] * 4
+
     def test_more_shared_bytes_than_the_default_limit(self, make, cupy):
         kernel, a = make("gpu"), cupy.zeros(4)
         for size in (0, 60 << 10, 16):

@@ -109,7 +109,7 @@ def test_the_shortcut_goes_to_the_build_for_its_sizes(module):
     choose, reads = backend.chooser(kernel)
 
     def is_general(radius, blocks):
-        return choose((blocks, 1, 1), (256, 1, 1), 0, [None] * 4 + [radius]) is backend._general
+        return choose(0, (blocks, 1, 1), (256, 1, 1), 0, [None] * 4 + [radius]) is backend._general
 
     assert [is_general(3, BIG), is_general(3, 1), is_general(2, 1), is_general(200, BIG)] == [False, False, True, True]
     assert reads == {0, 2, 4}

@@ -147,11 +147,11 @@ class SpecialisingBackend(Backend):
         small = self._sizes[kernel]
         choosers = {values: backend.chooser(kernel) or general for values, backend in built.items()}
 
-        def choose(grid: Dim3, block: Dim3, shared_bytes: int, flat: Sequence[Any]) -> Ready:
+        def choose(device: int, grid: Dim3, block: Dim3, shared_bytes: int, flat: Sequence[Any]) -> Ready:
             values = small.among_flat(flat)
             if _repays_build(built, values, grid, block):
                 raise NotReadyError
-            return choosers.get(values, general).choose(grid, block, shared_bytes, flat)
+            return choosers.get(values, general).choose(device, grid, block, shared_bytes, flat)
 
         return Chooser(choose, small.reads.union(general.reads, *[each.reads for each in choosers.values()]))
 

@@ -40,6 +40,13 @@ class Tensor(Interface):
     is_conj = is_neg = get_device = staticmethod(lambda: 0)
 
 
+class PlainTensor(Tensor):
+    """PyTorch's own class, which the quick path reads without the interface."""
+
+    __module__, dtype, shape, is_cuda = "torch", "torch.float32", (4,), True
+    is_contiguous, data_ptr = staticmethod(lambda: True), staticmethod(lambda: NEAR)
+
+
 class HostTensor(Tensor):
     def __init__(self):
         self.values = np.zeros(4, "f4")
@@ -61,7 +68,7 @@ class Exporter:
 @pytest.fixture
 def torch(monkeypatch):
     torch = MagicMock(Tensor=Tensor)
-    torch.cuda.current_stream.return_value.cuda_stream = 0
+    torch._C._cuda_getCurrentRawStream.return_value = 0
     torch.autograd.graph.increment_version = lambda tensor: setattr(tensor, "version", tensor.version + 1)
     monkeypatch.setitem(sys.modules, "torch", torch)
     return torch
@@ -76,7 +83,13 @@ def gpu(monkeypatch):
     stream.ptr, stream.is_capturing, stream.synchronize = 0, lambda: False, lambda: log.append("the host waits")
     driver.CUDADriverError = runtime.CUDARuntimeError = OSError
     driver.ctxGetCurrent = lambda: getattr(thread, "context", 0)
-    driver.launchKernel = lambda *_: log.append("launch" if driver.ctxGetCurrent() else "launch with no context")
+
+    def launch_kernel(*_):
+        if not driver.ctxGetCurrent():
+            raise OSError("CUDA_ERROR_INVALID_CONTEXT")
+        log.append("launch")
+
+    driver.launchKernel = launch_kernel
     runtime.getDevice, runtime.getDeviceCount = lambda: 0, lambda: 2
     runtime.setDevice = lambda _: setattr(thread, "context", 1)
     runtime.eventRecord = lambda _, stream: recorded.append(stream)
@@ -112,9 +125,10 @@ def test_cupy_arrays_need_no_wait(gpu, copy, ours):
 @pytest.mark.parametrize("ours", [0, OURS])
 @pytest.mark.parametrize("theirs", [0, SIDE, OURS])
 class TestOrdering:
-    def test_with_the_current_stream_of_torch(self, gpu, copy, torch, ours, theirs):
-        gpu.stream.ptr, torch.cuda.current_stream().cuda_stream = ours, theirs
-        source, target = Tensor(), Tensor()
+    @pytest.mark.parametrize("kind", [Tensor, PlainTensor])
+    def test_with_the_current_stream_of_torch(self, gpu, copy, torch, ours, theirs, kind):
+        gpu.stream.ptr, torch._C._cuda_getCurrentRawStream.return_value = ours, theirs
+        source, target = kind(), kind()
         copy(source, target)
         assert gpu.log == ordered(ours or DEFAULT, theirs or DEFAULT)
         assert (source.version, target.version) == (0, 1)

@@ -36,7 +36,7 @@ class Driver:
     def chooser(self, kernel):
         spare = []
 
-        def choose(grid, block, shared_bytes, values):
+        def choose(device, grid, block, shared_bytes, values):
             self.plans += 1
             return kernel, (), spare, queue
 

@@ -1,7 +1,11 @@
 """What PyTorch's tensors need beyond the array protocols, which know nothing of autograd or lazy negation."""
 
+import re
 import sys
+from functools import cache
 from typing import Any
+
+import numpy as np
 
 
 def is_tensor(value: object) -> bool:
@@ -25,7 +29,16 @@ def why_unusable(tensor: Any) -> str | None:
 
 def current_stream(tensor: Any) -> int:
     """The stream on which PyTorch now queues work for the tensor's device."""
-    return int(sys.modules["torch"].cuda.current_stream(tensor.get_device()).cuda_stream)
+    # The public call builds a Stream, which takes microseconds. PyTorch's own compiler uses this one.
+    stream: int = sys.modules["torch"]._C._cuda_getCurrentRawStream(tensor.get_device())
+    return stream
+
+
+@cache
+def typestr_of(dtype: object) -> str | None:
+    """How the array interface spells one of PyTorch's dtypes, if NumPy has it too."""
+    name = str(dtype).removeprefix("torch.")
+    return np.dtype(name).str if re.fullmatch(r"bool|u?int(8|16|32|64)|float(16|32|64)|complex(64|128)", name) else None
 
 
 def note_write(value: object) -> None:

@@ -32,10 +32,10 @@ class Resources(NamedTuple):
 
 
 class Chooser(NamedTuple):
-    """Decides how to launch one kernel on the current device. An answer stays right, so it may be remembered."""
+    """Decides how to launch one kernel. An answer stays right, so it may be remembered."""
 
-    choose: Callable[[Dim3, Dim3, int, Sequence[Any]], Ready]
-    """Takes the grid, the block, the shared bytes and the flat arguments. It may raise `NotReadyError`."""
+    choose: Callable[[int, Dim3, Dim3, int, Sequence[Any]], Ready]
+    """Takes the current device, grid, block, shared bytes and flat arguments. It may raise `NotReadyError`."""
     reads: frozenset[int]
     """The positions of the only flat arguments that it looks at."""
 

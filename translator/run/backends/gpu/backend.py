@@ -109,7 +109,8 @@ class GpuBackend(Backend):
         return self._images[device]
 
     def _queue(self, kernel: Function, grid: Dim3, block: Dim3, shared_bytes: int, values: Sequence[Any]) -> None:
-        function, extras, spare, queue = self._chooser(kernel).choose(grid, block, shared_bytes, values)
+        device = self._cuda.runtime.getDevice()
+        function, extras, spare, queue = self._chooser(kernel).choose(device, grid, block, shared_bytes, values)
         self.last_run = function
         try:
             buffer = spare.pop()
@@ -120,7 +121,7 @@ class GpuBackend(Backend):
         spare.append(buffer)
 
     def _make_chooser(self, kernel: Function) -> Chooser:
-        current_device, launch_kernel = self._cuda.runtime.getDevice, self._cuda.driver.launchKernel
+        launch_kernel = self._cuda.driver.launchKernel
         if launch_needs(kernel).is_cooperative:
             launch_kernel = self._launch_cooperatively
         functions = self._translation.module.candidates(kernel)
@@ -135,8 +136,8 @@ class GpuBackend(Backend):
                 image.make_room_for_recursion()
             return planner(kernel, variants, image.multiprocessors), [image.handle(each) for each in functions]
 
-        def choose(grid: Dim3, block: Dim3, shared_bytes: int, values: Sequence[Any]) -> Ready:
-            follow_plan, handles = prepared(current_device())
+        def choose(device: int, grid: Dim3, block: Dim3, shared_bytes: int, values: Sequence[Any]) -> Ready:
+            follow_plan, handles = prepared(device)
             if shared_bytes:
                 # The variants were planned without dynamic shared memory.
                 choice, extras = 0, tuple[Any, ...]()

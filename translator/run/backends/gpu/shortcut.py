@@ -6,7 +6,7 @@ Every launch reads and checks its arguments afresh. Only the plan's answer is re
 """
 
 import struct
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Set
 from functools import lru_cache
 from textwrap import indent
 from typing import Any, TypeAlias
@@ -41,7 +41,7 @@ _REALS = _INTEGERS | {float, np.float16, np.float32, np.float64}
 _SHORTCUT = """
 @remembered
 def ready(configuration, device, {read}):
-    return choose(configuration.grid, configuration.block, configuration.shared_bytes, ({only_read}))
+    return choose(device, configuration.grid, configuration.block, configuration.shared_bytes, ({only_read}))
 
 def shortcut(configuration, arguments):
     has_cupys = has_foreign = False
@@ -92,7 +92,7 @@ elif kind is numba_array and not stream and a{n}.stream == 0 and a{n}.dtype is d
     [{extents}] = a{n}.shape
     if a{n}.strides != ({strides}):
         return False
-elif flat := read_foreign(a{n}, dtypes{n}, stream, has_one_gpu):
+elif flat := read_foreign(a{n}, typestrs{n}, stream, has_one_gpu):
     [{address}, {extents}] = flat
     has_foreign = True
 else:
@@ -184,7 +184,8 @@ def _array_check(n: int, parameter: ArrayType, values: list[str], scope: dict[st
     """Gives the text that reads and checks argument n, and adds the names that it uses to `scope`."""
     address, *extents = values
     dtypes = accepted_dtypes(parameter.element)
-    scope |= {f"dtypes{n}": dtypes, f"dtype{n}": dtypes[-1]}
+    typestrs = {dtype.str for dtype in dtypes if dtype.names is None}
+    scope |= {f"dtypes{n}": dtypes, f"dtype{n}": dtypes[-1], f"typestrs{n}": typestrs}
     return _ARRAY.format(
         n=n,
         address=address,
@@ -217,22 +218,27 @@ def _row_major(extents: list[str], itemsize: int) -> str:
     return "".join(" * ".join([str(itemsize), *extents[axis + 1 :]]) + ", " for axis in range(len(extents)))
 
 
-def _read_foreign(array: Any, dtypes: Sequence[np.dtype[Any]], stream: int, has_one_gpu: bool) -> list[int] | None:
+def _read_foreign(array: Any, typestrs: Set[str], stream: int, has_one_gpu: bool) -> tuple[int, ...] | None:
     """The address and the extents of another library's array, if it is writable, contiguous and needs no wait."""
-    if tensors.is_tensor(array) and tensors.why_unusable(array):
-        return None
     try:
-        interface = interface_of(array)
+        if (is_tensor := tensors.is_tensor(array)) and tensors.why_unusable(array):
+            return None
+        # A tensor's interface is slow to build, but a subclass may have its own.
+        if is_tensor and type(array).__module__ == "torch" and (typestr := tensors.typestr_of(array.dtype)):
+            if not (array.is_cuda and array.is_contiguous()):
+                return None
+            address, shape, own_stream = array.data_ptr(), array.shape, tensors.current_stream(array)
+        else:
+            interface = interface_of(array)
+            if not interface or interface["data"][1] or interface.get("strides") or interface.get("mask") is not None:
+                return None
+            address, shape, typestr = interface["data"][0], interface["shape"], interface["typestr"]
+            own_stream = stream_of(array, interface)
     except Exception:  # The general path reports it.
         return None
-    if not interface or interface["data"][1] or interface.get("strides") or interface.get("mask") is not None:
+    if typestr not in typestrs or (own_stream or streams.DEFAULT_STREAM) != (stream or streams.DEFAULT_STREAM):
         return None
-    if stream_of(array, interface) != (stream or streams.DEFAULT_STREAM):
-        return None
-    if not any(dtype.str == interface["typestr"] and dtype.names is None for dtype in dtypes):
-        return None
-    address = interface["data"][0]
-    return [address, *interface["shape"]] if has_one_gpu or _is_on_current_device(address) else None
+    return (address, *shape) if has_one_gpu or _is_on_current_device(address) else None
 
 
 def _is_on_current_device(address: int) -> bool:
