@@ -108,6 +108,23 @@ def test_each_configuration_has_its_own_projects(migrate):
     assert values("new/Slow/Slow.csproj", "ProjectReference")[1:] == ["../Deep/Deep.csproj"]
 
 
+def test_the_icon_is_kept_and_build_steps_are_reported(migrate):
+    rest = """<PropertyGroup><ApplicationIcon>art\\App.ico</ApplicationIcon><ApplicationManifest />
+        <PreBuildEvent>cudaycl.exe $(TargetPath)</PreBuildEvent><PostBuildEvent>copy</PostBuildEvent></PropertyGroup>
+        <Target Name="Data"><Copy /></Target><Target Name="Check"><Error /></Target>"""
+    report = migrate({"app/App.csproj": project("K.cs", rest=rest), "app/art/App.ico": ""})
+    steps = [line.split(" | ")[2].partition(" is ")[0] for line in report.splitlines() if "W0819" in line]
+    assert steps == ["the PostBuildEvent", "the target Data"]
+    new = parse("new/App.csproj")
+    assert (new.findtext(".//ApplicationIcon"), new.find(".//ApplicationManifest")) == ("../app/art/App.ico", None)
+
+
+def test_calls_that_now_throw_are_reported(migrate):
+    host = "class H { Thread worker; void Stop() { worker.Abort(); request.Abort(); AppDomain.CreateDomain(name); } }"
+    report = migrate({"app/App.csproj": project("K.cs;H.cs"), "app/H.cs": host})
+    assert [line.split()[5] for line in report.splitlines() if "W0817" in line] == ["worker.Abort", "CreateDomain"]
+
+
 def test_a_reference_keeps_its_aliases(migrate):
     files = {"lib/Lib.csproj": project("L.cs", kind="Library"), "lib/L.cs": "class L { }"}
     migrate({**files, "app/App.csproj": project("K.cs", TO_LIBRARY.replace("/>", 'Aliases="old, global" />'))})

@@ -150,14 +150,15 @@ def test_a_migrated_solution_restores_its_package_and_needs_cs2cu_only_after_an_
     edit(
         old / "App" / "Program.cs",
         "void Show()",
-        'Console.WriteLine(System.Configuration.ConfigurationManager.AppSettings["a"]);\nvoid Show()',
+        'Console.WriteLine(System.Configuration.ConfigurationManager.AppSettings["a"]);\n'
+        'Console.WriteLine(System.Text.Encoding.GetEncoding(1252).GetBytes("\\u20ac")[0]);\nvoid Show()',
     )
     assert CliRunner().invoke(main, ["migrate", str(old / "All.slnx"), "-o", str(new), "--strict"]).exit_code == 0
 
     succeeds(new, "build", NO_CS2CU)
     assert (tmp_path / "packages" / "empty" / "1.0.0").is_dir()
     (program,) = new.glob("App/bin/Debug/*/App.dll")
-    assert succeeds(new, program).stdout.split() == ["7001", "2", "50", "1", "2", "b"]
+    assert succeeds(new, program).stdout.split() == ["7001", "2", "50", "1", "2", "b", "128"]
     edit(old / "Maths" / "Numbers.cs", "7001", "7003")
     succeeds(new, "build", "--no-restore")
     assert "7003" in translated(new, "App") and not list(new.glob("Library/obj/**/Kernels.g.cs"))

@@ -22,3 +22,5 @@ class MigrateCode(Code):
     """The program uses a part of the .NET Framework that still compiles, but now throws."""
     DOES_NOT_COMPILE = "W0818"
     """The C# compiler rejects the program's host code on today's .NET."""
+    BUILD_STEP = "W0819"
+    """The old project ran a command or copied files during its build, and the new one does not."""

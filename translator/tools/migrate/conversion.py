@@ -103,6 +103,7 @@ class Conversion:
             aliases=self._aliases,
             friends=[json.dumps(name) for name in sorted(friends - {ANYONE})],
             missing=self.coverage.missing_namespaces,
+            needs_code_pages=self.coverage.needs_code_pages,
         )
 
     def survey(self, users: Sequence[Conversion]) -> None:

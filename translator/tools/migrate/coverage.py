@@ -64,6 +64,10 @@ class Coverage:
     def needs_configuration(self) -> bool:
         return any("System.Configuration" in file.code for file in self._program.files)
 
+    @property
+    def needs_code_pages(self) -> bool:
+        return any("GetEncoding" in file.words for file in self._program.files)
+
     def dispensable(self, codes: Sequence[MigrateCode], users: list[UserFile]) -> list[UserFile]:
         """Returns the files that have one of these findings and that the rest of the program never mentions.
 
@@ -96,9 +100,11 @@ class Coverage:
         for match in re.finditer(r"\b(?:eGPUType|eArchitecture)\s*\.\s*OpenCL\w*", file.code):
             if not file.code[max(0, match.start() - 80) : match.start()].rstrip().endswith(("==", "!=", "case")):
                 yield MigrateCode.OPENCL.at(file.span(match), "this asks for OpenCL, and gets CUDA")
-        # A window's BeginInvoke still works.
-        dropped = r"\bBinaryFormatter\b" if "Windows" in file.words else r"\b(BinaryFormatter|BeginInvoke)\b"
-        for match in re.finditer(dropped, file.code):
+        threads = "|".join(["CurrentThread", *_variables(file, "Thread", r"new\s+Thread")])
+        dropped = ["BinaryFormatter", r"(?<=AppDomain\.)CreateDomain", rf"(?:{threads})\.(?:Abort|Suspend|Resume)"]
+        if "Windows" not in file.words:  # A window's BeginInvoke still works.
+            dropped.append("BeginInvoke")
+        for match in re.finditer(rf"\b(?:{'|'.join(dropped)})\b", file.code):
             yield MigrateCode.DROPPED_FROM_DOTNET.at(file.span(match), f"{match[0]} throws on today's .NET")
         if any(word.startswith("Cudafy") for word in file.words):
             yield from self._uncovered_calls(file)

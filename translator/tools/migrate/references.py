@@ -17,6 +17,7 @@ from translator.support.codes.inputs import InputCode
 from translator.support.codes.migrate import MigrateCode
 from translator.support.diagnostics import Diagnostic
 from translator.support.reading import read_source
+from translator.tools.migrate.build_steps import lost_build_steps
 from translator.tools.migrate.carried import CarriedFiles, LinkedFile, is_carried
 from translator.tools.migrate.program import UserProgram
 
@@ -38,6 +39,7 @@ _REPLACED_BY_THE_SDK = re.compile(
     re.IGNORECASE,
 )
 """Packages that gave the .NET Framework a newer compiler or newer types."""
+_WIN32_FILES = ("ApplicationIcon", "ApplicationManifest")
 _WPF = ("presentationframework", "presentationcore", "windowsbase")
 _OLD_MSTEST = "microsoft.visualstudio.qualitytools.unittestframework"
 # MSTest 4 has dropped ExpectedException and more that old tests use.
@@ -60,6 +62,8 @@ class References:
     """By name, in lower case."""
     files: list[LinkedFile] = field(default_factory=list)
     app_config: Path | None = None
+    win32_files: dict[str, Path] = field(default_factory=dict)
+    """The program's icon and manifest, by the property that names each."""
     uses_wpf: bool = False
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
@@ -95,6 +99,9 @@ class _Reader:
         found.files = self._files.all
         if (config := locate(self._folder, self._program.setting("AppConfig") or "App.config")).is_file():
             found.app_config = config
+        named = {name: locate(self._folder, self._program.setting(name)) for name in _WIN32_FILES}
+        found.win32_files = {name: path for name, path in named.items() if path.is_file()}
+        found.diagnostics += lost_build_steps(self._program.path)
         return found
 
     def _apply(self, item: Item) -> None:
