@@ -72,6 +72,9 @@ def require_writable(value: Value) -> None:
 
 
 def target_of(context: Context, node: syntax.Expression) -> Target:
+    if isinstance(node, syntax.ConditionalAccess):
+        message = "an assignment through `?.` is not supported in device code"
+        raise CSharpCode.UNSUPPORTED.refusal(node.span, message, "test for null with `if`")
     bound = expressions.bind(context, node)
     return writable(context, bound if isinstance(bound, Property) else expressions.as_value(context, bound, node.span))
 

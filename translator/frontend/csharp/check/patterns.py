@@ -139,6 +139,7 @@ def _test(context: Context, subject: Subject, value: Value, domain: Domain, patt
         _require_own_type(value, type, span)
     if pattern.name != "_":
         variable = context.declare_in_expression(pattern.name, value.type, span)
+        context.scope.written_types[pattern.name] = pattern.type if type else None
         steps.statements.append(build.assign(variable.expr, value.expr, span))
     exists = _exists(context, value, domain, span) if type else _always(domain, span)
     return Test(steps.then(exists.condition), exists.matched)

@@ -45,6 +45,7 @@ public static class GenericOperators
         Add(ref r, Pair(a).Value + Pair(a).Value); r.Add(Pair(a).T + Pair(plain).Value);
         var (first, (second, third)) = (a, Pair(a));
         Add(ref r, first + first); r.Add(second + second); Add(ref r, third + third);
+        if (a is T typed && plain is byte untyped) { Add(ref r, typed + typed); r.Add(untyped + untyped); }
         (T, byte)[] pairs = { (a, plain) };
         foreach (var (x, y) in pairs) { Add(ref r, x + x); r.Add(y + y); }
     }

@@ -69,4 +69,12 @@ public class Kernels
         a[5] = MemoryMarshal.Cast<byte, int>(bytes)[0]; // E0301
         a[6] = int.CreateChecked(true); // E0301
     }
+
+    public class Holder { public int X; }
+
+    [Cudafy]
+    public static void ThroughNull(Holder[] holders)
+    {
+        holders[0]?.X = 1; // E0301
+    }
 }
