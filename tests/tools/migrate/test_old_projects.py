@@ -153,13 +153,15 @@ def test_a_program_starts_beside_the_data_of_a_library_that_is_named_after_cudaf
     assert parse("new/App.csproj").findtext(".//RunWorkingDirectory") == "$(OutDir)"
 
 
-def test_an_old_test_project_gets_its_packages(migrate):
+def test_an_old_test_project_gets_its_packages_and_settings(migrate):
     items = r"""<Reference Include="Microsoft.VisualStudio.QualityTools.UnitTestFramework, Version=10.1.0.0" />
         <Reference Include="Moq"><HintPath>..\packages\Moq.4.2.1\lib\Moq.dll</HintPath></Reference>"""
     listed = '<packages><package id="Microsoft.Net.Compilers" version="1.0.0" /></packages>'
-    migrate({"app/App.csproj": project("K.cs", items, kind="Library"), "app/packages.config": listed})
+    files = {"app/packages.config": listed, "app/App.config": "<configuration />"}
+    migrate({"app/App.csproj": project("K.cs", items, kind="Library"), **files})
     expected = ["MSTest.TestFramework", "MSTest.TestAdapter", "Microsoft.NET.Test.Sdk", "Moq"]
     assert values("new/App.csproj", "PackageReference") == expected
+    assert values("new/App.csproj", "Copy", "DestinationFiles") == ["$(OutDir)testhost.dll.config"]
 
 
 def test_a_librarys_file_for_windows_is_left_out_unless_the_program_needs_it(migrate):
