@@ -50,6 +50,7 @@ class _Writer:
         self.is_swapped = self.hardware["x"] == "y"
         self.margin = rng.choice([0, 0, 1, 2])
         self.is_strided = rng.random() < 0.4
+        self.mirrored = {"x": "w - 1 - x", "y": "h - 1 - y"} if seed % 4 == 3 else {"x": "x", "y": "y"}
 
     def position(self, axis):
         on = self.hardware[axis]
@@ -75,7 +76,9 @@ class _Writer:
         return f"{array}[({flat}) * {self.channels} + {channel}]" if self.channels > 1 else f"{array}[{flat}]"
 
     def output(self, channel=0):
-        return self.at("c", "y", "x", channel, "h") if self.is_transposed else self.at("c", channel=channel)
+        if self.is_transposed:
+            return self.at("c", self.mirrored["y"], "x", channel, "h")
+        return self.at("c", self.mirrored["x"], channel=channel)
 
     def neighbour(self, axis, step):
         last = f"{self.limits[axis]} - 1"
@@ -212,7 +215,10 @@ class Launch:
         self.w = (20480 * scale if kernel.rank == 1 else 320) + ragged
         self.h = 1 if kernel.rank == 1 else 96 * scale + ragged
         if kernel.rank == 2 and seed % 2 == 0 and not kernel.is_transposed:
-            self.w, self.h = 3200 + ragged * 16, 12 * scale + ragged  # Wide enough for packs next to edges.
+            self.w, self.h = (
+                3200 + ragged * rng.choice([1, 16]),
+                12 * scale + ragged,
+            )  # Wide enough for packs next to edges.
         if rng.random() < 0.15 and not is_tidy:
             self.w, self.h = rng.randrange(10, 700), min(self.h, rng.randrange(10, 40))
         self.r = 8 if is_tidy else rng.choice([0, 1, 4, 7])

@@ -32,6 +32,23 @@ class K
         int i = t.get_global_id(0);
         if (i < keys.Length) t.atomicAdd(ref counts[keys[i] & 1, keys[i] >> 1], i);
     }
+    [Cudafy] static void Tint(GThread t, byte[] grey, byte[] rgb, float[] gains, int width, int pitch, int which)
+    {
+        int x = t.get_global_id(0), y = t.get_global_id(1);
+        if (x >= width || y >= 9) return;
+        float level = grey[y * width + x] * gains[x];
+        for (int c = 0; c < 3; c++) rgb[y * pitch + x * 3 + c] += (byte)(level + y);
+    }
+    [Cudafy] static void Mirror(GThread t, short[,] from, double[,] to, int which)
+    {
+        int x = t.get_global_id(0), y = t.get_global_id(1), width = to.GetLength(1);
+        if (x < width && y < to.GetLength(0)) to[y, width - 1 - x] = from[y, width - 1 - x] * 0.5 + x;
+    }
+    [Cudafy] static void Rotate(GThread t, short[,] from, double[,] to, int which)
+    {
+        int x = t.get_global_id(0), y = t.get_global_id(1), height = from.GetLength(0);
+        if (x < from.GetLength(1) && y < height) to[x, height - 1 - y] = from[y, x];
+    }
 }"""
 
 
@@ -44,11 +61,35 @@ def forced(source_file, compiled_backend):
     )
 
 
-def wrong_by_kind(forced, name, arguments):
-    return {kind_of(variant): wrong for variant, wrong in forced.differences(name, (5, 64), arguments)}
+def wrong_by_kind(forced, name, arguments, launch=(5, 64)):
+    return {kind_of(variant): wrong for variant, wrong in forced.differences(name, launch, arguments)}
 
 
-def test_structs_and_long_tables_go_through_shared_memory(forced):
+def test_each_way_of_reaching_memory_gives_the_plain_bits(forced):
+    """One test, since the build takes most of the time."""
+    check_structs_and_long_tables(forced)
+    for width in (1, 6, 64, 253, 255, 256, 258):
+        check_unaligned_and_reversed_rows(forced, width)
+
+
+def check_unaligned_and_reversed_rows(forced, width):
+    numbers, launch = np.random.default_rng(width), ((9, 3), (32, 4))
+    for padding in range(5):
+        pitch = 3 * width + padding
+        grey, rgb = (numbers.integers(0, 99, 9 * row, dtype="u1") for row in (width, pitch))
+        arguments = {"grey": grey, "rgb": rgb, "gains": numbers.random(width, "f4"), "width": width, "pitch": pitch}
+        wrong = wrong_by_kind(forced, "Tint", arguments, launch)
+        # With other padding, no one shift aligns both arrays.
+        assert ("packed_skewed" in wrong) == (padding % 4 == 0) and not any(wrong.values()), (width, padding)
+
+    source = numbers.integers(0, 999, (12, width), dtype="i2")
+    wrong = wrong_by_kind(forced, "Mirror", {"from": source, "to": np.zeros((12, width))}, launch)
+    assert "packed_skewed" in wrong and ("packed" in wrong or width % 4) and not any(wrong.values()), width
+    wrong = wrong_by_kind(forced, "Rotate", {"from": source, "to": np.zeros((width, 12))}, launch)
+    assert "staged" in wrong and ("packed" in wrong or width % 4) and not any(wrong.values()), width
+
+
+def check_structs_and_long_tables(forced):
     numbers = np.random.default_rng(1)
     p, q = (numbers.standard_normal(5 * 310).astype("f4").view(forced.module.dtype("Five")) for _ in range(2))
     for name in ("Update", "Fill"):

@@ -46,7 +46,7 @@ APPLIED = {
     f"n = n != a.Length - 3 ? 7 : a.Length - 9; {STRIDES} b[i] = a[i];": PACKED,
     f"{ID} if (i < a.Length) {{ n += 2; b[i] = a[i] + n; }}": PACKED,
     "short x = (short)t.threadIdx.x; int i = t.blockIdx.x * t.blockDim.x + x; b[i] = a[i];": "each thread takes",
-    f"{ID} if (i < a.Length / (n % 5 + 1) && i < a.Length / n * n) b[i] = a[i];": "each thread takes",
+    f"{ID} if (i < a.Length / (n % 4 / 2 + 1) && i < a.Length / n * n) b[i] = a[i];": "each thread takes",
     f"{ID} if (i < n) t.atomicAdd(ref b[0], a[i] * a[i]);": "combined in registers",
     f"{STRIDES} t.atomicAdd(ref b[0], a[i]);": "combined in registers",
     f"{ID} t.atomicAdd(ref b[0], a[i]); t.atomicAdd(ref b[0], 1);": "combined in registers",
@@ -144,6 +144,22 @@ def test_a_combined_float_sum_never_fuses(translate_source):
     assert "bOfThread = __fadd_rn(bOfThread, " in cuda and "bOfThread +=" not in cuda
 
 
+@pytest.mark.parametrize(
+    ("body", "may_gain"),
+    [
+        ("b[i] = a[i] + m[0, i];", False),
+        ("b[i] = a[i]; m[0, i] = a[i + 1];", True),
+        ("for (int k = 0; k < n; k++) b[i + k] = a[k];", True),
+        (
+            "for (int j = 0; j < n; j++) { float sum = a[j]; for (int k = 0; k < j; k++) sum += a[k]; m[i, j] = sum; }",
+            False,
+        ),
+    ],
+)
+def test_restrict_alone_is_a_variant_only_where_a_load_follows_a_store(translate_source, body, may_gain):
+    assert ("K0_restrict" in translate_source(source(ID + body), optimize=True).cuda) == may_gain
+
+
 def test_variants_do_not_take_a_kernels_name(translate_source):
     text = source(f"{ID} b[i] = a[i];", "").replace("K1", "K0_packed")
     module = translate_source(text, optimize=True).module
@@ -206,7 +222,7 @@ def test_a_team_whose_parts_outgrow_shared_memory_is_left_out(translate_source):
     assert "too much shared memory" in said(translation, "N0531") and "_team" not in translation.cuda
 
 
-@pytest.mark.parametrize(("rows", "variant"), [(27, "tiled"), (3, "mapped")])
+@pytest.mark.parametrize(("rows", "variant"), [(27, "packed_skewed"), (1, "mapped")])
 def test_a_few_long_odd_rows_with_a_factor_each_become_threads(translate_source, compiled_backend, rows, variant):
     source = """using Cudafy; class K { [Cudafy] static void Run(GThread t, float[,] m, float[] factors) {
         int row = t.blockIdx.x;

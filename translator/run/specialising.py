@@ -29,9 +29,9 @@ from translator.support.memory import Arguments
 from translator.tuning import Preferences
 from translator.tuning.tuner import Report
 
-MOST_BUILDS = 4
+MOST_BUILDS = 8
 """For one kernel. Sizes that keep changing then run the general variants."""
-ENOUGH_THREADS = 1 << 15
+ENOUGH_THREADS = 1 << 13
 """A smaller launch would have to be repeated too often to repay a build."""
 
 Values: TypeAlias = tuple[int, ...]

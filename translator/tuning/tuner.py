@@ -22,7 +22,7 @@ from translator.tuning.model.views import find_views
 from translator.tuning.normalise.steps import inlined
 from translator.tuning.rewrite.apply import apply
 from translator.tuning.rewrite.results import Rewritten
-from translator.tuning.rewrite.same_launch import restricted, unrolled
+from translator.tuning.rewrite.same_launch import may_gain_by_restrict, restricted, unrolled
 from translator.tuning.schedule.candidates import candidates, why_no_candidate
 from translator.tuning.schedule.merged import merged_candidates
 from translator.tuning.schedule.schedule import Candidate, Kind, capped_product, for_each_multiprocessor
@@ -109,7 +109,8 @@ def tune_kernel(kernel: Function, target: Target, preferences: Preferences) -> R
         own = replace(subject, kernel=replace(kernel, body=builders.block(last_resort.body)))
         if result := unrolled(last_resort, own, ()) or unrolled(last_resort, report.subject, assumed):
             _add(report, "unrolled", "unrolled", result, arrays)
-    if last_resort.changes:
+    may_win = last_resort.conditions or not report.subject or may_gain_by_restrict(report.subject)
+    if last_resort.changes and may_win:
         _add(report, "restrict", "restrict", last_resort, arrays)
     _obey(report, preferences)
     return report

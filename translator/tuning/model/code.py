@@ -27,6 +27,7 @@ from translator.tuning.subject import Subject
 
 _SLOW_BUILTINS = {"sqrt": 10, "rsqrt": 8, "exp": 10, "exp2": 6, "log": 20, "log2": 20, "log10": 20, "pow": 50}
 _TRANSCENDENTAL = 30
+_SLOW_OPERATION = 10
 _DIVISION = 12
 
 
@@ -55,6 +56,11 @@ def instructions(node: ir.Node, subject: Subject) -> float:
         case _:
             return 0
     return 2 * count if isinstance(type, Scalar) and type.bits == 64 else count
+
+
+def is_slow(node: ir.Node, subject: Subject) -> bool:
+    """Whether it is a division of floats or the like, whose rare slow path keeps the compiler from overlapping work."""
+    return isinstance(node, ir.Expr) and instructions(node, subject) >= _SLOW_OPERATION and not is_integer(node.type)
 
 
 def is_index_declaration(variables: Variables, declaration: ir.Declare) -> bool:

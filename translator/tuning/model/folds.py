@@ -20,6 +20,7 @@ from translator.analysis.loops import CountedLoop, Loop, counted_loop
 from translator.analysis.polynomial import Polynomial
 from translator.ir import build, terms
 from translator.ir import nodes as ir
+from translator.ir.layout import layout_of
 from translator.ir.nodes import Op
 from translator.ir.query import is_integer
 from translator.ir.symbols import Variable
@@ -243,7 +244,9 @@ class _Splitter:
         is_addend: bool = False,
     ) -> N:
         """Serial code in which the largest parallel expressions are terms, which are added to `parallel`."""
-        if isinstance(root, ir.Expr) and self._is_term(root) and not (is_addend and _is_float_product(root)):
+        # A product stays with its sum, so that the two fuse as they do in the plain kernel.
+        stays = (is_addend and _is_float_product(root)) or (self._is_joined and _widens(root))
+        if isinstance(root, ir.Expr) and not stays and self._is_term(root):
             # A joined loop speculates all of its terms.
             if root not in known and (is_certain or self._is_joined or isinstance(root, ir.Name)):
                 names = [name for name in used_names(root) if name in self.local or isinstance(name.type, ArrayType)]
@@ -252,7 +255,6 @@ class _Splitter:
                 parallel.append(build.assign(builders.value(term), root))
             if root in known:
                 return cast(N, builders.value(known[root]))
-        # A product stays with its sum, so that the two fuse as they do in the plain kernel.
         is_sum = isinstance(root, ir.Binary | ir.Update) and root.op in (Op.ADD, Op.SUBTRACT)
         parts, is_choice = children(root), bool(deciding_parts(root)) or isinstance(root, Loop)
         certain = [] if isinstance(root, Loop) else parts[:1] if is_choice else parts
@@ -276,7 +278,12 @@ class _Splitter:
         )
 
 
-def _is_float_product(value: ir.Expr) -> bool:
+def _widens(value: ir.Node) -> bool:
+    """Whether it is a conversion whose operand takes less room in shared memory."""
+    return isinstance(value, ir.Convert) and layout_of(value.operand.type).size < layout_of(value.type).size
+
+
+def _is_float_product(value: ir.Node) -> bool:
     return isinstance(value, ir.Binary) and value.op is Op.MULTIPLY and not is_integer(value.type)
 
 

@@ -18,19 +18,17 @@ from translator.analysis.operands import changing_variables, uses_in
 from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
-from translator.ir.query import is_integer
 from translator.ir.symbols import Variable
 from translator.ir.types import holds_references
 from translator.ir.walk import children, walk
 from translator.tuning import builders
-from translator.tuning.model.code import allocated_bytes, instructions, is_index_declaration, is_local_array
+from translator.tuning.model.code import allocated_bytes, instructions, is_index_declaration, is_local_array, is_slow
 from translator.tuning.model.speculation import is_boundary_test, speculated, trend
 from translator.tuning.model.symbolic import Symbolic
 
 _LONGEST_STEP = 4
 """Between the windows of neighbouring points, as in a strided convolution."""
 _LARGEST_ELEMENT = 32
-_SLOW_OPERATION = 10
 
 
 @dataclass(eq=False)
@@ -96,6 +94,10 @@ class Nest:
     loads: list[Load] = field(default_factory=list)
     other_accesses: list[Rounds | None] = field(default_factory=list)
     """For each access to memory that is no Load, the loop that it is in."""
+    operations: float = 0
+    """About how many instructions a point takes outside the loops, apart from its loads."""
+    branches: bool = False
+    """As for a round, of the code outside the loops."""
     carried_bytes: int = 0
     """The size of the variables that its loops update."""
     is_regular: bool = True
@@ -171,9 +173,9 @@ class _Finder:
                 for index in node.indices:
                     self._visit(index, nest, within)
         elif not (isinstance(node, ir.Declare) and is_index_declaration(self._symbolic, node)):
-            if within:
-                within.operations += (count := instructions(node, self._symbolic.subject))
-                within.branches |= count >= _SLOW_OPERATION and not is_integer(cast(ir.Expr, node).type)
+            code = within or nest
+            code.operations += instructions(node, self._symbolic.subject)
+            code.branches |= is_slow(node, self._symbolic.subject)
             for child in children(node):
                 self._visit(child, nest, within)
 

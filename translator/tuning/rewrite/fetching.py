@@ -5,7 +5,7 @@ b[j] = exp(a[j]);    ->    fetch: aNext[cell] = a[j];    work: b[j] = exp(aNext[
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import cast
 
 from translator.analysis.loops import Loop
@@ -23,9 +23,18 @@ from translator.tuning.model.symbolic import Symbolic
 
 class Passes:
     def __init__(
-        self, symbolic: Symbolic, statements: Sequence[ir.Stmt], cells: int, carried: Collection[Variable] = ()
+        self,
+        symbolic: Symbolic,
+        statements: Sequence[ir.Stmt],
+        cells: int,
+        carried: Collection[Variable] = (),
+        differs: Callable[[ir.Element], bool] | None = None,
     ) -> None:
-        """The `carried` variables and arrays change from round to round, so nothing that needs them is fetched."""
+        """The `carried` variables and arrays change from round to round, so nothing that needs them is fetched.
+
+        If the cells are not a loop's rounds, `differs` tells the loads that each cell has for itself.
+        """
+        self._differs = differs or self._differs_by_round
         self.cell = builders.temporary("cell")
         self._symbolic, self._cells = symbolic, cells
         self._local = {node.variable for node in walk(builders.block(statements)) if isinstance(node, ir.Declare)}
@@ -83,9 +92,12 @@ class Passes:
         return map_children(root, self._with_known)
 
     def _moves(self, load: ir.Element) -> bool:
-        """Whether it is an element of a parameter that differs from round to round."""
+        """Whether it is an element of a parameter that differs from cell to cell."""
         is_parameter = isinstance(load.array, ir.Name) and load.array.variable in self._symbolic.parameters
-        return is_parameter and any(name in self._symbolic.loops or name in self._local for name in used_names(load))
+        return is_parameter and self._differs(load)
+
+    def _differs_by_round(self, load: ir.Element) -> bool:
+        return any(name in self._symbolic.loops or name in self._local for name in used_names(load))
 
     def _fetched(self, load: ir.Element) -> ir.Expr:
         name = f"{used_names(load.array)[0].name}Next"

@@ -29,7 +29,9 @@ class Grid:
         self.counts = [builders.temporary(f"{axis.variable.name}Count") for axis in self.axes]
         """The parameters that hold the length of each axis."""
         self._blocks = [builders.temporary(f"{axis.variable.name}Blocks") for axis in self.axes]
-        blocks = [terms.divide_up(axis.count, extent) for axis, extent in zip(self.axes, self.extents, strict=True)]
+        covered = [axis.count for axis in self.axes]
+        covered[0] = terms.add(covered[0], schedule.run - 1 if schedule.is_skewed else 0)
+        blocks = [terms.divide_up(count, extent) for count, extent in zip(covered, self.extents, strict=True)]
         self.extras = {name: axis.count for name, axis in zip(self.counts, self.axes, strict=True)}
         self.extras |= dict(zip(self._blocks, blocks, strict=True))
         x, y, *others = [*blocks, 1]

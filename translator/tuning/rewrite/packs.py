@@ -66,17 +66,30 @@ def _piece(first: ir.Expr, pack: Type, number: Variable | None) -> ir.Expr:
     return ir.Deref(pack, ir.PointerOffset(address.type, address, builders.value(number)) if number else address)
 
 
-def alignment_conditions(use: Reference, number: int, index: Polynomial, length: int) -> list[plan.Condition] | None:
-    """What makes a last index start a pack, whatever its unknowns are. None if nothing can."""
+def start_of_row(use: Reference, number: int) -> Polynomial:
+    """In elements from the start of the array, which is parameter `number`."""
     assert use.indices
-    if not index.is_linear:
-        return None
+    start = Polynomial({})
+    for axis, index in enumerate(use.indices[:-1], 1):
+        start = (start + index) * Polynomial.of(plan.ArrayExtent(number, axis))
+    return start * use.channels
+
+
+def alignment_conditions(
+    use: Reference, number: int, index: Polynomial, length: int, skew: Polynomial | None
+) -> list[plan.Condition] | None:
+    """What makes a last index, less the `skew`, start a pack whatever its unknowns are. None if nothing can."""
+    assert use.indices
     conditions: list[plan.Condition] = [plan.Aligned(number, pack_width(use.node.type, length))]
     if use.channels > 1:
         conditions += terms.equal(plan.ArrayExtent(number, len(use.indices)), use.channels)
-    if any(use.indices[:-1]):
+    if skew:
+        index += start_of_row(use, number) - skew
+    elif any(use.indices[:-1]):
         row = terms.multiply(plan.ArrayExtent(number, len(use.indices) - 1), use.channels)
         conditions += terms.multiple_of(row, length)
+    if not index.is_linear:
+        return None
     for part in (index.without(index.unknowns), *(index.coefficient(unknown) for unknown in index.unknowns)):
         rest = Polynomial({monomial: factor for monomial, factor in part.parts.items() if factor % length})
         if rest.constant:

@@ -24,6 +24,7 @@ from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.rewrite.grid import Grid
 from translator.tuning.rewrite.packing import Packing
 from translator.tuning.rewrite.results import Rewritten
+from translator.tuning.rewrite.skewing import skewed
 from translator.tuning.rewrite.slots import Slots
 from translator.tuning.schedule.schedule import Schedule
 from translator.tuning.schedule.target import Target
@@ -35,7 +36,7 @@ def pointwise(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     dimensions, starts = [], []
     for number, axis in enumerate(grid.axes):
         size, threads = schedule.tile_along(number), schedule.threads_along(number)
-        run = size if number or schedule.is_packed else 1
+        run = size if number else schedule.run
         slots = Slots(axis.variable, size, run, spacing=threads)
         thread = ir.Position(INT32, Register.THREAD_INDEX, number) if threads > 1 else build.literal(0)
         start = builders.plus(grid.first_point(number), builders.times(thread, run))
@@ -46,6 +47,8 @@ def pointwise(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     interior = Interior(space) if tile else None
     inner = interior.body if interior else space.body
     symbolic = space.symbolic(inner)
+    if schedule.is_skewed:
+        starts[0] = skewed(starts[0], tile[0], symbolic, inner, grid)
     packing = Packing(symbolic, inner, tile, space.owned, schedule.is_packed)
     if schedule.is_packed and not _packs_well(packing, tile):
         raise Inapplicable("too few accesses are to neighbours and certain to happen")
@@ -63,7 +66,8 @@ def pointwise(space: Space, schedule: Schedule, target: Target) -> Rewritten:
         conditions += _few_edges(interior, grid, target) if schedule.is_packed else _few_gaps(symbolic, packing, target)
         conditions += _mostly_inside(interior, grid, schedule.tile) if len(grid.axes) > 1 else []
     block = (schedule.threads_along(0), schedule.threads_along(1), 1)
-    occasions = ["their rows are aligned"] if any(window.pack for window in packing.windows) else []
+    alignment = "their rows are aligned alike" if tile and tile[0].skew else "their rows are aligned"
+    occasions = [alignment] if any(window.pack for window in packing.windows) else []
     return Rewritten(
         [*starts, *builders.guarded(single, body)],
         conditions,
@@ -87,12 +91,15 @@ def _with_edges(
         slots, _ = tiled[variable]
         return slots.at(slots.size - 1 if is_last else 0)
 
-    inside = [builders.less(end_of(variable, True), count) for variable, (_, count) in tiled.items()]
+    inside = [builders.opposite(builders.less(slots.first, 0)) for slots, _ in tiled.values() if slots.skew]
+    inside += [builders.less(end_of(variable, True), count) for variable, (_, count) in tiled.items()]
     edge = space.body
     for slots, count in tiled.values():
         step = 1 if slots.run > 1 else slots.spacing
         end = builders.smaller(builders.plus(slots.first, slots.size * step), count)
-        edge = [builders.loop(slots.variable, slots.first, end, step, edge, unroll=1)]
+        first = builders.value(slots.first)
+        first = build.intrinsic("max", first, build.literal(0)) if slots.skew else first
+        edge = [builders.loop(slots.variable, first, end, step, edge, unroll=1)]
     note = ir.Comment("At an edge: one at a time.")
     return [builders.choice(builders.all_of(inside + interior.tests(end_of)), whole, [note, *edge])]
 
@@ -151,6 +158,8 @@ def _changes(packing: Packing, tile: Sequence[Slots]) -> list[str]:
         changes.append(
             f"each thread takes {listed([f'{slots.size} values of {slots.variable.name}' for slots in tile])}"
         )
+    if tile and tile[0].skew:
+        changes.append("in each row, they start at an aligned place")
     widths: dict[int, list[str]] = {}
     for window in packing.windows:
         if window.width or any(use.loops for use in window.references):

@@ -7,10 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from translator.analysis.restrict import Separation, may_restrict_written
 from translator.ir import plan
 from translator.passes.narrowing import assume_small
+from translator.tuning.model.code import has_barrier
+from translator.tuning.model.references import Reference, References
+from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.rewrite.results import Rewritten
 from translator.tuning.rewrite.stride_loops import UNROLLED, with_unrolled_strides
 from translator.tuning.subject import Subject
@@ -31,6 +35,22 @@ def restricted(subject: Subject, arrays: Separation) -> Rewritten:
         result.occasions.append("the sizes fit 32 bits")
         result.changes.append("its indices have 32 bits")
     return result
+
+
+def may_gain_by_restrict(subject: Subject) -> bool:
+    """The keyword only lets loads pass stores and barriers, so a kernel that loads first gains nothing."""
+    assert subject.kernel.body
+    body = subject.kernel.body
+    references = References(Symbolic(subject, body.statements, {}), body.statements)
+    if references.escaping or has_barrier(body):
+        return True
+    # The time goes to the innermost loops, so a store in a loop around them is in nobody's way.
+    outer = {id(loop) for use in references.all for loop in use.loops[:-1]}
+    by_loop: dict[int | None, list[Reference]] = {}
+    for use in references.all:
+        by_loop.setdefault(id(use.loops[-1]) if use.loops else None, []).append(use)
+    orders = [uses if loop is None else uses * 2 for loop, uses in by_loop.items() if loop not in outer]
+    return any(first.writes and later.reads for uses in orders for first, later in combinations(uses, 2))
 
 
 def unrolled(base: Rewritten, subject: Subject, assumed: Sequence[plan.Condition]) -> Rewritten | None:

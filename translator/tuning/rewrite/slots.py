@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from translator.analysis.polynomial import Polynomial
 from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.query import last_real
@@ -30,6 +31,8 @@ class Slots:
     """Where the thread's points begin, if `first` is the block's first point and not the thread's."""
     start: int | None = None
     """The first value, if it is a constant."""
+    skew: Polynomial | None = None
+    """Added to `first`, it gives a multiple of `size`. If there is none, `first` is such a multiple itself."""
 
     def __post_init__(self) -> None:
         self.first = builders.temporary(f"{self.variable.name}0", self.variable.type)

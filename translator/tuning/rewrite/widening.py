@@ -30,10 +30,11 @@ from translator.ir.types import ArrayType, Scalar
 from translator.ir.walk import N, map_children, rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
-from translator.tuning.model.code import instructions, is_barrier, is_index_arithmetic
+from translator.tuning.model.code import changed_by, instructions, is_barrier, is_index_arithmetic
 from translator.tuning.model.speculation import is_speculated, with_safe_abs
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.model.variation import THREADS, Open, Step, Variation
+from translator.tuning.rewrite.fetching import Passes
 from translator.tuning.rewrite.slots import Registers, Slots, for_each
 
 _WIDEST_READ = 16
@@ -217,7 +218,8 @@ class _Widener:
         axes = self._variation.axes_of(steps[0])
         is_speculative &= bool(guards) or any(edge.test and edge.slots.variable in axes for edge in self._edges)
         if not self._is_split_choice(steps[0]):
-            return outside + self._for_slots(slots, tests, inside, is_speculative)
+            by_rows = None if is_speculative else self._with_loads_first(slots, tests, inside)
+            return outside + (by_rows or self._for_slots(slots, tests, inside, is_speculative))
         choice, outer_tests = cast(ir.If, inside[0]), self._outer_tests(steps[0])
         rest = builders.guarded(conjuncts(choice.condition)[len(outer_tests) :], choice.then.statements)
         test = builders.all_of(outer_tests)
@@ -228,6 +230,21 @@ class _Widener:
             ir.If(self._renamed(self._early(test) if is_early else test), builders.block(body), span=choice.span),
         ]
         return for_each(outer, head) if outer else [copy_of(builders.block(head), {})]
+
+    def _with_loads_first(
+        self, slots: list[Slots], tests: list[ir.Expr], statements: Sequence[ir.Stmt]
+    ) -> list[ir.Stmt] | None:
+        """A row of slots loads its own elements together. Otherwise each load would wait for the store before it."""
+        if not slots or not tests or not changed_by(builders.block(statements)) & self._symbolic.subject.written:
+            return None
+        passes = Passes(self._symbolic, statements, slots[0].size, differs=lambda load: self._slots(load) == slots)
+        if not passes.registers:
+            return None
+        row = list(passes.registers)
+        for part in (passes.fetch, passes.work):
+            code = builders.substituted(builders.block(part), {passes.cell: builders.value(slots[0].slot)})
+            row += self._for_slots(slots[:1], tests, copy_of(code, {}).statements, is_speculative=False)
+        return for_each(slots[1:], row)
 
     def _for_slots(
         self, slots: list[Slots], tests: list[ir.Expr], statements: Sequence[ir.Stmt], is_speculative: bool

@@ -17,6 +17,7 @@ from itertools import takewhile
 from translator.analysis.polynomial import Polynomial
 from translator.ir import build, plan
 from translator.ir import nodes as ir
+from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32
 from translator.tuning import builders
@@ -42,7 +43,7 @@ class Group:
 
     def stride(self, variable: Variable) -> int | None:
         stride = next(iter(self.offsets)).stride(variable)
-        return stride if stride and 0 < stride <= MOST_CHANNELS else None
+        return stride if stride and abs(stride) <= MOST_CHANNELS else None
 
     def certain(self, taken: Collection[int], among: Sequence[Reference] | None = None) -> set[int]:
         """The offsets that are touched on every path."""
@@ -101,7 +102,7 @@ class Window:
                 self._rows.append(slots := Slots(counter, len(values), len(values), start=values[0]))
                 self._rounds[slots.slot] = builders.plus(build.convert(builders.value(counter), INT32), -values[0])
         unit = self.pack or 1
-        self._origin = low // unit * unit
+        self._origin = self._span.start // unit * unit
         length = -((self._origin - self._span.stop) // unit) * unit
         self.width = pack_width(self._element, self.pack)
         """The bytes that one access moves, or 0 if the elements are moved one by one."""
@@ -112,12 +113,21 @@ class Window:
         along = next((slots for slots in dimensions if slots.run == slots.size and group.stride(slots.variable)), None)
         stride = (along and group.stride(along.variable)) or 0
         size = along.size if along else 1
-        span = range(self._span.start, self._span.stop + (size - 1) * stride)
+        reach = (size - 1) * stride
+        span = range(self._span.start + min(reach, 0), self._span.stop + max(reach, 0))
         start = group.base.without([along.variable]) if along else group.base
         number = self._symbolic.subject.kernel.parameters.index(group.array)
         # A row of a few fields in one thread is worth a condition only if it fills the widest access.
-        for length in pack_lengths(self._element)[: None if along else 1]:
-            conditions = alignment_conditions(next(iter(group.offsets)), number, start, length)
+        lengths = pack_lengths(self._element)[: None if along else 1]
+        skew = along.skew * stride if along and along.skew is not None else None
+        if skew is not None:
+            # What all rows share cannot be aligned for each of them.
+            is_shared = bool(skew) and not any(
+                index.coefficient(row) for index in (*group.rows, group.base) for row in skew.unknowns
+            )
+            lengths = [length for length in lengths if length <= size and not (is_shared and stride % length)]
+        for length in lengths:
+            conditions = alignment_conditions(next(iter(group.offsets)), number, start, length, skew)
             if conditions is not None and size * stride % length == 0 and _pack_starts(span, length):
                 self.along, self.pack, self.conditions = along, length, conditions
                 self._stride, self._span = stride, span
@@ -126,12 +136,16 @@ class Window:
     def replacement(self, reference: Reference) -> ir.Expr:
         assert reference.indices
         offset = reference.indices[-1] - self.group.base
-        position = builders.times(self.along.slot, self._stride) if self.along else builders.value(0)
+        forward = builders.times(self.along.slot, abs(self._stride)) if self.along else builders.value(0)
+        position = forward if self._stride >= 0 else builders.value(0)
         for counter in offset.unknowns:
             assert isinstance(counter, Variable)
             step = offset.coefficient(counter).offset
             position = builders.plus(position, builders.times(build.convert(builders.value(counter), INT32), step))
-        place = self.registers.at(builders.plus(position, offset.offset - self._origin))
+        position = builders.plus(position, offset.offset - self._origin)
+        place = self.registers.at(
+            position if self._stride >= 0 else builders.arithmetic(Op.SUBTRACT, position, forward)
+        )
         return replace(builders.substituted(place, self._rounds), span=reference.node.span)
 
     def loads(self, taken: Collection[int]) -> list[ir.Stmt]:

@@ -109,7 +109,8 @@ def _without_long_loops(
     is_turned = profile.transposes()
     if is_turned and any(load.size > 4 for load in nests[0].loads):
         return staged + packed + others  # A thread can turn only small elements round in its registers.
-    return packed + (staged if is_turned or is_window else []) + others
+    # Where the model knows a small window's rows, a thread's points share them in registers.
+    return packed + (staged if is_turned or (is_window and not profile.loops_over_rows()) else []) + others
 
 
 def _for_long_tables(usual: Candidate) -> list[Candidate]:

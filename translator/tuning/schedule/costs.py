@@ -38,6 +38,8 @@ _COALESCED_PASSES = 1.3
 """A warp's neighbouring elements now and then straddle two lines."""
 _CYCLES_IN_A_CHAIN = 5.3
 """For each instruction that waits for the one before it."""
+_INSTRUCTIONS_FOR_AN_ACCESS = 6
+_STREAMED_LOAD_CYCLES = 600
 _CACHED_LOAD_CYCLES = 100
 """A plain kernel cannot load ahead across a branch, and so waits this long in each round."""
 
@@ -94,17 +96,27 @@ def typical_rounds(nest: Nest, rounds: Rounds) -> int:
     return _TYPICAL_INNER_ROUNDS if nest.outside else _TYPICAL_ROUNDS
 
 
+def has_unknown_length(nest: Nest) -> bool:
+    """Whether its outermost loop may be much shorter or longer than the typical one."""
+    outer = nest.loops[:1]
+    return any(rounds.count.atoms and typical_rounds(nest, rounds) > _TYPICAL_WINDOW for rounds in outer)
+
+
 def _repeats(outside: Rounds | None) -> int:
     return math.prod(rounds.count.constant or _TYPICAL_REPEATS for rounds in outside.path) if outside else 1
 
 
-def estimate(tiling: Tiling, target: Target, is_staged: bool = True) -> Cost:
-    """With `is_staged` false, the threads do all their loads themselves, as the plain kernel's do."""
+def estimate(tiling: Tiling, target: Target, is_staged: bool = True, shortening: int = 1) -> Cost:
+    """With `is_staged` false, the threads do all their loads themselves, as the plain kernel's do.
+
+    The loops of unknown length are taken to be `shortening` times shorter than typical ones.
+    """
     cost = Cost(slots=tiling.slots, warps=max(tiling.threads // WARP_SIZE, 1), waits=1.5 * target.memory_latency)
     cost.instructions = cost.warps * (30 + 6 * tiling.slots)
     for nest in tiling.nests:
         own = Cost(warps=cost.warps)
-        cost.registers = max(cost.registers, _BASE_REGISTERS + _NestCost(tiling, nest, own, is_staged).add())
+        registers = _NestCost(tiling, nest, own, is_staged, shortening).add()
+        cost.registers = max(cost.registers, _BASE_REGISTERS + registers)
         if nest.outside and is_staged:
             own.waits += target.memory_latency  # Nothing hides the fetch of each first strip.
         cost.add(own, _repeats(nest.outside))
@@ -131,9 +143,11 @@ def _piece_of(footprint: Tile) -> int:
 
 
 class _NestCost:
-    def __init__(self, tiling: Tiling, nest: Nest, cost: Cost, is_staged: bool) -> None:
+    def __init__(self, tiling: Tiling, nest: Nest, cost: Cost, is_staged: bool, shortening: int) -> None:
         self._tiling, self._nest, self._cost, self._is_staged = tiling, nest, cost, is_staged
         self._rounds = {rounds: typical_rounds(nest, rounds) for rounds in nest.loops}
+        if has_unknown_length(nest):
+            self._rounds[nest.loops[0]] //= shortening
         self._strips = math.ceil(self._rounds[nest.loops[0]] / tiling.held[nest.loops[0]]) if nest.loops else 1
         self._registers = tiling.slots * nest.carried_bytes / 4
 
@@ -150,6 +164,8 @@ class _NestCost:
                 cost.chain += self._executions(rounds) * (
                     _CYCLES_IN_A_CHAIN * rounds.operations * tiling.slots + latency
                 )
+        if not self._nest.loops and len(tiling.nests) > 1 and self._is_staged:
+            self._add_epilogue()
         for within in self._nest.other_accesses:
             # Mostly stores, which are whole sectors only if neighbouring lanes make them.
             count, run = tiling.slots * self._executions(within), tiling.schedule.run
@@ -165,6 +181,16 @@ class _NestCost:
             cost.waits += 250 * self._strips
             cost.instructions += cost.warps * 12 * self._strips
         return self._registers
+
+    def _add_epilogue(self) -> None:
+        """The code outside the loops, which a thread runs for one row of its points after another."""
+        tiling, nest, cost = self._tiling, self._nest, self._cost
+        cost.instructions += cost.warps * tiling.slots * nest.operations
+        # Each point's code is guarded, so little of it overlaps. With a branch in it, none does.
+        steps = _INSTRUCTIONS_FOR_AN_ACCESS * len(nest.other_accesses) + nest.operations * (1 if nest.branches else 0.3)
+        cost.waits += _CYCLES_IN_A_CHAIN * steps * tiling.slots
+        if any(len(load.coordinates) == len(tiling.numbers) and load not in tiling.tiles for load in nest.loads):
+            cost.waits += _STREAMED_LOAD_CYCLES * tiling.slots / tiling.schedule.tile[0]
 
     def _executions(self, within: Rounds | None) -> int:
         if within and within in self._rounds:

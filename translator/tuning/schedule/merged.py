@@ -18,9 +18,10 @@ from translator.ir.device import MAX_BLOCK_THREADS, MAX_SHARED_BYTES, WARP_SIZE
 from translator.ir.fold import constant_value
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
-from translator.ir.types import INT32, ArrayType
+from translator.ir.types import FLOAT64, INT32, ArrayType
+from translator.ir.walk import walk
 from translator.tuning.model.atomics import Atomics, sort_atomics
-from translator.tuning.model.code import allocated_bytes, has_barrier, is_barrier, used_names
+from translator.tuning.model.code import allocated_bytes, has_barrier, is_barrier, is_slow, used_names
 from translator.tuning.model.space import Space
 from translator.tuning.model.speculation import is_read_only
 from translator.tuning.model.symbolic import Symbolic
@@ -30,6 +31,8 @@ from translator.tuning.schedule.target import Target
 
 _USUAL_THREADS = 256
 _FEWEST_LEVELS = 5
+_MANY_BYTES = 32
+"""That a thread loads."""
 _MOST_BYTES_FOR_A_THREAD = 256
 """Of the variables that live across a barrier, for all merged blocks together."""
 
@@ -84,10 +87,8 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
         tiles = [dict(zip(reused, sizes, strict=False)) for sizes in ((8, 8), (4, 8), (4, 4), (2, 4), (2, 2))]
     else:
         axis = reused[0] if is_iterative else space.variables[0]
-        loads = sum(isinstance(node, ir.Element) and is_read_only(symbolic, node.array) for node in symbolic.nodes)
-        tiles = [
-            {axis: size} for size in ((8, 4, 2) if tries_everything or (loads < 2 and not is_iterative) else (4, 2))
-        ]
+        most = 8 if tries_everything else _most_in_a_row(symbolic, is_iterative)
+        tiles = [{axis: size} for size in (8, 4, 2) if size <= most]
     tiles = [tile for tile in tiles if fits(tile)]
     if not tries_everything:
         smaller = [tile for tile in tiles[1:] if 4 * math.prod(tile.values()) <= math.prod(tiles[0].values())]
@@ -109,6 +110,30 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
     return candidates
 
 
+def _most_in_a_row(symbolic: Symbolic, is_iterative: bool) -> int:
+    """More blocks need more registers, and so leave fewer threads to hide the waits that they cannot share."""
+    loads = [node for node in symbolic.nodes if isinstance(node, ir.Element) and is_read_only(symbolic, node.array)]
+    if _is_heavy(symbolic) or sum(layout_of(load.type).size for load in loads) > _MANY_BYTES:
+        return 2
+    return 8 if len(loads) < 2 and not is_iterative else 4
+
+
+def _is_heavy(symbolic: Symbolic) -> bool:
+    """Whether it has a division, a root or the like, in a loop or in double precision."""
+    looped = {id(part) for node in symbolic.nodes if isinstance(node, Loop) for part in walk(node.body)}
+    slow = [node for node in symbolic.nodes if is_slow(node, symbolic.subject)]
+    return any(id(node) in looped or cast(ir.Expr, node).type is FLOAT64 for node in slow)
+
+
+def _loads_in_turn(symbolic: Symbolic) -> bool:
+    """Whether the data decides on loads that lead to slow arithmetic. A lane cannot issue several of those together."""
+    choices = [node for node in symbolic.nodes if isinstance(node, ir.If) and symbolic.is_loaded(node.condition)]
+    return any(
+        _reads_arrays(symbolic, choice.then) and any(is_slow(node, symbolic.subject) for node in walk(choice.then))
+        for choice in choices
+    )
+
+
 def _by_warps(
     space: Space, symbolic: Symbolic, elements: int, atomics: Atomics, tries_everything: bool
 ) -> list[Candidate]:
@@ -119,6 +144,11 @@ def _by_warps(
     is_shared_only = all(store.space is ir.Space.SHARED for store in stores)
     if not has_tree or not is_shared_only or elements not in (64, 128, 256, 512, 1024):
         return []
+    if _loads_in_turn(symbolic) and not tries_everything:
+        return []
+    # Each lane of a large block's warp has much in flight, unless slow arithmetic holds it up.
+    is_light = not any(is_slow(node, symbolic.subject) for node in symbolic.nodes)
+    blocks = min(max(4096 // elements, 8), WARP_SIZE) if is_light else WARP_SIZE
     candidates = []
     for warps in (4, 2, 8) if tries_everything else (4,):
         if warps * sum(map(allocated_bytes, stores)) <= 32 << 10:
@@ -126,7 +156,7 @@ def _by_warps(
             schedule = Schedule(
                 Kind.WARP, order, (warps,), _block_of(symbolic, elements), atomics=Atomics(atomics.in_registers)
             )
-            enough = terms.threshold(for_each_multiprocessor(WARP_SIZE), points_of(space))
+            enough = terms.threshold(for_each_multiprocessor(blocks), points_of(space))
             candidates.append(Candidate("warps", space, schedule, enough + terms.threshold(warps, space.axes[0].count)))
     return candidates
 

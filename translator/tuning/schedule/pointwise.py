@@ -21,6 +21,8 @@ from translator.tuning.schedule.target import Target
 
 _MANY_BYTES = 48
 _LIGHT_NODES = 250
+_SKEWED_ROW = 512
+"""The first and last warps of a skewed row take a slow path, so shorter rows gain nothing."""
 _MOST_COLUMNS = 640
 """For each multiprocessor."""
 _MOST_COPIED_BYTES = 160
@@ -31,17 +33,23 @@ def pointwise_candidates(
     space: Space, profile: Profile, start: Schedule, target: Target, tries_everything: bool
 ) -> list[Candidate]:
     """Best first. Each later one asks less of a launch."""
+    has_more_threads = any(axis.was_loop for axis in space.axes)
 
     def candidate(name: str, tile: tuple[int, int], threads: tuple[int, int], least_threads: int) -> Candidate:
         if start.atomics.in_tables:
             threads = (512, 1) if threads[1] == 1 else (32, 16)  # Larger blocks need fewer tables.
-        is_packed = name == "packed"
-        schedule = replace(start, tile=tile, threads=threads, run=tile[0] if is_packed else 1, is_packed=is_packed)
+        schedule = replace(start, tile=tile, threads=threads)
+        if name.startswith("packed"):
+            schedule = replace(schedule, run=tile[0], is_packed=True, is_skewed=name == "packed_skewed")
         if space.name == "rounds":
             least_threads = 2  # The plain kernel has far fewer still.
         thresholds = terms.threshold(for_each_multiprocessor(least_threads * math.prod(tile)), points_of(space))
         for at, extent in zip(start.order, schedule.extents if len(start.order) > 1 else (), strict=False):
-            thresholds += terms.threshold(extent // 2, space.axes[at].count) if extent > 2 else []
+            least = extent // 2
+            if has_more_threads:
+                # Idle warps are a small loss beside the few threads that run a loop's rounds in the plain kernel.
+                least = min(least, 16) if at == start.order[0] or name != "mapped" else 1
+            thresholds += terms.threshold(least, space.axes[at].count) if least > 1 else []
         return Candidate(name, space, schedule, thresholds)
 
     single = candidate("mapped", (1, 1), (128, 1) if profile.slow is None else (32, 4), 128)
@@ -49,7 +57,6 @@ def pointwise_candidates(
     has_loops = profile.is_irregular or profile.has_long_loops
     coalesces = profile.coalesces_loops() if has_loops else bool(profile.along(profile.fast))
     is_turned = not profile.axes[0].is_lanes and coalesces
-    has_more_threads = any(axis.was_loop for axis in space.axes)
     gains_untiled = (
         bool(start.atomics.arrays) or is_turned or has_more_threads or (bool(space.changes) and not has_loops)
     )
@@ -64,6 +71,9 @@ def pointwise_candidates(
     if packed and tries_everything:
         (width, height), threads = _packed(profile, target)
         packed += [candidate("packed", (width // part, height), threads, 256) for part in (2, 4) if width >= 2 * part]
+    if packed and _suits_skewing(profile, target):
+        packed.append(skewed := candidate("packed_skewed", (4, 1), (64, 4), 256 * scale))
+        skewed.thresholds += terms.threshold(_SKEWED_ROW, profile.axes[0].count)
     tiled = candidate("tiled", *_spread(profile, target), 192 * scale)
     unpacked = last_resort if profile.is_sparse() else [tiled]
     if profile.axes[0].was_loop and profile.slow and not (profile.is_sparse() or profile.transposes()):
@@ -117,7 +127,10 @@ def _spread(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[in
         return (_affordable(profile, target, 8 if is_narrow else 4), 1), (256, 1)
     if profile.transposes():
         return (1, 4), (8, 32)
-    return (1, _affordable(profile, target, 8 if is_narrow else 4)), (32, 8)
+    # Unaligned rows share a sector at each end of a block's piece, so the pieces are long.
+    if is_narrow or profile.loops_over_rows():
+        return (1, _affordable(profile, target, 8)), (128, 1)
+    return (1, _affordable(profile, target, 4)), (128, 2)
 
 
 def _packed(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[int, int]]:
@@ -132,13 +145,19 @@ def _packed(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[in
     return (width, 1), (16, 8)
 
 
+def _suits_skewing(profile: Profile, target: Target) -> bool:
+    """Whether packs need aligned rows, and each point keeps to one row."""
+    keeps_to_a_row = profile.slow is not None and not profile.transposes() and not profile.rereads_rows()
+    return keeps_to_a_row and _points_to_pack(profile, target, profile.fast) > 1
+
+
 def _points_to_pack(profile: Profile, target: Target, axis: Variable) -> int:
     """Enough for the narrowest array to fill the widest access."""
-    steps = [layout_of(use.node.type).size * (use.stride(axis) or 1) for use in profile.along(axis)]
+    steps = [layout_of(use.node.type).size * abs(use.stride(axis) or 1) for use in profile.along(axis)]
     points = target.widest_access // min(min(step & -step for step in steps), target.widest_access)
-    while points > 1 and points * max(steps) > (
-        target.most_row_bytes if min(steps) <= target.widest_access else 2 * target.most_row_bytes
-    ):
+    most = target.most_row_bytes if min(steps) <= target.widest_access else 2 * target.most_row_bytes
+    # Narrow elements fill a word with four points, so more of them are not worth leaving long gaps between lanes.
+    while points > 1 and points * max(steps) > (most * 3 // 4 if points > 4 else most):
         points //= 2
     return points
 

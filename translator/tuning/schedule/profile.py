@@ -6,6 +6,7 @@ b[y, x] = a[x, y];    ->    the threads of a warp coalesce `b` along x and `a` a
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 
 from translator.analysis.loops import Loop
 from translator.ir import nodes as ir
@@ -82,10 +83,17 @@ class Profile:
         return along.coefficient(axis).constant if along is not None and is_in_row else None
 
     def coalesces_loops(self) -> bool:
-        """Whether some access in a loop is coalesced with lanes along the fast axis."""
-        return any(
-            use.loops and 0 < (self._likely_stride(use, self.fast) or 0) <= MOST_CHANNELS for use in self.references
+        """Whether lanes along the fast axis coalesce some access in a loop, while the caller's scatter some."""
+
+        def is_near(use: Reference, axis: Variable) -> bool:
+            return 0 < abs(self._likely_stride(use, axis) or 0) <= MOST_CHANNELS
+
+        uses = [use for use in self.references if use.loops]
+        lanes = [axis.variable for axis in self.axes if axis.is_lanes]
+        is_scattered = not lanes or any(
+            axis in self._symbolic.depends_on(use.node) and not is_near(use, axis) for use in uses for axis in lanes
         )
+        return is_scattered and any(is_near(use, self.fast) for use in uses)
 
     def _unrolled_size(self, node: ir.Node) -> int:
         size = 1 + sum([self._unrolled_size(child) for child in children(node)])
@@ -93,15 +101,17 @@ class Profile:
         return size * len((loop and self._symbolic.values_of(loop.counter)) or [1])
 
     def along(self, axis: Variable) -> list[Reference]:
-        return [use for use in self.references if 0 < (use.stride(axis) or 0) <= MOST_CHANNELS and not use.atomic]
+        """The accesses whose elements are neighbours along the axis, in either direction."""
+        return [use for use in self.references if 0 < abs(use.stride(axis) or 0) <= MOST_CHANNELS and not use.atomic]
 
     def transposes(self) -> bool:
         """Whether some array's rows run along the slow axis. A value for each row, such as a bias, does not count."""
         return self.slow is not None and any(use.mentions(self.fast) for use in self.along(self.slow))
 
     def loaded_bytes(self) -> int:
-        """What one point reads outside its loops, as single numbers."""
-        loads = dict.fromkeys(use.node for use in self.references if use.reads and not use.loops)
+        """The single numbers that a point of the plain kernel waits for together: those ahead of its first store."""
+        ahead = takewhile(lambda use: not use.writes, self.references)
+        loads = dict.fromkeys(use.node for use in ahead if not use.loops)
         return sum(layout_of(load.type).size for load in loads if isinstance(load.type, Scalar))
 
     def rereads_rows(self) -> bool:
@@ -110,10 +120,16 @@ class Profile:
         rows: dict[Variable, set[object]] = {}
         for use in self.references:
             if use.indices and use.mentions(self.slow):
-                if any(self._symbolic.values_of(atom) and not use.stride(atom) for atom in self._counters(use)):
-                    return True
-                rows.setdefault(use.array, set()).add((*use.indices[:-1], use.indices[-1] - use.indices[-1].offset))
-        return any(len(found) > 1 for found in rows.values())
+                start, _ = self._symbolic.split_offsets(use.indices[-1])
+                rows.setdefault(use.array, set()).add((*use.indices[:-1], start))
+        return self.loops_over_rows() or any(len(found) > 1 for found in rows.values())
+
+    def loops_over_rows(self) -> bool:
+        """Whether a short loop picks among the rows around a point."""
+        moving = [use for use in self.references if self.slow and use.mentions(self.slow)]
+        return any(
+            self._symbolic.values_of(atom) and not use.stride(atom) for use in moving for atom in self._counters(use)
+        )
 
     def _counters(self, use: Reference) -> list[Variable]:
         return [counter for counter in self._symbolic.loops if use.mentions(counter)]

@@ -45,6 +45,8 @@ class Schedule:
     """How many of a thread's points are neighbours along the first axis. The rest lie a block's width apart."""
     is_packed: bool = False
     """Neighbouring elements are moved in wide accesses."""
+    is_skewed: bool = False
+    """A thread's neighbours start up to three places early, so that their packs are aligned in rows of any length."""
     strip: int = 1
     """How many rounds of a loop are held at a time: in shared memory, or in registers if it is pointwise."""
     around: tuple[Variable, ...] = ()
@@ -77,7 +79,7 @@ class Schedule:
         parts = [f"{self.tile_text}threads {_sizes(self.threads)}"]
         parts += [f"{name} {value}" for name, value in (("run", self.run), ("strip", self.strip)) if value > 1]
         marks = {"packed": self.is_packed, "joined": self.joins_ranges, "inner": self.around}
-        marks["long"] = self.atomics.may_be_longer
+        marks |= {"skewed": self.is_skewed, "long": self.atomics.may_be_longer}
         return " ".join(parts + [name for name, is_set in marks.items() if is_set])
 
 

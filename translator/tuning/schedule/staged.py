@@ -17,25 +17,28 @@ from translator.ir import plan, terms
 from translator.ir.device import WARP_SIZE
 from translator.tuning.model.nests import Nest, find_nests
 from translator.tuning.model.space import Space
-from translator.tuning.schedule.costs import Cost, estimate
+from translator.tuning.schedule.costs import Cost, estimate, has_unknown_length, typical_rounds
 from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, points_of
 from translator.tuning.schedule.target import Target
 from translator.tuning.schedule.tiles import Tiling, is_window, long_inner_loops
 
 _LAUNCHES = {"staged": 16_000_000, "staged_medium": 1_000_000, "staged_small": 60_000}
 """The numbers of points for which schedules are sought. One is kept only if it beats those for larger launches."""
+_SHORTENING = 4
+"""The smaller launches are taken to have loops that are this many times shorter, too."""
 _USUAL_LAUNCH = 4_000_000
 _LEAST_GAIN = 1.2
 _OTHERS_TRIED = 14
 
 
 class _Search:
-    def __init__(self, space: Space, nests: Sequence[Nest], start: Schedule, target: Target) -> None:
+    def __init__(self, space: Space, nests: Sequence[Nest], start: Schedule, target: Target, shortening: int) -> None:
         self._space, self._nests, self._start, self._target = space, nests, start, target
+        self._shortening = shortening
         self.costs: dict[Schedule, Cost] = {}
         threads = (WARP_SIZE, 8) if len(start.order) > 1 else (256,)
         plain = Tiling(space, nests, replace(start, threads=threads, strip=8), target)
-        self.plain_cost = estimate(plain, target, is_staged=False)
+        self.plain_cost = estimate(plain, target, is_staged=False, shortening=shortening)
         self.plain_cycles = self.plain_cost.cycles(target, 64) / 256 * space.useful_share
         """For each point."""
 
@@ -45,14 +48,23 @@ class _Search:
         rest = max(points / math.prod(count for count in known if count), 1)
         return [count or rest ** (1 / known.count(None)) for count in known]
 
-    def cycles(self, schedule: Schedule, counts: Sequence[float]) -> float:
-        """For a whole launch."""
+    def cost(self, schedule: Schedule) -> Cost:
         if schedule not in self.costs:
             tiling = Tiling(self._space, self._nests, schedule, self._target)
             spills = any(label.startswith(schedule.tile_text) for label in self._target.spilling)
             is_usable = tiling.tiles and not spills and not (tiling.lacks_room and schedule.strip > 1)
-            self.costs[schedule] = estimate(tiling, self._target) if is_usable else Cost(resident=0)
-        cost = self.costs[schedule]
+            self.costs[schedule] = (
+                estimate(tiling, self._target, shortening=self._shortening) if is_usable else Cost(resident=0)
+            )
+        return self.costs[schedule]
+
+    def in_plain_points(self, schedule: Schedule, blocks: int) -> float:
+        """The points that the plain kernel gets through while one of so many blocks on a multiprocessor runs."""
+        return self.cost(schedule).cycles(self._target, blocks) / self.plain_cycles
+
+    def cycles(self, schedule: Schedule, counts: Sequence[float]) -> float:
+        """For a whole launch."""
+        cost = self.cost(schedule)
         if not cost.resident:
             return math.inf
         # An axis of unknown length leaves half a block empty, on average.
@@ -156,29 +168,32 @@ class _Found(NamedTuple):
 def _for_nests(space: Space, nests: Sequence[Nest], start: Schedule, target: Target, tries_everything: bool) -> _Found:
     if not all(nest.is_regular for nest in nests):
         return _Found([], 0)
-    search = _Search(space, nests, replace(start, kind=Kind.STAGED), target)
+    start = replace(start, kind=Kind.STAGED)
+    search = _Search(space, nests, start, target, 1)
+    short = _Search(space, nests, start, target, _SHORTENING) if any(map(has_unknown_length, nests)) else search
     chosen: dict[Schedule, str] = {}
     # With no loops to share, the size of the tiles matters little, and one variant will do.
     launches = _LAUNCHES if len(nests) > 1 else {"staged": _USUAL_LAUNCH}
     for name, points in launches.items():
-        schedule, counts = search.best(points), search.counts(points)
-        rivals = [search.cycles(rival, counts) for rival in chosen]
-        plain = search.plain_cycles * math.prod(counts) / target.multiprocessors
-        rivals.append(math.hypot(plain, search.plain_cost.chain))
-        if schedule and _LEAST_GAIN * search.cycles(schedule, counts) < min(rivals):
+        own = search if name == "staged" or len(space.axes) == 1 else short
+        schedule, counts = own.best(points), own.counts(points)
+        rivals = [own.cycles(rival, counts) for rival in chosen]
+        plain = own.plain_cycles * math.prod(counts) / target.multiprocessors
+        rivals.append(math.hypot(plain, own.plain_cost.chain))
+        if schedule and _LEAST_GAIN * own.cycles(schedule, counts) < min(rivals):
             chosen[schedule] = name
     if tries_everything and any(cost.resident for cost in search.costs.values()):
         ranked = sorted(search.costs, key=partial(search.cycles, counts=search.counts(_USUAL_LAUNCH)))
         shapes = {(each.tile, each.threads, each.run): each for each in reversed(ranked) if search.costs[each].resident}
         others = [*sorted(shapes.values(), key=ranked.index)[:_OTHERS_TRIED]]
         others += [replace(ranked[0], strip=strip) for strip in (ranked[0].strip * 2, ranked[0].strip // 2) if strip]
-        others += filter(None, map(search.best, _LAUNCHES.values()))
+        others += filter(None, [each.best(points) for each in (search, short) for points in _LAUNCHES.values()])
         others = [each for each in others if search.cycles(each, search.counts(_USUAL_LAUNCH)) < math.inf]
         chosen = {**dict.fromkeys(others, "staged"), **chosen}
     suffix = "_inner" if start.around else ""
     candidates = [Candidate(name + suffix, space, schedule, []) for schedule, name in chosen.items()]
     if not tries_everything:
-        _set_thresholds(candidates, search, nests, target)
+        _set_thresholds(candidates, search, short, nests, target)
     if len(nests) == 1 and candidates and all(load.size <= 4 for load in nests[0].loads):
         candidates[:0] = _for_unaligned_rows(candidates[-1], search)
     cycles = min((search.cycles(each, search.counts(_USUAL_LAUNCH)) for each in chosen), default=math.inf)
@@ -208,15 +223,29 @@ def _for_unaligned_rows(usual: Candidate, search: _Search) -> list[Candidate]:
     return [Candidate("staged_wide", usual.space, schedule, usual.thresholds + thresholds, "its rows are long and odd")]
 
 
-def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequence[Nest], target: Target) -> None:
-    """Times are counted in the points that the plain kernel would get through on one multiprocessor."""
-    times = []
-    for candidate in candidates:
-        cost = search.costs[candidate.schedule]
-        crowded, alone = (cost.cycles(target, blocks) / search.plain_cycles for blocks in (cost.resident, 1))
-        waves = terms.divide_up(candidate.blocks, plan.Multiprocessors())
-        time = terms.add(terms.multiply(waves, math.ceil(crowded)), math.ceil(max(alone - crowded, 0) / 2))
-        times.append(_not_below(time, cost.chain / search.plain_cycles))
+def _time_of(candidate: Candidate, usual: _Search, short: _Search, nests: Sequence[Nest]) -> plan.Term:
+    """Counted in the points that the plain kernel would get through on one multiprocessor.
+
+    What a block does only once weighs more where the loop is short. The two searches show how much that is.
+    """
+    schedule, cost = candidate.schedule, usual.cost(candidate.schedule)
+    crowded, alone = (usual.in_plain_points(schedule, blocks) for blocks in (cost.resident, 1))
+    each_wave: plan.Term = math.ceil(crowded)
+    once = (short.in_plain_points(schedule, cost.resident) - crowded) / (_SHORTENING - 1)
+    if once > crowded / 100:
+        nest = next(filter(has_unknown_length, nests))
+        loop = nest.loops[0]
+        spread = terms.quotient(math.ceil(once * typical_rounds(nest, loop)), loop.count.as_term())
+        each_wave = terms.add(spread, math.ceil(max(crowded - once, 0)))
+    waves = terms.divide_up(candidate.blocks, plan.Multiprocessors())
+    time = terms.add(terms.multiply(waves, each_wave), math.ceil(max(alone - crowded, 0) / 2))
+    return _not_below(time, max(alone, cost.chain / usual.plain_cycles))
+
+
+def _set_thresholds(
+    candidates: list[Candidate], search: _Search, short: _Search, nests: Sequence[Nest], target: Target
+) -> None:
+    times = [_time_of(candidate, search, short, nests) for candidate in candidates]
     for number, candidate in enumerate(candidates):
         cost, schedule = search.costs[candidate.schedule], candidate.schedule
         is_line = len(candidate.space.axes) == 1
@@ -224,8 +253,11 @@ def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequenc
         for nest in nests[1:]:
             for rounds in nest.loops:
                 least = 3 if is_window(nest, rounds) else 16 if is_line and not rounds.outer else 8
-                # A strip that is half empty costs as much to fill as a whole one.
-                least = max(least, schedule.strip // 2) if gains_little and not rounds.outer else least
+                if len(nest.loops) == 1:
+                    # Windows that lie further apart must be longer before they overlap as much.
+                    least *= max((each.step for load in nest.loads for each in load.coordinates), default=1)
+                # A strip that is partly empty costs as much to fill as a whole one.
+                least = max(least, schedule.strip * 3 // 4) if gains_little and not rounds.outer else least
                 candidate.thresholds += terms.threshold(least, rounds.count.as_term()) if rounds.count.atoms else []
         if is_line:
             # A line of points shares little, which does not make up for idle multiprocessors.
@@ -235,11 +267,12 @@ def _set_thresholds(candidates: list[Candidate], search: _Search, nests: Sequenc
             for at, extent in zip(schedule.order, schedule.extents, strict=True):
                 candidate.thresholds += terms.threshold(min(extent // 2, 12), candidate.space.axes[at].count)
         share = terms.quotient(points_of(candidate.space), plan.Multiprocessors())
-        plain = _not_below(share, search.plain_cost.chain / search.plain_cycles)
+        alone = max(search.plain_cost.cycles(target, 1), search.plain_cost.chain)
+        plain = _not_below(share, alone / search.plain_cycles)
         for rival in (*times[number + 1 :], plain):
             candidate.thresholds += terms.threshold(times[number], rival)
 
 
-def _not_below(time: plan.Term, chain: float) -> plan.Term:
-    """However few the points, a launch takes as long as one warp's chain of instructions."""
-    return terms.maximum(time, math.ceil(chain)) if chain else time
+def _not_below(time: plan.Term, alone: float) -> plan.Term:
+    """However few the points, a launch takes as long as one block alone, or one warp's chain of instructions."""
+    return terms.maximum(time, math.ceil(alone))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import chain, product
+from itertools import chain
 
 from translator.analysis.loops import Loop
 from translator.ir import nodes as ir
@@ -31,6 +31,7 @@ from translator.tuning.schedule.target import Target
 from translator.tuning.schedule.tiles import schedule_table_bytes
 
 _THREADS = 256
+_JOINED_POINTS = 128
 _SHORTEST_ROWS = {1: 72, 2: 48, 4: 24, 8: 20, 16: 12}
 """By the size of an element. A plain row's time grows with the square of its length, and a team's in steps."""
 _TERM_BYTES = 38 << 10
@@ -45,7 +46,7 @@ _FEW_COLUMNS = 160
 _FEW_GATHERING_COLUMNS = 512
 _FEW_HEAVY_POINTS = 256
 _MANY_ROWS = 160
-"""With so many, blocks that have a whole warp of owners fill the device."""
+"""With so many, blocks that have a whole warp of owners fill the device. With twice as many, small ones do."""
 
 
 def team_candidates(
@@ -112,13 +113,16 @@ class _Teams:
             ranges_follow_on(self._symbolic, fold, self._first.variable) for fold in apart
         ):
             return []
-        area = min(_area(self._symbolic, fold, self._room // len(apart)) for fold in apart)
-        shapes = product((64, 128, 256), (2 * area, area)) if tries_everything else [(256, 2 * area)]
+        passed = sum(layout_of(term.type).size for fold in apart for term in fold.terms)
+        cells = 1 << max(min(self._room // (_JOINED_POINTS * passed), 8), 1).bit_length() - 1
+        sizes = (_JOINED_POINTS, 64, 256) if tries_everything else (_JOINED_POINTS,)
         is_short = self._rounds_from(6) + terms.threshold(self._longest, 200)
         is_many = terms.threshold(for_each_multiprocessor(512), self._points)
         teams = [
-            self._team("team_joined", (points, max(strip, _THREADS)), "the loops are short", is_short, is_many)
-            for points, strip in shapes
+            self._team(
+                "team_joined", (points, points * cells), "the loops are short", is_short, is_many, threads=points
+            )
+            for points in sizes
         ]
         return [replace(each, schedule=replace(each.schedule, joins_ranges=True)) for each in teams]
 
@@ -144,8 +148,10 @@ class _Teams:
             is_few = self._points_up_to(_FEW_HEAVY_POINTS if is_heavy else _FEW_POINTS)
             return [self._team("team", narrow, occasion, is_few, is_long)]
         if not self._ordered:
-            is_few = self._points_up_to(_FEW_GATHERING_COLUMNS)
-            return [self._team("team", (16, area // 16), occasion, is_few, self._rounds_from(area // 16))]
+            # The shorter the loops, the more of a strip is wasted, and the fewer points may there be.
+            most = terms.multiply(terms.minimum(self._longest, area // 16), _FEW_GATHERING_COLUMNS * 16 // area)
+            is_few = terms.threshold(self._points, terms.multiply(plan.Multiprocessors(), most))
+            return [self._team("team", (16, area // 16), occasion, is_few, self._rounds_from(area // 32))]
         wide = (WARP_SIZE, min(area // WARP_SIZE, 64))
         return [
             self._team("team", narrow, occasion, self._points_up_to(_FEW_POINTS), self._rounds_from(128)),
@@ -192,9 +198,12 @@ class _Teams:
         many = self._team("team_many", shape, occasion, is_enough, threads=_THREADS // 2)
         if any(_instructions(symbolic, fold.serial) > _HEAVY_FOLD for fold in self._ordered):
             return [many]  # The owners set the pace, so all of their warp's lanes should work.
-        if len(self._folds) == 1:
-            long.thresholds += self._points_up_to(_MANY_ROWS)
-        return [long, many]
+        if len(self._folds) > 1:
+            return [long, many]
+        long.thresholds += self._points_up_to(_MANY_ROWS)
+        strip = max(self._area // WARP_SIZE, 8)
+        is_long, is_few = self._rounds_from(4 * strip), self._points_up_to(2 * _MANY_ROWS)
+        return [long, self._team("team_wide", (WARP_SIZE, strip), "the loops are long", is_long, is_few), many]
 
 
 def _shortest_row(symbolic: Symbolic, folds: Sequence[Fold]) -> int:
