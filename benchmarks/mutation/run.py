@@ -13,6 +13,7 @@ import copy
 import itertools
 import tempfile
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,7 +35,7 @@ from translator.tools.verify.slips.finder import find_slips
 
 ROOT = Path(__file__).parents[2]
 FAULTS, DIFFERS = "faults", "differs"
-VERIFIED, SLIP, STOPPED = "verified", "slip", "stopped"
+VERIFIED, FAILED, SLIP, STOPPED = "verified", "failed", "slip", "stopped"
 """What `verify` makes of a kernel. SLIP is for one that only a pattern in its code keeps from being verified."""
 Check = Callable[[Path, Launch], str]
 
@@ -97,8 +98,8 @@ def change_of(path: Path, launch: Launch, original: dict[str, Any]) -> str | Non
 
 def whole_verdict(path: Path, launch: Launch) -> str:
     (report,) = testing.verify(path, backend="cpu", **options(launch))
-    if report.status == "verified":
-        return VERIFIED
+    if report.status in (VERIFIED, FAILED):
+        return report.status
     return SLIP if any(each.code == VerifyCode.SLIP for each in report.diagnostics) else STOPPED
 
 
@@ -108,7 +109,7 @@ def verdict_before_building(path: Path, launch: Launch) -> str:
     search = Search(Interpreter(translation, translation.module.kernels[0]), Given(), seed=0)
     inference = search.run()
     if inference.fault or inference.gap:
-        return STOPPED
+        return FAILED if inference.is_certain else STOPPED
     return VERIFIED if all(slip.is_often_meant for slip in find_slips(search)) else SLIP
 
 
@@ -162,7 +163,8 @@ def main() -> None:
         print(row(group, [result for result in results if group_of(result.launch) == group]))
     print(row("Those that fault", [result for result in results if result.change == FAULTS]))
     print(row("Those that only give other results", [result for result in results if result.change == DIFFERS]))
-    print(f"\n{sum(result.verdict == SLIP for result in results)} of those that are not verified are only slips.")
+    verdicts = Counter(result.verdict for result in results)
+    print(f"\nOf those that are caught, {verdicts[FAILED]} are failed, and {verdicts[SLIP]} are only slips.")
 
 
 if __name__ == "__main__":

@@ -31,6 +31,7 @@ class KernelFault(LaunchError):
         """Whether the fault is a race between two plain stores."""
         self.is_never_written = False
         """Whether the fault is a read of a shared array in which nothing at all has been stored."""
+        self.is_shared_race = False
 
     @property
     def code(self) -> str:

@@ -25,6 +25,8 @@ from translator.support.codes.faults import FaultCode
 
 Locator: TypeAlias = Callable[[Frame, Lanes], Location]
 
+_NO_FLAGS = np.zeros(0, bool)
+
 
 class Place(ABC):
     """`locate` evaluates the address once, and its result is passed to `read` and `write` as `where`."""
@@ -129,8 +131,13 @@ def element_locator(array: Closure, indices: list[Closure], item_size: int, span
 
 def _measure(frame: Frame, access: Access, index: Leaf) -> None:
     low, high = (int(index.min()), int(index.max())) if index.ndim else (int(index), int(index))
-    used = frame.batch.trace.indices.get(access, range(low, high + 1))
-    frame.batch.trace.indices[access] = range(min(low, used.start), max(high + 1, used.stop))
+    trace = frame.batch.trace
+    used = trace.indices.get(access, range(low, high + 1))
+    trace.indices[access] = range(min(low, used.start), max(high + 1, used.stop))
+    flags = trace.touched.get(access, _NO_FLAGS)
+    if len(flags) <= high:
+        flags = trace.touched[access] = np.concatenate([flags, np.zeros(high + 1, bool)])
+    flags[index] = True
 
 
 def _index_fault(

@@ -50,10 +50,11 @@ class Shadow:
         self._is_shared = is_shared
         self._reads, self._writes, self._atomics = _Accesses(size), _Accesses(size), _Accesses(size)
         self._last_writer = np.zeros(size, np.int32)
+        self._last_site = np.zeros(size if is_shared else 0, np.int64)
 
     def split_cells(self, parts: int) -> None:
         self._size *= parts
-        self._last_writer = np.zeros(self._size, np.int32)
+        self._last_writer, self._last_site = np.zeros(self._size, np.int32), self._last_site.repeat(parts)
         for accesses in (self._reads, self._writes, self._atomics):
             accesses.highest, accesses.lowest = accesses.highest.repeat(parts), accesses.lowest.repeat(parts)
 
@@ -87,6 +88,9 @@ class Shadow:
             if (at := np.flatnonzero(rivals != positions)).size:
                 self._clash(frame, cells[at], keys[at], keys[rivals[at]], new[at], new[rivals[at]])
         self._writes.record(cells, keys, ordering)
+        if self._is_shared and frame.batch.settings.measures:
+            self._last_site[cells] = ordering.site_numbers(keys[:1])
+            frame.batch.trace.shared_stores.setdefault(site.span, False)
 
     def update(self, frame: Frame, lanes: Lanes, site: Site, cells: Indices, *, needs_old: bool) -> None:
         """Checks and records an atomic operation."""
@@ -118,6 +122,10 @@ class Shadow:
     def _check_written(self, frame: Frame, lanes: Lanes, site: Site, cells: Indices) -> None:
         if not self._is_shared:
             return
+        stores = frame.batch.trace.shared_stores
+        if not all(stores.values()):
+            for number in np.bincount(self._last_site[cells]).nonzero()[0]:
+                stores[frame.batch.ordering.site(number).span] = True
         unwritten = self._writes.highest[cells] == 0
         if any_of(unwritten) and any_of(unwritten := unwritten & (self._atomics.highest[cells] == 0)):
             at = first(unwritten)
@@ -174,4 +182,6 @@ class Shadow:
                 help = "only the grid's barrier orders different blocks: put one between the two accesses"
         note = FaultCode.OTHER_ACCESS.at(other_site.span, f"the other access: {other}")
         is_overwrite = site.verb == other_site.verb == "writes"
-        return KernelFault(FaultCode.RACE.at(site.span, message, help), note, is_overwrite=is_overwrite)
+        fault = KernelFault(FaultCode.RACE.at(site.span, message, help), note, is_overwrite=is_overwrite)
+        fault.is_shared_race = self._is_shared
+        return fault

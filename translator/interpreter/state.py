@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from translator.interpreter.faults import KernelFault, Overrun
 from translator.interpreter.values import Cell, Indices, Lanes, Leaf, Value
@@ -48,7 +49,7 @@ class Settings:
     order: int = 0
     """Reorders atomic operations."""
     measures: bool = False
-    """Fills in `Trace.indices`."""
+    """Fills in `Trace.indices`, `Trace.touched` and `Trace.shared_stores`."""
     runs_corners_only: bool = False
     """Runs only the first and the last block, unless blocks wait for each other, to see how far a launch reaches."""
 
@@ -77,6 +78,10 @@ class Trace:
     steps: int = 0
     indices: dict[Access, range] = field(default_factory=dict)
     """From the lowest to the highest value of each index."""
+    touched: dict[Access, NDArray[np.bool_]] = field(default_factory=dict)
+    """Flags the values that each index took."""
+    shared_stores: dict[Span, bool] = field(default_factory=dict)
+    """For each store to shared memory, whether some thread read a value that it left."""
 
 
 class Launch(NamedTuple):

@@ -133,6 +133,7 @@ def test_written_cases_read_back(tmp_path):
         (with_array(shape=[2, 2], fill=0), "does not fit"),
         (with_array(shape=[2**40], fill=0), "at most"),
         (with_array(random=True), '"shape"'),
+        (with_array(shape=[2], random={"fields": {}}), 'unknown key "fields"'),
         (with_array(shape=[2], random={"low": 3, "high": 1}), "in order"),
         (with_array(shape=[2], fill=0, values=[1, 2]), "exactly one of"),
         (with_array(file="missing.npy"), "cannot read"),

@@ -95,7 +95,7 @@ def test_a_slip_is_found(translate_source, body, words):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        (EACH + "float re = a[2 * i + 1], im = a[1 + i * 2]; b[i] = re / im;", "re and im are the same element"),
+        (EACH + "float re = a[2 * i + 1], im = a[1 + i * 2]; b[i] = re * im;", "re and im are the same element"),
         (EACH + "t.atomicAdd(ref b[1], a[i]);", "element 1 of b, but never element 0"),
         (EACH + "b[i] = b[i] * a[0] + a[2] / (1 + a[2] * i);", "element 2 of a, but never element 1"),
         (INNER + "b[y * n + i] = (p[y, i + 1] - p[y, i]) * (p[y + 1, i] - p[y - 1, i]);", "but for p[y, i] and"),

@@ -176,7 +176,8 @@ class Maker:
         self, request: Any, element: Type, shape: tuple[int, ...], where: str, *, is_field: bool = False
     ) -> NDArray[Any]:
         request = {} if request is True else request
-        check_keys(request, ("low", "high", "kind"), f"{where}.random")
+        keys = ("low", "high", "kind", *(["fields"] if isinstance(element, StructType) else []))
+        check_keys(request, keys, f"{where}.random")
         if holds_references(element):
             raise BadEntry(where, 'its elements hold arrays: use "fill" or "values", with "random" for those arrays')
         if isinstance(element, Scalar):
@@ -188,12 +189,15 @@ class Maker:
                 raise BadEntry(where, f"no value of {element!r} lies from {low} to {high}")
             return values
         assert isinstance(element, StructType)
-        array = np.zeros(shape, dtype_of(element))
+        array, common = np.zeros(shape, dtype_of(element)), dict(request)
+        fields = common.pop("fields", {})
+        check_keys(fields, [member.name for member in element.fields], f"{where}.random.fields")
         for member in element.fields:
             part, inline = member.type, list[int]()
             if isinstance(part, ArrayType):
                 part, inline = part.element, [member.inline_length or 0]
-            array[member.name] = self._random(request, part, (*shape, *inline), f"{where}.{member.name}", is_field=True)
+            own = fields.get(member.name, common)
+            array[member.name] = self._random(own, part, (*shape, *inline), f"{where}.{member.name}", is_field=True)
         return array
 
 

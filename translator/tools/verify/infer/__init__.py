@@ -5,5 +5,6 @@
 From those, `hints.py` reads the sizes and the launch that the kernel expects, and `guess.py` makes a case.
 `search.py` runs that case on the interpreter and, after each fault, tries the changes that `repairs.py` proposes.
 It then adds inputs that repeat each loop (`rounds.py`), and looks for bugs that generous arrays would hide
-(`off_by_one.py`, `unguarded.py`). `large.py` finds inputs for the tuned variants.
+(`off_by_one.py`, `unguarded.py`), or that only small sizes or extreme data show (`edges.py`,
+`edge_checks.py`, `constant.py`). `large.py` finds inputs for the tuned variants.
 """

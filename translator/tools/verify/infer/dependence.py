@@ -193,6 +193,22 @@ class Dependence:
             if name == path or name.startswith((f"{path}.", f"{path}["))
         }
 
+    def fields_in(self, values: list[ir.Expr], struct: StructType) -> list[str]:
+        """The fields of a struct that some values are computed from."""
+        found, seen = set(), set()
+        pending: list[ir.Node] = list(values)
+        while pending:
+            node = pending.pop()
+            if isinstance(node, ir.Member) and node.struct.type == struct:
+                found.add(node.field.name)
+                continue
+            holder = node.variable if isinstance(node, ir.Name) else getattr(node, "function", None)
+            if holder and holder not in seen:
+                seen.add(holder)
+                pending += self.definitions.of(holder)
+            pending += [node.array] if isinstance(node, ir.Element) else children(node)
+        return sorted(found)
+
     def operands_at(self, span: Span) -> list[ir.Expr]:
         """The expressions whose values decide whether the code at a span faults."""
         operands: list[ir.Expr] = []

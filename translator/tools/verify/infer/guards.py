@@ -36,6 +36,9 @@ class Guard(NamedTuple):
     """Any constants that are added to the two sides cancel."""
     is_inclusive: bool
     span: Span
+    value: ir.Expr
+    bound: ir.Expr
+    """The two sides of the test."""
     is_direct: bool = True
     """The counter is tested by itself, and not as part of a sum or a product."""
 
@@ -64,7 +67,7 @@ class Guards:
             low, high = (test.left, test.right) if is_rising else (test.right, test.left)
             if moving := self.counter(self.without_offset(low)):
                 self.moving_limits[moving].append(high)
-                for limit in () if is_negated else self._least_of(high):
+                for limit in () if is_negated else self.least_of(self.without_offset(high)):
                     if self.varies(low) and not self.varies(limit):
                         self._note_limit(test, low, limit, is_below=True, is_negated=False)
             return
@@ -73,7 +76,7 @@ class Guards:
             test, value, limit, is_below=(test.op in (Op.LESS, Op.LESS_EQUAL)) == is_left, is_negated=is_negated
         )
 
-    def _least_of(self, node: ir.Expr) -> tuple[ir.Expr, ...]:
+    def least_of(self, node: ir.Expr) -> tuple[ir.Expr, ...]:
         """The operands of a limit such as `Math.Min(n, start + chunk)`."""
         node = self.plain(self._dependence.sole_definition(self.plain(node)) or node)
         if not isinstance(node, ir.Call | ir.Intrinsic):
@@ -96,10 +99,11 @@ class Guards:
         self.tests.append((value, limit))
         if counter := self.counter(bare_value):
             is_exact |= constant is not None and bare_value is self.plain(value)
-            self.of[counter].append(Guard(origins, known, is_exact, is_inclusive, test.span))
+            self.of[counter].append(Guard(origins, known, is_exact, is_inclusive, test.span, value, limit))
         else:
             for counter in self.counters([value]):
-                self.of[counter].append(Guard(origins, None, False, is_inclusive, test.span, is_direct=False))
+                guard = Guard(origins, None, False, is_inclusive, test.span, value, limit, is_direct=False)
+                self.of[counter].append(guard)
 
     def _is_only_test_of_a_place(self, value: ir.Expr) -> bool:
         """False for a loop over `range(n + 1)`, and for a thread that starts at 1 or treats an end apart."""

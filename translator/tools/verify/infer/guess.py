@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from translator.analysis.polynomial import Polynomial
+from translator.ir import nodes as ir
 from translator.ir.device import MAX_BLOCK, MAX_BLOCK_THREADS, Dim3
 from translator.ir.nodes import Register
 from translator.ir.types import BOOL, ArrayType, EnumType, PointerType, Scalar, StructType, Type, holds_references
@@ -66,6 +67,26 @@ class Given:
         return path.partition(".")[0].partition("[")[0] in self.entries
 
 
+class Data(NamedTuple):
+    """The contents of an array, or one field of each of its structs."""
+
+    path: str
+    field: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}[].{self.field}" if self.field else self.path
+
+
+def data_in(hints: Hints, values: list[ir.Expr]) -> list[Data]:
+    """What some values are computed from. Fields count apart, so that to narrow one leaves the others their range."""
+    dependence, found = hints.dependence, []
+    for path in sorted(origin.path for origin in dependence.origins(values) if origin.kind is Kind.DATA):
+        element = getattr(dependence.inputs[path], "element", None)
+        fields = dependence.fields_in(values, element) if isinstance(element, StructType) else []
+        found += [Data(path, name) for name in fields or [""]]
+    return found
+
+
 @dataclass(frozen=True)
 class Guess:
     """A trial, with the repairs that have been made to avoid faults."""
@@ -76,11 +97,14 @@ class Guess:
     sizes: Mapping[Size, int] = field(default_factory=dict)
     extents: Mapping[Origin, int] = field(default_factory=dict)
     scalars: Mapping[str, Any] = field(default_factory=dict)
-    ranges: Mapping[str, Entry] = field(default_factory=dict)
+    ranges: Mapping[Data, Entry] = field(default_factory=dict)
 
     @property
     def trial(self) -> Trial:
         return _REPETITIVE if self.number == len(TRIALS) else TRIALS[self.number % len(TRIALS)]
+
+    def with_data(self, bounds: Entry, chosen: list[Data]) -> "Guess":
+        return replace(self, ranges={**self.ranges, **dict.fromkeys(chosen, bounds)})
 
     def afresh(self) -> "Guess":
         """Without the repairs that suit only one set of sizes."""
@@ -106,6 +130,9 @@ def candidate_blocks(hints: Hints, trial: Trial) -> list[Dim3]:
     if hints.uses_barriers:
         usual = [_floor_power(side) for side in usual]
     shapes = []
+    if hints.tile_steps:
+        sides = {**hints.tiles, **hints.strides, **hints.tile_steps}
+        shapes.append([sides.get(axis, side) for axis, side in zip(axes, usual, strict=True)])
     if hints.tiles or hints.strides:
         tiles = [hints.tiles.get(axis) or hints.strides.get(axis, side) for axis, side in zip(axes, usual, strict=True)]
         shapes += [
@@ -273,9 +300,9 @@ class Layout:
                 is_chosen = origin.path in self._guess.scalars or hints.sizes.get(origin) in self._guess.sizes
                 if is_chosen and (value := self.input(origin)) <= 1:
                     return f"{origin.path} = {value}" if origin.kind is Kind.SCALAR else f"{value} in {origin.path}"
-        for path, bounds in self._guess.ranges.items():
+        for data, bounds in self._guess.ranges.items():
             if bounds["low"] == bounds["high"]:
-                return f"every element of {path} equal to {bounds['low']}"
+                return f"every element of {data} equal to {bounds['low']}"
         is_one_thread = math.prod(self.grid) * math.prod(self.block) == 1
         return "a single thread" if is_one_thread and (self._guess.grid or self._guess.block) else ""
 
@@ -304,18 +331,24 @@ class Layout:
         elif type.is_float:
             return round(generator.uniform(*trial.floats), 3)
         elif origin in hints.steering:
-            widest = max(blocks * side for blocks, side in zip(self.grid, self.block, strict=True))
-            value = max(widest, 2) if origin in hints.pitches else trial.small
+            widest = max(self.grid[axis] * max(self.block[axis], hints.strides.get(axis, 0)) for axis in range(3))
+            if origin in hints.radices:
+                # Each digit of a thread's number should take several values, and no two should have the same count.
+                value = max(2, int(widest ** (1 / (len(hints.radices) + 1)))) + hints.radices.index(origin) % 3
+            elif origin in hints.pitches:
+                value = max(trial.small, 1) if origin in hints.window_steps else max(widest, 2)
+            else:
+                value = trial.small
         else:
             low, high = trial.integers or (type.minimum, type.maximum)
             value = max(low, type.minimum) + int(generator.random() * (high - max(low, type.minimum)))
         return value if type.is_float else min(max(value, type.minimum), type.maximum)
 
     def range(self, path: str, element: Type) -> Entry:
-        if path in self._guess.ranges:
-            return self._guess.ranges[path]
         bounds = self._trial.floats if _is_all_floats(element) else self._trial.integers
-        return {} if bounds is None or element is BOOL else {"low": bounds[0], "high": bounds[1]}
+        usual = {} if bounds is None or element is BOOL else {"low": bounds[0], "high": bounds[1]}
+        fields = {data.field: each for data, each in self._guess.ranges.items() if data.path == path}
+        return fields.pop("", usual) | ({"fields": fields} if fields else {})
 
     def case(self) -> Case:
         dependence = self._hints.dependence

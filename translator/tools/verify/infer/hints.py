@@ -23,7 +23,7 @@ from translator.ir.types import INT32, ArrayType
 from translator.ir.walk import walk
 from translator.tools.verify.infer.counts import counts_of
 from translator.tools.verify.infer.dependence import Dependence, Kind, Origin
-from translator.tools.verify.infer.guards import Counter, Guards
+from translator.tools.verify.infer.guards import Counter, Guard, Guards
 from translator.tools.verify.infer.lengths import Lengths
 
 _SHRINKING = (Op.DIVIDE, Op.REMAINDER, Op.SHIFT_RIGHT, Op.AND)
@@ -71,6 +71,10 @@ class Hints:
         """The origins of every index and of every loop's condition."""
         self.pitches: set[Origin] = set()
         """Scalars that multiply a counter in an index."""
+        self.radices: list[Origin] = []
+        """Scalars that divide a counter into digits, as `width` does in `i % width`."""
+        self.window_steps: set[Origin] = set()
+        """Scalars that go into a value that is tested against 0, as `stride` does in `x * stride + k - pad >= 0`."""
         self.shift_counts = {
             origin
             for node in dependence.nodes
@@ -89,6 +93,8 @@ class Hints:
         self.shared_sizes: list[int] = []
         self.tiles: dict[int, int] = {}
         """By axis, the smallest shared extent that the thread's index runs along."""
+        self.tile_steps: dict[int, int] = {}
+        """By axis, the step with which threads share out a tile, as in `tile[threadIdx.y + j]` with `j += 8`."""
         self.strides: dict[int, int] = {}
         """By axis, the constant in `blockIdx * constant + threadIdx`."""
         self.block_counts: dict[int, int] = {}
@@ -173,13 +179,19 @@ class Hints:
                     self.size(counter).constant = max(self.size(counter).constant, length)
                 elif guard.limit:
                     self._join(counter, guard.limit).is_limit = True
-                elif position := self._position(counter):
+                elif position := self._guarded_position(counter, guard):
                     inputs = [origin for origin in inputs if origin not in self.shift_counts]
+                    degree = self.lengths.polynomial(guard.bound).magnitude[0]
                     self.steering |= guard.origins & self.shift_counts
                     for origin in filter(self.is_integer, inputs):
                         size = self.size(origin)
                         size.positions.append(position)
-                        size.is_limit, size.factors = True, max(size.factors, len(inputs))
+                        size.is_limit, size.factors = True, max(size.factors, len(inputs), degree)
+
+    def _guarded_position(self, counter: Counter, guard: Guard) -> frozenset[Origin]:
+        """In `first + threadIdx.x < n`, the whole sum is a position, and not each of its parts."""
+        parts = [counter] if guard.is_direct else self.guards.counters([guard.value])
+        return frozenset[Origin]().union(*map(self._position, parts))
 
     def _is_wrong_axis(self, counter: Counter, extent: Origin) -> bool:
         """Whether a counter is checked against one axis of an array and used on another. A square would hide that."""
@@ -203,13 +215,16 @@ class Hints:
     def _position(self, member: Counter | Origin) -> frozenset[Origin]:
         if isinstance(member, Origin):
             return frozenset()
-        for value in self.dependence.definitions.of(member) if isinstance(member, Variable) else ():
-            if any(map(self.shrinks, walk(value))):
-                return frozenset()
+        values = self.dependence.definitions.of(member) if isinstance(member, Variable) else []
+        for part in self.guards.counters(values, until_guarded=True):
+            values += self.dependence.definitions.of(part) if isinstance(part, Variable) else []
+        if any(self.shrinks(node) for value in values for node in walk(value)):
+            return frozenset()
         return frozenset(origin for origin in self._origins(member) if origin.kind in _POSITION_KINDS)
 
     def _note(self, node: ir.Node) -> None:
         guards = self.guards
+        self._note_radix(node)
         match node:
             case ir.Element():
                 self._note_element(node, node.array, node.indices)
@@ -238,6 +253,15 @@ class Hints:
                     self._note_operands(node.op, guards.plain(left), guards.plain(right))
                 if node.op is Op.ADD and is_integer(node.type):
                     self._note_strides(self.lengths.polynomial(node))
+                if node.op in (Op.LESS, Op.GREATER_EQUAL) and constant_value(guards.plain(node.right)) == 0:
+                    self.window_steps |= self.dependence.origins([node.left])
+
+    def _note_radix(self, node: ir.Node) -> None:
+        if isinstance(node, ir.Binary) and node.op is Op.REMAINDER and self.guards.varies(node.left):
+            origin = self.guards.origin(self.guards.plain(node.right))
+            is_placed = any(each.kind in _POSITION_KINDS for each in self.dependence.origins([node.left]))
+            if origin and is_placed and self.is_free(origin) and origin not in self.radices:
+                self.radices.append(origin)
 
     def _note_division(self, whole: ir.Expr, operand: ir.Expr, *, by: int) -> None:
         origin = self.guards.origin(self.guards.plain(whole))
@@ -266,10 +290,13 @@ class Hints:
         if op not in (Op.EQUAL, Op.NOT_EQUAL, Op.MULTIPLY) or not (origin := self.guards.origin(left)):
             return
         if op is Op.MULTIPLY:
-            if self.guards.counter(right):
+            terms = (right.left, right.right) if isinstance(right, ir.Binary) and right.op is Op.ADD else (right,)
+            if all(self.guards.counter(self.guards.plain(term)) for term in terms):
                 self.pitches.add(origin)
         elif (constant := constant_value(right)) is not None and math.isfinite(constant):
             self.choices[origin].append(int(constant))
+        elif isinstance(right, ir.Binary) and right.op in (Op.AND, Op.REMAINDER) and self.is_free(origin):
+            self.choices[origin] += [0, 1]  # A parity, such as the colour of a chequerboard.
 
     def _note_element(self, node: ir.Expr, array: ir.Expr, indices: tuple[ir.Expr, ...]) -> None:
         guards, path = self.guards, self.dependence.path(array)
@@ -282,8 +309,19 @@ class Hints:
                 if counter and [origin.kind for origin in origins] == [Kind.THREAD]:
                     along, extent = origins.pop().axis, int(constant_value(allocation.extents[axis]) or 1)
                     self.tiles[along] = min(extent, self.tiles.get(along, extent))
+                self._note_tile_step(self.lengths.polynomial(index))
             elif path and isinstance(self.dependence.inputs.get(path), ArrayType):
                 self._note_argument_index(node, Origin(Kind.EXTENT, path, axis), index, counter, origins)
+
+    def _note_tile_step(self, index: Polynomial) -> None:
+        threads = [atom for atom in index.atoms if isinstance(atom, ir.Position)]
+        counters = [atom for atom in index.atoms if isinstance(atom, Variable)]
+        if len(threads) != 1 or len(counters) != 1 or index != Polynomial.of(threads[0]) + Polynomial.of(counters[0]):
+            return
+        match self.dependence.definitions.of(counters[0]):
+            case [first, ir.Update(op=Op.ADD, value=step)] | [ir.Update(op=Op.ADD, value=step), first]:
+                if constant_value(first) == 0 and (side := int(constant_value(step) or 0)) > 1:
+                    self.tile_steps.setdefault(threads[0].axis, side)
 
     def _note_argument_index(
         self, node: ir.Expr, extent: Origin, index: ir.Expr, counter: Counter | None, origins: set[Origin]

@@ -6,6 +6,7 @@ if (row < m && start + tx < k) ... a[row * k + start + tx]      The length is m 
 from collections.abc import Callable
 from math import prod
 
+from translator.analysis.dependence import Via
 from translator.analysis.polynomial import Atom, Polynomial
 from translator.ir import fold, plan, query
 from translator.ir import nodes as ir
@@ -17,6 +18,7 @@ from translator.tools.verify.infer.guards import ORDERINGS, Counter, Guards
 
 _ANY_THREAD = ir.Position(INT32, Register.THREAD_INDEX, 0)
 _ARITHMETIC = (Op.ADD, Op.SUBTRACT, Op.MULTIPLY)
+_HALVINGS = ((Op.DIVIDE, 2), (Op.SHIFT_RIGHT, 1))
 _MOST_PARTS = 32
 
 
@@ -32,9 +34,45 @@ class Lengths:
         self._written_out: dict[Variable, Polynomial] = {}
         self._limits: dict[Polynomial, set[Polynomial]] = {}
         for value, limit in guards.tests:
-            bound = self.polynomial(limit)
-            # A test against n - 1 still speaks of an array of n elements.
-            self._limits.setdefault(_key(self.polynomial(value)), set()).add(bound - min(bound.offset, 0))
+            self._note_limit(value, limit)
+        self._sizes = dependence.origins(limit for _, limit in guards.tests)
+        """What the guards test against. Any other input may be a last index, and not a length."""
+        self._note_clamps()
+        self._note_triangles()
+
+    def _note_limit(self, value: ir.Expr, limit: ir.Expr) -> None:
+        bound = self.polynomial(limit)
+        # A test against n - 1 still speaks of an array of n elements.
+        self._limits.setdefault(_key(self.polynomial(value)), set()).add(bound - min(bound.offset, 0))
+
+    def _note_clamps(self) -> None:
+        """`Math.Min(2 * y + 1, height - 1)` is limited as if by a guard."""
+        for node in self._dependence.nodes:
+            if isinstance(node, ir.Call | ir.Intrinsic) and query.is_integer(node.type) and self._guards.varies(node):
+                for limit in self._guards.least_of(node):
+                    if self._is_a_size(self.polynomial(limit)):
+                        self._note_limit(node, limit)
+
+    def _note_triangles(self) -> None:
+        """A loop from 0 up to a counter, as in a triangular matrix, has the limit of that counter."""
+        for counter, limits in self._guards.moving_limits.items():
+            firsts = self._dependence.definitions.of(counter, Via.COPY) if isinstance(counter, Variable) else []
+            if isinstance(counter, Variable) and list(map(fold.constant_value, firsts)) == [0] and len(limits) == 1:
+                limit = self.polynomial(limits[0])
+                if limit.offset <= 1 and _key(limit) in self._limits:
+                    self._limits.setdefault(Polynomial.of(counter), self._limits[_key(limit)])
+
+    def _is_a_size(self, value: Polynomial) -> bool:
+        """Whether it is one input that guards test against, or a little less."""
+        is_input = list((value - value.offset).parts.values()) == [1] and len(self.inputs(value)) == len(value.atoms)
+        return is_input and value.offset <= 0 and self._sizes.issuperset(self.inputs(value))
+
+    def _is_a_place(self, atom: Atom) -> bool:
+        """Whether it is a thread's position, which counts from 0."""
+        if isinstance(atom, Variable) and (definition := self._dependence.sole_definition(ir.Name(atom.type, atom))):
+            place = self.polynomial(definition)
+            return place.sign > 0 and all(isinstance(each, ir.Position) for each in place.atoms)
+        return isinstance(atom, ir.Position)
 
     def polynomial(self, node: ir.Expr) -> Polynomial:
         """Writes out every variable that has one definition and no guard of its own."""
@@ -108,6 +146,14 @@ class Lengths:
                 self._written_out[variable] = self.polynomial(definition)
         return self._written_out[variable]
 
+    def doubled(self, value: Polynomial) -> Polynomial:
+        """Twice a value. Twice `size / 2` is taken for `size`."""
+        result = value * 2
+        for node, atom in list(self._opaque.items()):
+            if isinstance(node, ir.Binary) and (node.op, self.polynomial(node.right).constant) in _HALVINGS:
+                result += value.coefficient(atom) * (self.polynomial(node.left) - Polynomial.of(atom) * 2)
+        return result
+
     def adds_one(self, index: ir.Expr) -> bool:
         """Whether an index is some one value plus 1."""
         polynomial = self.polynomial(index)
@@ -140,6 +186,9 @@ class Lengths:
         if len(limits) == 1:
             (limit,) = limits
             return limit if limit.atoms and not limit.unknowns else None
+        start = index.without(index.unknowns)
+        if (start - index).sign > 0 and self._is_a_size(start) and all(map(self._is_a_place, index.unknowns)):
+            return start - start.offset  # The threads count back from the end, as in `a[n - 1 - i]`.
         for pitch in index.atoms:
             if isinstance(pitch, plan.Argument) and (rows := index.coefficient(pitch)).unknowns:
                 is_whole_row = self.implied(index.without([pitch])) == Polynomial.of(pitch)

@@ -108,8 +108,7 @@ def _from_row_zero(index: Polynomial) -> Polynomial:
 def suspects(hints: Hints, runs: list[Run]) -> Iterator[Suspect]:
     """Each such array. The sign must show in every run, so that it is no accident of one size."""
     for extent in _shifted_lookups(hints):
-        if extent not in hints.read_extents:
-            yield Suspect(extent, f"it adds one to every index into {extent.path}")
+        yield Suspect(extent, f"it adds one to every index into {extent.path}")
     for extent in _walked_to_the_next_piece(hints):
         yield Suspect(extent, f"it includes the start of the next piece of {extent.path}")
     for extent in _walked_to_the_next_chunk(hints):

@@ -6,9 +6,9 @@ a[i] overruns under i <= a.Length     ->    no repair, since the kernel is wrong
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from translator.interpreter.faults import KernelFault
 from translator.ir import nodes as ir
@@ -16,12 +16,15 @@ from translator.ir.fold import constant_value
 from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType, Type
 from translator.support.codes.faults import FaultCode
+from translator.tools.verify.data import Entry
 from translator.tools.verify.infer.dependence import Kind, Origin
-from translator.tools.verify.infer.guards import Guard
+from translator.tools.verify.infer.guards import ORDERINGS, Guard
 from translator.tools.verify.infer.hints import Hints
 from translator.tools.verify.infer.rounds import with_input
 
-from .guess import LARGEST_COVERED_CONSTANT, MAX_ELEMENTS, Given, Guess, Layout, candidate_blocks
+from .guess import LARGEST_COVERED_CONSTANT, MAX_ELEMENTS, Data, Given, Guess, Layout, candidate_blocks, data_in
+
+T = TypeVar("T")
 
 _PLACES = {Kind.THREAD, Kind.BLOCK}
 _TAME = 255
@@ -38,7 +41,11 @@ def input_path(array: str) -> str:
     return re.sub(r"\[[\d, ]+\]", "[]", array)
 
 
-def _each_then_all(paths: list[str]) -> list[list[str]]:
+def identity(fault: KernelFault) -> Hashable:
+    return fault.code, fault.diagnostics[0].span, fault.overrun and fault.overrun.axis
+
+
+def _each_then_all(paths: list[T]) -> list[list[T]]:
     singly = [[path] for path in paths]
     return [*singly, paths] if len(paths) > 1 else singly
 
@@ -59,7 +66,8 @@ class Diagnosis:
         self._guards = hints.guards.over(self._operands)
         self._counters = hints.guards.counters(self._operands, until_guarded=True)
         limits = [limit for counter in self._counters for limit in hints.guards.moving_limits[counter]]
-        self._origins = dependence.origins([*self._operands, *limits]).union(*[guard.origins for guard in self._guards])
+        values = [*self._operands, *limits, *(guard.bound for guard in self._guards)]
+        self._origins = dependence.origins(values)
         if fault.code == FaultCode.BARRIER:
             self._origins = set()
         if fault.code == FaultCode.RACE:
@@ -67,9 +75,23 @@ class Diagnosis:
             self._origins -= hints.round_counts(spans[0])
         free = [origin for origin in self._origins if hints.is_free(origin) and not given.holds(origin.path)]
         self._free = sorted(free, key=lambda origin: (origin.kind is not Kind.DATA, origin.path))
+        self._data = [data for data in data_in(hints, values) if Origin(Kind.DATA, data.path) in self._free]
         self.extent = self._argument_extent()
         self.after_repairs: list[KernelFault | None] = []
         """The fault, if any, that each repair tried so far has left."""
+
+    def _bounds(self, data: Data) -> Entry:
+        whole = self._layout.range(data.path, self._element(Origin(Kind.DATA, data.path)))
+        return self._guess.ranges.get(data, whole)
+
+    def with_data(self, bounds: Entry, chosen: list[Data] | None = None) -> Guess:
+        """Gives other values to some of the data that goes into the fault, or to all of it."""
+        return self._guess.with_data(bounds, chosen or self._data)
+
+    @property
+    def state(self) -> Hashable:
+        """The fault and its data. A fault that comes back on narrower data is one that another had masked."""
+        return identity(self._fault), str([self._guess.ranges.get(data) for data in self._data])
 
     def _argument_extent(self) -> Origin | None:
         """The extent that is overrun, if the guess chose it."""
@@ -87,8 +109,10 @@ class Diagnosis:
         if code == FaultCode.BARRIER or self._is_lost_update or self._includes_a_length or self._ignores_its_inputs:
             return True
         origins = self._hints.dependence.origins(self._operands)
-        if self._free or code == FaultCode.UNSUPPORTED:
+        if self._free or code == FaultCode.UNSUPPORTED or self._may_be_masked:
             return False
+        if self._guess.block and code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.RACE):
+            return False  # The block that the code suggests did not work, so this one is a mere guess.
         if code == FaultCode.STEP_LIMIT:
             return not any(isinstance(guard.limit, int) and guard.limit > _TAME for guard in self._guards)
         if any(origin.kind is Kind.SCALAR and not self._given.holds(origin.path) for origin in origins):
@@ -107,6 +131,24 @@ class Diagnosis:
             and len(others) > 2
             and all(other and other.diagnostics == fault.diagnostics for other in others)
         )
+
+    @property
+    def _may_be_masked(self) -> bool:
+        """Whether data is tested before a neighbour is taken, as flags are that mark a boundary."""
+        hints, at = self._hints, self._fault.diagnostics[0].span
+        indices = map(hints.lengths.polynomial, self._operands)
+        if not self.extent or not any(index.without(index.unknowns) for index in indices):
+            return False
+        tests = [node.condition for node in hints.dependence.nodes if isinstance(node, ir.If | ir.Select)]
+        earlier = [test for test in tests if test.span.source is at.source and test.span.end <= at.start]
+        return any(not self._given.holds(data.path) for data in data_in(hints, earlier))
+
+    @property
+    def may_lack_a_barrier(self) -> bool:
+        """Whether two different accesses race in shared memory, at a cell that only data picks."""
+        fault, is_all_data = self._fault, {origin.kind for origin in self._free} == {Kind.DATA}
+        spans = {diagnostic.span for diagnostic in fault.diagnostics}
+        return fault.is_shared_race and not fault.is_overwrite and len(spans) > 1 and is_all_data
 
     @property
     def has_free_inputs(self) -> bool:
@@ -198,9 +240,35 @@ class Diagnosis:
     def fills_a_last_tile(self, needed: int) -> bool:
         """Whether a block overruns with whole tiles an array whose other guards allow for a length that is ragged."""
         size = self._hints.sizes.get(self.extent) if self.extent else None
-        kinds = {origin.kind for origin in self._hints.dependence.origins(self._operands)}
         is_guarded = size and size.is_limit and any({each.kind for each in at} == _PLACES for at in size.positions)
-        return bool(is_guarded) and kinds & _PLACES == {Kind.THREAD} and needed % self._layout.block[0] == 0
+        is_ragged = is_guarded or any(not guard.is_direct for guard in self._guards)
+        return is_ragged and self._loads_a_tile and needed % self._layout.block[0] == 0
+
+    @property
+    def guards_only_other_axes(self) -> bool:
+        """Whether a tile overruns an array along one axis, though spare threads are kept from it along another."""
+        if not self.extent or not self._is_own_length or not self._loads_a_tile or self._free:
+            return False
+        extents = [Origin(Kind.EXTENT, self.extent.path, axis) for axis in range(3) if axis != self.extent.axis]
+        return any(size.is_limit and size.positions for size in filter(None, map(self._hints.sizes.get, extents)))
+
+    @property
+    def _loads_a_tile(self) -> bool:
+        return {origin.kind for origin in self._hints.dependence.origins(self._operands)} & _PLACES == {Kind.THREAD}
+
+    @property
+    def escapes_its_test(self) -> bool:
+        """Whether the kernel steers an index by data and by the array's own length, and the index still passes it."""
+        extent, overrun, dependence = self.extent, self._fault.overrun, self._hints.dependence
+        if not extent or not overrun or overrun.furthest < 0:
+            return False
+        data = {origin for origin in dependence.origins(self._operands) if origin.kind is Kind.DATA}
+        if not data:
+            return extent in self._origins and overrun.furthest == overrun.extent
+        lengths = {Origin(Kind.EXTENT, extent.path, axis) for axis in range(3)}
+        tests = [node for node in dependence.nodes if isinstance(node, ir.Binary) and node.op in ORDERINGS]
+        compared = [dependence.origins([test]) for test in tests]
+        return all(any(each in origins and lengths & origins for origins in compared) for each in data)
 
     def follows_the_grid(self, axis: int) -> bool:
         """Whether the index comes from the thread's place in the whole grid along an axis."""
@@ -221,10 +289,7 @@ class Diagnosis:
             return None
         if self.extent in self._hints.read_extents and any(origin.kind is Kind.DATA for origin in self._free):
             return None  # A longer array would lengthen the loops over it too, so the data must suit the array.
-        for origin in self._free:
-            bounds = (
-                layout.range(origin.path, self._element(origin)) if origin.kind is Kind.DATA else {"low": 0, "high": 0}
-            )
+        for bounds in map(self._bounds, self._data):
             if "kind" not in bounds and not 0 <= bounds.get("low", -1) <= bounds.get("high", math.inf) <= _TAME:
                 return None
         shape, length = layout.shape(self.extent.path), max(overrun.furthest + 1, 2 * overrun.extent)
@@ -261,14 +326,14 @@ class Diagnosis:
             yield from self._size_repairs()
 
     def _race_repairs(self) -> Iterator[Repair]:
-        guess, layout = self._guess, self._layout
+        layout = self._layout
         for origin in () if self._is_lost_update else self._free:
             if origin.kind is Kind.DATA and getattr(element := self._element(origin), "is_integer", True):
                 count = math.prod(layout.shape(origin.path))
                 if count <= min(getattr(element, "maximum", count), LARGEST_COVERED_CONSTANT):
                     bounds = {"low": 0, "high": count - 1, "kind": "distinct"}
-                    ranges = {**guess.ranges, origin.path: bounds}
-                    yield Repair(replace(guess, ranges=ranges), f"no value twice in {origin.path}")
+                    parts = [data for data in self._data if data.path == origin.path]
+                    yield Repair(self.with_data(bounds, parts), f"no value twice in {origin.path}")
         if not any(origin.kind is Kind.DATA for origin in self._free):
             # Not 0, which would hide a race such as that of a[i] = a[i + offset].
             yield from self._scalar_repairs((1, 2, math.prod(layout.block) * math.prod(layout.grid)))
@@ -276,13 +341,12 @@ class Diagnosis:
             yield from self._block_repairs()
 
     def _data_repairs(self) -> Iterator[Repair]:
-        guess, overrun = self._guess, self._fault.overrun
-        paths = [origin.path for origin in self._free if origin.kind is Kind.DATA]
+        overrun = self._fault.overrun
         ladder = [(0, max(0, min(overrun.extent - 1, _TAME)))] if overrun else []
         for low, high in (*ladder, (1, 9), (0, 1), (1, 1), (0, 0)):
-            for chosen in _each_then_all(paths):
-                ranges = {**guess.ranges, **{path: {"low": low, "high": high} for path in chosen}}
-                yield Repair(replace(guess, ranges=ranges), f"{' and '.join(chosen)} from {low} to {high}")
+            for chosen in _each_then_all(self._data):
+                guess = self.with_data({"low": low, "high": high}, chosen)
+                yield Repair(guess, f"{' and '.join(map(str, chosen))} from {low} to {high}")
 
     def _length_repairs(self) -> Iterator[Repair]:
         """A loop that takes several elements at a time needs a whole number of such groups."""

@@ -7,10 +7,11 @@ no repair removes is reported, along with whether it is certain to be the kernel
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from translator.interpreter.faults import KernelFault
-from translator.interpreter.state import Trace
+from translator.interpreter.state import Settings, Trace
 from translator.ir import nodes as ir
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Span
@@ -20,17 +21,19 @@ from translator.support.codes.verify import VerifyCode
 from translator.support.diagnostics import Diagnostic
 from translator.tools.verify.cases import Case
 from translator.tools.verify.compare import compare
-from translator.tools.verify.infer import off_by_one, rounds, unguarded
+from translator.tools.verify.infer import edge_checks, off_by_one, rounds, unguarded
 from translator.tools.verify.infer.dependence import Origin
 from translator.tools.verify.infer.guess import TRIALS, Given, Guess, Layout
 from translator.tools.verify.infer.hints import Hints
-from translator.tools.verify.infer.repairs import Diagnosis
+from translator.tools.verify.infer.repairs import Diagnosis, identity
 from translator.tools.verify.runs import Interpreter, Outcome
 
 _MAX_RUNS_PER_TRIAL = 120
 _EXTRA_TRIALS = 4
 """The most trials that are added while they still reach new lines."""
 _SHORT_TABLE = 5
+_EDGE_STEPS = 20_000
+"""Extreme data may well make a loop endless, so an edge gets only this many steps more than a few usual runs."""
 _PROBE_SHARE = 8
 """The search runs under this fraction of the step limit, since most guesses that run long are bad ones."""
 
@@ -62,6 +65,12 @@ class Safe(NamedTuple):
     outcome: Outcome
 
 
+class Faulty(NamedTuple):
+    case: Case
+    fault: KernelFault
+    diagnosis: Diagnosis
+
+
 def infer(interpreter: Interpreter, given: Given, seed: int) -> Inference:
     return Search(interpreter, given, seed).run()
 
@@ -89,24 +98,59 @@ class Search:
                 before, unreached = unreached, interpreter.unreached_lines(self._traces)
                 if not unreached or (unreached == before and not any(self.hints.choices.values())):
                     break
-            self._keep(self._try(Guess(number)))
+            self.keep(self._try(Guess(number)))
             if (result.fault and not result.is_avoidable) or interpreter.steps > self._last_step:
                 break
         additions = (self._exchange_thresholds, self._repeat_loops, self._reach_ends_of_tables, self._end_in_a_halo)
-        for check in (*additions, self._try_shorter_arrays, self._try_spare_threads, self._look_for_proof):
+        edges = [partial(check, self) for check in edge_checks.CHECKS]
+        for check in (*additions, self._try_shorter_arrays, self._try_spare_threads, *edges, self._look_for_proof):
             if self.safe and not result.fault:
                 check()
         return result
 
     def attempt(self, guess: Guess, step_limit: int, *, runs_corners_only: bool) -> Safe | None:
         """Repairs one more guess, without adding to what this search has found."""
+        return self._aside(step_limit, runs_corners_only=runs_corners_only)._try(guess)
+
+    def try_edge(self, guess: Guess) -> Faulty | None:
+        """Runs a guess with no repair but longer arrays, and keeps it only if it reaches new code."""
+        self._runs = 0
+        settings = replace(self._probing, step_limit=self.edge_limit)
+        while not self._is_spent:
+            outcome = self._run(case := self.layout(guess).case(), settings)
+            if isinstance(outcome, Outcome):
+                if outcome.trace.reached.difference(*(trace.reached for trace in self._traces)):
+                    self.keep(Safe(guess, outcome))
+                break
+            diagnosis = self._diagnose(guess, outcome)
+            if diagnosis.escapes_its_test or not (grown := diagnosis.growth()):
+                return Faulty(case, outcome, diagnosis)
+            guess = grown
+        return None
+
+    def lasting_fault(self, guess: Guess) -> Faulty | None:
+        """The fault of a guess at an edge that no repair removes, or that the repair leaves in doubt."""
+        aside = self._aside(self.edge_limit)
+        aside._try(guess)
+        fault, case = aside._result.fault, aside._result.faulty_case
+        return Faulty(case, fault, self._diagnose(guess, fault)) if fault and case else None
+
+    @property
+    def edge_limit(self) -> int:
+        return min(self._probing.step_limit, _EDGE_STEPS + 4 * self.safe[0].outcome.trace.steps)
+
+    def _aside(self, step_limit: int, *, runs_corners_only: bool = False) -> "Search":
         aside = Search(self._interpreter, self.given, self._seed, self.hints)
         aside._probing = replace(self._probing, step_limit=step_limit, runs_corners_only=runs_corners_only)
         aside._last_step, aside._may_run_longer = self._interpreter.steps + step_limit * 3, False
-        return aside._try(guess)
+        return aside
 
     def changes_something(self, safe: Safe) -> bool:
         return bool(compare(safe.outcome.case.arguments(self._interpreter.kernel), safe.outcome.results))
+
+    @property
+    def reaches_every_line(self) -> bool:
+        return not self._interpreter.unreached_lines(self._traces)
 
     def layout(self, guess: Guess) -> Layout:
         return Layout(self.hints, self.given, guess, self._seed)
@@ -118,10 +162,10 @@ class Search:
     def _probe(self, guess: Guess) -> Outcome | KernelFault:
         return self._run(self.layout(guess).case())
 
-    def _run(self, case: Case) -> Outcome | KernelFault:
+    def _run(self, case: Case, settings: Settings | None = None) -> Outcome | KernelFault:
         self._runs += 1
         try:
-            return self._interpreter.run(case, self._probing)
+            return self._interpreter.run(case, settings or self._probing)
         except KernelFault as fault:
             return fault
 
@@ -132,7 +176,7 @@ class Search:
     def _is_spent(self) -> bool:
         return self._runs > _MAX_RUNS_PER_TRIAL or self._interpreter.steps > self._last_step
 
-    def _keep(self, safe: Safe | None) -> None:
+    def keep(self, safe: Safe | None) -> None:
         if safe and all(
             replace(each.case, seed=0) != replace(safe.outcome.case, seed=0) or "random" in str(each.case)
             for each in self._result.outcomes
@@ -154,6 +198,9 @@ class Search:
                 first_overruns.setdefault(diagnosis.extent, (guess, fault))
                 guess, outcome = grown, self._probe(grown)
             elif found := self._repair(guess, fault, diagnosis, mended):
+                if diagnosis.guards_only_other_axes and diagnosis.extent:
+                    reason = f"nothing keeps the last tile within {diagnosis.extent.path}"
+                    self.doubt(self.layout(guess).case(), fault, reason)
                 guess, outcome, assumption = found
                 warnings += [_assumption(fault, f"verified only with {assumption}")] if assumption else []
             elif longer := self._run_longer(guess, fault):
@@ -172,7 +219,7 @@ class Search:
         self, guess: Guess, fault: KernelFault, diagnosis: Diagnosis, mended: set[Hashable]
     ) -> tuple[Guess, Outcome | KernelFault, str] | None:
         """The first change after which the kernel gets past this fault, and past those before it."""
-        mended.add(_identity(fault))
+        mended.add(diagnosis.state)
         case = self.layout(guess).case()
         for repair in diagnosis.repairs():
             if self._is_spent:
@@ -184,13 +231,14 @@ class Search:
             is_other_block = repair.guess.block != guess.block
             if isinstance(outcome, Outcome) and self._skips_the_loop(outcome, fault):
                 continue
-            if isinstance(outcome, Outcome) and is_other_block and _skips_the_access(outcome, fault):
+            is_other_launch = is_other_block or repair.guess.scalars != guess.scalars
+            if isinstance(outcome, Outcome) and is_other_launch and _skips_the_access(outcome, fault):
                 continue
-            if isinstance(outcome, Outcome) or self._diagnose(repair.guess, outcome).growth():
+            if isinstance(outcome, Outcome) or (after := self._diagnose(repair.guess, outcome)).growth():
                 return repair.guess, outcome, repair.assumption
             is_bad_access = outcome.code in (FaultCode.INDEX, FaultCode.UNWRITTEN)
-            is_bad_block = is_other_block and is_bad_access and not self._diagnose(repair.guess, outcome).extent
-            if _identity(outcome) not in mended and not is_bad_block:
+            is_bad_block = is_other_block and is_bad_access and not after.extent
+            if identity(outcome) != identity(fault) and after.state not in mended and not is_bad_block:
                 return repair.guess, outcome, repair.assumption
         return None
 
@@ -213,9 +261,10 @@ class Search:
         result = self._result
         ran_out = self._is_spent and not diagnosis.is_certain and not diagnosis.passes_guard
         if result.outcomes and (ran_out or fault.code == FaultCode.STEP_LIMIT):
-            result.warnings.setdefault(fault.diagnostics[0].span, _assumption(fault, "some inputs were given up"))
+            self.assume(fault, "some inputs were given up")
             return
-        result.fault, result.faulty_case, result.is_certain = fault, self.layout(guess).case(), diagnosis.is_certain
+        result.fault, result.faulty_case = fault, self.layout(guess).case()
+        result.is_certain = diagnosis.is_certain or self._races_on_any_data(fault, diagnosis)
         result.is_avoidable, result.doubt = False, ""
         if guess.trial.fill != 1 and fault.code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.BARRIER):
             exact = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)
@@ -224,6 +273,14 @@ class Search:
             result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
         elif diagnosis.misses_the_last_value:
             result.doubt = "it may be off by one, since the table has an entry for each value, and it adds one to them"
+
+    def _races_on_any_data(self, fault: KernelFault, diagnosis: Diagnosis) -> bool:
+        """Whether the same two accesses also race on the tamest data, so that no range of values is to blame."""
+        if not diagnosis.may_lack_a_barrier:
+            return False
+        others = (self._probe(diagnosis.with_data({"low": value, "high": value})) for value in (0, 1))
+        spans = [each.span for each in fault.diagnostics]
+        return all(isinstance(o, KernelFault) and [each.span for each in o.diagnostics] == spans for o in others)
 
     def _tightened(
         self, safe: Safe, overruns: dict[Origin, tuple[Guess, KernelFault]], warnings: list[Diagnostic]
@@ -243,12 +300,12 @@ class Search:
             diagnosis = self._diagnose(short, fault)
             is_fixed = not diagnosis.has_free_inputs and not off_by_one.has_a_border(self.hints, extent)
             if (needed == natural + spare + 1 and is_fixed) or diagnosis.counts_to_its_limit:
-                self._doubt(self.layout(short).case(), fault, f"it may be off by one, since it needs {text}")
+                self.doubt(self.layout(short).case(), fault, f"it may be off by one, since it needs {text}")
             elif off_by_one.is_one_row_over(self.hints, off_by_one.Run(layout, trace), extent) and is_fixed:
-                self._doubt(self.layout(short).case(), fault, f"it may be off by one row, since it needs {text}")
+                self.doubt(self.layout(short).case(), fault, f"it may be off by one row, since it needs {text}")
             elif diagnosis.fills_a_last_tile(needed) and is_fixed:
                 reason = f"nothing keeps the last tile within {extent.path}, so it needs {text}"
-                self._doubt(self.layout(short).case(), fault, reason, is_ragged=True)
+                self.doubt(self.layout(short).case(), fault, reason, is_ragged=True)
             warnings.append(_assumption(fault, f"verified with {text}"))
         if extents == guess.extents or trace.steps > self._limit // _PROBE_SHARE:
             return safe
@@ -264,7 +321,7 @@ class Search:
             if not self._result.fault and not self._is_spent and not self.changes_something(safe):
                 values = [self.layout(safe.guess).scalar(path, floats[path]) for path in reversed(paths)]
                 scalars = {**safe.guess.scalars, **dict(zip(paths, values, strict=True))}
-                self._keep(self._try(replace(safe.guess, scalars=scalars)))
+                self.keep(self._try(replace(safe.guess, scalars=scalars)))
 
     def _repeat_loops(self) -> None:
         """Adds inputs until each loop has gone round several times, and warns of one that never did."""
@@ -278,7 +335,7 @@ class Search:
             elif not self.given.block and (block := rounds.narrower_block(self.hints, loop, self.layout(first))):
                 # The kernel may well need the block that it had, so a fault on this one shows nothing.
                 guess = replace(first.afresh(), block=block)
-                self._keep(self.attempt(guess, self._probing.step_limit, runs_corners_only=False))
+                self.keep(self.attempt(guess, self._probing.step_limit, runs_corners_only=False))
 
     def _lengthen(self, loop: Span, inputs: list[Origin], first: Guess) -> None:
         most = rounds.most_rounds(loop, self._traces) or 0
@@ -287,7 +344,7 @@ class Search:
                 break
             if (count := safe.outcome.trace.rounds.get(loop, 0)) >= rounds.SEVERAL or count > max(most, 1):
                 most = count
-                self._keep(safe)
+                self.keep(safe)
             if most >= rounds.SEVERAL:
                 return
         if most < 2 and not self._result.fault:
@@ -307,7 +364,7 @@ class Search:
                 continue
             outcome = self._probe(guess := rounds.with_input(self.hints, guess, extent, _SHORT_TABLE))
             if isinstance(outcome, Outcome):
-                self._keep(Safe(guess, outcome))
+                self.keep(Safe(guess, outcome))
             # The kernel may well need a longer table, so no other fault shows anything.
             elif (diagnosis := self._diagnose(guess, outcome)).passes_guard:
                 self._give_up(guess, outcome, diagnosis)
@@ -320,7 +377,7 @@ class Search:
             and not self._is_spent
             and (sizes := rounds.one_past_a_block(self.hints, self.layout(first)))
         ):
-            self._keep(self._try(replace(first.afresh(), sizes={**first.sizes, **sizes})))
+            self.keep(self._try(replace(first.afresh(), sizes={**first.sizes, **sizes})))
 
     def _try_shorter_arrays(self) -> None:
         """Takes one element from each array that looks one too long."""
@@ -336,10 +393,9 @@ class Search:
             if not isinstance(fault := self._run(case), KernelFault) or not fault.overrun:
                 continue
             if not is_often_meant:
-                self._doubt(case, fault, f"it may be off by one, since {sign}")
+                self.doubt(case, fault, f"it may be off by one, since {sign}")
                 return
-            warning = _assumption(fault, f"verified with one more element, since {sign}")
-            self._result.warnings.setdefault(warning.span, warning)
+            self.assume(fault, f"verified with one more element, since {sign}")
 
     def _try_spare_threads(self) -> None:
         """Gives the kernel more threads than data, as real launches do. The arrays so far were made to fit."""
@@ -357,19 +413,18 @@ class Search:
             for shorter in (length * 7 // 8 - 1, length // 3):
                 case = self.layout(replace(safe, extents={**safe.extents, extent: max(1, shorter)})).case()
                 if isinstance(fault := self._run(case), KernelFault) and fault.overrun:
-                    self._doubt(case, fault, _unchecked(extent), is_ragged=True)
+                    self.doubt(case, fault, _unchecked(extent), is_ragged=True)
                     return
         for axis in unguarded.guarded_axes(self.hints):
             x, y, z = (count + (each == axis) for each, count in enumerate(layout.grid))
             if isinstance(fault := self._run(case := replace(outcome.case, grid=(x, y, z))), KernelFault):
                 diagnosis = self._diagnose(safe, fault)
                 if diagnosis.needs_an_idle_block(axis):
-                    text = "verified only with grids in which every block has data"
-                    self._result.warnings.setdefault(fault.diagnostics[0].span, _assumption(fault, text))
+                    self.assume(fault, "verified only with grids in which every block has data")
                 elif diagnosis.extent and diagnosis.follows_the_grid(axis):
-                    self._doubt(case, fault, _unchecked(diagnosis.extent), is_ragged=True)
+                    self.doubt(case, fault, _unchecked(diagnosis.extent), is_ragged=True)
                 elif fault.is_overwrite and diagnosis.follows_the_grid(axis):
-                    self._doubt(case, fault, "spare threads overwrite the results of others", is_ragged=True)
+                    self.doubt(case, fault, "spare threads overwrite the results of others", is_ragged=True)
 
     def _look_for_proof(self) -> None:
         """A run on a width of 1, or the like, hides the very faults that the other runs showed."""
@@ -380,10 +435,16 @@ class Search:
             elif guess.trial.fill <= 1:  # With more data than threads, the end of the data is never reached.
                 return
         if reasons:
-            reason, self._result.faulty_case = reasons[0]
-            self._result.gap = f"it ran only with {reason}, which proves little"
+            reason, case = reasons[0]
+            self.distrust(case, f"it ran only with {reason}")
 
-    def _doubt(self, case: Case, fault: KernelFault, reason: str, *, is_ragged: bool = False) -> None:
+    def distrust(self, case: Case, reason: str) -> None:
+        self._result.faulty_case, self._result.gap = case, f"{reason}, which proves little"
+
+    def assume(self, fault: KernelFault, text: str) -> None:
+        self._result.warnings.setdefault(fault.diagnostics[0].span, _assumption(fault, text))
+
+    def doubt(self, case: Case, fault: KernelFault, reason: str, *, is_ragged: bool = False) -> None:
         """Records a fault that longer arrays would remove, but that looks too much like a common bug to ignore."""
         result = self._result
         if not result.fault:
@@ -396,12 +457,8 @@ def _unchecked(extent: Origin) -> str:
 
 
 def _skips_the_access(outcome: Outcome, fault: KernelFault) -> bool:
-    """A block so small that no thread comes to an access does not show that the access is safe."""
+    """A block or a value with which no thread comes to an access does not show that the access is safe."""
     return fault.code == FaultCode.INDEX and all(at.span != fault.diagnostics[0].span for at in outcome.trace.indices)
-
-
-def _identity(fault: KernelFault) -> Hashable:
-    return fault.code, fault.diagnostics[0].span, fault.overrun and fault.overrun.axis
 
 
 def _assumption(fault: KernelFault, text: str) -> Diagnostic:

@@ -1,6 +1,7 @@
 """Finds a loop whose work is lost, or that misses its first element.
 
 for (...) if (t < half) s[t] += s[t + half];   total = s[1];      The sum is in s[0].
+for (...) if (t % (2 * d) == 0) s[t + 1] = s[t + d];              No thread reads what this stores.
 for (; k > 0; k--) a[k] = a[k];                                   Nothing moves.
 best = a[1];  for (k = 1; k < n; k++) best = Max(best, a[k]);     Element 1 is taken twice, and 0 never.
 """
@@ -26,6 +27,20 @@ def loop_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
             for step in walk(loop.body):
                 yield from _unread_result(hints, loop, step, traces)
     yield from _seeds_taken_twice(hints)
+
+
+def unread_steps(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
+    """Finds a step within shared memory that is in vain in every round. Every line must have run.
+
+    Loading a tile does not count, nor does the last step of an unrolled tree: both often store more than is needed.
+    """
+    loops = [node for node in hints.dependence.nodes if isinstance(node, ir.While | ir.DoWhile | ir.For)]
+    for step in (node for loop in loops for node in walk(loop.body) if isinstance(node, ir.Assign | ir.Update)):
+        span = step.target.span
+        sources = [hints.guards.plain(each.array) for each in walk(step.value) if isinstance(each, ir.Element)]
+        was_read = {trace.shared_stores[span] for trace in traces if span in trace.shared_stores}
+        if was_read == {False} and any(map(is_shared_array, sources)):
+            yield Slip(span, "no thread ever read what this stores")
 
 
 def _seeds_taken_twice(hints: Hints) -> Iterator[Slip]:

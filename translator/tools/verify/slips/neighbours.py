@@ -3,7 +3,6 @@
 u[y - 1, x] + u[y + 1, x + 1] + u[y, x - 1] + u[y, x + 1]      One term is a step away from its mirror image.
 v[y, x + 1] = u[y - 1, x] + u[y + 1, x] + u[y, x - 1] + ...    The result is a step away from the centre.
 u[2 * y, 2 * x] + ... + u[2 * y + 1, 2 * x + 2]                One corner of a square is a step away.
-if (x < w) ... u[y * w + x - 1] + u[y * w + x + 1]             The last column's neighbour is in the next row.
 if i < n - 1: b[i] = a[i + 1] - a[i - 1]                       Python wraps round at the start, but not at the end.
 """
 
@@ -15,12 +14,11 @@ from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from translator.analysis.operands import written_place
-from translator.analysis.polynomial import Monomial, Polynomial
+from translator.analysis.polynomial import Monomial
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
 from translator.ir.query import without_conversions
 from translator.tools.verify.infer.hints import Hints
-from translator.tools.verify.infer.off_by_one import Run
 from translator.tools.verify.slips.elements import Move, Place, Slip, places_among, values_taken
 from translator.tools.verify.slips.formulas import always_read, formulas, sums
 
@@ -39,8 +37,7 @@ class _Mend(NamedTuple):
     slip: Slip
 
 
-def neighbour_slips(hints: Hints, runs: list[Run]) -> Iterator[Slip]:
-    traces = [run.trace for run in runs]
+def neighbour_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
     whole = _stencils(hints, hints.dependence.nodes)
     for formula in formulas(hints):
         for centre, stencil in _stencils(hints, always_read(formula)).items():
@@ -57,7 +54,6 @@ def neighbour_slips(hints: Hints, runs: list[Run]) -> Iterator[Slip]:
             # A one-sided difference along one axis may well stand beside a central one along another.
             slips = _centre_for_a_neighbour(stencil, stencil, traces)
             yield from (slip._replace(is_often_meant=True) for slip in slips)
-        yield from _into_the_next_row(hints, centre, stencil, runs)
         yield from _stored_off_centre(hints, centre, stencil)
 
 
@@ -139,23 +135,6 @@ def _has_a_middle(stencil: _Stencil) -> bool:
     """Whether it is symmetric about any point, as a stencil from -1 to 2 is about the face between two cells."""
     points = sorted(set(_points(stencil)))
     return len({tuple(map(operator.add, low, high)) for low, high in zip(points, reversed(points), strict=True)}) == 1
-
-
-def _into_the_next_row(hints: Hints, centre: Place, stencil: _Stencil, runs: list[Run]) -> Iterator[Slip]:
-    """In a flat array, the neighbour to the right of a row's last element is the first of the next row."""
-    strides = hints.lengths.strides(centre.indices[-1])
-    # A pitch that no guard mentions is a mere guess, and may be meant to leave room for a border.
-    widths = [
-        stride for stride in strides if stride.atoms and not any(map(hints.is_free, hints.lengths.inputs(stride)))
-    ]
-    if Polynomial.of(1) not in strides or not widths or not any(move[-1].offset < 0 for _, move in stencil):
-        return
-    width = min(widths, key=lambda stride: stride.magnitude)
-    for element, move in stencil:
-        taken = [(values_taken(run.trace, element, len(move) - 1), run.layout.value(width)) for run in runs]
-        columns = [used[-1] % length for used, length in taken if used and length > 2 * move[-1].offset > 0]
-        if sum(column < move[-1].offset for column in columns) > len(runs) // 2:
-            yield Slip(element.span, "at the end of a row, this is an element of the next row")
 
 
 def _stored_off_centre(hints: Hints, centre: Place, stencil: _Stencil) -> Iterator[Slip]:

@@ -31,7 +31,8 @@ def window_slips(hints: Hints) -> Iterator[Slip]:
             continue
         # Only a centred window is sure to reach ahead. The padding of a causal filter may take up all of its length.
         count = hints.counts[counters[0]]
-        is_centred = not value.without(atoms) * 2 + count.first + count.last
+        lead = lengths.doubled(value.without(atoms)) + count.first + count.last
+        is_centred = lead.constant in (-1, 0) and all(value.coefficient(atom).constant in (None, 1) for atom in atoms)
         for indexing in hints.indexings:
             if atoms <= set(lengths.polynomial(indexing.value).atoms):
                 reason = f"this keeps a window from the start of {indexing.extent.path}, but not its end"

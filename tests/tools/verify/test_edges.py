@@ -1,0 +1,155 @@
+"""Bugs that only inputs at an edge show, and correct kernels that such inputs must not condemn."""
+
+import pytest
+
+from translator.tools.verify.infer.guess import Given
+from translator.tools.verify.infer.search import Search
+from translator.tools.verify.runs import Interpreter
+from translator.tools.verify.slips.finder import find_slips
+
+SOURCE = """using System; using Cudafy; using Cudafy.Atomics;
+struct Link {{ public int From, Cost; }}
+class K {{
+    [Cudafy] static void Run(GThread t, {}) {{
+        int lane = t.threadIdx.x, i = t.blockIdx.x * t.blockDim.x + lane;
+        {}
+    }}
+}}"""
+LINES, PLANES = "int[] a, int[] b, int[] o, int n", "float[] a, float[] o, int w, int h"
+ROWS = "int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y; "
+SEARCH = """if (i >= q.Length) return; int lo = 0, hi = keys.Length;
+    while (lo < hi) {{ int mid = (lo + hi) / 2; if (keys[mid] < q[i]) lo = mid + 1; else hi = mid; }}
+    o[i] = {}keys[lo] == q[i] ? lo : -1;"""
+MATCH = "if ({} > a.Length) return; int k = 0; while (k < b.Length && a[i + k] == b[k]) k++; o[i] = k;"
+SAMPLE = """if (i >= o.Length) return; int h = a.GetLength(0), w = a.GetLength(1); float x = xs[i], y = ys[i];
+    if (x >= 0 && y >= 0 && {}) o[i] = a[(int)y, (int)x] + a[(int)y + 1, (int)x + 1];"""
+TILES = """var s = t.AllocateShared<int>("s", 64); int sum = 0;
+    for (int first = 0; first < n; first += 64) {{
+        if ({}) s[lane] = a[first + lane];
+        t.SyncThreads(); for (int k = 0; k < 64 && {}; k++) sum += s[k]; t.SyncThreads();
+    }}
+    if (i < {}) o[i] = sum;"""
+LOADED, USED = "first + lane < n", "first + k < n"
+HALVE = ROWS + "if (i < (w + 1) / 2 && y < (h + 1) / 2) o[y * w + i] = a[Math.Min(2 * y + 1, {}) * w + {}];"
+RIGHT = "Math.Min(2 * i + 1, w - 1)"
+BOX = ROWS + "if (i < w && y < h) for (int r = y; r <= {}; r++) o[y * w + i] += a[r * w + i];"
+INSIDE = ROWS + "if ({} && y > 0 && y < h - 1) o[y * w + i] = a[y * w + i - 1] * a[y * w + i + 1];"
+WINDOW = "if (i < n) for (int k = 0; k < m; k++) {{ int j = i + k - m / 2; if ({}) o[i] += a[j]; }}"
+TREE = """var s = t.AllocateShared<int>("s", 32); s[lane] = i < n ? a[i] : 0; t.SyncThreads();
+    for (int d = 1; d < 32; d *= 2) {{ if (lane % (2 * d) == 0) s[{}] = s[lane] + s[lane + d]; t.SyncThreads(); }}
+    if (lane == 0) o[t.blockIdx.x] = s[0];"""
+SPRING = "if (i < o.Length) {{ int p = ends[2 * i], q = ends[{}]; o[i] = x[p] - x[q]; }}"
+
+
+@pytest.fixture
+def search(translate_source):
+    def run(parameters, body):
+        translation = translate_source(SOURCE.format(parameters, body))
+        search = Search(Interpreter(translation, translation.module.kernels[0]), Given(), 0)
+        return search, search.run()
+
+    return run
+
+
+def objection(search, inference):
+    if inference.fault:
+        return "failed" if inference.is_certain else inference.doubt or "no safe input"
+    return inference.gap or "".join(slip.reason for slip in find_slips(search) if not slip.is_often_meant)
+
+
+def pair(body, right, wrong):
+    return body.format(right), body.format(wrong)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "right", "wrong", "words"),
+    [
+        ("int[] keys, int[] q, int[] o", *pair(SEARCH, "lo < keys.Length && ", ""), "some data leads"),
+        (LINES, *pair(MATCH, "i + b.Length", "i + 1"), "some data leads"),
+        *(
+            (
+                "float[,] a, float[] xs, float[] ys, float[] o",
+                *pair(SAMPLE, "x < w - 1 && y < h - 1", wrong),
+                "some data",
+            )
+            for wrong in ("x < w && y < h - 1", "x < h - 1 && y < w - 1")
+        ),
+        (LINES, TILES.format(LOADED, USED, "n"), TILES.format(LOADED, "true", "n"), "smaller than a tile"),
+        (LINES, TILES.format(LOADED, USED, "o.Length"), TILES.format("true", USED, "o.Length"), "the last tile"),
+        (LINES, *pair("if (i < n / 2) a[i] = a[{}];", "n - 1 - i", "n - i"), "does not keep it within a"),
+        (LINES, *pair("if (i < n) for (int k = 0; k <= {}; k++) o[i] += a[k];", "i", "i + 1"), "off by one"),
+        (LINES, *pair("if (i < a.Length && i < n) o[i] = a[{}] + 1;", "b[i]", "b[i] + 1"), "adds one"),
+        (LINES, *pair("int p = i ^ n; if (i < a.Length && p > i{}) a[i] = a[p];", " && p < a.Length", ""), "no safe"),
+        (LINES, *pair(TREE, "lane", "lane + 1"), "no thread ever read"),
+        (PLANES, HALVE.format("h - 1", RIGHT), HALVE.format("h", RIGHT), "does not keep it within a"),
+        (PLANES, *pair(BOX, "Math.Min(y + 2, h - 1)", "Math.Min(y + 2, h - 1) + 1"), "does not keep it within a"),
+        (PLANES, *pair(INSIDE, "i > 0 && i < w - 1", "i < w - 1"), "the row before"),
+        (PLANES, *pair(INSIDE, "i > 0 && i < w - 1", "i > 0 && i < w"), "the next row"),
+        ("int[] a, int[] o, int n, int m", *pair(WINDOW, "j >= 0 && j < n", "j >= 0"), "not its end"),
+        ("int[] ends, float[] x, float[] o", *pair(SPRING, "2 * i + 1", "2 * i"), "every result was 0.0"),
+        (
+            "Link[] links, int[] cost, int[] o, int n",
+            *pair("if (i < n) o[i] = links[i].Cost >= 0 ? 1 : cost[links[{}].From];", "i", "i + 1"),
+            "",
+        ),
+    ],
+)
+def test_a_bug_at_an_edge_is_found(search, parameters, right, wrong, words):
+    assert objection(*search(parameters, right)) == ""
+    found = objection(*search(parameters, wrong))
+    assert found and words in found
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body"),
+    [
+        (LINES, "if (i < n) for (int k = 0; k < a[i]; k++) o[i] += o.Length + b[b[a[i] + k]];"),
+        (LINES, "if (i < n) { int k = 0; for (; k < b.Length; k++) o[i] += k; o[i] += a[i * b.Length + k - 1]; }"),
+        (LINES, "if (i < n) for (int k = -7; k <= 7; k++) o[i] += a[Math.Min(Math.Abs(i + k), n - 1)];"),
+        (PLANES, "if (i < w) o[i] = Math.Max(a[i] - 5000, 0);"),
+        (PLANES, "if (i < a.Length) o[i % w * h + i / w] = a[i];"),
+        (
+            "int[] first, int[] count, Link[] links, int[] o",
+            "if (i < o.Length) for (int k = 0; k < count[i]; k++) o[i] += first[links[first[i] + k].From];",
+        ),
+        (
+            "float[] a, float[] o, int side",
+            """int m = side - 2; if (i < m * m * m) o[i] = a[(i / m / m * side + i / m % m + 2) * side + i % m];""",
+        ),
+    ],
+)
+def test_an_edge_raises_no_false_alarm(search, parameters, body):
+    assert objection(*search(parameters, body)) == ""
+
+
+def test_flags_that_may_mark_the_boundary_keep_a_kernel_from_failing(search):
+    assert objection(*search(LINES, "if (i < n && b[i] > 0) o[i] = a[i - 1];")) == "no safe input"
+
+
+def test_a_missing_barrier_beside_shared_atomics_fails(search):
+    body = """var s = t.AllocateShared<int>("s", 256); s[lane] = 0; t.SyncThreads();
+        if (i < a.Length) t.atomicAdd(ref s[a[i]], 1);
+        t.atomicAdd(ref o[lane], s[lane]);"""
+    assert objection(*search("byte[] a, int[] o", body)) == "failed"
+
+
+def test_a_loop_over_a_tile_gives_the_side_of_the_block(search):
+    body = """var s = t.AllocateShared<float>("s", 32, 32); int row = t.threadIdx.y;
+        int x = t.blockIdx.x * 32 + lane, y = t.blockIdx.y * 32 + row;
+        for (int j = 0; j < 32; j += 8) s[row + j, lane] = a[(y + j) * w + x];
+        t.SyncThreads(); x = t.blockIdx.y * 32 + lane; y = t.blockIdx.x * 32 + row;
+        for (int j = 0; j < 32; j += 8) o[(y + j) * h + x] = s[lane, row + j];"""
+    _, inference = search(PLANES, body)
+    assert (inference.fault, {outcome.case.block for outcome in inference.outcomes}) == (None, {(32, 8, 1)})
+
+
+def test_a_position_that_is_tested_as_a_sum_gets_several_blocks_of_data(search):
+    _, inference = search(LINES, "int first = t.blockIdx.x * 16; if (first + lane < n) o[first + lane] = 1;")
+    assert 32 < inference.outcomes[0].case.args[3]["value"] < 48
+
+
+def test_only_the_field_that_is_an_index_is_narrowed(search):
+    body = "if (i < o.Length) o[i] = cost[links[i].From] + links[i].Cost;"
+    found, inference = search("Link[] links, int[] cost, int[] o", body)
+    links = [outcome.case.arguments(found.hints.dependence.kernel)["links"] for outcome in inference.outcomes]
+    assert min(each["From"].min() for each in links) == 0 and min(each["Cost"].min() for each in links) < -(2**30)

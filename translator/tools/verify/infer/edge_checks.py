@@ -1,0 +1,67 @@
+"""Runs the inputs of `edges.py`, and decides which of their faults count.
+
+Such inputs may break a rule that real ones always keep, so no fault here is taken for certain.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from translator.support.codes.faults import FaultCode
+from translator.tools.verify.infer import constant, edges
+
+if TYPE_CHECKING:
+    from translator.tools.verify.infer.search import Search
+
+_WIDE = {"low": -1e6, "high": 1e6}
+
+
+def _small_sizes(search: Search) -> None:
+    """With less than one tile, no earlier round has filled the shared memory."""
+    first = search.safe[0].guess
+    found = None if search.given.grid else search.try_edge(edges.smallest(search.hints, first, search.layout(first)))
+    if not found or found.diagnosis.has_free_inputs:
+        return
+    if found.fault.code in (FaultCode.UNWRITTEN, FaultCode.RACE, FaultCode.BARRIER):
+        search.doubt(found.case, found.fault, "it faults on sizes that are smaller than a tile")
+    elif found.fault.code != FaultCode.STEP_LIMIT:
+        search.assume(found.fault, "verified only with larger sizes")
+
+
+def _extreme_data(search: Search) -> None:
+    for guess in edges.extremes(search.hints, search.given, search.safe[0].guess):
+        if (found := search.try_edge(guess)) and found.diagnosis.escapes_its_test:
+            search.doubt(found.case, found.fault, "some data leads this index past the length that is tested")
+            return
+
+
+def _one_branch(search: Search) -> None:
+    """Makes all tested data 0, and then negative. Only an index that owes nothing to those values counts."""
+    for value in (0, -100):
+        guess = edges.unanimous(search.hints, search.given, search.safe[0].guess, value)
+        found = search.lasting_fault(guess) if guess else None
+        if not found or not found.fault.overrun or found.diagnosis.has_free_inputs:
+            continue
+        if value:
+            search.doubt(found.case, found.fault, "it overruns when the first or the last thread takes this branch")
+        else:  # The data may well be flags that mark the boundary.
+            search.assume(found.fault, "verified only with data that keeps the threads at the edge from this branch")
+        return
+
+
+def _constant_results(search: Search) -> None:
+    """Widens the data if every result is the same, since a threshold may lie beyond it."""
+
+    def only_result() -> float | None:
+        return constant.only_result(search.hints, [safe.outcome for safe in search.safe])
+
+    data = [each for each in constant.float_sources(search.hints) if not search.given.holds(each.path)]
+    if not data or only_result() is None:
+        return
+    guess, outcome = search.safe[0]
+    search.keep(search.attempt(guess.with_data(_WIDE, data), search.edge_limit, runs_corners_only=False))
+    if (value := only_result()) is not None and search.reaches_every_line:
+        search.distrust(outcome.case, f"every result was {value}, whatever was in {data[0]}")
+
+
+CHECKS = (_small_sizes, _extreme_data, _one_branch, _constant_results)
