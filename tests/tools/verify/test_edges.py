@@ -80,6 +80,7 @@ def pair(body, right, wrong):
         (LINES, *pair("if (i < n) for (int k = 0; k <= {}; k++) o[i] += a[k];", "i", "i + 1"), "off by one"),
         (LINES, *pair("if (i < a.Length && i < n) o[i] = a[{}] + 1;", "b[i]", "b[i] + 1"), "adds one"),
         (LINES, *pair("int p = i ^ n; if (i < a.Length && p > i{}) a[i] = a[p];", " && p < a.Length", ""), "no safe"),
+        (LINES, *pair("if ({}i % 8 < n) o[i] = 1;", "i < o.Length && ", ""), "nothing checks this index"),
         (LINES, *pair(TREE, "lane", "lane + 1"), "no thread ever read"),
         (PLANES, HALVE.format("h - 1", RIGHT), HALVE.format("h", RIGHT), "does not keep it within a"),
         (PLANES, *pair(BOX, "Math.Min(y + 2, h - 1)", "Math.Min(y + 2, h - 1) + 1"), "does not keep it within a"),

@@ -166,7 +166,9 @@ def _counted_up_to_a_size(hints: Hints) -> Iterator[Suspect]:
         for size in hints.included_limits([*counters]):
             if isinstance(size, Origin):
                 sign = f"an index into {extent.path} counts from 0 to {size.path} inclusive"
-                yield Suspect(extent, sign, is_often_meant=not hints.size(size).positions)
+                tested = [guard.value for each in counters for guard in hints.guards.of[each] if guard.limit == size]
+                is_placed = any(each.kind is Kind.THREAD for each in hints.dependence.origins(tested))
+                yield Suspect(extent, sign, is_often_meant=not is_placed and not hints.size(size).positions)
 
 
 def _walked_to_the_next_piece(hints: Hints) -> Iterator[Origin]:

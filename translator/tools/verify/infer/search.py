@@ -5,7 +5,7 @@ no repair removes is reported, along with whether it is certain to be the kernel
 """
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
@@ -102,7 +102,7 @@ class Search:
             if (result.fault and not result.is_avoidable) or interpreter.steps > self._last_step:
                 break
         additions = (self._exchange_thresholds, self._repeat_loops, self._reach_ends_of_tables, self._end_in_a_halo)
-        edges = [partial(check, self) for check in edge_checks.CHECKS]
+        edges: list[Callable[[], None]] = [partial(check, self) for check in edge_checks.CHECKS]
         for check in (*additions, self._try_shorter_arrays, self._try_spare_threads, *edges, self._look_for_proof):
             if self.safe and not result.fault:
                 check()

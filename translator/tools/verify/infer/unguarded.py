@@ -9,7 +9,7 @@ from typing import NamedTuple
 from translator.ir import nodes as ir
 from translator.ir.source import Span
 from translator.ir.symbols import Function, Variable
-from translator.ir.walk import walk
+from translator.ir.walk import children, walk
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.hints import Hints, Indexing
 
@@ -73,11 +73,29 @@ def _reads_grid_size(hints: Hints) -> bool:
 
 def _limited_values(hints: Hints) -> list[ir.Expr]:
     """What has an upper limit. One that moves along with the thread, as in `k < start + length`, stops no thread."""
-    limited = [value for value, _ in hints.guards.tests]
+    limited = [value for value, _ in hints.guards.tests if not _is_periodic(hints, value)]
     for counter, limits in hints.guards.moving_limits.items():
         if isinstance(counter, Variable) and not all(_follows_the_thread(hints, limit) for limit in limits):
             limited.append(ir.Name(counter.type, counter))
     return limited
+
+
+def _is_periodic(hints: Hints, value: ir.Expr) -> bool:
+    """Whether the thread's place goes into it only through remainders, so that to test it stops no spare thread."""
+    seen: set[Variable] = set()
+    pending: list[ir.Node] = [value]
+    while pending:
+        match node := pending.pop():
+            case ir.Position() | ir.Call():
+                return False
+            case ir.Name(variable=variable) if variable not in seen:
+                seen.add(variable)
+                pending += hints.dependence.definitions.of(variable)
+            case ir.Binary(op=ir.Op.REMAINDER):
+                pass
+            case _:
+                pending += children(node)
+    return True
 
 
 def _follows_the_thread(hints: Hints, limit: ir.Expr) -> bool:
