@@ -107,6 +107,8 @@ def test_a_bug_at_an_edge_is_found(search, parameters, right, wrong, words):
         (LINES, "if (i < n) for (int k = 0; k < a[i]; k++) o[i] += o.Length + b[b[a[i] + k]];"),
         (LINES, "if (i < n) { int k = 0; for (; k < b.Length; k++) o[i] += k; o[i] += a[i * b.Length + k - 1]; }"),
         (LINES, "if (i < n) for (int k = -7; k <= 7; k++) o[i] += a[Math.Min(Math.Abs(i + k), n - 1)];"),
+        (LINES, "if (i < n) for (int k = a[i]; k < a[i + 1]; k++) o[k] *= 2;"),
+        (LINES, "if (i < n && b[0] > 0) for (int k = 0; k < a.Length; k += 2) o[i] += a[k] == 1 ? a[k + 1] : 0;"),
         (PLANES, "if (i < w) o[i] = Math.Max(a[i] - 5000, 0);"),
         (PLANES, "if (i < a.Length) o[i % w * h + i / w] = a[i];"),
         (
@@ -125,6 +127,11 @@ def test_an_edge_raises_no_false_alarm(search, parameters, body):
 
 def test_flags_that_may_mark_the_boundary_keep_a_kernel_from_failing(search):
     assert objection(*search(LINES, "if (i < n && b[i] > 0) o[i] = a[i - 1];")) == "no safe input"
+
+
+def test_a_lost_update_fails_only_if_distinct_indices_do_not_remove_it(search):
+    assert objection(*search(LINES, "if (i < n) o[a[i]] += 1;")).endswith("unless there is no value twice in a")
+    assert objection(*search(LINES, "if (i < n) o[a[i] & 15] += 1;")) == "failed"
 
 
 def test_a_missing_barrier_beside_shared_atomics_fails(search):

@@ -76,6 +76,8 @@ class Diagnosis:
         free = [origin for origin in self._origins if hints.is_free(origin) and not given.holds(origin.path)]
         self._free = sorted(free, key=lambda origin: (origin.kind is not Kind.DATA, origin.path))
         self._data = [data for data in data_in(hints, values) if Origin(Kind.DATA, data.path) in self._free]
+        self._offsets = [data for data in data_in(hints, limits) if data in self._data]
+        """The tables that say where the piece ends that a loop walks through."""
         self.extent = self._argument_extent()
         self.after_repairs: list[KernelFault | None] = []
         """The fault, if any, that each repair tried so far has left."""
@@ -159,8 +161,13 @@ class Diagnosis:
     def _is_lost_update(self) -> bool:
         """Whether threads read and then write one element, which needs an atomic however its index comes about."""
         texts = [diagnostic.span.text for diagnostic in self._fault.diagnostics]
-        is_race = self._fault.code == FaultCode.RACE and not self._fault.is_overwrite
+        is_race = self._fault.code == FaultCode.RACE and not self._fault.is_overwrite and not self._walks_a_piece
         return is_race and texts[0] == texts[-1] and not any(origin.kind is Kind.SCALAR for origin in self._free)
+
+    @property
+    def _walks_a_piece(self) -> bool:
+        """Whether the index runs from one entry of a table to another, so that random entries make pieces overlap."""
+        return any(data in self._offsets for data in data_in(self._hints, self._operands))
 
     @property
     def _is_own_length(self) -> bool:
@@ -260,7 +267,7 @@ class Diagnosis:
     def escapes_its_test(self) -> bool:
         """Whether the kernel steers an index by data and by the array's own length, and the index still passes it."""
         extent, overrun, dependence = self.extent, self._fault.overrun, self._hints.dependence
-        if not extent or not overrun or overrun.furthest < 0:
+        if not extent or not overrun or overrun.furthest < 0 or any(self._length_repairs()):
             return False
         data = {origin for origin in dependence.origins(self._operands) if origin.kind is Kind.DATA}
         if not data:
@@ -325,15 +332,22 @@ class Diagnosis:
         if code == FaultCode.THROWS:
             yield from self._size_repairs()
 
-    def _race_repairs(self) -> Iterator[Repair]:
-        layout = self._layout
-        for origin in () if self._is_lost_update else self._free:
+    def distinct_repairs(self) -> Iterator[Repair]:
+        for origin in self._free if self._fault.code == FaultCode.RACE else ():
             if origin.kind is Kind.DATA and getattr(element := self._element(origin), "is_integer", True):
-                count = math.prod(layout.shape(origin.path))
+                count = math.prod(self._layout.shape(origin.path))
                 if count <= min(getattr(element, "maximum", count), LARGEST_COVERED_CONSTANT):
                     bounds = {"low": 0, "high": count - 1, "kind": "distinct"}
                     parts = [data for data in self._data if data.path == origin.path]
                     yield Repair(self.with_data(bounds, parts), f"no value twice in {origin.path}")
+
+    def _race_repairs(self) -> Iterator[Repair]:
+        layout = self._layout
+        if self._walks_a_piece:
+            bounds = {"low": 0, "high": _TAME, "kind": "sorted"}
+            yield Repair(self.with_data(bounds, self._offsets), f"{self._offsets[0]} in ascending order")
+        if not self._is_lost_update:
+            yield from self.distinct_repairs()
         if not any(origin.kind is Kind.DATA for origin in self._free):
             # Not 0, which would hide a race such as that of a[i] = a[i + offset].
             yield from self._scalar_repairs((1, 2, math.prod(layout.block) * math.prod(layout.grid)))

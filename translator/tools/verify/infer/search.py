@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from translator.interpreter.faults import KernelFault
-from translator.interpreter.state import Settings, Trace
+from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
 from translator.ir.depth import with_deep_stack
 from translator.ir.source import Span
@@ -114,19 +114,20 @@ class Search:
 
     def try_edge(self, guess: Guess) -> Faulty | None:
         """Runs a guess with no repair but longer arrays, and keeps it only if it reaches new code."""
-        self._runs = 0
-        settings = replace(self._probing, step_limit=self.edge_limit)
-        while not self._is_spent:
-            outcome = self._run(case := self.layout(guess).case(), settings)
-            if isinstance(outcome, Outcome):
-                if outcome.trace.reached.difference(*(trace.reached for trace in self._traces)):
-                    self.keep(Safe(guess, outcome))
-                break
+        guess, outcome = self._aside(self.edge_limit)._grown(guess)
+        if isinstance(outcome, KernelFault):
+            return Faulty(self.layout(guess).case(), outcome, self._diagnose(guess, outcome))
+        if outcome.trace.reached.difference(*(trace.reached for trace in self._traces)):
+            self.keep(Safe(guess, outcome))
+        return None
+
+    def _grown(self, guess: Guess) -> tuple[Guess, Outcome | KernelFault]:
+        while isinstance(outcome := self._probe(guess), KernelFault) and not self._is_spent:
             diagnosis = self._diagnose(guess, outcome)
             if diagnosis.escapes_its_test or not (grown := diagnosis.growth()):
-                return Faulty(case, outcome, diagnosis)
+                break
             guess = grown
-        return None
+        return guess, outcome
 
     def lasting_fault(self, guess: Guess) -> Faulty | None:
         """The fault of a guess at an edge that no repair removes, or that the repair leaves in doubt."""
@@ -162,10 +163,10 @@ class Search:
     def _probe(self, guess: Guess) -> Outcome | KernelFault:
         return self._run(self.layout(guess).case())
 
-    def _run(self, case: Case, settings: Settings | None = None) -> Outcome | KernelFault:
+    def _run(self, case: Case) -> Outcome | KernelFault:
         self._runs += 1
         try:
-            return self._interpreter.run(case, settings or self._probing)
+            return self._interpreter.run(case, self._probing)
         except KernelFault as fault:
             return fault
 
@@ -269,10 +270,19 @@ class Search:
         if guess.trial.fill != 1 and fault.code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.BARRIER):
             exact = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)
             result.is_ragged = not self.given.entries and isinstance(self._probe(Guess(exact)), Outcome)
-        if diagnosis.passes_guard and diagnosis.extent and not result.is_certain:
+        if result.is_certain and (excuse := self._distinct_values(diagnosis)):
+            result.is_certain, result.doubt = False, f"this needs an atomic, unless there is {excuse}"
+        elif diagnosis.passes_guard and diagnosis.extent and not result.is_certain:
             result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
         elif diagnosis.misses_the_last_value:
             result.doubt = "it may be off by one, since the table has an entry for each value, and it adds one to them"
+
+    def _distinct_values(self, diagnosis: Diagnosis) -> str:
+        """What would remove a lost update such as `x[order[i]] += 1`, which is right for a permutation."""
+        for guess, assumption in diagnosis.distinct_repairs():
+            if isinstance(self._aside(self._probing.step_limit)._grown(guess)[1], Outcome):
+                return assumption
+        return ""
 
     def _races_on_any_data(self, fault: KernelFault, diagnosis: Diagnosis) -> bool:
         """Whether the same two accesses also race on the tamest data, so that no range of values is to blame."""
