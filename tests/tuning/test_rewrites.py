@@ -69,6 +69,9 @@ SKIPPED = {
     """float[] s = t.AllocateShared<float>("s", 64); s[t.threadIdx.x] = 0;
         for (int k = 0; k < n; k++) { s[t.threadIdx.x] += m[t.blockIdx.x, k]; t.SyncThreads(); }
         b[t.blockIdx.x] = s[0];""": "fill no shared array alike",
+    f"""{ID} float[] s = t.AllocateShared<float>("s", 64); int u = t.threadIdx.x;
+        if (u < 32) {{ s[u] = a[i]; t.SyncThreads(); b[i] = s[u + 32]; }}
+        else {{ s[u] = -a[i]; t.SyncThreads(); b[i] = s[u - 32]; }}""": "different barriers",
     f"{ID} b[i] = t.Ballot(a[i] > 0);": "warp operations",
     f'{ID} b[i] = a[i]; GThread.InsertCode("b[0] = 1;");': "hand-written CUDA",
 }

@@ -18,6 +18,7 @@ from translator.analysis.restrict import Inapplicable
 from translator.ir import nodes as ir
 from translator.ir import plan, terms
 from translator.ir.builtins.row import Effect
+from translator.ir.builtins.threads import BARRIERS_ANYWHERE
 from translator.ir.nodes import Register
 from translator.ir.query import is_remark
 from translator.ir.reach import Reach
@@ -49,6 +50,9 @@ def find_block_space(subject: Subject) -> Space:
         for node in called
     ):
         raise Inapplicable("a helper that cannot be written out uses barriers, atomics or the thread's position")
+    # Merging runs the arms of a choice one after the other, and so would part barriers that count as one.
+    if any(isinstance(node, ir.Intrinsic) and node.builtin in BARRIERS_ANYWHERE.values() for node in nodes):
+        raise Inapplicable("its threads may wait at different barriers")
     for node in nodes + called:
         if isinstance(node, ir.Print | ir.Trap) or (isinstance(node, ir.Assert) and not node.is_fault):
             raise Inapplicable("it prints, asserts or throws")

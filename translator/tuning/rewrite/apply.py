@@ -21,7 +21,7 @@ from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.dead_code import without_dead_code
-from translator.tuning.model.code import allocated_bytes, has_barrier
+from translator.tuning.model.code import allocated_bytes, check_no_aliases, has_barrier
 from translator.tuning.model.space import Space
 from translator.tuning.rewrite.ahead import with_loads_ahead
 from translator.tuning.rewrite.atomics import combine_atomics
@@ -57,16 +57,8 @@ def apply(space: Space, schedule: Schedule, target: Target) -> Rewritten | str:
     fastest = space.axes[schedule.order[0]]
     if schedule.kind is Kind.POINTWISE and not fastest.is_lanes:
         changes.append(f"neighbouring lanes take neighbouring values of {fastest.variable.name}")
-    if schedule.kind is Kind.POINTWISE and schedule.strip > 1:
-        space = space.copy()
-        space.rewrite(partial(with_loads_ahead, strip=schedule.strip))
-        changes.append(f"each thread loads {schedule.strip} rounds ahead")
-    elif schedule.unrolls_strides and (
-        found := with_unrolled_strides(space.subject, builders.block(space.body), space.variables)
-    ):
-        space = replace(space, body=list(found[0].statements))
-        changes.append(UNROLLED)
     try:
+        space = _with_prepared_loops(space, schedule, changes)
         result = _REWRITES[schedule.kind](space, schedule, target)
     except Inapplicable as reason:
         return str(reason)
@@ -88,6 +80,21 @@ def apply(space: Space, schedule: Schedule, target: Target) -> Rewritten | str:
         space.subject, builders.flattened(copy_of(builders.block(result.body), {}).statements)
     )
     return result
+
+
+def _with_prepared_loops(space: Space, schedule: Schedule, changes: list[str]) -> Space:
+    """Rewrites the loops that each thread goes on running by itself, and adds what it did to `changes`."""
+    if schedule.kind is Kind.POINTWISE and schedule.strip > 1:
+        check_no_aliases(space.body)
+        space = space.copy()
+        space.rewrite(partial(with_loads_ahead, strip=schedule.strip))
+        changes.append(f"each thread loads {schedule.strip} rounds ahead")
+    elif schedule.unrolls_strides and (
+        found := with_unrolled_strides(space.subject, builders.block(space.body), space.variables)
+    ):
+        space = replace(space, body=list(found[0].statements))
+        changes.append(UNROLLED)
+    return space
 
 
 def _shared_bytes(statements: Sequence[ir.Stmt]) -> int:

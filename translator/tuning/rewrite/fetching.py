@@ -1,4 +1,4 @@
-"""Splits the parallel part of a loop into two passes over a thread's cells, so that all its loads are issued together.
+"""Splits code that a thread runs for several cells into two passes, so that all its loads are issued together.
 
 b[j] = exp(a[j]);    ->    fetch: aNext[cell] = a[j];    work: b[j] = exp(aNext[cell]);
 """
@@ -41,6 +41,7 @@ class Passes:
         self._early: set[Variable] = set()
         """The variables that `fetch` can work out too."""
         self._stored = set(carried)
+        self._changing = changed_by(builders.block(statements))
         self._loads: dict[ir.Expr, ir.Declare] = {}
         work = []
         for statement in statements:
@@ -86,8 +87,9 @@ class Passes:
         return map_children(root, visit)
 
     def _with_known(self, root: ir.Node) -> ir.Node:
-        """Replaces only the loads that are fetched anyway, from arrays that nothing writes."""
-        if isinstance(root, ir.Element) and root in self._loads and is_read_only(self._symbolic, root.array):
+        """Replaces only the loads that are fetched anyway, if neither their arrays nor their indices change."""
+        is_known = isinstance(root, ir.Element) and root in self._loads and is_read_only(self._symbolic, root.array)
+        if isinstance(root, ir.Element) and is_known and self._changing.isdisjoint(used_names(root)):
             return self._fetched(root)
         return map_children(root, self._with_known)
 

@@ -26,7 +26,7 @@ _SMALL_STRUCT = 32
 
 
 class Packing:
-    """`owned` are the written arrays whose elements each belong to one point."""
+    """`owned` are the written arrays whose elements each belong to one point. `longest_pack` is in elements."""
 
     def __init__(
         self,
@@ -34,22 +34,22 @@ class Packing:
         body: Sequence[ir.Stmt],
         tile: Sequence[Slots],
         owned: frozenset[Variable],
-        may_pack: bool,
+        longest_pack: int,
     ) -> None:
         self.references = References(symbolic, body)
         self._symbolic, self._body, self._tile = symbolic, body, tile
         self._short_loops = {id(loop.loop) for loop in symbolic.loops.values() if symbolic.values_of(loop.counter)}
         groups = group_references(symbolic, self.references.all)
-        self.windows = [window for group in groups if (window := self._window_for(group, owned, may_pack))]
+        self.windows = [window for group in groups if (window := self._window_for(group, owned, longest_pack))]
 
-    def _window_for(self, group: Group, owned: frozenset[Variable], may_pack: bool) -> Window | None:
+    def _window_for(self, group: Group, owned: frozenset[Variable], longest_pack: int) -> Window | None:
         certain = group.certain(self._short_loops)
         is_small = layout_of(next(iter(group.offsets)).node.type).size <= _SMALL_STRUCT
         if not certain or not (is_small or uses_most_fields(self._symbolic, group.offsets)):
             return None
         # A few weights that all threads read are not worth a condition on their alignment.
-        may_pack &= any(group.mentions(axis) for axis in self._symbolic.axes)
-        window = Window(self._symbolic, group, certain, self._tile, may_pack)
+        moves = any(group.mentions(axis) for axis in self._symbolic.axes)
+        window = Window(self._symbolic, group, certain, self._tile, longest_pack if moves else 0)
         if group.array not in self._symbolic.subject.written:
             return window if window.pack and window.references else None
         uses = self.references.to(group.array)

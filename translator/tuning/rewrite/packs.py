@@ -76,7 +76,7 @@ def start_of_row(use: Reference, number: int) -> Polynomial:
 
 
 def alignment_conditions(
-    use: Reference, number: int, index: Polynomial, length: int, skew: Polynomial | None
+    use: Reference, number: int, index: Polynomial, length: int, skew: Polynomial
 ) -> list[plan.Condition] | None:
     """What makes a last index, less the `skew`, start a pack whatever its unknowns are. None if nothing can."""
     assert use.indices

@@ -8,12 +8,14 @@ for each i below n:           int i0 = (blockIdx.x * 256 + threadIdx.x) * 4;
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import cast
 
 from translator.analysis.restrict import Inapplicable
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
-from translator.ir.nodes import Register
+from translator.ir.nodes import Op, Register
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, ArrayType
 from translator.ir.walk import rewrite
@@ -23,10 +25,11 @@ from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.rewrite.grid import Grid
 from translator.tuning.rewrite.packing import Packing
+from translator.tuning.rewrite.packs import WIDEST
 from translator.tuning.rewrite.results import Rewritten
-from translator.tuning.rewrite.skewing import skewed
+from translator.tuning.rewrite.skewing import find_skew, shift_of
 from translator.tuning.rewrite.slots import Slots
-from translator.tuning.schedule.schedule import Schedule
+from translator.tuning.schedule.schedule import SKEWED_RUN, Schedule
 from translator.tuning.schedule.target import Target
 from translator.tuning.wording import listed
 
@@ -48,8 +51,15 @@ def pointwise(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     inner = interior.body if interior else space.body
     symbolic = space.symbolic(inner)
     if schedule.is_skewed:
-        starts[0] = skewed(starts[0], tile[0], symbolic, inner, grid)
-    packing = Packing(symbolic, inner, tile, space.owned, schedule.is_packed)
+        tile[0].skew = find_skew(symbolic, inner, grid)
+        shift = shift_of(tile[0].skew, grid)
+        starts[0] = replace(
+            starts[0], value=builders.arithmetic(Op.SUBTRACT, cast(ir.Expr, starts[0].value), shift.value)
+        )
+        grid.extras |= shift.extras
+        grid.conditions += shift.conditions
+    longest_pack = SKEWED_RUN if schedule.is_skewed else WIDEST if schedule.is_packed else 0
+    packing = Packing(symbolic, inner, tile, space.owned, longest_pack)
     if schedule.is_packed and not _packs_well(packing, tile):
         raise Inapplicable("too few accesses are to neighbours and certain to happen")
     body = _with_edges(space, dimensions, packing.statements(), interior) if interior else packing.statements()

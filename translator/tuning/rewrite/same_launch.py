@@ -49,6 +49,7 @@ def may_gain_by_restrict(subject: Subject) -> bool:
     by_loop: dict[int | None, list[Reference]] = {}
     for use in references.all:
         by_loop.setdefault(id(use.loops[-1]) if use.loops else None, []).append(use)
+    # In a loop, the next round's loads follow this round's stores.
     orders = [uses if loop is None else uses * 2 for loop, uses in by_loop.items() if loop not in outer]
     return any(first.writes and later.reads for uses in orders for first, later in combinations(uses, 2))
 

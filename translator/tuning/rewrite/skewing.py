@@ -9,12 +9,12 @@ first row starts at an offset, as in a part of an image, that adds a `firstSkew`
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
 from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir import plan, terms
-from translator.ir.nodes import Op, Register
+from translator.ir.nodes import Register
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32
 from translator.tuning import builders
@@ -22,40 +22,43 @@ from translator.tuning.model.references import References
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.rewrite.grid import Grid
 from translator.tuning.rewrite.packs import start_of_row
-from translator.tuning.rewrite.slots import Slots
-
-_RUN = 4
+from translator.tuning.schedule.schedule import SKEWED_RUN
 
 
-def skewed(start: ir.Declare, slots: Slots, symbolic: Symbolic, body: Sequence[ir.Stmt], grid: Grid) -> ir.Declare:
-    """`start` declares the first of the `slots`. Their skew is set here, and the grid gets the parameters for it."""
-    assert slots.size == _RUN and grid.extents[1] % _RUN == 0 and start.value
-    row = grid.axes[1].variable
-    slots.skew = skew = _skew_for(symbolic, body, slots.variable, row)
+class Shift(NamedTuple):
+    """How far a thread's points start early, with what the launch must pass and check for that."""
+
+    value: ir.Expr
+    extras: dict[Variable, plan.Term]
+    conditions: list[plan.Condition]
+
+
+def shift_of(skew: Polynomial, grid: Grid) -> Shift:
+    assert grid.extents[1] % SKEWED_RUN == 0
     if not skew:
-        return start
-
-    def passed(name: str, amount: Polynomial) -> Variable:
-        parameter = builders.temporary(name)
-        grid.conditions += terms.at_most(0, amount.as_term())
-        grid.extras[parameter] = plan.Apply(plan.TermOp.REMAINDER, amount.as_term(), _RUN)
-        return parameter
-
-    shift = builders.times(ir.Position(INT32, Register.THREAD_INDEX, 1), passed("rowSkew", skew.coefficient(row)))
+        return Shift(builders.value(0), {}, [])
+    row, for_each_row, for_all = grid.axes[1].variable, builders.temporary("rowSkew"), builders.temporary("firstSkew")
+    amounts = {for_each_row: skew.coefficient(row).as_term()}
+    total = builders.times(ir.Position(INT32, Register.THREAD_INDEX, 1), for_each_row)
     if first := skew.without([row]):
-        shift = builders.plus(shift, passed("firstSkew", first))
-    return replace(start, value=builders.arithmetic(Op.SUBTRACT, start.value, builders.remainder(shift, _RUN)))
+        amounts[for_all], total = first.as_term(), builders.plus(total, for_all)
+    return Shift(
+        builders.remainder(total, SKEWED_RUN),
+        {name: plan.Apply(plan.TermOp.REMAINDER, amount, SKEWED_RUN) for name, amount in amounts.items()},
+        [condition for amount in amounts.values() for condition in terms.at_most(0, amount)],
+    )
 
 
-def _skew_for(symbolic: Symbolic, body: Sequence[ir.Stmt], column: Variable, row: Variable) -> Polynomial:
+def find_skew(symbolic: Symbolic, body: Sequence[ir.Stmt], grid: Grid) -> Polynomial:
     """What aligns the first array that it can, where stores come first. The others must happen to agree with it."""
+    column, row = (axis.variable for axis in grid.axes[:2])
     for use in sorted(References(symbolic, body).all, key=lambda use: not use.writes):
         stride = use.stride(column)
         if use.indices and stride and stride % 2 and not use.atomic:
             place = start_of_row(use, symbolic.parameters[use.array]) + use.indices[-1]
             place = place.without([atom for atom in place.unknowns if atom is not row]) - place.offset
             # An odd number times itself leaves 1 when divided by four, so this undoes the stride.
-            skew = Polynomial({monomial: factor * stride % _RUN for monomial, factor in place.parts.items()})
+            skew = Polynomial({monomial: factor * stride % SKEWED_RUN for monomial, factor in place.parts.items()})
             if skew.is_linear and skew.coefficient(row):
                 return skew
     return Polynomial({})

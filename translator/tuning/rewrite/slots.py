@@ -8,7 +8,7 @@ for (int xSlot = 0; xSlot < 4; xSlot++)
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from translator.analysis.polynomial import Polynomial
 from translator.ir import build
@@ -31,8 +31,8 @@ class Slots:
     """Where the thread's points begin, if `first` is the block's first point and not the thread's."""
     start: int | None = None
     """The first value, if it is a constant."""
-    skew: Polynomial | None = None
-    """Added to `first`, it gives a multiple of `size`. If there is none, `first` is such a multiple itself."""
+    skew: Polynomial = field(default_factory=lambda: Polynomial({}))
+    """For neighbours, what must be added to `first` to give a multiple of `size`."""
 
     def __post_init__(self) -> None:
         self.first = builders.temporary(f"{self.variable.name}0", self.variable.type)

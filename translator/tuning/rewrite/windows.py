@@ -14,7 +14,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from translator.analysis.polynomial import Polynomial
+from translator.analysis.polynomial import Atom, Polynomial
 from translator.ir import build, plan
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
@@ -38,7 +38,7 @@ class Group:
     base: Polynomial
     offsets: dict[Reference, list[int]] = field(default_factory=dict)
 
-    def mentions(self, variable: Variable) -> bool:
+    def mentions(self, variable: Atom) -> bool:
         return any(variable in index.atoms for index in (*self.rows, self.base))
 
     def stride(self, variable: Variable) -> int | None:
@@ -81,7 +81,7 @@ class Window:
     """Positions count elements from the group's base in the first slot of `along`."""
 
     def __init__(
-        self, symbolic: Symbolic, group: Group, certain: set[int], dimensions: Sequence[Slots], may_pack: bool
+        self, symbolic: Symbolic, group: Group, certain: set[int], dimensions: Sequence[Slots], longest_pack: int
     ) -> None:
         self.group = group
         self._symbolic = symbolic
@@ -92,8 +92,7 @@ class Window:
         self.pack = 0
         self.conditions: list[plan.Condition] = []
         self._stride, self._span = 0, range(low, high + 1)
-        if may_pack:
-            self._choose_pack(dimensions)
+        self._choose_pack(dimensions, longest_pack)
         self._rows = [slots for slots in dimensions if group.mentions(slots.variable) and slots is not self.along]
         self._rounds: dict[Variable, ir.Expr] = {}
         """A short loop that picks the row adds a dimension, whose slot is the loop's round."""
@@ -108,7 +107,7 @@ class Window:
         """The bytes that one access moves, or 0 if the elements are moved one by one."""
         self.registers = Registers(f"{group.array.name}Tile", self._element, self._rows, length, self.width or None)
 
-    def _choose_pack(self, dimensions: Sequence[Slots]) -> None:
+    def _choose_pack(self, dimensions: Sequence[Slots], longest: int) -> None:
         group = self.group
         along = next((slots for slots in dimensions if slots.run == slots.size and group.stride(slots.variable)), None)
         stride = (along and group.stride(along.variable)) or 0
@@ -117,16 +116,13 @@ class Window:
         span = range(self._span.start + min(reach, 0), self._span.stop + max(reach, 0))
         start = group.base.without([along.variable]) if along else group.base
         number = self._symbolic.subject.kernel.parameters.index(group.array)
+        skew = along.skew * stride if along else Polynomial({})
+        # What all rows share cannot be aligned for each of them.
+        is_astray = not all(map(group.mentions, skew.unknowns))
         # A row of a few fields in one thread is worth a condition only if it fills the widest access.
-        lengths = pack_lengths(self._element)[: None if along else 1]
-        skew = along.skew * stride if along and along.skew is not None else None
-        if skew is not None:
-            # What all rows share cannot be aligned for each of them.
-            is_shared = bool(skew) and not any(
-                index.coefficient(row) for index in (*group.rows, group.base) for row in skew.unknowns
-            )
-            lengths = [length for length in lengths if length <= size and not (is_shared and stride % length)]
-        for length in lengths:
+        for length in pack_lengths(self._element)[: None if along else 1]:
+            if length > longest or (is_astray and stride % length):
+                continue
             conditions = alignment_conditions(next(iter(group.offsets)), number, start, length, skew)
             if conditions is not None and size * stride % length == 0 and _pack_starts(span, length):
                 self.along, self.pack, self.conditions = along, length, conditions

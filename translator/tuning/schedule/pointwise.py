@@ -16,7 +16,14 @@ from translator.tuning.model.references import References, Turn
 from translator.tuning.model.space import Space
 from translator.tuning.model.whole_elements import find_stretches
 from translator.tuning.schedule.profile import Profile
-from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, for_each_multiprocessor, points_of
+from translator.tuning.schedule.schedule import (
+    SKEWED_RUN,
+    Candidate,
+    Kind,
+    Schedule,
+    for_each_multiprocessor,
+    points_of,
+)
 from translator.tuning.schedule.target import Target
 
 _MANY_BYTES = 48
@@ -39,8 +46,8 @@ def pointwise_candidates(
         if start.atomics.in_tables:
             threads = (512, 1) if threads[1] == 1 else (32, 16)  # Larger blocks need fewer tables.
         schedule = replace(start, tile=tile, threads=threads)
-        if name.startswith("packed"):
-            schedule = replace(schedule, run=tile[0], is_packed=True, is_skewed=name == "packed_skewed")
+        if name == "packed":
+            schedule = replace(schedule, run=tile[0], is_packed=True)
         if space.name == "rounds":
             least_threads = 2  # The plain kernel has far fewer still.
         thresholds = terms.threshold(for_each_multiprocessor(least_threads * math.prod(tile)), points_of(space))
@@ -72,8 +79,7 @@ def pointwise_candidates(
         (width, height), threads = _packed(profile, target)
         packed += [candidate("packed", (width // part, height), threads, 256) for part in (2, 4) if width >= 2 * part]
     if packed and _suits_skewing(profile, target):
-        packed.append(skewed := candidate("packed_skewed", (4, 1), (64, 4), 256 * scale))
-        skewed.thresholds += terms.threshold(_SKEWED_ROW, profile.axes[0].count)
+        packed.append(_skewed(candidate("packed", (SKEWED_RUN, 1), (64, SKEWED_RUN), 256 * scale), profile))
     tiled = candidate("tiled", *_spread(profile, target), 192 * scale)
     unpacked = last_resort if profile.is_sparse() else [tiled]
     if profile.axes[0].was_loop and profile.slow and not (profile.is_sparse() or profile.transposes()):
@@ -143,6 +149,11 @@ def _packed(profile: Profile, target: Target) -> tuple[tuple[int, int], tuple[in
     if profile.rereads_rows():
         return (min(width, 8), _affordable(profile, target, 2, beside=min(width, 8))), (16, 8)
     return (width, 1), (16, 8)
+
+
+def _skewed(packed: Candidate, profile: Profile) -> Candidate:
+    thresholds = packed.thresholds + terms.threshold(_SKEWED_ROW, profile.axes[0].count)
+    return Candidate("packed_skewed", packed.space, replace(packed.schedule, is_skewed=True), thresholds)
 
 
 def _suits_skewing(profile: Profile, target: Target) -> bool:

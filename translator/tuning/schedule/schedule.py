@@ -14,6 +14,9 @@ from translator.ir.symbols import Variable
 from translator.tuning.model.atomics import Atomics
 from translator.tuning.model.space import Space
 
+SKEWED_RUN = 4
+"""How many neighbours a thread takes in a skewed schedule."""
+
 
 class Kind(StrEnum):
     POINTWISE = "pointwise"

@@ -18,7 +18,7 @@ from translator.ir.device import WARP_SIZE
 from translator.tuning.model.nests import Nest, find_nests
 from translator.tuning.model.space import Space
 from translator.tuning.schedule.costs import Cost, estimate, has_unknown_length, typical_rounds
-from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, points_of
+from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, for_each_multiprocessor, points_of
 from translator.tuning.schedule.target import Target
 from translator.tuning.schedule.tiles import Tiling, is_window, long_inner_loops
 
@@ -277,6 +277,8 @@ def _set_thresholds(
             # Rows that are much shorter than a tile lie close together, so turning them round gains nothing.
             for at, extent in zip(schedule.order, schedule.extents, strict=True):
                 candidate.thresholds += terms.threshold(min(extent // 2, 12), candidate.space.axes[at].count)
+        # So short a launch is mostly spent in fetching its code, of which the plain kernel has far less.
+        candidate.thresholds += terms.threshold(for_each_multiprocessor(64), points_of(candidate.space))
         share = terms.quotient(points_of(candidate.space), plan.Multiprocessors())
         alone = max(search.plain_cost.cycles(target, 1), search.plain_cost.chain)
         plain = _not_below(share, alone / search.plain_cycles)
