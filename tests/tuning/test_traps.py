@@ -38,10 +38,11 @@ EARLY_LOADS = [
     f"""{ROW} float s = 0;
         {ALONG} {{ float[] two = new float[2]; two[0] = a[y, x]; two[1] = -two[0]; s += two[s > 0 ? 1 : 0]; }}
         c[y] = s;""",
-    f"""{SHARED} int k = keys[t.blockIdx.x, id % w]; t.SyncThreads();
-        k = keys[k, 0]; if (s[0] < 9000) k = keys[k, 0]; if (id < w) o[t.blockIdx.x, id] = k + s[31 - id];""",
+    f"""{SHARED} int k = (int)s[31 - id] & 7; t.SyncThreads();
+        k = keys[0, k] + 3; if (keys[0, 0] >= 0) k = keys[0, k];
+        if (keys[0, 0] >= 0 && id < w) o[t.blockIdx.x, id] = k;""",
     f"""{ROW} int n = 0; ref int same = ref n; float s = 0;
-        {DOWN} {{ s += a[k, y] * keys[0, n & 7]; same += 3; }} c[y] = s;""",
+        {DOWN} {{ s += a[k, y] * keys[0, (k + n) & 7]; same += 3; }} c[y] = s;""",
 ]
 # A third of the rows of `o` hold only NaNs and zeros of both signs.
 GATHERED = [
