@@ -8,6 +8,7 @@ import numpy as np
 from cs2cu.cuda.devices import cupy
 from cs2cu.cuda.queues import on_stream, order_streams
 from translator.run.arguments.device_arrays import as_device_array
+from translator.run.arguments.resident import Resident
 from translator.run.arguments.strided import words_of
 from translator.support.errors import ArgumentError
 from translator.support.memory import address_of
@@ -32,7 +33,7 @@ def order_of(array: Any) -> str:
 def copy(target: Any, source: Any, stream: object, *, waits: bool) -> None:
     """Copies between arrays of one shape and dtype. `waits` is whether a copy to or from the host is waited for."""
     is_to_host, is_from_host = isinstance(target, np.ndarray), isinstance(source, np.ndarray)
-    with on_stream(stream):
+    with on_stream(stream, Resident(target), Resident(source)):
         if is_to_host and is_from_host:
             target[...] = source
         elif not target.size:

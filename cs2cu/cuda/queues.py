@@ -7,15 +7,10 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Self
 
 from cs2cu.cuda.devices import cupy
-from translator.run.backends.gpu.streams import DEFAULT_STREAM, GivenStream, given_stream
-
-_PER_THREAD_STREAM = 2
+from translator.run.backends.gpu.streams import DEFAULT_STREAM, PER_THREAD_STREAM, GivenStream, given_stream, working_on
 
 
 class Stream(GivenStream):
-    def __init__(self, handle: int, owner: object = None) -> None:
-        super().__init__(handle, owner)
-
     def __int__(self) -> int:
         return self.handle
 
@@ -69,7 +64,7 @@ def stream() -> Stream:
         return Stream(0)
     owner = cupy().cuda.Stream()
     _has_streams.set()
-    return Stream(owner.ptr, owner)
+    return Stream(owner.ptr, owner, is_blocking=True)
 
 
 def default_stream() -> Stream:
@@ -81,7 +76,7 @@ def legacy_default_stream() -> Stream:
 
 
 def per_thread_default_stream() -> Stream:
-    return Stream(_PER_THREAD_STREAM)
+    return Stream(PER_THREAD_STREAM)
 
 
 def external_stream(ptr: int) -> Stream:
@@ -96,10 +91,10 @@ def event_elapsed_time(evtstart: Event, evtend: Event) -> float:
     return evtstart.elapsed_time(evtend)
 
 
-def on_stream(stream: object) -> AbstractContextManager[Any]:
-    """Makes a stream of any library CuPy's current one."""
+def on_stream(stream: object, *arrays: object) -> AbstractContextManager[Any]:
+    """Makes a stream of any library CuPy's current one, for work that is ordered as a launch on these arrays is."""
     given = given_stream(stream)
-    return given.in_cupy if given and cupy() else nullcontext()
+    return working_on(given, arrays) if given and cupy() else nullcontext()
 
 
 def order_streams() -> None:

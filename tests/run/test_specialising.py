@@ -55,7 +55,7 @@ class Counted(CpuBackend):
 @pytest.fixture
 def module(translate_source, monkeypatch):
     stand_in_optimiser.install(monkeypatch)
-    monkeypatch.setattr("translator.run.kernel.make_shortcut", lambda *_: None)
+    monkeypatch.setattr("translator.run.kernel.forms_of", lambda *_: None)
     module = LoadedModule(translate_source(SOURCE, optimize=True), adapting(Counted))
     module.set_constant("Weights", np.int32([2]))
     module.set_constant("Late", np.int32([5]))

@@ -37,9 +37,12 @@ def configuration_of(given: tuple[Any, ...], max_block_threads: int | None) -> C
 
 
 def is_constant(given: tuple[Any, ...]) -> bool:
-    """Whether a configuration can be remembered. A list, or an array with no axes, could change."""
-    sizes = all(isinstance(size, int | np.integer | tuple) for size in (*given[:2], *given[3:]))
-    return sizes and all(stream.__hash__ for stream in given[2:3])
+    """Whether a configuration can be remembered. A list, or an array or a tensor with no axes, could change."""
+    return _is_integers((*given[:2], *given[3:])) and all(stream.__hash__ for stream in given[2:3])
+
+
+def _is_integers(size: object) -> bool:
+    return all(map(_is_integers, size)) if isinstance(size, tuple) else isinstance(size, int | np.integer)
 
 
 def one_thread_each(tasks: object, threads: object, max_block_threads: int | None) -> tuple[int, int]:

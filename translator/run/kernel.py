@@ -6,11 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from translator.analysis.accesses import Accesses
+from translator.ir.abi import passed_types
 from translator.ir.depth import with_deep_stack
 from translator.ir.device import MAX_COOPERATIVE_THREADS, Dim3
 from translator.ir.launch_needs import launch_needs
@@ -21,7 +22,8 @@ from translator.run.arguments.marshal import Marshaller
 from translator.run.arguments.readback import read_back
 from translator.run.backends.base import Backend, Chooser, Resources
 from translator.run.backends.gpu import streams
-from translator.run.backends.gpu.shortcut import Classes, Shortcut, make_shortcut
+from translator.run.backends.gpu.forms import Form, forms_of
+from translator.run.backends.gpu.shortcut import Shortcut, make_shortcut
 from translator.run.configuration import Configuration, configuration_of, is_constant, one_thread_each
 from translator.run.listing import Built, as_markdown, cuda_of
 from translator.support.errors import ArgumentError, LaunchError
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
     from translator.frontend.python.lowering.failures import Failures
 
 _REMEMBERED_SHAPES = 256
-_REMEMBERED_SHORTCUTS = 8
+_REMEMBERED_SHORTCUTS = 16
 
 
 class Kernel(ABC):
@@ -40,7 +42,7 @@ class Kernel(ABC):
         self._max_block_threads = max_block_threads
         self._launchers: dict[object, Callable[..., None]] = {}
         self._shortcuts: tuple[Shortcut, ...] = ()
-        """Those for the kinds of arguments that have lately gone the long way, the newest first."""
+        """Those for the forms of arguments that have lately gone the long way, the newest first."""
 
     @abstractmethod
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None: ...
@@ -119,7 +121,7 @@ class Kernel(ABC):
     def _launch_the_long_way(self, configuration: Configuration, arguments: tuple[Any, ...]) -> None:
         on_stream: AbstractContextManager[None] = nullcontext()
         if configuration.stream and self.backend == "gpu":
-            on_stream = streams.launching_on(configuration.stream, arguments + self._captured_for(arguments))
+            on_stream = streams.working_on(configuration.stream, arguments + self._captured_for(arguments))
         with on_stream:
             self.launch(configuration.grid, configuration.block, arguments, configuration.shared_bytes)
 
@@ -171,7 +173,7 @@ class TypedKernel(Kernel):
         self._bound_constants = bound
         self.captured: tuple[object, ...] = ()
         self._failures: Failures | None = None
-        self._made: dict[tuple[Chooser, Classes], Shortcut | None] = {}
+        self._shortcut_for = lru_cache(4 * _REMEMBERED_SHORTCUTS)(self._make_shortcut)
 
     @property
     def names_device_arrays(self) -> bool:
@@ -184,7 +186,7 @@ class TypedKernel(Kernel):
 
     def launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int = 0) -> None:
         self.launch_in_full(grid, block, arguments, shared_bytes)
-        self._try_first(self.shortcut())
+        self._try_first(self.shortcut(arguments))
 
     def launch_in_full(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int) -> None:
         self._check_count(arguments)
@@ -199,15 +201,15 @@ class TypedKernel(Kernel):
         )
         self._failures.raise_recorded(record)
 
-    def shortcut(self, classes: Classes = None) -> Shortcut | None:
-        """It does not check that constants are bound, so ask for it only after a full launch."""
+    def shortcut(self, sample: tuple[Any, ...]) -> Shortcut | None:
+        """One for arguments like these. It checks neither types nor constants, so they must have had a full launch."""
         if self._failures or not (chooser := self._backend.chooser(self.function)):
             return None
-        if (chooser, classes) not in self._made:
-            self._made[chooser, classes] = make_shortcut(
-                self.function, self.written_parameters, self.captured, classes, self._backend, chooser
-            )
-        return self._made[chooser, classes]
+        forms = forms_of(passed_types(self.function), sample + self.captured)
+        return None if forms is None else self._shortcut_for(chooser, forms)
+
+    def _make_shortcut(self, chooser: Chooser, forms: tuple[Form, ...]) -> Shortcut:
+        return make_shortcut(self.function, self.written_parameters, self.captured, self._backend, chooser, forms)
 
     def _launch(self, grid: Dim3, block: Dim3, arguments: tuple[Any, ...], shared_bytes: int) -> None:
         self._check_constants()

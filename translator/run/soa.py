@@ -16,6 +16,7 @@ from translator.pipeline import Translation
 from translator.run.arguments import arrays, dtypes, records, tensors
 from translator.run.arguments.device_arrays import as_device_array, is_device_array
 from translator.run.arguments.resident import storage_of
+from translator.run.arguments.strided import refuse_during_capture
 from translator.run.backends.base import Backend
 from translator.run.backends.gpu import streams
 from translator.run.backends.gpu.device import import_cupy
@@ -86,6 +87,7 @@ class _Converted:
             arrays.check_array(parameter.type, array.dtype, array.shape, self._name)
             if not array.is_contiguous:
                 raise ArgumentError(f"'{self._name}' is a device array that is not contiguous; pass a copy of it")
+            refuse_during_capture(self._name, "a dict of one array for each field")
             self._streams.append(array.stream)
             streams.wait_for(self._streams)
             count = math.prod(array.shape)

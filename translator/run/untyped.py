@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from translator.ir.device import Dim3
-from translator.ir.types import INT64, Type
+from translator.ir.types import Type
 from translator.run.kernel import Kernel, TypedKernel
 from translator.run.listing import Built
 from translator.support.errors import ArgumentError
@@ -60,11 +60,8 @@ class UntypedKernel(Kernel):
         return self._by_layout.setdefault(layout, kernel)
 
     def _take_shortcut(self, kernel: TypedKernel, sample: tuple[Any, ...]) -> None:
-        """Sends later arguments straight to the kernel, if they have the types of these, for which it has just run."""
-        # The class of a Python int does not say whether it is an int64 or a uint64.
-        if any(type(each) is int and each > INT64.maximum for each in sample):
-            return
-        shortcut = kernel.shortcut(tuple(map(type, sample)))
+        """Sends later arguments straight to the kernel, if they have the forms of these, for which it has just run."""
+        shortcut = kernel.shortcut(sample)
         if shortcut and shortcut not in self._shortcuts:
             with self._translating:
                 if kernel in self._by_types.values():  # Another thread may have translated it again.

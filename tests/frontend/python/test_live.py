@@ -515,7 +515,7 @@ def test_a_stream_is_ordered_against_a_captured_array(on_reference, monkeypatch)
         out[0] = prices[0]
 
     read[1, 1](out := np.zeros(1))
-    monkeypatch.setattr(streams, "launching_on", lambda _, arrays: seen.extend(arrays) or contextlib.nullcontext())
+    monkeypatch.setattr(streams, "working_on", lambda _, arrays: seen.extend(arrays) or contextlib.nullcontext())
     monkeypatch.setattr(type(read), "backend", "gpu")
     read[1, 1, types.SimpleNamespace(cuda_stream=7)](out=out)
     assert list(map(id, seen)) == [id(out), id(prices)]

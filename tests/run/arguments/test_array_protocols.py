@@ -1,50 +1,25 @@
 """The `gpu` back end's dealings with other libraries' arrays, against stand-ins for CuPy and PyTorch."""
 
 import re
-import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
-from unittest.mock import MagicMock
+from itertools import product
 
 import numpy as np
 import pytest
 
+from tests.run.stand_in_gpu import DEFAULT, FAR, MANAGED, OURS, SIDE, CupyArray, Gpu, Interface, Tensor, install_torch
 from translator import ArgumentError
 from translator.run.backends import nvrtc
-from translator.run.backends.gpu import backend, device
+from translator.run.backends.gpu import device
 from translator.run.loading import choose_backend
 
 SOURCE = """
 using Cudafy;
 public class K { [Cudafy] public static void Copy(GThread t, float[] a, float[] c) { c[0] = a[0]; } }"""
-DEFAULT, SIDE, OURS = 1, 70, 90
-NEAR, FAR, MANAGED = 0x1000, 0x2000, 0x3000
 
 
-class Interface:
-    def __init__(self, address=NEAR, **changes):
-        self.__cuda_array_interface__ = {"shape": (4,), "typestr": "<f4", "data": (address, False), **changes}
-
-
-class CupyArray(Interface):
-    shape, dtype, _c_contiguous = (4,), np.dtype("f4"), True
-
-    def __init__(self, address=NEAR):
-        super().__init__(address)
-        self.data = SimpleNamespace(ptr=address, device_id=int(address != NEAR))
-
-
-class Tensor(Interface):
-    requires_grad, version = False, 0
-    is_conj = is_neg = get_device = staticmethod(lambda: 0)
-
-
-class PlainTensor(Tensor):
-    """PyTorch's own class, which the quick path reads without the interface."""
-
-    __module__, dtype, shape, is_cuda = "torch", "torch.float32", (4,), True
-    is_contiguous, data_ptr = staticmethod(lambda: True), staticmethod(lambda: NEAR)
+class OtherTensor(Tensor):
+    """The quick path reads a subclass through its interface."""
 
 
 class HostTensor(Tensor):
@@ -67,46 +42,21 @@ class Exporter:
 
 @pytest.fixture
 def torch(monkeypatch):
-    torch = MagicMock(Tensor=Tensor)
-    torch._C._cuda_getCurrentRawStream.return_value = 0
-    torch.autograd.graph.increment_version = lambda tensor: setattr(tensor, "version", tensor.version + 1)
-    monkeypatch.setitem(sys.modules, "torch", torch)
-    return torch
+    return install_torch(monkeypatch)
 
 
 @pytest.fixture
 def gpu(monkeypatch):
-    """A machine with two GPUs, whose `log` lists the launches and the waits."""
-    cupy, log, recorded, thread = MagicMock(ndarray=CupyArray), [], [], threading.local()
-    cupy.from_dlpack = lambda capsule: CupyArray()
-    driver, runtime, stream = cupy.cuda.driver, cupy.cuda.runtime, cupy.cuda.get_current_stream()
-    stream.ptr, stream.is_capturing, stream.synchronize = 0, lambda: False, lambda: log.append("the host waits")
-    driver.CUDADriverError = runtime.CUDARuntimeError = OSError
-    driver.ctxGetCurrent = lambda: getattr(thread, "context", 0)
-
-    def launch_kernel(*_):
-        if not driver.ctxGetCurrent():
-            raise OSError("CUDA_ERROR_INVALID_CONTEXT")
-        log.append("launch")
-
-    driver.launchKernel = launch_kernel
-    runtime.getDevice, runtime.getDeviceCount = lambda: 0, lambda: 2
-    runtime.setDevice = lambda _: setattr(thread, "context", 1)
-    runtime.eventRecord = lambda _, stream: recorded.append(stream)
-    runtime.streamWaitEvent = lambda stream, _: log.append(f"{stream} waits for {recorded.pop()}")
-    runtime.pointerGetAttributes = lambda at: SimpleNamespace(type=3 if at == MANAGED else 2, device=int(at != NEAR))
-    monkeypatch.setitem(sys.modules, "cupy", cupy)
-    monkeypatch.setattr(device, "why_no_gpu", lambda: None)
-    monkeypatch.setattr(backend, "Image", MagicMock())
-    return SimpleNamespace(cuda=cupy.cuda, stream=stream, log=log)
+    return Gpu(monkeypatch)
 
 
 @pytest.fixture(params=["first launch", "later launch"])
-def copy(request, gpu, load_source):
-    """Only a later launch tries the quick path."""
+def copy(request, gpu, torch, load_source):
+    """Only a later launch tries the quick path, and only for classes that it has seen."""
     launch = load_source(SOURCE, "gpu", optimize=False).Copy[1, 1]
     if request.param == "later launch":
-        launch(CupyArray(), CupyArray())
+        for kinds in product([CupyArray, Interface, Tensor, OtherTensor], repeat=2):
+            launch(*[kind() for kind in kinds])
         gpu.log.clear()
     return launch
 
@@ -125,7 +75,7 @@ def test_cupy_arrays_need_no_wait(gpu, copy, ours):
 @pytest.mark.parametrize("ours", [0, OURS])
 @pytest.mark.parametrize("theirs", [0, SIDE, OURS])
 class TestOrdering:
-    @pytest.mark.parametrize("kind", [Tensor, PlainTensor])
+    @pytest.mark.parametrize("kind", [Tensor, OtherTensor])
     def test_with_the_current_stream_of_torch(self, gpu, copy, torch, ours, theirs, kind):
         gpu.stream.ptr, torch._C._cuda_getCurrentRawStream.return_value = ours, theirs
         source, target = kind(), kind()
@@ -149,7 +99,7 @@ def test_dlpack_is_given_our_stream_and_the_launch_waits(gpu, copy, has_interfac
 
 
 def test_nothing_waits_while_a_graph_is_captured(gpu, copy):
-    gpu.stream.ptr, gpu.stream.is_capturing = OURS, lambda: True
+    gpu.stream.ptr, gpu.is_capturing = OURS, True
     source = Exporter(gpu.log)
     vars(source).update(vars(Interface(version=2)))
     copy(source, Interface(stream=SIDE))
@@ -169,7 +119,8 @@ class Deleted(Exporter):
 
 
 def tensor(**changes):
-    return type("Changed", (Tensor,), changes)()
+    vars(changed := OtherTensor()).update(changes)
+    return changed
 
 
 @pytest.mark.parametrize(
@@ -177,6 +128,8 @@ def tensor(**changes):
     [
         (CupyArray(FAR), "is on device 1, but the current device is 0"),
         (Interface(FAR), "is on device 1"),
+        (Tensor(FAR), "is on device 1"),
+        (Interface(0), "has a shape, but no memory"),
         (Exporter([], place=(2, 1)), "is on device 1"),
         (Exporter([], place=(10, 0)), "is not in an NVIDIA GPU's memory"),
         (Exporter([], is_writable=False), "is read-only"),
@@ -184,7 +137,7 @@ def tensor(**changes):
         (Interface(mask=Interface()), "is a masked array"),
         (np.ma.masked_equal(np.float32([1, 2]), 2), "is a masked array"),
         (tensor(requires_grad=True), r"needs gradients.*detach\(\)"),
-        (tensor(is_neg=lambda _: True), "is a view whose sign"),
+        (tensor(is_neg=lambda: True), "is a view whose sign"),
         (tensor(get_mask=None), "is a masked tensor"),
     ],
 )

@@ -91,7 +91,7 @@ def numba_array_class() -> Any:
 def stream_of(value: Any, interface: dict[str, Any]) -> int:
     """PyTorch and JAX export version 2 of the interface, which names no stream."""
     if tensors.is_tensor(value):
-        return tensors.current_stream(value) or streams.DEFAULT_STREAM
+        return tensors.stream_finder()(value.get_device()) or streams.DEFAULT_STREAM
     if stream := interface.get("stream"):
         return int(stream)
     if isinstance(value, import_cupy().ndarray):

@@ -147,6 +147,8 @@ class Marshaller:
         self._check_order(name, is_contiguous=array.is_contiguous)
         if 0 in array.shape:
             return Reference(self.staging.allocate(array.shape, array.dtype, name, Use.READS).address, array.shape)
+        if not array.address:
+            raise ArgumentError(f"'{name}' has a shape, but no memory")
         if use is Use.WRITES and not array.is_writable:
             raise ArgumentError(f"'{name}' is read-only, but the kernel writes to it")
         self._device_arrays.append(array)

@@ -24,7 +24,7 @@ def field_values(struct: StructType, value: Any, name: str) -> list[Any]:
         value = {field: value[field] for field in value.dtype.names}
     elif isinstance(value, complex | np.complexfloating) and dtypes.complex_dtype(struct) is not None:
         return [value.real, value.imag]
-    elif isinstance(value, tuple) and set(getattr(value, "_fields", ())) != set(names):
+    elif is_positional(struct, value):
         if len(value) != len(names):
             raise ArgumentError(f"'{name}' has {len(value)} values, but {_summary(struct)}")
         return list(value)
@@ -40,6 +40,13 @@ def field_values(struct: StructType, value: Any, name: str) -> list[Any]:
     if missing := [field for field in names if field not in found]:
         raise ArgumentError(f"'{name}' lacks the field '{missing[0]}'; {_summary(struct)}")
     return [found[field] for field in names]
+
+
+def is_positional(struct: StructType, value: object) -> bool:
+    """A named tuple is read by name if it has the struct's names, and any other tuple in the order of the fields."""
+    if not isinstance(value, tuple):
+        return False
+    return not hasattr(value, "_fields") or set(value._fields) != {member.name for member in struct.fields}
 
 
 def _as_view(array: NDArray[Any]) -> list[Any]:

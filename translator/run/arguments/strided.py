@@ -38,6 +38,7 @@ class DeviceCopies:
         if array.is_contiguous and array.address % alignment == 0:
             return array.address
         if use.copy is None:
+            refuse_during_capture(name, "a contiguous array")
             streams.wait_for([array.stream])
             use.copy = words_of(array).copy(order="C")
         return int(use.copy.data.ptr)
@@ -58,6 +59,12 @@ class DeviceCopies:
             if use.copy is not None and use.is_written and use.array.is_writable:
                 words_of(use.array)[...] = use.copy
                 streams.hand_back([use.array.stream])
+
+
+def refuse_during_capture(name: str, wanted: str) -> None:
+    """A graph would go on using a temporary copy's memory after other arrays have been given it."""
+    if streams.is_capturing():
+        raise ArgumentError(f"'{name}' would have to be copied, which a graph cannot hold; pass {wanted}")
 
 
 def words_of(array: DeviceArray, word: int = 0) -> Any:

@@ -1,16 +1,18 @@
 """What PyTorch's tensors need beyond the array protocols, which know nothing of autograd or lazy negation."""
 
-import re
 import sys
-from functools import cache
+from collections.abc import Callable
 from typing import Any
-
-import numpy as np
 
 
 def is_tensor(value: object) -> bool:
     # Nobody has a tensor without having imported PyTorch, and importing it here would take seconds.
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def is_plain_tensor(value: object) -> bool:
+    """A subclass may hold anything, and have an array interface of its own."""
+    return is_tensor(value) and type(value) is sys.modules["torch"].Tensor
 
 
 def why_unusable(tensor: Any) -> str | None:
@@ -27,21 +29,19 @@ def why_unusable(tensor: Any) -> str | None:
     return None
 
 
-def current_stream(tensor: Any) -> int:
-    """The stream on which PyTorch now queues work for the tensor's device."""
+def stream_finder() -> Callable[[int], int]:
+    """Gives the stream on which PyTorch now queues work for a device."""
     # The public call builds a Stream, which takes microseconds. PyTorch's own compiler uses this one.
-    stream: int = sys.modules["torch"]._C._cuda_getCurrentRawStream(tensor.get_device())
-    return stream
+    find: Callable[[int], int] = sys.modules["torch"]._C._cuda_getCurrentRawStream
+    return find
 
 
-@cache
-def typestr_of(dtype: object) -> str | None:
-    """How the array interface spells one of PyTorch's dtypes, if NumPy has it too."""
-    name = str(dtype).removeprefix("torch.")
-    return np.dtype(name).str if re.fullmatch(r"bool|u?int(8|16|32|64)|float(16|32|64)|complex(64|128)", name) else None
+def version_bumper() -> Callable[[Any], None]:
+    """Bumps a tensor's version, so that autograd refuses to use values that it saved before a write."""
+    bump: Callable[[Any], None] = sys.modules["torch"].autograd.graph.increment_version
+    return bump
 
 
 def note_write(value: object) -> None:
-    """Bumps a tensor's version, so that autograd refuses to use values that it saved before the write."""
     if is_tensor(value):
-        sys.modules["torch"].autograd.graph.increment_version(value)
+        version_bumper()(value)

@@ -19,6 +19,8 @@ from translator.support.errors import ArgumentError
 DEFAULT_STREAM = 1
 """CUDA's legacy default stream. The libraries also call it 0, which both protocols forbid."""
 
+PER_THREAD_STREAM = 2
+
 HIDDEN_STREAM = -1
 """The stream of a library that has made ours wait through DLPack, which does not tell us its own."""
 
@@ -26,8 +28,10 @@ HIDDEN_STREAM = -1
 class GivenStream:
     """A stream that the user named, of any library. `owner` keeps it alive."""
 
-    def __init__(self, handle: int, owner: object) -> None:
+    def __init__(self, handle: int, owner: object = None, *, is_blocking: bool = False) -> None:
         self.handle, self._owner = handle, owner
+        self.is_blocking = is_blocking or handle <= PER_THREAD_STREAM
+        """Whether CUDA is known to order it with the default stream. It does not order those of PyTorch."""
 
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, self.handle
@@ -41,6 +45,8 @@ def given_stream(stream: Any) -> GivenStream | None:
     """None and 0 stand for the current stream. Older versions of PyTorch lack the stream protocol."""
     if stream is None or (isinstance(stream, int) and stream == 0):
         return None
+    if isinstance(stream, GivenStream):
+        return stream
     if hasattr(stream, "__cuda_stream__"):
         return GivenStream(int(stream.__cuda_stream__()[1]), stream)
     if hasattr(stream, "cuda_stream"):
@@ -49,9 +55,12 @@ def given_stream(stream: Any) -> GivenStream | None:
 
 
 @contextmanager
-def launching_on(stream: GivenStream, arguments: Collection[object]) -> Iterator[None]:
-    """Makes the stream current. A CuPy array belongs to the stream that was current, so the two are then ordered."""
-    plain = Resident, Number, np.generic, np.ndarray
+def working_on(stream: GivenStream, arguments: Collection[object]) -> Iterator[None]:
+    """Makes the stream current. A CuPy array belongs to the stream that was current, so the two are then ordered.
+
+    So does the memory of a `Resident`, which CuPy's pool hands out again as soon as the array is dropped.
+    """
+    plain = Number, np.generic, np.ndarray, *([Resident] if stream.is_blocking else [])
     may_be_cupys = not all(isinstance(each, plain) or tensors.is_tensor(each) for each in arguments)
     before = [current_stream()] if may_be_cupys else []
     with stream.in_cupy:
