@@ -32,3 +32,19 @@ def product(a, b, c):
         for k in range(1, a.shape[1]):
             total += a[i, k] * b[k, j]
         c[i, j] = total
+
+
+@cuda.jit
+def mix_tuples(arrays, numbers):
+    i = cuda.grid(1)
+    if i < arrays[1].size:
+        arrays[1][i] = numbers[0] * arrays[0][i] + numbers[1]
+
+
+@cuda.jit
+def turn(a, b, phase, weights):
+    i = cuda.grid(1)
+    if i < b.size:
+        b[i] = phase * a[i]
+        if weights is not None:
+            b[i] *= weights[i]
