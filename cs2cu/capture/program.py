@@ -34,6 +34,7 @@ _MODULES = {
     "numba.cuda.cudadrv": cuda.cudadrv,
     "numba.cuda.cudadrv.driver": cuda.cudadrv.driver,
     "numba.cuda.cudadrv.error": cuda.cudadrv.error,
+    "numba.cuda.cudadrv.runtime": cuda.runtime,
     "numba.cuda.cudadrv.devicearray": cuda.devicearray,
     "numba.cuda.dispatcher": cuda.dispatcher,
 }

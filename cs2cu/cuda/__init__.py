@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 from cs2cu.cuda import args, bf16, cg, cudadrv, devicearray, dispatcher, fp8, fp16, libdevice, random
 from cs2cu.cuda.args import In, InOut, Out
+from cs2cu.cuda.cudadrv import runtime
 from cs2cu.cuda.cudadrv.driver import CudaSupportError
 from cs2cu.cuda.decorator import jit
 from cs2cu.cuda.devicearray import (
@@ -30,10 +31,19 @@ from cs2cu.cuda.devices import (
     profile_start,
     profile_stop,
     profiling,
+    require_context,
     select_device,
     synchronize,
 )
-from cs2cu.cuda.pinning import managed_array, mapped_array, mapped_array_like, pinned, pinned_array, pinned_array_like
+from cs2cu.cuda.pinning import (
+    managed_array,
+    mapped,
+    mapped_array,
+    mapped_array_like,
+    pinned,
+    pinned_array,
+    pinned_array_like,
+)
 from cs2cu.cuda.queues import (
     default_stream,
     event,
@@ -86,6 +96,7 @@ __all__ = [
     "libdevice",
     "list_devices",
     "managed_array",
+    "mapped",
     "mapped_array",
     "mapped_array_like",
     "per_thread_default_stream",
@@ -97,6 +108,8 @@ __all__ = [
     "profiling",
     "random",
     "reduce",
+    "require_context",
+    "runtime",
     "select_device",
     "stream",
     "synchronize",

@@ -97,7 +97,8 @@ class DeviceNDArray(Resident):
     @property
     def device_ctypes_pointer(self) -> ctypes.c_void_p:
         """The first element's address, for other libraries."""
-        return ctypes.c_void_p(self.storage.data.ptr if cupy() else address_of(self.storage))
+        is_on_host = isinstance(self.storage, np.ndarray)
+        return ctypes.c_void_p(address_of(self.storage) if is_on_host else self.storage.data.ptr)
 
     @property
     def gpu_data(self) -> DevicePointer:

@@ -1,16 +1,19 @@
 """Chooses the back end, and answers questions about devices. Without a GPU, the processor is the one device."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from functools import cache, wraps
 from types import SimpleNamespace
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, ParamSpec, Self, TypeVar
 
 from translator.ir import device as limits
-from translator.run.backends.gpu.device import import_cupy
+from translator.run.backends.gpu.device import bind_context, import_cupy
 from translator.run.loading import BACKEND_VARIABLE, runnable_backend
 from translator.support.errors import ArgumentError, BackendError
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _CPU_CAPABILITY = 7, 0
 """The oldest that has all the operations which the cpu back end emulates."""
@@ -165,6 +168,18 @@ def select_device(device_id: int) -> Device:
 
 def current_context() -> Context:
     return Context(get_current_device())
+
+
+def require_context(fn: Callable[P, T]) -> Callable[P, T]:
+    """Gives the calling thread a context first, which the driver's own functions need."""
+
+    @wraps(fn)
+    def with_context(*arguments: P.args, **keywords: P.kwargs) -> T:
+        if cupy():
+            bind_context()
+        return fn(*arguments, **keywords)
+
+    return with_context
 
 
 def synchronize() -> None:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
-from cs2cu.cuda.devicearray import check_strides, numpy_dtype
+from cs2cu.cuda.devicearray import DeviceNDArray, check_strides, numpy_dtype
 from cs2cu.cuda.devices import cupy
 from cs2cu.cuda.memory import order_of
 from translator.run.arguments.resident import storage_of
+from translator.support.errors import ArgumentError
 
 
 def pinned_array(shape: Any, dtype: Any = np.float64, strides: Any = None, order: Any = "C") -> Any:
@@ -69,3 +70,13 @@ def pinned(*arylist: Any) -> Iterator[None]:
             stack.callback(runtime.hostUnregister, first)
             stack.callback(runtime.deviceSynchronize)
         yield
+
+
+@contextmanager
+def mapped(*arylist: Any, stream: object = 0) -> Iterator[DeviceNDArray | list[DeviceNDArray]]:
+    """Gives device arrays that are these very NumPy arrays. A launch copies them both ways, as for `mapped_array`."""
+    for array in [array for array in arylist if not isinstance(array, np.ndarray)]:
+        raise ArgumentError(f"only a NumPy array can be mapped, not a {type(array).__name__}")
+    with pinned(*arylist):
+        arrays = [DeviceNDArray(array, stream) for array in arylist]
+        yield arrays[0] if len(arrays) == 1 else arrays

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Self
 
@@ -17,6 +18,20 @@ class Stream(GivenStream):
     def synchronize(self) -> None:
         if cupy():
             self.in_cupy.synchronize()
+
+    def add_callback(self, callback: Callable[[Self, int, Any], object], arg: Any = None) -> None:
+        """Calls `callback(stream, status, arg)` when the work queued so far is done. It must not call CUDA."""
+
+        def call(_: object, status: int, arg: Any) -> None:
+            try:
+                callback(self, status, arg)
+            except Exception as error:  # On the driver's thread, nothing could catch it.
+                warnings.warn(f"a stream's callback raised {error!r}", RuntimeWarning, stacklevel=1)
+
+        if cupy():
+            self.in_cupy.add_callback(call, arg)
+        else:
+            call(None, 0, arg)
 
     @contextmanager
     def auto_synchronize(self) -> Iterator[Self]:

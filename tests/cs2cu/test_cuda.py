@@ -1,6 +1,7 @@
 """The host side of `cs2cu.cuda`, over NumPy and over CuPy."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -188,3 +189,78 @@ def test_a_reset_leaves_arrays_valid():
     cuda.get_current_device().reset()
     cuda.current_context().reset()
     assert array.copy_to_host().tolist() == [0, 1, 2]
+
+
+def test_a_launch_takes_default_arguments():
+    @cuda.jit
+    def add(a, step=1, scale=1.0):
+        a[0] += step * scale
+
+    a = cuda.to_device(np.zeros(1))
+    for _ in range(2):
+        add[1, 1](a)
+        add[1, 1](a, 10)
+        add[1, 1](a, scale=100.0)
+    assert a[0] == 222
+    assert len(add.specialize(a).overloads) == 1
+    with pytest.raises(ArgumentError, match="needs an argument for 'a'"):
+        add[1, 1]()
+
+
+def test_a_kernel_sees_the_strides_of_a_device_array():
+    @cuda.jit
+    def look(a, out):
+        out[0], out[1] = a.strides
+        a[1, 0] += a[0, 1]
+
+    out = cuda.device_array(2, np.int64)
+    for order, index in [("C", ...), ("F", ...), ("C", np.s_[::-2, 1::2]), ("C", ...)]:
+        expected = np.arange(12.0).reshape(3, 4).copy(order)
+        whole = cuda.to_device(expected)
+        look[1, 1](whole[index], out)
+        expected[index][1, 0] += expected[index][0, 1]
+        assert tuple(out.copy_to_host()) == expected[index].strides
+        assert whole.copy_to_host().tolist() == expected.tolist()
+
+
+def test_a_mapped_array_is_the_hosts():
+    first, second = np.zeros((1, 2)), np.zeros((1, 2))
+    with cuda.mapped(first) as alone:
+        make_increment()(alone)
+        assert alone.device_ctypes_pointer.value == first.ctypes.data
+    with cuda.mapped(second, np.zeros(0), stream=cuda.stream()) as (target, _):
+        target.copy_to_device(cuda.to_device(first))
+        cuda.synchronize()
+    assert first.tolist() == second.tolist() == [[1, 2]]
+    with pytest.raises(ArgumentError, match="not a list"), cuda.mapped([1]):
+        pass
+
+
+def test_a_callback_follows_the_streams_work():
+    def fail(*_):
+        raise KeyError(7)
+
+    stream, host, seen = cuda.stream(), cuda.pinned_array(1), []
+    host[0] = 0
+    cuda.to_device(np.ones(1), stream).copy_to_host(host, stream)
+    with pytest.warns(RuntimeWarning, match="KeyError"):
+        stream.add_callback(fail)
+        stream.add_callback(lambda *given: seen.append((*given, host[0])), "tag")
+        stream.synchronize()
+    assert seen == [(stream, 0, "tag", 1)]
+
+
+def test_a_function_that_requires_a_context_has_one_on_a_new_thread():
+    @cuda.require_context
+    def has_context(otherwise):
+        cupy = cuda.devices.cupy()
+        return bool(cupy.cuda.driver.ctxGetCurrent()) if cupy else otherwise
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(has_context, otherwise=True).result()
+    assert has_context.__name__ == "has_context"
+
+
+@pytest.mark.nvrtc
+def test_the_version_of_cuda():
+    assert (12, 0) <= cuda.runtime.get_version() < (20, 0)

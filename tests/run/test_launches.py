@@ -18,6 +18,18 @@ public class K {
     }
 }"""
 
+WINDOWS = """
+using Cudafy;
+public class K {
+    [Cudafy] public struct Window { public byte Tag; public int Radius; public int Start; }
+    [Cudafy] public static void sum(GThread t, int[] a, int[] sums, Window window) {
+        int i = t.blockIdx.x * t.blockDim.x + t.threadIdx.x, total = window.Start;
+        for (int k = -window.Radius; k <= window.Radius; k++)
+            if (i + k >= 0 && i + k < a.Length) total += a[i + k];
+        sums[i] = total;
+    }
+}"""
+
 
 def add(a, b, step):
     i = cuda.grid(1)
@@ -153,6 +165,52 @@ class TestOnTheDevice:
             kernel[1, 2](table[:3, 0], table[1:, 0], 0.0)
         with pytest.raises(ArgumentError, match="overlaps itself"):
             kernel[1, 4](table[:, 0], cupy.broadcast_to(cupy.zeros(1), 4), 0.0)
+
+    @pytest.mark.parametrize("library", ["cupy", "torch"])
+    def test_tuples_none_and_complex_numbers(self, library):
+        def step(arrays, weights, z, extra):
+            arrays[1][0] += arrays[0][0] * weights[0] + weights[1] + z.imag
+            if extra is not None:
+                arrays[1][0] += extra[0]
+
+        module, kernel = pytest.importorskip(library), cs2cu.kernel(step, backend="gpu")
+        a, b = (module.ones(1, **({"device": "cuda"} if library == "torch" else {})) for _ in range(2))
+        for number in range(4):
+            kernel[1, 1]((a, b), (2.0, number), 10j * number, None)
+            kernel[1, 1]((a, b), (0.0, 0), np.complex64(0), a)
+        assert (float(b[0]), len(kernel._shortcuts)) == (1 + 8 + 6 + 60 + 4, 2)
+
+    def test_small_sizes_in_a_struct(self, cupy):
+        kernel = cs2cu.load_source(WINDOWS, backend="gpu").sum
+        a, sums = cupy.arange(1 << 16, dtype=np.int32), cupy.zeros(1 << 16, np.int32)
+        for radius in (2, 3, 2, 3, 200, 2):
+            for window in [(1, radius, 5), {"Radius": radius, "Start": 5, "Tag": 1}]:
+                kernel[256, 256](a, sums, window)
+                assert int(sums[1000]) == 5 + 1000 * (2 * radius + 1)
+
+    @pytest.mark.parametrize("library", ["cupy", "torch"])
+    def test_a_kernel_that_reads_strides(self, cupy, library):
+        def look(a):
+            a[1, 0] = a.strides[0] + 100 * a.strides[1]
+
+        table = cupy.zeros((2, 3))
+        array = pytest.importorskip(library).from_dlpack(table)
+        cs2cu.kernel(look, backend="gpu")[1, 1](array.T)
+        assert table.tolist() == [[0, 2408, 0], [0, 0, 0]]
+
+    def test_a_dropped_array_outlasts_a_launch_on_a_non_blocking_stream(self, cupy, monkeypatch):
+        def copy_late(a, b):
+            for _ in range(100):
+                cuda.nanosleep(100_000)
+            b[0] = a[0]
+
+        monkeypatch.setenv("CS2CU_BACKEND", "gpu")
+        launch = cuda.jit(copy_late)[1, 1, cupy.cuda.Stream(non_blocking=True)]
+        results = cuda.device_array((4, 1))
+        for number in range(4):
+            launch(cuda.to_device(np.full(1, float(number))), results[number])
+        cuda.synchronize()
+        assert results.copy_to_host().ravel().tolist() == [0, 1, 2, 3]
 
     def test_the_quick_path_keeps_to_the_arguments_types(self, cupy):
         def halve(out, x):

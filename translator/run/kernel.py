@@ -39,6 +39,7 @@ class Kernel(ABC):
     def __init__(self, name: str, parameter_names: Sequence[str], max_block_threads: int | None = None) -> None:
         self.name = name
         self.parameter_names = parameter_names
+        self._defaults: dict[str, Any] = {}
         self._max_block_threads = max_block_threads
         self._launchers: dict[object, Callable[..., None]] = {}
         self._shortcuts: tuple[Shortcut, ...] = ()
@@ -106,7 +107,7 @@ class Kernel(ABC):
 
     def _launcher(self, configuration: Configuration) -> Callable[..., None]:
         def launch(*arguments: Any, **keywords: Any) -> None:
-            if keywords:
+            if keywords or (self._defaults and len(arguments) < len(self.parameter_names)):
                 arguments = self._in_order(arguments, keywords)
             for shortcut in self._shortcuts:
                 if shortcut(configuration, arguments):
@@ -136,15 +137,16 @@ class Kernel(ABC):
 
     def _in_order(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
         names = self.parameter_names
-        later = names[len(arguments) :] if keywords else ()
+        later = names[len(arguments) :] if keywords or self._defaults else ()
         for keyword in keywords:
             if keyword not in later:
                 problem = f"is given '{keyword}' twice" if keyword in names else f"has no parameter '{keyword}'"
                 raise ArgumentError(f"{self.name}({', '.join(names)}) {problem}")
+        named = self._defaults | keywords
         for name in later:
-            if name not in keywords:
+            if name not in named:
                 raise ArgumentError(f"{self.name}({', '.join(names)}) needs an argument for '{name}'")
-        return (*arguments, *[keywords[name] for name in later])
+        return (*arguments, *[named[name] for name in later])
 
     def _check_count(self, arguments: tuple[Any, ...]) -> None:
         names = self.parameter_names

@@ -55,8 +55,9 @@ class LiveKernel(UntypedKernel):
     def __init__(self, jitted: Jitted, backend: Callable[[], str], options: Options) -> None:
         function = jitted.function
         update_wrapper(self, function, updated=())
-        names = list(signature(function, follow_wrapped=False).parameters)
-        super().__init__(function.__name__, names, cache(lambda: runnable_backend(backend())), self._load)
+        parameters = signature(function, follow_wrapped=False).parameters
+        super().__init__(function.__name__, list(parameters), cache(lambda: runnable_backend(backend())), self._load)
+        self._defaults = {name: each.default for name, each in parameters.items() if each.default is not each.empty}
         self.jitted = jitted
         self.py_func = function
         self.extensions: list[Any] = list(jitted.options.get("extensions") or ())
@@ -143,7 +144,7 @@ class LiveKernel(UntypedKernel):
 
     def specialize(self, *arguments: Any) -> Self:
         """Translates and compiles the kernel for these arguments now, without launching it."""
-        self.specialized(tuple([prepared(each, self.extensions, []) for each in arguments]))
+        self.specialized(tuple([prepared(each, self.extensions, []) for each in self._in_order(arguments, {})]))
         return self
 
     def recompile(self) -> None:

@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from translator.ir.device import Dim3
 from translator.ir.types import Type
+from translator.run.arguments.views import needs_view
 from translator.run.kernel import Kernel, TypedKernel
 from translator.run.listing import Built
 from translator.support.errors import ArgumentError
@@ -56,7 +58,8 @@ class UntypedKernel(Kernel):
             raise ArgumentError(f"{self.name}: {error}") from None
         kernel = self._for_types(types, arguments)
         if kernel.function.reads_strides:
-            return self._for_types(tuple(map(self._type_with_strides, arguments)), arguments)
+            tests = [partial(needs_view, name) for name in self.parameter_names]
+            return self._for_types(tuple(map(self._type_with_strides, arguments, tests)), arguments)
         return self._by_layout.setdefault(layout, kernel)
 
     def _take_shortcut(self, kernel: TypedKernel, sample: tuple[Any, ...]) -> None:

@@ -1,6 +1,6 @@
-"""The few names below `numba.cuda.cudadrv` that programs use: the class of device arrays, and exceptions."""
+"""The few names below `numba.cuda.cudadrv` that programs use: device arrays, exceptions and the version."""
 
 from cs2cu.cuda import devicearray
-from cs2cu.cuda.cudadrv import driver, error
+from cs2cu.cuda.cudadrv import driver, error, runtime
 
-__all__ = ["devicearray", "driver", "error"]
+__all__ = ["devicearray", "driver", "error", "runtime"]

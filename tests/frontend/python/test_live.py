@@ -500,10 +500,9 @@ def test_the_layout_of_a_copy_is_never_shown(on_reference):
 
     with pytest.raises(cs2cu.TranslationError, match="'table' is not in C order"):
         result(strides)
-    with pytest.raises(cs2cu.ArgumentError, match="'a' is not in C order"):
-        result(address, cuda.to_device(np.arange(4.0))[::2])
-    with pytest.raises(cs2cu.TranslationError, match="ctypes"):
-        result(address, table)
+    for view in (table, cuda.to_device(np.arange(4.0))[::2]):
+        with pytest.raises(cs2cu.TranslationError, match="ctypes"):
+            result(address, view)
     assert result(address, TABLE, dtype=np.uint64) == TABLE.ctypes.data
 
 

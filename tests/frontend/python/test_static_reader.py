@@ -255,6 +255,28 @@ def test_a_position_is_noticed_under_any_name(translate_source, before, position
     assert [each.span.text for each in translate_source(source, "kernels.py").diagnostics] == ["lost"] * is_reported
 
 
+@pytest.mark.parametrize(
+    ("before", "reported"),
+    [
+        ("lost = lambda a, b: a[cuda.grid(1)]", ["lambda"]),
+        ("table = {'a': lambda: 1, 'b': lambda: cuda.threadIdx.x}", ["lambda"]),
+        ("class Steps:\n    first = staticmethod(lambda: cuda.grid(1))", ["lambda"]),
+        ("def make():\n    return lambda: cuda.grid(1)", ["make"]),
+        ("names = sort(lambda: 1), cuda.grid", []),
+    ],
+)
+def test_a_lambda_that_is_not_reached_is_reported(translate_source, before, reported):
+    diagnostics = translate_source(kernel_source("pass", before=before), "kernels.py").diagnostics
+    assert [(each.code, each.span.text) for each in diagnostics] == [("W0415", name) for name in reported]
+
+
+def test_a_lambda_that_a_kernel_names_is_refused_and_not_also_reported(translate_source):
+    source = kernel_source("out[place()] = 1", before="place = cuda.jit(lambda: cuda.grid(1), device=True)")
+    with pytest.raises(translator.TranslationError) as refusal:
+        translate_source(source, "kernels.py")
+    assert "W0415" not in [each.code for each in refusal.value.diagnostics]
+
+
 @pytest.mark.parametrize("name", ["vectorize", "guvectorize"])
 def test_ufuncs_are_refused_by_name(translate_source, name):
     ufunc = f"from numba import {name}\n@{name}(['f4(f4)'], target='cuda')\ndef f(a): return a\n"

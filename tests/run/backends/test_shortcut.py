@@ -301,3 +301,15 @@ def test_a_launch_that_the_driver_refuses_goes_the_long_way(gpu):
     gpu.before_reading = refuse
     with pytest.raises(cs2cu.LaunchError, match="too many registers"):
         launch(Array(), 1)
+
+
+def test_a_kernel_that_reads_strides_is_given_a_view_in_place(gpu):
+    def look(a):
+        a[0, 0] = a.strides[0]
+
+    launch, view = live(look)[1, 1], Tensor(1024, (2, 3), strides=(-40, 8))
+    for array in (Tensor(64, (2, 3)), view, view):
+        launch(array)
+    base_and_offset, shape_and_steps = (1024 - 40, 15, 10), (2, 3, -10, 2)
+    assert gpu.launches[2].values == [struct.pack("Qiqiiqq", *base_and_offset, *shape_and_steps)]
+    assert view.version == 2

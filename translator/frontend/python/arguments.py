@@ -1,6 +1,6 @@
 """Finds the types that Numba would give to the arguments of a launch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -53,14 +53,12 @@ def type_of(value: Any) -> Type:
     raise TypeError(f"a kernel cannot take a {type(value).__name__}; pass an array, a number, None or a tuple")
 
 
-def type_with_strides(value: Any) -> Type:
-    """As `type_of`, but a NumPy array that is not in C order keeps its strides, and is not copied."""
+def type_with_strides(value: Any, needs_view: Callable[[Any], bool]) -> Type:
+    """As `type_of`, but an array that needs a view keeps its strides, and is not copied."""
     type = type_of(value)
     if isinstance(type, TupleType):
-        return TupleType(tuple(map(type_with_strides, value)), type.fields)
-    if not isinstance(type, ArrayType) or not hasattr(value, "__array_interface__") or value.flags.c_contiguous:
-        return type
-    return type if any(step % value.itemsize for step in value.strides) else StridedType(type.element, type.rank)
+        return TupleType(tuple(type_with_strides(item, needs_view) for item in value), type.fields)
+    return StridedType(type.element, type.rank) if isinstance(type, ArrayType) and needs_view(value) else type
 
 
 @cache

@@ -40,10 +40,12 @@ class DeviceArray(NamedTuple):
 
 
 def is_device_array(value: object) -> bool:
-    return hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__")
+    return isinstance(value, DeviceArray) or hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__")
 
 
 def as_device_array(value: Any, name: str) -> DeviceArray:
+    if isinstance(value, DeviceArray):
+        return value
     value = storage_of(value)
     check_usable(value, name)
     bind_context()
@@ -66,7 +68,7 @@ def as_device_array(value: Any, name: str) -> DeviceArray:
     dtype = getattr(value, "dtype", None)
     if not isinstance(dtype, np.dtype):
         dtype = np.dtype(interface["typestr"])
-    is_contiguous = _is_row_major(shape, interface.get("strides"), dtype.itemsize)
+    is_contiguous = is_row_major(shape, interface.get("strides"), dtype.itemsize)
     row_major = tuple(dtype.itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
     strides = row_major if is_contiguous else tuple(interface["strides"])
     return DeviceArray(address, shape, strides, dtype, is_contiguous, is_writable and not is_read_only, stream, value)
@@ -136,7 +138,7 @@ def _is_read_only(capsule: object) -> bool:
     return bool(flags.value & _READ_ONLY_OR_COPIED)
 
 
-def _is_row_major(shape: tuple[int, ...], strides: tuple[int, ...] | None, step: int) -> bool:
+def is_row_major(shape: tuple[int, ...], strides: tuple[int, ...] | None, step: int) -> bool:
     if strides is None or 0 in shape:
         return True
     for extent, stride in zip(reversed(shape), reversed(strides), strict=True):

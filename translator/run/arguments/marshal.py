@@ -107,7 +107,7 @@ class Marshaller:
         reference = reference._replace(extents=reference.extents[:rank])
         self.sources[reference.address, reference.extents] = value
         if use > Use.READS:
-            self._written_arrays.append(value)
+            self._written_arrays.append(value.owner if isinstance(value, DeviceArray) else value)
         return reference
 
     def _at_address(self, address: int, name: str) -> Reference:

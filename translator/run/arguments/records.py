@@ -6,18 +6,17 @@ from collections.abc import Mapping, MutableMapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from translator.ir.types import StructType
-from translator.run.arguments import dtypes, scalars
+from translator.run.arguments import dtypes, scalars, views
 from translator.support.errors import ArgumentError
 
 
 def field_values(struct: StructType, value: Any, name: str) -> list[Any]:
     """One value for each field, in order."""
     names = [member.name for member in struct.fields]
-    if isinstance(value, np.ndarray) and value.ndim and names[:2] == ["base", "offset"]:
-        return _as_view(value)
+    if views.is_view(struct, value):
+        return views.view_fields(value, name)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
     if isinstance(value, np.void) and value.dtype.names:
@@ -47,15 +46,6 @@ def is_positional(struct: StructType, value: object) -> bool:
     if not isinstance(value, tuple):
         return False
     return not hasattr(value, "_fields") or set(value._fields) != {member.name for member in struct.fields}
-
-
-def _as_view(array: NDArray[Any]) -> list[Any]:
-    """An array as a Python kernel's strided view: all the memory that it spans, an offset, its shape and its steps."""
-    steps = [stride // array.itemsize for stride in array.strides]
-    reaches = [(length - 1) * step for length, step in zip(array.shape, steps, strict=True)]
-    lowest_first = array[tuple(slice(None, None, -1 if step < 0 else 1) for step in steps)]
-    base = np.lib.stride_tricks.as_strided(lowest_first, (sum(map(abs, reaches)) + 1,), (array.itemsize,))
-    return [base, -sum(reach for reach in reaches if reach < 0), *array.shape, *steps]
 
 
 def _summary(struct: StructType) -> str:

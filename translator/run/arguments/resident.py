@@ -4,7 +4,7 @@ from typing import Any
 
 
 class Resident:
-    """`storage` is a CuPy array, or a NumPy array where there is no GPU."""
+    """`storage` is a CuPy array, or a NumPy array where there is no GPU or it is mapped."""
 
     __slots__ = ("storage",)
 

@@ -1,9 +1,20 @@
 """Reports GPU code that is not translated, so that nothing is left out without a word."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
-from translator.frontend.python.host.outline import Assignment, Definition, Import, Scope, text_at
+from translator.frontend.python.host.outline import (
+    Assignment,
+    Definition,
+    Import,
+    Scope,
+    bound_names,
+    split_at,
+    targets_end,
+    text_at,
+)
 from translator.frontend.python.syntax.lexer import Line, Token
+from translator.ir.source import Span
 from translator.support.codes.python import PythonCode
 from translator.support.diagnostics import Diagnostic
 
@@ -33,18 +44,39 @@ def unreached_functions(modules: Sequence[Scope], files: Sequence[Scope], kernel
         (each, word) for each in _definitions(modules) if (word := _position_used(each.inner) or _own_jit(each))
     ]
     candidates = [(each, word) for each, word in candidates if kernels.isdisjoint(each.inner.visible())]
-    reached = _names_reached(files, kernels) if candidates else set()
+    lambdas = list(_lambdas_with_positions(modules))
+    reached = _names_reached(files, kernels) if candidates or lambdas else set()
     for definition, word in candidates:
         # A helper may share its name with one that is reached, but only the helpers in sight can be meant.
         is_in_sight = not definition.scope.parent or definition.scope.is_class
         is_in_sight |= any(definition.scope in kernel.visible() for kernel in kernels)
         is_inner = definition.scope.name in reached and not definition.scope.is_class
         if not (is_inner or (is_in_sight and definition.span.text in reached)):
-            message = (
-                f"'{definition.span.text}' uses {word}, but it is not translated: no kernel that we found calls it"
-            )
-            help = "if a decorator or a function of yours makes it a kernel, run the program with `cs2cu capture`"
-            yield PythonCode.NOT_REACHED.at(definition.span, message, help)
+            yield _not_reached(f"'{definition.span.text}'", definition.span, word)
+    for span, names, word in lambdas:
+        if reached.isdisjoint(names):
+            yield _not_reached("this lambda", span, word)
+
+
+def _not_reached(what: str, span: Span, word: str) -> Diagnostic:
+    message = f"{what} uses {word}, but it is not translated: no kernel that we found calls it"
+    help = "if a decorator or a function of yours makes it a kernel, run the program with `cs2cu capture`"
+    return PythonCode.NOT_REACHED.at(span, message, help)
+
+
+def _lambdas_with_positions(modules: Sequence[Scope]) -> Iterator[tuple[Span, list[str], str]]:
+    """Each comes with the names that its statement assigns. One in a function counts as part of that function."""
+    for scope, tokens, at in [mention for module in modules for mention in module.mentions.get("lambda", ())]:
+        is_in_function = any(each.parent and not each.is_class for each in scope.visible())
+        if not is_in_function and (word := _position_among(scope, _lambda_body(tokens, at))):
+            yield scope.span(tokens[at]), [name.text for name in bound_names(tokens[: targets_end(tokens)])], word
+
+
+def _lambda_body(tokens: list[Token], at: int) -> list[Token]:
+    depth = tokens[at].depth
+    inside = list(takewhile(lambda token: token.depth >= depth, tokens[at:]))
+    after_colon = [token for part in split_at(inside, ":", depth)[1:] for token in part]
+    return split_at(after_colon, ",", depth)[0]
 
 
 def _definitions(modules: Sequence[Scope]) -> list[Definition]:
@@ -54,10 +86,13 @@ def _definitions(modules: Sequence[Scope]) -> list[Definition]:
 
 
 def _position_used(function: Scope) -> str:
-    for tokens in [line.tokens for line in function.lines]:
-        for at in [at for at in range(len(tokens)) if text_at(tokens, at + 1) != "="]:
-            if word := _position_at(function, tokens, at) or _position_behind(function, tokens, at):
-                return f"cuda.{word}" if word in _GRIDS else word
+    return next((word for line in function.lines if (word := _position_among(function, line.tokens))), "")
+
+
+def _position_among(scope: Scope, tokens: list[Token]) -> str:
+    for at in [at for at in range(len(tokens)) if text_at(tokens, at + 1) != "="]:
+        if word := _position_at(scope, tokens, at) or _position_behind(scope, tokens, at):
+            return f"cuda.{word}" if word in _GRIDS else word
     return ""
 
 
