@@ -43,9 +43,9 @@ SPRING = "if (i < o.Length) {{ int p = ends[2 * i], q = ends[{}]; o[i] = x[p] - 
 
 @pytest.fixture
 def search(translate_source):
-    def run(parameters, body):
+    def run(parameters, body, **entries):
         translation = translate_source(SOURCE.format(parameters, body))
-        search = Search(Interpreter(translation, translation.module.kernels[0]), Given(), 0)
+        search = Search(Interpreter(translation, translation.module.kernels[0]), Given(entries=entries), 0)
         return search, search.run()
 
     return run
@@ -132,6 +132,13 @@ def test_flags_that_may_mark_the_boundary_keep_a_kernel_from_failing(search):
 def test_a_lost_update_fails_only_if_distinct_indices_do_not_remove_it(search):
     assert objection(*search(LINES, "if (i < n) o[a[i]] += 1;")).endswith("unless there is no value twice in a")
     assert objection(*search(LINES, "if (i < n) o[a[i] & 15] += 1;")) == "failed"
+
+
+def test_a_guessed_limit_does_not_fail_a_kernel_on_an_array_that_is_given(search):
+    body, longer = "if (i < n) o[i + 1] = a[i];", {"shape": [101], "fill": 0}
+    assert objection(*search(LINES, body, o=longer)) == "no safe input"
+    assert objection(*search(LINES, body, o=longer, n={"value": 100})) == ""
+    assert objection(*search(LINES, body, o=longer, n={"value": 101})) == "failed"
 
 
 def test_a_missing_barrier_beside_shared_atomics_fails(search):

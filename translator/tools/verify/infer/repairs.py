@@ -119,6 +119,9 @@ class Diagnosis:
             return not any(isinstance(guard.limit, int) and guard.limit > _TAME for guard in self._guards)
         if any(origin.kind is Kind.SCALAR and not self._given.holds(origin.path) for origin in origins):
             return False
+        if overrun and overrun.furthest >= 0 and self._given.holds(overrun.array):
+            # A guessed limit is made as large as the user's array, which may be meant to be longer.
+            return all(self._given.holds(each.path) for each in self._origins if each.kind not in _PLACES)
         return not (self.extent and overrun and overrun.furthest >= 0) or self._is_own_length
 
     @property
