@@ -26,3 +26,28 @@ def test_the_constraint_may_be_in_another_part_of_the_class(tmp_path):
 def test_checked_arithmetic_must_fit_the_type_parameter(tmp_path, expression, call):
     with pytest.raises(KernelFault):
         run(tmp_path, f"checked({expression}) < x", call)
+
+
+MISLEADING = {
+    "an alias with the parameter's name": ("struct S { public T V; }", "new S().V"),
+    "the parameter of a base class's nested type": ("", "new Cell().V"),
+    "a nested type with the name of another": (
+        "struct G<U> { public struct Cell { public U V; } public Cell At() => default; }",
+        "new G<T>().At().V",
+    ),
+    "an extension method beside an instance method": (
+        "struct S { public byte Get() => 1; } static class E { public static U Get<U>(this S s, U x) => x; }",
+        "new S().Get(x)",
+    ),
+}
+
+
+@pytest.mark.parametrize(("declarations", "operand"), MISLEADING.values(), ids=MISLEADING)
+def test_a_spelling_that_may_belong_to_something_else_is_not_trusted(tmp_path, declarations, operand):
+    (tmp_path / "K.cs").write_text(f"""using T = System.Byte; {declarations}
+        class Base<T> {{ public struct Cell {{ public T V; }} }}
+        class K : Base<byte> {{
+            static bool Test<T>(T x) where T : System.Numerics.INumber<T> => {operand} + {operand} > {operand};
+            [Cudafy.Cudafy] static void F(bool[] o) {{ o[0] = Test((byte)200); }} }}""")
+    with pytest.raises(translator.TranslationError, match="is a `byte` or a type parameter"):
+        translator.translate(tmp_path)

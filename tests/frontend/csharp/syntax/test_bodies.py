@@ -61,7 +61,6 @@ EXPRESSIONS = {
     "new P<int> { X = { Y = 1 } }": (
         "ObjectCreation(NamedType(P [int]) Initializer([Assignment(X Initializer([Assignment(Y 1)]))]))"
     ),
-    "[..a ?? b, 1]": "Initializer([Range((a ?? b)) 1])",
     "x is (_, _) { }": (
         "Is(x BinaryPattern(and TuplePattern([VariablePattern(_) VariablePattern(_)]) PropertyPattern()))"
     ),
@@ -135,6 +134,7 @@ UNSUPPORTED = {
     "x = y as T ? a : b;": "`as`",
     "await F();": "`await`",
     "x = new { A = 1, b.C };": "an anonymous type",
+    "x = [..a ?? b, 1];": "a spread element",
     "x = a is [1, .., var z];": "a list pattern",
     'x = "a"u8;': "a `u8` string",
     "try { } catch (E e) when (e.X) { } catch { } finally { }": "try",

@@ -95,6 +95,8 @@ class Context:
     """Locals whose initial values were used in the size of an array."""
     lambda_parameters: dict[syntax.Lambda, list[syntax.TypeSyntax | None]] = field(default_factory=dict)
     """How generic code spells the parameters' types in the delegate that each lambda becomes."""
+    number_operands: set[syntax.Expression] = field(default_factory=set)
+    """The operands of the arithmetic, checked so far, whose two sides are numbers of one type."""
     present: Value | None = None
     """The receiver of the `?.` whose rest is being checked."""
     returned: list[Value | None] | None = None

@@ -8,6 +8,7 @@ Only the spelling of an operand's type tells the two apart. If that is not known
 
 import re
 
+from translator.frontend.csharp import constraints
 from translator.frontend.csharp import types as cs
 from translator.frontend.csharp.check import conversions, literals, operators
 from translator.frontend.csharp.check.context import Context
@@ -26,10 +27,17 @@ def binary(
     context: Context, op: str, sides: tuple[syntax.Expression, syntax.Expression], left: Value, right: Value, span: Span
 ) -> Value | None:
     """Returns None if the operator of the operands' own types is the right one."""
-    type, is_shift = _plain(left), op in operators.SHIFTS
-    if op not in ARITHMETIC or not _is_narrow(type) or not (is_shift or _plain(right) == type):
+    if op not in ARITHMETIC:
         return None
-    if not _is_generic(context, sides[:1] if is_shift else sides, left):
+    is_shift = op in operators.SHIFTS
+    if not is_shift:
+        left = _converted(context, op, left, right, sides[1], [left, right])
+        right = _converted(context, op, right, left, sides[0], [left, right])
+    type = _plain(left)
+    if not cs.is_numeric(type) or not (is_shift or _plain(right) == type):
+        return None
+    context.number_operands.update(sides)
+    if not _is_narrow(type) or not _is_generic(context, sides[:1] if is_shift else sides, left):
         return None
     assert isinstance(type, cs.Primitive)
     left = _at_run_time(left)
@@ -55,6 +63,22 @@ def unary(context: Context, node: syntax.Unary, operand: Value) -> Value | None:
         return conversions.numeric(context, operators.unary_on_value(context, node.op, operand, span), type)
 
 
+def _converted(
+    context: Context, op: str, value: Value, other: Value, other_side: syntax.Expression, operands: list[Value]
+) -> Value:
+    """A struct beside a `T` is converted to `T`, unless an operator of its own fits."""
+    is_candidate = _is_users_type(_plain(value)) and _is_narrow(_plain(other))
+    if not is_candidate or not conversions.converts(context, value, other.type):
+        return value
+    if operators.user_defined(context, op, operands, value.span) or not _is_generic(context, (other_side,), other):
+        return value
+    return conversions.implicit(context, value, other.type)
+
+
+def _is_users_type(type: cs.CsType | None) -> bool:
+    return isinstance(type, cs.Named) and not type.definition.is_library
+
+
 def _plain(value: Value) -> cs.CsType:
     return cs.optional_of(value.type) or value.type
 
@@ -72,7 +96,10 @@ def _is_generic(context: Context, sides: tuple[syntax.Expression, ...], value: V
     """Whether operands of the type of `value` are spelt with a type parameter."""
     if context.site.source.is_library or _plain(value) not in context.site.variable_types():
         return False
-    written = next(filter(None, (written_type(context, side) for side in sides)), None)
+    resolver, spelt = context.compilation.resolver, filter(None, (written_type(context, side) for side in sides))
+    # A number that is spelt as a struct has been converted since, and so tells nothing.
+    telling = (each for each in spelt if not _is_users_type(constraints.declared_type(resolver, each, context.site)))
+    written = next(telling, None)
     inner = written.inner if isinstance(written, syntax.NullableType) else written
     if inner and not context.site.parameter_named(inner):
         return False

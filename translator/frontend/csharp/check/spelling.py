@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeAlias
 
 from translator.frontend.csharp import constraints
@@ -12,12 +13,13 @@ from translator.frontend.csharp.check import written_types
 from translator.frontend.csharp.check.context import Context
 from translator.frontend.csharp.check.written_types import Signature, Written
 from translator.frontend.csharp.methods import Method
-from translator.frontend.csharp.resolver import Member
+from translator.frontend.csharp.resolver import Member, Site
 from translator.frontend.csharp.syntax import nodes as syntax
 from translator.ir.source import Span
 from translator.support.diagnostics import TranslationError
 
 ARITHMETIC = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>")
+_SPANS = ("Span", "ReadOnlySpan")
 _NOT_OF_ITS_TYPE = re.compile(r"(Is|Try)[A-Z]\w*|Radix|Sign|ILogB|DivRem|SinCos\w*|ConvertTo\w+|\w*Equals")
 
 _Arguments: TypeAlias = dict[str, syntax.TypeSyntax]
@@ -33,6 +35,10 @@ def written_type(context: Context, node: syntax.Expression) -> Written:
             return type
         case syntax.ObjectCreation():
             return node.type
+        case syntax.ArrayCreation(_, element, rank) if element:
+            return syntax.ArrayType(node.span, element, rank)
+        case syntax.CheckedExpression():
+            return written_type(context, node.inner)
         case syntax.StringLiteral():
             return syntax.KeywordType(node.span, "string")
         case syntax.KeywordExpression(_, "this") if context.site.owner:
@@ -42,16 +48,16 @@ def written_type(context: Context, node: syntax.Expression) -> Written:
         case syntax.Parenthesized(_, inner) | syntax.Assignment(_, _, inner) | syntax.Binary(_, "??", inner):
             return written_type(context, inner)
         case syntax.Binary(_, op, left, right) if op in ARITHMETIC:
-            sides = [left] if "<" in op or ">" in op else [left, right]
-            return next(
-                filter(None, (_if_generic_number(context, written_type(context, side)) for side in sides)), None
-            )
+            return _type_of_arithmetic(context, [left] if "<" in op or ">" in op else [left, right])
         case syntax.Unary(_, "+" | "-" | "~" | "++" | "--", operand) | syntax.Postfix(operand=operand):
             return _if_generic_number(context, written_type(context, operand))
         case syntax.MemberAccess(_, syntax.Identifier(_, name)) if _if_generic_number(context, _named(name, node.span)):
             return None if _NOT_OF_ITS_TYPE.fullmatch(node.name) else _named(name, node.span)
         case syntax.Conditional():
             return written_type(context, node.if_true) or written_type(context, node.if_false)
+        case syntax.ElementAccess(_, target, [argument]) if isinstance(argument.value, syntax.Range):
+            whole = written_type(context, target)
+            return whole if getattr(whole, "name", "") in _SPANS else None
         case syntax.ElementAccess():
             return written_element(context, node.target)
         case syntax.Invocation(_, syntax.MemberAccess(_, syntax.Identifier(_, name)) as target) if _if_generic_number(
@@ -116,6 +122,12 @@ def _if_generic_number(context: Context, written: Written) -> Written:
     return written if is_number else None
 
 
+def _type_of_arithmetic(context: Context, sides: list[syntax.Expression]) -> Written:
+    """One operand tells only if the other is a number too. A struct's own operator may give any type."""
+    spelt = [_if_generic_number(context, written_type(context, side)) for side in sides]
+    return next(filter(None, spelt), None) if all(spelt) or sides[0] in context.number_operands else None
+
+
 def _named(name: str, span: Span) -> syntax.TypeSyntax:
     return syntax.NamedType(span, None, name, [])
 
@@ -123,20 +135,49 @@ def _named(name: str, span: Span) -> syntax.TypeSyntax:
 def _type_of_name(context: Context, name: str) -> Written:
     if context.scope.find(name):
         return next(scope for scope in context.scope.outward() if name in scope.names).written_types.get(name)
-    return _declared_type(*_own_members(context, name))
+    return _declared_type(context, *_own_members(context, name))
 
 
 def _type_of_member(context: Context, holder: Written, name: str) -> Written:
     if isinstance(holder, syntax.TupleType):
         return written_types.tuple_element(holder, name)
-    return _declared_type(*_members(context, holder, name))
+    return _declared_type(context, *_members(context, holder, name))
 
 
-def _declared_type(members: list[Member], arguments: _Arguments) -> Written:
+def _declared_type(context: Context, members: list[Member], arguments: _Arguments) -> Written:
     match [member.declaration for member in members]:
         case [syntax.FieldDeclaration(type=type) | syntax.PropertyDeclaration(type=type)]:
-            return written_types.substituted(type, arguments) if arguments else type
+            return _respelt(context, type, members[0].site, arguments)
     return None
+
+
+def _respelt(context: Context, type: Written, home: Site, arguments: _Arguments) -> Written:
+    """How the code at hand spells a type that a declaration at `home` names."""
+    if type is None:
+        return None
+    names = [each for each in written_types.unqualified_names(type) if each.name not in arguments]
+    if any(_is_misread(context, name, home, arguments) for name in names):
+        return None
+    return written_types.substituted(type, arguments) if arguments else type
+
+
+def _is_misread(context: Context, name: syntax.NamedType, home: Site, arguments: _Arguments) -> bool:
+    """Whether a name that was written at `home` stands for something else in the code at hand."""
+    if context.site.parameter_named(name) or home.parameter_named(name):
+        return not (context.site.parameter_named(name) and home.parameter_named(name))
+    bare = replace(name, arguments=[written_types.UNKNOWN for _ in name.arguments])
+    here, there = (constraints.declared_type(context.compilation.resolver, bare, site) for site in (context.site, home))
+    # The name of a nested type does not show its outer type's arguments.
+    return here is not None and (here != there or not _hidden_parameters(here).isdisjoint(arguments))
+
+
+def _generic_outers(type: cs.Named) -> list[cs.Named]:
+    outers = [type.outer, *_generic_outers(type.outer)] if type.outer else []
+    return [outer for outer in outers if outer.arguments]
+
+
+def _hidden_parameters(type: cs.Named) -> set[str]:
+    return {name for outer in _generic_outers(type) for name in outer.definition.declaration.type_parameters}
 
 
 def _own_members(context: Context, name: str) -> tuple[list[Member], _Arguments]:
@@ -155,8 +196,10 @@ def _members(context: Context, holder: Written, name: str) -> tuple[list[Member]
     if not members or (members[0].owner != type and members[0].owner.arguments):
         return [], {}
     parameters = members[0].owner.definition.declaration.type_parameters
-    outer = members[0].owner.outer
-    if len(parameters) > len(holder.arguments) or (holder.qualifier and outer and outer.arguments):
+    # An outer type's parameters keep their names only for the code inside it.
+    outers, own = _generic_outers(members[0].owner), list(context.site.owners())
+    is_inside = not holder.qualifier and members[0].owner == type and all(outer in own for outer in outers)
+    if len(parameters) > len(holder.arguments) or (outers and not is_inside):
         return [], {}
     return members, dict(zip(parameters, holder.arguments, strict=False))
 
@@ -177,15 +220,22 @@ def _only_method(context: Context, members: list[Member]) -> Method | None:
     return None
 
 
+def _may_be_extended(context: Context, name: str, method: Method) -> bool:
+    """Whether a call of this name could reach an extension method in place of `method`."""
+    groups = context.compilation.resolver.extension_candidates(name, context.site)
+    others = (_only_method(context, [member]) for group in groups for member in group if member.owner != method.owner)
+    return any(other and (other.is_extension or getattr(other.declaration, "extension", None)) for other in others)
+
+
 def _delegate_signature(context: Context, written: Written) -> Signature | None:
     members, arguments = _members(context, written, "Invoke")
     method = _only_method(context, members)
-    return _signature(method, arguments) if method and cs.is_delegate(method.owner) else None
+    return _signature(context, method, arguments) if method and cs.is_delegate(method.owner) else None
 
 
-def _signature(method: Method, arguments: _Arguments) -> Signature:
+def _signature(context: Context, method: Method, arguments: _Arguments) -> Signature:
     def spelt(type: Written) -> Written:
-        return written_types.substituted(type, arguments) if arguments else type
+        return _respelt(context, type, method.site, arguments)
 
     return Signature([spelt(each.type) for each in method.written_parameters], spelt(method.written_result))
 
@@ -201,6 +251,8 @@ def _call_signature(context: Context, call: syntax.Invocation) -> Signature | No
         case syntax.MemberAccess():
             members, arguments = _members(context, _holder(context, target.target), target.name)
             method = _only_method(context, members)
+            if method and _may_be_extended(context, target.name, method):
+                return None
         case _:
             return None
     if method is None:
@@ -209,7 +261,7 @@ def _call_signature(context: Context, call: syntax.Invocation) -> Signature | No
         own = dict(zip(method.type_parameters, target.type_arguments, strict=True))
     else:
         own = {name: _inferred(context, name, method, call) for name in method.type_parameters}
-    return _signature(method, arguments | own)
+    return _signature(context, method, arguments | own)
 
 
 def _inferred(context: Context, name: str, method: Method, call: syntax.Invocation) -> syntax.TypeSyntax:

@@ -52,6 +52,14 @@ def mentions(type: Written, name: str) -> bool:
     return type is not None and (_is_named(type, name) or any(mentions(part, name) for part in _parts(type)))
 
 
+def unqualified_names(type: syntax.TypeSyntax) -> Iterator[syntax.NamedType]:
+    """The parts whose meaning depends on where the type is written."""
+    if isinstance(type, syntax.NamedType) and not type.qualifier:
+        yield type
+    for part in _parts(type):
+        yield from unqualified_names(part)
+
+
 def tuple_element(type: syntax.TupleType, name: str) -> Written:
     positions = [index for index in range(len(type.elements)) if name == f"Item{index + 1}"]
     positions = positions or [index for index, each in enumerate(type.names) if each == name]

@@ -77,7 +77,7 @@ class ExpressionBuilder(Transformer[Token, Any]):
         )
 
     def spread(self, dots: Token, items: Expression) -> Expression:
-        return nodes.Range(dots.span.to(items.span), None, items)
+        return nodes.UnsupportedExpression(dots.span.to(items.span), "a spread element")
 
     def throw(self, keyword: Token, value: Expression) -> Expression:
         return nodes.ThrowExpression(keyword.span.to(value.span), value)

@@ -57,6 +57,36 @@ public static class GenericOperators
         Unwritten(ref r, (byte)(200 * one), 200, x => x);
     }
 
+    struct Boxed<T>(T held)
+    {
+        T Held => held;
+        public static implicit operator T(Boxed<T> boxed) => boxed.Held;
+        public static byte operator *(Boxed<T> boxed, T factor) => 200;
+    }
+
+    static T Twin<T>(T x) => x;
+    static T Twin<T>(T x, int unused) => x;
+
+    static void WithStructs<T>(ref Recorder r, T a, byte plain) where T : IBinaryInteger<T>
+    {
+        var boxed = new Boxed<T>(a);
+        r.Add(int.CreateChecked(boxed + a)); r.Add(int.CreateChecked(a + boxed));
+        r.Add(int.CreateChecked((plain > 9 ? boxed : a) + a));
+        r.Add(boxed * a + plain);
+        Add(ref r, (a + Twin(a)) >> 1); Add(ref r, unchecked(a + a) >> 1);
+        var array = new T[] { a, a };
+        Span<T> span = array;
+        var rest = span[1..];
+        Add(ref r, (array[0] + array[1]) >> 1); Add(ref r, (rest[0] + rest[0]) >> 1);
+    }
+
+    [Cudafy]
+    public static void NarrowArithmeticBesideStructs(double[] o, int one)
+    {
+        var r = new Recorder(o);
+        WithStructs(ref r, (byte)(200 * one), 200);
+    }
+
     [Cudafy]
     public static void NarrowGenericArithmetic(double[] o, int one)
     {

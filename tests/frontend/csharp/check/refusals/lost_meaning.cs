@@ -63,5 +63,6 @@ public class Kernels
     {
         a[0] = a[1..][0]; // E0301
         a[0] = a is [1, ..] ? 1 : 0; // E0301
+        float[] longer = [.. a, 1]; // E0301
     }
 }
