@@ -197,3 +197,56 @@ def test_a_library_may_be_named_like_our_folders_and_share_a_class_name(migrate)
     assert values("new/App.csproj", "ProjectReference")[1:] == ["Kernels-2/Kernels-2.csproj"]
     assert "Two" in Path("new/kernels/K-2.cu").read_text(encoding="utf-8")
     assert "One" in Path("new/kernels/K.cu").read_text(encoding="utf-8")
+
+
+def conditions(kind):
+    """Each item of the new project, with its own condition or its group's."""
+    groups = parse("new/App.csproj").getroot()
+    found = [(item, item.get("Condition") or group.get("Condition")) for group in groups for item in group.iter(kind)]
+    return [(item.get("Version") or item.get("Include") or item.text, condition) for item, condition in found]
+
+
+BY_CONFIGURATION = r"""<Reference Include="Fast"><HintPath>$(Configuration)\Fast.dll</HintPath></Reference>
+    <None Include="$(Configuration)\in.txt" Link="in.txt" CopyToOutputDirectory="Always" />"""
+IN_RELEASE, NOT_IN_RELEASE = "'$(Configuration)' == 'Release'", "'$(Configuration)' != 'Release'"
+DEBUG_BY_DEFAULT = """<PropertyGroup><Configuration Condition="'$(Configuration)' == ''">Debug</Configuration>
+    </PropertyGroup>"""
+
+
+def test_each_configuration_has_its_own_libraries_packages_and_files(migrate):
+    items = f"""{BY_CONFIGURATION}<EmbeddedResource Include="key.txt" Condition="{IN_RELEASE}" />
+        <PackageReference Include="Log" Version="1" />
+        <PackageReference Update="Log" Version="2" Condition="{IN_RELEASE}" />"""
+    rest = f"""{DEBUG_BY_DEFAULT}<PropertyGroup><AppConfig>$(Configuration)/a.config</AppConfig>
+        <StartupObject Condition="{IN_RELEASE}">Shipped</StartupObject></PropertyGroup>"""
+    files = {f"app/{name}/{file}": "" for name in ("Debug", "Release") for file in ("Fast.dll", "in.txt", "a.config")}
+    assert "W08" not in migrate({"app/App.csproj": project("K.cs", items, rest=rest), "app/key.txt": "", **files})
+    for kind, file in (("Reference", "Fast.dll"), ("None", "in.txt"), ("AppConfig", "a.config")):
+        assert conditions(kind) == [(f"../app/Debug/{file}", NOT_IN_RELEASE), (f"../app/Release/{file}", IN_RELEASE)]
+    assert conditions("PackageReference") == [("1", NOT_IN_RELEASE), ("2", IN_RELEASE)]
+    assert conditions("EmbeddedResource") == [("../app/key.txt", IN_RELEASE)]
+    assert conditions("StartupObject") == [("Shipped", IN_RELEASE)]
+
+
+def test_a_missing_file_is_reported_and_the_default_configurations_stands_in(migrate):
+    items = BY_CONFIGURATION + '<EmbeddedResource Include="lost.txt;licenses.licx" />'
+    csproj = project("K.cs", items, rest=DEBUG_BY_DEFAULT + configuration("Release|", "FAST"))
+    report = migrate({"app/App.csproj": csproj, "app/Debug/Fast.dll": "", "app/Debug/in.txt": ""})
+    assert [line.split(" | ")[2].partition(";")[0] for line in report.splitlines() if "W0821" in line] == [
+        "in Release, Fast.dll is missing, so the default configuration's is used",
+        "in Release, in.txt is missing, so the default configuration's is used",
+        "lost.txt is missing, so it is not carried over",
+    ]
+    assert conditions("Reference") + conditions("None") == [
+        ("../app/Debug/Fast.dll", None),
+        ("../app/Debug/in.txt", None),
+    ]
+
+
+def test_only_the_settings_that_dotnet_does_not_know_are_dropped(migrate):
+    config = """<configuration><configSections><section name="mine" /></configSections><mine /><startup />
+        <system.serviceModel /></configuration>"""
+    report = migrate({"app/App.csproj": project("K.cs"), "app/App.config": config})
+    assert report.count("W0820") == 1 and "App.config:2 | W0820" in report
+    stylesheet = parse("new/App.csproj").findtext(".//WithoutUnknownSettings")
+    assert stylesheet.count("local-name()") == 1 and "'system.serviceModel'" in stylesheet

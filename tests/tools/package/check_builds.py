@@ -4,6 +4,7 @@ The tests that share a solution run in order.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -145,7 +146,7 @@ def test_a_migrated_solution_restores_its_package_and_needs_cs2cu_only_after_an_
         '<ItemGroup><PackageReference Include="Empty" Version="1.0.0" /></ItemGroup></Project>',
     )
     (old / "App" / "App.config").write_text(
-        '<configuration><appSettings><add key="a" value="b" /></appSettings></configuration>'
+        '<configuration><system.net /><appSettings><add key="a" value="b" /></appSettings></configuration>'
     )
     edit(
         old / "App" / "Program.cs",
@@ -153,7 +154,8 @@ def test_a_migrated_solution_restores_its_package_and_needs_cs2cu_only_after_an_
         'Console.WriteLine(System.Configuration.ConfigurationManager.AppSettings["a"]);\n'
         'Console.WriteLine(System.Text.Encoding.GetEncoding(1252).GetBytes("\\u20ac")[0]);\nvoid Show()',
     )
-    assert CliRunner().invoke(main, ["migrate", str(old / "All.slnx"), "-o", str(new), "--strict"]).exit_code == 0
+    assert CliRunner().invoke(main, ["migrate", str(old / "All.slnx"), "-o", str(new)]).exit_code == 0
+    assert re.findall(r"[EW]\d{4}", (new / "report.md").read_text(encoding="utf-8")) == ["W0820"]
 
     succeeds(new, "build", NO_CS2CU)
     assert (tmp_path / "packages" / "empty" / "1.0.0").is_dir()

@@ -24,3 +24,7 @@ class MigrateCode(Code):
     """The C# compiler rejects the program's host code on today's .NET."""
     BUILD_STEP = "W0819"
     """The old project ran a command or copied files during its build, and the new one does not."""
+    LOST_SETTINGS = "W0820"
+    """App.config has a section that only the .NET Framework knew, such as `system.net`. It has no effect now."""
+    MISSING_FILE = "W0821"
+    """The project copies, embeds or refers to a file that is not on the disk."""

@@ -35,11 +35,16 @@ class CarriedFiles:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._files: dict[tuple[str, Path], LinkedFile] = {}
+        self._missing: dict[tuple[str, Path], Item] = {}
 
     @property
     def all(self) -> list[LinkedFile]:
-        # Today's .NET cannot compile a list of licensed controls.
-        return [file for file in self._files.values() if file.path.suffix.lower() != ".licx"]
+        return [file for key, file in self._files.items() if key not in self._missing]
+
+    @property
+    def missing(self) -> list[tuple[LinkedFile, Item]]:
+        """The files that an item names and the disk lacks."""
+        return [(file, self._missing[key]) for key, file in self._files.items() if key in self._missing]
 
     def add_defaults(self, *, uses_wpf: bool) -> None:
         """Those that an SDK-style project has without naming them."""
@@ -63,7 +68,9 @@ class CarriedFiles:
             self._add(COPIED, item)
 
     def _keep(self, file: LinkedFile) -> None:
-        self._files[file.kind, Path(os.path.abspath(file.path))] = file
+        # Today's .NET cannot compile a list of licensed controls.
+        if file.path.suffix.lower() != ".licx":
+            self._files[_key(file.kind, file.path)] = file
 
     def _remove(self, kind: str, item: Item) -> None:
         paths = [path for each, path in self._files if each == kind]
@@ -77,7 +84,11 @@ class CarriedFiles:
         for pattern in globs.split_list(item.value):
             before_wildcards = re.split(r"[*?]", pattern)[0]
             root = locate(self._folder, unquote(before_wildcards[: before_wildcards.rfind("/") + 1]))
-            for path in filter(Path.is_file, globs.matching(self._folder, pattern, excludes)):
+            for path in globs.matching(self._folder, pattern, excludes):
+                if not path.is_file():
+                    if item.action == "update":
+                        continue
+                    self._missing[_key(kind, path)] = item
                 below = Path(os.path.relpath(path, root))
                 link = _for_file(item.detail("TargetPath") or item.detail("Link"), below).replace("\\", "/")
                 link = link or self._default_link(path, unquote(pattern), below, item)
@@ -90,6 +101,10 @@ class CarriedFiles:
         homes = [home for home in map(os.path.abspath, (self._folder, item.file.parent)) if file.is_relative_to(home)]
         link = (file.relative_to(homes[0]) if homes else Path(unquote(item.detail("LinkBase"))) / below).as_posix()
         return written if written.lower() == link.lower() else link
+
+
+def _key(kind: str, path: Path) -> tuple[str, Path]:
+    return kind, Path(os.path.abspath(path))
 
 
 def _for_file(text: str, below: Path) -> str:

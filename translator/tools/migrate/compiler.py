@@ -10,7 +10,7 @@ from translator.run.backends.dotnet.sdk import find_sdk
 from translator.support.codes.migrate import MigrateCode
 from translator.support.diagnostics import Diagnostic
 from translator.support.errors import BackendError
-from translator.tools.migrate.program import UserProgram
+from translator.tools.migrate.program import DEFAULT, UserProgram
 from translator.tools.migrate.sources import UserFile
 from translator.tools.package.nupkg import host_library, run_compiler
 
@@ -51,8 +51,8 @@ def compile_program(
     options += [f"-define:{symbol}" for symbol in program.default.symbols]
     if program.is_library:
         options.append("-target:library")
-    elif program.startup_class:
-        options.append(f"-main:{program.startup_class}")
+    elif startup_class := program.startup_class(DEFAULT):
+        options.append(f"-main:{startup_class}")
     if program.predates_csharp_14:
         options.append("-langversion:13")
     if program.default.checks_overflow:

@@ -16,8 +16,9 @@ from translator.support.codes.migrate import MigrateCode
 from translator.support.codes.program import ProgramCode
 from translator.support.diagnostics import Diagnostic, in_source_order
 from translator.support.options import Options
-from translator.tools.migrate.carried import COPIED
+from translator.tools.migrate.carried import COPIED, LinkedFile
 from translator.tools.migrate.compiler import Verdict, compile_program
+from translator.tools.migrate.conditions import Selection, grouped
 from translator.tools.migrate.coverage import Coverage
 from translator.tools.migrate.extra import EXTRA
 from translator.tools.migrate.program import DEFAULT, UserProgram
@@ -39,7 +40,8 @@ class Conversion:
         self.translations = translate_each_configuration(program, options)
         self.translation = self.translations[DEFAULT]
         self.watched = WatchedFiles(self.translations.values())
-        self.references = read_references(program)
+        self.references_in = read_references(program)
+        self.references = self.references_in[DEFAULT]
         self.verdict = Verdict()
         self._aliases: dict[str, str] = {}
 
@@ -58,11 +60,42 @@ class Conversion:
     @property
     def copies_files(self) -> bool:
         """Whether its output folder gets data files, its own or a library's."""
-        return any(file.kind == COPIED for other in self._with_referenced for file in other.references.files)
+        every = [each for other in self._with_referenced for each in other.references_in.values()]
+        return any(file.kind == COPIED for each in every for file in each.files)
+
+    @property
+    def uses_wpf(self) -> bool:
+        return any(each.uses_wpf for each in self.references_in.values())
+
+    @property
+    def libraries(self) -> dict[Selection, list[Path]]:
+        return grouped({name: list(each.libraries.values()) for name, each in self.references_in.items()})
+
+    @property
+    def linked_files(self) -> dict[Selection, list[LinkedFile]]:
+        return grouped({name: each.files for name, each in self.references_in.items()})
+
+    @property
+    def packages(self) -> dict[Selection, list[tuple[str, str]]]:
+        """Their names and versions."""
+        every = {name: each.packages.values() for name, each in self.references_in.items()}
+        return grouped({name: [(each.name, each.version) for each in listed] for name, listed in every.items()})
+
+    @property
+    def named_files(self) -> dict[Selection, list[tuple[str, Path]]]:
+        return grouped({name: list(each.named_files.items()) for name, each in self.references_in.items()})
+
+    @property
+    def startup_classes(self) -> dict[Selection, list[str]]:
+        return grouped({name: [self.program.startup_class(name)] for name in self.program.configurations})
+
+    @property
+    def unknown_sections(self) -> dict[Selection, list[tuple[str, ...]]]:
+        return grouped({name: [tuple(each.unknown_sections)] for name, each in self.references_in.items()})
 
     @property
     def needs_windows(self) -> bool:
-        is_own_need = self.coverage.needs_windows or self.references.uses_wpf
+        is_own_need = self.coverage.needs_windows or self.uses_wpf
         return is_own_need or any(other.needs_windows for other in self.referenced)
 
     @property
@@ -78,7 +111,8 @@ class Conversion:
         general = [item for item in self.translation.kernels.diagnostics if str(item) not in told]
         general = [item for item in general if item.code != ProgramCode.NO_KERNELS]
         notes = [self._left_out_note(file) for file in self.left_out_off_windows]
-        return in_source_order([*general, *self.references.diagnostics, *guesses, *notes, *self.verdict.errors])
+        carrying = [item for each in self.references_in.values() for item in each.diagnostics]
+        return in_source_order([*general, *carrying, *guesses, *notes, *self.verdict.errors])
 
     @property
     def imports_files(self) -> dict[str, str]:
@@ -131,7 +165,7 @@ class Conversion:
         return [*self.referenced, self]
 
     def _ask_compiler(self, scratch: Path) -> Verdict:
-        libraries, aliased = list(self.references.libraries), list[tuple[str, Path]]()
+        libraries, aliased = list(self.references.libraries.values()), list[tuple[str, Path]]()
         for other, aliases in self.projects_in(DEFAULT):
             if other.verdict.assembly is None:
                 outcome = "does not" if other.verdict.errors else "may not"
@@ -166,15 +200,21 @@ class Conversion:
 
 
 def check_host_code(projects: Sequence[Conversion], *, may_drop_packages: bool) -> None:
-    """The compiler sees no package. If all the code compiles even so, a lone program does without them."""
+    """The compiler sees no package. If all the code compiles even so, a lone program does without them.
+
+    It sees only the default configuration, so packages that depend on the configuration are never dropped.
+    """
     listed = {project: project.references.packages for project in projects}
-    if may_drop_packages and any(listed.values()):
+    is_uniform = not any(selection.names for project in projects for selection in project.packages)
+    if may_drop_packages and is_uniform and any(listed.values()):
         for project in projects:
             project.references.packages = {}
         _check(projects)
         if all(project.verdict.assembly for project in projects):
             for project, packages in listed.items():
                 project.references.diagnostics += [not_carried_over(each.name, each.span) for each in packages.values()]
+                for references in project.references_in.values():
+                    references.packages = {}
             return
         for project, packages in listed.items():
             project.references.packages = packages

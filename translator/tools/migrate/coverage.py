@@ -40,7 +40,7 @@ class Coverage:
         self._program = program
         self._has_packages = bool(references.packages)
         known = [*program.files, *others]
-        self._libraries = [path.read_bytes() for path in references.libraries]
+        self._libraries = [path.read_bytes() for path in references.libraries.values()]
         library = without_comments_and_text("\n".join(support))
         self._namespaces = {name for file in known for name in file.namespaces}
         self._namespaces |= set(re.findall(r"\bnamespace ([\w.]+)", library))

@@ -31,6 +31,8 @@ _NOT_IN_AN_ASSEMBLY_NAME = re.compile(r'[\\/:*?"<>|,;=\x00-\x1f]')
 class Configuration(NamedTuple):
     """What a project compiles in one configuration."""
 
+    project: Project | None
+    graph: ProjectGraph
     inputs: Inputs
     """With the files of the projects that it refers to."""
     paths: list[Path]
@@ -40,6 +42,9 @@ class Configuration(NamedTuple):
     references: dict[str, list[str]]
     """The keys of the projects with code that it refers to, directly or not, each with the reference's aliases."""
 
+    def setting(self, name: str) -> str:
+        return unquote(self.project.properties.get(name.lower(), "")) if self.project else ""
+
 
 @dataclass(frozen=True)
 class UserProgram:
@@ -47,7 +52,6 @@ class UserProgram:
 
     path: Path
     project: Project | None
-    graph: ProjectGraph
     configurations: dict[str, Configuration]
     files: list[UserFile]
 
@@ -85,7 +89,7 @@ class UserProgram:
         return list(dict.fromkeys(key for each in self.configurations.values() for key in each.references))
 
     def setting(self, name: str) -> str:
-        return unquote(self.project.properties.get(name.lower(), "")) if self.project else ""
+        return self.default.setting(name)
 
     @property
     def output_type(self) -> str:
@@ -106,9 +110,8 @@ class UserProgram:
         )
         return not is_asked_for and "NET10_0_OR_GREATER" not in self.project.symbols
 
-    @property
-    def startup_class(self) -> str:
-        return "" if self.is_library else self.setting("StartupObject")
+    def startup_class(self, configuration: str) -> str:
+        return "" if self.is_library else self.configurations[configuration].setting("StartupObject")
 
 
 def read_programs(path: Path, defines: Sequence[str]) -> tuple[list[UserProgram], list[Diagnostic]]:
@@ -164,12 +167,12 @@ def _read_program(path: Path, graphs: Mapping[str, ProjectGraph], defines: list[
         symbols = sorted({*defines, *(own.symbols if own else ())})
         checks_overflow = own is not None and own.properties.get("checkforoverflowunderflow", "").lower() == "true"
         usings, references = own.usings if own else [], _references(path, inputs, graph)
-        configurations[name] = Configuration(inputs, paths, symbols, checks_overflow, usings, references)
+        configurations[name] = Configuration(own, graph, inputs, paths, symbols, checks_overflow, usings, references)
     default = configurations[DEFAULT]
     outlines, _ = units_of(Inputs([InputFile(file) for file in default.paths]), default.symbols)
     units = {unit.source.path: unit for unit in outlines}
     files = [UserFile(file, units.get(str(file))) for file in default.paths]
-    return UserProgram(path, project, graphs[DEFAULT], configurations, files)
+    return UserProgram(path, project, configurations, files)
 
 
 def _project_in(folder: Path) -> Path:

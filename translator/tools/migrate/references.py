@@ -1,7 +1,7 @@
 """What a user's project names besides C# files: libraries, packages, and files to copy, embed or compile."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -17,9 +17,10 @@ from translator.support.codes.inputs import InputCode
 from translator.support.codes.migrate import MigrateCode
 from translator.support.diagnostics import Diagnostic
 from translator.support.reading import read_source
+from translator.tools.migrate.app_config import unknown_sections
 from translator.tools.migrate.build_steps import lost_build_steps
 from translator.tools.migrate.carried import CarriedFiles, LinkedFile, is_carried
-from translator.tools.migrate.program import UserProgram
+from translator.tools.migrate.program import DEFAULT, UserProgram
 
 ADD_REFERENCE_HELP = "if the build needs it, add a reference to Extra.props, beside the new project"
 
@@ -39,7 +40,8 @@ _REPLACED_BY_THE_SDK = re.compile(
     re.IGNORECASE,
 )
 """Packages that gave the .NET Framework a newer compiler or newer types."""
-_WIN32_FILES = ("ApplicationIcon", "ApplicationManifest")
+_NAMED_FILES = {"AppConfig": "App.config", "ApplicationIcon": "", "ApplicationManifest": ""}
+"""The properties that name a file, with their defaults."""
 _WPF = ("presentationframework", "presentationcore", "windowsbase")
 _OLD_MSTEST = "microsoft.visualstudio.qualitytools.unittestframework"
 # MSTest 4 has dropped ExpectedException and more that old tests use.
@@ -56,20 +58,33 @@ class Package(NamedTuple):
 
 @dataclass(slots=True)
 class References:
-    libraries: list[Path] = field(default_factory=list)
-    """The libraries that were found on the disk. The new project refers to them too."""
+    """Those of one configuration."""
+
+    libraries: dict[str, Path] = field(default_factory=dict)
+    """The libraries that were found on the disk, by name in lower case. The new project refers to them too."""
     packages: dict[str, Package] = field(default_factory=dict)
     """By name, in lower case."""
     files: list[LinkedFile] = field(default_factory=list)
-    app_config: Path | None = None
-    win32_files: dict[str, Path] = field(default_factory=dict)
-    """The program's icon and manifest, by the property that names each."""
+    named_files: dict[str, Path] = field(default_factory=dict)
+    """The program's App.config, icon and manifest, by the property that names each."""
+    unknown_sections: list[str] = field(default_factory=list)
+    """Those of App.config that today's .NET would stop at."""
     uses_wpf: bool = False
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-def read_references(program: UserProgram) -> References:
-    return _Reader(program, program.project).read() if program.project else References()
+def read_references(program: UserProgram) -> dict[str, References]:
+    """By configuration, the default first. Each has only the warnings that no earlier one has."""
+    found: dict[str, References] = {}
+    told: set[str] = set()
+    for name, configuration in program.configurations.items():
+        default = found.get(DEFAULT, References())
+        each = _Reader(program, name, configuration.project, default).read() if configuration.project else References()
+        new = [item for item in each.diagnostics if str(item) not in told]
+        told.update(map(str, new))
+        each.diagnostics = [replace(item, message=f"in {name}, {item.message}") if name else item for item in new]
+        found[name] = each
+    return found
 
 
 def not_carried_over(name: str, span: Span) -> Diagnostic:
@@ -77,16 +92,19 @@ def not_carried_over(name: str, span: Span) -> Diagnostic:
 
 
 class _Reader:
-    def __init__(self, program: UserProgram, project: Project) -> None:
+    """`default` stands in for the files that the disk lacks, as when only one configuration was ever built."""
+
+    def __init__(self, program: UserProgram, name: str, project: Project, default: References) -> None:
         self._program, self._project, self._folder = program, project, program.path.parent
-        self._found = References(uses_wpf=program.setting("UseWPF").lower() == "true")
+        self._configuration, self._default = program.configurations[name], default
+        self._found = References(uses_wpf=self._configuration.setting("UseWPF").lower() == "true")
         self._files = CarriedFiles(self._folder)
         self._unpacked: set[str] = set()
         """The packages whose libraries are on the disk."""
 
     def read(self) -> References:
         found = self._found
-        if self._project.is_sdk_style and self._program.setting("EnableDefaultItems").lower() != "false":
+        if self._project.is_sdk_style and self._configuration.setting("EnableDefaultItems").lower() != "false":
             self._files.add_defaults(uses_wpf=found.uses_wpf)
         for item in self._project.items:
             if is_carried(item) or item.kind.endswith("reference"):
@@ -97,12 +115,28 @@ class _Reader:
         if "mstest.testframework" in found.packages and not self._project.is_sdk_style:
             self._add_mstest(found.packages["mstest.testframework"].span)
         found.files = self._files.all
-        if (config := locate(self._folder, self._program.setting("AppConfig") or "App.config")).is_file():
-            found.app_config = config
-        named = {name: locate(self._folder, self._program.setting(name)) for name in _WIN32_FILES}
-        found.win32_files = {name: path for name, path in named.items() if path.is_file()}
+        for file, item in self._files.missing:
+            self._replace_missing(file, item)
+        for name, usual in _NAMED_FILES.items():
+            if (path := locate(self._folder, self._configuration.setting(name) or usual)).is_file():
+                found.named_files[name] = path
+        if config := found.named_files.get("AppConfig"):
+            warnings = unknown_sections(config)
+            found.unknown_sections = list(warnings)
+            found.diagnostics += warnings.values()
         found.diagnostics += lost_build_steps(self._program.path)
         return found
+
+    def _replace_missing(self, file: LinkedFile, item: Item) -> None:
+        others = [other for other in self._default.files if (other.kind, other.link) == (file.kind, file.link)]
+        self._found.files += others
+        self._warn_of_missing(file.path, item, is_replaced=bool(others))
+
+    def _warn_of_missing(self, path: Path, item: Item, *, is_replaced: bool) -> None:
+        outcome = "the default configuration's is used" if is_replaced else "it is not carried over"
+        message = f"{path.name} is missing, so {outcome}"
+        help = "put it where the project says, and migrate again"
+        self._found.diagnostics.append(MigrateCode.MISSING_FILE.at(item.span, message, help))
 
     def _apply(self, item: Item) -> None:
         if item.is_doubtful and item.action != "include":
@@ -123,7 +157,7 @@ class _Reader:
             self._found.diagnostics.append(not_carried_over(item.written, item.span))
 
     def _add_reference(self, item: Item) -> None:
-        graph, name, hint = self._program.graph, item.assembly_name, unquote(item.detail("HintPath"))
+        graph, name, hint = self._configuration.graph, item.assembly_name, unquote(item.detail("HintPath"))
         project = graph.project_named(self._program.path, item)
         if project and (key_of(project) in self._program.referenced or graph.is_cudafy(project)):
             return
@@ -136,10 +170,13 @@ class _Reader:
         elif name.lower() == _OLD_MSTEST:
             self._add_mstest(item.span)
         elif library.is_file():
-            self._found.libraries.append(library)
+            self._found.libraries[name.lower()] = library
             self._unpacked |= {unpacked[1].lower()} if unpacked else set()
         elif unpacked:
             self._add_package(Package(unpacked[1], unpacked[2], item.span))
+        elif name.lower() in self._default.libraries:
+            self._found.libraries[name.lower()] = self._default.libraries[name.lower()]
+            self._warn_of_missing(library, item, is_replaced=True)
         else:
             self._found.diagnostics.append(not_carried_over(name or item.written, item.span))
 
