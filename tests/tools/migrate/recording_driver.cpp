@@ -15,7 +15,8 @@ int cuGetErrorString(int, const char** text) { *text = "an illegal memory access
 int cuDeviceGetCount(int* count) { *count = 1; return Success; }
 int cuDeviceGet(int* device, int) { *device = 0; return Success; }
 int cuDeviceGetName(char* name, int, int) { strcpy(name, "recorder"); return Success; }
-int cuDeviceGetAttribute(int* value, int, int) { *value = 1024; return Success; }
+// Attribute 16 counts the multiprocessors. With few of them, a launch of modest size is worth tuning.
+int cuDeviceGetAttribute(int* value, int attribute, int) { *value = attribute == 16 ? 8 : 1024; return Success; }
 int cuDeviceTotalMem_v2(size_t* bytes, int) { *bytes = 1 << 30; return Success; }
 int cuDevicePrimaryCtxRetain(void** context, int) { *context = &crashed; return Success; }
 int cuCtxSetCurrent(void*) { return Success; }

@@ -175,7 +175,7 @@ def test_what_reaches_the_driver(migration, tour, tmp_path):
     def planned(grid, block, length, *addresses):
         """What the Python runtime would launch."""
         values = [value for address in addresses for value in (address << 24, length)]
-        number, grid, block, _ = planner(add, variants, 1024)((grid, 1, 1), (block, 1, 1), values)
+        number, grid, block, _ = planner(add, variants, 8)((grid, 1, 1), (block, 1, 1), values)
         return f"{symbols[number]} {grid[0]} {block[0]} {length}"
 
     expected = [
@@ -189,7 +189,7 @@ def test_what_reaches_the_driver(migration, tour, tmp_path):
 
     spread = next(kernel for kernel in translation.module.kernels if kernel.name == "Spread")
     row = struct.pack("<B7xQii", 3, 1 << 24, 1 << 20, 250001)
-    number, grid, block, _ = planner(spread, translation.module.variants[spread], 1024)(
+    number, grid, block, _ = planner(spread, translation.module.variants[spread], 8)(
         (1000, 1, 1), (256, 1, 1), [row, 2 << 24, 1 << 20]
     )
     tuned = translation.emitted.symbols[translation.module.candidates(spread)[number]]
