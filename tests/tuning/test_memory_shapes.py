@@ -13,8 +13,16 @@ from translator.tuning import Preferences
 
 SOURCE = """using Cudafy; using Cudafy.Atomics;
 [Cudafy] public struct Five { public float A, B, C, D, E; }
+[Cudafy] public struct Rgb { public byte R, G, B; }
 class K
 {
+    [Cudafy] static void Split(GThread t, Rgb[] pixels, byte[] rgb, byte[] planes, int plane, int which)
+    {
+        int i = t.get_global_id(0);
+        if (i >= pixels.Length) return;
+        pixels[i] = new Rgb { R = pixels[i].B, G = (byte)i, B = pixels[i].R };
+        for (int c = 0; c < 3; c++) planes[c * plane + i] = rgb[i * 3 + c];
+    }
     [Cudafy] static void Update(GThread t, Five[] p, Five[] q, int n, int which)
     {
         int i = t.get_global_id(0);
@@ -95,6 +103,12 @@ def check_structs_and_long_tables(forced):
     for name in ("Update", "Fill"):
         wrong = wrong_by_kind(forced, name, {"p": p, "q": q, "n": 300})
         assert "copied" in wrong and not any(wrong.values()), name
+
+    pixels, rgb = numbers.integers(0, 255, (2, 900), dtype="u1")
+    for plane in (304, 301):
+        arguments = {"pixels": pixels.view(forced.module.dtype("Rgb")), "rgb": rgb, "planes": np.zeros(912, "u1")}
+        wrong = wrong_by_kind(forced, "Split", arguments | {"plane": plane})
+        assert ("packed" in wrong) == (plane == 304) and "tiled" in wrong and not any(wrong.values()), plane
 
     keys = numbers.integers(0, 20_000, 300, dtype="i4")
     wrong = wrong_by_kind(forced, "Count", {"keys": keys, "counts": np.ones((2, 10_000), "i4")})

@@ -9,7 +9,7 @@ from translator.ir.layout import layout_of
 from translator.ir.nodes import Register
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function
-from translator.ir.types import FLOAT32, FLOAT64, INT32, ArrayType
+from translator.ir.types import FLOAT32, FLOAT64, INT32, ArrayType, StructType, Type
 from translator.ir.walk import children, walk
 from translator.support.codes.passes import PassCode
 from translator.support.diagnostics import Diagnostic
@@ -39,7 +39,7 @@ def advise(report: Report) -> Iterator[Diagnostic]:
 def _double_precision(kernel: Function) -> Iterator[Diagnostic]:
     """Widening is taken for an accident unless the kernel is given doubles."""
     types = [parameter.type for parameter in kernel.parameters]
-    if any(type.element is FLOAT64 for type in types if isinstance(type, ArrayType)):
+    if any(_holds_doubles(type.element) for type in types if isinstance(type, ArrayType)):
         return
     lines = set()
     for function in Reach([kernel]).functions:
@@ -59,6 +59,10 @@ def _double_precision(kernel: Function) -> Iterator[Diagnostic]:
                 )
 
 
+def _holds_doubles(type: Type) -> bool:
+    return type is FLOAT64 or (isinstance(type, StructType) and any(_holds_doubles(each.type) for each in type.fields))
+
+
 def _is_widened(node: ir.Node) -> bool:
     return isinstance(node, ir.Convert) and node.operand.type is FLOAT32
 
@@ -67,7 +71,8 @@ def _uncoalesced(subject: Subject, is_mended: bool) -> Iterator[Diagnostic]:
     body, _ = without_barriers(subject.kernel)
     symbolic = Symbolic(subject, body)
     for loop in symbolic.loops.values():
-        if (start := symbolic.of(loop.start)) is not None:
+        # A short loop stays, since it shows how many channels a pixel has.
+        if (start := symbolic.of(loop.start)) is not None and not symbolic.values_of(loop.counter):
             symbolic.assume(loop.counter, start)
     reported = set()
     for use in References(symbolic, body).all:

@@ -20,8 +20,10 @@ from translator.ir.symbols import Function, Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import rewrite
 from translator.tuning.model.nests import Nest, find_nests
+from translator.tuning.model.references import References
 from translator.tuning.model.space import Space
 from translator.tuning.model.speculation import trend
+from translator.tuning.model.views import Views
 from translator.tuning.schedule.tiles import is_window
 from translator.tuning.subject import Subject
 
@@ -30,12 +32,13 @@ Size: TypeAlias = plan.Argument | plan.ArrayExtent
 _MOST_SIZES = 8
 
 
-def small_sizes(space: Space) -> list[Size]:
-    """Those that set the lengths of inner loops, of a stencil's windows, and the steps between windows.
+def small_sizes(views: Views) -> list[Size]:
+    """Those that set the lengths of inner loops, of a stencil's windows, the steps between windows, and the channels.
 
     In a box of three axes or more, some axes are short too, and the best tiles depend on which.
     """
     found: list[Atom] = []
+    space = views.finest
     symbolic = space.symbolic()
     nests = find_nests(symbolic, space.body)[1:]
     for nest in nests:
@@ -49,10 +52,25 @@ def small_sizes(space: Space) -> list[Size]:
     found = [atom for atom in found if atom not in lengths]
     if len(space.axes) > 2 and any(len(nest.loops) > 1 for nest in nests):
         found += [atom for nest in nests for atom in _leaves(nest.loops[0].count.as_term())] + lengths
+    found += _channel_counts(views.split or views.plain)
     kernel = space.subject.kernel
     changing = changing_variables(kernel.body) if kernel.body else set()
     sizes = [atom for atom in dict.fromkeys(found) if isinstance(atom, Size)]
     return [size for size in sizes if kernel.parameters[size.parameter] not in changing][:_MOST_SIZES]
+
+
+def _channel_counts(space: Space) -> list[Atom]:
+    """In a picture, the lengths of the loops that go along each point's own elements."""
+    if len(space.axes) < 2:
+        return []
+    symbolic = space.symbolic()
+    own = [use for use in References(symbolic, space.body).all if all(map(use.mentions, space.variables))]
+    counts = [
+        symbolic.common_rounds(loop)
+        for counter, loop in symbolic.loops.items()
+        if any(use.stride(counter) in (1, -1) and not any(map(use.stride, space.variables)) for use in own)
+    ]
+    return [leaf for count in counts if count for atom in count.atoms for leaf in _leaves(atom)]
 
 
 def _window_steps(index: Polynomial, axes: Sequence[Variable], nest: Nest) -> list[Atom]:

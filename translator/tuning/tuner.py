@@ -165,7 +165,7 @@ def _general_or_fixed(
     if tries_everything:
         return fixed + _candidates(report, report.subject, assumed, target, tries_everything)
     # The search with the true sizes knows better than the general one, which would only lengthen the build.
-    report.small_sizes = small_sizes(find_views(report.subject, assumed).finest)
+    report.small_sizes = small_sizes(find_views(report.subject, assumed))
     return fixed
 
 
@@ -186,7 +186,7 @@ def _candidates(
         except Inapplicable as other:
             report.skipped.append(f"{_KIND_NAMES[Kind.MERGED]}, because {other}")
             return []
-    report.small_sizes = small_sizes(views.finest)
+    report.small_sizes = small_sizes(views)
     found = candidates(views, target, tries_everything)
     if not found:
         report.skipped.append(f"threads are not merged or rearranged, because {why_no_candidate(views.plain)}")

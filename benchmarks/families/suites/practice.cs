@@ -1,4 +1,4 @@
-// Forty-eight plainly written kernels, three from each family. Sizes and launches are in practice_cases.py.
+// Plainly written kernels, three or more from each family. Sizes and launches are in practice_cases.py.
 using System;
 using Cudafy;
 using Cudafy.Atomics;
@@ -19,6 +19,18 @@ public struct VolumeShape
     public int Depth;
     public int Height;
     public int Width;
+}
+
+[Cudafy]
+public struct Rgb
+{
+    public byte R, G, B;
+}
+
+[Cudafy]
+public struct Triple
+{
+    public float X, Y, Z;
 }
 
 [Cudafy]
@@ -1017,5 +1029,48 @@ public static class Practice
         }
         if (i < points.Length)
             density[i] = sum / (samples.Length * bandwidth * 2.5066283f);
+    }
+
+    [Cudafy]
+    public static void SplitPlanes(GThread thread, byte[] pixels, float[] planes, int width, int height)
+    {
+        int x = GlobalX(thread), y = GlobalY(thread);
+        if (x >= width || y >= height)
+            return;
+        for (int c = 0; c < 3; c++)
+            planes[(c * height + y) * width + x] = pixels[(y * width + x) * 3 + c] * (1f / 255);
+    }
+
+    [Cudafy]
+    public static void AverageChannels(GThread thread, byte[,,] picture, byte[,] grey)
+    {
+        int x = GlobalX(thread), y = GlobalY(thread);
+        if (x >= grey.GetLength(1) || y >= grey.GetLength(0))
+            return;
+        int sum = 0;
+        for (int c = 0; c < picture.GetLength(2); c++)
+            sum += picture[y, x, c];
+        grey[y, x] = (byte)(sum / picture.GetLength(2));
+    }
+
+    [Cudafy]
+    public static void Negative(GThread thread, Rgb[] source, Rgb[] negative)
+    {
+        int i = GlobalX(thread);
+        if (i >= source.Length)
+            return;
+        Rgb pixel = source[i];
+        negative[i] = new Rgb { R = (byte)(255 - pixel.R), G = (byte)(255 - pixel.G), B = (byte)(255 - pixel.B) };
+    }
+
+    [Cudafy]
+    public static void Advect(GThread thread, Triple[] position, Triple[] velocity, float dt)
+    {
+        int i = GlobalX(thread);
+        if (i >= position.Length)
+            return;
+        position[i].X += velocity[i].X * dt;
+        position[i].Y += velocity[i].Y * dt;
+        position[i].Z += velocity[i].Z * dt;
     }
 }

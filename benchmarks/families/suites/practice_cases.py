@@ -369,6 +369,31 @@ def tiled_density(d: Data) -> Case:
     return Case("shared: tiles", cover([points], SHORT_LINE), SHORT_LINE, arguments, at(2))
 
 
+def split_planes(d: Data) -> Case:
+    height, width = d.extents(4320, 5760, each=3)
+    n = width * height * 3
+    arguments = [random_bytes(d, n), d.blank(n), width, height]
+    return Case("permutation", cover((width, height), TILE), TILE, arguments, at(1), streams=True)
+
+
+def average_channels(d: Data) -> Case:
+    height, width = d.extents(6000, 8000, each=3)
+    arguments = [random_bytes(d, height, width, 3), d.blank(height, width, dtype="u1")]
+    return Case("byte image", cover((width, height), TILE), TILE, arguments, at(1), streams=True)
+
+
+def negative(d: Data) -> Case:
+    (n,) = d.extents(40_000_000, each=3)
+    arguments = [random_bytes(d, n, 3), d.blank(n, 3, dtype="u1")]
+    return Case("structs", cover([n], LINE), LINE, arguments, at(1), streams=True, structs={0: "Rgb", 1: "Rgb"})
+
+
+def advect(d: Data) -> Case:
+    (n,) = d.extents(8_000_000, each=3)
+    arguments, structs = [d.uniform(n, 3), d.uniform(n, 3), 0.01], {0: "Triple", 1: "Triple"}
+    return Case("structs", cover([n], LINE), LINE, arguments, at(0), streams=True, updated=[0], structs=structs)
+
+
 CASES = {
     "SchurUpdate": schur_update,
     "FormBeams": form_beams,
@@ -418,4 +443,8 @@ CASES = {
     "TiledCovariance": tiled_covariance,
     "TiledSobel": tiled_sobel,
     "TiledDensity": tiled_density,
+    "SplitPlanes": split_planes,
+    "AverageChannels": average_channels,
+    "Negative": negative,
+    "Advect": advect,
 }

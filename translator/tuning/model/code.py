@@ -139,7 +139,8 @@ def check_no_aliases(body: Sequence[ir.Stmt]) -> None:
             case ir.Declare(variable, ir.Allocate(ArrayType(element))) if not holds_references(element):
                 pass
             case ir.Declare(variable) if variable.by_reference or holds_references(variable.type):
-                raise Inapplicable(f"'{variable.name}' is a second name for some memory")
+                name = "a view that it takes" if variable.is_temporary else f"'{variable.name}'"
+                raise Inapplicable(f"{name} is a second name for some memory")
             case ir.AddressOf() | ir.View() | ir.DataPointer():
                 raise Inapplicable("it takes an address")
 

@@ -38,7 +38,7 @@ def pack_lengths(element: Type) -> list[int]:
     size = layout_of(element).size
     if WIDEST % size:
         whole = math.lcm(size, WIDEST)
-        return [whole // size] if size > WIDEST and whole <= _LARGEST_PACK else []
+        return [whole // size] if whole <= _LARGEST_PACK else []
     return [width // size for width in _UNTYPED if width > size or (width == size and not isinstance(element, Scalar))]
 
 
@@ -91,7 +91,7 @@ def alignment_conditions(
     if not index.is_linear:
         return None
     for part in (index.without(index.unknowns), *(index.coefficient(unknown) for unknown in index.unknowns)):
-        rest = Polynomial({monomial: factor for monomial, factor in part.parts.items() if factor % length})
+        rest = Polynomial({monomial: factor % length for monomial, factor in part.parts.items()})
         if rest.constant:
             return None
         conditions += terms.multiple_of(rest.as_term(), length)

@@ -10,6 +10,7 @@ A window lies between two elements that the plain kernel is certain to touch, so
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -61,13 +62,17 @@ class Group:
 def group_references(symbolic: Symbolic, references: Sequence[Reference]) -> list[Group]:
     """Leaves out references whose place is not known at the head of the body."""
     groups: dict[object, Group] = {}
+    uses = Counter(reference.array for reference in references)
     for reference in references:
         if not reference.indices or reference.atomic:
             continue
         *rows, last = reference.indices
         base, offsets = symbolic.split_offsets(last)
         counters = {atom for index in (*rows, base) for atom in index.unknowns} - symbolic.axes
-        may_have_rows = reference.array not in symbolic.subject.written and counters.isdisjoint((last - base).unknowns)
+        # Rows may turn out to be the same memory. Loads do not mind, and one loop's stores still come in their order.
+        is_alone = len(counters) == 1 and not reference.reads and uses[reference.array] == 1
+        may_have_rows = reference.array not in symbolic.subject.written or is_alone
+        may_have_rows &= counters.isdisjoint((last - base).unknowns)
         if not counters or (
             may_have_rows and all((values := symbolic.values_of(atom)) and values.step == 1 for atom in counters)
         ):
