@@ -37,13 +37,15 @@ def pack_lengths(element: Type) -> list[int]:
     """How many elements a pack can hold, most first."""
     size = layout_of(element).size
     if WIDEST % size:
-        whole = math.lcm(size, WIDEST)
-        return [whole // size] if whole <= _LARGEST_PACK else []
+        # A small struct of whole words is moved well enough word by word.
+        widths = [WIDEST] if size > WIDEST else [] if size % 4 == 0 else list(_UNTYPED)
+        return [whole // size for width in widths if (whole := math.lcm(size, width)) <= _LARGEST_PACK]
     return [width // size for width in _UNTYPED if width > size or (width == size and not isinstance(element, Scalar))]
 
 
 def pack_width(element: Type, length: int) -> int:
-    return min(layout_of(element).size * length, WIDEST)
+    whole = layout_of(element).size * length
+    return min(whole & -whole, WIDEST)
 
 
 def copy_pack(target: ir.Expr, source: ir.Expr, length: int) -> ir.Stmt:

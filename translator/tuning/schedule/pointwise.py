@@ -6,13 +6,14 @@ c[i] = a[i] + b[i]    ->    4 neighbours to a thread, in wide accesses; or else 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from translator.ir import terms
 from translator.ir.device import WARP_SIZE
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
-from translator.tuning.model.references import References, Turn
+from translator.tuning.model.references import Reference, References, Turn
 from translator.tuning.model.space import Space
 from translator.tuning.model.whole_elements import find_stretches
 from translator.tuning.schedule.profile import Profile
@@ -27,6 +28,8 @@ from translator.tuning.schedule.schedule import (
 from translator.tuning.schedule.target import Target
 
 _MANY_BYTES = 48
+_MOST_NARROW_LOADED, _MOST_NARROW_STORED = 48, 24
+"""In bytes, of one array's row in one thread."""
 _LIGHT_NODES = 250
 _SKEWED_ROW = 512
 """The first and last warps of a skewed row take a slow path, so shorter rows gain nothing."""
@@ -74,7 +77,7 @@ def pointwise_candidates(
         return last_resort
     # A plain kernel with many loads in flight is near its best already, unless the launch is very large.
     scale = 20 if profile.loaded_bytes() >= _MANY_BYTES and not gains_untiled else 1
-    packed = [candidate("packed", *_packed(profile, target), 256 * scale)] if profile.along(profile.fast) else []
+    packed = [candidate("packed", *_packed(profile, target), 256 * scale)] if _is_worth_packing(profile) else []
     if packed and tries_everything:
         (width, height), threads = _packed(profile, target)
         packed += [candidate("packed", (width // part, height), threads, 256) for part in (2, 4) if width >= 2 * part]
@@ -164,13 +167,28 @@ def _suits_skewing(profile: Profile, target: Target) -> bool:
 
 def _points_to_pack(profile: Profile, target: Target, axis: Variable) -> int:
     """Enough for the narrowest array to fill the widest access."""
-    steps = [layout_of(use.node.type).size * abs(use.stride(axis) or 1) for use in profile.along(axis)]
+    steps = _steps(profile.along(axis), axis)
     points = target.widest_access // min(min(step & -step for step in steps), target.widest_access)
     most = target.most_row_bytes if min(steps) <= target.widest_access else 2 * target.most_row_bytes
-    # Narrow elements fill a word with four points, so more of them are not worth leaving long gaps between lanes.
-    while points > 1 and points * max(steps) > (most * 3 // 4 if points > 4 else most):
+    while points > 1 and points * max(steps) > most:
+        points //= 2
+    # Long gaps between lanes are slow, in stores above all. Four points already fill a word with the narrowest.
+    stored = max(_steps([use for use in profile.along(axis) if use.writes], axis), default=0)
+    while points > 4 and (points * max(steps) > _MOST_NARROW_LOADED or points * stored > _MOST_NARROW_STORED):
         points //= 2
     return points
+
+
+def _steps(uses: Sequence[Reference], axis: Variable) -> list[int]:
+    """In bytes, from one point to the next."""
+    return [layout_of(use.node.type).size * abs(use.stride(axis) or 1) for use in uses]
+
+
+def _is_worth_packing(profile: Profile) -> bool:
+    """Triples of words are stored faster singly than 48 bytes to a thread."""
+    uses = profile.along(profile.fast)
+    is_triples = set(_steps(uses, profile.fast)) == {12} and any(use.writes for use in uses)
+    return bool(uses) and not is_triples
 
 
 def _affordable(profile: Profile, target: Target, points: int, beside: int = 1) -> int:

@@ -77,11 +77,10 @@ class _Search:
 
     def best(self, points: int) -> Schedule | None:
         """Climbs down from a few starting points, one doubling or halving at a time."""
-        counts = self.counts(points)
-        cycles = partial(self.cycles, counts=counts)
+        cycles = partial(self.cycles, counts=self.counts(points))
         found = []
         for schedule in self._seeds():
-            while cycles(better := min(_neighbours(schedule, counts), key=cycles)) < cycles(schedule):
+            while cycles(better := min(_neighbours(schedule), key=cycles)) < cycles(schedule):
                 schedule = better
             found.append(schedule)
         winner = min(found, key=cycles)
@@ -109,7 +108,7 @@ class _Search:
                 )
 
 
-def _neighbours(schedule: Schedule, counts: Sequence[float]) -> Iterator[Schedule]:
+def _neighbours(schedule: Schedule) -> Iterator[Schedule]:
     changed = [replace(schedule, strip=strip) for strip in (schedule.strip * 2, schedule.strip // 2)]
     changed += [replace(schedule, run=run, tile=(max(run, schedule.tile[0]), *schedule.tile[1:])) for run in (1, 2, 4)]
     changed += [replace(schedule, threads=sizes) for sizes in _resized(schedule.threads)]
@@ -119,7 +118,6 @@ def _neighbours(schedule: Schedule, counts: Sequence[float]) -> Iterator[Schedul
         threads = tuple(extent // size for extent, size in zip(schedule.extents, sizes, strict=True))
         if sizes[0] > schedule.tile[0]:
             changed.append(replace(schedule, tile=sizes, threads=threads, run=min(sizes[0], 4)))
-    changed += [fitted for each in (schedule, *changed) for fitted in _fitted(each, counts)]
     # With more axes there are more indices and guards, which need registers too.
     most_slots = 128 if len(schedule.order) <= 2 else 64
     for each in changed:
@@ -132,15 +130,6 @@ def _neighbours(schedule: Schedule, counts: Sequence[float]) -> Iterator[Schedul
             and math.prod(each.tile) <= most_slots
         ):
             yield each
-
-
-def _fitted(schedule: Schedule, counts: Sequence[float]) -> Iterator[Schedule]:
-    """With a tile of any size along an axis of known length, so that the last block along it is nearly full."""
-    for at, (count, extent) in enumerate(zip(counts, schedule.extents, strict=True)):
-        if isinstance(count, int) and extent and count % extent:
-            size = math.ceil(count / max(round(count / extent), 1) / schedule.threads[at])
-            tile = (*schedule.tile[:at], size, *schedule.tile[at + 1 :])
-            yield replace(schedule, tile=tile, run=math.gcd(schedule.run, tile[0]))
 
 
 def _resized(sizes: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
