@@ -250,3 +250,18 @@ def test_only_the_settings_that_dotnet_does_not_know_are_dropped(migrate):
     assert report.count("W0820") == 1 and "App.config:2 | W0820" in report
     stylesheet = parse("new/App.csproj").findtext(".//WithoutUnknownSettings")
     assert stylesheet.count("local-name()") == 1 and "'system.serviceModel'" in stylesheet
+
+
+def test_a_resource_keeps_what_decides_its_name(migrate):
+    items = """<EmbeddedResource Include="View.resx" DependentUpon="viewcode.cs" />
+        <EmbeddedResource Include="K.resx" DependentUpon="Gone.cs" />
+        <EmbeddedResource Include="a.de.txt" WithCulture="false" ManifestResourceName="%(Filename).table" />"""
+    files = dict.fromkeys(["app/View.resx", "app/ViewCode.cs", "app/K.resx", "app/a.de.txt"], "")
+    migrate({"app/App.csproj": project("K.cs", items), **files})
+    new = parse("new/App.csproj")
+    assert [list(each.attrib.items())[2:] for each in new.iter("EmbeddedResource")] == [
+        [("DependentUpon", "ViewCode.cs")],
+        [],
+        [("ManifestResourceName", "a.de.table"), ("WithCulture", "false")],
+    ]
+    assert new.findtext(".//EmbeddedResourceUseDependentUponConvention") == "false"

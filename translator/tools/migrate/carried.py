@@ -11,6 +11,7 @@ from translator.frontend.csharp.msbuild import globs
 from translator.frontend.csharp.msbuild.items import Item
 
 _BUILT_IN = {kind.lower(): kind for kind in ("EmbeddedResource", "ApplicationDefinition", "Page", "Resource")}
+_NAMING = ("LogicalName", "ManifestResourceName", "WithCulture", "Culture", "Type")
 COPIED = "None"
 
 
@@ -20,8 +21,8 @@ class LinkedFile(NamedTuple):
     """Its path within its project."""
     kind: str
     """Its item type. `None` is copied to the output folder."""
-    logical_name: str = ""
-    """The name under which the program asks for a resource, if the project gives one."""
+    naming: tuple[tuple[str, str], ...] = ()
+    """The metadata that decides under which name and culture the program finds a resource."""
 
 
 def is_carried(item: Item) -> bool:
@@ -92,7 +93,7 @@ class CarriedFiles:
                 below = Path(os.path.relpath(path, root))
                 link = _for_file(item.detail("TargetPath") or item.detail("Link"), below).replace("\\", "/")
                 link = link or self._default_link(path, unquote(pattern), below, item)
-                self._keep(LinkedFile(path, link, kind, _for_file(item.detail("LogicalName"), below)))
+                self._keep(LinkedFile(path, link, kind, _naming(item, path, below)))
 
     def _default_link(self, path: Path, written: str, below: Path, item: Item) -> str:
         """A file from outside the project's folder must not be copied to outside the output folder."""
@@ -101,6 +102,15 @@ class CarriedFiles:
         homes = [home for home in map(os.path.abspath, (self._folder, item.file.parent)) if file.is_relative_to(home)]
         link = (file.relative_to(homes[0]) if homes else Path(unquote(item.detail("LinkBase"))) / below).as_posix()
         return written if written.lower() == link.lower() else link
+
+
+def _naming(item: Item, path: Path, below: Path) -> tuple[tuple[str, str], ...]:
+    found = {name: _for_file(item.detail(name), below) for name in _NAMING}
+    # A resource that depends on a C# file is named after that file's first class.
+    source = locate(path.parent, _for_file(item.detail("DependentUpon"), below))
+    if item.kind == "embeddedresource" and source.is_file():
+        found["DependentUpon"] = Path(os.path.relpath(source, path.parent)).as_posix()
+    return tuple((name, value) for name, value in found.items() if value)
 
 
 def _key(kind: str, path: Path) -> tuple[str, Path]:

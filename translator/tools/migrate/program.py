@@ -110,6 +110,13 @@ class UserProgram:
         )
         return not is_asked_for and "NET10_0_OR_GREATER" not in self.project.symbols
 
+    @property
+    def pairs_resources_with_classes(self) -> bool:
+        """Whether `Name.resx` is named after the class in `Name.cs` without a `DependentUpon`, as since .NET Core 3."""
+        if stated := self.setting("EmbeddedResourceUseDependentUponConvention"):
+            return stated.lower() == "true"
+        return not {"NETCOREAPP3_0_OR_GREATER", "NETSTANDARD2_1"}.isdisjoint(self.default.symbols)
+
     def startup_class(self, configuration: str) -> str:
         return "" if self.is_library else self.configurations[configuration].setting("StartupObject")
 
