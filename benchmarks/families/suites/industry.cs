@@ -12,7 +12,7 @@ public struct LightRay
     public double Power;
 }
 
-public static class Unseen
+public static class Industry
 {
     // A step of non-negative matrix factorisation: the measured spectra over their model, W H.
     [Cudafy]

@@ -36,7 +36,7 @@ public struct Vertex
     public float U, V;
 }
 
-public static class Unseen
+public static class Services
 {
     // Matrix product: the mesh of a face in every frame of an animation.
     [Cudafy]

@@ -1,4 +1,4 @@
-// A model that had not seen the optimiser wrote these ceilings for unseen.cs. They hold for the full sizes only.
+// A model that had not seen the optimiser wrote these ceilings for services.cs. They hold for the full sizes only.
 
 KERNEL __launch_bounds__(256, 2) blend_shapes(const float* IN weights, const float* IN deltas, const float* IN neutral, float* IN meshes)
 {
