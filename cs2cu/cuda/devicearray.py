@@ -40,11 +40,22 @@ class DeviceNDArray(Resident):
 
     def __init__(self, storage: Any, stream: object = 0) -> None:
         super().__init__(storage)
-        self.shape: tuple[int, ...] = storage.shape
-        self.dtype: np.dtype[Any] = storage.dtype
-        self.ndim: int = storage.ndim
         self.stream = stream
         """Its copies go on this stream, unless they are given another."""
+
+    # These cannot be assigned, since a launch reads the storage's own.
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.storage.shape)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        dtype: np.dtype[Any] = self.storage.dtype
+        return dtype
+
+    @property
+    def ndim(self) -> int:
+        return int(self.storage.ndim)
 
     def __getattr__(self, name: str) -> Any:
         if name not in _FROM_STORAGE:

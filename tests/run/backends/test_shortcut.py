@@ -3,7 +3,7 @@
 import struct
 from collections import namedtuple
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,6 +15,7 @@ from tests import stand_in_optimiser
 from tests.run.stand_in_gpu import DEFAULT, OURS, SIDE, DriverError, Gpu, Interface, Tensor, install_torch
 from tests.run.stand_in_gpu import CupyArray as Array
 from translator.run.backends.gpu import backend
+from translator.run.configuration import configuration_of
 from translator.run.kernel import TypedKernel
 from translator.run.specialising import ENOUGH_THREADS
 
@@ -313,3 +314,62 @@ def test_a_kernel_that_reads_strides_is_given_a_view_in_place(gpu):
     base_and_offset, shape_and_steps = (1024 - 40, 15, 10), (2, 3, -10, 2)
     assert gpu.launches[2].values == [struct.pack("Qiqiiqq", *base_and_offset, *shape_and_steps)]
     assert view.version == 2
+
+
+@pytest.mark.parametrize("wrap", [lambda dtype: Array(dtype=dtype), lambda dtype: np.zeros(1, dtype)[0]])
+def test_fields_that_are_renamed_in_place_reach_another_kernel(gpu, wrap):
+    kernel, dtype = live(), np.dtype([("p", "f4"), ("q", "f4"), ("inner", [("r", "f4"), ("s", "f4")])])
+    value = wrap(dtype)
+    for dtype.names in [("p", "q", "inner"), ("q", "p", "inner")] * 2:
+        kernel[1, 4](Array(), value)
+    first, second, *later = [each.function for each in gpu.launches]
+    assert first is not second and (later, gpu.long_ways) == ([first, second], 2)
+    dtype["inner"].names = "s", "r"
+    assert not any(shortcut(configuration_of((1, 4), None), (Array(), value)) for shortcut in kernel._shortcuts)
+
+
+def test_an_enum_may_define_its_own_value(gpu):
+    class Bit(Enum):
+        THIRD = 3
+        value = property(lambda self: 1 << self._value_)
+
+    launch = live()[1, 4]
+    for _ in range(2):
+        launch(Array(), Bit.THIRD)
+    assert [each.values[2] for each in gpu.launches] == [8, 8]
+
+
+def test_an_arrays_own_dtype_counts_before_its_interfaces(gpu):
+    kernel, declined = live(), []
+    plain, other = Interface(typestr="<i8"), Interface(typestr="<i8")
+    plain.dtype, other.dtype = np.dtype("i8"), np.dtype("m8[s]")
+    check_both_ways(gpu, kernel, [(Array(), plain), (Array(), Interface(typestr="<i8"))])
+    kernel.launch = lambda *given: declined.append(given)
+    kernel[1, 4](Array(), other)
+    assert len(declined) == 1
+
+
+def test_pinned_memory_of_another_library_is_waited_for(gpu):
+    class Buffer(Interface):
+        def __init__(self, device_type):
+            super().__init__(stream=DEFAULT)
+            self.__dlpack_device__ = lambda: (device_type, 0)
+
+        def __dlpack__(self, **options):
+            return np.zeros(4, "f4").__dlpack__(**options)
+
+    launch, on_device, pinned = live()[1, 4], Buffer(2), Buffer(3)
+    for array in (on_device, on_device, pinned, pinned):
+        gpu.log = []
+        launch(array, 1)
+        assert gpu.log[-1] == ("the host waits" if array is pinned else "launch")
+    assert gpu.long_ways == 3
+
+
+@pytest.mark.parametrize("name, value", [("shape", (2, 2)), ("dtype", np.dtype("i4")), ("ndim", 2)])
+def test_our_array_cannot_disagree_with_its_storage(name, value):
+    array = cuda.DeviceNDArray(storage := Array())
+    with pytest.raises(AttributeError):
+        setattr(array, name, value)
+    setattr(storage, name, value)
+    assert getattr(array, name) == value

@@ -35,11 +35,13 @@ def as_host_array(value: Any, element: Type, name: str) -> NDArray[Any] | None:
         return np.frombuffer(value.encode("utf-16-le", "surrogatepass"), np.uint16)
     if isinstance(value, bytes | bytearray | memoryview | array.array):
         return np.asarray(memoryview(value))
-    if hasattr(value, "__dlpack_device__"):
-        with naming_export_failures(name):
-            if value.__dlpack_device__()[0] in _DLPACK_HOST_DEVICES:
-                return np.from_dlpack(value)
-    return None
+    with naming_export_failures(name):
+        return np.from_dlpack(value) if exports_host_memory(value) else None
+
+
+def exports_host_memory(value: Any) -> bool:
+    """Pinned memory may have the CUDA array interface as well."""
+    return hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] in _DLPACK_HOST_DEVICES
 
 
 def check_usable(value: Any, name: str) -> None:

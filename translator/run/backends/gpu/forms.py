@@ -4,8 +4,9 @@ Arguments of one form have one type in Numba and pass the same checks of type, s
 """
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum, auto
+from inspect import getattr_static
 from types import NoneType, SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -81,6 +82,8 @@ def _form_of(parameter: Type, value: Any) -> Form:
 def _number_form(parameter: Scalar, value: Any) -> Form:
     kind = type(value)
     if isinstance(value, Enum) and type(value.value) is int:
+        if getattr_static(kind, "value") is not getattr_static(Enum, "value"):
+            raise _UnusualError  # A shortcut reads `_value_`, which is much quicker.
         return Form(Way.ENUM, kind, parts=(_number_form(parameter, value.value),))
     if kind not in (_BOOLS if parameter is BOOL else _REALS if parameter.is_float else _INTEGERS):
         raise _UnusualError
@@ -122,4 +125,6 @@ def _array_form(array: Any) -> Form:
         return Form(Way.NUMBA, kind, array.dtype)
     if tensors.is_plain_tensor(array) and array.is_cuda:
         return Form(Way.TENSOR, kind, array.dtype)
-    return Form(Way.INTERFACE, kind)
+    if not isinstance(dtype := getattr(array, "dtype", None), Hashable):
+        raise _UnusualError
+    return Form(Way.INTERFACE, kind, dtype)

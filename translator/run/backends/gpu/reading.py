@@ -9,14 +9,17 @@ Each name is made up here. A user's classes, and the names of fields, are values
 """
 
 import struct
+from collections.abc import Iterator
 from itertools import count
 from typing import Any
+
+import numpy as np
 
 from translator.ir.abi import all_axes, flat_types
 from translator.ir.layout import layout_of
 from translator.ir.types import BOOL, INT64, ArrayType, Scalar, StructType, Type
 from translator.run.arguments import tensors
-from translator.run.arguments.arrays import MAX_ELEMENTS, accepted_dtypes, alignment_of
+from translator.run.arguments.arrays import MAX_ELEMENTS, accepted_dtypes, alignment_of, exports_host_memory
 from translator.run.arguments.device_arrays import interface_of, other_device, stream_of
 from translator.run.backends.gpu import streams
 from translator.run.backends.gpu.device import bind_context
@@ -59,9 +62,14 @@ class Reading:
 
     def _check_kind(self, value: str, form: Form) -> None:
         self._decline_if(f"type({value}) is not {self._constant(form.kind)}")
-        if form.dtype is not None:
+        if form.way is Way.INTERFACE:
+            self._decline_if(f"getattr({value}, 'dtype', None) != {self._constant(form.dtype)}")
+        elif form.dtype is not None:
             dtype = self._constant(form.dtype)
             self._decline_if(f"{value}.dtype is not {dtype} and {value}.dtype != {dtype}")
+        # NumPy lets a program rename the fields of a dtype in place.
+        for record in _records_in(form.dtype):
+            self._decline_if(f"{self._constant(record)}.names != {self._constant(record.names)}")
 
     def _number(self, value: str, scalar: Scalar, form: Form) -> str:
         """Packing it checks its range."""
@@ -165,6 +173,13 @@ class Reading:
         return name
 
 
+def _records_in(dtype: object) -> Iterator[np.dtype[Any]]:
+    if isinstance(dtype, np.dtype) and dtype.names:
+        yield dtype
+        for name in dtype.names:
+            yield from _records_in(dtype[name].base)
+
+
 def _packer(record: StructType) -> struct.Struct:
     """Makes a struct's bytes from the flat values of its fields."""
     layout, text = layout_of(record), "<"
@@ -174,9 +189,9 @@ def _packer(record: StructType) -> struct.Struct:
 
 
 def _through_interface(array: Any, typestrs: set[str], has_one_gpu: bool) -> tuple[int, ...] | None:
-    """The stream, the address and the extents of any library's array, if it is writable and contiguous."""
+    """The stream, the address and the extents of any library's array, if it is writable, contiguous and on a GPU."""
     try:
-        if tensors.is_tensor(array) and tensors.why_unusable(array):
+        if tensors.why_unusable(array) if tensors.is_tensor(array) else exports_host_memory(array):
             return None
         interface = interface_of(array)
     except Exception:  # The general path reports it.
