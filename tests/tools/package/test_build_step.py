@@ -97,3 +97,14 @@ def test_launch_methods_spell_out_their_types(cs2cu, write):
         ("internal", "Fill", "int[] a"),
         ("internal", "Fill_int", "int[] a"),
     ]
+
+
+@pytest.mark.nvrtc
+def test_a_launch_that_a_method_of_object_hides_gets_a_warning(cs2cu, write):
+    hidden = ["Equals(GThread t, int[] a)", "GetType(GThread t)", "GetHashCode()", "@ToString()"]
+    reached = ["Equals(int[] a, int[] b)", "Equals()", "ToString(int[] a)", "ReferenceEquals(int[] a, int[] b)"]
+    kernels = [f"[Cudafy] static void {each} {{ }}" for each in hidden + reached]
+    write("k.cs", "\n".join(["using Cudafy; class K {", *kernels, "}"]))
+    result = build(cs2cu, write, "source=||k.cs")
+    assert result.exit_code == 0
+    assert re.findall(r"k\.cs\((\d+),\d+\): warning W0053", result.stderr) == ["2", "3", "4", "5"]

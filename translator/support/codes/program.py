@@ -10,6 +10,8 @@ class ProgramCode(Code):
     """No kernel has the name, or belongs to the class, that was asked for."""
     KERNEL_RENAMED = "N0052"
     """Several kernels have one name, so each gets a longer one."""
+    LAUNCH_HIDDEN = "W0053"
+    """In .NET, a launch by this kernel's name would call a method of `object`, such as `Equals`, and launch nothing."""
     BAD_WINNERS = "E0060"
     """`cs2cu tune` will not replace a `.tune.json` file that is damaged, newer, or not its own."""
     WINNERS_IGNORED = "W0061"

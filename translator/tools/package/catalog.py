@@ -23,6 +23,9 @@ from translator.tools.package.plans import VariantText, field_text, variant_text
 _HANDLED_BY_THE_HOST = (ProgramCode.KERNEL_RENAMED, CSharpCode.UNSET_CONSTANT_MEMORY)
 """The host uses the author's names, and uploads constant memory."""
 
+_METHODS_OF_OBJECT = frozenset({("Equals", 1), ("GetHashCode", 0), ("GetType", 0), ("ToString", 0)})
+"""Each with its number of parameters. Where one of them fits a call, C# looks for no extension method."""
+
 
 class CompiledKernel(NamedTuple):
     """How to load and call a kernel. `constants` has the number and symbol of each constant that it reads."""
@@ -49,6 +52,15 @@ class Entry:
     def refusal(self) -> str:
         error = next(diagnostic for diagnostic in self.outcome.diagnostics if diagnostic.is_error)
         return f"{error.message} ({Path(error.file).name}, line {error.line})"
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        signature = self.outcome.host_signature
+        if not signature or (self.name, len(signature.parameters)) not in _METHODS_OF_OBJECT:
+            return self.outcome.diagnostics
+        message = f"`.{self.name}(...)` on a launch calls `object.{self.name}`, and never launches this kernel"
+        hidden = ProgramCode.LAUNCH_HIDDEN.at(self.outcome.span, message, "give the kernel another name")
+        return [*self.outcome.diagnostics, hidden]
 
 
 class LaunchMethod(NamedTuple):
@@ -79,7 +91,7 @@ class Catalog:
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        found = [item for entry in self.entries for item in entry.outcome.diagnostics]
+        found = [item for entry in self.entries for item in entry.diagnostics]
         found += [item for unit in self.units for item in unit.translation.diagnostics]
         return in_source_order(item for item in found if item.code not in _HANDLED_BY_THE_HOST)
 
