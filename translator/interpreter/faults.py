@@ -32,6 +32,7 @@ class KernelFault(LaunchError):
         self.is_never_written = False
         """Whether the fault is a read of a shared array in which nothing at all has been stored."""
         self.is_shared_race = False
+        """Whether the fault is a race in shared memory."""
 
     @property
     def code(self) -> str:

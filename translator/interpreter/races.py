@@ -51,6 +51,7 @@ class Shadow:
         self._reads, self._writes, self._atomics = _Accesses(size), _Accesses(size), _Accesses(size)
         self._last_writer = np.zeros(size, np.int32)
         self._last_site = np.zeros(size if is_shared else 0, np.int64)
+        """By cell, the number of the site that last stored to it, for `Trace.shared_stores`."""
 
     def split_cells(self, parts: int) -> None:
         self._size *= parts

@@ -125,13 +125,60 @@ def test_an_edge_raises_no_false_alarm(search, parameters, body):
     assert objection(*search(parameters, body)) == ""
 
 
-def test_flags_that_may_mark_the_boundary_keep_a_kernel_from_failing(search):
-    assert objection(*search(LINES, "if (i < n && b[i] > 0) o[i] = a[i - 1];")) == "no safe input"
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("if (b[i] > 0) o[i] = a[i - 1];", "no safe input"),
+        ("if (b[i] == 3) return; o[i] = a[i - 1];", "no safe input"),
+        ("if (b[i] > 0 && a[i - 1] > 0) o[i] = 1;", "no safe input"),
+        ("bool edge = false; if (b[i] == 3) edge = true; if (!edge) o[i] = a[i - 1];", "no safe input"),
+        ("int Left(int[] c, int j) { return c[j - 1]; } if (b[i] > 0) o[i] = Left(a, i);", "no safe input"),
+        ("int v = b[i]; if (v < 0) v = 0; o[i] = v - a[i - 1];", "failed"),
+        ("o[i] = (b[i] > 0 ? 1 : 2) + a[i - 1];", "failed"),
+    ],
+)
+def test_only_flags_that_may_mark_the_boundary_keep_a_kernel_from_failing(search, body, verdict):
+    assert objection(*search(LINES, "if (i >= n) return; " + body)) == verdict
 
 
-def test_a_lost_update_fails_only_if_distinct_indices_do_not_remove_it(search):
-    assert objection(*search(LINES, "if (i < n) o[a[i]] += 1;")).endswith("unless there is no value twice in a")
-    assert objection(*search(LINES, "if (i < n) o[a[i] & 15] += 1;")) == "failed"
+@pytest.mark.parametrize(
+    ("body", "ending"),
+    [
+        ("o[a[i]] += 1;", "no value twice in a"),
+        ("{ o[a[i]] += 1; o[b[i]] -= 1; }", "no value twice in a and b"),
+        ("for (int k = 0; k < a[i]; k++) o[a[i]] += k;", "no value twice in a"),
+        ("for (int k = a[i]; k < b[i]; k++) o[k] *= 2;", "no safe input"),
+        ("o[a[i] & 15] += 1;", "failed"),
+        ("for (int k = 0; k < a[i]; k++) o[k] += 1;", "failed"),
+    ],
+)
+def test_a_lost_update_fails_only_if_no_table_of_indices_may_remove_it(search, body, ending):
+    assert objection(*search(LINES, "if (i < n) " + body)).endswith(ending)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "for (int d = 1; d < 8; d++) { if (b[lane] == d) s[lane] += s[a[lane]]; t.SyncThreads(); }",
+        "if (lane < 8) s[lane] = 2 * s[a[lane]]; t.SyncThreads();",
+    ],
+)
+def test_a_shared_race_that_valid_tables_avoid_does_not_fail(search, step):
+    body = f'var s = t.AllocateShared<int>("s", 64); s[lane] = o[i]; t.SyncThreads(); {step} o[i] = s[lane];'
+    assert objection(*search(LINES, body)) == "no safe input"
+
+
+def test_the_step_of_a_filter_is_not_taken_for_the_side_of_the_block(search):
+    body = """var s = t.AllocateShared<int>("s", 128); s[lane] = i < n ? a[i] : 0; {} int sum = 0;
+        for (int j = 0; j < 8; j += 2) if (lane + j < t.blockDim.x) sum += s[lane + j];
+        if (i < n) o[i] = sum;"""
+    assert [objection(*search(LINES, each)) for each in pair(body, "t.SyncThreads();", "")] == ["", "failed"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_wide_data_stays_within_its_type(search):
+    body = "if (i < a.Length) o[i] = (Half)Math.Max((float)a[i] - 5000, 0);"
+    assert objection(*search("Half[] a, Half[] o", body)) == ""
 
 
 def test_a_guessed_limit_does_not_fail_a_kernel_on_an_array_that_is_given(search):

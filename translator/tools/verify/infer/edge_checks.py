@@ -7,13 +7,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from translator.run.arguments.dtypes import dtype_of
 from translator.support.codes.faults import FaultCode
 from translator.tools.verify.infer import constant, edges
+from translator.tools.verify.infer.guess import element_type
 
 if TYPE_CHECKING:
     from translator.tools.verify.infer.search import Search
 
-_WIDE = {"low": -1e6, "high": 1e6}
+_WIDE = 1e6
 
 
 def _small_sizes(search: Search) -> None:
@@ -59,7 +63,10 @@ def _constant_results(search: Search) -> None:
     if not data or only_result() is None:
         return
     guess, outcome = search.safe[0]
-    search.keep(search.attempt(guess.with_data(_WIDE, data), search.edge_limit, runs_corners_only=False))
+    for each in data:
+        largest = min(_WIDE, float(np.finfo(dtype_of(element_type(search.hints, each))).max))
+        guess = guess.with_data({"low": -largest, "high": largest}, [each])
+    search.keep(search.attempt(guess, search.edge_limit, runs_corners_only=False))
     if (value := only_result()) is not None and search.reaches_every_line:
         search.distrust(outcome.case, f"every result was {value}, whatever was in {data[0]}")
 

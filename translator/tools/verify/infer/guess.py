@@ -87,6 +87,13 @@ def data_in(hints: Hints, values: list[ir.Expr]) -> list[Data]:
     return found
 
 
+def element_type(hints: Hints, data: Data) -> Type:
+    type = hints.dependence.inputs[data.path]
+    element = type.element if isinstance(type, ArrayType) else type
+    fields = element.fields if isinstance(element, StructType) else ()
+    return next((each.type for each in fields if each.name == data.field), element)
+
+
 @dataclass(frozen=True)
 class Guess:
     """A trial, with the repairs that have been made to avoid faults."""

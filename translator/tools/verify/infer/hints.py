@@ -94,7 +94,7 @@ class Hints:
         self.tiles: dict[int, int] = {}
         """By axis, the smallest shared extent that the thread's index runs along."""
         self.tile_steps: dict[int, int] = {}
-        """By axis, the step with which threads share out a tile, as in `tile[threadIdx.y + j]` with `j += 8`."""
+        """By axis, the step with which threads fill a tile, as in `tile[threadIdx.y + j] = ...` with `j += 8`."""
         self.strides: dict[int, int] = {}
         """By axis, the constant in `blockIdx * constant + threadIdx`."""
         self.block_counts: dict[int, int] = {}
@@ -106,6 +106,7 @@ class Hints:
         self.has_dynamic_shared = any(isinstance(node, ir.DynamicShared) for node in dependence.nodes)
         self._walks: dict[tuple[Counter, Origin], None] = {}
         """Each counter that indexes an array by itself, with the extent that it runs along."""
+        self._stores = {node.target.span for node in dependence.nodes if isinstance(node, ir.Assign)}
         self._note_guards()
         for node in reversed(dependence.nodes):  # Operands first.
             self._note(node)
@@ -309,12 +310,16 @@ class Hints:
                 if counter and [origin.kind for origin in origins] == [Kind.THREAD]:
                     along, extent = origins.pop().axis, int(constant_value(allocation.extents[axis]) or 1)
                     self.tiles[along] = min(extent, self.tiles.get(along, extent))
-                self._note_tile_step(self.lengths.polynomial(index))
+                if node.span in self._stores:
+                    self._note_tile_step(self.lengths.polynomial(index))
             elif path and isinstance(self.dependence.inputs.get(path), ArrayType):
                 self._note_argument_index(node, Origin(Kind.EXTENT, path, axis), index, counter, origins)
 
     def _note_tile_step(self, index: Polynomial) -> None:
-        threads = [atom for atom in index.atoms if isinstance(atom, ir.Position)]
+        """Only a store shows the side of the block. Threads may well read each other's cells, as a filter does."""
+        threads = [
+            each for each in index.atoms if isinstance(each, ir.Position) and each.register is Register.THREAD_INDEX
+        ]
         counters = [atom for atom in index.atoms if isinstance(atom, Variable)]
         if len(threads) != 1 or len(counters) != 1 or index != Polynomial.of(threads[0]) + Polynomial.of(counters[0]):
             return

@@ -13,16 +13,28 @@ from typing import NamedTuple, TypeVar
 from translator.interpreter.faults import KernelFault
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
+from translator.ir.source import Span
 from translator.ir.symbols import Variable
-from translator.ir.types import ArrayType, Type
+from translator.ir.types import ArrayType, Scalar, Type
 from translator.support.codes.faults import FaultCode
 from translator.tools.verify.data import Entry
+from translator.tools.verify.infer.control import deciding_conditions
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.guards import ORDERINGS, Guard
 from translator.tools.verify.infer.hints import Hints
 from translator.tools.verify.infer.rounds import with_input
 
-from .guess import LARGEST_COVERED_CONSTANT, MAX_ELEMENTS, Data, Given, Guess, Layout, candidate_blocks, data_in
+from .guess import (
+    LARGEST_COVERED_CONSTANT,
+    MAX_ELEMENTS,
+    Data,
+    Given,
+    Guess,
+    Layout,
+    candidate_blocks,
+    data_in,
+    element_type,
+)
 
 T = TypeVar("T")
 
@@ -50,6 +62,17 @@ def _each_then_all(paths: list[T]) -> list[list[T]]:
     return [*singly, paths] if len(paths) > 1 else singly
 
 
+def with_distinct(hints: Hints, guess: Guess, layout: Layout, tables: list[Data]) -> Guess | None:
+    """Gives the tables indices of which none comes twice, in one table or in two. None if their types cannot."""
+    low = 0
+    for table in tables:
+        type, high = element_type(hints, table), low + math.prod(layout.shape(table.path)) - 1
+        if not (isinstance(type, Scalar) and type.is_integer and high <= min(type.maximum, LARGEST_COVERED_CONSTANT)):
+            return None
+        guess, low = guess.with_data({"low": low, "high": high, "kind": "distinct"}, [table]), high + 1
+    return guess
+
+
 class Diagnosis:
     """What one fault depends on, and the repairs that might remove it."""
 
@@ -75,8 +98,9 @@ class Diagnosis:
             self._origins -= hints.round_counts(spans[0])
         free = [origin for origin in self._origins if hints.is_free(origin) and not given.holds(origin.path)]
         self._free = sorted(free, key=lambda origin: (origin.kind is not Kind.DATA, origin.path))
-        self._data = [data for data in data_in(hints, values) if Origin(Kind.DATA, data.path) in self._free]
-        self._offsets = [data for data in data_in(hints, limits) if data in self._data]
+        self.data = [data for data in data_in(hints, values) if Origin(Kind.DATA, data.path) in self._free]
+        """The guessed data that goes into the fault."""
+        self._offsets = [data for data in data_in(hints, limits) if data in self.data]
         """The tables that say where the piece ends that a loop walks through."""
         self.extent = self._argument_extent()
         self.after_repairs: list[KernelFault | None] = []
@@ -88,12 +112,12 @@ class Diagnosis:
 
     def with_data(self, bounds: Entry, chosen: list[Data] | None = None) -> Guess:
         """Gives other values to some of the data that goes into the fault, or to all of it."""
-        return self._guess.with_data(bounds, chosen or self._data)
+        return self._guess.with_data(bounds, chosen or self.data)
 
     @property
     def state(self) -> Hashable:
         """The fault and its data. A fault that comes back on narrower data is one that another had masked."""
-        return identity(self._fault), str([self._guess.ranges.get(data) for data in self._data])
+        return identity(self._fault), str([self._guess.ranges.get(data) for data in self.data])
 
     def _argument_extent(self) -> Origin | None:
         """The extent that is overrun, if the guess chose it."""
@@ -139,21 +163,24 @@ class Diagnosis:
 
     @property
     def _may_be_masked(self) -> bool:
-        """Whether data is tested before a neighbour is taken, as flags are that mark a boundary."""
-        hints, at = self._hints, self._fault.diagnostics[0].span
-        indices = map(hints.lengths.polynomial, self._operands)
-        if not self.extent or not any(index.without(index.unknowns) for index in indices):
-            return False
-        tests = [node.condition for node in hints.dependence.nodes if isinstance(node, ir.If | ir.Select)]
-        earlier = [test for test in tests if test.span.source is at.source and test.span.end <= at.start]
-        return any(not self._given.holds(data.path) for data in data_in(hints, earlier))
+        """Whether a test of data decides if a neighbour is taken, as flags do that mark a boundary."""
+        indices = map(self._hints.lengths.polynomial, self._operands)
+        is_neighbour = self.extent and any(index.without(index.unknowns) for index in indices)
+        return bool(is_neighbour) and self._follows_a_test_of_data(self._fault.diagnostics[0].span)
+
+    def _follows_a_test_of_data(self, access: Span) -> bool:
+        tests = deciding_conditions(self._hints.dependence, access)
+        return any(not self._given.holds(data.path) for data in data_in(self._hints, tests))
 
     @property
     def may_lack_a_barrier(self) -> bool:
-        """Whether two different accesses race in shared memory, at a cell that only data picks."""
-        fault, is_all_data = self._fault, {origin.kind for origin in self._free} == {Kind.DATA}
+        """Whether two accesses race in shared memory, and all that data decides is the cell of one of them."""
+        hints, fault, is_all_data = self._hints, self._fault, {origin.kind for origin in self._free} == {Kind.DATA}
         spans = {diagnostic.span for diagnostic in fault.diagnostics}
-        return fault.is_shared_race and not fault.is_overwrite and len(spans) > 1 and is_all_data
+        if not fault.is_shared_race or fault.is_overwrite or len(spans) < 2 or not is_all_data:
+            return False
+        picked = [span for span in spans if data_in(hints, hints.dependence.operands_at(span))]
+        return len(picked) == 1 and not any(map(self._follows_a_test_of_data, spans))
 
     @property
     def has_free_inputs(self) -> bool:
@@ -162,15 +189,21 @@ class Diagnosis:
 
     @property
     def _is_lost_update(self) -> bool:
-        """Whether threads read and then write one element, which needs an atomic however its index comes about."""
-        texts = [diagnostic.span.text for diagnostic in self._fault.diagnostics]
-        is_race = self._fault.code == FaultCode.RACE and not self._fault.is_overwrite and not self._walks_a_piece
-        return is_race and texts[0] == texts[-1] and not any(origin.kind is Kind.SCALAR for origin in self._free)
+        """Whether threads race to update one element, and no table of offsets or guessed scalar is to blame."""
+        return self._updates_one_element and not self._walks_a_piece
+
+    @property
+    def _updates_one_element(self) -> bool:
+        fault, spans = self._fault, [diagnostic.span for diagnostic in self._fault.diagnostics]
+        if fault.code != FaultCode.RACE or any(origin.kind is Kind.SCALAR for origin in self._free):
+            return False
+        targets = [node.target.span for node in self._hints.dependence.nodes if isinstance(node, ir.Update)]
+        return spans[0].text == spans[-1].text and (not fault.is_overwrite or spans[0] in targets)
 
     @property
     def _walks_a_piece(self) -> bool:
         """Whether the index runs from one entry of a table to another, so that random entries make pieces overlap."""
-        return any(data in self._offsets for data in data_in(self._hints, self._operands))
+        return bool(self._offsets and data_in(self._hints, self._operands))
 
     @property
     def _is_own_length(self) -> bool:
@@ -299,7 +332,7 @@ class Diagnosis:
             return None
         if self.extent in self._hints.read_extents and any(origin.kind is Kind.DATA for origin in self._free):
             return None  # A longer array would lengthen the loops over it too, so the data must suit the array.
-        for bounds in map(self._bounds, self._data):
+        for bounds in map(self._bounds, self.data):
             if "kind" not in bounds and not 0 <= bounds.get("low", -1) <= bounds.get("high", math.inf) <= _TAME:
                 return None
         shape, length = layout.shape(self.extent.path), max(overrun.furthest + 1, 2 * overrun.extent)
@@ -335,22 +368,14 @@ class Diagnosis:
         if code == FaultCode.THROWS:
             yield from self._size_repairs()
 
-    def distinct_repairs(self) -> Iterator[Repair]:
-        for origin in self._free if self._fault.code == FaultCode.RACE else ():
-            if origin.kind is Kind.DATA and getattr(element := self._element(origin), "is_integer", True):
-                count = math.prod(self._layout.shape(origin.path))
-                if count <= min(getattr(element, "maximum", count), LARGEST_COVERED_CONSTANT):
-                    bounds = {"low": 0, "high": count - 1, "kind": "distinct"}
-                    parts = [data for data in self._data if data.path == origin.path]
-                    yield Repair(self.with_data(bounds, parts), f"no value twice in {origin.path}")
-
     def _race_repairs(self) -> Iterator[Repair]:
         layout = self._layout
         if self._walks_a_piece:
             bounds = {"low": 0, "high": _TAME, "kind": "sorted"}
             yield Repair(self.with_data(bounds, self._offsets), f"{self._offsets[0]} in ascending order")
-        if not self._is_lost_update:
-            yield from self.distinct_repairs()
+        for table in () if self._updates_one_element else self.data:
+            if distinct := with_distinct(self._hints, self._guess, layout, [table]):
+                yield Repair(distinct, f"no value twice in {table}")
         if not any(origin.kind is Kind.DATA for origin in self._free):
             # Not 0, which would hide a race such as that of a[i] = a[i + offset].
             yield from self._scalar_repairs((1, 2, math.prod(layout.block) * math.prod(layout.grid)))
@@ -361,7 +386,7 @@ class Diagnosis:
         overrun = self._fault.overrun
         ladder = [(0, max(0, min(overrun.extent - 1, _TAME)))] if overrun else []
         for low, high in (*ladder, (1, 9), (0, 1), (1, 1), (0, 0)):
-            for chosen in _each_then_all(self._data):
+            for chosen in _each_then_all(self.data):
                 guess = self.with_data({"low": low, "high": high}, chosen)
                 yield Repair(guess, f"{' and '.join(map(str, chosen))} from {low} to {high}")
 

@@ -21,7 +21,7 @@ from translator.support.codes.verify import VerifyCode
 from translator.support.diagnostics import Diagnostic
 from translator.tools.verify.cases import Case
 from translator.tools.verify.compare import compare
-from translator.tools.verify.infer import edge_checks, off_by_one, rounds, unguarded
+from translator.tools.verify.infer import edge_checks, off_by_one, races, rounds, unguarded
 from translator.tools.verify.infer.dependence import Origin
 from translator.tools.verify.infer.guess import TRIALS, Given, Guess, Layout
 from translator.tools.verify.infer.hints import Hints
@@ -116,10 +116,18 @@ class Search:
         """Runs a guess with no repair but longer arrays, and keeps it only if it reaches new code."""
         guess, outcome = self._aside(self.edge_limit)._grown(guess)
         if isinstance(outcome, KernelFault):
-            return Faulty(self.layout(guess).case(), outcome, self._diagnose(guess, outcome))
+            return self._faulty(guess, outcome)
         if outcome.trace.reached.difference(*(trace.reached for trace in self._traces)):
             self.keep(Safe(guess, outcome))
         return None
+
+    def fault_of(self, guess: Guess) -> Faulty | None:
+        """Runs a guess with no repair but longer arrays, and keeps nothing."""
+        guess, outcome = self._aside(self._probing.step_limit)._grown(guess)
+        return self._faulty(guess, outcome) if isinstance(outcome, KernelFault) else None
+
+    def _faulty(self, guess: Guess, fault: KernelFault) -> Faulty:
+        return Faulty(self.layout(guess).case(), fault, self._diagnose(guess, fault))
 
     def _grown(self, guess: Guess) -> tuple[Guess, Outcome | KernelFault]:
         while isinstance(outcome := self._probe(guess), KernelFault) and not self._is_spent:
@@ -265,32 +273,17 @@ class Search:
             self.assume(fault, "some inputs were given up")
             return
         result.fault, result.faulty_case = fault, self.layout(guess).case()
-        result.is_certain = diagnosis.is_certain or self._races_on_any_data(fault, diagnosis)
+        result.is_certain = diagnosis.is_certain or races.occurs_on_any_data(self, guess, fault, diagnosis)
         result.is_avoidable, result.doubt = False, ""
         if guess.trial.fill != 1 and fault.code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.BARRIER):
             exact = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)
             result.is_ragged = not self.given.entries and isinstance(self._probe(Guess(exact)), Outcome)
-        if result.is_certain and (excuse := self._distinct_values(diagnosis)):
+        if result.is_certain and (excuse := races.excuse(self, guess, fault, diagnosis)):
             result.is_certain, result.doubt = False, f"this needs an atomic, unless there is {excuse}"
         elif diagnosis.passes_guard and diagnosis.extent and not result.is_certain:
             result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
         elif diagnosis.misses_the_last_value:
             result.doubt = "it may be off by one, since the table has an entry for each value, and it adds one to them"
-
-    def _distinct_values(self, diagnosis: Diagnosis) -> str:
-        """What would remove a lost update such as `x[order[i]] += 1`, which is right for a permutation."""
-        for guess, assumption in diagnosis.distinct_repairs():
-            if isinstance(self._aside(self._probing.step_limit)._grown(guess)[1], Outcome):
-                return assumption
-        return ""
-
-    def _races_on_any_data(self, fault: KernelFault, diagnosis: Diagnosis) -> bool:
-        """Whether the same two accesses also race on the tamest data, so that no range of values is to blame."""
-        if not diagnosis.may_lack_a_barrier:
-            return False
-        others = (self._probe(diagnosis.with_data({"low": value, "high": value})) for value in (0, 1))
-        spans = [each.span for each in fault.diagnostics]
-        return all(isinstance(o, KernelFault) and [each.span for each in o.diagnostics] == spans for o in others)
 
     def _tightened(
         self, safe: Safe, overruns: dict[Origin, tuple[Guess, KernelFault]], warnings: list[Diagnostic]

@@ -1,0 +1,44 @@
+"""Finds the tests that decide whether an access is made.
+
+if (wall[i]) return;  o[i] = a[i - 1];          `wall[i]` decides.
+if (v < 0) v = 0;     o[i] = v - a[i - 1];      `v < 0` does not.
+"""
+
+from translator.ir import nodes as ir
+from translator.ir.source import Span
+from translator.ir.walk import walk
+from translator.tools.verify.infer.dependence import Dependence
+
+
+def deciding_conditions(dependence: Dependence, access: Span) -> list[ir.Expr]:
+    """Includes those that decide whether its function is called, and those that set a variable that is tested."""
+    found: list[ir.Expr] = []
+    places = [access]
+    for place in places:
+        conditions = _conditions_before(dependence, place)
+        found += conditions
+        tested = [node.variable for each in conditions for node in walk(each) if isinstance(node, ir.Name)]
+        settings = [value.span for each in tested for value in dependence.definitions.of(each)]
+        calls = [
+            node.span for node in dependence.nodes if isinstance(node, ir.Call) and _is_in(place, node.function.body)
+        ]
+        places += [span for span in dict.fromkeys([*settings, *calls]) if span not in places]
+    return found
+
+
+def _conditions_before(dependence: Dependence, place: Span) -> list[ir.Expr]:
+    found = [each for each in dependence.enclosing_conditions(place) if not _is_in(place, each)]
+    for node in dependence.nodes:
+        match node:
+            case ir.Binary() if node.op in ir.SHORT_CIRCUITS and _is_in(place, node.right):
+                found.append(node.left)
+            case ir.Switch() if _is_in(place, node) and not _is_in(place, node.value):
+                found.append(node.value)
+            case ir.If() | ir.Switch() if node.span.source is place.source and node.span.end <= place.start:
+                if any(isinstance(each, ir.Return | ir.Break | ir.Continue | ir.Goto) for each in walk(node)):
+                    found.append(node.condition if isinstance(node, ir.If) else node.value)
+    return found
+
+
+def _is_in(place: Span, node: ir.Node | None) -> bool:
+    return node is not None and node.span.source is place.source and node.span.start <= place.start < node.span.end
