@@ -148,12 +148,15 @@ def test_only_flags_that_may_mark_the_boundary_keep_a_kernel_from_failing(search
         ("{ o[a[i]] += 1; o[b[i]] -= 1; }", "no value twice in a and b"),
         ("for (int k = 0; k < a[i]; k++) o[a[i]] += k;", "no value twice in a"),
         ("for (int k = a[i]; k < b[i]; k++) o[k] *= 2;", "no safe input"),
+        ("for (int k = 0; k < 3; k++) o[a[i] + k] *= 2;", "no safe input"),
+        ("o[a[i] * w] += 1;", "no value twice in a"),
+        ("o[i / w] += a[i];", "no safe input"),
         ("o[a[i] & 15] += 1;", "failed"),
         ("for (int k = 0; k < a[i]; k++) o[k] += 1;", "failed"),
     ],
 )
 def test_a_lost_update_fails_only_if_no_table_of_indices_may_remove_it(search, body, ending):
-    assert objection(*search(LINES, "if (i < n) " + body)).endswith(ending)
+    assert objection(*search(LINES + ", int w", "if (i < n) " + body)).endswith(ending)
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,8 @@ class Hints:
         """Scalars that multiply a counter in an index."""
         self.radices: list[Origin] = []
         """Scalars that divide a counter into digits, as `width` does in `i % width`."""
+        self.divisors: set[Origin] = set()
+        """Inputs by which something is divided."""
         self.window_steps: set[Origin] = set()
         """Scalars that go into a value that is tested against 0, as `stride` does in `x * stride + k - pad >= 0`."""
         self.shift_counts = {
@@ -247,8 +249,10 @@ class Hints:
                 ]
             case ir.Intrinsic(arguments=(whole, parts)) if node.builtin.name == "floor_div":
                 self._note_division(whole, parts, by=2)
+                self.divisors |= self.dependence.origins([parts])
             case ir.Binary(op=Op.DIVIDE | Op.SHIFT_RIGHT):
                 self._note_division(node.left, node.right, by=2 if node.op is Op.DIVIDE else 1)
+                self.divisors |= self.dependence.origins([node.right] if node.op is Op.DIVIDE else [])
             case ir.Binary():
                 for left, right in ((node.left, node.right), (node.right, node.left)):
                     self._note_operands(node.op, guards.plain(left), guards.plain(right))

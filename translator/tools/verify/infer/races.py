@@ -33,7 +33,7 @@ def occurs_on_any_data(search: Search, guess: Guess, fault: KernelFault, diagnos
 def excuse(search: Search, guess: Guess, fault: KernelFault, diagnosis: Diagnosis) -> str:
     """The rule for the tables of indices that would remove the race, if there is one."""
     tables: list[Data] = []
-    while fault.code == FaultCode.RACE and (more := [each for each in diagnosis.data if each not in tables]):
+    while fault.code == FaultCode.RACE and (more := [each for each in diagnosis.tables if each not in tables]):
         tables.append(more[0])
         if not (distinct := with_distinct(search.hints, guess, search.layout(guess), tables)):
             break

@@ -15,7 +15,7 @@ from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.source import Span
 from translator.ir.symbols import Variable
-from translator.ir.types import ArrayType, Scalar, Type
+from translator.ir.types import ArrayType, Scalar, StructType, Type
 from translator.support.codes.faults import FaultCode
 from translator.tools.verify.data import Entry
 from translator.tools.verify.infer.control import deciding_conditions
@@ -67,10 +67,17 @@ def with_distinct(hints: Hints, guess: Guess, layout: Layout, tables: list[Data]
     low = 0
     for table in tables:
         type, high = element_type(hints, table), low + math.prod(layout.shape(table.path)) - 1
-        if not (isinstance(type, Scalar) and type.is_integer and high <= min(type.maximum, LARGEST_COVERED_CONSTANT)):
+        if high > min([LARGEST_COVERED_CONSTANT, *(_maxima(type) or [-1])]):
             return None
         guess, low = guess.with_data({"low": low, "high": high, "kind": "distinct"}, [table]), high + 1
     return guess
+
+
+def _maxima(type: Type) -> list[int]:
+    """The largest value of each integer in a type."""
+    if isinstance(type, StructType):
+        return [maximum for member in type.fields for maximum in _maxima(member.type)]
+    return [type.maximum] if isinstance(type, Scalar) and type.is_integer else []
 
 
 class Diagnosis:
@@ -98,9 +105,10 @@ class Diagnosis:
             self._origins -= hints.round_counts(spans[0])
         free = [origin for origin in self._origins if hints.is_free(origin) and not given.holds(origin.path)]
         self._free = sorted(free, key=lambda origin: (origin.kind is not Kind.DATA, origin.path))
-        self.data = [data for data in data_in(hints, values) if Origin(Kind.DATA, data.path) in self._free]
-        """The guessed data that goes into the fault."""
-        self._offsets = [data for data in data_in(hints, limits) if data in self.data]
+        self._data = [data for data in data_in(hints, values) if Origin(Kind.DATA, data.path) in self._free]
+        self.tables = [data for data in data_in(hints, self._operands) if data in self._data]
+        """The guessed data from which the index itself is computed."""
+        self._offsets = [data for data in data_in(hints, limits) if data in self._data]
         """The tables that say where the piece ends that a loop walks through."""
         self.extent = self._argument_extent()
         self.after_repairs: list[KernelFault | None] = []
@@ -112,12 +120,12 @@ class Diagnosis:
 
     def with_data(self, bounds: Entry, chosen: list[Data] | None = None) -> Guess:
         """Gives other values to some of the data that goes into the fault, or to all of it."""
-        return self._guess.with_data(bounds, chosen or self.data)
+        return self._guess.with_data(bounds, chosen or self._data)
 
     @property
     def state(self) -> Hashable:
         """The fault and its data. A fault that comes back on narrower data is one that another had masked."""
-        return identity(self._fault), str([self._guess.ranges.get(data) for data in self.data])
+        return identity(self._fault), str([self._guess.ranges.get(data) for data in self._data])
 
     def _argument_extent(self) -> Origin | None:
         """The extent that is overrun, if the guess chose it."""
@@ -190,20 +198,24 @@ class Diagnosis:
     @property
     def _is_lost_update(self) -> bool:
         """Whether threads race to update one element, and no table of offsets or guessed scalar is to blame."""
-        return self._updates_one_element and not self._walks_a_piece
+        has_free_scalar = any(origin.kind is Kind.SCALAR for origin in self._free)
+        return self.updates_one_element and not self._walks_a_piece and not has_free_scalar
 
     @property
-    def _updates_one_element(self) -> bool:
+    def updates_one_element(self) -> bool:
+        """Whether the fault is a race between threads that read and then write the same element."""
         fault, spans = self._fault, [diagnostic.span for diagnostic in self._fault.diagnostics]
-        if fault.code != FaultCode.RACE or any(origin.kind is Kind.SCALAR for origin in self._free):
-            return False
         targets = [node.target.span for node in self._hints.dependence.nodes if isinstance(node, ir.Update)]
-        return spans[0].text == spans[-1].text and (not fault.is_overwrite or spans[0] in targets)
+        is_update = not fault.is_overwrite or spans[0] in targets
+        return fault.code == FaultCode.RACE and spans[0].text == spans[-1].text and is_update
 
     @property
     def _walks_a_piece(self) -> bool:
-        """Whether the index runs from one entry of a table to another, so that random entries make pieces overlap."""
-        return bool(self._offsets and data_in(self._hints, self._operands))
+        """Whether a loop counts on from an entry of a table, so that random entries make the pieces overlap."""
+        definitions = self._hints.dependence.definitions
+        values = [value for each in self._counters if isinstance(each, Variable) for value in definitions.of(each)]
+        is_counted = self._offsets or any(isinstance(value, ir.Update) for value in values)
+        return bool(is_counted and self.tables)
 
     @property
     def _is_own_length(self) -> bool:
@@ -332,7 +344,7 @@ class Diagnosis:
             return None
         if self.extent in self._hints.read_extents and any(origin.kind is Kind.DATA for origin in self._free):
             return None  # A longer array would lengthen the loops over it too, so the data must suit the array.
-        for bounds in map(self._bounds, self.data):
+        for bounds in map(self._bounds, self._data):
             if "kind" not in bounds and not 0 <= bounds.get("low", -1) <= bounds.get("high", math.inf) <= _TAME:
                 return None
         shape, length = layout.shape(self.extent.path), max(overrun.furthest + 1, 2 * overrun.extent)
@@ -370,15 +382,17 @@ class Diagnosis:
 
     def _race_repairs(self) -> Iterator[Repair]:
         layout = self._layout
-        if self._walks_a_piece:
+        if self._walks_a_piece and self._offsets:
             bounds = {"low": 0, "high": _TAME, "kind": "sorted"}
             yield Repair(self.with_data(bounds, self._offsets), f"{self._offsets[0]} in ascending order")
-        for table in () if self._updates_one_element else self.data:
+        for table in () if self.updates_one_element else self._data:
             if distinct := with_distinct(self._hints, self._guess, layout, [table]):
                 yield Repair(distinct, f"no value twice in {table}")
         if not any(origin.kind is Kind.DATA for origin in self._free):
             # Not 0, which would hide a race such as that of a[i] = a[i + offset].
-            yield from self._scalar_repairs((1, 2, math.prod(layout.block) * math.prod(layout.grid)))
+            # Nor a divisor of 1, which would hide that of total[i / width] += a[i].
+            values = (2,) if self._hints.divisors.intersection(self._free) else (1, 2)
+            yield from self._scalar_repairs((*values, math.prod(layout.block) * math.prod(layout.grid)))
         if self._hints.strides:
             yield from self._block_repairs()
 
@@ -386,7 +400,7 @@ class Diagnosis:
         overrun = self._fault.overrun
         ladder = [(0, max(0, min(overrun.extent - 1, _TAME)))] if overrun else []
         for low, high in (*ladder, (1, 9), (0, 1), (1, 1), (0, 0)):
-            for chosen in _each_then_all(self.data):
+            for chosen in _each_then_all(self._data):
                 guess = self.with_data({"low": low, "high": high}, chosen)
                 yield Repair(guess, f"{' and '.join(map(str, chosen))} from {low} to {high}")
 

@@ -278,7 +278,7 @@ class Search:
         if guess.trial.fill != 1 and fault.code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.BARRIER):
             exact = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)
             result.is_ragged = not self.given.entries and isinstance(self._probe(Guess(exact)), Outcome)
-        if result.is_certain and (excuse := races.excuse(self, guess, fault, diagnosis)):
+        if diagnosis.updates_one_element and (excuse := races.excuse(self, guess, fault, diagnosis)):
             result.is_certain, result.doubt = False, f"this needs an atomic, unless there is {excuse}"
         elif diagnosis.passes_guard and diagnosis.extent and not result.is_certain:
             result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
