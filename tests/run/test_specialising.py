@@ -78,7 +78,7 @@ def test_a_big_launch_is_specialised_once(module):
 
 
 def test_small_launches_and_large_sizes_cause_no_build(module):
-    assert [run(module, 3, blocks=BIG - 1), run(module, 129), run(module, 0)] == ["Sum_early"] * 3
+    assert [run(module, 3, blocks=BIG - 1), run(module, 513), run(module, 0)] == ["Sum_early"] * 3
     assert Counted.builds == 0
 
 
@@ -111,7 +111,7 @@ def test_the_shortcut_goes_to_the_build_for_its_sizes(module):
     def is_general(radius, blocks):
         return choose(0, (blocks, 1, 1), (256, 1, 1), 0, [None] * 4 + [radius]) is backend._general
 
-    assert [is_general(3, BIG), is_general(3, 1), is_general(2, 1), is_general(200, BIG)] == [False, False, True, True]
+    assert [is_general(3, BIG), is_general(3, 1), is_general(2, 1), is_general(600, BIG)] == [False, False, True, True]
     assert reads == {0, 2, 4}
     with pytest.raises(NotReadyError):
         is_general(2, BIG)

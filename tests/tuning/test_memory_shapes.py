@@ -16,6 +16,19 @@ SOURCE = """using Cudafy; using Cudafy.Atomics;
 [Cudafy] public struct Rgb { public byte R, G, B; }
 class K
 {
+    [Cudafy] static void Peaks(GThread t, byte[,] levels, short[] steps, int[,] found, int which)
+    {
+        int x = t.get_global_id(0);
+        if (x >= levels.GetLength(1)) return;
+        int step = steps[x], sum = x, top = levels[0, x], at = 0;
+        for (int k = 1; k < levels.GetLength(0); k++)
+        {
+            if (levels[k, x] != 7) sum += levels[k, x] / step;
+            if (levels[k, x] > top) { top = levels[k, x]; at = k; }
+        }
+        found[0, x] = sum;
+        found[1, x] = at;
+    }
     [Cudafy] static void Split(GThread t, Rgb[] pixels, byte[] rgb, byte[] planes, int plane, int which)
     {
         int i = t.get_global_id(0);
@@ -78,6 +91,15 @@ def test_each_way_of_reaching_memory_gives_the_plain_bits(forced):
     check_structs_and_long_tables(forced)
     for width in (1, 6, 64, 253, 255, 256, 258):
         check_unaligned_and_reversed_rows(forced, width)
+    for shape in ((2, 4), (150, 140), (150, 141)):
+        check_narrow_columns(forced, shape)
+
+
+def check_narrow_columns(forced, shape):
+    numbers = np.random.default_rng(shape)
+    levels, steps = numbers.integers(0, 30, shape, dtype="u1"), numbers.integers(1, 5, shape[1], dtype="i2")
+    wrong = wrong_by_kind(forced, "Peaks", {"levels": levels, "steps": steps, "found": np.zeros((2, shape[1]), "i4")})
+    assert ("team_packed" in wrong) == (shape[1] % 4 == 0) and "team_tiled" in wrong and not any(wrong.values()), shape
 
 
 def check_unaligned_and_reversed_rows(forced, width):

@@ -60,6 +60,13 @@ GATHERED = [
         {ALONG} for (int k = 0; k < 3; k++)
             if (keys[y, x] + k % 2 > top) {{ top = keys[y, x] + k % 2; at = x * 3 + k; }}
         d[y] = at;""",
+    f"""{ROW} int own = keys[y, 0] + 1, n = 0, at = -1; float near = 9000;
+        {DOWN} if (k != y && k + 1 < h)
+        {{
+            n += keys[k + 1, 0] / own;
+            if (a[k, 1] * own < near) {{ near = a[k, 1] * own; at = k; }}
+        }}
+        d[y] = n + at; c[y] = near;""",
     f"""{ROW} int n = 0; float top = 0;
         {DOWN} {{ float v = a[k, y]; if (v > 0.5f) {{ n++; v = 0.5f; }} if (v > top) top = v; }}
         c[y] = top + n;""",

@@ -9,7 +9,7 @@ from translator.ir.symbols import Function
 Size: TypeAlias = plan.Argument | plan.ArrayExtent
 Sizes: TypeAlias = tuple[tuple[Size, int], ...]
 
-LARGEST_SMALL_SIZE = 128
+LARGEST_SMALL_SIZE = 512
 
 
 def if_small(value: int) -> int:

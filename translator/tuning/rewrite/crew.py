@@ -46,7 +46,7 @@ class Crew:
     @property
     def lanes(self) -> int:
         """How many workers there are for each point."""
-        return self.workers // self.points
+        return self.workers * self.schedule.run // self.points
 
     @property
     def own_point(self) -> ir.Expr:

@@ -10,7 +10,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -56,7 +56,7 @@ class Parts:
         inner = {node.variable for node in walk(builders.block(found)) if isinstance(node, ir.Declare)}
         return found if changed_by(builders.block(found)) <= {*self._parts.values(), *inner} else None
 
-    def declarations(self) -> list[ir.Stmt]:
+    def declarations(self) -> list[ir.Declare]:
         starts = {name: _neutral(name, updates[0].operation) for name, updates in self._gathering.totals.items()}
         for contest in self._gathering.contests:
             starts[contest.best] = _neutral(contest.best, ORDERINGS[contest.op])
@@ -87,8 +87,18 @@ class Parts:
         new = map_children(code, lambda part: self._early(part, test))
         return replace(new, wraps=True) if isinstance(new, ir.Binary | ir.Unary | ir.Convert) else with_safe_abs(new)
 
-    def joined(self, crew: Crew, point: ir.Expr, lane: ir.Expr, is_active: Variable) -> list[ir.Stmt]:
-        """The code after the loop. A worker has gathered for its `point`, as one `lane` of those that did."""
+    def joined(
+        self,
+        crew: Crew,
+        point: ir.Expr,
+        lane: ir.Expr,
+        is_active: Variable,
+        for_slots: Callable[[Sequence[ir.Stmt]], list[ir.Stmt]] = list,
+    ) -> list[ir.Stmt]:
+        """The code after the loop. A worker has gathered for its `point`, as one `lane` of those that did.
+
+        If it has several points, `for_slots` repeats code for each.
+        """
         # The padding keeps the owners, who each read along a row, out of each other's banks.
         extents = [crew.points, crew.lanes + 1]
         shared = {
@@ -108,7 +118,7 @@ class Parts:
         joining = builders.block([*leaders, builders.loop(other, 0, crew.lanes, 1, steps, unroll=8)])
         return [
             *shared.values(),
-            *crew.by_workers(stores),
+            *crew.by_workers(for_slots(stores)),
             builders.barrier(),
             ir.If(builders.value(is_active), joining),
         ]

@@ -74,7 +74,7 @@ def pointwise(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     conditions += [condition for window in packing.windows for condition in window.conditions]
     if interior:
         conditions += _few_edges(interior, grid, target) if schedule.is_packed else _few_gaps(symbolic, packing, target)
-        conditions += _mostly_inside(interior, grid, schedule.tile) if len(grid.axes) > 1 else []
+        conditions += _mostly_inside(interior, grid, schedule) if len(grid.axes) > 1 else []
     block = (schedule.threads_along(0), schedule.threads_along(1), 1)
     alignment = "their rows are aligned alike" if tile and tile[0].skew else "their rows are aligned"
     occasions = [alignment] if any(window.pack for window in packing.windows) else []
@@ -135,10 +135,11 @@ def _few_edges(interior: Interior, grid: Grid, target: Target) -> list[plan.Cond
     return thresholds
 
 
-def _mostly_inside(interior: Interior, grid: Grid, tile: Sequence[int]) -> list[plan.Condition]:
-    """Along an axis that has edges and is only a few tiles long, nearly every tile meets one."""
-    edged = [(axis, slots) for axis, slots in zip(grid.axes, tile, strict=False) if interior.misses(axis)]
-    return [each for axis, slots in edged if slots > 1 for each in terms.threshold(6 * slots, axis.count)]
+def _mostly_inside(interior: Interior, grid: Grid, schedule: Schedule) -> list[plan.Condition]:
+    """Along an axis that has edges and is only a few tiles long, many tiles meet one. Packed ones suffer most."""
+    tiles = 16 if schedule.is_packed else 6
+    edged = [(axis, slots) for axis, slots in zip(grid.axes, schedule.tile, strict=False) if interior.misses(axis)]
+    return [each for axis, slots in edged if slots > 1 for each in terms.threshold(tiles * slots, axis.count)]
 
 
 def _few_gaps(symbolic: Symbolic, packing: Packing, target: Target) -> list[plan.Condition]:

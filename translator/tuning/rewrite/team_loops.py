@@ -35,6 +35,7 @@ from translator.tuning.rewrite.crew import Crew, SharedLoop
 from translator.tuning.rewrite.fetching import Passes
 from translator.tuning.rewrite.grid import for_cells, place_of_cell, unflattened
 from translator.tuning.rewrite.parts import Parts
+from translator.tuning.rewrite.tiled_loops import TiledLoop
 from translator.tuning.schedule.cells import Cells
 
 _FOLD_UNROLL = 32
@@ -44,7 +45,8 @@ def team_loop(crew: Crew, fold: Fold, is_active: Variable, is_whole: bool) -> Sh
     """`is_active` is true in the owners of the points that reach the loop. They all do if it `is_whole`."""
     writer = _Writer(crew, fold, is_active, is_whole)
     writer.pass_inputs_on()
-    writer.result.loop = writer.statements()
+    is_tiled = crew.schedule.run > 1
+    writer.result.loop = TiledLoop(crew, fold, writer.inputs).statements(is_active) if is_tiled else writer.statements()
     return writer.result
 
 
@@ -57,7 +59,7 @@ class _Writer:
         self._parts = Parts(crew.symbolic, fold.gathering, self._round) if fold.gathering else None
         self._is_along_rounds = crew.points == 1 or walks_rows(crew.symbolic, fold, crew.axis)
         self._done = builders.temporary(f"{fold.loop.counter.name}Done")
-        self._inputs: dict[Variable, ir.Declare] = {}
+        self.inputs: dict[Variable, ir.Declare] = {}
         """The owners' variables that the cells need, each with the shared array that passes it on."""
 
         common = crew.symbolic.common_rounds(fold.loop) if is_whole else None
@@ -106,10 +108,10 @@ class _Writer:
         stores: list[ir.Stmt] = []
         for name in uses_in(builders.block([*fold.parallel, *map(ir.Evaluate, values)])):
             if name not in known:
-                self._inputs[name] = builders.array(f"{name.name}Of", name.type, ir.Space.SHARED, [crew.points])
-                stores.append(build.assign(builders.element(self._inputs[name], crew.own_point), builders.value(name)))
+                self.inputs[name] = builders.array(f"{name.name}Of", name.type, ir.Space.SHARED, [crew.points])
+                stores.append(build.assign(builders.element(self.inputs[name], crew.own_point), builders.value(name)))
         if stores:
-            self.result.handover = [*self._inputs.values(), *builders.guarded(crew.has_place, stores)]
+            self.result.handover = [*self.inputs.values(), *builders.guarded(crew.has_place, stores)]
 
     def statements(self) -> list[ir.Stmt]:
         crew, fold, done = self._crew, self._fold, builders.value(self._done)
@@ -222,7 +224,7 @@ class _Writer:
             ]
         else:
             tests += is_real
-        values = {name: builders.element(array, source) for name, array in self._inputs.items()}
+        values = {name: builders.element(array, source) for name, array in self.inputs.items()}
         values |= self._in_tiles(builders.value(point), builders.value(step)) | {self._round: round}
         code = crew.for_point(source, [self._counter(round), *statements], values)
         guarded = builders.guarded([builders.substituted(test, values) for test in tests], code.statements)

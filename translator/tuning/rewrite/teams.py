@@ -69,6 +69,10 @@ def team(space: Space, schedule: Schedule, target: Target) -> Rewritten:
 
     counters = listed([fold.loop.counter.name for fold in folds])
     changes = [f"a block shares out the rounds over {counters} for {rows} of the values of {axis.name}"]
+    if schedule.run > 1:
+        changes.append(f"each thread takes {schedule.run} of them{', and loads them at once' * schedule.is_packed}")
+    if schedule.is_packed:
+        symbolic.conditions += terms.multiple_of(grid.axes[0].count, schedule.run)
     if any(fold.gathering for fold in folds):
         changes.append("results that need no order are gathered in parts")
     if any(fold.serial for fold in folds):

@@ -150,6 +150,8 @@ class _NestCost:
             self._rounds[nest.loops[0]] //= shortening
         self._strips = math.ceil(self._rounds[nest.loops[0]] / tiling.held[nest.loops[0]]) if nest.loops else 1
         self._registers = tiling.slots * nest.carried_bytes / 4
+        self._filling_registers = 0.0
+        """For the tiles that are filled once, before the work starts."""
 
     def add(self) -> float:
         """Adds the nest's work to the cost, and returns the registers that it needs."""
@@ -180,7 +182,7 @@ class _NestCost:
             cost.strips += self._strips - 1
             cost.waits += 250 * self._strips
             cost.instructions += cost.warps * 12 * self._strips
-        return self._registers
+        return max(self._registers, self._filling_registers)
 
     def _add_epilogue(self) -> None:
         """The code outside the loops, which a thread runs for one row of its points after another."""
@@ -218,9 +220,12 @@ class _NestCost:
         each_cell = 4 + (4 * len(tile.extents) if covering.is_flat else len(tile.extents) - 1)
         cost.instructions += cost.warps * fills * covering.count * each_cell
         cost.passes += cells / WARP_SIZE * (2 + max(128 / piece, 1))
+        # The compiler keeps the parts of the addresses that stay the same, too.
+        registers = covering.count * (max(load.size / 4, 1) + (1.5 if covering.is_flat else 0.6))
         if tile.is_streamed:
-            # The compiler keeps the parts of the addresses that stay the same, too.
-            self._registers += covering.count * (max(load.size / 4, 1) + (1.5 if covering.is_flat else 0.6))
+            self._registers += registers
+        else:
+            self._filling_registers += registers
         width = self._read_width(tile)
         lanes = math.prod(self._lanes_along(each.axis) for each in tile.extents if each.axis)
         innermost = tiling.innermost(tile)

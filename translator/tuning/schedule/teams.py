@@ -19,7 +19,7 @@ from translator.ir.fold import constant_value
 from translator.ir.layout import layout_of
 from translator.ir.walk import walk
 from translator.tuning import builders
-from translator.tuning.model.code import instructions
+from translator.tuning.model.code import instructions, used_names
 from translator.tuning.model.fold_shapes import own_terms, ranges_follow_on, row_pitches, walks_rows
 from translator.tuning.model.folds import Fold, find_folds
 from translator.tuning.model.references import References
@@ -32,6 +32,7 @@ from translator.tuning.schedule.tiles import schedule_table_bytes
 
 _THREADS = 256
 _JOINED_POINTS = 128
+_TILED_RUN = 4
 _SHORTEST_ROWS = {1: 72, 2: 48, 4: 24, 8: 20, 16: 12}
 """By the size of an element. A plain row's time grows with the square of its length, and a team's in steps."""
 _TERM_BYTES = 38 << 10
@@ -45,6 +46,7 @@ _FEW_POINTS = 64
 _FEW_COLUMNS = 160
 _FEW_GATHERING_COLUMNS = 512
 _FEW_HEAVY_POINTS = 256
+_FEW_TILED_POINTS = 1024
 _MANY_ROWS = 160
 """With so many, blocks that have a whole warp of owners fill the device. With twice as many, small ones do."""
 
@@ -61,10 +63,10 @@ def team_candidates(
     longest = reduce(terms.maximum, [count for count in rounds if count is not None])
     teams = _Teams(space, symbolic, folds, replace(start, kind=Kind.TEAM), longest, target)
     if tries_everything:
-        return teams.joined(tries_everything) + teams.of_every_shape()
+        return teams.joined(tries_everything) + teams.tiled(is_shared) + teams.of_every_shape()
     first = space.axes[start.order[0]].variable
     if is_shared or not any(walks_rows(symbolic, fold, first) for fold in folds):
-        return teams.for_few_points(is_shared)
+        return teams.tiled(is_shared) + teams.for_few_points(is_shared)
     joined = teams.joined(tries_everything)
     found = [*joined, teams.for_long_rows()] if joined else teams.for_rows()
     # Rows that start close together overlap, and the plain kernel finds them in the cache.
@@ -125,6 +127,32 @@ class _Teams:
             for points in sizes
         ]
         return [replace(each, schedule=replace(each.schedule, joins_ranges=True)) for each in teams]
+
+    def tiled(self, is_shared: bool) -> list[Candidate]:
+        """Four points to a worker: for all pairs, which then share their loads, and for columns of narrow elements."""
+        symbolic, body = self._symbolic, self._space.body
+        if not all(_only_gathers(symbolic, fold, body) for fold in self._folds):
+            return []
+        if is_shared:
+            # A point's own row, which an inner loop goes along, is better held by a staged schedule.
+            has_rows = any(map(_has_loops, self._folds))
+            is_few = self._points_up_to(_FEW_HEAVY_POINTS if has_rows else _FEW_TILED_POINTS)
+            return [self._tiled_team("team_tiled", 16, 1, is_few)]
+        uses = [use for use in References(symbolic, body).all if use.loops and use.stride(self._first.variable) == 1]
+        if not any(layout_of(use.node.type).size < 4 for use in uses):
+            return []
+        packed = self._tiled_team("team_packed", 128, 8, [])
+        packed.schedule = replace(packed.schedule, is_packed=True)
+        return [packed, self._tiled_team("team_tiled", 64, 4, self._points_up_to(_FEW_TILED_POINTS))]
+
+    def _tiled_team(self, name: str, points: int, cells: int, is_few: list[plan.Condition]) -> Candidate:
+        """A worker has so many `cells` in a strip for each of its points."""
+        strip = _THREADS * _TILED_RUN // points * cells
+        fills_device = terms.threshold(for_each_multiprocessor(points), self._points)
+        team = self._team(
+            name, (points, strip), "the loops are long", fills_device, is_few, self._rounds_from(4 * strip)
+        )
+        return replace(team, schedule=replace(team.schedule, run=_TILED_RUN))
 
     def of_every_shape(self) -> list[Candidate]:
         sizes = [(self._area, _THREADS), (self._area // 2, _THREADS), (self._area // 2, _THREADS // 2)]
@@ -204,6 +232,12 @@ class _Teams:
         strip = max(self._area // WARP_SIZE, 8)
         is_long, is_few = self._rounds_from(4 * strip), self._points_up_to(2 * _MANY_ROWS)
         return [long, self._team("team_wide", (WARP_SIZE, strip), "the loops are long", is_long, is_few), many]
+
+
+def _only_gathers(symbolic: Symbolic, fold: Fold, body: Sequence[ir.Stmt]) -> bool:
+    """Whether all points run the loop alike, and it has nothing to keep in order and touches no written array."""
+    is_common = any(fold.loop.loop is each for each in body) and symbolic.common_rounds(fold.loop) is not None
+    return bool(fold.gathering) and is_common and symbolic.subject.written.isdisjoint(used_names(fold.loop.loop))
 
 
 def _shortest_row(symbolic: Symbolic, folds: Sequence[Fold]) -> int:
