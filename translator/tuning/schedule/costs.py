@@ -29,6 +29,8 @@ _PLAIN_REGISTERS = 128
 """The compiler stops loading ahead for a plain kernel before it runs out of registers."""
 _MOST_FETCHED = 32
 """The elements that a thread holds for the next strip."""
+_MOST_FILLED = 48
+"""Those on their way into tiles that are filled once, if the cells are counted off and so each needs an address."""
 _LINE = 128
 _SECTOR = 32
 """The bytes that one memory access fetches at least."""
@@ -126,7 +128,10 @@ def estimate(tiling: Tiling, target: Target, is_staged: bool = True, shortening:
     limits = [target.resident_threads // tiling.threads, target.shared_bytes // (shared + 2048), 32]
     cost.resident = min(*limits, int(target.registers / (cost.registers * tiling.threads)))
     fetched = sum(tiling.cells_of(tile).count for tile in tiling.tiles.values() if tile.is_streamed and is_staged)
-    if cost.registers > _MOST_REGISTERS or (fetched > _MOST_FETCHED and tiling.schedule.strip > 1):
+    coverings = [tiling.cells_of(tile) for tile in tiling.tiles.values() if not tile.is_streamed and is_staged]
+    filled = sum(cells.count for cells in coverings if cells.is_flat)
+    holds_too_many = (fetched > _MOST_FETCHED and tiling.schedule.strip > 1) or filled > _MOST_FILLED
+    if cost.registers > _MOST_REGISTERS or holds_too_many:
         cost.resident = 0
     return cost
 
@@ -150,8 +155,6 @@ class _NestCost:
             self._rounds[nest.loops[0]] //= shortening
         self._strips = math.ceil(self._rounds[nest.loops[0]] / tiling.held[nest.loops[0]]) if nest.loops else 1
         self._registers = tiling.slots * nest.carried_bytes / 4
-        self._filling_registers = 0.0
-        """For the tiles that are filled once, before the work starts."""
 
     def add(self) -> float:
         """Adds the nest's work to the cost, and returns the registers that it needs."""
@@ -182,7 +185,7 @@ class _NestCost:
             cost.strips += self._strips - 1
             cost.waits += 250 * self._strips
             cost.instructions += cost.warps * 12 * self._strips
-        return max(self._registers, self._filling_registers)
+        return self._registers
 
     def _add_epilogue(self) -> None:
         """The code outside the loops, which a thread runs for one row of its points after another."""
@@ -220,12 +223,9 @@ class _NestCost:
         each_cell = 4 + (4 * len(tile.extents) if covering.is_flat else len(tile.extents) - 1)
         cost.instructions += cost.warps * fills * covering.count * each_cell
         cost.passes += cells / WARP_SIZE * (2 + max(128 / piece, 1))
-        # The compiler keeps the parts of the addresses that stay the same, too.
-        registers = covering.count * (max(load.size / 4, 1) + (1.5 if covering.is_flat else 0.6))
         if tile.is_streamed:
-            self._registers += registers
-        else:
-            self._filling_registers += registers
+            # The compiler keeps the parts of the addresses that stay the same, too.
+            self._registers += covering.count * (max(load.size / 4, 1) + (1.5 if covering.is_flat else 0.6))
         width = self._read_width(tile)
         lanes = math.prod(self._lanes_along(each.axis) for each in tile.extents if each.axis)
         innermost = tiling.innermost(tile)
