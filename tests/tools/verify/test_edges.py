@@ -2,7 +2,8 @@
 
 import pytest
 
-from translator.tools.verify.infer.guess import Given
+from translator import testing
+from translator.tools.verify.infer.guess import Data, Given, Guess
 from translator.tools.verify.infer.search import Search
 from translator.tools.verify.runs import Interpreter
 from translator.tools.verify.slips.finder import find_slips
@@ -152,10 +153,12 @@ def test_only_flags_that_may_mark_the_boundary_keep_a_kernel_from_failing(search
         ("o[a[i] * w] += 1;", "no value twice in a"),
         ("o[i / w] += a[i];", "no safe input"),
         ("o[a[i] & 15] += 1;", "failed"),
+        ("{ int k = 0; while (k < b.Length && b[k] < a[i]) k++; o[i + k] = a[i]; }", "no safe input"),
+        ("{ int k = 0; while (k < b.Length && b[k] < a[i]) k++; o[k] += 1; }", "failed"),
         ("for (int k = 0; k < a[i]; k++) o[k] += 1;", "failed"),
     ],
 )
-def test_a_lost_update_fails_only_if_no_table_of_indices_may_remove_it(search, body, ending):
+def test_a_race_fails_only_if_no_rule_for_the_tables_may_remove_it(search, body, ending):
     assert objection(*search(LINES + ", int w", "if (i < n) " + body)).endswith(ending)
 
 
@@ -169,6 +172,54 @@ def test_a_lost_update_fails_only_if_no_table_of_indices_may_remove_it(search, b
 def test_a_shared_race_that_valid_tables_avoid_does_not_fail(search, step):
     body = f'var s = t.AllocateShared<int>("s", 64); s[lane] = o[i]; t.SyncThreads(); {step} o[i] = s[lane];'
     assert objection(*search(LINES, body)) == "no safe input"
+
+
+def test_a_table_of_distinct_values_may_grow(search):
+    found, _ = search("int[] a, sbyte[] b, int[] o", "o[a[i]] = b[i];")
+    distinct = Guess(0).with_data({"low": 0, "high": 3, "kind": "distinct"}, [Data("a"), Data("b")])
+    arguments = found.layout(distinct).case().arguments(found.hints.dependence.kernel)
+    assert len(set(arguments["a"])) == len(arguments["a"]) > 128 and arguments["b"].max() == 3
+
+
+def test_the_neighbour_of_a_guarded_index_is_doubted_whatever_goes_into_that_index(search):
+    body = "int j = 2 * i + (phase & 1); if ({} < n) o[j] = a[j + 1];"
+    right, wrong = (objection(*search(LINES + ", int phase", each)) for each in pair(body, "j + 1", "j"))
+    assert right == "" and "off by one" in wrong
+
+
+def test_an_index_below_zero_is_shown_and_not_the_short_guess_before_it(search):
+    body = "if (i < w / 2 && y < h / 2) { int p = 2 * y * w + 2 * i; o[y * w + i] = a[p] + a[p - 1]; }"
+    assert search(PLANES, ROWS + body)[1].fault.diagnostics[0].span.text == "a[p - 1]"
+
+
+def test_the_contents_of_a_shared_array_do_not_go_into_a_python_index(tmp_path):
+    (path := tmp_path / "scan.py").write_text("""from numba import cuda, int32
+@cuda.jit("void(int32[:])")
+def scan(a):
+    s = cuda.shared.array(64, int32)
+    t, d = cuda.threadIdx.x, 1
+    s[t] = a[t]
+    cuda.syncthreads()
+    while d < 64:
+        if t >= d:
+            s[t] += s[t - d]
+        d *= 2
+    a[t] = s[t]
+""")
+    assert [report.status for report in testing.verify(path, backend="cpu")] == ["failed"]
+
+
+def test_the_body_of_a_python_loop_lies_under_its_condition(tmp_path):
+    (path := tmp_path / "merge.py").write_text("""from numba import cuda
+@cuda.jit("void(int32[:], int32[:], int32[:])")
+def merge(a, b, o):
+    i, r = cuda.grid(1), 0
+    if i < a.size:
+        while r < b.size and b[r] < a[i]:
+            r += 1
+        o[i + r] = a[i]
+""")
+    assert [report.status for report in testing.verify(path, backend="cpu")] == ["not verified"]
 
 
 def test_the_step_of_a_filter_is_not_taken_for_the_side_of_the_block(search):

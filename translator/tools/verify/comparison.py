@@ -149,7 +149,7 @@ class Comparison:
 
     def _note(self, judgement: Judgement) -> None:
         if judgement.inexact:
-            reason = f"rtol {self._rtol}" if self._rtol else "the error of maths functions and of atomic sums"
+            reason = f"rtol {self._rtol}" if self._rtol else "the error of maths functions or of atomic sums"
             self._remarks[f"some values differ, but within {reason}"] = None
         for name in judgement.unordered:
             self._remarks[f"{name} was compared in sorted order, since atomics decide its order"] = None

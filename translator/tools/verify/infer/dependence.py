@@ -120,6 +120,7 @@ class Dependence:
         bodies = _still_called(kernel, bodies)
         self.nodes = [node for body in bodies.values() for node in body]
         self.definitions = Definitions(bodies)
+        self._ends: dict[int, int] = {}
         self._paths: dict[Variable, str | None] = {parameter: parameter.name for parameter in kernel.parameters}
         # What the kernel stores in its arguments is output, and says nothing about the inputs that it needs.
         flows = [
@@ -172,6 +173,8 @@ class Dependence:
                 origins |= self._origins[node.variable]
             if isinstance(node, ir.Extent) and (path := self.path(node.array)):
                 origins.add(Origin(Kind.EXTENT, path, node.axis))
+            elif isinstance(node, ir.Extent) and isinstance(made := self.sole_definition(node.array), ir.Allocate):
+                pending += made.extents  # What is stored in an array does not go into its length.
             elif isinstance(node, ir.Name | ir.GlobalName | ir.Member) and (path := self.path(node)):
                 origins |= self._within(path)
             elif isinstance(node, ir.Position) and node.register in _POSITIONS:
@@ -239,8 +242,17 @@ class Dependence:
             node.condition
             for node in self.nodes
             if isinstance(node, ir.If | ir.While | ir.DoWhile | ir.For | ir.Select) and node.condition
-            if node.span.source is span.source and node.span.start <= span.start < node.span.end
+            if self.encloses(node, span)
         ]
+
+    def encloses(self, node: ir.Node, span: Span) -> bool:
+        return node.span.source is span.source and node.span.start <= span.start < self.end_of(node)
+
+    def end_of(self, node: ir.Node) -> int:
+        """Where a node ends in its source. The span of a Python statement leaves out its body."""
+        if id(node) not in self._ends:
+            self._ends[id(node)] = max(each.span.end for each in walk(node) if each.span.source is node.span.source)
+        return self._ends[id(node)]
 
 
 def leaves(branch: ir.If) -> bool:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from translator.ir import nodes as ir
-from translator.ir.symbols import Variable
 from translator.ir.types import BOOL, Scalar
 from translator.tools.verify.data import Entry, innermost
+from translator.tools.verify.infer.control import steering_values
 from translator.tools.verify.infer.guess import Data, Given, Guess, Layout, data_in
 from translator.tools.verify.infer.hints import Hints
 from translator.tools.verify.infer.rounds import with_input
@@ -36,7 +36,7 @@ def smallest(hints: Hints, guess: Guess, layout: Layout) -> Guess:
 def extremes(hints: Hints, given: Given, guess: Guess) -> Iterator[Guess]:
     """The data that steers an index is made all equal, then each array the highest, and then as wide as the table."""
     own = [each for each in (*hints.indexings, *hints.lookups) if each.extent in hints.read_extents]
-    steered = [(each.extent, _free_data(hints, given, _deciders(hints, each.value))) for each in own]
+    steered = [(each.extent, _free_data(hints, given, steering_values(hints, each.value))) for each in own]
     if not (data := sorted({each for _, found in steered for each in found})):
         return
     yield guess.with_data(_between(1, 1), data)
@@ -63,14 +63,6 @@ def unanimous(hints: Hints, given: Given, guess: Guess, value: int) -> Guess | N
 
 def _between(low: int, high: int) -> Entry:
     return {"low": low, "high": high}
-
-
-def _deciders(hints: Hints, index: ir.Expr) -> list[ir.Expr]:
-    """The index, and the conditions under which its counters move."""
-    dependence = hints.dependence
-    counters = [each for each in hints.guards.counters([index]) if each in dependence.definitions.unstable]
-    steps = [value for each in counters if isinstance(each, Variable) for value in dependence.definitions.of(each)]
-    return [index, *(condition for step in steps for condition in dependence.enclosing_conditions(step.span))]
 
 
 def _free_data(hints: Hints, given: Given, values: list[ir.Expr]) -> list[Data]:

@@ -94,6 +94,17 @@ def element_type(hints: Hints, data: Data) -> Type:
     return next((each.type for each in fields if each.name == data.field), element)
 
 
+def largest_index(hints: Hints, data: Data) -> int:
+    """The largest value that every integer in some data can hold, or -1 if it has no integers."""
+    return min(_maxima(element_type(hints, data)), default=-1)
+
+
+def _maxima(type: Type) -> list[int]:
+    if isinstance(type, StructType):
+        return [maximum for member in type.fields for maximum in _maxima(member.type)]
+    return [type.maximum] if isinstance(type, Scalar) and type.is_integer else []
+
+
 @dataclass(frozen=True)
 class Guess:
     """A trial, with the repairs that have been made to avoid faults."""
@@ -354,8 +365,17 @@ class Layout:
     def range(self, path: str, element: Type) -> Entry:
         bounds = self._trial.floats if _is_all_floats(element) else self._trial.integers
         usual = {} if bounds is None or element is BOOL else {"low": bounds[0], "high": bounds[1]}
-        fields = {data.field: each for data, each in self._guess.ranges.items() if data.path == path}
+        fields = {data.field: self._bounds(data) for data in self._guess.ranges if data.path == path}
         return fields.pop("", usual) | ({"fields": fields} if fields else {})
+
+    def _bounds(self, data: Data) -> Entry:
+        """An array may have grown since it was given distinct values, and then it needs more of them."""
+        bounds = self._guess.ranges[data]
+        if bounds.get("kind") != "distinct":
+            return bounds
+        high = bounds["low"] + math.prod(self.shape(data.path)) - 1
+        fits = high <= largest_index(self._hints, data)
+        return {**bounds, "high": max(high, bounds["high"])} if fits else {**bounds, "kind": "uniform"}
 
     def case(self) -> Case:
         dependence = self._hints.dependence

@@ -152,7 +152,7 @@ class Hints:
             node.span
             for node in self.dependence.nodes
             if isinstance(node, ir.While | ir.DoWhile | ir.For) and self.uses_barriers
-            if node.span.source is inside.source and node.span.start <= inside.start < node.span.end
+            if self.dependence.encloses(node, inside)
         ]
         tests = [test for loop in loops for test in self.dependence.operands_at(loop)]
         return {origin for origin in self.dependence.origins(tests) if origin.kind is Kind.SCALAR}

@@ -15,10 +15,10 @@ from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.source import Span
 from translator.ir.symbols import Variable
-from translator.ir.types import ArrayType, Scalar, StructType, Type
+from translator.ir.types import ArrayType, Type
 from translator.support.codes.faults import FaultCode
 from translator.tools.verify.data import Entry
-from translator.tools.verify.infer.control import deciding_conditions
+from translator.tools.verify.infer.control import deciding_conditions, steering_values
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.guards import ORDERINGS, Guard
 from translator.tools.verify.infer.hints import Hints
@@ -33,7 +33,7 @@ from .guess import (
     Layout,
     candidate_blocks,
     data_in,
-    element_type,
+    largest_index,
 )
 
 T = TypeVar("T")
@@ -66,18 +66,11 @@ def with_distinct(hints: Hints, guess: Guess, layout: Layout, tables: list[Data]
     """Gives the tables indices of which none comes twice, in one table or in two. None if their types cannot."""
     low = 0
     for table in tables:
-        type, high = element_type(hints, table), low + math.prod(layout.shape(table.path)) - 1
-        if high > min([LARGEST_COVERED_CONSTANT, *(_maxima(type) or [-1])]):
+        high = low + math.prod(layout.shape(table.path)) - 1
+        if high > min(largest_index(hints, table), LARGEST_COVERED_CONSTANT):
             return None
         guess, low = guess.with_data({"low": low, "high": high, "kind": "distinct"}, [table]), high + 1
     return guess
-
-
-def _maxima(type: Type) -> list[int]:
-    """The largest value of each integer in a type."""
-    if isinstance(type, StructType):
-        return [maximum for member in type.fields for maximum in _maxima(member.type)]
-    return [type.maximum] if isinstance(type, Scalar) and type.is_integer else []
 
 
 class Diagnosis:
@@ -143,7 +136,7 @@ class Diagnosis:
         if code == FaultCode.BARRIER or self._is_lost_update or self._includes_a_length or self._ignores_its_inputs:
             return True
         origins = self._hints.dependence.origins(self._operands)
-        if self._free or code == FaultCode.UNSUPPORTED or self._may_be_masked:
+        if self._free or code == FaultCode.UNSUPPORTED or self._may_be_masked or self._stores_by_rank:
             return False
         if self._guess.block and code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.RACE):
             return False  # The block that the code suggests did not work, so this one is a mere guess.
@@ -176,9 +169,17 @@ class Diagnosis:
         is_neighbour = self.extent and any(index.without(index.unknowns) for index in indices)
         return bool(is_neighbour) and self._follows_a_test_of_data(self._fault.diagnostics[0].span)
 
+    @property
+    def _stores_by_rank(self) -> bool:
+        """Whether stores collide at a place that a search of guessed data found, which may have to be sorted."""
+        values = [value for operand in self._operands for value in steering_values(self._hints, operand)]
+        return self._fault.is_overwrite and self._is_guessed_data_in(values)
+
+    def _is_guessed_data_in(self, values: list[ir.Expr]) -> bool:
+        return any(not self._given.holds(data.path) for data in data_in(self._hints, values))
+
     def _follows_a_test_of_data(self, access: Span) -> bool:
-        tests = deciding_conditions(self._hints.dependence, access)
-        return any(not self._given.holds(data.path) for data in data_in(self._hints, tests))
+        return self._is_guessed_data_in(deciding_conditions(self._hints.dependence, access))
 
     @property
     def may_lack_a_barrier(self) -> bool:
@@ -194,6 +195,12 @@ class Diagnosis:
     def has_free_inputs(self) -> bool:
         """Whether a value that was picked at will, such as an offset, goes into the fault."""
         return bool(self._free)
+
+    @property
+    def is_past_a_guarded_index(self) -> bool:
+        """Whether the index is a guarded one plus a constant, however the guarded one comes about."""
+        lengths = self._hints.lengths
+        return any(index.offset > 0 and lengths.implied(index) for index in map(lengths.polynomial, self._operands))
 
     @property
     def _is_lost_update(self) -> bool:
@@ -280,7 +287,8 @@ class Diagnosis:
         """Whether the access comes after the guard's loop, where the counter is meant to be at its limit."""
         access = self._fault.diagnostics[0].span
         return any(
-            node.condition.span.start <= guard.span.start < node.condition.span.end and node.span.end <= access.start
+            node.condition.span.start <= guard.span.start < node.condition.span.end
+            and self._hints.dependence.end_of(node) <= access.start
             for node in self._hints.dependence.nodes
             if isinstance(node, ir.While | ir.DoWhile | ir.For) and node.condition and node.span.source is access.source
         )
@@ -435,7 +443,10 @@ class Diagnosis:
             for chosen in _each_then_all(paths):
                 if all(value <= getattr(self._hints.dependence.inputs[path], "maximum", 0) for path in chosen):
                     scalars = {**guess.scalars, **dict.fromkeys(chosen, value)}
-                    yield Repair(replace(guess, scalars=scalars), f"{' = '.join(chosen)} = {value}")
+                    before = " and ".join(
+                        f"{path} = {self._layout.input(Origin(Kind.SCALAR, path))}" for path in chosen
+                    )
+                    yield Repair(replace(guess, scalars=scalars), f"other values than {before}, such as {value}")
 
     def _size_repairs(self) -> Iterator[Repair]:
         guess, overrun, hints = self._guess, self._fault.overrun, self._hints

@@ -215,7 +215,8 @@ class Search:
             elif longer := self._run_longer(guess, fault):
                 outcome = longer
             else:
-                if diagnosis.extent in first_overruns:
+                is_before_the_start = fault.overrun and fault.overrun.furthest < 0  # No length is to blame for that.
+                if diagnosis.extent in first_overruns and not is_before_the_start:
                     guess, fault = first_overruns[diagnosis.extent]
                 self._give_up(guess, fault, diagnosis)
                 return None
@@ -298,10 +299,12 @@ class Search:
             # Where there is more data than threads, what is used says nothing of the length that is meant.
             if not natural or guess.trial.fill > 1 or not natural < needed < 2 * natural - 1:
                 continue
-            text = f"{needed} elements in {extent.path}, though the guards suggest {natural}"
+            where = f"along axis {extent.axis} of" if len(layout.shape(extent.path)) > 1 else "in"
+            text = f"{needed} elements {where} {extent.path}, though the guards suggest {natural}"
             spare = off_by_one.holds_offsets(self.hints, trace, extent) or off_by_one.has_extra_element(trace, extent)
             diagnosis = self._diagnose(short, fault)
-            is_fixed = not diagnosis.has_free_inputs and not off_by_one.has_a_border(self.hints, extent)
+            is_fixed = diagnosis.is_past_a_guarded_index or not diagnosis.has_free_inputs
+            is_fixed &= not off_by_one.has_a_border(self.hints, extent)
             if (needed == natural + spare + 1 and is_fixed) or diagnosis.counts_to_its_limit:
                 self.doubt(self.layout(short).case(), fault, f"it may be off by one, since it needs {text}")
             elif off_by_one.is_one_row_over(self.hints, off_by_one.Run(layout, trace), extent) and is_fixed:

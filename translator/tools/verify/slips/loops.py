@@ -86,7 +86,7 @@ def _unread_result(hints: Hints, loop: ir.Stmt, step: ir.Node, traces: list[Trac
     partners = [each for each in read if place_of(hints, each) != own]
     if len(partners) != 1:
         return
-    last = max(node.span.end for node in walk(loop) if node.span.source is target.span.source)
+    last = hints.dependence.end_of(loop)
     later = [each for each in hints.dependence.nodes if each.span.source is target.span.source]
     later = [each for each in later if each.span.start >= last]
     results = [each for each in later if isinstance(each, ir.Element) and each.array == own.array]

@@ -41,8 +41,10 @@ def _width(hints: Hints, index: Polynomial, at: Span) -> Polynomial | None:
         row = (index - Polynomial.of(counter) - index.offset).exact_quotient(width)
         guards, firsts = hints.guards.of[counter], hints.dependence.definitions.of(counter, Via.COPY)
         # After its loop, a counter has passed its guard.
-        loop = hints.counts[counter].loop.span if counter in hints.counts else None
-        is_inside = loop.start <= at.start < loop.end if loop else counter not in hints.dependence.definitions.unstable
+        loop = hints.counts[counter].loop if counter in hints.counts else None
+        is_inside = (
+            hints.dependence.encloses(loop, at) if loop else counter not in hints.dependence.definitions.unstable
+        )
         may_reach_the_width = not is_inside or any(guard.is_inclusive and guard.is_exact for guard in guards)
         may_be_negative = any(first and first.sign <= 0 for first in map(hints.lengths.polynomial, firsts))
         if row and row.atoms and guards and not may_reach_the_width and not may_be_negative:
