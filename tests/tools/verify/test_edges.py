@@ -209,7 +209,7 @@ def scan(a):
     assert [report.status for report in testing.verify(path, backend="cpu")] == ["failed"]
 
 
-def test_the_body_of_a_python_loop_lies_under_its_condition(tmp_path):
+def test_python_code_lies_under_the_conditions_around_it_and_around_its_calls(tmp_path):
     (path := tmp_path / "merge.py").write_text("""from numba import cuda
 @cuda.jit("void(int32[:], int32[:], int32[:])")
 def merge(a, b, o):
@@ -218,8 +218,16 @@ def merge(a, b, o):
         while r < b.size and b[r] < a[i]:
             r += 1
         o[i + r] = a[i]
+@cuda.jit(device=True)
+def following(a, j):
+    return a[j + 1]
+@cuda.jit("void(int32[:], int32[:], int32[:])")
+def masked(a, inside, o):
+    i = cuda.grid(1)
+    if i < a.size and inside[i] > 0:
+        o[i] = following(a, i)
 """)
-    assert [report.status for report in testing.verify(path, backend="cpu")] == ["not verified"]
+    assert [report.status for report in testing.verify(path, backend="cpu")] == ["not verified"] * 2
 
 
 def test_the_step_of_a_filter_is_not_taken_for_the_side_of_the_block(search):

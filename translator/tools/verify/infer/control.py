@@ -32,12 +32,15 @@ def deciding_conditions(dependence: Dependence, access: Span) -> list[ir.Expr]:
         tested = [node.variable for each in conditions for node in walk(each) if isinstance(node, ir.Name)]
         settings = [value.span for each in tested for value in dependence.definitions.of(each)]
         calls = [
-            node.span
-            for node in dependence.nodes
-            if isinstance(node, ir.Call) and node.function.body and dependence.encloses(node.function.body, place)
+            node.span for node in dependence.nodes if isinstance(node, ir.Call) and _leads_to(dependence, node, place)
         ]
         places += [span for span in dict.fromkeys([*settings, *calls]) if span not in places]
     return found
+
+
+def _leads_to(dependence: Dependence, call: ir.Call, place: Span) -> bool:
+    body = call.function.body
+    return body is not None and any(dependence.encloses(each, place) for each in body.statements)
 
 
 def _conditions_before(dependence: Dependence, place: Span) -> list[ir.Expr]:

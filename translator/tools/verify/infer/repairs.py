@@ -89,7 +89,7 @@ class Diagnosis:
         self._guards = hints.guards.over(self._operands)
         self._counters = hints.guards.counters(self._operands, until_guarded=True)
         limits = [limit for counter in self._counters for limit in hints.guards.moving_limits[counter]]
-        values = [*self._operands, *limits, *(guard.bound for guard in self._guards)]
+        self._values = values = [*self._operands, *limits, *(guard.bound for guard in self._guards)]
         self._origins = dependence.origins(values)
         if fault.code == FaultCode.BARRIER:
             self._origins = set()
@@ -327,7 +327,9 @@ class Diagnosis:
             return False
         data = {origin for origin in dependence.origins(self._operands) if origin.kind is Kind.DATA}
         if not data:
-            return extent in self._origins and overrun.furthest == overrun.extent
+            # Python's wrapping of a negative index reads the length too, but does not test it.
+            is_tested = extent in dependence.origins(map(self._hints.guards.plain, self._values))
+            return is_tested and overrun.furthest == overrun.extent
         lengths = {Origin(Kind.EXTENT, extent.path, axis) for axis in range(3)}
         tests = [node for node in dependence.nodes if isinstance(node, ir.Binary) and node.op in ORDERINGS]
         compared = [dependence.origins([test]) for test in tests]
