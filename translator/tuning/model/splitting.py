@@ -87,10 +87,13 @@ def _division(space: Space, symbolic: Symbolic, node: ir.Node) -> _Division | No
         kind, divisor = Op.DIVIDE, Polynomial.of(1 << divisor.offset)
     elif kind == Op.AND and divisor.constant is not None and (divisor.offset + 1).bit_count() == 1:
         kind, divisor = Op.REMAINDER, divisor + 1
-    is_narrow = divisor.constant is not None and divisor.offset < _NARROWEST
-    if kind not in (Op.DIVIDE, "floor_div", Op.REMAINDER, "floor_mod") or is_narrow:
+    if kind not in (Op.DIVIDE, "floor_div", Op.REMAINDER, "floor_mod"):
         return None
-    for axis in space.axes:
+    axes = space.axes
+    if divisor.constant is not None and divisor.offset < _NARROWEST:
+        # Small groups along a slower axis are still worth finding if they share the loads of a nest.
+        axes = [axis for axis in axes if not axis.is_lanes] if divisor.offset > 1 and len(symbolic.loops) > 2 else []
+    for axis in axes:
         whole = (dividend - Polynomial.of(axis.variable)).exact_quotient(divisor)
         if whole is not None and axis.variable not in whole.atoms and set(whole.atoms) <= _positive_atoms(space):
             symbolic.of(left), symbolic.of(right)

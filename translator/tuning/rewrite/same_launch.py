@@ -51,7 +51,9 @@ def may_gain_by_restrict(subject: Subject) -> bool:
         by_loop.setdefault(id(use.loops[-1]) if use.loops else None, []).append(use)
     # In a loop, the next round's loads follow this round's stores.
     orders = [uses if loop is None else uses * 2 for loop, uses in by_loop.items() if loop not in outer]
-    return any(first.writes and later.reads for uses in orders for first, later in combinations(uses, 2))
+    # An atomic takes far longer than the loads that it holds up.
+    pairs = [pair for uses in orders for pair in combinations(uses, 2)]
+    return any(first.writes and not first.atomic and later.reads for first, later in pairs)
 
 
 def unrolled(base: Rewritten, subject: Subject, assumed: Sequence[plan.Condition]) -> Rewritten | None:

@@ -31,6 +31,7 @@ from translator.tuning.schedule.target import Target
 
 _USUAL_THREADS = 256
 _FEWEST_LEVELS = 5
+_MANY_ROUNDS = 128
 _MANY_BYTES = 32
 """That a thread loads."""
 _MOST_BYTES_FOR_A_THREAD = 256
@@ -60,6 +61,8 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
         if not by_warps:
             raise Inapplicable("it loops over its arrays, and neighbouring blocks fill no shared array alike")
         return by_warps
+    if not is_iterative and not by_warps and _all_work_long(symbolic):
+        raise Inapplicable("a block works so long between its barriers that sharing them gains nothing")
     threads = (
         min(max(1 << max(largest, 1).bit_length() - 1, _USUAL_THREADS), MAX_BLOCK_THREADS)
         if is_iterative
@@ -181,6 +184,27 @@ def _is_brief(symbolic: Symbolic, node: ir.Node) -> bool:
     if loop is None or bound is None or not all(isinstance(atom, plan.BlockSize) for atom in bound.atoms):
         return False
     return constant_value(loop.step) != 1 or bound.offset <= WARP_SIZE
+
+
+def _all_work_long(symbolic: Symbolic) -> bool:
+    """Whether all threads go through a long nest. One that a test for equality leaves to a few does not count."""
+    choices = [node for node in symbolic.nodes if isinstance(node, ir.If)]
+    picking = [each for each in choices if any(_is_equality(node) for node in walk(each.condition))]
+    of_a_few = {id(node) for choice in picking for node in walk(choice.then)}
+    loops = [node for node in symbolic.nodes if isinstance(node, Loop) and id(node) not in of_a_few]
+    return any(_rounds_in_all(symbolic, loop) >= _MANY_ROUNDS for loop in loops)
+
+
+def _is_equality(node: ir.Node) -> bool:
+    return isinstance(node, ir.Binary) and node.op is ir.Op.EQUAL
+
+
+def _rounds_in_all(symbolic: Symbolic, loop: ir.Node) -> int:
+    """Of its innermost loops, as far as their lengths are constants."""
+    counted = counted_loop(loop)
+    rounds = symbolic.common_rounds(counted) if counted else None
+    inner = [_rounds_in_all(symbolic, node) for node in walk(loop) if isinstance(node, Loop) and node is not loop]
+    return ((rounds and rounds.constant) or 1) * max(inner, default=1)
 
 
 def _reads_arrays(symbolic: Symbolic, loop: ir.Node) -> bool:

@@ -83,12 +83,13 @@ class Profile:
         return along.coefficient(axis).constant if along is not None and is_in_row else None
 
     def coalesces_loops(self) -> bool:
-        """Whether lanes along the fast axis coalesce some access in a loop, while the caller's scatter some."""
+        """Whether lanes along the fast axis coalesce some access in the innermost loops, while the caller's scatter some."""
 
         def is_near(use: Reference, axis: Variable) -> bool:
             return 0 < abs(self._likely_stride(use, axis) or 0) <= MOST_CHANNELS
 
-        uses = [use for use in self.references if use.loops]
+        deepest = max((len(use.loops) for use in self.references), default=0)
+        uses = [use for use in self.references if use.loops and len(use.loops) == deepest]
         lanes = [axis.variable for axis in self.axes if axis.is_lanes]
         is_scattered = not lanes or any(
             axis in self._symbolic.depends_on(use.node) and not is_near(use, axis) for use in uses for axis in lanes

@@ -245,6 +245,7 @@ def _time_of(candidate: Candidate, usual: _Search, short: _Search, nests: Sequen
 def _set_thresholds(
     candidates: list[Candidate], search: _Search, short: _Search, nests: Sequence[Nest], target: Target
 ) -> None:
+    in_loops = [load for nest in nests[1:] for load in nest.loads if any(each.rounds for each in load.coordinates)]
     times = [_time_of(candidate, search, short, nests) for candidate in candidates]
     for number, candidate in enumerate(candidates):
         cost, schedule = search.costs[candidate.schedule], candidate.schedule
@@ -262,6 +263,9 @@ def _set_thresholds(
         if is_line:
             # A line of points shares little, which does not make up for idle multiprocessors.
             candidate.thresholds += terms.threshold(plan.Multiprocessors(), candidate.blocks)
+        if is_line and schedule.tile == (1,) and not any(each.axis for load in in_loops for each in load.coordinates):
+            # It only hides the wait for loads that all points share, as enough threads do by themselves.
+            candidate.thresholds += terms.threshold(points_of(candidate.space), for_each_multiprocessor(1024))
         if len(nests) == 1:
             # Rows that are much shorter than a tile lie close together, so turning them round gains nothing.
             for at, extent in zip(schedule.order, schedule.extents, strict=True):

@@ -137,6 +137,9 @@ class _Teams:
             # A point's own row, which an inner loop goes along, is better held by a staged schedule.
             has_rows = any(map(_has_loops, self._folds))
             is_few = self._points_up_to(_FEW_HEAVY_POINTS if has_rows else _FEW_TILED_POINTS)
+            # Beside slow arithmetic the loads count for little, so no launch is better off with staging them.
+            if not has_rows and any(_is_heavy(symbolic, fold) for fold in self._folds):
+                is_few = []
             return [self._tiled_team("team_tiled", 16, 1, is_few)]
         uses = [use for use in References(symbolic, body).all if use.loops and use.stride(self._first.variable) == 1]
         if not any(layout_of(use.node.type).size < 4 for use in uses):
@@ -173,6 +176,8 @@ class _Teams:
             return [self._team("team", narrow, occasion, self._points_up_to(_FEW_POINTS // 3), is_long)]
         if is_shared:
             is_heavy = any(_is_heavy(self._symbolic, fold) for fold in folds)
+            if not is_heavy and any(map(_folds_by_choice, folds)):
+                return []  # Nearly all of the work would stay with the owners, and the loads are in the cache anyway.
             is_few = self._points_up_to(_FEW_HEAVY_POINTS if is_heavy else _FEW_POINTS)
             return [self._team("team", narrow, occasion, is_few, is_long)]
         if not self._ordered:
@@ -303,6 +308,12 @@ def _loaded_bytes(symbolic: Symbolic, fold: Fold) -> int:
 
 def _is_heavy(symbolic: Symbolic, fold: Fold) -> bool:
     return _has_loops(fold) or _instructions(symbolic, fold.parallel) > _HEAVY_ROUND
+
+
+def _folds_by_choice(fold: Fold) -> bool:
+    """Whether the serial part goes one of two ways, so that an owner cannot read its terms ahead."""
+    choices = [node for node in walk(builders.block(fold.serial)) if isinstance(node, ir.If)]
+    return any(choice.then.statements and choice.otherwise and choice.otherwise.statements for choice in choices)
 
 
 def _has_loops(fold: Fold) -> bool:
