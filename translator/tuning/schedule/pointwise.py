@@ -65,15 +65,17 @@ def pointwise_candidates(
     single = candidate("mapped", (1, 1), (128, 1) if profile.slow is None else (32, 4), 128)
     # With loops, only the accesses inside them count, and undoing a division saves next to nothing.
     has_loops = profile.is_irregular or profile.has_long_loops
-    coalesces = profile.coalesces_loops() if has_loops else bool(profile.along(profile.fast))
+    is_large = 4 * profile.size > target.most_nodes
+    is_in_loops = has_loops or (is_large and any(use.loops for use in profile.references))
+    coalesces = profile.coalesces_loops() if is_in_loops else bool(profile.along(profile.fast))
     is_turned = not profile.axes[0].is_lanes and coalesces
     gains_untiled = (
-        bool(start.atomics.arrays) or is_turned or has_more_threads or (bool(space.changes) and not has_loops)
+        bool(start.atomics.arrays) or is_turned or has_more_threads or (bool(space.changes) and not is_in_loops)
     )
     last_resort = [single] if gains_untiled else []
     if has_loops:
         return _ahead(space, profile, start) + last_resort
-    if 4 * profile.size > target.most_nodes:
+    if is_large:
         return last_resort
     # A plain kernel with many loads in flight is near its best already, unless the launch is very large.
     scale = 20 if profile.loaded_bytes() >= _MANY_BYTES and not gains_untiled else 1

@@ -83,7 +83,7 @@ class Profile:
         return along.coefficient(axis).constant if along is not None and is_in_row else None
 
     def coalesces_loops(self) -> bool:
-        """Whether lanes along the fast axis coalesce some access in the innermost loops, while the caller's scatter some."""
+        """Whether the innermost loops scatter the caller's lanes, and coalesce lanes along the fast axis."""
 
         def is_near(use: Reference, axis: Variable) -> bool:
             return 0 < abs(self._likely_stride(use, axis) or 0) <= MOST_CHANNELS
