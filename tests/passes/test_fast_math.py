@@ -92,4 +92,5 @@ def test_verify_allows_an_absolute_error_only_then(cs2cu, source_file, monkeypat
         return replace(emitted, text=emitted.text.replace("3.14159f)", "3.14159f) + 3e-7f"))
 
     monkeypatch.setattr(pipeline, "emit", with_error)
-    assert cs2cu("verify", source_file(source), "--backend", "cpu", *flags).exit_code == exit_code
+    launch = ["--kernel", "Sine", "--grid", "1", "--block", "1", "a=zeros:1"]
+    assert cs2cu("verify", source_file(source), "--backend", "cpu", *launch, *flags).exit_code == exit_code
