@@ -82,9 +82,7 @@ def test_verify_allows_for_it(cs2cu, source_file, compiled_backend):
 @pytest.mark.parametrize(("flags", "exit_code"), [([], 1), (["--fast-math"], 0)])
 def test_verify_allows_an_absolute_error_only_then(cs2cu, source_file, monkeypatch, flags, exit_code):
     """Near a zero of the sine, the hardware's error is far more than a few units in the last place."""
-    source = (
-        """class K { [Cudafy.Cudafy] static void Sine(float[] a) { a[0] = System.MathF.Sin(a[0] * 0 + 3.14159f); } }"""
-    )
+    source = """class K { [Cudafy.Cudafy] static void Sine(float[] a) { a[0] = System.MathF.Sin(a.Length * 0 + 3.14159f); } }"""
     emit = pipeline.emit
 
     def with_error(*arguments, **options):
@@ -92,5 +90,4 @@ def test_verify_allows_an_absolute_error_only_then(cs2cu, source_file, monkeypat
         return replace(emitted, text=emitted.text.replace("3.14159f)", "3.14159f) + 3e-7f"))
 
     monkeypatch.setattr(pipeline, "emit", with_error)
-    launch = ["--kernel", "Sine", "--grid", "1", "--block", "1", "a=zeros:1"]
-    assert cs2cu("verify", source_file(source), "--backend", "cpu", *launch, *flags).exit_code == exit_code
+    assert cs2cu("verify", source_file(source), "--backend", "cpu", *flags).exit_code == exit_code

@@ -28,7 +28,8 @@ public class Kernels
 HEAD = "(GThread t, Image image, float[] o) { int x = t.get_global_id(0), y = t.get_global_id(1);"
 GUARD = "if (x >= image.Shape.Width || y >= image.Shape.Height) return;"
 STORE = "o[y * image.Shape.Width + x]"
-WIDTH, HEIGHT = 260, 130
+WIDTH, HEIGHT = 520, 270
+"""Enough for a variant to pay on a large GPU."""
 
 # Each body, and the fields that the copy takes.
 BODIES = {
@@ -68,7 +69,7 @@ def result_of(module, name, overlaps=False):
     pixels = np.arange(WIDTH * HEIGHT, dtype=np.float32)
     o = pixels if overlaps else np.zeros_like(pixels)
     image = {"Gain": 0.5, "Shape": {"Tag": 200, "Width": WIDTH, "Height": HEIGHT}, "Pixels": pixels}
-    module[name][(17, 9), (16, 16)](image, o)
+    module[name][(33, 17), (16, 16)](image, o)
     return o
 
 

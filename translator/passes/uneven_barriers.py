@@ -4,7 +4,7 @@
     __syncthreads();                                syncthreads_anywhere();
 
 The GPUs of CUDAfy's time ran such code to its end. Today's wait for ever at a `__syncthreads` while another lane of the
-warp waits at a different one, so every barrier of such a kernel takes the form that counts threads wherever they wait.
+warp waits at a different one, so the plain barriers of such a kernel take the form that counts threads anywhere.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from dataclasses import replace
 from translator.analysis.dependence import nodes_of
 from translator.analysis.divergence import find_divergence
 from translator.ir import nodes as ir
-from translator.ir.builtins.threads import BARRIERS_ANYWHERE
+from translator.ir.builtins.threads import BARRIER_ANYWHERE
 from translator.ir.reach import Reach
 from translator.ir.symbols import Function
 from translator.ir.walk import map_children
@@ -35,11 +35,11 @@ def allow_uneven_barriers(kernels: Sequence[Function], functions: Iterable[Funct
 
 
 def _is_barrier(node: ir.Node) -> bool:
-    return isinstance(node, ir.Intrinsic) and node.builtin.name in BARRIERS_ANYWHERE
+    return isinstance(node, ir.Intrinsic) and node.builtin.name == BARRIER_ANYWHERE.name
 
 
 def _rewrite(node: ir.Node) -> ir.Node:
     new = map_children(node, _rewrite)
     if isinstance(new, ir.Intrinsic) and _is_barrier(new):
-        return replace(new, builtin=BARRIERS_ANYWHERE[new.builtin.name])
+        return replace(new, builtin=BARRIER_ANYWHERE)
     return new

@@ -107,11 +107,10 @@ def _dynamic_shared_parts() -> Iterator[Builtin]:
         yield Builtin(name, (), result, name, doc, helper=name)
 
 
-BARRIERS_ANYWHERE = {
-    row.name: row._replace(cuda=f"{row.cuda.lstrip('_')}_anywhere", helper="barrier_anywhere")
-    for row in _barriers()
-    if row.effect is Effect.BARRIER
-}
-"""By name, another spelling of each barrier of a block, at which the lanes of a warp need not arrive together."""
+BARRIER_ANYWHERE = next(_barriers())._replace(cuda="syncthreads_anywhere", helper="barrier_anywhere")
+"""Another spelling of the plain barrier, at which the lanes of a warp need not arrive together.
+
+The counting barriers have no such spelling: a GPU can give a wrong count to lanes that wait at different places.
+"""
 
 ROWS = (GRID_BARRIER, *_barriers(), *_dynamic_shared_parts(), *_warp_operations(), *_atomics(), *_atomics_on_bits())

@@ -18,7 +18,7 @@ from translator.analysis.restrict import Inapplicable
 from translator.ir import nodes as ir
 from translator.ir import plan, terms
 from translator.ir.builtins.row import Effect
-from translator.ir.builtins.threads import BARRIERS_ANYWHERE
+from translator.ir.builtins.threads import BARRIER_ANYWHERE
 from translator.ir.nodes import Register
 from translator.ir.query import is_remark
 from translator.ir.reach import Reach
@@ -51,7 +51,7 @@ def find_block_space(subject: Subject) -> Space:
     ):
         raise Inapplicable("a helper that cannot be written out uses barriers, atomics or the thread's position")
     # Merging runs the arms of a choice one after the other, and so would part barriers that count as one.
-    if any(isinstance(node, ir.Intrinsic) and node.builtin in BARRIERS_ANYWHERE.values() for node in nodes):
+    if any(isinstance(node, ir.Intrinsic) and node.builtin is BARRIER_ANYWHERE for node in nodes):
         raise Inapplicable("its threads may wait at different barriers")
     for node in nodes + called:
         if isinstance(node, ir.Print | ir.Trap) or (isinstance(node, ir.Assert) and not node.is_fault):
