@@ -82,7 +82,8 @@ def test_verify_allows_for_it(cs2cu, source_file, compiled_backend):
 @pytest.mark.parametrize(("flags", "exit_code"), [([], 1), (["--fast-math"], 0)])
 def test_verify_allows_an_absolute_error_only_then(cs2cu, source_file, monkeypatch, flags, exit_code):
     """Near a zero of the sine, the hardware's error is far more than a few units in the last place."""
-    source = """class K { [Cudafy.Cudafy] static void Sine(float[] a) { a[0] = System.MathF.Sin(a.Length * 0 + 3.14159f); } }"""
+    body = "a[0] = System.MathF.Sin(a.Length * 0 + 3.14159f);"
+    source = f"class K {{ [Cudafy.Cudafy] static void Sine(float[] a) {{ {body} }} }}"
     emit = pipeline.emit
 
     def with_error(*arguments, **options):
