@@ -72,6 +72,9 @@ SKIPPED = {
     f"""{ID} float[] s = t.AllocateShared<float>("s", 64); int u = t.threadIdx.x;
         if (u < 32) {{ s[u] = a[i]; t.SyncThreads(); b[i] = s[u + 32]; }}
         else {{ s[u] = -a[i]; t.SyncThreads(); b[i] = s[u - 32]; }}""": "different barriers",
+    f"""{ID} float[] s = t.AllocateShared<float>("s", 64); s[t.threadIdx.x] = a[i]; t.SyncThreads(); float sum = 0;
+        for (int j = 0; j < 16; j++) for (int k = 0; k < 16; k++) sum += s[j] * s[k] * i;
+        b[i] = sum;""": "so long between its barriers",
     f"{ID} b[i] = t.Ballot(a[i] > 0);": "warp operations",
     f'{ID} b[i] = a[i]; GThread.InsertCode("b[0] = 1;");': "hand-written CUDA",
 }
@@ -161,6 +164,19 @@ def test_a_combined_float_sum_never_fuses(translate_source):
 )
 def test_restrict_alone_is_a_variant_only_where_a_load_follows_a_store(translate_source, body, may_gain):
     assert ("K0_restrict" in translate_source(source(ID + body), optimize=True).cuda) == may_gain
+
+
+def test_a_team_leaves_a_loop_whose_work_is_a_two_way_fold(translate_source):
+    start = f"{ID} float up = i, down = 0; for (int k = 0; k < n; k++)"
+    one_way, two_ways = "up += a[k] * i;", "if (a[k] > i) up = up * 2 + a[k]; else down += up;"
+    bodies = [f"{start} {each} b[i] = up - down;" for each in (one_way, two_ways)]
+    cuda = translate_source(source(*bodies), optimize=True).cuda
+    assert "K0_team" in cuda and "K1_team" not in cuda
+
+
+def test_a_rotation_is_turned_like_a_transposition(translate_source):
+    body = f"{ID} int j = t.get_global_id(1); if (i < n && j < n) b[i * n + n - 1 - j] = m[j, i];"
+    assert "a block shares tiles of m" in said(translate_source(source(body), optimize=True), "N0530")
 
 
 def test_variants_do_not_take_a_kernels_name(translate_source):
