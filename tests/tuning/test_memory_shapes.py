@@ -16,6 +16,16 @@ SOURCE = """using Cudafy; using Cudafy.Atomics;
 [Cudafy] public struct Rgb { public byte R, G, B; }
 class K
 {
+    [Cudafy] static void Divide(GThread t, long[] o, int w, int spare, int h, int which)
+    {
+        int i = t.get_global_id(0), pitch = w + spare;
+        if (i < h * pitch) o[i % pitch * h + i / pitch] = (i + spare * pitch) / pitch;
+    }
+    [Cudafy] static void DivideLong(GThread t, long[] o, int h, int which)
+    {
+        int i = t.get_global_id(0), y = i / 64, x = i % 64;
+        if (i < h * 64) o[x * h + y] = ((long)y * 1000000000 * 64 + x) / 64;
+    }
     [Cudafy] static void Peaks(GThread t, byte[,] levels, short[] steps, int[,] found, int which)
     {
         int x = t.get_global_id(0);
@@ -93,6 +103,16 @@ def test_each_way_of_reaching_memory_gives_the_plain_bits(forced):
         check_unaligned_and_reversed_rows(forced, width)
     for shape in ((2, 4), (150, 140), (150, 141)):
         check_narrow_columns(forced, shape)
+    check_divisions(forced)
+
+
+def check_divisions(forced):
+    """A division is undone only for numbers that are not negative, and its quotient keeps its width."""
+    for spare in (1, -1):
+        wrong = wrong_by_kind(forced, "Divide", {"o": np.zeros(136, "i8"), "w": 16, "spare": spare, "h": 8})
+        assert ("tiled_rows" in wrong) == (spare > 0) and not any(wrong.values()), spare
+    wrong = wrong_by_kind(forced, "DivideLong", {"o": np.zeros(320, "i8"), "h": 5})
+    assert "tiled_rows" in wrong and not any(wrong.values())
 
 
 def check_narrow_columns(forced, shape):

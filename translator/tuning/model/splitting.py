@@ -9,11 +9,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from translator.analysis.polynomial import Atom, Polynomial
+from translator.analysis.polynomial import Atom, Polynomial, is_term
 from translator.ir import build, terms
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Builtin
 from translator.ir.nodes import Op
+from translator.ir.types import INT32, INT64
 from translator.ir.walk import map_children
 from translator.tuning import builders
 from translator.tuning.model.positions import Axis
@@ -97,12 +98,14 @@ def _division(space: Space, symbolic: Symbolic, node: ir.Node) -> _Division | No
         whole = (dividend - Polynomial.of(axis.variable)).exact_quotient(divisor)
         if whole is not None and axis.variable not in whole.atoms and set(whole.atoms) <= _positive_atoms(space):
             symbolic.of(left), symbolic.of(right)
+            for atom in filter(is_term, whole.atoms):
+                symbolic.conditions += terms.at_most(0, Polynomial.of(atom).as_term())
             return _Division(node, kind in (Op.DIVIDE, "floor_div"), divisor, whole, axis)
     return None
 
 
 def _positive_atoms(space: Space) -> set[Atom]:
-    """The axes, and the terms that are by themselves the length of one, which cannot be negative."""
+    """The axes, and the terms in their lengths. A launch must still check that those terms are not negative."""
     lengths = [axis.limits[0] for axis in space.axes if len(axis.limits) == 1]
     return {*space.variables, *(atom for length in lengths for atom in length.atoms)}
 
@@ -122,7 +125,10 @@ def _differences(symbolic: Symbolic) -> dict[int, Polynomial]:
 def _with_values(symbolic: Symbolic, body: list[ir.Stmt], values: dict[int, Polynomial]) -> list[ir.Stmt]:
     def visit(node: ir.Node) -> ir.Node:
         if isinstance(node, ir.Expr) and id(node) in values:
-            return build.convert(code_of(values[id(node)], symbolic.subject.kernel), node.type)
+            value = values[id(node)]
+            # An axis fits an int, but a quotient of wider numbers need not.
+            type = INT32 if node.type is INT32 or value in map(Polynomial.of, symbolic.axes) else INT64
+            return build.convert(code_of(value, symbolic.subject.kernel, type), node.type)
         return map_children(node, visit)
 
     return list(map_children(builders.block(body), visit).statements)
