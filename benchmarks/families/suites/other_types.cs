@@ -20,7 +20,7 @@ public struct Valuation
     public double Profit;
 }
 
-public class Unseen
+public class OtherTypes
 {
     // The covariance of every column of x with every column of y. Each row is one observation.
     [Cudafy]

@@ -1,4 +1,4 @@
-// Hand-written ceilings for unseen.cs, for its full sizes only. A model that had not seen the optimiser wrote them.
+// Hand-written ceilings for planning.cs, for its full sizes only. A model that had not seen the optimiser wrote them.
 
 extern "C" __global__ void __launch_bounds__(256, 2) predict_ratings(const float* IN userFactors, const float* IN filmFactors,
     const float* IN userBias, const float* IN filmBias, float average, float* IN ratings, int users, int films)

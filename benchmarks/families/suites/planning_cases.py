@@ -1,4 +1,4 @@
-"""Sizes, launches and ceilings for the kernels of unseen.cs. A model that had not seen the optimiser wrote them."""
+"""Sizes, launches and ceilings for the kernels of planning.cs. A model that had not seen the optimiser wrote them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from cases import LINE, TILE, Case, at, cover
 from ceilings import KEPT, REORDERED, by_hand, library
 from inputs import Data
 
-hand = partial(by_hand, "unseen_ceilings.cu")
+hand = partial(by_hand, "planning_ceilings.cu")
 
 
 def predict_ratings(d: Data) -> Case:

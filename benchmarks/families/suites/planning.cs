@@ -21,7 +21,7 @@ public struct Quote
     public float Price;
 }
 
-public static class Unseen
+public static class Planning
 {
     // The stars that each user is expected to give each film, from a factor model.
     [Cudafy]
