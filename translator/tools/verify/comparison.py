@@ -49,6 +49,8 @@ class Comparison:
         self._builds, self._references, self._rtol, self._backend = builds, references, rtol, backend
         self._remarks: dict[str, None] = {}
         self._warnings: dict[tuple[str, str], Diagnostic] = {}
+        self._large_tolerances: list[tuple[Case, Tolerance]] = []
+        """Variants mostly share their large inputs, which the interpreter then need not run again."""
 
     def run(self, interpreter: Interpreter, outcomes: list[Outcome], searches: Iterable[Search]) -> None:
         """With no `outcomes`, the cases' expected values are all there is to compare with.
@@ -126,11 +128,15 @@ class Comparison:
                 results, ran = self._builds.run(self._subject, case, variant, strict_float=strict_float)
                 if ran != symbol or not compare(plain, results):
                     return ran == symbol and self._changes_something(case, plain, {})
-        try:
-            outcome = interpreter.run(case)
-        except KernelFault:
-            return False  # The blocks that inference sampled did not show that this input is unsafe.
-        return self._check(case, variant, Tolerance(interpreter, outcome, outcome.results, self._rtol), {}) == symbol
+        tolerance = next((found for each, found in self._large_tolerances if each == case), None)
+        if not tolerance:
+            try:
+                outcome = interpreter.run(case)
+            except KernelFault:
+                return False  # The blocks that inference sampled did not show that this input is unsafe.
+            tolerance = Tolerance(interpreter, outcome, outcome.results, self._rtol)
+            self._large_tolerances.append((case, tolerance))
+        return self._check(case, variant, tolerance, {}) == symbol
 
     def _judge_unfused(self, case: Case, tolerance: Tolerance, fused: dict[str, Any], variant: int | None) -> Judgement:
         """No tolerance is both sound and tight for fused multiply-add, so the same code is judged without it."""

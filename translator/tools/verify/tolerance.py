@@ -86,12 +86,14 @@ class Tolerance:
         own, spread = arrange(self._own.get(name, expected)), np.zeros(expected.shape)
         with np.errstate(all="ignore"):
             for varied in map(arrange, self._varied("noise", name, count)):
-                wrong = wrong & differs(varied, actual)
                 distance = _distance(varied, own)
                 spread = np.maximum(spread, np.where(np.isfinite(distance), distance, 0))
-            # An integer that varies only by one must equal one of the variations, and those were accepted above.
-            allowed = spread * _MARGIN if expected.dtype.kind == "f" else np.where(spread > 1, spread, 0)
-            return np.asarray(wrong & ~((_distance(actual, expected) <= allowed) & (spread > 0)))
+                # An integer that varies only by one must equal one of the variations.
+                allowed = spread * _MARGIN if expected.dtype.kind == "f" else np.where(spread > 1, spread, 0)
+                wrong = wrong & differs(varied, actual) & ~((_distance(actual, expected) <= allowed) & (spread > 0))
+                if not wrong.any():
+                    break
+        return wrong
 
     def _judge_order(self, name: str, actual: NDArray[Any], judgement: Judgement) -> bool:
         """Judges an array that depends on the order of atomics. Returns False if this one does not."""
