@@ -65,6 +65,7 @@ def line_of(body, mark):
         ("for (int k = 0; k < 3; k++)\nwhile (a[i] > 5) { } // here", "E0708", "thread 6 of block 0"),
         ("while (a[i] >= 0) // here\nfor (int k = 0; k < 50; k++) b[i]++;", "E0708", "may never end"),
         ("while (i < a.Length) b[i]++; // here", "E0708", "nothing in it changes its condition"),
+        ("for (int k = 9; k > 0;) // here\nk = i == 70 ? (k + 1) / 2 : k - 1;", "E0708", "nothing, in thread 6 of"),
         ("again: // here\nif (a[i] >= 0) goto again;", "E0708", "may never end"),
         ('Debug.Assert(i != 77, "no 77"); // here', "E0709", "no 77, in thread 13 of block 1"),
         ("b[i] = Math.Abs(int.MinValue + a[i]); // here", "E0709", "-2147483648"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from translator.interpreter import arithmetic, cooperation, printing
 from translator.interpreter.atomics import run_atomic
-from translator.interpreter.state import Closure, Frame, Launch, first
+from translator.interpreter.state import Closure, Frame, Launch, Wrap, first
 from translator.interpreter.values import Lanes, Leaf, Value, any_of, pick, slots_of
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Builtin, Effect
@@ -75,6 +75,8 @@ def intrinsic(compiler: Compiler, node: ir.Intrinsic, *, is_used: bool) -> Closu
             return cooperation.run_barrier(frame, lanes, row.name, span, values)
         if row.effect is Effect.WARP:
             return cooperation.run_warp_operation(frame, lanes, row.name, span, values)
+        if row.name == "wrap_index" and frame.batch.settings.measures:
+            _note_wrap(frame, lanes, node.arguments[0].span, *values)
         if row.evaluate:
             return _evaluate(frame, lanes, row, span, values)
         if row.name.startswith("fence"):
@@ -84,6 +86,13 @@ def intrinsic(compiler: Compiler, node: ir.Intrinsic, *, is_used: bool) -> Closu
         return None
 
     return call
+
+
+def _note_wrap(frame: Frame, lanes: Lanes, span: Span, index: Leaf, length: Leaf) -> None:
+    wraps = frame.batch.trace.wraps
+    if span not in wraps and any_of(is_negative := index < 0):
+        at = first(is_negative)
+        wraps[span] = Wrap(int(pick(index, at)), int(pick(length, at)), frame.batch.who(int(lanes.index[at])))
 
 
 def _evaluate(frame: Frame, lanes: Lanes, row: Builtin, span: Span, values: list[Leaf]) -> Leaf:

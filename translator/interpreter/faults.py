@@ -31,6 +31,8 @@ class KernelFault(LaunchError):
         """Whether the fault is a race between two plain stores."""
         self.is_never_written = False
         """Whether the fault is a read of a shared array in which nothing at all has been stored."""
+        self.is_stuck = False
+        """Whether the fault is a loop that is sure never to end."""
         self.is_shared_race = False
         """Whether the fault is a race in shared memory."""
 

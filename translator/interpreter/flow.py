@@ -18,6 +18,8 @@ from translator.ir.source import NOWHERE, Span
 from translator.support.codes.faults import FaultCode
 
 _MAX_CALL_DEPTH = 2000
+_WATCHED_ROUNDS = 256
+"""One round in this many is checked for whether it changed anything."""
 
 
 @dataclass(eq=False, slots=True)
@@ -39,6 +41,8 @@ class BasicBlock:
     """Whether the loop does nothing but wait for another thread to change memory."""
     is_endless: bool = False
     """Whether nothing in the loop can change its condition."""
+    keeps_to_itself: bool = False
+    """Whether the loop changes nothing but the variables of its own thread and call."""
     is_exit: bool = False
     """Whether the function does nothing more from here on."""
     last_call: Span | None = None
@@ -98,8 +102,9 @@ class Routine:
                 if target.number > block.number:
                     waiting.setdefault(target.number, []).append(group)
                 elif target.is_endless:
-                    message = "this loop would pass any step limit: nothing in it changes its condition"
-                    raise frame.fault(FaultCode.STEP_LIMIT, target.loop, group.index[0], message)
+                    raise _stuck_fault(frame, target, group.index[0], "nothing in it changes its condition")
+                elif target.keeps_to_itself and (stuck := _stuck_lane(frame, target, group)) is not None:
+                    raise _stuck_fault(frame, target, stuck, "it comes to a round that changes nothing")
                 elif batch.steps > batch.settings.step_limit:
                     raise _limit_fault(frame, group)
                 elif target.is_lock:
@@ -115,6 +120,30 @@ def _count_round(frame: Frame, head: BasicBlock, *, is_entry: bool) -> None:
     frame.rounds[head] = count = 0 if is_entry else frame.rounds.get(head, 0) + 1
     most = frame.batch.trace.rounds
     most[head.loop] = max(count, most.get(head.loop, 0))
+
+
+def _stuck_lane(frame: Frame, head: BasicBlock, lanes: Lanes) -> int | None:
+    """A lane whose variables are the same after this round as before it, so that every later round will be alike."""
+    count = frame.rounds.get(head, 0)
+    if count < _WATCHED_ROUNDS or count % _WATCHED_ROUNDS > 1:
+        return None
+    values = [lanes.spread(cell.read(lanes, frame.size)) for cell in frame.cells]
+    bits = [value.view(f"u{value.itemsize}").copy() for value in values]
+    if count % _WATCHED_ROUNDS == 0:
+        frame.watched[head] = lanes, bits
+        return None
+    earlier, before = frame.watched[head]
+    common, then, now = np.intersect1d(earlier.index, lanes.index, return_indices=True)
+    is_same = np.ones(len(common), bool)
+    for old, new in zip(before, bits, strict=True):
+        is_same &= old[then] == new[now]
+    return int(common[is_same][0]) if is_same.any() else None
+
+
+def _stuck_fault(frame: Frame, head: BasicBlock, lane: int, reason: str) -> KernelFault:
+    fault = frame.fault(FaultCode.STEP_LIMIT, head.loop, lane, f"this loop would pass any step limit: {reason}")
+    fault.is_stuck = True
+    return fault
 
 
 def _successors(frame: Frame, block: BasicBlock, lanes: Lanes) -> list[tuple[BasicBlock, Lanes]]:

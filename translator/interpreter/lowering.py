@@ -142,6 +142,7 @@ class _Lowering:
         compiler, span = self._compiler, self._compiler.span(node)
         head, latch, end = BasicBlock(loop=span, is_lock=_is_lock(node)), BasicBlock(), BasicBlock()
         head.is_endless = _is_endless(node, condition, compiler.addressed)
+        head.keeps_to_itself = _keeps_to_itself(node, compiler.addressed)
         self._enter(head)
         if condition and not isinstance(node, ir.DoWhile):
             inside = BasicBlock()
@@ -201,6 +202,20 @@ def _waits(block: ir.Block) -> bool:
     called = Reach([node.function for node in nodes if isinstance(node, ir.Call)]).functions
     nodes += [node for function in called if function.body for node in walk(function.body)]
     return any(isinstance(node, ir.Intrinsic) and node.builtin.effect in _WAITING for node in nodes)
+
+
+def _keeps_to_itself(loop: ir.Stmt, addressed: set[Variable]) -> bool:
+    """Whether a loop only reads memory, and stores only in plain variables."""
+    for node in walk(loop):
+        if isinstance(node, ir.Assign | ir.Update | ir.Declare):
+            variable = node.variable if isinstance(node, ir.Declare) else getattr(node.target, "variable", None)
+            if not variable or variable.by_reference or variable in addressed:
+                return False
+        elif isinstance(node, ir.Call | ir.ChildLaunch | ir.Goto) or (
+            isinstance(node, ir.Intrinsic) and node.builtin.effect is not Effect.PURE
+        ):
+            return False
+    return True
 
 
 def _is_endless(loop: ir.Stmt, condition: ir.Expr | None, addressed: set[Variable]) -> bool:

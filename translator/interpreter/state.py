@@ -49,7 +49,7 @@ class Settings:
     order: int = 0
     """Reorders atomic operations."""
     measures: bool = False
-    """Fills in `Trace.indices`, `Trace.touched` and `Trace.shared_stores`."""
+    """Fills in `Trace.indices`, `Trace.touched`, `Trace.shared_stores` and `Trace.wraps`."""
     runs_corners_only: bool = False
     """Runs only the first and the last block, unless blocks wait for each other, to see how far a launch reaches."""
 
@@ -60,6 +60,14 @@ class Access(NamedTuple):
     array: str
     axis: int
     span: Span
+
+
+class Wrap(NamedTuple):
+    """A negative index in Python, which counted from the end."""
+
+    value: int
+    length: int
+    thread: str
 
 
 @dataclass
@@ -82,6 +90,8 @@ class Trace:
     """Flags the values that each index took."""
     shared_stores: dict[Span, bool] = field(default_factory=dict)
     """For each store to shared memory, whether some thread read a value that it left."""
+    wraps: dict[Span, Wrap] = field(default_factory=dict)
+    """By the span of the index, the first time that it was negative."""
 
 
 class Launch(NamedTuple):
@@ -160,7 +170,19 @@ class Batch:
 class Frame:
     """The variables and position of one function call, made by some of a batch's lanes."""
 
-    __slots__ = ("batch", "block", "call", "caller", "cells", "depth", "is_last", "loop_entries", "rounds", "size")
+    __slots__ = (
+        "batch",
+        "block",
+        "call",
+        "caller",
+        "cells",
+        "depth",
+        "is_last",
+        "loop_entries",
+        "rounds",
+        "size",
+        "watched",
+    )
 
     def __init__(self, batch: Batch, cells: list[Cell], caller: Frame | None, call: Span) -> None:
         self.batch = batch
@@ -177,6 +199,8 @@ class Frame:
         """The rounds that each loop has finished since it was last entered."""
         self.loop_entries: dict[BasicBlock, int] = {}
         """The batch's steps when each loop was last entered."""
+        self.watched: dict[BasicBlock, tuple[Lanes, list[NDArray[Any]]]] = {}
+        """The lanes that finished a recent round of a long loop, and the bits of their variables."""
 
     def own(self, span: Span) -> Span:
         """Returns the span to show to the user: for library code, that of the user's call into it."""

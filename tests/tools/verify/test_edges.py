@@ -39,6 +39,25 @@ WINDOW = "if (i < n) for (int k = 0; k < m; k++) {{ int j = i + k - m / 2; if ({
 TREE = """var s = t.AllocateShared<int>("s", 32); s[lane] = i < n ? a[i] : 0; t.SyncThreads();
     for (int d = 1; d < 32; d *= 2) {{ if (lane % (2 * d) == 0) s[{}] = s[lane] + s[lane + d]; t.SyncThreads(); }}
     if (lane == 0) o[t.blockIdx.x] = s[0];"""
+APART = "keeps the threads apart"
+COUNTED = "int[] keys, int n, int[] q, int[] o"
+BISECT = """if (i >= q.Length) return; int lo = 0, hi = {};
+    while (lo <= hi) {{ int mid = (lo + hi) / 2; if (keys[mid] < q[i]) lo = {}; else hi = mid - 1; }}
+    o[i] = lo;"""
+FIND = "if ({}) return; int k = 0; while (k < m && a[i + k] == b[k]) k++; if (k == m) t.atomicAdd(ref o[0], 1);"
+RANK = "if (i < n) {{ int r = 0; for (int j = 0; j < n; j++) if (a[j] < a[i] || a[j] == a[i] && {}) r++; o[r] = i; }}"
+SHRINK = ROWS + "int p = 2 * y * w + 2 * i; if (i < w / 2 && {}) o[y * (w / 2) + i] = a[p] + a[p + w + 1];"
+HALO = """var s = t.AllocateShared<int>("s", 66); s[lane] = i < n ? a[i] : 0;
+    if (lane < 2) s[lane + 64] = {} < n ? a[i + 64] : 0;
+    t.SyncThreads(); if (i < n) o[i] = s[lane] + s[lane + 2];"""
+TRANSPOSE = """var s = t.AllocateShared<float>("s", 8, 8); int row = t.threadIdx.y;
+    int x = t.blockIdx.x * 8 + lane, y = t.blockIdx.y * 8 + row;
+    if (x < w && y < h) s[row, lane] = a[y * w + x];
+    t.SyncThreads(); x = t.blockIdx.y * 8 + lane; y = t.blockIdx.x * 8 + row;
+    if ({}) o[y * h + x] = s[lane, row];"""
+CROSSED = """int y = t.blockIdx.y * 8 + t.threadIdx.y, x = t.blockIdx.x * 8 + lane;
+    int r = t.blockIdx.x * 8 + t.threadIdx.y;
+    float v = {} < a.Length ? a[r] : 0; if (x < a.Length && y < a.Length) o[y, x] = v + a[y];"""
 SPRING = "if (i < o.Length) {{ int p = ends[2 * i], q = ends[{}]; o[i] = x[p] - x[q]; }}"
 
 
@@ -88,6 +107,17 @@ def pair(body, right, wrong):
         (PLANES, *pair(INSIDE, "i > 0 && i < w - 1", "i < w - 1"), "the row before"),
         (PLANES, *pair(INSIDE, "i > 0 && i < w - 1", "i > 0 && i < w"), "the next row"),
         ("int[] a, int[] o, int n, int m", *pair(WINDOW, "j >= 0 && j < n", "j >= 0"), "not its end"),
+        (COUNTED, BISECT.format("n - 1", "mid + 1"), BISECT.format("n", "mid + 1"), "no other array has that many"),
+        (COUNTED, BISECT.format("n - 1", "mid + 1"), BISECT.format("n - 1", "mid"), "from ever meeting"),
+        (LINES + ", int m", *pair(FIND, "i + m > n", "i >= n"), "no other array has that many"),
+        ("int[] a, int n, int d", *pair("int j = i * 2 * d; if ({} < n) a[j] += a[j + d];", "j + d", "j"), "no other"),
+        (PLANES, *pair(SHRINK, "y < h / 2", "y <= h / 2"), "no other array has that many"),
+        (LINES, *pair("if (i < n) for (int j = i; {} < n && a[j + 1] == a[i]; j++) o[i]++;", "j + 1", "j"), "off by"),
+        ("float[] a, int[] o, int n", *pair(RANK, "j < i", "j <= i"), "run from 1 to n"),
+        (LINES, *pair("if (i < n) o[t.atomicAdd(ref b[0], 1){}] = a[i];", "", " - 1"), "counter starts at 0"),
+        (LINES, *pair(HALO, "i + 64", "i"), "the last tile"),
+        (PLANES, *pair(TRANSPOSE, "x < h && y < w", "x < w && y < h"), "failed"),
+        ("float[] a, float[,] o", *pair(CROSSED, "r", "x"), "no guard keeps"),
         ("int[] ends, float[] x, float[] o", *pair(SPRING, "2 * i + 1", "2 * i"), "every result was 0.0"),
         (
             "Link[] links, int[] cost, int[] o, int n",
@@ -110,6 +140,11 @@ def test_a_bug_at_an_edge_is_found(search, parameters, right, wrong, words):
         (LINES, "if (i < n) for (int k = -7; k <= 7; k++) o[i] += a[Math.Min(Math.Abs(i + k), n - 1)];"),
         (LINES, "if (i < n) for (int k = a[i]; k < a[i + 1]; k++) o[k] *= 2;"),
         (LINES, "if (i < n && b[0] > 0) for (int k = 0; k < a.Length; k += 2) o[i] += a[k] == 1 ? a[k + 1] : 0;"),
+        (LINES, "if (i < o.Length) { int k = 0; while (k < n && a[k + 1] <= i) k++; o[i] = i - a[k]; }"),
+        (LINES, "if (i < n) { int k = t.atomicAdd(ref b[0], -1); if (k > 0) o[i] = a[k - 1]; }"),
+        (LINES, "if (i < n) for (int k = 0; k < b.Length; k++) o[i] += a[i + k] * b[k];"),
+        ("int[] a, int first, int n", "if (i < n) a[first + i] *= 2;"),
+        ("int[] a, int w, int h, int pitch", ROWS + "if (i < w && y < h) a[y * pitch + i] *= 2;"),
         (PLANES, "if (i < w) o[i] = Math.Max(a[i] - 5000, 0);"),
         (PLANES, "if (i < a.Length) o[i % w * h + i / w] = a[i];"),
         (
@@ -148,12 +183,21 @@ def test_only_flags_that_may_mark_the_boundary_keep_a_kernel_from_failing(search
         ("o[a[i]] += 1;", "no value twice in a"),
         ("{ o[a[i]] += 1; o[b[i]] -= 1; }", "no value twice in a and b"),
         ("for (int k = 0; k < a[i]; k++) o[a[i]] += k;", "no value twice in a"),
-        ("for (int k = a[i]; k < b[i]; k++) o[k] *= 2;", "no safe input"),
-        ("for (int k = 0; k < 3; k++) o[a[i] + k] *= 2;", "no safe input"),
+        ("for (int k = a[i]; k < b[i]; k++) o[k] *= 2;", APART),
+        ("for (int k = 0; k < 3; k++) o[a[i] + k] *= 2;", APART),
         ("o[a[i] * w] += 1;", "no value twice in a"),
         ("o[i / w] += a[i];", "no safe input"),
         ("o[a[i] & 15] += 1;", "failed"),
-        ("{ int k = 0; while (k < b.Length && b[k] < a[i]) k++; o[i + k] = a[i]; }", "no safe input"),
+        ("{ int k = 0; while (k < b.Length && b[k] < a[i]) k++; o[i + k] = a[i]; }", APART),
+        ("{ int k = 0; while (k < b.Length && b[k] < a[i]) k++; o[i + k] += a[i]; }", APART),
+        ("if (a[i] == w) o[0] = i;", APART),
+        ("if (a[i] == w) o[0] += b[i];", APART),
+        ("for (int k = 0; k < o.Length; k++) if (k >= a[i] && k < b[i]) o[k] += i;", APART),
+        ("if (i > 0 && i < n - 1 && b[i] > 9) o[i] = o[i - 1] + o[i + 1];", APART),
+        ("if (a[i] > i) { int x = o[i]; o[i] = o[a[i]]; o[a[i]] = x; }", APART),
+        ("if (a[i] > 3) o[0]++;", "failed"),
+        ("if (a[i] > o[0]) o[0] = a[i];", "failed"),
+        ("o[0] = a[i] > 3 ? i : 0;", "failed"),
         ("{ int k = 0; while (k < b.Length && b[k] < a[i]) k++; o[k] += 1; }", "failed"),
         ("for (int k = 0; k < a[i]; k++) o[k] += 1;", "failed"),
     ],
@@ -171,7 +215,21 @@ def test_a_race_fails_only_if_no_rule_for_the_tables_may_remove_it(search, body,
 )
 def test_a_shared_race_that_valid_tables_avoid_does_not_fail(search, step):
     body = f'var s = t.AllocateShared<int>("s", 64); s[lane] = o[i]; t.SyncThreads(); {step} o[i] = s[lane];'
-    assert objection(*search(LINES, body)) == "no safe input"
+    assert objection(*search(LINES, body)).endswith(APART)
+
+
+def test_the_help_for_such_a_race_says_how_to_give_the_data(tmp_path):
+    (path := tmp_path / "find.cs").write_text(SOURCE.format(LINES, "if (i < a.Length && a[i] == n) o[0] = i;"))
+    (report,) = testing.verify(path, backend="cpu")
+    race, _, verdict = report.diagnostics
+    assert report.status == "not verified" and race.help.startswith("if your data") and "sorted" in verdict.help
+
+
+def test_a_pass_on_one_input_gets_a_warning(tmp_path):
+    body = "if (i < n && n == o.Length && t.blockDim.x == 96) o[i] = a[i];"
+    (path := tmp_path / "rare.cs").write_text(SOURCE.format(LINES, body))
+    (report,) = testing.verify(path, backend="cpu")
+    assert (report.status, len(report.cases), report.diagnostics[-1].code) == ("verified", 1, "W0762")
 
 
 def test_a_table_of_distinct_values_may_grow(search):

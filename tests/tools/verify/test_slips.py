@@ -171,16 +171,35 @@ def test_an_unusual_index_is_no_slip(translate_source, body):
 
 
 @pytest.mark.parametrize(
-    ("guard", "ahead", "count"),
-    [("i < n - 1", "a[i + 1]", 1), ("0 < i < n - 1", "a[i + 1]", 0), ("i < n", "a[(i + 1) % n]", 0)],
+    ("guard", "statement", "expected"),
+    [
+        ("i < n - 1", "b[i] = a[i + 1] - a[i - 1]", "slip"),
+        ("i < n", "b[i] = a[i // 2 * 2 - 1]", "slip"),
+        ("i < n", "b[i - 1] = a[i]", "slip"),
+        ("i < n", "for k in range(at[i - 1], at[i]): b[i] += k", "slip"),
+        ("t < 4", "s[t] = a[i % n]; cuda.syncthreads(); b[i] = s[t - 1]", "slip"),
+        ("i < n", "b[i] = a[i] - a[i - 1]", "warning"),
+        ("i < n", "b[i] = a[at[i] - 2]", "warning"),
+        ("i < n", "for k in (0, -1): b[i] += a[k]", "warning"),
+        ("0 < i < n - 1", "b[i] = a[i + 1] - a[i - 1]", ""),
+        ("i < n", "b[i] = a[(i + 1) % n] - a[i - 1]", ""),
+        ("i < n", "b[i] = a[i + 1 if i < n - 1 else 0] - a[i - 1]", ""),
+        ("i < n", "b[i] = a[-1] + a[-i] + a[i + 1 - n]", ""),
+        ("i < n", "b[i] = a[at[i]]", ""),
+    ],
 )
-def test_python_may_wrap_round_at_both_ends_or_at_neither(tmp_path, guard, ahead, count):
-    path = tmp_path / "slope.py"
+def test_a_python_index_wraps_round_silently_only_if_the_source_spells_it_so(tmp_path, guard, statement, expected):
+    path = tmp_path / "wrap.py"
     path.write_text(
-        "from numba import cuda\n@cuda.jit('void(float32[:], float32[:])')\ndef slope(a, b):\n"
-        f"    i, n = cuda.grid(1), len(a)\n    if {guard}:\n        b[i] = {ahead} - a[i - 1]\n"
+        "from numba import cuda, float32\n@cuda.jit('void(float32[:], float32[:], int32[:])')\ndef wrap(a, b, at):\n"
+        "    s = cuda.shared.array(4, float32)\n"
+        f"    t, i, n = cuda.threadIdx.x, cuda.grid(1), len(a)\n    if {guard}:\n        {statement}\n"
     )
-    assert len(slips(translator.translate(path))) == count
+    translation = translator.translate(path)
+    search = Search(Interpreter(translation, translation.module.kernels[0]), Given(), 0)
+    assert search.run().fault is None
+    found = [(slip.span.line, "warning" if slip.is_often_meant else "slip") for slip in find_slips(search)]
+    assert found == ([(7, expected)] if expected else [])
 
 
 def test_a_slip_is_not_verified_until_a_case_file_says_that_it_is_meant(tmp_path):

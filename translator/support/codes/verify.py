@@ -28,3 +28,5 @@ class VerifyCode(Code):
     """The kernel runs without a fault, but an index is at odds with the code around it. A case file overrules this."""
     UNUSUAL_INDEX = "W0761"
     """An index has a pattern that mistakes leave, but that correct kernels have too. A case file silences this."""
+    ONE_INPUT = "W0762"
+    """Only one inferred input ran to the end and changed something, which is weak proof."""

@@ -80,6 +80,9 @@ class Verifier:
             with self._reporting(report):
                 comparison = Comparison(subject, report, builds, references, self._request.rtol, self.backend)
                 comparison.run(interpreter, outcomes, self._searches(interpreter, search))
+                if search and search.has_a_choice and len(report.cases) == 1:
+                    message = f"{report.name} was compared on only one input, which is weak proof"
+                    report.diagnostics.append(VerifyCode.ONE_INPUT.at(report.span, message, "give more in a case file"))
             yield self._finished(subject, report)
 
     def _searches(self, interpreter: Interpreter, first: Search | None) -> Iterator[Search]:
@@ -130,7 +133,10 @@ class Verifier:
         report.diagnostics += in_source_order(item for span, item in inference.warnings.items() if span != shown)
         if not inference.fault and not inference.gap:
             return None if _reports_slips(search, report) else inference.outcomes
-        report.diagnostics += inference.fault.diagnostics if inference.fault else []
+        diagnostics = list(inference.fault.diagnostics) if inference.fault else []
+        if inference.may_break_a_rule:
+            diagnostics[0] = replace(diagnostics[0], help=f"if your data can do this too: {diagnostics[0].help}")
+        report.diagnostics += diagnostics
         report.culprit = inference.faulty_case
         if inference.is_ragged:
             report.remarks.append("a run on data that fills the launch exactly had no fault")
@@ -139,6 +145,8 @@ class Verifier:
         elif not inference.fault or inference.fault.code != FaultCode.UNSUPPORTED:
             reason = inference.gap or inference.doubt or "no input was found on which it runs without this fault"
             help = "unless that is a bug in the kernel, give inputs that suit it, with flags or in a case file"
+            if inference.may_break_a_rule:
+                help = 'give data that keeps your rule in a case file, such as "random": {"kind": "sorted"}'
             report.diagnostics.append(VerifyCode.NO_SAFE_INPUT.at(report.span, f"{report.name}: {reason}", help))
         return None
 

@@ -120,6 +120,7 @@ class Dependence:
         bodies = _still_called(kernel, bodies)
         self.nodes = [node for body in bodies.values() for node in body]
         self.definitions = Definitions(bodies)
+        self._enclosing: dict[Span, list[ir.Expr]] = {}
         self._ends: dict[int, int] = {}
         self._paths: dict[Variable, str | None] = {parameter: parameter.name for parameter in kernel.parameters}
         # What the kernel stores in its arguments is output, and says nothing about the inputs that it needs.
@@ -238,12 +239,14 @@ class Dependence:
 
     def enclosing_conditions(self, span: Span) -> list[ir.Expr]:
         """The conditions of the branches and loops that enclose a span."""
-        return [
-            node.condition
-            for node in self.nodes
-            if isinstance(node, ir.If | ir.While | ir.DoWhile | ir.For | ir.Select) and node.condition
-            if self.encloses(node, span)
-        ]
+        if span not in self._enclosing:
+            self._enclosing[span] = [
+                node.condition
+                for node in self.nodes
+                if isinstance(node, ir.If | ir.While | ir.DoWhile | ir.For | ir.Select) and node.condition
+                if self.encloses(node, span)
+            ]
+        return self._enclosing[span]
 
     def encloses(self, node: ir.Node, span: Span) -> bool:
         return node.span.source is span.source and node.span.start <= span.start < self.end_of(node)

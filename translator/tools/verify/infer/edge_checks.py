@@ -5,13 +5,14 @@ Such inputs may break a rule that real ones always keep, so no fault here is tak
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from translator.run.arguments.dtypes import dtype_of
 from translator.support.codes.faults import FaultCode
-from translator.tools.verify.infer import constant, edges
+from translator.tools.verify.infer import constant, edges, lengths_by_count
 from translator.tools.verify.infer.guess import element_type
 
 if TYPE_CHECKING:
@@ -37,6 +38,29 @@ def _extreme_data(search: Search) -> None:
         if (found := search.try_edge(guess)) and found.diagnosis.escapes_its_test:
             search.doubt(found.case, found.fault, "some data leads this index past the length that is tested")
             return
+
+
+def _lengths_by_count(search: Search) -> None:
+    """Cuts an array to the length that a parameter seems to give. It follows the checks whose runs it looks at."""
+    hints, given, guess = search.hints, search.given, search.safe[0].guess
+    counts = lengths_by_count.array_counts(hints)
+    if bounds := [
+        each.path for own in counts.values() for each in own if hints.is_free(each) and not given.holds(each.path)
+    ]:
+        guess = replace(guess, scalars={**guess.scalars, **dict.fromkeys(bounds, lengths_by_count.LEAST_COUNT)})
+        for extreme in edges.extremes(hints, given, guess):
+            search.try_edge(extreme)
+    for run, extent, length, reason in lengths_by_count.excesses(hints, counts, search.runs):
+        if not given.holds(extent.path) and (found := search.overrun_of(run.layout.guess, extent, length)):
+            search.doubt(found.case, found.fault, reason)
+            return
+
+
+def _fresh_counters(search: Search) -> None:
+    guess = edges.fresh_counters(search.hints, search.given, search.safe[0].guess)
+    found = search.try_edge(guess) if guess else None
+    if found and found.fault.overrun and found.fault.overrun.furthest < 0:
+        search.doubt(found.case, found.fault, "this index is negative if the atomic counter starts at 0")
 
 
 def _one_branch(search: Search) -> None:
@@ -71,4 +95,4 @@ def _constant_results(search: Search) -> None:
         search.distrust(outcome.case, f"every result was {value}, whatever was in {data[0]}")
 
 
-CHECKS = (_small_sizes, _extreme_data, _one_branch, _constant_results)
+CHECKS = (_small_sizes, _extreme_data, _lengths_by_count, _fresh_counters, _one_branch, _constant_results)

@@ -171,7 +171,7 @@ class Layout:
     """The launch and the inputs that follow from a guess."""
 
     def __init__(self, hints: Hints, given: Given, guess: Guess, seed: int) -> None:
-        self._hints, self._given, self._guess, self._trial = hints, given, guess, guess.trial
+        self._hints, self._given, self.guess, self._trial = hints, given, guess, guess.trial
         self._seed = seed * 100 + guess.number
         self._given_values: dict[Origin, int] = {}
         self._fixed = self._fixed_sizes()
@@ -226,13 +226,13 @@ class Layout:
         return math.prod((self.block if origin.kind is Kind.THREAD else self.grid)[origin.axis] for origin in position)
 
     def size(self, size: Size) -> int:
-        if size in self._fixed or size in self._guess.sizes:
-            return self._fixed.get(size, self._guess.sizes.get(size, 0))
+        if size in self._fixed or size in self.guess.sizes:
+            return self._fixed.get(size, self.guess.sizes.get(size, 0))
         tested = [
             value for member in size.members if isinstance(member, Origin) for value in self._hints.choices[member]
         ]
-        if self._guess.number >= len(TRIALS) and tested and self._is_turn_of(size):
-            return min(max(0, tested[self._guess.number % len(tested)]), LARGEST_COVERED_CONSTANT)
+        if self.guess.number >= len(TRIALS) and tested and self._is_turn_of(size):
+            return min(max(0, tested[self.guess.number % len(tested)]), LARGEST_COVERED_CONSTANT)
         spans = [self.threads(position) for position in size.positions]
         if not size.is_limit:
             if 0 < size.constant <= (LARGEST_COVERED_CONSTANT if spans else MAX_ELEMENTS):
@@ -267,7 +267,7 @@ class Layout:
             for origin, each in self._hints.sizes.items()
             if isinstance(origin, Origin) and self._hints.choices[origin]
         ]
-        return tested[self._guess.number % len(tested)] is size
+        return tested[self.guess.number % len(tested)] is size
 
     def natural_extent(self, extent: Origin, *, is_strict: bool = False) -> int | None:
         """The extent that the kernel's guards imply, if they do. `is_strict` leaves out mere products of limits."""
@@ -283,8 +283,8 @@ class Layout:
         return max([count for count in counts if count <= MAX_ELEMENTS], default=None)
 
     def extent(self, extent: Origin) -> int:
-        if extent in self._guess.extents:
-            return self._guess.extents[extent]
+        if extent in self.guess.extents:
+            return self.guess.extents[extent]
         if natural := self.natural_extent(extent):
             return natural
         if extent in self._hints.sizes:
@@ -315,14 +315,14 @@ class Layout:
         hints = self._hints
         for origin in sorted({*hints.pitches, *(each for each in hints.sizes if isinstance(each, Origin))}, key=str):
             if origin in hints.steering and hints.is_integer(origin) and not self._given.holds(origin.path):
-                is_chosen = origin.path in self._guess.scalars or hints.sizes.get(origin) in self._guess.sizes
+                is_chosen = origin.path in self.guess.scalars or hints.sizes.get(origin) in self.guess.sizes
                 if is_chosen and (value := self.input(origin)) <= 1:
                     return f"{origin.path} = {value}" if origin.kind is Kind.SCALAR else f"{value} in {origin.path}"
-        for data, bounds in self._guess.ranges.items():
+        for data, bounds in self.guess.ranges.items():
             if bounds["low"] == bounds["high"]:
                 return f"every element of {data} equal to {bounds['low']}"
         is_one_thread = math.prod(self.grid) * math.prod(self.block) == 1
-        return "a single thread" if is_one_thread and (self._guess.grid or self._guess.block) else ""
+        return "a single thread" if is_one_thread and (self.guess.grid or self.guess.block) else ""
 
     def shape(self, path: str) -> list[int]:
         type = self._hints.dependence.inputs[path]
@@ -331,9 +331,9 @@ class Layout:
         return list(fixed[0]) if fixed else [self.extent(Origin(Kind.EXTENT, path, axis)) for axis in range(type.rank)]
 
     def scalar(self, path: str, type: Scalar) -> Any:
-        hints, origin, trial, number = self._hints, Origin(Kind.SCALAR, path), self._trial, self._guess.number
-        if path in self._guess.scalars:
-            return self._guess.scalars[path]
+        hints, origin, trial, number = self._hints, Origin(Kind.SCALAR, path), self._trial, self.guess.number
+        if path in self.guess.scalars:
+            return self.guess.scalars[path]
         generator = np.random.default_rng([self._seed, zlib.crc32(path.encode())])
         choices = list(dict.fromkeys(hints.choices[origin]))
         if isinstance(type, EnumType):
@@ -365,12 +365,12 @@ class Layout:
     def range(self, path: str, element: Type) -> Entry:
         bounds = self._trial.floats if _is_all_floats(element) else self._trial.integers
         usual = {} if bounds is None or element is BOOL else {"low": bounds[0], "high": bounds[1]}
-        fields = {data.field: self._bounds(data) for data in self._guess.ranges if data.path == path}
+        fields = {data.field: self._bounds(data) for data in self.guess.ranges if data.path == path}
         return fields.pop("", usual) | ({"fields": fields} if fields else {})
 
     def _bounds(self, data: Data) -> Entry:
         """An array may have grown since it was given distinct values, and then it needs more of them."""
-        bounds = self._guess.ranges[data]
+        bounds = self.guess.ranges[data]
         if bounds.get("kind") != "distinct":
             return bounds
         high = bounds["low"] + math.prod(self.shape(data.path)) - 1

@@ -25,6 +25,7 @@ from translator.tools.verify.infer.counts import counts_of
 from translator.tools.verify.infer.dependence import Dependence, Kind, Origin
 from translator.tools.verify.infer.guards import Counter, Guard, Guards
 from translator.tools.verify.infer.lengths import Lengths
+from translator.tools.verify.infer.renaming import with_fresh_variables
 
 _SHRINKING = (Op.DIVIDE, Op.REMAINDER, Op.SHIFT_RIGHT, Op.AND)
 _POSITION_KINDS = (Kind.THREAD, Kind.BLOCK)
@@ -57,7 +58,7 @@ class Indexing(NamedTuple):
 
 class Hints:
     def __init__(self, kernel: Function) -> None:
-        self.dependence = dependence = Dependence(kernel)
+        self.dependence = dependence = Dependence(with_fresh_variables(kernel))
         self.guards = Guards(dependence)
         self.lengths = Lengths(dependence, self.guards)
         self.counts = counts_of(dependence, self.lengths)

@@ -15,6 +15,7 @@ from translator.ir.query import is_integer
 from translator.ir.source import Span
 from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType
+from translator.ir.walk import walk
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.guess import Layout
 from translator.tools.verify.infer.hints import Hints, Indexing
@@ -62,6 +63,13 @@ def has_a_border(hints: Hints, extent: Origin) -> bool:
     return any(stride.atoms and stride.offset > 1 for index in indices for stride in hints.lengths.strides(index))
 
 
+def has_a_stencil(hints: Hints, extent: Origin) -> bool:
+    """Whether the array is read a step to each side of some index, so that it may have ghost cells."""
+    indices = [hints.lengths.polynomial(each.value) for each in hints.indexings]
+    own = {index for each, index in zip(hints.indexings, indices, strict=True) if each.extent == extent}
+    return any({index - step, index + step} <= own for index in indices for step in hints.lengths.strides(index))
+
+
 def _is_between_neighbours(hints: Hints, index: Polynomial, step: Polynomial) -> bool:
     """Whether the kernel also goes a step to each side of this index, in any array."""
     indices = {hints.lengths.polynomial(each.value) for each in hints.indexings}
@@ -80,9 +88,12 @@ def holds_offsets(hints: Hints, trace: Trace, extent: Origin) -> bool:
         return False
     # The end of a piece is a limit, or gives its length. Values that only pick from a table are no offsets.
     nodes = hints.dependence.nodes
-    uses = [node.condition for node in nodes if isinstance(node, ir.While | ir.DoWhile | ir.For) and node.condition]
-    if isinstance(type, ArrayType) and is_integer(type.element):  # Origins do not tell a struct's fields apart.
-        uses += [node for node in nodes if isinstance(node, ir.Binary) and node.op in _MEASURING]
+    if not isinstance(type, ArrayType) or not is_integer(type.element):  # Origins do not tell a struct's fields apart.
+        tests = [
+            node.condition for node in nodes if isinstance(node, ir.While | ir.DoWhile | ir.For) and node.condition
+        ]
+        nodes = [part for test in tests for part in walk(test)]
+    uses = [node for node in nodes if isinstance(node, ir.Binary) and node.op in _MEASURING]
     return data in hints.dependence.origins(uses)
 
 

@@ -18,7 +18,7 @@ from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType, Type
 from translator.support.codes.faults import FaultCode
 from translator.tools.verify.data import Entry
-from translator.tools.verify.infer.control import deciding_conditions, steering_values
+from translator.tools.verify.infer.control import deciding_conditions
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.guards import ORDERINGS, Guard
 from translator.tools.verify.infer.hints import Hints
@@ -136,7 +136,7 @@ class Diagnosis:
         if code == FaultCode.BARRIER or self._is_lost_update or self._includes_a_length or self._ignores_its_inputs:
             return True
         origins = self._hints.dependence.origins(self._operands)
-        if self._free or code == FaultCode.UNSUPPORTED or self._may_be_masked or self._stores_by_rank:
+        if self._free or code == FaultCode.UNSUPPORTED or self._may_be_masked:
             return False
         if self._guess.block and code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.RACE):
             return False  # The block that the code suggests did not work, so this one is a mere guess.
@@ -168,12 +168,6 @@ class Diagnosis:
         indices = map(self._hints.lengths.polynomial, self._operands)
         is_neighbour = self.extent and any(index.without(index.unknowns) for index in indices)
         return bool(is_neighbour) and self._follows_a_test_of_data(self._fault.diagnostics[0].span)
-
-    @property
-    def _stores_by_rank(self) -> bool:
-        """Whether stores collide at a place that a search of guessed data found, which may have to be sorted."""
-        values = [value for operand in self._operands for value in steering_values(self._hints, operand)]
-        return self._fault.is_overwrite and self._is_guessed_data_in(values)
 
     def _is_guessed_data_in(self, values: list[ir.Expr]) -> bool:
         return any(not self._given.holds(data.path) for data in data_in(self._hints, values))
@@ -300,8 +294,29 @@ class Diagnosis:
         # `k <= 2` and `k <= 255` are usual ways to count to 3 and to 256.
         return any(isinstance(limit, Origin) or (limit > 2 and limit % 2 == 0) for limit in limits)
 
-    def fills_a_last_tile(self, needed: int) -> bool:
-        """Whether a block overruns with whole tiles an array whose other guards allow for a length that is ragged."""
+    @property
+    def passes_a_tested_length(self) -> bool:
+        """Whether threads overrun an array whose own length stops spare threads elsewhere, so that more is no cure."""
+        size = self._hints.sizes.get(self.extent) if self.extent in self._hints.read_extents else None
+        is_placed = {origin.kind for origin in self._hints.dependence.origins(self._operands)} >= _PLACES
+        return bool(size and size.is_limit and size.positions) and is_placed and not self._free
+
+    @property
+    def stalls_its_counters(self) -> bool:
+        """Whether a loop is stuck that compares counters alone, as `lo <= hi` does, and so should end on any data."""
+        if not self._fault.is_stuck:
+            return False
+        test = self._hints.dependence.operands_at(self._fault.diagnostics[0].span)[:1]
+        counters = self._hints.guards.counters(
+            [part for each in test for part in self._hints.guards.integer_tests(each)]
+        )
+        return bool(counters) and not data_in(self._hints, test)
+
+    def fills_a_last_tile(self, needed: int, natural: int) -> bool:
+        """Whether whole tiles, or their halos, overrun an array whose other guards allow for a ragged length."""
+        # An array that is padded for `a[i + 128]` would have all of those 128 elements in use.
+        if self.is_past_a_guarded_index and needed - natural < self._hints.lengths.polynomial(self._operands[0]).offset:
+            return True
         size = self._hints.sizes.get(self.extent) if self.extent else None
         is_guarded = size and size.is_limit and any({each.kind for each in at} == _PLACES for at in size.positions)
         is_ragged = is_guarded or any(not guard.is_direct for guard in self._guards)
@@ -375,7 +390,8 @@ class Diagnosis:
         if code == FaultCode.RACE:
             yield from self._race_repairs()
             return
-        yield from self._data_repairs()
+        if not self.stalls_its_counters:
+            yield from self._data_repairs()
         yield from self._length_repairs()
         yield from self._centre_repairs()
         # A block that is too large overruns a shared array from the start. If only later ones do, it is a bug.
@@ -411,8 +427,14 @@ class Diagnosis:
         ladder = [(0, max(0, min(overrun.extent - 1, _TAME)))] if overrun else []
         for low, high in (*ladder, (1, 9), (0, 1), (1, 1), (0, 0)):
             for chosen in _each_then_all(self._data):
+                if all(self._lies_within(data, low, high) for data in chosen):
+                    continue  # Only luck could remove the fault.
                 guess = self.with_data({"low": low, "high": high}, chosen)
                 yield Repair(guess, f"{' and '.join(map(str, chosen))} from {low} to {high}")
+
+    def _lies_within(self, data: Data, low: int, high: int) -> bool:
+        bounds = self._bounds(data)
+        return bool(low <= bounds.get("low", -math.inf) and bounds.get("high", math.inf) <= high)
 
     def _length_repairs(self) -> Iterator[Repair]:
         """A loop that takes several elements at a time needs a whole number of such groups."""

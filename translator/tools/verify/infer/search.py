@@ -54,6 +54,8 @@ class Inference:
     """The fault goes away with longer arrays, and `outcomes` are runs on those."""
     is_ragged: bool = False
     """The fault goes away when the data fills the launch exactly."""
+    may_break_a_rule: bool = False
+    """The fault is a race that a rule of the real data, such as sorted keys, may prevent."""
     gap: str = ""
     """Why the outcomes prove nothing, though they had no fault."""
 
@@ -80,6 +82,7 @@ class Search:
         self._interpreter, self.given, self._seed = interpreter, given, seed
         self.hints = hints or with_deep_stack(Hints)(interpreter.kernel)
         self.safe: list[Safe] = []
+        self._edge_runs: list[Safe] = []
         self._limit = interpreter.settings.step_limit
         self._probing = replace(interpreter.settings, step_limit=self._limit // _PROBE_SHARE, measures=True)
         self._last_step = interpreter.steps + self._limit
@@ -90,8 +93,7 @@ class Search:
     @with_deep_stack
     def run(self) -> Inference:
         result, interpreter = self._result, self._interpreter
-        is_all_given = all(self.given.holds(path) for path in self.hints.dependence.inputs)
-        count = 1 if is_all_given and self.given.grid and self.given.block else len(TRIALS)
+        count = len(TRIALS) if self.has_a_choice else 1
         unreached = None
         for number in range(count + _EXTRA_TRIALS if count > 1 else count):
             if number >= count:
@@ -108,18 +110,36 @@ class Search:
                 check()
         return result
 
+    @property
+    def has_a_choice(self) -> bool:
+        """Whether the user has left anything to infer."""
+        is_all_given = all(self.given.holds(path) for path in self.hints.dependence.inputs)
+        return not (is_all_given and self.given.grid and self.given.block)
+
     def attempt(self, guess: Guess, step_limit: int, *, runs_corners_only: bool) -> Safe | None:
         """Repairs one more guess, without adding to what this search has found."""
         return self._aside(step_limit, runs_corners_only=runs_corners_only)._try(guess)
 
     def try_edge(self, guess: Guess) -> Faulty | None:
-        """Runs a guess with no repair but longer arrays, and keeps it only if it reaches new code."""
+        """Runs a guess with no repair but longer arrays, and keeps it if it reaches new code or proof is scarce."""
         guess, outcome = self._aside(self.edge_limit)._grown(guess)
         if isinstance(outcome, KernelFault):
             return self._faulty(guess, outcome)
-        if outcome.trace.reached.difference(*(trace.reached for trace in self._traces)):
-            self.keep(Safe(guess, outcome))
+        self._edge_runs.append(safe := Safe(guess, outcome))
+        is_needed = sum(map(self.changes_something, self.safe)) == 1 and self.changes_something(safe)
+        if is_needed or outcome.trace.reached.difference(*(trace.reached for trace in self._traces)):
+            self.keep(safe)
         return None
+
+    @property
+    def runs(self) -> list[off_by_one.Run]:
+        """Every run without a fault, whether or not it was kept."""
+        return [off_by_one.Run(self.layout(guess), outcome.trace) for guess, outcome in (*self.safe, *self._edge_runs)]
+
+    def overrun_of(self, guess: Guess, extent: Origin, length: int) -> Faulty | None:
+        """Runs a guess with one array cut to a length."""
+        fault = self._probe(guess := replace(guess, extents={**guess.extents, extent: length}))
+        return self._faulty(guess, fault) if isinstance(fault, KernelFault) and fault.overrun else None
 
     def fault_of(self, guess: Guess) -> Faulty | None:
         """Runs a guess with no repair but longer arrays, and keeps nothing."""
@@ -262,7 +282,8 @@ class Search:
 
     def _run_longer(self, guess: Guess, fault: KernelFault) -> Outcome | KernelFault | None:
         """The same guess under the whole step limit, if nothing has passed yet."""
-        if fault.code != FaultCode.STEP_LIMIT or self._result.outcomes or self._probing.step_limit == self._limit:
+        is_slow = fault.code == FaultCode.STEP_LIMIT and not fault.is_stuck
+        if not is_slow or self._result.outcomes or self._probing.step_limit == self._limit:
             return None
         self._probing = replace(self._probing, step_limit=self._limit)
         return self._probe(guess)
@@ -270,7 +291,7 @@ class Search:
     def _give_up(self, guess: Guess, fault: KernelFault, diagnosis: Diagnosis) -> None:
         result = self._result
         ran_out = self._is_spent and not diagnosis.is_certain and not diagnosis.passes_guard
-        if result.outcomes and (ran_out or fault.code == FaultCode.STEP_LIMIT):
+        if result.outcomes and (ran_out or fault.code == FaultCode.STEP_LIMIT) and not diagnosis.stalls_its_counters:
             self.assume(fault, "some inputs were given up")
             return
         result.fault, result.faulty_case = fault, self.layout(guess).case()
@@ -279,8 +300,10 @@ class Search:
         if guess.trial.fill != 1 and fault.code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.BARRIER):
             exact = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)
             result.is_ragged = not self.given.entries and isinstance(self._probe(Guess(exact)), Outcome)
-        if diagnosis.updates_one_element and (excuse := races.excuse(self, guess, fault, diagnosis)):
-            result.is_certain, result.doubt = False, f"this needs an atomic, unless there is {excuse}"
+        if excuse := races.excuse(self, guess, fault, diagnosis, is_certain=result.is_certain):
+            result.is_certain, result.doubt, result.may_break_a_rule = False, excuse, True
+        elif diagnosis.stalls_its_counters:
+            result.doubt = "some data keeps the counters of this loop from ever meeting"
         elif diagnosis.passes_guard and diagnosis.extent and not result.is_certain:
             result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
         elif diagnosis.misses_the_last_value:
@@ -309,7 +332,9 @@ class Search:
                 self.doubt(self.layout(short).case(), fault, f"it may be off by one, since it needs {text}")
             elif off_by_one.is_one_row_over(self.hints, off_by_one.Run(layout, trace), extent) and is_fixed:
                 self.doubt(self.layout(short).case(), fault, f"it may be off by one row, since it needs {text}")
-            elif diagnosis.fills_a_last_tile(needed) and is_fixed:
+            elif diagnosis.passes_a_tested_length:
+                self.doubt(self.layout(short).case(), fault, f"no guard keeps this index within {extent.path}")
+            elif diagnosis.fills_a_last_tile(needed, natural) and is_fixed:
                 reason = f"nothing keeps the last tile within {extent.path}, so it needs {text}"
                 self.doubt(self.layout(short).case(), fault, reason, is_ragged=True)
             warnings.append(_assumption(fault, f"verified with {text}"))
@@ -394,14 +419,12 @@ class Search:
             if not reaching or self.given.holds(extent.path):
                 continue
             guess, outcome = reaching[0]
-            extents = {**guess.extents, extent: off_by_one.needed_length(outcome.trace, extent) - 1}
-            case = self.layout(replace(guess, extents=extents)).case()
-            if not isinstance(fault := self._run(case), KernelFault) or not fault.overrun:
+            if not (found := self.overrun_of(guess, extent, off_by_one.needed_length(outcome.trace, extent) - 1)):
                 continue
             if not is_often_meant:
-                self.doubt(case, fault, f"it may be off by one, since {sign}")
+                self.doubt(found.case, found.fault, f"it may be off by one, since {sign}")
                 return
-            self.assume(fault, f"verified with one more element, since {sign}")
+            self.assume(found.fault, f"verified with one more element, since {sign}")
 
     def _try_spare_threads(self) -> None:
         """Gives the kernel more threads than data, as real launches do. The arrays so far were made to fit."""

@@ -11,6 +11,7 @@ from translator.tools.verify.slips.repeats import repeat_slips
 from translator.tools.verify.slips.rows import row_slips
 from translator.tools.verify.slips.slots import slot_slips
 from translator.tools.verify.slips.windows import window_slips
+from translator.tools.verify.slips.wraps import wrap_slips
 
 
 @with_deep_stack
@@ -18,7 +19,12 @@ def find_slips(search: Search) -> list[Slip]:
     """The search must have found a safe input. The slips come in the order of the source."""
     hints, traces = search.hints, [safe.outcome.trace for safe in search.safe]
     runs = [Run(search.layout(guess), outcome.trace) for guess, outcome in search.safe]
-    found = [*component_slips(hints), *neighbour_slips(hints, traces), *loop_slips(hints, traces)]
+    found = [
+        *wrap_slips(hints, runs),
+        *component_slips(hints),
+        *neighbour_slips(hints, traces),
+        *loop_slips(hints, traces),
+    ]
     found += [*repeat_slips(hints), *window_slips(hints), *slot_slips(hints, traces)]
     found += [*row_slips(hints, runs), *(unread_steps(hints, traces) if search.reaches_every_line else ())]
     # One mistake often fits several patterns, so each line gets only the first, and an error before a warning.

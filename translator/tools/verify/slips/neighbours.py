@@ -3,7 +3,6 @@
 u[y - 1, x] + u[y + 1, x + 1] + u[y, x - 1] + u[y, x + 1]      One term is a step away from its mirror image.
 v[y, x + 1] = u[y - 1, x] + u[y + 1, x] + u[y, x - 1] + ...    The result is a step away from the centre.
 u[2 * y, 2 * x] + ... + u[2 * y + 1, 2 * x + 2]                One corner of a square is a step away.
-if i < n - 1: b[i] = a[i + 1] - a[i - 1]                       Python wraps round at the start, but not at the end.
 """
 
 import math
@@ -17,7 +16,6 @@ from translator.analysis.operands import written_place
 from translator.analysis.polynomial import Monomial
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
-from translator.ir.query import without_conversions
 from translator.tools.verify.infer.hints import Hints
 from translator.tools.verify.slips.elements import Move, Place, Slip, places_among, values_taken
 from translator.tools.verify.slips.formulas import always_read, formulas, sums
@@ -43,7 +41,6 @@ def neighbour_slips(hints: Hints, traces: list[Trace]) -> Iterator[Slip]:
         for centre, stencil in _stencils(hints, always_read(formula)).items():
             yield from _lopsided(stencil)
             yield from _broken_box(centre, stencil)
-            yield from _wrapped_on_one_side(stencil, traces)
     for terms in sums(hints):
         for weight in dict.fromkeys(weight for weight, _ in terms):
             for centre, stencil in _stencils(hints, (term for each, term in terms if each == weight)).items():
@@ -147,22 +144,3 @@ def _stored_off_centre(hints: Hints, centre: Place, stencil: _Stencil) -> Iterat
         element, place = targets[0]
         if _step_between(centre.move, place.move):
             yield Slip(element.span, "this is a step away from the centre of the neighbours that the kernel reads")
-
-
-def _wrapped_on_one_side(stencil: _Stencil, traces: list[Trace]) -> Iterator[Slip]:
-    """An index behind the centre reaches further than one ahead of it only if it was negative, and so wrapped round."""
-    for axis in range(len(stencil[0][1])):
-        behind = [element for element, move in stencil if (move[axis].constant or 0) < 0]
-        behind = [element for element in behind if _may_wrap(element.indices[axis])]
-        ahead = [element for element, move in stencil if (move[axis].constant or 0) > 0]
-        for trace in traces if behind and ahead else ():
-            low, high = values_taken(trace, behind[0], axis), values_taken(trace, ahead[0], axis)
-            if low and high and low.stop >= high.stop:
-                text = f"{behind[0].span.text} wraps round to the far end, though {ahead[0].span.text} never wraps"
-                yield Slip(behind[0].span, text)
-                return
-
-
-def _may_wrap(index: ir.Expr) -> bool:
-    index = without_conversions(index)
-    return isinstance(index, ir.Intrinsic) and index.builtin.name == "wrap_index"
