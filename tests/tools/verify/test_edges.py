@@ -143,6 +143,8 @@ def test_a_bug_at_an_edge_is_found(search, parameters, right, wrong, words):
         (LINES, "if (i < o.Length) { int k = 0; while (k < n && a[k + 1] <= i) k++; o[i] = i - a[k]; }"),
         (LINES, "if (i < n) { int k = t.atomicAdd(ref b[0], -1); if (k > 0) o[i] = a[k - 1]; }"),
         (LINES, "if (i < n) for (int k = 0; k < b.Length; k++) o[i] += a[i + k] * b[k];"),
+        ("int[] a, int n", "if (i < n + 2) a[i] = 0;"),
+        (PLANES, ROWS + "if (i < w && y < h / 2) { a[2 * y * w + i] = 1; a[(h + y) * w + i] = 2; }"),
         ("int[] a, int first, int n", "if (i < n) a[first + i] *= 2;"),
         ("int[] a, int w, int h, int pitch", ROWS + "if (i < w && y < h) a[y * pitch + i] *= 2;"),
         (PLANES, "if (i < w) o[i] = Math.Max(a[i] - 5000, 0);"),

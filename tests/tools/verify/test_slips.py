@@ -174,7 +174,7 @@ def test_an_unusual_index_is_no_slip(translate_source, body):
     ("guard", "statement", "expected"),
     [
         ("i < n - 1", "b[i] = a[i + 1] - a[i - 1]", "slip"),
-        ("i < n", "b[i] = a[i // 2 * 2 - 1]", "slip"),
+        ("i < n", "b[i] = a[i] + a[i // 2 * 2 - 1]", "slip"),
         ("i < n", "b[i - 1] = a[i]", "slip"),
         ("i < n", "for k in range(at[i - 1], at[i]): b[i] += k", "slip"),
         ("t < 4", "s[t] = a[i % n]; cuda.syncthreads(); b[i] = s[t - 1]", "slip"),

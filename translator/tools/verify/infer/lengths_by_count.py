@@ -11,6 +11,7 @@ from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from translator.ir import nodes as ir
+from translator.ir.source import Span
 from translator.tools.verify.infer import off_by_one
 from translator.tools.verify.infer.control import steering_values
 from translator.tools.verify.infer.dependence import Kind, Origin
@@ -41,22 +42,33 @@ def excesses(hints: Hints, counts: Counts, runs: list[Run]) -> Iterator[Excess]:
     # With more data than threads, what is used says nothing of the length that is meant.
     runs = [run for run in runs if run.layout.guess.trial.fill <= 1]
     for extent, own in counts.items():
-        if extent in hints.read_extents or len(runs[0].layout.shape(extent.path)) > 1:
+        if extent in hints.read_extents or getattr(hints.dependence.inputs[extent.path], "rank", 1) > 1:
             continue
-        # In the first trial, no offset is 0.
-        firsts = [used for run in runs if not run.layout.guess.number for _, used in used_indices(run.trace, extent)]
-        lowest = min((used.start for used in firsts), default=None)
+        starts = _lowest_indices(runs, extent)
+        lowest = min(starts, default=None)
+        offsets = [index.without(index.unknowns) for index in map(hints.lengths.polynomial, _indices(hints, extent))]
         for factors, run in product(_products(hints, extent, own), runs):
             name, length = " * ".join(each.path for each in factors), math.prod(map(run.layout.input, factors))
             needed = needed_length(run.trace, extent)
             if length < LEAST_COUNT or not length < needed <= length * 3 // 2:
                 continue
+            if any(run.layout.value(each) >= length for each in offsets):
+                continue  # A second part of the array begins there.
             is_taken = all(_counts_an_array(run, counts, each) for each in factors)
             if lowest == 1 and needed == length + 1 and _is_steered_by_others(hints, extent):
                 yield Excess(run, extent, length, f"the indices into {extent.path} run from 1 to {name}")
-            elif lowest == 0 and not is_taken and not _has_spare_entry(hints, run, extent):
+            elif lowest == 0 and not is_taken and not _has_spare_entry(hints, run, extent, starts):
                 reason = f"{extent.path} needs {needed} elements where {name} is {length}"
                 yield Excess(run, extent, length, f"{reason}, and no other array has that many")
+
+
+def _lowest_indices(runs: list[Run], extent: Origin) -> list[int]:
+    """For each access to the array, its lowest index in the first trial and its edges, where no offset is 0."""
+    lowest: dict[Span, int] = {}
+    for run in runs:
+        for span, used in () if run.layout.guess.number else used_indices(run.trace, extent):
+            lowest[span] = min(used.start, lowest.get(span, used.start))
+    return list(lowest.values())
 
 
 def _indices(hints: Hints, extent: Origin) -> list[ir.Expr]:
@@ -79,7 +91,10 @@ def _is_steered_by_others(hints: Hints, extent: Origin) -> bool:
 def _counts_of(hints: Hints, extent: Origin) -> list[Origin]:
     """A count stops spare threads, or bounds a search. The limit of any other loop may be a degree or a last step."""
     steering = _steering(hints, extent)
-    guarded = {origin for guard in hints.guards.over(_indices(hints, extent)) for origin in guard.origins}
+    guards = hints.guards.over(_indices(hints, extent))
+    if any(bound.atoms and bound.offset > 0 for bound in (hints.lengths.polynomial(guard.bound) for guard in guards)):
+        return []  # `i < n + 2` says that there are more than n.
+    guarded = {origin for guard in guards for origin in guard.origins}
     scalars = [each for each in steering | guarded if each.kind is Kind.SCALAR and hints.is_integer(each)]
     is_searched = _is_searched(hints, extent)
     limits = [each for each in scalars if (size := hints.sizes.get(each)) and (size.positions or is_searched)]
@@ -99,10 +114,12 @@ def _products(hints: Hints, extent: Origin, counts: list[Origin]) -> list[list[O
     return [counts] if is_dense and len(counts) > 1 else []
 
 
-def _has_spare_entry(hints: Hints, run: Run, extent: Origin) -> bool:
+def _has_spare_entry(hints: Hints, run: Run, extent: Origin, starts: list[int]) -> bool:
     """Whether the last entry ends a table of offsets, has an access of its own, or is a ghost cell."""
+    if _is_searched(hints, extent) and max(starts) == 1:
+        return True  # A search among intervals has an access for their upper ends.
     takes_the_next = any(map(hints.lengths.adds_one, _indices(hints, extent)))
-    is_table = takes_the_next and (_is_searched(hints, extent) or off_by_one.holds_offsets(hints, run.trace, extent))
+    is_table = takes_the_next and off_by_one.holds_offsets(hints, run.trace, extent)
     return is_table or off_by_one.has_extra_element(run.trace, extent) or off_by_one.has_a_stencil(hints, extent)
 
 

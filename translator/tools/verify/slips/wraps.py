@@ -68,10 +68,12 @@ def _has_a_periodic_twin(hints: Hints, trace: Trace, wrapped: ir.Intrinsic, wrap
     """Whether the same counter gives another index that goes round the array, as `(i + 1) % n` does."""
     index, length = wrapped.arguments
     extent = hints.guards.origin(hints.guards.plain(length))
-    unknowns, counters = hints.lengths.polynomial(index).unknowns, hints.guards.counters([index])
+    counters = hints.guards.counters([index])
+    # An index that is a plain sum of those counters cannot go round.
+    plain = {*counters, *hints.lengths.polynomial(index).unknowns}
     return any(
         (_is_modulo_a_size(hints, other) or values_taken(trace, node, axis) == range(wrap.length))
-        and not set(unknowns) & set(hints.lengths.polynomial(other).unknowns)
+        and all(isinstance(each, Variable) and each not in plain for each in hints.lengths.polynomial(other).unknowns)
         and set(counters) & set(hints.guards.counters([other], until_guarded=True))
         for node in hints.dependence.nodes
         if isinstance(node, ir.Element) and hints.dependence.path(node.array) == (extent and extent.path)
