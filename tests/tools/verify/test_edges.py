@@ -234,6 +234,12 @@ def test_a_pass_on_one_input_gets_a_warning(tmp_path):
     assert (report.status, len(report.cases), report.diagnostics[-1].code) == ("verified", 1, "W0762")
 
 
+def test_narrower_data_does_not_excuse_a_search_that_passes_the_step_limit(search, monkeypatch):
+    monkeypatch.setenv("CS2CU_STEP_LIMIT", "40000")
+    bodies = [BISECT.format("n - 1", low).replace("int mid", "o[i]++; int mid") for low in ("mid + 1", "mid")]
+    assert [objection(*search(COUNTED, body)) for body in bodies] == ["", "no safe input"]
+
+
 def test_a_table_of_distinct_values_may_grow(search):
     found, _ = search("int[] a, sbyte[] b, int[] o", "o[a[i]] = b[i];")
     distinct = Guess(0).with_data({"low": 0, "high": 3, "kind": "distinct"}, [Data("a"), Data("b")])

@@ -302,9 +302,9 @@ class Diagnosis:
         return bool(size and size.is_limit and size.positions) and is_placed and not self._free
 
     @property
-    def stalls_its_counters(self) -> bool:
-        """Whether a loop is stuck that compares counters alone, as `lo <= hi` does, and so should end on any data."""
-        if not self._fault.is_stuck:
+    def should_end_on_any_data(self) -> bool:
+        """Whether the fault is in a loop that compares counters alone, as `while (lo <= hi)` does."""
+        if self._fault.code != FaultCode.STEP_LIMIT:
             return False
         test = self._hints.dependence.operands_at(self._fault.diagnostics[0].span)[:1]
         counters = self._hints.guards.counters(
@@ -390,7 +390,7 @@ class Diagnosis:
         if code == FaultCode.RACE:
             yield from self._race_repairs()
             return
-        if not self.stalls_its_counters:
+        if not self.should_end_on_any_data:
             yield from self._data_repairs()
         yield from self._length_repairs()
         yield from self._centre_repairs()

@@ -290,8 +290,9 @@ class Search:
 
     def _give_up(self, guess: Guess, fault: KernelFault, diagnosis: Diagnosis) -> None:
         result = self._result
+        is_stalled = fault.is_stuck and diagnosis.should_end_on_any_data
         ran_out = self._is_spent and not diagnosis.is_certain and not diagnosis.passes_guard
-        if result.outcomes and (ran_out or fault.code == FaultCode.STEP_LIMIT) and not diagnosis.stalls_its_counters:
+        if result.outcomes and (ran_out or fault.code == FaultCode.STEP_LIMIT) and not is_stalled:
             self.assume(fault, "some inputs were given up")
             return
         result.fault, result.faulty_case = fault, self.layout(guess).case()
@@ -302,7 +303,7 @@ class Search:
             result.is_ragged = not self.given.entries and isinstance(self._probe(Guess(exact)), Outcome)
         if excuse := races.excuse(self, guess, fault, diagnosis, is_certain=result.is_certain):
             result.is_certain, result.doubt, result.may_break_a_rule = False, excuse, True
-        elif diagnosis.stalls_its_counters:
+        elif is_stalled:
             result.doubt = "some data keeps the counters of this loop from ever meeting"
         elif diagnosis.passes_guard and diagnosis.extent and not result.is_certain:
             result.doubt = f"the guard on this index does not keep it within {diagnosis.extent.path}"
