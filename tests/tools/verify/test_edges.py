@@ -40,6 +40,7 @@ TREE = """var s = t.AllocateShared<int>("s", 32); s[lane] = i < n ? a[i] : 0; t.
     for (int d = 1; d < 32; d *= 2) {{ if (lane % (2 * d) == 0) s[{}] = s[lane] + s[lane + d]; t.SyncThreads(); }}
     if (lane == 0) o[t.blockIdx.x] = s[0];"""
 APART = "keeps the threads apart"
+LOOK_UP = "int k = 0; for (; k < b.Length; k++) if (b[k] == a[i]) break;"
 COUNTED = "int[] keys, int n, int[] q, int[] o"
 BISECT = """if (i >= q.Length) return; int lo = 0, hi = {};
     while (lo <= hi) {{ int mid = (lo + hi) / 2; if (keys[mid] < q[i]) lo = {}; else hi = mid - 1; }}
@@ -200,6 +201,11 @@ def test_only_flags_that_may_mark_the_boundary_keep_a_kernel_from_failing(search
         ("if (a[i] > 3) o[0]++;", "failed"),
         ("if (a[i] > o[0]) o[0] = a[i];", "failed"),
         ("o[0] = a[i] > 3 ? i : 0;", "failed"),
+        ("{ " + LOOK_UP + " o[0] += k; }", "failed"),
+        ("{ " + LOOK_UP + " bool found = k < b.Length; if (found) o[0] += i; }", APART),
+        ("{ int s = i; for (int k = 0; k < 3; k++) { if (a[i] < k) continue; s++; } o[0] = s; }", "failed"),
+        ("{ int s = i; switch (a[i]) { case 1: s++; break; } o[0] = s; }", "failed"),
+        ("for (int k = 0; k < b.Length; k++) { if (b[k] != a[i]) continue; o[0] += i; }", APART),
         ("{ int k = 0; while (k < b.Length && b[k] < a[i]) k++; o[k] += 1; }", "failed"),
         ("for (int k = 0; k < a[i]; k++) o[k] += 1;", "failed"),
     ],
@@ -218,6 +224,32 @@ def test_a_race_fails_only_if_no_rule_for_the_tables_may_remove_it(search, body,
 def test_a_shared_race_that_valid_tables_avoid_does_not_fail(search, step):
     body = f'var s = t.AllocateShared<int>("s", 64); s[lane] = o[i]; t.SyncThreads(); {step} o[i] = s[lane];'
     assert objection(*search(LINES, body)).endswith(APART)
+
+
+@pytest.mark.parametrize("is_above", [True, False])
+@pytest.mark.parametrize(
+    ("use", "fails"), [("o[0] += Same(a[i], n);", True), ("if (Same(a[i], n) > 0) o[0]++;", False)]
+)
+def test_a_test_in_a_helper_excuses_only_a_race_that_it_decides(translate_source, is_above, use, fails):
+    helper = "static int Same(int x, int y) { if (x != y) return 0; return 1; }"
+    source = SOURCE.format(LINES, f"if (i < a.Length) {use}")
+    source = source.replace("[Cudafy]", f"{helper} [Cudafy]") if is_above else f"{source[:-1]} {helper} }}"
+    translation = translate_source(source)
+    inference = Search(Interpreter(translation, translation.module.kernels[0]), Given(), 0).run()
+    assert (inference.fault.code, inference.is_certain, inference.may_break_a_rule) == ("E0707", fails, not fails)
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ("if (a[k] == 0) k++; else if (a[k] == 1) k += 2;", "from ever meeting"),
+        ("switch (a[k]) { case 0: k++; break; case 1: k += 2; break; }", "from ever meeting"),
+        ("if (a[k] > 3) s = 1; k = (k + 1) / 2;", "failed"),
+    ],
+)
+def test_a_loop_that_stalls_fails_only_if_no_data_steers_it(search, step, words):
+    body = f"int k = 0, s = 0; while (k < n) {{ {step} }} if (i < n) o[i] = k + s;"
+    assert objection(*search(LINES, body)).endswith(words)
 
 
 def test_the_help_for_such_a_race_says_how_to_give_the_data(tmp_path):

@@ -6,10 +6,12 @@ if (v < 0) v = 0;     o[i] = v - a[i - 1];      `v < 0` does not.
 
 from translator.ir import nodes as ir
 from translator.ir.source import Span
-from translator.ir.symbols import Variable
+from translator.ir.symbols import Function, Variable
 from translator.ir.walk import walk
 from translator.tools.verify.infer.dependence import Dependence
 from translator.tools.verify.infer.hints import Hints
+
+_LOOPS = ir.While | ir.DoWhile | ir.For
 
 
 def steering_values(hints: Hints, index: ir.Expr) -> list[ir.Expr]:
@@ -23,27 +25,48 @@ def steering_values(hints: Hints, index: ir.Expr) -> list[ir.Expr]:
 
 
 def deciding_conditions(dependence: Dependence, access: Span) -> list[ir.Expr]:
-    """Includes those that decide whether its function is called, and those that set a variable that is tested."""
+    """Includes those that decide whether its function is called, and those that decide a value that is tested."""
     found: list[ir.Expr] = []
     places = [access]
+    calls = [node for node in dependence.nodes if isinstance(node, ir.Call)]
+    functions = {dependence.kernel, *(call.function for call in calls)}
     for place in places:
-        conditions = _conditions_before(dependence, place)
+        owners = [function for function in functions if _is_within(dependence, function, place)]
+        conditions = _conditions_before(dependence, place, owners)
         found += conditions
-        tested = [node.variable for each in conditions for node in walk(each) if isinstance(node, ir.Name)]
-        settings = [value.span for each in tested for value in dependence.definitions.of(each)]
-        calls = [
-            node.span for node in dependence.nodes if isinstance(node, ir.Call) and _leads_to(dependence, node, place)
-        ]
-        places += [span for span in dict.fromkeys([*settings, *calls]) if span not in places]
+        settings = [value.span for value in _values_behind(dependence, conditions)]
+        callers = [call.span for call in calls if call.function in owners]
+        more = [*settings, *_breaks_around(dependence, settings), *callers]
+        places += [span for span in dict.fromkeys(more) if span not in places]
     return found
 
 
-def _leads_to(dependence: Dependence, call: ir.Call, place: Span) -> bool:
-    body = call.function.body
-    return body is not None and any(dependence.encloses(each, place) for each in body.statements)
+def _is_within(dependence: Dependence, function: Function, place: Span) -> bool:
+    return function.body is not None and any(dependence.encloses(each, place) for each in function.body.statements)
 
 
-def _conditions_before(dependence: Dependence, place: Span) -> list[ir.Expr]:
+def _values_behind(dependence: Dependence, conditions: list[ir.Expr]) -> list[ir.Expr]:
+    """What the tested variables are set to and what the tested calls return, and so on for those values."""
+    values = list(conditions)
+    seen: set[Variable | Function] = set()
+    for value in values:
+        holders: list[Variable | Function] = [node.variable for node in walk(value) if isinstance(node, ir.Name)]
+        holders += [node.function for node in walk(value) if isinstance(node, ir.Call)]
+        for holder in holders:
+            if holder not in seen:
+                seen.add(holder)
+                values += [each for each in dependence.definitions.of(holder) if not each.span.source.is_library]
+    return values[len(conditions) :]
+
+
+def _breaks_around(dependence: Dependence, settings: list[Span]) -> list[Span]:
+    """A `break` decides the last value of whatever its loop sets."""
+    loops = [node for node in dependence.nodes if isinstance(node, _LOOPS)]
+    setting = [loop for loop in loops if any(dependence.encloses(loop, span) for span in settings)]
+    return [node.span for loop in setting for node in walk(loop) if isinstance(node, ir.Break)]
+
+
+def _conditions_before(dependence: Dependence, place: Span, owners: list[Function]) -> list[ir.Expr]:
     found = [each for each in dependence.enclosing_conditions(place) if not dependence.encloses(each, place)]
     for node in dependence.nodes:
         match node:
@@ -51,7 +74,16 @@ def _conditions_before(dependence: Dependence, place: Span) -> list[ir.Expr]:
                 found.append(node.left)
             case ir.Switch() if dependence.encloses(node, place) and not dependence.encloses(node.value, place):
                 found.append(node.value)
-            case ir.If() | ir.Switch() if node.span.source is place.source and dependence.end_of(node) <= place.start:
-                if any(isinstance(each, ir.Return | ir.Break | ir.Continue | ir.Goto) for each in walk(node)):
+            case ir.If() | ir.Switch() if any(_is_within(dependence, owner, node.span) for owner in owners):
+                if dependence.end_of(node) <= place.start and any(_skips(dependence, at, place) for at in walk(node)):
                     found.append(node.condition if isinstance(node, ir.If) else node.value)
     return found
+
+
+def _skips(dependence: Dependence, node: ir.Node, place: Span) -> bool:
+    """Whether a node may jump over a later place in its function."""
+    if not isinstance(node, ir.Break | ir.Continue):
+        return isinstance(node, ir.Return | ir.Goto)
+    kinds = _LOOPS | ir.Switch if isinstance(node, ir.Break) else _LOOPS
+    around = [each for each in dependence.nodes if isinstance(each, kinds) and dependence.encloses(each, node.span)]
+    return all(dependence.encloses(each, place) for each in around)

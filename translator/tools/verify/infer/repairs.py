@@ -141,7 +141,9 @@ class Diagnosis:
         if self._guess.block and code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.RACE):
             return False  # The block that the code suggests did not work, so this one is a mere guess.
         if code == FaultCode.STEP_LIMIT:
-            return not any(isinstance(guard.limit, int) and guard.limit > _TAME for guard in self._guards)
+            # If data decides how the counters move, the real data may always let the loop end.
+            is_long = any(isinstance(guard.limit, int) and guard.limit > _TAME for guard in self._guards)
+            return not is_long and not self._follows_a_test_of_data(self._fault.diagnostics[0].span)
         if any(origin.kind is Kind.SCALAR and not self._given.holds(origin.path) for origin in origins):
             return False
         if overrun and overrun.furthest >= 0 and self._given.holds(overrun.array):
@@ -169,11 +171,9 @@ class Diagnosis:
         is_neighbour = self.extent and any(index.without(index.unknowns) for index in indices)
         return bool(is_neighbour) and self._follows_a_test_of_data(self._fault.diagnostics[0].span)
 
-    def _is_guessed_data_in(self, values: list[ir.Expr]) -> bool:
-        return any(not self._given.holds(data.path) for data in data_in(self._hints, values))
-
     def _follows_a_test_of_data(self, access: Span) -> bool:
-        return self._is_guessed_data_in(deciding_conditions(self._hints.dependence, access))
+        conditions = deciding_conditions(self._hints.dependence, access)
+        return any(not self._given.holds(data.path) for data in data_in(self._hints, conditions))
 
     @property
     def may_lack_a_barrier(self) -> bool:
