@@ -17,6 +17,7 @@ from dataclasses import replace
 from translator.analysis.operands import uses_in
 from translator.ir import build, terms
 from translator.ir import nodes as ir
+from translator.ir.device import WARP_SIZE
 from translator.ir.fold import constant_value
 from translator.ir.layout import layout_of
 from translator.ir.nodes import Op, Register
@@ -38,7 +39,10 @@ from translator.tuning.rewrite.parts import Parts
 from translator.tuning.rewrite.tiled_loops import TiledLoop
 from translator.tuning.schedule.cells import Cells
 
-_FOLD_UNROLL = 32
+_FOLD_UNROLL = 16
+_LONG_STRIP = 64
+_LIGHT_FOLD = 8
+"""In instructions."""
 
 
 def team_loop(crew: Crew, fold: Fold, is_active: Variable, is_whole: bool) -> SharedLoop:
@@ -171,8 +175,9 @@ class _Writer:
             return Cells([self._strip], crew.workers)
         if not self._is_along_rounds:
             return Cells([points, self._strip], crew.workers, width=points)
-        # A worker that gathers must stay with one point.
-        return Cells([self._strip, points], crew.workers, width=crew.lanes if self._parts else 0)
+        # A worker that gathers must stay with one point. Any other has as few as it can, and so as few addresses.
+        width = crew.lanes if self._parts else max(crew.lanes, min(WARP_SIZE, self._strip))
+        return Cells([self._strip, points], crew.workers, width=width)
 
     def _tile(self, variable: Variable) -> ir.Declare:
         # The padding keeps the owners, who each read along a row, out of each other's banks.
@@ -256,16 +261,22 @@ class _Writer:
         return False
 
     def _folding(self) -> ir.Stmt:
-        crew, serial, step = self._crew, self._fold.serial, builders.temporary("step")
-        left = builders.smaller(self._strip, builders.arithmetic(Op.SUBTRACT, self._rounds, self._done))
-        size = sum(instructions(node, self._symbolic.subject) for node in walk(builders.block(serial)))
-        copies = min(
-            _FOLD_UNROLL // (1 << max(len(self._tiles) - 1, 0).bit_length()) if size < 8 else 8, self._strip // 4
-        )
+        crew, strip = self._crew, self._strip
+        left = builders.smaller(strip, builders.arithmetic(Op.SUBTRACT, self._rounds, self._done))
+        size = sum(instructions(node, self._symbolic.subject) for node in walk(builders.block(self._fold.serial)))
+        code = self._fold_loop(left, min(_FOLD_UNROLL if size < _LIGHT_FOLD else 8, max(strip // 4, 1)))
+        if size < _LIGHT_FOLD and strip >= _LONG_STRIP:
+            # With no branch in its way, the compiler reads the terms far enough ahead to hide the wait for them.
+            is_whole = build.binary(Op.LESS_EQUAL, builders.plus(self._done, strip), self._rounds)
+            code = builders.choice(is_whole, [self._fold_loop(builders.value(strip), 0)], [code])
+        return ir.If(builders.value(self._is_active), crew.for_point(crew.own_point, [code]))
+
+    def _fold_loop(self, steps: ir.Expr, unroll: int) -> ir.Stmt:
+        step = builders.temporary("step")
         ahead = {term: replace(term) for term in self._guarded_terms}
         reads = [ir.Declare(local, builders.value(term)) for term, local in ahead.items()]
-        work = builders.substituted(builders.block(serial), {term: builders.value(ahead[term]) for term in ahead})
+        serial = builders.block(self._fold.serial)
+        work = builders.substituted(serial, {term: builders.value(ahead[term]) for term in ahead})
         body = [self._counter(builders.plus(self._done, step)), *reads, *work.statements]
-        loop = builders.loop(step, 0, left, 1, body, max(copies, 1))
-        code = builders.substituted(loop, self._in_tiles(crew.own_point, builders.value(step)))
-        return ir.If(builders.value(self._is_active), crew.for_point(crew.own_point, [code]))
+        loop = builders.loop(step, 0, steps, 1, body, unroll)
+        return copy_of(builders.substituted(loop, self._in_tiles(self._crew.own_point, builders.value(step))), {})

@@ -47,8 +47,8 @@ _FEW_COLUMNS = 160
 _FEW_GATHERING_COLUMNS = 512
 _FEW_HEAVY_POINTS = 256
 _FEW_TILED_POINTS = 1024
-_MANY_ROWS = 160
-"""With so many, blocks that have a whole warp of owners fill the device. With twice as many, small ones do."""
+_FEW_ROWS = 32
+"""With so few, a strip must be longer, since its loads are all that the block has in flight."""
 
 
 def team_candidates(
@@ -87,6 +87,8 @@ class _Teams:
         self._ordered = [fold for fold in folds if fold.serial]
         self._room = _TERM_BYTES - schedule_table_bytes(start, target)
         self._area = min(_area(symbolic, fold, self._room // (len(self._ordered) or 1)) for fold in folds)
+        if len(folds) > 1 and self._ordered:
+            self._area = min(self._area, 8 * _THREADS)
 
     def _team(
         self,
@@ -162,7 +164,7 @@ class _Teams:
         return [
             self._team("team", (points, area // points), "", threads=threads)
             for area, threads in sizes
-            for points in (1, 4, 8, 16, 32, 64)
+            for points in (1, 4, 8, 16, 32)
             if area >= 16 * points and (points > 1 or not self._ordered)
         ]
 
@@ -187,12 +189,12 @@ class _Teams:
             return [self._team("team", (16, area // 16), occasion, is_few, self._rounds_from(area // 32))]
         wide = (WARP_SIZE, min(area // WARP_SIZE, 64))
         return [
-            self._team("team", narrow, occasion, self._points_up_to(_FEW_POINTS), self._rounds_from(128)),
+            self._team("team", (16, area // 16), occasion, self._points_up_to(_FEW_POINTS), self._rounds_from(128)),
             self._team("team_wide", wide, occasion, self._points_up_to(_FEW_COLUMNS), self._rounds_from(128)),
         ]
 
     def for_long_rows(self) -> Candidate:
-        area = self._area
+        area = min(self._area, 8 * _THREADS) if self._ordered else self._area
         if len(self._folds) > 1 and self._ordered and (len(self._ordered) == 1 or area < 8 * _THREADS):
             # Rows that are read several times should stay in the cache meanwhile, so a block takes fewer.
             points, area = 8, min(area, 4 * _THREADS)
@@ -200,7 +202,9 @@ class _Teams:
             points = 16 if self._ordered else 8
         strip = max(area // points, WARP_SIZE)
         is_long = self._rounds_from(max(strip * 3 // 4, 48))
-        return self._team("team", (max(area // strip, 1), strip), "the loops are long", is_long)
+        # Smaller blocks, whose workers have more cells each, fit more owners on a multiprocessor.
+        threads = _THREADS * area // self._area if len(self._folds) == 1 else _THREADS
+        return self._team("team", (max(area // strip, 1), strip), "the loops are long", is_long, threads=threads)
 
     def _for_single_rows(self) -> Candidate:
         occasion = "the loops are very long"
@@ -227,16 +231,16 @@ class _Teams:
                 long,
                 self._team("team_short", (WARP_SIZE, max(self._area // 64, 8)), occasion, is_enough),
             ]
-        shape = (WARP_SIZE, max(self._area // 64, 4))
+        shape = (WARP_SIZE, min(max(self._area // 32, 4), 32))
         many = self._team("team_many", shape, occasion, is_enough, threads=_THREADS // 2)
         if any(_instructions(symbolic, fold.serial) > _HEAVY_FOLD for fold in self._ordered):
             return [many]  # The owners set the pace, so all of their warp's lanes should work.
         if len(self._folds) > 1:
             return [long, many]
-        long.thresholds += self._points_up_to(_MANY_ROWS)
-        strip = max(self._area // WARP_SIZE, 8)
-        is_long, is_few = self._rounds_from(4 * strip), self._points_up_to(2 * _MANY_ROWS)
-        return [long, self._team("team_wide", (WARP_SIZE, strip), "the loops are long", is_long, is_few), many]
+        long.thresholds += self._rounds_from(2 * long.schedule.strip)
+        strip = min(self._area // 8, 256)
+        is_long, is_few = self._rounds_from(4 * strip), self._points_up_to(_FEW_ROWS)
+        return [self._team("team_few", (8, strip), "a few threads have long loops", is_long, is_few), long, many]
 
 
 def _only_gathers(symbolic: Symbolic, fold: Fold, body: Sequence[ir.Stmt]) -> bool:
@@ -294,7 +298,8 @@ def _area(symbolic: Symbolic, fold: Fold, shared_bytes: int) -> int:
         layout_of(variable.type).size for variable in (*own_terms(symbolic, fold), *(name for name, _ in fold.results))
     )
     room = shared_bytes // (_THREADS * 2 * max(passed, 1))
-    most = 4 if _is_heavy(symbolic, fold) else 8 if fold.serial else 16
+    is_ragged = fold.serial and symbolic.common_rounds(fold.loop) is None
+    most = 4 if _is_heavy(symbolic, fold) else 8 if is_ragged else 16
     cells = min(most, 64 // _loaded_bytes(symbolic, fold), room)
     return _THREADS << max(cells, 1).bit_length() - 1
 
