@@ -83,7 +83,7 @@ def _needs_of(symbolic: Symbolic, guarded: _Guarded) -> list[plan.Condition] | N
 
 def _keeps_failing(loop: CountedLoop, margin: Polynomial) -> bool:
     inner = {node.variable for node in walk(loop.loop.body) if isinstance(node, ir.Declare)}
-    is_falling = margin.is_linear and (margin.coefficient(loop.counter).constant or 0) < 0
+    is_falling = margin.is_linear and margin.coefficient(loop.counter).sign < 0
     return is_falling and constant_value(loop.step) == 1 and not loop.is_inclusive and inner.isdisjoint(margin.atoms)
 
 
@@ -98,4 +98,6 @@ def _with_few_idle_rounds(symbolic: Symbolic, loop: CountedLoop, margin: Polynom
     signs = {first.coefficient(axis).sign for axis in symbolic.axes if axis in first.atoms}
     if most is None or signs not in ({-1}, {1}):
         return None
-    return needs + terms.at_most(span.as_term(), (most + FEW_IDLE_ROUNDS).as_term())
+    fall = margin.coefficient(loop.counter) * -1
+    needs += terms.at_most(1, fall.as_term())
+    return needs + terms.at_most(((span - FEW_IDLE_ROUNDS) * fall).as_term(), most.as_term())

@@ -63,6 +63,15 @@ def is_slow(node: ir.Node, subject: Subject) -> bool:
     return isinstance(node, ir.Expr) and instructions(node, subject) >= _SLOW_OPERATION and not is_integer(node.type)
 
 
+def forks(variables: Variables, node: ir.Node) -> bool:
+    """Whether it is a choice by the data that the compiler leaves a real branch, since its arms touch memory."""
+    if not isinstance(node, ir.If) or not variables.is_loaded(node.condition):
+        return False
+    tested = list(walk(node.condition))
+    inner = [part for arm in filter(None, (node.then, node.otherwise)) for part in walk(arm)]
+    return any(isinstance(part, ir.Element) and part not in tested for part in inner)
+
+
 def is_index_declaration(variables: Variables, declaration: ir.Declare) -> bool:
     value = variables.definitions.get(declaration.variable)
     return value is not None and is_index_arithmetic(variables, value)

@@ -12,6 +12,7 @@ from dataclasses import replace
 from translator.analysis.polynomial import Polynomial
 from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
+from translator.ir.builtins.row import Builtin
 from translator.ir.nodes import Op
 from translator.ir.query import conjuncts, is_integer
 from translator.ir.symbols import Variable
@@ -22,6 +23,7 @@ from translator.tuning.dead_code import without_dead_code
 from translator.tuning.model.positions import Axis
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.model.writing import code_of
 
 _NEAR_EDGE = 64
 """A test against a constant is taken for a boundary if it passes from about here on, or up to beyond here."""
@@ -104,7 +106,29 @@ class Interior:
             case ir.Intrinsic(_, builtin, (index, _)) if builtin.name == "wrap_index":
                 if self._assume(build.binary(Op.GREATER_EQUAL, index, builders.value(0, index.type)), holds=True):
                     return index
+            case ir.Binary(_, Op.REMAINDER, place, length) | ir.Intrinsic(
+                _, Builtin(name="floor_mod"), (place, length)
+            ):
+                if inside := self._without_period(place, length):
+                    return inside
         return map_children(node, self._visit)
+
+    def _without_period(self, place: ir.Expr, length: ir.Expr) -> ir.Expr | None:
+        """`(x + dx + width) % width` is `x + dx`, if x runs to the width and is far enough from both ends."""
+        symbolic = self._symbolic
+        value, period = symbolic.peek(place), symbolic.peek(length)
+        axes = [axis for axis in symbolic.limits if value and axis in value.atoms]
+        if not value or not period or len(axes) != 1 or period not in symbolic.limits[axes[0]]:
+            return None
+        for plain in (value, value - period):
+            shift = plain - Polynomial.of(axes[0])
+            if all(map(symbolic.values_of, shift.atoms)) and abs(shift.offset) < _NEAR_EDGE:
+                inside = code_of(plain, symbolic.subject.kernel, place.type)
+                tests = [build.binary(Op.GREATER_EQUAL, inside, build.zero(place.type)), builders.less(inside, length)]
+                if self._assume(builders.all_of(tests), holds=True):
+                    symbolic.of(place)
+                    return inside
+        return None
 
     def _weight(self, arm: ir.Node) -> tuple[int, bool]:
         """The interior is where more is read and where indices move with the thread."""

@@ -18,17 +18,27 @@ from translator.analysis.operands import changing_variables, uses_in
 from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
+from translator.ir.query import is_integer
 from translator.ir.symbols import Variable
 from translator.ir.types import holds_references
 from translator.ir.walk import children, walk
 from translator.tuning import builders
-from translator.tuning.model.code import allocated_bytes, instructions, is_index_declaration, is_local_array, is_slow
+from translator.tuning.model.code import (
+    allocated_bytes,
+    forks,
+    instructions,
+    is_index_declaration,
+    is_local_array,
+    is_slow,
+)
 from translator.tuning.model.speculation import is_boundary_test, speculated, trend
 from translator.tuning.model.symbolic import Symbolic
 
 _LONGEST_STEP = 4
 """Between the windows of neighbouring points, as in a strided convolution."""
 _LARGEST_ELEMENT = 32
+_FORK = 4
+"""The instructions with which a warp parts and comes together again."""
 
 
 @dataclass(eq=False)
@@ -41,7 +51,7 @@ class Rounds:
     operations: float = 0
     """About how many instructions one round takes, apart from its loads and its inner loops."""
     branches: bool = False
-    """A round has a division or the like, whose rare slow path keeps the compiler from overlapping work."""
+    """A round forks, or has a division or the like with a rare slow path, so the compiler cannot overlap work."""
 
     @property
     def path(self) -> list[Rounds]:
@@ -176,6 +186,10 @@ class _Finder:
             code = within or nest
             code.operations += instructions(node, self._symbolic.subject)
             code.branches |= is_slow(node, self._symbolic.subject)
+            if within and forks(self._symbolic, node):
+                within.operations, within.branches = within.operations + _FORK, True
+            elif isinstance(node, ir.Binary) and node.op in ir.COMPARISONS and is_integer(node.left.type):
+                code.operations += self._symbolic.is_loaded(node)  # Unlike a guard, it stays in the loop.
             for child in children(node):
                 self._visit(child, nest, within)
 

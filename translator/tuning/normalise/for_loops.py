@@ -125,10 +125,11 @@ def _restarted_counter(node: ir.Node) -> Variable | None:
 
 
 def _as_for(loop: ir.While, aliased: set[Variable]) -> ir.While | ir.For:
-    statements = _with_step_last(loop, aliased)
+    # After a break, it would show whether the step has been made.
+    statements = list(loop.body.statements) if jumps_out(loop.body) else _with_step_last(loop, aliased)
     at = last_real(statements)
     last = statements[at] if at >= 0 else None
-    if not isinstance(last, ir.Evaluate) or not _counter_of(last.expression) or jumps_out(loop.body):
+    if not isinstance(last, ir.Evaluate) or not _counter_of(last.expression) or jumps_out(loop.body, may_break=True):
         return loop
     inner = {statement.variable for statement in statements if isinstance(statement, ir.Declare)}
     if any(isinstance(node, ir.Name) and node.variable in inner for node in walk(last)):

@@ -95,7 +95,7 @@ class Inliner:
         return None
 
     def _calls_first(self, statement: ir.Stmt, value: ir.Expr, unstable: set[Variable]) -> list[ir.Stmt] | None:
-        """Writes out, ahead of a statement, the calls within its value. Without effects, any order will do."""
+        """Writes out, ahead of a statement, the calls within its value. Nothing must show the new order."""
         before: list[ir.Stmt] = []
         results: dict[int, ir.Node] = {}
         pending = [value]
@@ -107,13 +107,20 @@ class Inliner:
                 if spliced := self._spliced(node, result, unstable):
                     before += spliced
                     results[id(node)] = builders.value(result)
-        if not results or not self._subject.is_pure(value):
+        if not results:
             return None
+        rest = builders.replaced(statement, results)
+        is_unseen = len(results) == 1 and self._sees_no_effects(builders.replaced(value, results), rest, unstable)
+        return [*before, rest] if is_unseen or self._subject.is_pure(value) else None
 
-        def visit(node: ir.Node) -> ir.Node:
-            return results.get(id(node)) or map_children(node, visit)
-
-        return [*before, map_children(statement, visit)]
+    def _sees_no_effects(self, value: ir.Expr, statement: ir.Stmt, unstable: set[Variable]) -> bool:
+        """Whether the statement touches no memory, and no variable that a call could change."""
+        is_exposed = any(
+            isinstance(node, ir.Element | ir.Deref | ir.GlobalName | ir.Call)
+            or (isinstance(node, ir.Name) and (node.variable in unstable or node.variable.by_reference))
+            for node in walk(statement)
+        )
+        return self._subject.is_pure(value) and not is_exposed
 
     def _effects(self, unused: ir.Expr, unstable: set[Variable]) -> list[ir.Stmt]:
         if self._subject.is_pure(unused):

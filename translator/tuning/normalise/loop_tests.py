@@ -15,22 +15,30 @@ from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.query import is_remark, last_real
-from translator.ir.walk import rewrite
+from translator.ir.walk import map_children, rewrite
 from translator.tuning import builders
 
 
 def with_tests_first(body: ir.Block) -> ir.Block:
     """For a kernel's body, where a return from the last loop is as good as a break."""
-    statements = list(body.statements)
-    if (at := last_real(statements)) >= 0 and isinstance(last := statements[at], ir.While | ir.For):
-        statements[at] = replace(last, body=builders.block(list(map(_breaking, last.body.statements))))
-    return rewrite(builders.block(statements), _change)
+    return rewrite(_with_last_loop_breaking(body), _change)
 
 
-def _breaking(statement: ir.Stmt) -> ir.Stmt:
-    if isinstance(statement, ir.If) and [type(part) for part in _real(statement.then)] == [ir.Return]:
-        return replace(statement, then=builders.block([ir.Break()]))
-    return statement
+def _with_last_loop_breaking(block: ir.Block) -> ir.Block:
+    statements = list(block.statements)
+    match statements[at] if (at := last_real(statements)) >= 0 else None:
+        case ir.While() | ir.For() as loop:
+            statements[at] = replace(loop, body=map_children(loop.body, _breaking))
+        case ir.If(_, then, otherwise) as guard:
+            arms = _with_last_loop_breaking(then), otherwise and _with_last_loop_breaking(otherwise)
+            statements[at] = replace(guard, then=arms[0], otherwise=arms[1])
+    return builders.block(statements)
+
+
+def _breaking(node: ir.Node) -> ir.Node:
+    if isinstance(node, ir.Return):
+        return ir.Break()
+    return map_children(node, _breaking) if isinstance(node, ir.If | ir.Block) else node
 
 
 def _change(node: ir.Node) -> ir.Node:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from translator.analysis.loops import CountedLoop, Stepping, counted_loop, jumps_out, stepping
 from translator.analysis.operands import (
@@ -28,7 +29,7 @@ from translator.ir.nodes import Op
 from translator.ir.query import last_real
 from translator.ir.symbols import Variable
 from translator.ir.types import INT64
-from translator.ir.walk import children, rewrite, walk
+from translator.ir.walk import children, map_children, rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 
@@ -45,7 +46,7 @@ def with_single_steps(body: ir.Block) -> ir.Block:
                 is_any_order = is_alone and changing_variables(builders.block(others)).isdisjoint(uses_in(own[0]))
                 stepped = [stepping(step) for step in steps]
                 is_plain = all(each and is_plain_arithmetic(each.amount, set()) for each in stepped)
-                if is_any_order and is_plain and not jumps_out(loop.body):
+                if is_any_order and is_plain and not jumps_out(loop.body, may_break=True):
                     body = builders.block([*loop.body.statements, *others])
                     return [*setup, replace(loop, setup=(), steps=tuple(own), body=body)]
         return [loop]
@@ -69,21 +70,29 @@ def without_running_indices(body: ir.Block, through_nests: bool = False) -> ir.B
     started = {node.variable for node in nodes if isinstance(node, ir.Declare) and node.value}
     candidates = {variable for variable in started - aliased if stores[variable] == 1}
 
-    def change(node: ir.Node) -> ir.Node:
+    def visit(node: ir.Node, finished: set[Variable]) -> ir.Node:
+        """Nothing needs the `finished` variables after this node."""
         if not isinstance(node, ir.Block):
-            return node
+            return map_children(node, lambda child: visit(child, finished if isinstance(node, ir.If) else set()))
         statements = list(node.statements)
-        finished = {part.variable for part in statements if isinstance(part, ir.Declare)}
+        finished = finished | {part.variable for part in statements if isinstance(part, ir.Declare)}
         for at in reversed(range(len(statements))):
-            statement = statements[at]
-            if (loop := counted_loop(statement)) and constant_value(loop.step) == 1:
+            statements[at] = statement = cast(ir.Stmt, visit(statements[at], finished))
+            if (loop := _counting_until_break(statement)) and constant_value(loop.step) == 1:
                 changing = aliased | changing_variables(statement)
-                indices = candidates if through_nests else candidates & finished
+                indices = candidates if through_nests and not jumps_out(loop.loop.body) else candidates & finished
                 statements[at : at + 1] = _closed(loop, indices, finished, changing)
             finished.difference_update(uses_in(statement))
         return builders.block(statements)
 
-    return rewrite(body, change)
+    return cast(ir.Block, visit(body, set()))
+
+
+def _counting_until_break(statement: ir.Stmt) -> CountedLoop | None:
+    if not isinstance(statement, ir.For):
+        return None
+    counted = counted_loop(rewrite(statement, lambda node: ir.Block(()) if isinstance(node, ir.Break) else node))
+    return counted and counted._replace(loop=statement)
 
 
 def _closed(

@@ -19,6 +19,7 @@ from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
 from translator.tuning.model.code import is_barrier
+from translator.tuning.normalise.countdowns import without_countdowns
 from translator.tuning.normalise.declarations import with_late_declarations
 from translator.tuning.normalise.exits import without_exits
 from translator.tuning.normalise.for_loops import with_for_loops
@@ -37,6 +38,7 @@ _SHAPING = (
     without_slices,
     with_separate_increments,
     with_tests_first,
+    without_countdowns,
     with_single_steps,
     with_late_declarations,
     with_single_values,

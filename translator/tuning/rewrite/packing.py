@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from translator.analysis.loops import counted_loop
 from translator.analysis.operands import uses_in
 from translator.ir import nodes as ir
+from translator.ir.fold import constant_value
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
 from translator.ir.walk import map_children
@@ -39,11 +41,17 @@ class Packing:
         self.references = References(symbolic, body)
         self._symbolic, self._body, self._tile = symbolic, body, tile
         self._short_loops = {id(loop.loop) for loop in symbolic.loops.values() if symbolic.values_of(loop.counter)}
+        self._skipping_middles = {id(node) for node in symbolic.nodes if _holds_at_corners(symbolic, node)}
         groups = group_references(symbolic, self.references.all)
         self.windows = [window for group in groups if (window := self._window_for(group, owned, longest_pack))]
 
+    def _taken(self, group: Group) -> set[int]:
+        """What lies between the corners of a window is in the array too, and so may be read."""
+        is_written = group.array in self._symbolic.subject.written
+        return self._short_loops if is_written else self._short_loops | self._skipping_middles
+
     def _window_for(self, group: Group, owned: frozenset[Variable], longest_pack: int) -> Window | None:
-        certain = group.certain(self._short_loops)
+        certain = group.certain(self._taken(group))
         is_small = layout_of(next(iter(group.offsets)).node.type).size <= _SMALL_STRUCT
         if not certain or not (is_small or uses_most_fields(self._symbolic, group.offsets)):
             return None
@@ -71,6 +79,21 @@ class Packing:
 
         body = map_children(builders.block(self._body), visit).statements
         loads = [
-            part for window in self.windows for part in (window.registers.declaration, *window.loads(self._short_loops))
+            part
+            for window in self.windows
+            for part in (window.registers.declaration, *window.loads(self._taken(window.group)))
         ]
         return [*loads, *for_each(self._tile, body), *(part for window in self.windows for part in window.stores())]
+
+
+def _holds_at_corners(symbolic: Symbolic, node: ir.Node) -> bool:
+    """Whether it is a test like `dx != 0 || dy != 0`, which passes wherever its short loops are all at an end."""
+    if not isinstance(node, ir.If) or node.otherwise:
+        return False
+    test = symbolic.closed(node.condition, {})
+    ends = {name: (values[0], values[-1]) for name in uses_in(test) if (values := symbolic.values_of(name))}
+    corners = [
+        {name: builders.value(end, name.type) for name, end in zip(ends, corner, strict=True)}
+        for corner in product(*ends.values())
+    ]
+    return bool(ends) and all(constant_value(builders.substituted(test, corner)) for corner in corners)

@@ -19,7 +19,7 @@ from translator.ir.fold import constant_value
 from translator.ir.layout import layout_of
 from translator.ir.walk import walk
 from translator.tuning import builders
-from translator.tuning.model.code import instructions, used_names
+from translator.tuning.model.code import forks, instructions, used_names
 from translator.tuning.model.fold_shapes import own_terms, ranges_follow_on, row_pitches, walks_rows
 from translator.tuning.model.folds import Fold, find_folds
 from translator.tuning.model.references import References
@@ -177,7 +177,7 @@ class _Teams:
             # A grid-stride loop is unrolled instead, which keeps the memory busy with far fewer threads.
             return [self._team("team", narrow, occasion, self._points_up_to(_FEW_POINTS // 3), is_long)]
         if is_shared:
-            is_heavy = any(_is_heavy(self._symbolic, fold) for fold in folds)
+            is_heavy = any(_is_heavy(self._symbolic, fold) or _forks(self._symbolic, fold) for fold in folds)
             if not is_heavy and any(map(_folds_by_choice, folds)):
                 return []  # Nearly all of the work would stay with the owners, and the loads are in the cache anyway.
             is_few = self._points_up_to(_FEW_HEAVY_POINTS if is_heavy else _FEW_POINTS)
@@ -313,6 +313,10 @@ def _loaded_bytes(symbolic: Symbolic, fold: Fold) -> int:
 
 def _is_heavy(symbolic: Symbolic, fold: Fold) -> bool:
     return _has_loops(fold) or _instructions(symbolic, fold.parallel) > _HEAVY_ROUND
+
+
+def _forks(symbolic: Symbolic, fold: Fold) -> bool:
+    return any(forks(symbolic, node) for node in walk(fold.loop.loop))
 
 
 def _folds_by_choice(fold: Fold) -> bool:
