@@ -35,6 +35,7 @@ _COMMENT_WIDTH = 110
 _KIND_NAMES = {
     Kind.POINTWISE: "no wide accesses",
     Kind.COPIED: "structs do not go through shared memory",
+    Kind.HELD: "rows do not go through shared memory",
     Kind.STAGED: "no tiles in shared memory",
     Kind.TEAM: "threads do not share its loops",
     Kind.MERGED: "blocks are not merged",
@@ -209,7 +210,7 @@ def _carry_out(report: Report, candidate: Candidate, arrays: Separation, target:
         result.occasions.append(candidate.occasion)
     if _add(report, candidate.name, candidate.label, result, arrays):
         report.coalesces |= (
-            schedule.kind in (Kind.STAGED, Kind.TEAM) or not candidate.space.axes[schedule.order[0]].is_lanes
+            schedule.kind in (Kind.HELD, Kind.STAGED, Kind.TEAM) or not candidate.space.axes[schedule.order[0]].is_lanes
         )
 
 

@@ -26,6 +26,7 @@ from translator.tuning.model.space import Space
 from translator.tuning.rewrite.ahead import with_loads_ahead
 from translator.tuning.rewrite.atomics import combine_atomics
 from translator.tuning.rewrite.copied import copied
+from translator.tuning.rewrite.held import held
 from translator.tuning.rewrite.merged import merged
 from translator.tuning.rewrite.pointwise import pointwise
 from translator.tuning.rewrite.results import Rewritten, Stage
@@ -40,6 +41,7 @@ from translator.tuning.schedule.tiles import schedule_table_bytes
 _REWRITES = {
     Kind.POINTWISE: pointwise,
     Kind.COPIED: copied,
+    Kind.HELD: held,
     Kind.STAGED: staged,
     Kind.TEAM: team,
     Kind.MERGED: merged,
@@ -74,7 +76,7 @@ def apply(space: Space, schedule: Schedule, target: Target) -> Rewritten | str:
         _wrap_in_stages(result, stages, target)
     if _shared_bytes(result.body) > MAX_SHARED_BYTES:
         return "a block would need too much shared memory"
-    if schedule.kind in (Kind.STAGED, Kind.TEAM):
+    if schedule.kind in (Kind.HELD, Kind.STAGED, Kind.TEAM):
         result.body = _with_named_thread(result.body, result.block[0])
     result.body = without_dead_code(
         space.subject, builders.flattened(copy_of(builders.block(result.body), {}).statements)

@@ -2,7 +2,7 @@
 
 no long loop                         pointwise, and staged for wide stencils and transposes
 a loop whose loads points share      staged, and a team for launches of few points
-a loop over each point's own data    teams
+a loop over each point's own data    held for short rows, and teams
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ from translator.tuning.model.references import References
 from translator.tuning.model.space import Space
 from translator.tuning.model.views import Views
 from translator.tuning.schedule.costs import typical_rounds
+from translator.tuning.schedule.held import held_candidates
 from translator.tuning.schedule.pointwise import pointwise_candidates
 from translator.tuning.schedule.profile import Profile
 from translator.tuning.schedule.schedule import Candidate, Kind, Schedule
@@ -86,6 +87,8 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
         staged = staged_candidates(regular, replace(start, order=order), target, tries_everything)
     if not has_loops:
         return _without_long_loops(profile, nests, staged, pointwise, tries_everything)
+    if Kind.TEAM in kinds and not is_shared:
+        teams[:0] = held_candidates(fused if fused and not fused.long_rows else space, start, tries_everything)
     return (teams + staged if len(space.axes) == 1 else staged + teams) + pointwise
 
 

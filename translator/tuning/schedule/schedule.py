@@ -23,6 +23,8 @@ class Kind(StrEnum):
     """Each thread runs a few points one after another, and moves their elements in wide accesses where it can."""
     COPIED = "copied"
     """Each thread runs one point, on a copy in shared memory of its block's structs."""
+    HELD = "held"
+    """Each thread runs one point, on a copy in shared memory of its own rows."""
     STAGED = "staged"
     """A block loads what its points share into shared memory, and each thread runs a tile of points in step."""
     TEAM = "team"
