@@ -22,6 +22,7 @@ from translator.ir.types import FLOAT64, INT32, ArrayType
 from translator.ir.walk import walk
 from translator.tuning.model.atomics import Atomics, sort_atomics
 from translator.tuning.model.code import allocated_bytes, has_barrier, is_barrier, is_slow, used_names
+from translator.tuning.model.shared_windows import find_shared_window
 from translator.tuning.model.space import Space
 from translator.tuning.model.speculation import is_read_only
 from translator.tuning.model.symbolic import Symbolic
@@ -32,6 +33,10 @@ from translator.tuning.schedule.target import Target
 _USUAL_THREADS = 256
 _FEWEST_LEVELS = 5
 _MANY_ROUNDS = 128
+_FEWEST_TAPS = 16
+_MOST_UNROLLED_TAPS = 81 * 256
+"""For all of a block's threads together."""
+_MOST_BYTES_FOR_A_WARP = 8 << 10
 _MANY_BYTES = 32
 """That a thread loads."""
 _MOST_BYTES_FOR_A_THREAD = 256
@@ -57,6 +62,7 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
     )
     waits_for_tiles = any(has_barrier(loop) and _reads_arrays(symbolic, loop) for loop in loops)
     by_warps = [] if waits_for_tiles else _by_warps(space, symbolic, largest, atomics, tries_everything)
+    by_warps = _for_windows(space, symbolic, sum(map(allocated_bytes, stores.values())), atomics) or by_warps
     if is_iterative and not reused:
         if not by_warps:
             raise Inapplicable("it loops over its arrays, and neighbouring blocks fill no shared array alike")
@@ -162,6 +168,24 @@ def _by_warps(
             enough = terms.threshold(for_each_multiprocessor(blocks), points_of(space))
             candidates.append(Candidate("warps", space, schedule, enough + terms.threshold(warps, space.axes[0].count)))
     return candidates
+
+
+def _for_windows(space: Space, symbolic: Symbolic, stored_bytes: int, atomics: Atomics) -> list[Candidate]:
+    """A lane takes neighbouring threads: down a column if the window is small, or else four along a row."""
+    window = find_shared_window(symbolic, space.body)
+    if not window or not window.tiles or math.prod(window.rounds) < _FEWEST_TAPS or atomics.in_tables:
+        return []
+    threads, height = math.prod(window.block), window.block[-1]
+    if threads not in (128, 256, 512) or stored_bytes > _MOST_BYTES_FOR_A_WARP:
+        return []
+    is_small = len(window.block) == 2 and math.prod(window.rounds) * threads <= _MOST_UNROLLED_TAPS
+    goes_down = is_small and height * WARP_SIZE >= threads
+    if not goes_down and (window.block[0] < 4 or (len(window.block) == 2 and window.pitch % 4)):
+        return []  # Only wide reads keep lanes that lie four apart out of each other's banks.
+    run, order = threads // WARP_SIZE if goes_down else 4, tuple(range(len(space.axes)))
+    schedule = Schedule(Kind.WARP, order, (4,), window.block, run, goes_down=goes_down, atomics=atomics)
+    enough = terms.threshold(for_each_multiprocessor(16), points_of(space)) + terms.threshold(4, space.axes[0].count)
+    return [Candidate("warps", space, schedule, enough)]
 
 
 def _block_of(symbolic: Symbolic, threads: int) -> tuple[int, ...]:

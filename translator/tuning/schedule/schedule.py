@@ -48,6 +48,8 @@ class Schedule:
     """How many threads a block has. Where the points are blocks, it is how many the caller's may have."""
     run: int = 1
     """How many of a thread's points are neighbours along the first axis. The rest lie a block's width apart."""
+    goes_down: bool = False
+    """A warp's lanes each take their `run` of the caller's threads down a column, and not along a row."""
     is_packed: bool = False
     """Neighbouring elements are moved in wide accesses."""
     is_skewed: bool = False
@@ -84,7 +86,7 @@ class Schedule:
         parts = [f"{self.tile_text}threads {_sizes(self.threads)}"]
         parts += [f"{name} {value}" for name, value in (("run", self.run), ("strip", self.strip)) if value > 1]
         marks = {"packed": self.is_packed, "joined": self.joins_ranges, "inner": self.around}
-        marks |= {"skewed": self.is_skewed, "long": self.atomics.may_be_longer}
+        marks |= {"skewed": self.is_skewed, "long": self.atomics.may_be_longer, "down": self.goes_down}
         return " ".join(parts + [name for name, is_set in marks.items() if is_set])
 
 
