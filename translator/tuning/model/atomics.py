@@ -13,12 +13,15 @@ import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
+from translator.ir import plan
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
 from translator.tuning.model.independence import commute, may_collide, operation_of, repeats_float_sums
 from translator.tuning.model.references import Reference, References
 from translator.tuning.model.shared_sums import sharing_axes
+from translator.tuning.model.speculation import trend
 from translator.tuning.model.symbolic import Symbolic
 
 
@@ -29,6 +32,8 @@ class Atomics(NamedTuple):
     in_tables: tuple[Variable, ...] = ()
     may_be_longer: bool = False
     """A table may hold just the start of its array. That costs a branch for each update."""
+    row_lengths: tuple[plan.Term, ...] = ()
+    """If any, each table holds just one row of its array, which the block's place along the last axis picks."""
 
     @property
     def arrays(self) -> tuple[Variable, ...]:
@@ -40,6 +45,23 @@ def cells_needed(symbolic: Symbolic, uses: Sequence[Reference]) -> float:
     if len(uses[0].node.indices) > 1:
         return math.inf
     return max(max(symbolic.ranges.of(use.node.indices[0]).high for use in uses) + 1, 1)
+
+
+def row_length(symbolic: Symbolic, uses: Sequence[Reference], axis: Variable) -> Polynomial | None:
+    """Of the rows of a table, if the axis seems to pick the row. Only speed depends on the guess."""
+    lengths = set()
+    for use in uses:
+        first = trend(symbolic, use.node.indices[0])
+        if first is None or symbolic.axes.intersection(first.atoms) != {axis}:
+            return None
+        length, rest = first.coefficient(axis), first.without(first.unknowns)
+        # The first row must be that of the axis' first value.
+        if length.unknowns or length.sign <= 0 or (rest - length).sign > 0 or rest == length:
+            return None
+        for number in range(1, len(use.node.indices)):
+            length *= Polynomial.of(plan.ArrayExtent(symbolic.parameters[use.array], number))
+        lengths.add(length)
+    return lengths.pop() if len(lengths) == 1 and Polynomial.of(1) not in lengths else None
 
 
 def sort_atomics(symbolic: Symbolic, body: Sequence[ir.Stmt], threads: Collection[Variable]) -> Atomics:

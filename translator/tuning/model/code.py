@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from translator.analysis.loops import Loop
 from translator.analysis.operands import changing_variables, has_effect, referenced_places, written_place
 from translator.analysis.restrict import Inapplicable
+from translator.ir import build
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Builtin, Effect
 from translator.ir.fold import constant_value
@@ -19,7 +20,7 @@ from translator.ir.nodes import Op
 from translator.ir.query import is_integer
 from translator.ir.reach import Reach
 from translator.ir.symbols import Variable
-from translator.ir.types import BOOL, ArrayType, Scalar, holds_references
+from translator.ir.types import BOOL, INT32, ArrayType, Scalar, holds_references
 from translator.ir.walk import children, walk
 from translator.tuning import builders
 from translator.tuning.model.variables import Variables
@@ -103,6 +104,15 @@ def is_local_array(variables: Variables, array: ir.Expr) -> bool:
 def allocated_bytes(storage: ir.Allocate) -> int:
     element = storage.type.element if isinstance(storage.type, ArrayType) else storage.type
     return math.prod(int(constant_value(extent) or 1) for extent in storage.extents) * layout_of(element).size
+
+
+def flat_index(element: ir.Element, first: int = 0) -> ir.Expr:
+    """Where the element lies, counted in elements, by its indices from the `first` on."""
+    place = builders.value(0)
+    for number, index in enumerate(element.indices[first:], first):
+        place = builders.times(place, ir.Extent(INT32, element.array, number))
+        place = builders.plus(place, build.convert(index, INT32))
+    return place
 
 
 def is_barrier(node: ir.Node) -> bool:

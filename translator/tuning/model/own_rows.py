@@ -13,12 +13,12 @@ from typing import cast
 
 from translator.analysis.loops import counted_loop
 from translator.analysis.polynomial import Polynomial
-from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
+from translator.ir import plan, terms
 from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, Scalar, holds_references
-from translator.tuning import builders
+from translator.tuning.model.code import flat_index
 from translator.tuning.model.references import Reference, References, Turn
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
@@ -92,19 +92,11 @@ def _in_matrix(symbolic: Symbolic, uses: list[Reference], axis: Variable) -> Own
         extent = Polynomial.of(plan.ArrayExtent(symbolic.parameters[array], number))
         start = start * extent + (head[number] if number < picking else 0)
         length *= extent if number >= picking else 1
-    return OwnRow(array, start, length, {use: _flattened(use.node, picking) for use in uses})
+    return OwnRow(array, start, length, {use: flat_index(use.node, picking) for use in uses})
 
 
 def _is_linear_in_axes(symbolic: Symbolic, index: Polynomial) -> bool:
     return index.is_linear and symbolic.axes.issuperset(index.unknowns)
-
-
-def _flattened(element: ir.Element, first: int) -> ir.Expr:
-    place = builders.value(0)
-    for number, index in enumerate(element.indices[first:], first):
-        place = builders.times(place, ir.Extent(INT32, element.array, number))
-        place = builders.plus(place, build.convert(index, INT32))
-    return place
 
 
 def _in_flat_array(

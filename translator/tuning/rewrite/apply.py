@@ -7,6 +7,7 @@ A kernel with stages is launched with no more blocks than can run at once, so th
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
@@ -34,7 +35,8 @@ from translator.tuning.rewrite.staged import staged
 from translator.tuning.rewrite.stride_loops import UNROLLED, with_unrolled_strides
 from translator.tuning.rewrite.teams import team
 from translator.tuning.rewrite.warps import by_warps
-from translator.tuning.schedule.schedule import Kind, Schedule
+from translator.tuning.schedule.schedule import Kind, Schedule, capped_product
+from translator.tuning.schedule.table_rows import UPDATES_FOR_A_CELL
 from translator.tuning.schedule.target import Target
 from translator.tuning.schedule.tiles import schedule_table_bytes
 
@@ -67,13 +69,13 @@ def apply(space: Space, schedule: Schedule, target: Target) -> Rewritten | str:
     result.conditions[:0] = space.conditions
     result.changes[:0] = changes
     stages = (
-        [combine_atomics(space.subject, result, schedule.atomics, schedule_table_bytes(schedule, target))]
+        [combine_atomics(space.subject, result, schedule, schedule_table_bytes(schedule, target))]
         if schedule.atomics.arrays
         else []
     )
     result.body = _with_callers_launch(result, result.body)
     if stages:
-        _wrap_in_stages(result, stages, target)
+        _wrap_in_stages(result, stages, schedule, target)
     if _shared_bytes(result.body) > MAX_SHARED_BYTES:
         return "a block would need too much shared memory"
     if schedule.kind in (Kind.HELD, Kind.STAGED, Kind.TEAM):
@@ -136,7 +138,7 @@ def _with_callers_launch(result: Rewritten, statements: Sequence[ir.Stmt]) -> li
     return list(rewrite(builders.block(statements), change).statements)
 
 
-def _wrap_in_stages(result: Rewritten, stages: Sequence[Stage], target: Target) -> None:
+def _wrap_in_stages(result: Rewritten, stages: Sequence[Stage], schedule: Schedule, target: Target) -> None:
     body = list(result.body)
     if has_barrier(builders.block(body)):
         body.append(builders.barrier())  # The next piece of work uses the same shared memory.
@@ -145,7 +147,11 @@ def _wrap_in_stages(result: Rewritten, stages: Sequence[Stage], target: Target) 
         plan.Multiprocessors(), result.resident_blocks or terms.divide_up(target.resident_threads, threads)
     )
     sizes = list(result.grid)
-    for number, blocks in enumerate(result.grid):
+    # A block that holds one row of a table stays with that row.
+    shared_out = result.grid[: len(schedule.order) - 1] if schedule.atomics.row_lengths else result.grid
+    if schedule.atomics.row_lengths:
+        room = _blocks_for_a_row(result, schedule, room)
+    for number, blocks in enumerate(shared_out):
         if blocks != 1:
             position = ir.Position(INT32, Register.BLOCK_INDEX, number)
             piece, pieces = builders.temporary(f"piece{'XYZ'[number]}"), builders.temporary(f"pieces{'XYZ'[number]}")
@@ -168,3 +174,11 @@ def _wrap_in_stages(result: Rewritten, stages: Sequence[Stage], target: Target) 
         result.conditions += stage.conditions
         result.changes += stage.changes
     result.body = body
+
+
+def _blocks_for_a_row(result: Rewritten, schedule: Schedule, resident: plan.Term) -> plan.Term:
+    """Enough to fill the device, unless each would then make too few updates to repay its copy of the row."""
+    last, longest = len(schedule.order) - 1, reduce(terms.maximum, schedule.atomics.row_lengths)
+    updates = terms.multiply(capped_product(result.grid[:last]), math.prod(schedule.extents))
+    repaid = terms.quotient(updates, terms.multiply(longest, UPDATES_FOR_A_CELL))
+    return terms.maximum(terms.minimum(terms.quotient(resident, result.grid[last]), repaid), 1)

@@ -23,17 +23,26 @@ from translator.ir.types import INT32, ArrayType, Scalar
 from translator.ir.walk import map_children
 from translator.passes.warp_masks import FULL_MASK
 from translator.tuning import builders
-from translator.tuning.model.atomics import Atomics, cells_needed
+from translator.tuning.model.atomics import cells_needed
+from translator.tuning.model.code import flat_index
 from translator.tuning.model.independence import operation_of
 from translator.tuning.model.references import Reference, References
-from translator.tuning.model.symbolic import Symbolic
+from translator.tuning.model.symbolic import MOST_POINTS, Symbolic
 from translator.tuning.rewrite.results import Rewritten, Stage
+from translator.tuning.schedule.schedule import Schedule
 from translator.tuning.subject import Subject
 from translator.tuning.wording import listed
 
 _OPERATORS = {"add": Op.ADD, "and": Op.AND, "or": Op.OR, "xor": Op.XOR}
 _MOST_TABLES = 2
 """An array may be this many times as long as its table, which then still takes half of the updates."""
+
+
+class _Row(NamedTuple):
+    """The part of an array that a table holds."""
+
+    start: ir.Declare
+    length: Variable
 
 
 class _Table:
@@ -43,30 +52,43 @@ class _Table:
         self.use, self.capacity, self.partial = use, capacity, partial
         self.variable = builders.temporary(f"{use.array.name}OfBlock", ArrayType(use.node.type))
         self.cell = builders.temporary("cell")
+        self.row: _Row | None = None
         self.own = build.element(builders.value(self.variable), builders.value(0 if partial else self.cell))
 
     def for_cells(self, block: _Block, statement: ir.Stmt) -> ir.Stmt:
         if self.partial:
             return builders.guarded([build.binary(Op.EQUAL, block.rank, build.literal(0))], [statement])[0]
-        count = build.intrinsic("min", build.length(builders.value(self.use.array)), build.literal(self.capacity))
+        whole = build.intrinsic("min", build.length(builders.value(self.use.array)), build.literal(self.capacity))
+        count = builders.value(self.row.length) if self.row else whole
         return builders.loop(self.cell, block.rank, count, block.threads, [statement])
 
 
-def combine_atomics(subject: Subject, result: Rewritten, atomics: Atomics, table_bytes: int) -> Stage:
+def combine_atomics(subject: Subject, result: Rewritten, schedule: Schedule, table_bytes: int) -> Stage:
     """Redirects the atomics in a rewritten body. The stage sets their new targets up, and publishes them at the end."""
-    symbolic = Symbolic(subject, result.body)
+    symbolic, atomics = Symbolic(subject, result.body), schedule.atomics
     references, tables = References(symbolic, result.body, atomics.arrays), _Tables(symbolic, _Block.of(result))
     changes = []
     for array in atomics.in_registers:
         tables.use_registers(references.to(array))
-    for array in atomics.in_tables:
-        tables.use_shared_memory(references.to(array), table_bytes // len(atomics.in_tables), atomics.may_be_longer)
+    for number, array in enumerate(atomics.in_tables):
+        uses, room = references.to(array), table_bytes // len(atomics.in_tables)
+        if atomics.row_lengths:
+            last, length = len(schedule.order) - 1, builders.temporary(f"{array.name}Row")
+            result.extras[length] = atomics.row_lengths[number]
+            start = builders.times(ir.Position(INT32, Register.BLOCK_INDEX, last), length)
+            tables.conditions += terms.at_most(1, atomics.row_lengths[number])
+            tables.conditions += terms.at_most(terms.multiply(result.grid[last], result.extras[length]), MOST_POINTS)
+            tables.conditions += terms.at_most(atomics.row_lengths[number], room // layout_of(uses[0].node.type).size)
+            tables.use_row(uses, room, _Row(ir.Declare(builders.temporary(f"{array.name}First"), start), length))
+        else:
+            tables.use_shared_memory(uses, room, atomics.may_be_longer)
     if atomics.in_registers:
         changes.append(f"atomics on {listed([array.name for array in atomics.in_registers])} are combined in registers")
         tables.conditions += terms.multiple_of(reduce(terms.multiply, result.block), WARP_SIZE)
     if atomics.in_tables:
+        part = "copy of one row" if atomics.row_lengths else "table"
         changes.append(
-            f"atomics on {listed([array.name for array in atomics.in_tables])} go to a block's own table first"
+            f"atomics on {listed([array.name for array in atomics.in_tables])} go to a block's own {part} first"
         )
     result.body = map_children(builders.block(result.body), tables.redirect).statements
     return Stage(tables.before(), tables.after(), tables.conditions, changes)
@@ -125,32 +147,36 @@ class _Tables:
             self.conditions += terms.at_most(length.as_term(), capacity)
         self._tables.append(table := _Table(uses[0], int(min(needed, capacity))))
         for use in uses:
-            flat = build.convert(use.node.indices[0], INT32)
-            for axis, index in enumerate(use.node.indices[1:], 1):
-                flat = builders.plus(
-                    builders.times(flat, ir.Extent(INT32, use.node.array, axis)), build.convert(index, INT32)
-                )
+            flat = flat_index(use.node)
             if is_whole:
                 own = build.element(builders.value(table.variable), flat)
                 self._replacements[id(use.atomic)] = _atomic(use, own, _operand(use))
             else:
                 self._choices[id(use.atomic)] = self._in_table_if_it_fits(table, use, flat)
 
+    def use_row(self, uses: list[Reference], room: int, row: _Row) -> None:
+        self._tables.append(table := _Table(uses[0], room // layout_of(uses[0].node.type).size))
+        table.row = row
+        for use in uses:
+            place = builders.arithmetic(Op.SUBTRACT, flat_index(use.node), row.start.variable)
+            self._choices[id(use.atomic)] = self._in_table_if_it_fits(table, use, place)
+
     def _in_table_if_it_fits(self, table: _Table, use: Reference, flat: ir.Expr) -> ir.Stmt:
-        """The table holds the start of the array, and the rest is updated where it is."""
+        """The table holds the start of the array, or one row, and the rest is updated where it is."""
         cell = builders.temporary("cell")
+        fits = [builders.less(cell, table.row.length if table.row else table.capacity)]
+        fits[:0] = [builders.opposite(builders.less(cell, 0))] if table.row else []
         near, far = (
             ir.Evaluate(_atomic(use, builders.substituted(place, {table.cell: builders.value(cell)}), _operand(use)))
             for place in (table.own, self._common(table))
         )
-        return builders.block(
-            [ir.Declare(cell, flat), builders.choice(builders.less(cell, table.capacity), [near], [far])]
-        )
+        return builders.block([ir.Declare(cell, flat), builders.choice(builders.all_of(fits), [near], [far])])
 
     def before(self) -> list[ir.Stmt]:
         statements: list[ir.Stmt] = [
             ir.Declare(table.partial, _neutral(table.use)) for table in self._tables if table.partial
         ]
+        statements += [table.row.start for table in self._tables if table.row]
         for table in self._tables:
             storage = ir.Allocate(table.variable.type, ir.Space.SHARED, (build.literal(table.capacity),))
             clear = build.assign(table.own, _neutral(table.use))
@@ -178,7 +204,7 @@ class _Tables:
             return replace(node, indices=tuple(self._symbolic.closed(index, {}) for index in node.indices))
         if whole.type != table.variable.type:
             whole = ir.View(table.variable.type, whole, build.literal(0), (build.length(whole),))
-        return build.element(whole, builders.value(table.cell))
+        return build.element(whole, builders.plus(table.row.start.variable if table.row else 0, table.cell))
 
 
 def _operand(use: Reference) -> ir.Expr:

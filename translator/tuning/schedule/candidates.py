@@ -27,6 +27,7 @@ from translator.tuning.schedule.pointwise import pointwise_candidates
 from translator.tuning.schedule.profile import Profile
 from translator.tuning.schedule.schedule import Candidate, Kind, Schedule
 from translator.tuning.schedule.staged import staged_candidates
+from translator.tuning.schedule.table_rows import table_row_candidates
 from translator.tuning.schedule.target import Target
 from translator.tuning.schedule.teams import team_candidates
 
@@ -54,7 +55,12 @@ def candidates(views: Views, target: Target, tries_everything: bool = False) -> 
         for candidate in own:
             candidate.name += f"_{space.name}" if space.name and space is not spaces[-1] else ""
         found += own
-    return found
+    return _with_table_rows(found, views.split or views.plain, target)
+
+
+def _with_table_rows(found: list[Candidate], space: Space, target: Target) -> list[Candidate]:
+    has_tables = any(each.schedule.atomics.in_tables for each in found)
+    return table_row_candidates(space, target) + found if has_tables else found
 
 
 def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything: bool) -> list[Candidate]:

@@ -87,6 +87,7 @@ class Schedule:
         parts += [f"{name} {value}" for name, value in (("run", self.run), ("strip", self.strip)) if value > 1]
         marks = {"packed": self.is_packed, "joined": self.joins_ranges, "inner": self.around}
         marks |= {"skewed": self.is_skewed, "long": self.atomics.may_be_longer, "down": self.goes_down}
+        marks |= {"table rows": self.atomics.row_lengths}
         return " ".join(parts + [name for name, is_set in marks.items() if is_set])
 
 

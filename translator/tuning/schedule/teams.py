@@ -237,7 +237,9 @@ class _Teams:
             return [many]  # The owners set the pace, so all of their warp's lanes should work.
         if len(self._folds) > 1:
             return [long, many]
-        long.thresholds += self._rounds_from(2 * long.schedule.strip)
+        # Where blocks with a whole warp of owners fill the device, only long rows gain by longer strips.
+        share = terms.quotient(self._points, plan.Multiprocessors())
+        long.thresholds += terms.threshold(terms.minimum(terms.multiply(share, 2), 512), self._longest)
         strip = min(self._area // 8, 256)
         is_long, is_few = self._rounds_from(4 * strip), self._points_up_to(_FEW_ROWS)
         return [self._team("team_few", (8, strip), "a few threads have long loops", is_long, is_few), long, many]
