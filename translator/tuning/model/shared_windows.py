@@ -15,6 +15,7 @@ from typing import NamedTuple
 from translator.analysis.operands import has_effect
 from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
+from translator.ir import plan
 from translator.ir.builtins.row import Effect
 from translator.ir.fold import constant_value
 from translator.ir.reach import Reach
@@ -32,6 +33,7 @@ class SharedWindow(NamedTuple):
     counters: tuple[Variable, ...]
     """For each side of the block, the loop that slides along it."""
     rounds: tuple[int, ...]
+    array: Variable
     pitch: int
     """The length of the tile's rows."""
     tiles: list[Variable]
@@ -65,26 +67,27 @@ def _window_of(symbolic: Symbolic, use: Reference, extents: list[int]) -> Shared
     sides: list[tuple[int, Variable, int]] = []
     for thread, index, extent in zip(_THREADS, reversed(use.indices), reversed(extents), strict=False):
         counters = [counter for counter in symbolic.loops if index.coefficient(counter).constant in (1, -1)]
-        reach = _ends(symbolic, index.without([thread]), ())
+        reach = ends_of(symbolic, index.without([thread]), ())
         if index.coefficient(thread).constant != 1 or len(counters) != 1 or not reach or reach[1] >= extent:
             return None
         threads = 1 << (extent - reach[1]).bit_length() - 1
         sides.append((threads, counters[0], reach[1] - reach[0] + 1))
     block, counters_by_side, rounds = zip(*sides, strict=True)
-    return SharedWindow(block, counters_by_side, rounds, extents[-1], [])
+    return SharedWindow(block, counters_by_side, rounds, use.array, extents[-1], [])
 
 
 def _stays_inside(symbolic: Symbolic, use: Reference, extents: list[int], block: Sequence[int]) -> bool:
-    reaches = [_ends(symbolic, index, block) for index in use.indices or ()]
+    reaches = [ends_of(symbolic, index, block) for index in use.indices or ()]
     pairs = zip(reaches, extents, strict=False)
     return bool(reaches) and all(ends and ends[0] >= 0 and ends[1] < extent for ends, extent in pairs)
 
 
-def _ends(symbolic: Symbolic, index: Polynomial, block: Sequence[int]) -> tuple[int, int] | None:
+def ends_of(symbolic: Symbolic, index: Polynomial, block: Sequence[int]) -> tuple[int, int] | None:
     """The least and the greatest value in a block of this shape, if only threads and loops of fixed ends move it."""
     spans: dict[object, tuple[int, int]] = {
         thread: (0, size - 1) for thread, size in zip(_THREADS, block, strict=False)
     }
+    spans |= {plan.BlockSize(number): (size, size) for number, size in enumerate(block)}
     for counter, loop in symbolic.loops.items():
         rounds, start = symbolic.common_rounds(loop) if counter in index.atoms else None, symbolic.peek(loop.start)
         if rounds and rounds.constant and rounds.offset > 0 and start is not None and start.constant is not None:

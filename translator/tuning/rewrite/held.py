@@ -15,7 +15,7 @@ from translator.ir import build, plan, terms
 from translator.ir import nodes as ir
 from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
-from translator.ir.types import INT32, UINT32, ArrayType
+from translator.ir.types import ArrayType
 from translator.ir.walk import map_children
 from translator.passes.copying import copy_of
 from translator.tuning import builders
@@ -33,6 +33,8 @@ from translator.tuning.wording import listed
 
 _BYTES_IN_FLIGHT = 64
 """For each thread."""
+_FRACTION_BITS = 24
+"""They leave room in an int for the number of a point, which is below 128."""
 
 
 def held(space: Space, schedule: Schedule, target: Target) -> Rewritten:
@@ -41,9 +43,8 @@ def held(space: Space, schedule: Schedule, target: Target) -> Rewritten:
     rows = find_own_rows(space, symbolic, axis)
     most, first, points = (builders.temporary(name) for name in ("mostPoints", f"{axis.name}0", "points"))
     grid.extras[most] = points_held(rows, schedule)
-    grid.conditions += [each for row in rows for each in terms.at_most(pitch_of(row), schedule.strip // WORD)]
     tiles = [_Tile(symbolic, row, schedule, {axis: first}, points) for row in rows]
-    grid.extras |= {tile.pitch: pitch_of(tile.row) for tile in tiles}
+    grid.extras |= {name: term for tile in tiles for name, term in tile.extras.items()}
     places = {id(use.node): tile.in_own_row(place) for tile in tiles for use, place in tile.row.places.items()}
 
     def visit(node: ir.Node) -> ir.Node:
@@ -64,7 +65,11 @@ def held(space: Space, schedule: Schedule, target: Target) -> Rewritten:
         *builders.guarded([builders.less(builders.THREAD, points)], work),
         *([builders.barrier(), *stores] if stores else []),
     ]
-    conditions = [*grid.conditions, *symbolic.conditions, *(each for tile in tiles for each in tile.alignment(axis))]
+    conditions = [
+        *grid.conditions,
+        *symbolic.conditions,
+        *(each for tile in tiles for each in tile.conditions + tile.alignment(axis)),
+    ]
     sizes = (terms.divide_up(grid.axes[0].count, terms.maximum(grid.extras[most], 1)), *grid.sizes[1:])
     change = f"a block moves its threads' rows of {listed([row.array.name for row in rows])} through shared memory"
     return Rewritten(body, conditions, [change], [], sizes, (schedule.threads[0], 1, 1), grid.extras)
@@ -81,7 +86,13 @@ class _Tile:
         self._element, self._run = next(iter(row.places)).node.type, in_a_word(row)
         self.declaration = builders.array(f"{name}Rows", self._element, ir.Space.SHARED, [schedule.strip], 16)
         self.pitch = builders.temporary(f"{name}Pitch")
-        self._point = builders.temporary("point")
+        self._point, self._inverse = builders.temporary("point"), builders.temporary(f"{name}Inverse")
+        one, length = 1 << _FRACTION_BITS, row.length.as_term()
+        self.extras = {self.pitch: pitch_of(row), self._inverse: terms.divide_up(one, length)}
+        # The inverse is then exact for every element held, and four rows fit.
+        self.conditions = terms.at_most(length, one // schedule.strip) + terms.at_most(
+            pitch_of(row), schedule.strip // WORD
+        )
         self._length = code_of(row.length, kernel)
         self._start, self._total = builders.temporary(f"{name}Start"), builders.temporary(f"{name}Held")
         start = builders.substituted(
@@ -114,13 +125,12 @@ class _Tile:
         )
         own, step = builders.element(fetched, builders.times(cell, self._run)), self._threads * self._run
 
-        def for_words(target: ir.Expr, source: ir.Expr) -> ir.Stmt:
-            copy = builders.guarded([builders.less(at, self._whole)], self._at(at, self._copy(target, source)))
-            return copy_of(
-                for_cells(cell, cells, [ir.Declare(at, builders.plus(done, builders.times(cell, step))), *copy]), {}
-            )
-
-        batch = [fetched, for_words(own, self._in_memory(at)), for_words(self._in_tile(at), own)]
+        place = builders.plus(done, builders.times(cell, step))
+        # A load beyond the end repeats the last one, since the compiler issues only a few guarded loads together.
+        last = builders.smaller(place, builders.plus(self._whole, -self._run))
+        fetch = for_cells(cell, cells, [ir.Declare(at, last), self._copy(own, self._in_memory(at))])
+        keep = builders.guarded([builders.less(at, self._whole)], self._at(at, self._copy(self._in_tile(at), own)))
+        batch = [fetched, copy_of(fetch, {}), copy_of(for_cells(cell, cells, [ir.Declare(at, place), *keep]), {})]
         words = builders.loop(done, builders.times(builders.THREAD, self._run), self._whole, cells * step, batch)
         return self._with_ends([words, *self._last_elements(is_load=True)])
 
@@ -171,6 +181,6 @@ class _Tile:
         return builders.element(self.declaration, builders.plus(at, builders.times(self._point, padding)))
 
     def _at(self, at: Variable, copy: ir.Stmt) -> list[ir.Stmt]:
-        """Finds the element's point first. A division without signs takes half the instructions."""
-        point = builders.quotient(build.convert(builders.value(at), UINT32), build.convert(self._length, UINT32))
-        return [ir.Declare(self._point, build.convert(point, INT32)), copy]
+        """Finds the element's point first. A product by the length's inverse is far cheaper than a division."""
+        point = builders.arithmetic(Op.SHIFT_RIGHT, builders.times(at, self._inverse), _FRACTION_BITS)
+        return [ir.Declare(self._point, point), copy]

@@ -18,7 +18,7 @@ from translator.ir.types import holds_references
 from translator.ir.walk import children, walk
 from translator.tuning import builders
 from translator.tuning.model.code import deciding_parts, has_barrier, is_barrier, used_names
-from translator.tuning.model.speculation import is_edge_test, is_read_only, speculated
+from translator.tuning.model.speculation import is_edge_test, is_read_only, is_speculated, speculated
 from translator.tuning.model.symbolic import Symbolic
 
 _Loads: TypeAlias = dict[ir.Element, Variable]
@@ -27,9 +27,14 @@ _Loads: TypeAlias = dict[ir.Element, Variable]
 class Hoister:
     """Moves the loads that differ along the `merged_axes`. What the launch must check for them is added to `needs`."""
 
-    def __init__(self, symbolic: Symbolic, merged_axes: set[Variable]) -> None:
+    def __init__(self, symbolic: Symbolic, merged_axes: set[Variable], passes_any_index_test: bool = False) -> None:
         self.needs: list[plan.Condition] = []
         self._symbolic, self._merged_axes = symbolic, merged_axes
+        self._passes_any_index_test = passes_any_index_test
+
+    def _is_edge(self, test: ir.Expr) -> bool:
+        is_of_indices = self._symbolic.is_fixed(test) and not self._symbolic.is_loaded(test)
+        return (self._passes_any_index_test and is_of_indices) or is_edge_test(self._symbolic, test)
 
     def block(self, statements: Sequence[ir.Stmt]) -> list[ir.Stmt]:
         result: list[ir.Stmt] = []
@@ -49,9 +54,7 @@ class Hoister:
 
     def _with_hoisted_arms(self, statement: ir.Stmt) -> ir.Stmt:
         """The loads that only one arm of a choice does stay in that arm."""
-        if not isinstance(statement, ir.If) or (
-            is_edge_test(self._symbolic, statement.condition) and not has_barrier(statement)
-        ):
+        if not isinstance(statement, ir.If) or (self._is_edge(statement.condition) and not has_barrier(statement)):
             return statement
         otherwise = self.block(statement.otherwise.statements) if statement.otherwise else []
         return builders.choice(statement.condition, self.block(statement.then.statements), otherwise)
@@ -86,14 +89,14 @@ class Hoister:
 
     def _likely_loads(self, root: ir.Node) -> list[ir.Element]:
         """Those that the code does everywhere but at the data's edge."""
-        if isinstance(root, Loop | ir.Switch):
+        if isinstance(root, Loop | ir.Switch) or (isinstance(root, ir.Element) and is_speculated(root)):
             return []
         if isinstance(root, ir.Element) and is_read_only(self._symbolic, root.array):
             value = speculated(self._symbolic, root, {}, [])
             moves = value is not None and not self._merged_axes.isdisjoint(used_names(value))
             return [root] if moves and not holds_references(root.type) else []
         parts = [self._likely_loads(child) for child in children(root)]
-        if all(is_edge_test(self._symbolic, test) for test in deciding_parts(root)):
+        if all(map(self._is_edge, deciding_parts(root))):
             return [load for part in parts for load in part]
         test, *arms = parts
         return test + [load for load in arms[0] if load in arms[1]] if len(arms) == 2 else test

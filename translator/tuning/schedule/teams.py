@@ -194,16 +194,14 @@ class _Teams:
         ]
 
     def for_long_rows(self) -> Candidate:
-        area = min(self._area, 8 * _THREADS) if self._ordered else self._area
-        if len(self._folds) > 1 and self._ordered and (len(self._ordered) == 1 or area < 8 * _THREADS):
+        area, points = (min(self._area, 8 * _THREADS), 16) if self._ordered else (self._area, 8)
+        if len(self._folds) > 1 and self._ordered:
             # Rows that are read several times should stay in the cache meanwhile, so a block takes fewer.
-            points, area = 8, min(area, 4 * _THREADS)
-        else:
-            points = 16 if self._ordered else 8
+            area, points = min(area, 4 * _THREADS), 8
         strip = max(area // points, WARP_SIZE)
         is_long = self._rounds_from(max(strip * 3 // 4, 48))
         # Smaller blocks, whose workers have more cells each, fit more owners on a multiprocessor.
-        threads = _THREADS * area // self._area if len(self._folds) == 1 else _THREADS
+        threads = _THREADS * area // self._area
         return self._team("team", (max(area // strip, 1), strip), "the loops are long", is_long, threads=threads)
 
     def _for_single_rows(self) -> Candidate:
@@ -236,7 +234,8 @@ class _Teams:
         if any(_instructions(symbolic, fold.serial) > _HEAVY_FOLD for fold in self._ordered):
             return [many]  # The owners set the pace, so all of their warp's lanes should work.
         if len(self._folds) > 1:
-            return [long, many]
+            shape = (4, min(self._area // 4, 256))
+            return [self._team("team_few", shape, "the loops are very long", self._rounds_from(1536)), long, many]
         # Where blocks with a whole warp of owners fill the device, only long rows gain by longer strips.
         share = terms.quotient(self._points, plan.Multiprocessors())
         long.thresholds += terms.threshold(terms.minimum(terms.multiply(share, 2), 512), self._longest)
