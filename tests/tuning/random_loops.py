@@ -47,6 +47,8 @@ def launch_of(kernel, w, h):
         "plane": ((-(-w // 8), -(-h // 4)), (8, 4)),
         "blocks": (-(-w * h // 64), 64),
         "squares": ((-(-w // 8), -(-h // 8)), (8, 8)),
+        "line": (-(-w * h // 128), 128),
+        "patch": ((-(-w // 16), -(-h // 8)), (16, 8)),
     }[kernel.layout]
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from tests.tuning.forcing import Forced, PlannedReference, kind_of, translate_forced
 from tests.tuning.random_loops import RADIUS, TAPS, arguments_of, launch_of, random_kernel, source_of
+from tests.tuning.random_windows import random_window_kernel
 from translator.ir import plan
 from translator.ir.validate import validate
 from translator.run.backends.cpu.backend import CpuBackend
@@ -21,7 +22,9 @@ from translator.tuning import Preferences
 OTHER_SEEDS = os.environ.get("CS2CU_SEEDS")
 SEEDS = range(*map(int, OTHER_SEEDS.split(":"))) if OTHER_SEEDS else (0, 10, 13, 14, 15, 19, 25, 49)
 """The usual ones reach every kind of variant between them."""
-KERNELS = [random_kernel(seed) for seed in SEEDS]
+WINDOW_SEEDS = SEEDS if OTHER_SEEDS else (0, 1, 2, 3)
+KERNELS = [*map(random_kernel, SEEDS), *map(random_window_kernel, WINDOW_SEEDS)]
+KINDS = ("team", "joined", "staged", "merged", "warps", "rows", "fixed", "inner", "held", "table")
 SMALL_SIZES = [(37, 21, RADIUS), (5, 3, 0)]
 SIZES = [*SMALL_SIZES, (301, 70, RADIUS), (132, 260, 1), (32, 32, 3)]
 """Width, height and radius. The larger ones cross several tiles and strips."""
@@ -42,12 +45,12 @@ def translation(source_file):
 def check(forced, sizes):
     forced.module.set_constant("Taps", TAPS)
     ran = Counter()
-    for seed, kernel in zip(SEEDS, KERNELS, strict=True):
+    for seed, kernel in enumerate(KERNELS):
         for w, h, r in sizes:
             for variant, wrong in forced.differences(kernel.name, launch_of(kernel, w, h), arguments_of(seed, w, h, r)):
                 assert not wrong, f"{variant.name} with w={w}, h={h}, r={r}\n{kernel.body}"
                 ran.update(kind_of(variant).split("_"))
-    kinds = ("restrict",) if OTHER_SEEDS else ("team", "joined", "staged", "merged", "warps", "rows", "fixed", "inner")
+    kinds = ("restrict",) if OTHER_SEEDS else KINDS
     assert all(ran[kind] for kind in kinds), ran
 
 

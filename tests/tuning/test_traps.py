@@ -155,12 +155,27 @@ REACHED = {
         for (int p = first, q = 0; p <= first + w - 4; p += 4, q += 2)
         { s[id] = a[0, q + id % 2]; t.SyncThreads(); sum += s[31 - id] * c[p + id % 4]; t.SyncThreads(); }
         if (id == 0) o[t.blockIdx.x, 0] = sum;""": "merged",
+    f"{ROW} int left = keys[y, 0] * 4, at = y * w; float s = 0; while (left-- > 0) s += c[at++]; o[y, 0] = s;": "many",
+    f"{ROW} float s = 0; int at = y * w; for (int k = w; k > 0; k--) s += c[at++]; o[y, 0] = s;": "held",
+    f"{ROW} int left = w, at = 0; while (left > 0) {{ left--; o[y, at] = a[y, at] * 2; at++; }}": "rounds",
+    f"""{ROW} int n = 0, at = y * 3;
+        for (int x = 0; x < w; x++, at++) {{ if (at >= w + 2) break; n += (int)c[at]; }} d[y] = n;""": "team",
+    f"{ROW} float s = 0; for (int x = 0; x < w % 45; x++) {{ if (y < x * w) break; s += a[y, x]; }} c[y] = s;": "many",
+    f"{ROW} float s = 0; {ALONG} if (o[y, x] > s) o[y, x] = s += a[y, keys[y, x]];": "held",
     f"{CHUNK} for (int i = first; i < w && i < first + chunk; i++) c[i] += a[0, i];": "rounds",
     f"{CHUNK} for (int k = 0; k < chunk; k++) {{ int i = first + k; if (i >= w) return; c[i] += a[0, i]; }}": "rounds",
     f"""{CHUNK} int n = 0; for (int i = first; i < first + chunk && i < w; i++) n += keys[0, i];
         t.atomicAdd(ref d[0], n);""": "team",
 }
 LOOKALIKES = [
+    f"{ROW} int left = keys[y, 0]; for (int j = 0; j < 3; j++) while (left-- > 0) o[y, j] += 1;",
+    f"{ROW} int left = keys[y, 0] + 2; while (left-- > 0) if (a[y, 0] > 0) break; d[y] = left;",
+    f"{ROW} int at = 0; {ALONG} {{ at++; if (a[y, x] > 1) break; }} d[y] = at;",
+    f"{ROW} int x = 0; while (x < w) {{ float v = a[y, x]; x++; if (v > 1) break; }} d[y] = x;",
+    f"{ROW} int at = 0; if (y > 1) {ALONG} {{ o[y, at] = x; at++; }} d[y] = at;",
+    f"{ROW} {ALONG} {{ o[y, x] = x; if (a[y, x] > 1) {{ if (x > 2) return; }} }} d[y] = 1;",
+    f"{ROW} float s = 0; for (int x = 0; x < w - 1; x++) {{ s += a[y, x]; o[y, x] = s * o[y, x + 1]; }}",
+    f"{ROW} float s = 0; {ALONG} {{ o[y, x] = s; s += o[y, w - 1 - x] * a[y, x]; }}",
     f"{ROW} float s = 0; for (long k = keys[y, 0] + (1L << 32); k < 9; k++) s += c[k]; o[y, 0] = s;",
     f"{ROW} int k = 0; while (k < w - 1) {{ float v = a[y, k++]; o[y, k] = v; }}",
     f"{ROW} int x = y; for (; x < w / 30; x++) o[y, x] = 1; for (x = x + 1; x < w / 20; x++) o[y, x] = 2; c[y] = x;",

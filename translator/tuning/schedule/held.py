@@ -10,16 +10,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
-from translator.analysis.loops import Loop
+from translator.analysis.loops import Loop, counted_loop
 from translator.ir import plan, terms
 from translator.ir.device import WARP_SIZE
 from translator.ir.walk import walk
 from translator.tuning.model.code import instructions
 from translator.tuning.model.own_rows import OwnRow, find_own_rows
-from translator.tuning.model.references import References
+from translator.tuning.model.references import References, Turn
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
-from translator.tuning.schedule.schedule import Candidate, Kind, Schedule, for_each_multiprocessor, points_of
+from translator.tuning.schedule.schedule import (
+    Candidate,
+    Kind,
+    Schedule,
+    capped_product,
+    for_each_multiprocessor,
+    points_of,
+)
 
 WORD = 4
 """In bytes."""
@@ -38,7 +45,7 @@ def held_candidates(space: Space, start: Schedule, tries_everything: bool) -> li
     for number, axis in enumerate(space.variables):
         symbolic = space.symbolic()
         rows = find_own_rows(space, symbolic, axis)
-        if rows and not _walks_other_rows(space, symbolic, rows):
+        if rows and all(_walked(symbolic, row) for row in rows) and not _walks_other_rows(space, symbolic, rows):
             order = (number, *(at for at in range(len(space.axes)) if at != number))
             start = replace(start, kind=Kind.HELD, order=order, threads=(_THREADS,))
             rooms = (_HELD_BYTES, _HELD_BYTES // 2, 46 << 10) if tries_everything else (_HELD_BYTES,)
@@ -56,10 +63,26 @@ def _candidate(space: Space, symbolic: Symbolic, rows: Sequence[OwnRow], schedul
     fewest = min(max(_work_in_rounds(symbolic), _FEWEST_POINTS), _THREADS)
     thresholds = terms.threshold(shortest, widest.length.as_term())
     thresholds += [each for row in rows for each in terms.threshold(row.length.as_term(), schedule.strip // fewest)]
+    for row in rows:
+        thresholds += terms.threshold(
+            terms.quotient(row.length.as_term(), 2), reduce(terms.maximum, _walked(symbolic, row))
+        )
     thresholds += terms.threshold(for_each_multiprocessor(_THREADS), points_of(space))
     if len(space.axes) > 1:
         thresholds += terms.threshold(WARP_SIZE, space.axes[schedule.order[0]].count)
     return Candidate("held", space, schedule, thresholds, "the rows are short")
+
+
+def _walked(symbolic: Symbolic, row: OwnRow) -> list[plan.Term]:
+    """The rounds of the loops over the row that all points run. One that may end early could need far less of it."""
+    nests = [
+        [counted_loop(loop) for loop in use.loops]
+        for use in row.places
+        if use.loops and use.path[0] == Turn(id(use.loops[0]))
+    ]
+    counts = [[symbolic.common_rounds(loop) if loop else None for loop in nest] for nest in nests]
+    known = [[count.as_term() for count in nest if count is not None] for nest in counts if None not in nest]
+    return [capped_product(nest) for nest in known]
 
 
 def _walks_other_rows(space: Space, symbolic: Symbolic, rows: Sequence[OwnRow]) -> bool:
