@@ -161,7 +161,7 @@ REACHED = {
     f"""{ROW} int n = 0, at = y * 3;
         for (int x = 0; x < w; x++, at++) {{ if (at >= w + 2) break; n += (int)c[at]; }} d[y] = n;""": "team",
     f"{ROW} float s = 0; for (int x = 0; x < w % 45; x++) {{ if (y < x * w) break; s += a[y, x]; }} c[y] = s;": "many",
-    f"{ROW} float s = 0; {ALONG} if (o[y, x] > s) o[y, x] = s += a[y, keys[y, x]];": "held",
+    f"{ROW} float s = 0; {ALONG} if (o[y, x] > s) o[y, x] = s += a[y, x / 2];": "held",
     f"{CHUNK} for (int i = first; i < w && i < first + chunk; i++) c[i] += a[0, i];": "rounds",
     f"{CHUNK} for (int k = 0; k < chunk; k++) {{ int i = first + k; if (i >= w) return; c[i] += a[0, i]; }}": "rounds",
     f"""{CHUNK} int n = 0; for (int i = first; i < first + chunk && i < w; i++) n += keys[0, i];
