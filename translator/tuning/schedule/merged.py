@@ -67,6 +67,8 @@ def merged_candidates(space: Space, target: Target, tries_everything: bool) -> l
         if not by_warps:
             raise Inapplicable("it loops over its arrays, and neighbouring blocks fill no shared array alike")
         return by_warps
+    if is_iterative and len(reused) == 1 and _is_heavy(symbolic) and not by_warps and not tries_everything:
+        raise Inapplicable("its loop is bound by slow arithmetic, so sharing its tiles gains nothing")
     if not is_iterative and not by_warps and _all_work_long(symbolic):
         raise Inapplicable("a block works so long between its barriers that sharing them gains nothing")
     threads = (

@@ -28,6 +28,7 @@ from translator.tuning.schedule.schedule import (
 from translator.tuning.schedule.target import Target
 
 _MANY_BYTES = 48
+_MANY_INSTRUCTIONS = 250
 _MOST_NARROW_LOADED, _MOST_NARROW_STORED = 48, 24
 """In bytes, of one array's row in one thread."""
 _LIGHT_NODES = 250
@@ -78,7 +79,9 @@ def pointwise_candidates(
     if is_large:
         return last_resort
     # A plain kernel with many loads in flight is near its best already, unless the launch is very large.
-    scale = 20 if profile.loaded_bytes() >= _MANY_BYTES and not gains_untiled else 1
+    # So is one that is bound by its arithmetic.
+    is_busy = profile.loaded_bytes() >= _MANY_BYTES or profile.instructions >= _MANY_INSTRUCTIONS
+    scale = 20 if is_busy and not gains_untiled else 1
     packed = [candidate("packed", *_packed(profile, target), 256 * scale)] if _is_worth_packing(profile) else []
     if packed and tries_everything:
         (width, height), threads = _packed(profile, target)

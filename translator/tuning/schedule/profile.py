@@ -15,6 +15,7 @@ from translator.ir.reach import Reach
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import children
+from translator.tuning.model.code import instructions
 from translator.tuning.model.interior import Interior
 from translator.tuning.model.positions import Axis
 from translator.tuning.model.references import MOST_CHANNELS, Reference, References
@@ -41,6 +42,8 @@ class Profile:
         called = [node for function in callees for node in space.subject.accesses.nodes[function]]
         self.size = sum(self._unrolled_size(statement) for statement in body) + len(called)
         """In IR nodes, with the short loops unrolled."""
+        self.instructions = sum(instructions(node, space.subject) for node in symbolic.nodes)
+        """With each loop's body counted once."""
         common = [loop for loop in symbolic.loops.values() if symbolic.common_rounds(loop) is not None]
         self.has_long_loops = any(not symbolic.values_of(loop.counter) for loop in common)
         regular = {
