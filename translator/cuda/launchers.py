@@ -86,7 +86,8 @@ class LauncherPrinter(StatementPrinter):
         self._inputs = [self._parameter(parameter) for parameter in self._kernel.parameters]
         self._inputs += [self._field(field) for field in plan.fields_of(variants)]
         outline = Outline(self._kernel, variants)
-        locals = [*self._name_terms(outline.terms), *map(self._name_test, outline.tests)]
+        locals = [line for text in self._name_terms(outline.terms) for line in wrapped(text, INDENT)]
+        locals += [line for test in outline.tests for line in self._name_test(test)]
         branches: list[Branch] = []
         for variant, guard in zip([*variants, plan.Variant(self._kernel, ())], [*outline.guards, []], strict=True):
             head = ["else"] if branches else []
@@ -100,7 +101,7 @@ class LauncherPrinter(StatementPrinter):
             branches.append(Branch(wrapped(" ".join(head), INDENT) if head else [], lines))
             if not guard:
                 break
-        return Launcher(signature, [line for text in locals for line in wrapped(text, INDENT)], branches)
+        return Launcher(signature, locals, branches)
 
     def _parameter(self, parameter: Variable) -> Input:
         parts = self.context.module.symbols.parameter(parameter)
@@ -122,9 +123,17 @@ class LauncherPrinter(StatementPrinter):
                 declarations.append(f"long long {self._named[term]} ={AFTER_EQUALS}{value};")
         return declarations
 
-    def _name_test(self, test: Test) -> str:
-        self._tests[test] = self._new_name(test.name)
-        return f"bool {self._tests[test]} ={AFTER_EQUALS}{self._all_of(test.parts)};"
+    def _name_test(self, test: Test) -> list[str]:
+        self._tests[test] = name = self._new_name(test.name)
+        if not test.terms:
+            return wrapped(f"bool {name} ={AFTER_EQUALS}{self._all_of(test.parts)};", INDENT)
+        guards, outer = [part for part in test.parts if isinstance(part, Test)], dict(self._named)
+        with self.scopes.nested():
+            steps = self._name_terms(dict(test.terms))
+            steps.append(f"{name} ={AFTER_EQUALS}{self._all_of([part for part in test.parts if part not in guards])};")
+        self._named = outer
+        head = [f"{INDENT}bool {name} = false;", *wrapped(f"if ({self._all_of(guards)})", INDENT), f"{INDENT}{{"]
+        return [*head, *(line for step in steps for line in wrapped(step, INDENT * 2)), f"{INDENT}}}"]
 
     def _all_of(self, parts: Sequence[Part]) -> str:
         return reduce(lambda left, right: infix(left, "&&", right, BOOL), map(self._condition, parts)).text

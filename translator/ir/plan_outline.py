@@ -10,6 +10,7 @@ A term that could divide by zero or overflow is *risky*. It stays behind the con
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from translator.ir.types import INT32, INT64, Scalar
 
 _DIVISIONS = (TermOp.DIVIDE, TermOp.REMAINDER, TermOp.DIVIDE_UP)
 _MOST_MULTIPROCESSORS = 1 << 16
+_LONG_TERM = 6
 _SHARED_NAMES = ("separate", "aligned", "shapeFits", "sizesFit")
 _TERM_NAMES = {
     TermOp.ADD: "sum",
@@ -43,6 +45,8 @@ class Test:
 
     name: str
     parts: tuple[Part, ...]
+    terms: tuple[tuple[Term, str], ...] = ()
+    """Risky terms that deserve a name. They can be worked out once the parts that are tests hold."""
 
 
 Part: TypeAlias = Test | Condition
@@ -55,11 +59,14 @@ class Outline:
         self._kernel, self._variants = kernel, variants
         self._types = plan.parameter_types(kernel, variants)
         self._wishes: dict[Term, str] = {}
+        self._costs: set[Term] = set()
         for variant in reversed(variants):
             for condition in variant.conditions:
                 match condition:
-                    case Holds(Apply(TermOp.LESS_EQUAL, Apply(TermOp.ADD) as cost), is_threshold=True):
+                    case Holds(Apply(TermOp.LESS_EQUAL, cost, rival), is_threshold=True) if _is_cost(cost):
+                        self._costs |= {cost, rival}
                         self._wishes[cost] = f"{self._stem(variant)}Cost"
+                        self._wishes.setdefault(rival, "plainCost")
             receivers = variant.function.parameters[len(self._types) :]
             self._wishes |= {term: each.name for term, each in zip(variant.extra_arguments, receivers, strict=False)}
         self._users: dict[Condition, frozenset[int]] = {}
@@ -90,11 +97,12 @@ class Outline:
         for term, times in uses.items():
             if isinstance(term, plan.Multiprocessors):
                 names[term] = "multiprocessors"
-            elif isinstance(term, Apply) and term.op in _TERM_NAMES and times > 1:
+            elif isinstance(term, Apply) and term.op in _TERM_NAMES and (times > 1 or term in self._costs):
                 operands = (term.left, term.right)
                 is_short = any(isinstance(each, int) for each in operands) and not any(
                     isinstance(each, Apply) and each not in names for each in operands
                 )
+                is_short |= all(isinstance(each, plan.Argument | plan.ArrayExtent) for each in operands)
                 if term in self._wishes or not is_short:
                     names[term] = self._wishes.get(term) or _described(term)
         return names
@@ -113,9 +121,15 @@ class Outline:
                 if all(self._users[each] >= users for each in ahead):
                     parts += [*(self._shared.get(each, each) for each in ahead), condition]
                     own.append(condition)
-            # A lone condition is quicker to read than a name such as `sizesFit3`.
-            if len(own) > 1 or (own and all(test.name != name for test in self.tests)):
-                self._shared |= dict.fromkeys(own, self._add(name, parts))
+            is_first = all(test.name != name for test in self.tests)
+            # A lone condition is quicker to read than a further name.
+            if len(own) > 1 or (own and is_first):
+                self._shared |= dict.fromkeys(own, self._add(name if is_first else self._named_for(users, name), parts))
+
+    def _named_for(self, users: frozenset[int], name: str) -> str:
+        """Such as `teamSizesFit`, if the variants that use the test are of one kind."""
+        kinds = {re.split("[A-Z]", self._stem(self._variants[user]))[0] for user in users}
+        return f"{kinds.pop()}{name[0].upper()}{name[1:]}" if len(kinds) == 1 else name
 
     def _ahead_of(self, condition: Condition, variant: Variant) -> list[Condition]:
         """The conditions that must hold before this one can be tested."""
@@ -138,15 +152,17 @@ class Outline:
             guard = [self._add(f"{stem}Fits", [*guard, *own])]
         if thresholds := [each for each in variant.conditions if isinstance(each, Holds) and each not in needed]:
             if any(self._is_risky(each.term) for each in thresholds):
-                return [self._add(f"{stem}Pays", [*guard, *thresholds])]
+                named = self.repeated(each.term for each in thresholds)
+                risky = tuple((term, name) for term, name in named.items() if self._is_risky(term))
+                return [self._add(f"{stem}Pays", [*guard, *thresholds], risky if guard else ())]
             guard.append(self._add(f"{stem}Pays", thresholds))
         return guard
 
-    def _add(self, name: str, parts: Sequence[Part]) -> Test:
+    def _add(self, name: str, parts: Sequence[Part], terms: tuple[tuple[Term, str], ...] = ()) -> Test:
         unique = tuple(dict.fromkeys(parts))
         same = next((test for test in self.tests if test.parts == unique), None)
         if not same:
-            self.tests.append(Test(name, unique))
+            self.tests.append(Test(name, unique, terms))
         return same or self.tests[-1]
 
     def _is_risky(self, term: Term) -> bool:
@@ -174,7 +190,8 @@ class Outline:
             return None
         if term.op in _DIVISIONS:
             # A grid or a block is the caller's, and may be empty, so only these divisors are sure not to be 0.
-            is_sure = isinstance(term.right, int | plan.Multiprocessors) and right[0] >= 1
+            is_clamped = isinstance(term.right, Apply) and term.right.op is TermOp.MAXIMUM and term.right.right == 1
+            is_sure = is_clamped or (isinstance(term.right, int | plan.Multiprocessors) and right[0] >= 1)
             if not is_sure or (term.op is TermOp.DIVIDE_UP and left[1] + right[1] > INT64.maximum):
                 return None
             least = 1 if term.op is TermOp.REMAINDER else right[0]
@@ -196,6 +213,11 @@ def leaves(term: Term) -> Iterator[Term]:
         yield from leaves(term.right)
     else:
         yield term
+
+
+def _is_cost(term: Term) -> bool:
+    """Whether it has the form of the cost model's estimates, which are long sums with a floor."""
+    return isinstance(term, Apply) and term.op is TermOp.MAXIMUM and sum(1 for _ in leaves(term)) > _LONG_TERM
 
 
 def _needed(variant: Variant) -> list[Condition]:

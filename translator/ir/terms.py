@@ -72,7 +72,19 @@ def minimum(left: Term, right: Term) -> Term:
 def maximum(left: Term, right: Term) -> Term:
     if isinstance(left, int) and isinstance(right, int):
         return max(left, right)
-    return left if left == right else Apply(TermOp.MAXIMUM, left, right)
+    (first, above_first), (second, above_second) = split_constant(left), split_constant(right)
+    if first == second:
+        return left if above_first >= above_second else right
+    return Apply(TermOp.MAXIMUM, left, right)
+
+
+def split_constant(term: Term) -> tuple[Term, int]:
+    """The term without a constant that it adds last, and that constant."""
+    match term:
+        case Apply(TermOp.ADD | TermOp.SUBTRACT as op, rest, int() as constant):
+            base, inner = split_constant(rest)
+            return base, inner + constant if op is TermOp.ADD else inner - constant
+    return term, 0
 
 
 def threshold(left: Term, right: Term) -> list[Condition]:

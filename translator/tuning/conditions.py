@@ -13,7 +13,7 @@ from dataclasses import replace
 from typing import cast
 
 from translator.analysis.intervals import Interval
-from translator.ir import plan
+from translator.ir import plan, terms
 from translator.ir.device import MAX_BLOCK, MAX_GRID
 from translator.ir.symbols import Function
 from translator.ir.terms import OPERATIONS
@@ -33,7 +33,7 @@ def tidied(conditions: Sequence[plan.Condition], kernel: Function) -> tuple[plan
         if not isinstance(condition, plan.Holds) or not isinstance(condition.term, plan.Apply):
             kept.append(condition)
             continue
-        test = known.simplified(condition.term)
+        test = known.simplified(_with_one_constant(condition.term))
         if test == 0:
             return None
         if not isinstance(test, plan.Apply):
@@ -45,6 +45,14 @@ def tidied(conditions: Sequence[plan.Condition], kernel: Function) -> tuple[plan
             at = bounds.setdefault((test.right if is_lower else test.left, is_lower, condition.is_threshold), at)
         kept[at : at + 1] = [replace(condition, term=test)]
     return tuple(dict.fromkeys(kept))
+
+
+def _with_one_constant(test: plan.Apply) -> plan.Apply:
+    """`n + 8 <= 100` becomes `n <= 92`, which can be compared with other bounds on n."""
+    left, right = terms.split_constant(test.left), terms.split_constant(test.right)
+    if isinstance(test.right, int):
+        return replace(test, left=left[0], right=test.right - left[1])
+    return replace(test, left=test.left - right[1], right=right[0]) if isinstance(test.left, int) else test
 
 
 class _Knowledge:

@@ -63,7 +63,7 @@ def _candidate(space: Space, symbolic: Symbolic, rows: Sequence[OwnRow], schedul
     fewest = min(max(_work_in_rounds(symbolic), _FEWEST_POINTS), _THREADS)
     thresholds = terms.threshold(shortest, widest.length.as_term())
     thresholds += [each for row in rows for each in terms.threshold(row.length.as_term(), schedule.strip // fewest)]
-    for row in rows:
+    for row in [row for row in rows if row.length.as_term() not in _walked(symbolic, row)]:
         thresholds += terms.threshold(
             terms.quotient(row.length.as_term(), 2), reduce(terms.maximum, _walked(symbolic, row))
         )
