@@ -329,6 +329,10 @@ def _of_terms(kind: str, left: _Reading, right: _Reading) -> _Reading | None:
         kind, second = Op.DIVIDE, 1 << right.value.offset
     if kind in ("min", "max"):
         value = Polynomial.of((terms.minimum if kind == "min" else terms.maximum)(first, second))
+    elif kind == "floor_div" and left.value.sign < 0 and not isinstance(first, int):
+        # `-(-n // size)` is how Python divides and rounds up.
+        needs += terms.at_most(first, 0) + terms.at_most(1, second)
+        value = Polynomial.of(terms.quotient((right.value - left.value - 1).as_term(), second)) * -1
     elif kind in (Op.DIVIDE, "floor_div", Op.REMAINDER, "floor_mod"):
         if (isinstance(first, int) and first < 0) or (isinstance(second, int) and second < 1):
             return None

@@ -42,6 +42,7 @@ from translator.tuning.model.code import (
     is_local_array,
     used_names,
 )
+from translator.tuning.model.endings import surely_ends
 from translator.tuning.model.speculation import is_speculated
 from translator.tuning.model.variables import Variables
 from translator.tuning.subject import Subject
@@ -58,6 +59,8 @@ class Step:
     around: tuple[Open, ...]
     """The open constructs that hold it, outermost first."""
     is_head: bool = False
+    may_not_end: bool = False
+    """It is the head of a loop that is not sure to end, whatever its inputs are."""
     is_guarded: bool = False
     """It must not run for a point that fails a guard around it."""
     is_harmless: bool = True
@@ -124,6 +127,9 @@ class Variation:
         for statement in statements:
             head, arms = self._opened(statement)
             step = Step(head, around, is_head=bool(arms))
+            step.may_not_end = (
+                step.is_head and isinstance(statement, Loop) and not surely_ends(self._variables, statement)
+            )
             if id(statement) not in self._verbatim and not is_remark(statement) and not is_barrier(statement):
                 self._steps.append(step)
             if not arms:
@@ -189,6 +195,7 @@ class Variation:
         if guards := [construct for construct in step.around if construct.guard]:
             own = {node.variable for node in walk(guards[-1].statement) if isinstance(node, ir.Declare)}
             step.is_guarded = not step.is_harmless or not changed_by(statement) <= own or has_loops or bool(accesses)
+            step.is_guarded |= step.may_not_end  # The guard could be all that keeps it from running for ever.
 
     def _closes(self, construct: Open) -> bool:
         """Closes a construct, or makes a guard of it, if it cannot stay as it is. Returns whether it did."""

@@ -9,8 +9,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import cast
 
-from translator.analysis.loops import Loop, jumps_out, stepping
-from translator.analysis.operands import uses_in
+from translator.analysis.loops import Loop, stepping
+from translator.analysis.operands import changing_variables, uses_in
 from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
@@ -32,34 +32,28 @@ def without_countdowns(body: ir.Block) -> ir.Block:
         loop = map_children(node, lambda child: visit(child, set()))
         setup = loop.setup if isinstance(loop, ir.For) else ()
         fresh = fresh | {part.variable for part in setup if isinstance(part, ir.Declare)}
-        if not (found := _countdown(loop)):
+        left = _counted_down(loop)
+        if not left or left not in fresh or left.type is not INT32 or left.by_reference:
             return loop
-        left, work = found
-        is_alone = uses[left] == uses_in(loop)[left] and not uses_in(builders.block([*setup, *work]))[left]
-        if left not in fresh or left.type is not INT32 or left.by_reference or not is_alone:
+        # A counter that the body reads is known here only where the test itself lowers it.
+        is_read = uses_in(loop.body)[left] > 0 and isinstance(loop, ir.For)
+        if uses[left] > uses_in(node)[left] or is_read or left in changing_variables(loop.body):
             return loop
-        rising = replace(builders.loop(builders.temporary("round"), 0, left, 1, work), span=loop.span)
-        return builders.block([*setup, rising])
+        round, own = builders.temporary(f"{left.name}Round"), replace(left)
+        now = ir.Declare(own, builders.arithmetic(Op.SUBTRACT, builders.plus(left, -1), round))
+        work = builders.substituted(loop.body, {left: builders.value(own)}).statements
+        return builders.block([*setup, replace(builders.loop(round, 0, left, 1, [now, *work]), span=loop.span)])
 
     return builders.block(builders.flattened([cast(ir.Block, visit(body, set()))]))
 
 
-def _countdown(loop: Loop) -> tuple[Variable, list[ir.Stmt]] | None:
-    """The variable that the loop lowers once in each round until it is 0, and the rest of the round."""
-    statements = list(loop.body.statements)
+def _counted_down(loop: Loop) -> Variable | None:
+    """The variable that the loop lowers once in each round until it is 0."""
     match loop:
         case ir.While(ir.Binary(_, Op.GREATER, ir.Update(spelling=ir.Spelling.POSTFIX) as step, ir.Literal(_, 0))):
-            left = _lowered(step)
-            return (left, statements) if left else None
+            return _lowered(step)
         case ir.For(_, ir.Binary(_, Op.GREATER, ir.Name(_, left), ir.Literal(_, 0)), (step,)):
-            return (left, statements) if _lowered(step) is left else None
-        case ir.While(ir.Binary(_, Op.GREATER, ir.Name(_, left), ir.Literal(_, 0))) if not jumps_out(loop.body):
-            work = [
-                part
-                for part in statements
-                if not isinstance(part, ir.Evaluate) or _lowered(part.expression) is not left
-            ]
-            return (left, work) if len(work) == len(statements) - 1 else None
+            return left if _lowered(step) is left else None
     return None
 
 

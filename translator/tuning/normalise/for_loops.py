@@ -10,8 +10,9 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from typing import cast
 
-from translator.analysis.loops import counted_loop, jumps_out
+from translator.analysis.loops import counted_loop, jumps_out, stepping
 from translator.analysis.operands import (
     aliased_variables,
     assigned_variables,
@@ -138,14 +139,23 @@ def _as_for(loop: ir.While, aliased: set[Variable]) -> ir.While | ir.For:
 
 
 def _with_step_last(loop: ir.While, aliased: set[Variable]) -> list[ir.Stmt]:
-    """`x = a[k++]; sum += x;` steps early, but nothing after it can tell."""
+    """`x = a[k]; k++; mean += x / k;` steps early, so what follows the step reads `k + 1` once that comes last."""
     statements = list(loop.body.statements)
     for at, statement in enumerate(statements):
         stepped = any_step(statement.expression) if isinstance(statement, ir.Evaluate) else None
         if stepped and uses_in(loop.condition)[stepped[0]] and constant_value(stepped[1]) is not None:
-            rest = builders.block(statements[at + 1 :])
-            if not uses_in(rest)[stepped[0]] and stepped[0] not in aliased:
+            rest, counter = builders.block(statements[at + 1 :]), stepped[0]
+            if counter in aliased | changing_variables(rest):
+                continue
+            if not uses_in(rest)[counter]:
                 return [*statements[:at], *rest.statements, statement]
+            if step := stepping(cast(ir.Evaluate, statement).expression):
+                op, later = Op.ADD if step.sign > 0 else Op.SUBTRACT, replace(counter, name=f"{counter.name}Next")
+                value = ir.Declare(
+                    later, build.binary(op, builders.value(counter), step.amount, wraps=step.operation.wraps)
+                )
+                rest = builders.substituted(rest, {counter: builders.value(later)})
+                return [*statements[:at], value, *rest.statements, statement]
     return statements
 
 

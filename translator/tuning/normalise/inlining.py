@@ -90,7 +90,7 @@ class Inliner:
                 return spliced and [*spliced, build.assign(target, builders.value(result), statement.span)]
             case ir.Evaluate(ir.Assign(_, target, value) | ir.Update(_, target, _, value)):
                 return self._calls_first(statement, value, unstable) if self._subject.is_pure(target) else None
-            case ir.Declare(Variable(by_reference=False), ir.Expr() as value):
+            case ir.Declare(Variable(by_reference=False), ir.Expr() as value) | ir.If(value):
                 return self._calls_first(statement, value, unstable)
         return None
 
@@ -101,7 +101,7 @@ class Inliner:
         pending = [value]
         while pending:
             node = pending.pop()
-            pending += _operands(node)[::-1]
+            pending += [node.condition] if isinstance(node, ir.Select) else _operands(node)[::-1]
             if isinstance(node, ir.Call):
                 result = builders.temporary("result", node.type)
                 if spliced := self._spliced(node, result, unstable):

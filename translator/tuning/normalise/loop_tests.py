@@ -8,6 +8,7 @@ for (int k = 0; k != n; k++)                   ->    for (int k = 0; k < n; k++)
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import cast
 
 from translator.analysis.loops import jumps_out, stepped_counter
 from translator.analysis.operands import changing_variables, is_plain_arithmetic
@@ -15,8 +16,10 @@ from translator.ir import nodes as ir
 from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.query import is_remark, last_real
-from translator.ir.walk import map_children, rewrite
+from translator.ir.symbols import Variable
+from translator.ir.walk import children, map_children, rewrite
 from translator.tuning import builders
+from translator.tuning.model.code import changed_by
 
 
 def with_tests_first(body: ir.Block) -> ir.Block:
@@ -73,7 +76,14 @@ def _ordered(loop: ir.While | ir.For) -> ir.Stmt:
         case ir.For(_, ir.Binary(_, Op.NOT_EQUAL, ir.Name(_, counter), end) as test, (update,), body):
             stepped, changing = stepped_counter(update), changing_variables(body)
             is_counted = stepped and stepped[0] is counter and constant_value(stepped[1]) == 1
-            is_steady = counter not in changing and is_plain_arithmetic(end, changing | {counter})
+            is_steady = counter not in changing and _is_steady(end, changed_by(body) | {counter})
             if is_counted and is_steady and not jumps_out(body, may_continue=True):
                 return replace(loop, condition=replace(test, op=Op.LESS))
     return loop
+
+
+def _is_steady(end: ir.Expr, changed: set[Variable]) -> bool:
+    """It may be an element, such as the start of the next row of a sparse matrix."""
+    if isinstance(end, ir.Element | ir.Convert):
+        return all(_is_steady(cast(ir.Expr, part), changed) for part in children(end))
+    return is_plain_arithmetic(end, changed)

@@ -28,7 +28,7 @@ from translator.ir.fold import constant_value
 from translator.ir.nodes import Op
 from translator.ir.query import last_real
 from translator.ir.symbols import Variable
-from translator.ir.types import INT64
+from translator.ir.types import INT64, UINT32
 from translator.ir.walk import children, map_children, rewrite, walk
 from translator.passes.copying import copy_of
 from translator.tuning import builders
@@ -111,12 +111,16 @@ def _closed(
             break
         index, step = stepped.old.variable, stepped.amount
         is_own = (
-            index in candidates - inner and index.type in (loop.counter.type, INT64) and not uses_in(loop.bound)[index]
+            index in candidates - inner
+            and index.type in (loop.counter.type, UINT32, INT64)
+            and not uses_in(loop.bound)[index]
         )
         if not is_own or not _is_steady(step, changing | inner) or not (index in finished or is_measurable):
             break
         rounds = builders.arithmetic(Op.SUBTRACT, loop.counter, loop.start)
-        heads[index] = ir.Declare(replace(index), _after(stepped, rounds))
+        # Ahead of a break, the step may overflow where the source never works it out.
+        early = stepped._replace(amount=rewrite(step, _wrapping)) if jumps_out(loop.loop.body) else stepped
+        heads[index] = ir.Declare(replace(index), _after(early, rounds))
         if index not in finished:
             after.append(build.assign(builders.value(index), _after(stepped, _rounds_of(loop))))
         del statements[at:]
@@ -147,6 +151,10 @@ def _after(stepped: Stepping, rounds: ir.Expr) -> ir.Expr:
     return builders.folded(build.binary(op, builders.value(stepped.old.variable), distance, wraps=wraps))
 
 
+def _wrapping(node: ir.Node) -> ir.Node:
+    return replace(node, wraps=True) if isinstance(node, ir.Binary | ir.Unary | ir.Convert) else node
+
+
 def _rounds_of(loop: CountedLoop) -> ir.Expr:
     end = builders.plus(loop.bound, int(loop.is_inclusive))
     first, last = constant_value(loop.start), constant_value(end)
@@ -160,6 +168,10 @@ def _is_steady(step: ir.Node, changing: set[Variable]) -> bool:
     match step:
         case ir.Binary(_, Op.ADD | Op.SUBTRACT | Op.MULTIPLY) | ir.Intrinsic(_, Builtin(name="max")):
             return all(_is_steady(part, changing) for part in children(step))
-        case ir.Binary(_, Op.DIVIDE | Op.REMAINDER, _, divisor) if not constant_value(divisor):
-            return False
-    return isinstance(step, ir.Expr) and is_plain_arithmetic(step, changing)
+    return isinstance(step, ir.Expr) and is_plain_arithmetic(step, changing) and not any(map(_may_fault, walk(step)))
+
+
+def _may_fault(node: ir.Node) -> bool:
+    """The step comes to be worked out ahead of a break, which may be all that keeps it from dividing by zero."""
+    is_division = isinstance(node, ir.Binary) and node.op in (Op.DIVIDE, Op.REMAINDER)
+    return isinstance(node, ir.Binary) and is_division and (constant_value(node.right) or 0) < 1

@@ -47,8 +47,9 @@ class Packing:
 
     def _taken(self, group: Group) -> set[int]:
         """What lies between the corners of a window is in the array too, and so may be read."""
+        is_straight = all(index.is_linear for index in (*group.rows, group.base))
         is_written = group.array in self._symbolic.subject.written
-        return self._short_loops if is_written else self._short_loops | self._skipping_middles
+        return self._short_loops if is_written or not is_straight else self._short_loops | self._skipping_middles
 
     def _window_for(self, group: Group, owned: frozenset[Variable], longest_pack: int) -> Window | None:
         certain = group.certain(self._taken(group))
