@@ -1,6 +1,7 @@
 """Seeded random kernels with the parameters of `random_loops.py`: shared windows, neighbourhoods, and votes."""
 
 import random
+import re
 
 from tests.tuning.random_loops import Kernel
 
@@ -66,13 +67,13 @@ def _patch(pick):
     )
     fold = _fold(pick, "tile[ty + j, tx + k]", pick("b[(j + k) % w]", "tile[j, k]", "tx", "ty"))
     loops = f"for (int j = 0; j < {down}; j++) for (int k = 0; k < {across}; k++) {{ {fold} }}"
-    return (
-        f"""float[,] tile = t.AllocateShared<float>("tile", {rows}, {columns});
+    source = f"""float[,] tile = t.AllocateShared<float>("tile", {rows}, {columns});
         int tx = t.threadIdx.x, ty = t.threadIdx.y, left = t.blockIdx.x * 16, top = t.blockIdx.y * 8;
         {fill} t.SyncThreads();
-        {_finished(pick, "left + tx < w && top + ty < h", loops, "o[top + ty, left + tx]")}""",
-        "patch",
-    )
+        {_finished(pick, "left + tx < w && top + ty < h", loops, "o[top + ty, left + tx]")}"""
+    flat = re.sub(r"tile\[(.*?), (.*?)\]", rf"tile[(\1) * {columns} + \2]", source)
+    flat = flat.replace("float[,] tile", "float[] tile").replace(f'"tile", {rows},', f'"tile", {rows} *')
+    return pick(source, flat), "patch"
 
 
 def _neighbours(pick):

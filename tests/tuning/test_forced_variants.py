@@ -20,7 +20,7 @@ from translator.run.loading import backend_factory
 from translator.tuning import Preferences
 
 OTHER_SEEDS = os.environ.get("CS2CU_SEEDS")
-SEEDS = range(*map(int, OTHER_SEEDS.split(":"))) if OTHER_SEEDS else (0, 10, 13, 14, 15, 19, 25, 49)
+SEEDS = range(*map(int, OTHER_SEEDS.split(":"))) if OTHER_SEEDS else (0, 10, 13, 14, 15, 19, 25, 49, 104)
 """The usual ones reach every kind of variant between them."""
 WINDOW_SEEDS = SEEDS if OTHER_SEEDS else (0, 1, 2, 3)
 KERNELS = [*map(random_kernel, SEEDS), *map(random_window_kernel, WINDOW_SEEDS)]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import translator
 from translator.ir.validate import validate
 from translator.run.loading import backend_factory
 from translator.run.module import LoadedModule
@@ -48,6 +49,10 @@ SPELLINGS = {
     f"{GUARD} {ROWS} b[i] = a[i] + x - y;": "packed",
     f"{GUARD} int old = t.atomicAdd(ref c[d[i]], 2);": "packed",
     f"{GUARD} System.Threading.Interlocked.Increment(ref c[d[i]]);": "packed",
+    f"{GUARD} if (Sum(a, i, 1) > 6) b[i] = 1; else b[i] = 2;": "packed",
+    f"{GUARD} b[i] = Sum(a, i, 1) > 6 ? 1 : a[i];": "packed",
+    f"{GUARD} float* cell = &b[i]; *cell += a[i];": "packed",
+    f"{GUARD} uint at = (uint)i; for (int k = 0; k < 4; k++) b[i] += a[at++];": "packed",
     f"{GUARD} Bump(t, ref c[d[i]], i);": "packed",
     "float s = Strided(t, a, 4096); t.SyncThreads(); b[t.get_global_id(0)] = t.Ballot(true) + s;": "unrolled",
 }
@@ -94,3 +99,46 @@ def test_tuned_equals_plain(translate_source, load_source, compiled_backend):
         assert all(np.array_equal(*pair) for pair in zip(*results, strict=True)), body
         if body in SPELLINGS:
             assert backend.last_run.name == f"K{number}_{SPELLINGS[body]}", body
+
+
+PYTHON_SPELLINGS = """
+import numpy as np
+from numba import cuda, from_dtype, void, float32
+
+Ray = from_dtype(np.dtype([("x", np.float32), ("dx", np.float32)]))
+
+@cuda.jit(void(Ray[::1]))
+def record(rays):
+    i = cuda.grid(1)
+    if i < rays.size:
+        ray = rays[i]
+        ray.x += ray.dx
+
+@cuda.jit(void(float32[:, :, ::1]))
+def row(cube):
+    y, z = cuda.grid(2)
+    if z < cube.shape[0] and y < cube.shape[1]:
+        line = cube[z, y]
+        for x in range(len(line)):
+            line[x] += x + y * 3 + z
+
+@cuda.jit(void(float32[::1]))
+def chunks(a):
+    size = -(-a.size // cuda.gridsize(1))
+    first = cuda.grid(1) * size
+    for i in range(first, min(first + size, a.size)):
+        a[i] += i
+"""
+
+
+def test_python_spellings_are_tuned(source_file):
+    translation = translator.translate(source_file(PYTHON_SPELLINGS, "kernels.py"), optimize=True)
+    backend = backend_factory("cpu")(translation)
+    module = LoadedModule(translation, lambda _: backend)
+    rays, cube, line = np.ones(1 << 14, [("x", "f4"), ("dx", "f4")]), np.zeros((3, 40, 300), "f4"), np.zeros(9001, "f4")
+    launches = {"record": ((128, 128), rays), "row": (((2, 3), (32, 1)), cube), "chunks": ((2, 8), line)}
+    for name, (launch, array) in launches.items():
+        module[name][launch](array)
+        assert "packed" in backend.last_run.name, name
+    z, y, x = np.indices(cube.shape)
+    assert (rays["x"] == 2).all() and np.array_equal(cube, x + y * 3 + z) and np.array_equal(line, np.arange(9001))

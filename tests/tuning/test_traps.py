@@ -162,12 +162,23 @@ REACHED = {
         for (int x = 0; x < w; x++, at++) {{ if (at >= w + 2) break; n += (int)c[at]; }} d[y] = n;""": "team",
     f"{ROW} float s = 0; for (int x = 0; x < w % 45; x++) {{ if (y < x * w) break; s += a[y, x]; }} c[y] = s;": "many",
     f"{ROW} float s = 0; {ALONG} if (o[y, x] > s) o[y, x] = s += a[y, x / 2];": "held",
+    f"{ROW} int x = w; float s = 0; while (x-- > 0) s = s / 2 + a[y, x]; c[y] = s;": "many",
+    f"{ROW} int x = 0; float s = 0; while (x < w) {{ float v = a[y, x]; x++; s += (v - s) / x; }} c[y] = s;": "many",
+    f"{ROW} float s = 0; for (int x = 0; x < w - 1; x++) o[y, x] -= o[y, x + 1] * (s += a[y, x]);": "held",
+    f"""{ROW} long at = 0; float s = 0; int none = w - w / 1;
+        for (int k = 0; k < 4; k++) {{ s += c[at]; if (none == 0) break; at += h / none; }}
+        {ALONG} o[y, x] = a[y, x] * s;""": "held",
+    """float[,] s = t.AllocateShared<float>("s", 32, 8); int id = t.threadIdx.x;
+        for (int k = 0; k < s.GetLength(1); k++) s[id, k] = a[t.blockIdx.x, (id + k) % w]; t.SyncThreads();
+        if (id < w) o[t.blockIdx.x, id] = s[31 - id, id % 8];""": "merged",
     f"{CHUNK} for (int i = first; i < w && i < first + chunk; i++) c[i] += a[0, i];": "rounds",
     f"{CHUNK} for (int k = 0; k < chunk; k++) {{ int i = first + k; if (i >= w) return; c[i] += a[0, i]; }}": "rounds",
     f"""{CHUNK} int n = 0; for (int i = first; i < first + chunk && i < w; i++) n += keys[0, i];
         t.atomicAdd(ref d[0], n);""": "team",
 }
 LOOKALIKES = [
+    f"""{ROW} float s = 0; for (int k = -1; k <= 1; k++) if (k != 0) s += c[y + (k * k - 1) * 9000000];
+        o[y, 0] = s;""",
     f"{ROW} int left = keys[y, 0]; for (int j = 0; j < 3; j++) while (left-- > 0) o[y, j] += 1;",
     f"{ROW} int left = keys[y, 0] + 2; while (left-- > 0) if (a[y, 0] > 0) break; d[y] = left;",
     f"{ROW} int at = 0; {ALONG} {{ at++; if (a[y, x] > 1) break; }} d[y] = at;",

@@ -96,3 +96,16 @@ def test_compiled_variants_equal_plain(translation, compiled_backend):
 
 def test_variants_have_no_race_or_bad_index(translation):
     check(Forced(translation, PlannedReference), 2)
+
+
+def test_a_window_keeps_the_guard_that_makes_a_loop_end(source_file):
+    body = """float[] s = t.AllocateShared<float>("s", 143); int id = t.threadIdx.x, first = t.blockIdx.x * 128;
+        for (int j = id; j < 143; j += 128) s[j] = first + j < a.Length ? a[first + j] : 0; t.SyncThreads();
+        if (first + id >= a.Length) return;
+        float sum = 0; for (int k = 0; k < 16; k++) sum += s[id + k];
+        for (int left = a.Length - first; left != 0; left >>= 1) sum /= 2;
+        o[first + id] = sum;"""
+    translation = translate_forced(source_file(source_of([body])), lambda _: Preferences(), for_each_name=1)
+    arguments = {"a": np.random.default_rng(3).standard_normal(100).astype("f4"), "o": np.zeros(100, "f4")}
+    differences = Forced(translation, PlannedReference).differences("K0", (2, 128), arguments)
+    assert {variant.name: wrong for variant, wrong in differences}["K0_warps"] == []

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from translator.analysis.accesses import Accesses
 from translator.analysis.operands import written_place
 from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
+from translator.ir.reach import Reach
 from translator.ir.symbols import Function, Variable
 from translator.ir.walk import walk
 
@@ -18,6 +20,11 @@ class Subject:
     accesses: Accesses
     written: frozenset[Variable]
     """The array parameters that the kernel may write."""
+
+    def called_by(self, nodes: Iterable[ir.Node]) -> list[ir.Node]:
+        """The nodes of all the functions that these call, directly or not."""
+        callees = Reach([node.function for node in nodes if isinstance(node, ir.Call)]).functions
+        return [node for function in callees for node in self.accesses.nodes[function]]
 
     def is_pure(self, root: ir.Node) -> bool:
         """Whether the code only reads and computes, so that it may be dropped if its value is unused."""

@@ -99,7 +99,7 @@ def tune_kernel(kernel: Function, target: Target, preferences: Preferences) -> R
         _carry_out(report, candidate, arrays, target, is_forced=preferences.tries_everything or not candidate.occasion)
 
     if found and not report.variants and not report.skipped:
-        report.skipped.append("threads are not merged or rearranged, because its constant sizes are too small to gain")
+        report.skipped.append("no launch could suit its variants, as when its constant sizes are too small to gain")
     last_resort = restricted(subject, arrays)
     # With more constants, the compiler unrolls whole nests, which outgrow the instruction cache.
     if 0 < len(preferences.sizes) <= 2:

@@ -16,6 +16,8 @@ from typing import NamedTuple
 from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir import plan
+from translator.ir.builtins.row import Builtin
+from translator.ir.nodes import Op
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
 from translator.tuning.model.independence import commute, may_collide, operation_of, repeats_float_sums
@@ -51,7 +53,7 @@ def row_length(symbolic: Symbolic, uses: Sequence[Reference], axis: Variable) ->
     """Of the rows of a table, if the axis seems to pick the row. Only speed depends on the guess."""
     lengths = set()
     for use in uses:
-        first = trend(symbolic, use.node.indices[0])
+        first = _without_data(symbolic, use.node.indices[0])
         if first is None or symbolic.axes.intersection(first.atoms) != {axis}:
             return None
         length, rest = first.coefficient(axis), first.without(first.unknowns)
@@ -62,6 +64,21 @@ def row_length(symbolic: Symbolic, uses: Sequence[Reference], axis: Variable) ->
             length *= Polynomial.of(plan.ArrayExtent(symbolic.parameters[use.array], number))
         lengths.add(length)
     return lengths.pop() if len(lengths) == 1 and Polynomial.of(1) not in lengths else None
+
+
+def _without_data(symbolic: Symbolic, index: ir.Expr) -> Polynomial | None:
+    """The index without those of its addends that are worked out from an array's contents."""
+    if not symbolic.is_loaded(index):
+        return trend(symbolic, index)
+    match index:
+        case ir.Name(_, name) if name in symbolic.definitions:
+            return _without_data(symbolic, symbolic.definitions[name])
+        case ir.Convert(_, inner) | ir.Intrinsic(_, Builtin(name="wrap_index"), (inner, _)):
+            return _without_data(symbolic, inner)
+        case ir.Binary(_, Op.ADD | Op.SUBTRACT as op, first, second):
+            left, right = _without_data(symbolic, first), _without_data(symbolic, second)
+            return None if left is None or right is None else left + right if op is Op.ADD else left - right
+    return Polynomial.of(0)
 
 
 def sort_atomics(symbolic: Symbolic, body: Sequence[ir.Stmt], threads: Collection[Variable]) -> Atomics:

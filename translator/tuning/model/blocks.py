@@ -21,7 +21,6 @@ from translator.ir.builtins.row import Effect
 from translator.ir.builtins.threads import BARRIER_ANYWHERE
 from translator.ir.nodes import Register
 from translator.ir.query import is_remark
-from translator.ir.reach import Reach
 from translator.ir.types import INT32
 from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
@@ -41,8 +40,7 @@ from translator.tuning.subject import Subject
 def find_block_space(subject: Subject) -> Space:
     body = normalised(subject.kernel)
     nodes = list(walk(builders.block(body)))
-    callees = Reach([node.function for node in nodes if isinstance(node, ir.Call)]).functions
-    called = [node for function in callees for node in subject.accesses.nodes[function]]
+    called = subject.called_by(nodes)
     if any(isinstance(node, ir.Return) for node in nodes):
         raise Inapplicable("it returns from inside a loop or a nested branch")
     if any(

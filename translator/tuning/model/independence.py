@@ -38,7 +38,9 @@ def proved_independent(space: Space) -> Space:
     for array in space.subject.kernel.parameters:
         uses = references.to(array)
         if array in references.escaping:
-            raise Inapplicable(f"'{array.name}' is written and is reached through a helper or another variable")
+            raise Inapplicable(
+                f"'{array.name}' is written and is reached through a helper, another variable or a fixed buffer"
+            )
         if any(use.atomic for use in uses):
             _check_atomics(space, symbolic, uses, had_order)
         elif uses and tells_apart(symbolic, uses, counts):

@@ -36,7 +36,8 @@ from translator.tuning.model.symbolic import Symbolic
 
 _LONGEST_STEP = 4
 """Between the windows of neighbouring points, as in a strided convolution."""
-_LARGEST_ELEMENT = 32
+LARGEST_ELEMENT = 32
+"""In bytes, of those that are moved through shared memory."""
 _FORK = 4
 """The instructions with which a warp parts and comes together again."""
 
@@ -198,7 +199,7 @@ class _Finder:
             if load.within is within and load.nodes[0] == node:
                 load.nodes.append(node)
                 return True
-        is_plain = layout_of(node.type).size <= _LARGEST_ELEMENT and not holds_references(node.type)
+        is_plain = layout_of(node.type).size <= LARGEST_ELEMENT and not holds_references(node.type)
         if not is_plain or speculated(self._symbolic, node, {}, []) is None:
             return False
         forms = [form for index in node.indices for form in _forms(self._symbolic, index)]

@@ -9,9 +9,8 @@ A row that is written counts only if the source touches all of it, so that stori
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import cast
 
-from translator.analysis.loops import counted_loop
+from translator.analysis.loops import CountedLoop
 from translator.analysis.polynomial import Polynomial
 from translator.ir import nodes as ir
 from translator.ir import plan, terms
@@ -19,12 +18,11 @@ from translator.ir.layout import layout_of
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32, Scalar, holds_references
 from translator.tuning.model.code import flat_index
+from translator.tuning.model.nests import LARGEST_ELEMENT
 from translator.tuning.model.references import Reference, References, Turn
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.model.writing import code_of
-
-_LARGEST_ELEMENT = 32
 
 
 @dataclass
@@ -59,8 +57,10 @@ def find_own_rows(space: Space, symbolic: Symbolic, axis: Variable) -> list[OwnR
         )
         if not row or row.length.constant == 1 or (fits := symbolic.fitting(row.start + row.length, INT32)) is None:
             continue
-        if array in space.subject.written and not (array in space.owned and _is_covered(symbolic, row, needs)):
-            continue
+        if any(use.writes for use in uses):
+            if array not in space.owned or not (covering := _covering(symbolic, row, needs)):
+                continue
+            row.is_read, row.is_written = not _is_filled_first(row, covering), True
         lowest = symbolic.extreme(row.start, False, needs)
         assert lowest is not None
         symbolic.conditions += (
@@ -74,7 +74,7 @@ def _suits(uses: list[Reference]) -> bool:
     element = uses[0].node.type
     size = layout_of(element).size
     is_movable = (
-        size <= _LARGEST_ELEMENT and not holds_references(element) and (size >= 4 or isinstance(element, Scalar))
+        size <= LARGEST_ELEMENT and not holds_references(element) and (size >= 4 or isinstance(element, Scalar))
     )
     return is_movable and not any(use.atomic or use.channels > 1 for use in uses)
 
@@ -118,24 +118,32 @@ def _in_flat_array(
     return row
 
 
-def _is_covered(symbolic: Symbolic, row: OwnRow, needs: list[plan.Condition]) -> bool:
-    """Whether some loop is certain to touch each element of the row. It notes how the row must be moved."""
-    uses = list(row.places)
-    for use in uses:
-        loop = counted_loop(use.loops[0]) if len(use.loops) == 1 and use.path == (Turn(id(use.loops[0])),) else None
-        rounds = symbolic.common_rounds(loop) if loop else None
-        if not loop or rounds is None or not use.indices:
-            continue
-        place = use.indices[-1] - row.start if len(use.indices) == 1 else use.indices[-1]
-        if place != Polynomial.of(loop.counter) - cast(Polynomial, symbolic.of(loop.start)):
-            continue
-        if len(use.indices) > 1:
-            last = plan.ArrayExtent(symbolic.parameters[row.array], len(use.indices) - 1)
-            if row.length != Polynomial.of(last):
-                continue
-        needs += terms.equal(rounds.as_term(), row.length.as_term())
-        beside = [other for other in uses if other.loops[:1] == use.loops]
-        is_filled = use is uses[0] and not use.reads and all(other.indices == use.indices for other in beside)
-        row.is_read, row.is_written = not is_filled, any(other.writes for other in uses)
-        return True
-    return False
+def _covering(symbolic: Symbolic, row: OwnRow, needs: list[plan.Condition]) -> list[Reference]:
+    """The uses in one loop that are certain to touch each element of the row between them. Empty if there are none."""
+    for loop in symbolic.loops.values():
+        shifts = {use: _shift_of(symbolic, row, use, loop) for use in row.places if use.path == (Turn(id(loop.loop)),)}
+        known = {use: shift for use, shift in shifts.items() if shift is not None}
+        steps = sorted(set(known.values()))
+        if steps and steps == list(range(len(steps))) and (rounds := symbolic.common_rounds(loop)) is not None:
+            needs += terms.at_most(1, rounds.as_term()) + terms.equal(
+                (rounds + steps[-1]).as_term(), row.length.as_term()
+            )
+            return list(known)
+    return []
+
+
+def _shift_of(symbolic: Symbolic, row: OwnRow, use: Reference, loop: CountedLoop) -> int | None:
+    """Its place in the row in the loop's first round, if it moves on by one in each round."""
+    start, rank = symbolic.of(loop.start), len(use.node.indices)
+    last_side = Polynomial.of(plan.ArrayExtent(symbolic.parameters[row.array], rank - 1))
+    if start is None or not use.indices or (rank > 1 and row.length != last_side):
+        return None
+    place = use.indices[-1] if rank > 1 else use.indices[0] - row.start
+    return (place - Polynomial.of(loop.counter) + start).constant
+
+
+def _is_filled_first(row: OwnRow, covering: list[Reference]) -> bool:
+    """Whether each element is stored before anything reads it."""
+    first = next(iter(row.places))
+    beside = [use for use in row.places if use.loops[:1] == first.loops]
+    return first in covering and not first.reads and all(use.indices == first.indices for use in beside)

@@ -18,7 +18,6 @@ from translator.ir import nodes as ir
 from translator.ir import plan
 from translator.ir.builtins.row import Effect
 from translator.ir.fold import constant_value
-from translator.ir.reach import Reach
 from translator.ir.symbols import Variable
 from translator.ir.types import INT32
 from translator.tuning.model.references import Reference, References
@@ -42,8 +41,7 @@ class SharedWindow(NamedTuple):
 
 def find_shared_window(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> SharedWindow | None:
     """The largest. The readings that it relies on are added to the conditions of `symbolic`."""
-    callees = Reach([node.function for node in symbolic.nodes if isinstance(node, ir.Call)]).functions
-    called = [node for function in callees for node in symbolic.subject.accesses.nodes[function]]
+    called = symbolic.subject.called_by(symbolic.nodes)
     if any(has_effect(node, Effect.WARP) for node in symbolic.nodes + called):
         return None  # Its threads must stay in their lanes.
     extents = {
@@ -64,8 +62,11 @@ def find_shared_window(symbolic: Symbolic, body: Sequence[ir.Stmt]) -> SharedWin
 def _window_of(symbolic: Symbolic, use: Reference, extents: list[int]) -> SharedWindow | None:
     if not use.indices or len(use.indices) > len(_THREADS):
         return None
+    indices, pitch = list(use.indices), use.indices[0].coefficient(_THREADS[1]).constant or 0
+    if len(indices) == 1 and pitch > 1:
+        indices, extents = _in_rows(indices[0], pitch), [extents[0] // pitch, pitch]
     sides: list[tuple[int, Variable, int]] = []
-    for thread, index, extent in zip(_THREADS, reversed(use.indices), reversed(extents), strict=False):
+    for thread, index, extent in zip(_THREADS, reversed(indices), reversed(extents), strict=False):
         counters = [counter for counter in symbolic.loops if index.coefficient(counter).constant in (1, -1)]
         reach = ends_of(symbolic, index.without([thread]), ())
         if index.coefficient(thread).constant != 1 or len(counters) != 1 or not reach or reach[1] >= extent:
@@ -74,6 +75,14 @@ def _window_of(symbolic: Symbolic, use: Reference, extents: list[int]) -> Shared
         sides.append((threads, counters[0], reach[1] - reach[0] + 1))
     block, counters_by_side, rounds = zip(*sides, strict=True)
     return SharedWindow(block, counters_by_side, rounds, use.array, extents[-1], [])
+
+
+def _in_rows(index: Polynomial, pitch: int) -> list[Polynomial]:
+    """A guess at the row and the column in a flat tile."""
+    moving = index - index.offset
+    down = moving.where(lambda monomial: moving.parts[monomial] % pitch == 0)
+    rows = Polynomial({monomial: factor // pitch for monomial, factor in down.parts.items()})
+    return [rows + index.offset // pitch, moving - down + index.offset % pitch]
 
 
 def _stays_inside(symbolic: Symbolic, use: Reference, extents: list[int], block: Sequence[int]) -> bool:

@@ -25,7 +25,6 @@ from translator.ir import nodes as ir
 from translator.ir import plan, terms
 from translator.ir.builtins.row import Effect
 from translator.ir.query import conjuncts, is_remark, last_real
-from translator.ir.reach import Reach
 from translator.ir.symbols import Variable
 from translator.ir.walk import rewrite, walk
 from translator.passes.copying import copy_of
@@ -170,15 +169,14 @@ def _check_solitary(subject: Subject, body: list[ir.Stmt]) -> None:
     nodes = list(walk(builders.block(body)))
     if any(isinstance(node, ir.Return) for node in nodes):
         raise Inapplicable("it returns from inside a loop or a nested branch")
-    callees = Reach([node.function for node in nodes if isinstance(node, ir.Call)]).functions
-    called = [node for function in callees for node in subject.accesses.nodes[function]]
+    called = subject.called_by(nodes)
     for node in nodes + called:
         if isinstance(node, ir.Allocate) and node.space is ir.Space.SHARED:
             raise Inapplicable("its threads work together through shared memory")
         if has_effect(node, Effect.BARRIER, Effect.WARP, Effect.FENCE):
             raise Inapplicable("its threads work together through barriers, fences or warp operations")
         if isinstance(node, ir.Print | ir.Trap) or (isinstance(node, ir.Assert) and not node.is_fault):
-            raise Inapplicable("it prints, asserts or throws")
+            raise Inapplicable("it prints, asserts or throws, or calls something that may, such as an array's `max`")
     if any(isinstance(node, ir.Position) or has_effect(node, Effect.ATOMIC) for node in called):
         raise Inapplicable("a helper that cannot be written out uses atomics or the thread's position")
     unused = {id(node.expression) for node in nodes if isinstance(node, ir.Evaluate)}

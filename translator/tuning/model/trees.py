@@ -22,7 +22,6 @@ from translator.ir import nodes as ir
 from translator.ir.builtins.row import Effect
 from translator.ir.device import WARP_SIZE
 from translator.ir.query import conjuncts
-from translator.ir.reach import Reach
 from translator.ir.symbols import Variable
 from translator.ir.types import FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, ArrayType, Scalar
 from translator.ir.walk import map_children, walk
@@ -81,8 +80,7 @@ def find_trees(
     # Warp operations, and arrays that stay in shared memory, need neighbouring threads in neighbouring lanes.
     if len(spread.arrays) < len(shared) or threads < 4 * WARP_SIZE:
         return spread
-    callees = Reach([node.function for node in symbolic.nodes if isinstance(node, ir.Call)]).functions
-    called = [node for function in callees for node in symbolic.subject.accesses.nodes[function]]
+    called = symbolic.subject.called_by(symbolic.nodes)
     if any(has_effect(node, Effect.WARP) for node in symbolic.nodes + called):
         return spread
     # A tree that starts with neighbours has its first levels within a lane this way.

@@ -38,11 +38,12 @@ _SHAPING = (
     without_slices,
     with_separate_increments,
     with_tests_first,
+    without_countdowns,
     with_single_steps,
     with_late_declarations,
     with_single_values,
     with_for_loops,
-    without_countdowns,
+    without_countdowns,  # Again, for the loops that have just become `for` loops.
     without_running_indices,
 )
 

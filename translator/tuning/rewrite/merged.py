@@ -14,6 +14,7 @@ from functools import reduce
 from translator.ir import nodes as ir
 from translator.ir import plan, terms
 from translator.tuning import builders
+from translator.tuning.model.padding import with_padded_tiles
 from translator.tuning.model.space import Space
 from translator.tuning.model.symbolic import Symbolic
 from translator.tuning.rewrite.grid import Grid
@@ -26,6 +27,8 @@ from translator.tuning.schedule.target import Target
 
 
 def merged(space: Space, schedule: Schedule, target: Target) -> Rewritten:
+    space = space.copy()
+    space.rewrite(with_padded_tiles)
     symbolic, grid = space.symbolic(), Grid(space, schedule)
     edges = []
     for number, axis in enumerate(grid.axes):

@@ -79,7 +79,10 @@ class _Writer:
             [schedule.threads_along(number) for number in range(3)],
             math.prod(schedule.threads),
         )
-        self._thread, self._lane = builders.temporary("thread"), builders.temporary("lane")
+        self._thread, self._lane = (
+            builders.temporary("own" if schedule.run > 1 else "thread"),
+            builders.temporary("lane"),
+        )
         # With a window, the code has the lane and the slot apart, so that the compiler sees which slots are neighbours.
         slots = self._threads // WARP_SIZE
         own = {self._thread: slots, self._lane: WARP_SIZE} if schedule.run > 1 else {self._thread: self._threads}

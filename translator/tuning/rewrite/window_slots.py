@@ -8,6 +8,7 @@ for (k = 0; k < 5; k++) ...              #pragma unroll
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -42,14 +43,16 @@ def with_open_window(symbolic: Symbolic, body: ir.Block, window: SharedWindow, s
         if loop and loop.counter in unrolled:
             inner = map_children(loop.loop.body, partial(visit, is_inside=True))
             return replace(loop.loop, body=inner, unroll=unrolled[loop.counter])
-        if loop and (filling := _in_step(symbolic, loop, window, [])):
+        if loop and (filling := _in_common_rounds(symbolic, loop, window, [])):
             return filling
         return map_children(node, partial(visit, is_inside=is_inside))
 
     return map_children(body, partial(visit, is_inside=False))
 
 
-def _in_step(symbolic: Symbolic, loop: CountedLoop, window: SharedWindow, tests: list[ir.Expr]) -> ir.Stmt | None:
+def _in_common_rounds(
+    symbolic: Symbolic, loop: CountedLoop, window: SharedWindow, tests: list[ir.Expr]
+) -> ir.Stmt | None:
     """A loop that shares a few rounds out among the threads, with the `tests` of those around it moved inside."""
     start, bound, step = map(symbolic.peek, (loop.start, loop.bound, loop.step))
     ends = ends_of(symbolic, start, window.block) if start is not None and start.unknowns else None
@@ -65,7 +68,7 @@ def _in_step(symbolic: Symbolic, loop: CountedLoop, window: SharedWindow, tests:
     tests, round = [*tests, loop.loop.condition], builders.temporary(f"{loop.counter.name}Round")
     real = [statement for statement in loop.loop.body.statements if not is_remark(statement)]
     inner = counted_loop(real[0]) if len(real) == 1 else None
-    nested = inner and _in_step(symbolic, inner, window, tests)
+    nested = inner and _in_common_rounds(symbolic, inner, window, tests)
     counter = ir.Declare(loop.counter, builders.plus(symbolic.closed(loop.start, {}), builders.times(round, stride)))
     work = [nested] if nested else builders.guarded(tests, loop.loop.body.statements)
     return builders.loop(round, 0, rounds, 1, [counter, *work], unroll=0)
@@ -77,9 +80,12 @@ def places_of(lane: Variable, slot: Variable, schedule: Schedule) -> list[ir.Exp
     if schedule.goes_down:
         across, band = unflattened(builders.value(lane), [width, WARP_SIZE // width])
         return [across, builders.plus(builders.times(band, run), slot), builders.value(0)]
-    first = builders.plus(builders.times(lane, run), builders.times(builders.quotient(slot, run), run * WARP_SIZE))
+    first, within = builders.times(lane, run), builders.value(slot)
+    if math.prod(schedule.threads) > run * WARP_SIZE:
+        first = builders.plus(first, builders.times(builders.quotient(slot, run), run * WARP_SIZE))
+        within = builders.remainder(slot, run)
     across, *others = unflattened(first, [schedule.threads_along(number) for number in range(3)])
-    return [builders.plus(across, builders.remainder(slot, run)), *others]
+    return [builders.plus(across, within), *others]
 
 
 def padded_pitch(window: SharedWindow, schedule: Schedule) -> int:

@@ -94,7 +94,9 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
     if not has_loops:
         return _without_long_loops(profile, nests, staged, pointwise, tries_everything)
     if Kind.TEAM in kinds and not is_shared:
-        teams[:0] = held_candidates(fused if fused and not fused.long_rows else space, start, tries_everything)
+        teams[:0] = held_candidates(
+            fused if fused and not fused.long_rows else space, start, bool(teams), tries_everything
+        )
     return (teams + staged if len(space.axes) == 1 else staged + teams) + pointwise
 
 
@@ -159,7 +161,7 @@ def why_no_candidate(space: Space) -> str:
     if any(head and head.direction < 0 for head in heads):
         return "it has a loop that counts down between ends that the launch does not know"
     if uncounted:
-        return "it has a loop that can end early, or whose rounds cannot be counted as it starts"
+        return "it has a loop that can end early, or whose form does not show how many rounds it has"
     if any(isinstance(node, ir.Allocate) for node in nodes):
         return "each thread works in local arrays"
     if profile.is_irregular or profile.has_long_loops:

@@ -34,11 +34,13 @@ WORD = 4
 _THREADS = 128
 _HELD_BYTES = 24 << 10
 _FEWEST_POINTS = 12
+_TEAM_ROW, _NARROW_TEAM_ROW = 31, 700
+"""A team does better with longer rows, which fill its strips. It moves narrow elements one at a time."""
 _SHORTEST_READ, _SHORTEST_WRITTEN = 96, 24
 """In bytes. The plain kernel finds shorter rows in cache lines that it has loaded, and stores them in few sectors."""
 
 
-def held_candidates(space: Space, start: Schedule, tries_everything: bool) -> list[Candidate]:
+def held_candidates(space: Space, start: Schedule, has_team: bool, tries_everything: bool) -> list[Candidate]:
     """The schedule's `strip` is how many elements of each array a block has room for."""
     if start.atomics.arrays:
         return []
@@ -50,13 +52,14 @@ def held_candidates(space: Space, start: Schedule, tries_everything: bool) -> li
             start = replace(start, kind=Kind.HELD, order=order, threads=(_THREADS,))
             rooms = (_HELD_BYTES, _HELD_BYTES // 2, 46 << 10) if tries_everything else (_HELD_BYTES,)
             each_bytes = sum(row.element_bytes for row in rows)
-            return [
-                _candidate(space, symbolic, rows, replace(start, strip=room // each_bytes // 16 * 16)) for room in rooms
-            ]
+            schedules = [replace(start, strip=room // each_bytes // 16 * 16) for room in rooms]
+            return [_candidate(space, symbolic, rows, schedule, has_team) for schedule in schedules]
     return []
 
 
-def _candidate(space: Space, symbolic: Symbolic, rows: Sequence[OwnRow], schedule: Schedule) -> Candidate:
+def _candidate(
+    space: Space, symbolic: Symbolic, rows: Sequence[OwnRow], schedule: Schedule, has_team: bool
+) -> Candidate:
     written = [row for row in rows if row.is_written]
     widest = max(written or rows, key=lambda row: row.element_bytes)
     shortest = (_SHORTEST_WRITTEN if written else _SHORTEST_READ) // widest.element_bytes
@@ -67,6 +70,9 @@ def _candidate(space: Space, symbolic: Symbolic, rows: Sequence[OwnRow], schedul
         thresholds += terms.threshold(
             terms.quotient(row.length.as_term(), 2), reduce(terms.maximum, _walked(symbolic, row))
         )
+    if has_team:
+        is_narrow = all(row.element_bytes < WORD for row in rows)
+        thresholds += terms.threshold(widest.length.as_term(), _NARROW_TEAM_ROW if is_narrow else _TEAM_ROW)
     thresholds += terms.threshold(for_each_multiprocessor(_THREADS), points_of(space))
     if len(space.axes) > 1:
         thresholds += terms.threshold(WARP_SIZE, space.axes[schedule.order[0]].count)

@@ -11,7 +11,6 @@ from itertools import takewhile
 from translator.analysis.loops import Loop
 from translator.ir import nodes as ir
 from translator.ir.layout import layout_of
-from translator.ir.reach import Reach
 from translator.ir.symbols import Variable
 from translator.ir.types import Scalar
 from translator.ir.walk import children
@@ -38,8 +37,7 @@ class Profile:
         """The one along which a warp's accesses coalesce best comes first."""
         self.fast = self.axes[0].variable
         self.slow = self.axes[1].variable if len(self.axes) > 1 else None
-        callees = Reach([node.function for node in symbolic.nodes if isinstance(node, ir.Call)]).functions
-        called = [node for function in callees for node in space.subject.accesses.nodes[function]]
+        called = space.subject.called_by(symbolic.nodes)
         self.size = sum(self._unrolled_size(statement) for statement in body) + len(called)
         """In IR nodes, with the short loops unrolled."""
         self.instructions = sum(instructions(node, space.subject) for node in symbolic.nodes)
