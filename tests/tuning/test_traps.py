@@ -169,8 +169,8 @@ REACHED = {
         for (int k = 0; k < 4; k++) {{ s += c[at]; if (none == 0) break; at += h / none; }}
         {ALONG} o[y, x] = a[y, x] * s;""": "held",
     """float[,] s = t.AllocateShared<float>("s", 32, 8); int id = t.threadIdx.x;
-        for (int k = 0; k < s.GetLength(1); k++) s[id, k] = a[t.blockIdx.x, (id + k) % w]; t.SyncThreads();
-        if (id < w) o[t.blockIdx.x, id] = s[31 - id, id % 8];""": "merged",
+        for (int k = 0; k < 8; k++) s[id, k] = a[t.blockIdx.x, (id + k) % w]; t.SyncThreads();
+        if (id < w) o[t.blockIdx.x, id] = s[31 - id, id % s.GetLength(1)];""": "merged",
     f"{CHUNK} for (int i = first; i < w && i < first + chunk; i++) c[i] += a[0, i];": "rounds",
     f"{CHUNK} for (int k = 0; k < chunk; k++) {{ int i = first + k; if (i >= w) return; c[i] += a[0, i]; }}": "rounds",
     f"""{CHUNK} int n = 0; for (int i = first; i < first + chunk && i < w; i++) n += keys[0, i];

@@ -95,7 +95,10 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
         return _without_long_loops(profile, nests, staged, pointwise, tries_everything)
     if Kind.TEAM in kinds and not is_shared:
         teams[:0] = held_candidates(
-            fused if fused and not fused.long_rows else space, start, bool(teams), tries_everything
+            fused if fused and not fused.long_rows else space,
+            start,
+            bool(teams) and len(space.axes) == 1,
+            tries_everything,
         )
     return (teams + staged if len(space.axes) == 1 else staged + teams) + pointwise
 
