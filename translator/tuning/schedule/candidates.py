@@ -97,7 +97,7 @@ def _for_space(space: Space, kinds: set[Kind], target: Target, tries_everything:
         teams[:0] = held_candidates(
             fused if fused and not fused.long_rows else space,
             start,
-            bool(teams) and len(space.axes) == 1,
+            bool(teams),
             tries_everything,
         )
     return (teams + staged if len(space.axes) == 1 else staged + teams) + pointwise

@@ -34,7 +34,7 @@ WORD = 4
 _THREADS = 128
 _HELD_BYTES = 24 << 10
 _FEWEST_POINTS = 12
-_TEAM_ROW, _NARROW_TEAM_ROW = 31, 700
+_TEAM_ROW, _NARROW_TEAM_ROW = 63, 700
 """A team does better with longer rows, which fill its strips. It moves narrow elements one at a time."""
 _SHORTEST_READ, _SHORTEST_WRITTEN = 96, 24
 """In bytes. The plain kernel finds shorter rows in cache lines that it has loaded, and stores them in few sectors."""

@@ -201,7 +201,7 @@ class _Teams:
         strip = max(area // points, WARP_SIZE)
         is_long = self._rounds_from(max(strip * 3 // 4, 48))
         # Smaller blocks, whose workers have more cells each, fit more owners on a multiprocessor.
-        threads = _THREADS * area // self._area
+        threads = _THREADS * area // self._area if len(self._folds) == 1 else _THREADS
         return self._team("team", (max(area // strip, 1), strip), "the loops are long", is_long, threads=threads)
 
     def _for_single_rows(self) -> Candidate:
@@ -229,7 +229,7 @@ class _Teams:
                 long,
                 self._team("team_short", (WARP_SIZE, max(self._area // 64, 8)), occasion, is_enough),
             ]
-        shape = (WARP_SIZE, min(max(self._area // 32, 4), 32))
+        shape = (WARP_SIZE, min(max(self._area // 64, 4), 32))
         many = self._team("team_many", shape, occasion, is_enough, threads=_THREADS // 2)
         if any(_instructions(symbolic, fold.serial) > _HEAVY_FOLD for fold in self._ordered):
             return [many]  # The owners set the pace, so all of their warp's lanes should work.
