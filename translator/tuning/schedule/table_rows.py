@@ -6,6 +6,8 @@ for (angle = 0; angle < n; angle++)                     each block takes one ang
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from translator.ir import terms
 from translator.ir.layout import layout_of
 from translator.tuning.model.atomics import row_length, sort_atomics
@@ -26,6 +28,7 @@ from translator.tuning.schedule.target import Target
 UPDATES_FOR_A_CELL = 2
 """A block that makes fewer updates than this spends longer on clearing and publishing its row."""
 
+_PACKED_RUN = 8
 _FEWEST_UPDATES = 4096
 """For each multiprocessor, and for each row."""
 
@@ -61,5 +64,9 @@ def _for_space(space: Space, target: Target) -> list[Candidate]:
         thresholds += terms.threshold(cells, terms.multiply(rows[0], axis.count))
         for length in rows:
             thresholds += terms.threshold(terms.multiply(length, UPDATES_FOR_A_CELL), updates)
-        return [Candidate("table_rows", space, schedule, thresholds, "each row of the table gets many updates")]
+        single = Candidate("table_rows", space, schedule, thresholds, "each row of the table gets many updates")
+        if len(order) > 2 or not profile.along(space.axes[order[0]].variable):
+            return [single]
+        packed = replace(schedule, tile=(_PACKED_RUN, 1), run=_PACKED_RUN, is_packed=True)
+        return [replace(single, name="table_rows_packed", schedule=packed), single]
     return []
