@@ -57,13 +57,26 @@ FOLDER_ABOVE = "$([MSBuild]::GetDirectoryNameOfFileAbove($(MSBuildProjectDirecto
 FUNCTION = "$([System.IO.Path]::GetFullPath('$(MSBuildProjectDirectory)/../'))"
 HAS_A = "$(MSBuildProjectName.Contains('a'))"
 COMMON = {"c.props": plain(define("COMMON"))}
+ARTIFACTS = settings(UseArtifactsOutput="true")
+OUTPUTS = ("p/bin/X.cs", "p/obj/X.cs", "p/artifacts/X.cs", "p/out/X.cs", "p/Deep/artifacts/X.cs")
 CASES = {
     "nested_bin": case(
         sdk(), "p/Formats/Obj/M.cs", "p/H/bin/K.cs", "p/bin/X.cs", "p/obj/X.cs", "p/.h.cs", "p/.vs/X.cs"
     ),
     "wildcard_takes_all": case(plain(include(r"**\*.cs")), "p/Loaders/Obj/M.cs", "p/obj/X.cs", "p/.vs/X.cs"),
     "other_output": case(sdk(settings(BaseOutputPath="out\\")), "p/out/Debug/Old.cs", "p/bin/K.cs"),
-    "artifacts": case(sdk(), "p/bin/X.cs", "p/obj/X.cs", **{PROPS: plain(settings(UseArtifactsOutput="true"))}),
+    "artifacts": case(sdk(), *OUTPUTS, **{PROPS: plain(ARTIFACTS)}),
+    "artifacts_beside_project": case(sdk(settings(BaseOutputPath="b/")), *OUTPUTS, **{f"p/{PROPS}": plain(ARTIFACTS)}),
+    "artifacts_in_project": case(sdk(ARTIFACTS), *OUTPUTS),
+    "artifacts_too_late": case(sdk(), *OUTPUTS, **{f"p/{TARGETS}": plain(ARTIFACTS)}),
+    "artifacts_chain": case(sdk(), *OUTPUTS, **{PROPS: plain(ARTIFACTS), f"p/{PROPS}": plain(imports(ABOVE))}),
+    "artifacts_path": case(
+        sdk(), *OUTPUTS, **{PROPS: plain(settings(ArtifactsPath="$(MSBuildThisFileDirectory)p/out/"))}
+    ),
+    "artifacts_off": case(sdk(settings(ArtifactsPath="out", UseArtifactsOutput="false")), *OUTPUTS),
+    "artifacts_named": case(sdk(include("$(ArtifactsPath)/G.cs")), "artifacts/G.cs", **{PROPS: plain(ARTIFACTS)}),
+    "artifacts_by_function": case(sdk(settings(ArtifactsPath=FUNCTION)), warning=FUNCTION),
+    "artifacts_on_condition": case(sdk(settings(HAS_A, UseArtifactsOutput="true")), warning=HAS_A),
     "excludes": case(
         sdk(settings(DefaultItemExcludes="$(DefaultItemExcludes);A/*", DefaultItemExcludesInProjectFolder="B/**")),
         *("p/A/X.cs", "p/A/Deep/K.cs", "p/B/Deep/X.cs"),

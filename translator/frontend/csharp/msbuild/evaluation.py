@@ -99,7 +99,7 @@ class _Evaluation:
 
     def __init__(self, path: Path, given: dict[str, str]) -> None:
         self._path = path
-        self._folder = path.parent
+        self._folder = self._artifacts_home = path.parent
         self._given = dict(given)
         self._properties = Properties(path)
         self._properties.values |= given
@@ -141,10 +141,13 @@ class _Evaluation:
         if self._has_begun:
             return
         self._has_begun, properties = True, self._properties
-        self._import_nearest("Directory.Build.props")
+        props = self._import_nearest("Directory.Build.props")
+        if props and not properties.get("directorybuildpropspath"):
+            self._artifacts_home = props.parent
         properties.set_defaults(baseintermediateoutputpath="obj/")
         if self._is_sdk:
             self._import_nearest("Directory.Packages.props")
+            self._place_artifacts()
             name = properties.get("msbuildprojectname")
             properties.set_defaults(configuration="Debug", platform="AnyCPU", outputtype="Library")
             properties.set_defaults(
@@ -161,10 +164,28 @@ class _Evaluation:
         self._begin()
         if self._is_sdk:
             self._properties.set_defaults(**sdk.framework_properties(self._setting("targetframework")))
+            self._place_artifacts()
+            self._exclude_artifacts()
         if os.path.isfile(user := Path(f"{self._path}.user")):
             self._import(user, 0)
         self._properties.set_defaults(configuration="Debug", platform="AnyCPU", baseoutputpath="bin/")
         self._import_nearest("Directory.Build.targets")
+
+    def _place_artifacts(self) -> None:
+        """Either of these two properties implies the other."""
+        if self._properties.get("artifactspath"):
+            self._properties.set_defaults(useartifactsoutput="true")
+        elif self._properties.get("useartifactsoutput").lower() == "true":
+            self._properties.set_defaults(
+                artifactspath=globs.escaped(os.path.abspath(self._artifacts_home / "artifacts"))
+            )
+
+    def _exclude_artifacts(self) -> None:
+        use = self._setting("useartifactsoutput").lower()
+        folder = self._setting("artifactspath") if use in ("", "true") else ""
+        if use == "true":
+            excludes = self._properties.get("defaultitemexcludes")
+            self._properties.values["defaultitemexcludes"] = f"{excludes};{folder}/**;bin/**;obj/**"
 
     def _symbols(self) -> frozenset[str]:
         symbols = set(re.findall(r"[^;,\s]+", unquote(self._setting("defineconstants"))))
@@ -276,12 +297,14 @@ class _Evaluation:
                 else:
                     self._warn([doubt(f"the import `{placed.element.get('Project')}` is not found", placed.file)])
 
-    def _import_nearest(self, name: str) -> None:
+    def _import_nearest(self, name: str) -> Path | None:
         key = name.lower().replace(".", "")
         chosen = self._setting(f"{key}path")
         file = locate(self._folder, unquote(chosen)) if chosen else nearest_above(self._folder, name)
         if self._is_on(f"import{key}") and file and os.path.isfile(file):
             self._import(file, 0)
+            return file
+        return None
 
     def _import(self, file: Path, depth: int) -> None:
         if os.path.realpath(file) not in self._imported:
