@@ -369,4 +369,21 @@ static class Hazards
         float one = 1;
         o[3] = *(int*)&one;
     }
+
+    static int Advance(ref int position) => position = (position + 1) % 3;
+
+    [Cudafy]
+    static void NamedIndices(int[] a, int[] b, long[] o)
+    {
+        int positionInTheArray = 0, elementsInEachRow = a[0];
+        b[positionInTheArray * elementsInEachRow + a[0]]++;
+        o[positionInTheArray * elementsInEachRow + 1] += Advance(ref positionInTheArray);
+        o[0] = Advance(ref positionInTheArray) + (o[positionInTheArray * elementsInEachRow + 1] += 5);
+        o[positionInTheArray * elementsInEachRow + 2] += Advance(ref positionInTheArray) + a[1]
+            + (o[positionInTheArray * elementsInEachRow + 2] += 7);
+        if (a[0] < 0 && (o[positionInTheArray + 1000000 / (elementsInEachRow - 3)] += 1) > 0) o[3] = 1;
+        for (; positionInTheArray < 3; o[positionInTheArray * elementsInEachRow + 4] += 9)
+            if (++positionInTheArray == 2) continue;
+        a[a[0] + positionInTheArray - elementsInEachRow - 3] -= 2;
+    }
 }

@@ -38,3 +38,44 @@ def test_signatures_and_launches_fit(translate_source, array):
     cuda = translate_source(f"class K {{ [Cudafy.Cudafy] static void {kernel} }}").cuda
     assert f"void CopiesOneValueIntoTheFirstCellOfAVolume(\n    float* {array}, int {array}Len0," in cuda
     assert [line for line in cuda.split("\n") if len(line) > 120 or not line.isprintable()] == []
+
+
+LONG = "(y * amount + originalPicture[y, x, z]) * amount + brightenedPicture[y, x, z] + originalPicture[x, y, z]"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        f"temperatures[0, {LONG}] = 1;",
+        f"temperatures[y, x] = Math.Abs(temperatures[0, {LONG}]);",
+        f"if (temperatures[0, {LONG}] > 0 && x > 0) temperatures[y, x] = 0;",
+        f"temperatures[0, {LONG}] = temperatures[0, {LONG}] / 2;",
+        f"for (; x < 9; x++) temperatures[0, {LONG}] += x;",
+    ],
+)
+def test_an_index_too_long_for_a_line_is_named_once(translate_source, statement):
+    lines = lines_of(translate_source, statement)
+    assert [line for line in lines if line.count("[") != line.count("]") or len(line) > 120] == []
+    assert len(re.findall(r"int index\d* =", "".join(lines))) == 1
+
+
+@pytest.mark.parametrize("update", ["a[{}]++", "--a[{}]", "a[{}] += n", "a[{}] <<= n", "s[{}].N *= 3", "j[{}][0]++"])
+def test_an_update_repeats_only_a_short_index(translate_source, update):
+    def cuda(index):
+        kernel = f"static void Run(int[] a, S[] s, int[][] j, int n, int row) {{ {update.format(index)}; }}"
+        return translate_source(f"struct S {{ public int N; }} class K {{ [Cudafy.Cudafy] {kernel} }}").cuda
+
+    assert cuda("row * n + row / 77 + n / 3 + 1").count("row / 77") == 1
+    assert cuda("row / 77").count("row / 77") == 2
+
+
+def test_a_python_update_does_not_repeat_a_long_index(translate_source):
+    source = """from numba import cuda
+@cuda.jit("void(int32[:], int64[:], int32[:], int32)")
+def run(narrow, wide, labels, classes):
+    i = cuda.grid(1)
+    narrow[labels[i] * classes + labels[i + 77]] += 1
+    wide[labels[i] * classes + labels[i + 88]] += classes
+"""
+    cuda = translate_source(source, "kernels.py").cuda
+    assert (cuda.count("77"), cuda.count("88")) == (1, 1)

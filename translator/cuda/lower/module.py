@@ -1,16 +1,18 @@
 """Lowers every function that a module's kernels reach, so that the printer meets only what C++ can express.
 
-Each body passes through three steps, and the lowered copies are kept in `symbols.py`:
+Each body passes through four steps, and the lowered copies are kept in `symbols.py`:
 
-    spread.py      `b = a`, of arrays, becomes `b = a; bLen0 = aLen0;`. Arithmetic is made safe too.
-    hoist.py       `a[i] = i++` gets a temporary, since C++ would evaluate it in another order.
-    jumps.py       A declaration that a jump passes over is moved, since C++ forbids that.
+    spread.py          `b = a`, of arrays, becomes `b = a; bLen0 = aLen0;`. Arithmetic is made safe too.
+    long_indices.py    An index that is too long for its place gets a name.
+    hoist.py           `a[i] = i++` gets a temporary, since C++ would evaluate it in another order.
+    jumps.py           A declaration that a jump passes over is moved, since C++ forbids that.
 """
 
 from translator.analysis.constness import const_variables
 from translator.cuda.lower.effects import CallEffects, Masks
 from translator.cuda.lower.hoist import Hoister
 from translator.cuda.lower.jumps import clear_jumps
+from translator.cuda.lower.long_indices import name_long_indices
 from translator.cuda.lower.numbers import Constants
 from translator.cuda.lower.packing import Packing
 from translator.cuda.lower.spread import Spreader
@@ -33,7 +35,7 @@ class LoweredModule:
         self.constants = Constants()
         calls = CallEffects(uses, self.symbols)
         for function in uses.bodies:
-            body = Spreader(function, uses, self.symbols, self.constants, calls).body()
+            body = name_long_indices(Spreader(function, uses, self.symbols, self.constants, calls).body())
             body = Hoister(Masks(uses, self.symbols), calls, strict_float=strict_float).block(body)
             self.symbols.function(function).body = clear_jumps(body)
         self.reach = Reach([self.symbols.function(kernel) for kernel in kernels], module.globals)

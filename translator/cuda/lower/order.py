@@ -201,7 +201,7 @@ class ExpressionOrderer(ABC):
         stored = self.masks.of(node.target)
         could_fuse = self._strict_float and node.op is ir.Op.MULTIPLY and node.operation_type.is_float
         if _has_compound_form(node) and not could_fuse and not (value.writes | value.step_writes) & stored:
-            for part in parts if _names_target_twice(node) else ():
+            for part in parts if names_target_twice(node) else ():
                 if part.writes or any(isinstance(each, ir.Call) for each in walk(part.value)):
                     part.hold()
             whole = _settle([*parts, value])
@@ -324,10 +324,13 @@ def _has_compound_form(node: ir.Update) -> bool:
     return not node.type.is_float
 
 
-def _names_target_twice(node: ir.Update) -> bool:
-    """Whether it may be printed as `x = wrapping(x) + y`."""
-    may_wrap = node.wraps and node.op in ir.OVERFLOWING and node.operation_type.is_signed
-    return may_wrap and node.spelling is not ir.Spelling.POSTFIX
+def names_target_twice(node: ir.Update) -> bool:
+    """Whether it may be printed as `x = wrapping(x) + y`, or as some other plain assignment."""
+    if not _has_compound_form(node):
+        return True
+    if node.spelling is ir.Spelling.POSTFIX or (node.spelling is ir.Spelling.PREFIX and has_step_operator(node)):
+        return False
+    return node.wraps and node.op in ir.OVERFLOWING and node.operation_type.is_signed
 
 
 def has_step_operator(node: ir.Update) -> bool:
