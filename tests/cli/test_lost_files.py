@@ -9,6 +9,7 @@ import pytest
 
 from translator import testing
 from translator.support.authorship import COMPILED_MARK, is_foreign
+from translator.support.seal import unsealed
 
 KERNEL = (
     "using Cudafy; public class K { [Cudafy] public static void Fill(GThread t, int[] a) { a[t.threadIdx.x] = 1; } }"
@@ -69,6 +70,48 @@ def test_code_that_the_user_added_after_the_launchers_is_kept(cs2cu, refuses, wo
         write("K.cs", f"using Cudafy; class K {{ {kernel % index} }}")
         assert cs2cu(*words).exit_code == 0
     write("K.cu", Path("K.cu").read_text("utf-8") + "#ifdef DEMO\nint main() { return 0; }\n#endif\n")
+    assert "has been edited" in refuses(*words)
+    Path("K.cu").write_bytes(unsealed(Path("K.cu").read_bytes()))
+    assert "did not write" in refuses(*words)
+
+
+WRITERS = [
+    (("translate", "K.cs", "-o", "."), "K.cu"),
+    (("translate", "K.cs", "--emit", "header", "-o", "."), "K.h"),
+    (("golden", "K.cs", "--update"), "K.cu"),
+]
+
+
+@pytest.mark.parametrize(("words", "name"), WRITERS)
+def test_an_edit_is_kept_wherever_it_stands(cs2cu, refuses, words, name):
+    assert cs2cu(*words).exit_code == 0
+    lines = Path(name).read_text("utf-8").splitlines(keepends=True)
+    for at in (0, 2, len(lines) // 2, len(lines) - 1, len(lines)):
+        write(name, "".join([*lines[:at], "int mine = 1;\n", *lines[at:]]))
+        assert "has been edited" in refuses(*words)
+
+
+@pytest.mark.parametrize(("words", "name"), WRITERS)
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+def test_saving_a_file_is_no_edit(cs2cu, words, name, encoding, newline):
+    assert cs2cu(*words).exit_code == 0
+    Path(name).write_text(Path(name).read_text("utf-8").replace("    ", "\t").rstrip(), encoding, newline=newline)
+    write("K.cs", KERNEL.replace("Fill", "Renamed"))
+    assert (cs2cu(*words).exit_code, "Renamed" in Path(name).read_text("utf-8")) == (0, True)
+
+
+def test_an_edit_that_the_source_now_makes_too_is_not_lost(cs2cu):
+    assert cs2cu("golden", "K.cs", "--update").exit_code == 0
+    for name in ("K.cs", "K.cu"):
+        write(name, Path(name).read_text("utf-8").replace("= 1;", "= 2;"))
+    assert cs2cu("golden", "K.cs").stdout.split() == ["same", "K.cu"]
+    assert cs2cu("translate", "K.cs", "-o", ".").exit_code == 0
+
+
+@pytest.mark.parametrize("own", ['extern "C" __global__ void Mine(int* a)\n{\n}\n', "int main() { return 0; }\n"])
+@pytest.mark.parametrize("words", [WRITERS[0][0], WRITERS[2][0]])
+def test_a_kernel_added_to_a_released_file_is_kept(refuses, own, words):
+    write("K.cu", own + (RELEASED / "K.cu").read_text("utf-8"))
     assert "did not write" in refuses(*words)
 
 

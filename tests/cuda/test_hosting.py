@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import translator
+from translator.support.seal import sealed, unsealed
 
 ROOT = Path(__file__).parents[2]
 HERE = Path(__file__).parent / "hosting"
@@ -39,7 +40,7 @@ def test_the_header(cs2cu, golden):
 def test_the_files_of_classes(cs2cu, golden, tmp_path):
     result = cs2cu("translate", SOURCE, "-o", tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["A.cu", "B.cu"]
-    golden((tmp_path / "B.cu").read_text("utf-8"), HERE / "B.cu")
+    golden(unsealed((tmp_path / "B.cu").read_bytes()).decode(), HERE / "B.cu")
     assert re.findall(r"warning\[W0605\].*A and B each have a copy of `(\w+)`", result.stderr) == [
         "Gain",
         "Shift",
@@ -51,7 +52,7 @@ def test_the_files_of_classes(cs2cu, golden, tmp_path):
 def test_a_lone_class_is_the_same_in_a_folder(cs2cu, sample, tmp_path):
     cs2cu("translate", sample, "-O", "-o", tmp_path)
     [file] = tmp_path.iterdir()
-    assert file.read_text("utf-8") == translator.translate(sample, optimize=True).cuda
+    assert file.read_bytes() == sealed(translator.translate(sample, optimize=True).cuda.encode())
 
 
 def test_a_folder_may_be_written_again(cs2cu, folder):

@@ -29,6 +29,7 @@ from translator.support.dependencies import depfile_text
 from translator.support.diagnostics import in_source_order
 from translator.support.options import Options
 from translator.support.reading import recording_reads
+from translator.support.seal import sealed
 from translator.support.writing import refuse_to_overwrite_source, write_files
 
 
@@ -138,7 +139,7 @@ def command(
     for file in [*files, *filter(None, [depfile])]:
         refuse_to_overwrite_source(file, included)
     if parts and format.produce_parts:
-        products = [text.encode() for text in format.produce_parts(translations[0].emitted.pieces, parts)]
+        products = [sealed(text.encode()) for text in format.produce_parts(translations[0].emitted.pieces, parts)]
     else:
         products = [format.produce(translation, arch) for translation in translations]
     if files:

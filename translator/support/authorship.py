@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from translator.support.errors import RunError
+from translator.support.seal import has_broken_seal, has_seal, unsealed
 
 NPY_PADDING = b" " * 256 + b"\n"
 """Ends the header of our .npy files. The format allows any padding, and NumPy's own is always shorter."""
@@ -28,6 +29,10 @@ _HOST_SECTION = b"#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)\n"
 _CONDITIONAL = re.compile(rb"^#(if|endif)", re.M)
 _LAUNCHER = re.compile(rb'^extern "C"\s+cudaError_t\s+launch_\S+\(\s*dim3 \w+,\s+dim3 \w+,\s+cudaStream_t ', re.M)
 _SETTER = re.compile(rb"^(extern \"C\" cudaError_t |namespace cs2cu::for_)set_\w+", re.M)
+_KERNEL_OR_MAIN = re.compile(
+    rb"^(?:int(?= main\()|[\w\" <>]*__global__ void)\s+(?:__launch_bounds__\([^()]*\)\s+)?(\w+)\([^(){};]*\)\s*\{", re.M
+)
+_WORD = re.compile(rb"\w+")
 _INCLUDE = re.compile(rb'^\s*#\s*include\s*"(.+)"', re.M)
 _COMMENT = re.compile(rb"//.*|/\*(?s:.*?)\*/")
 _FUNCTION_OR_MACRO = re.compile(rb"__global__|__device__|\)[^;(){]*\{|^\s*#\s*(define|pragma|if)", re.M)
@@ -39,8 +44,16 @@ _CUBIN_KERNEL = re.compile(rb"\0\.nv\.constant0\.([^\0]+)")
 
 def refuse_to_replace_foreign(contents: Mapping[Path, bytes], advice: str) -> None:
     """`contents` is what is about to be written, under names that cs2cu chose."""
+    if edited := [str(path) for path, new in contents.items() if is_edited(path, new)]:
+        raise RunError(f"cs2cu will not replace {', '.join(edited)}, which has been edited; {advice}")
     if foreign := [str(path) for path, new in contents.items() if is_foreign(path, new)]:
         raise RunError(f"cs2cu did not write {', '.join(foreign)}, and will not replace it; {advice}")
+
+
+def is_edited(path: Path, new: bytes) -> bool:
+    """Whether cs2cu sealed the file, and writing `new` there would undo what someone has changed since."""
+    text = _as_written(path.read_bytes()) if path.is_file() else b""
+    return has_broken_seal(text) and unsealed(text) != unsealed(new)
 
 
 def is_foreign(path: Path, new: bytes) -> bool:
@@ -49,6 +62,8 @@ def is_foreign(path: Path, new: bytes) -> bool:
         return path.exists()
     old = path.read_bytes()
     text = _as_written(old)
+    if has_seal(text):
+        return is_edited(path, new)
     if old == new or not text.strip() or _NOTICE.match(text):
         return False
     match path.suffix.lower():
@@ -90,8 +105,11 @@ def has_tuned_kernels(cuda: bytes) -> bool:
 
 
 def _has_added_code(text: bytes) -> bool:
-    """Whether a function or a type follows the host section, which is the last thing that cs2cu writes."""
-    host_code, depth = text.rpartition(_HOST_SECTION)[2], 1
+    """What shows even without a seal: `main`, a kernel that no launcher names, or code after the host section."""
+    device_code, _, host_code = text.rpartition(_HOST_SECTION)
+    if not set(_KERNEL_OR_MAIN.findall(device_code)) <= set(_WORD.findall(host_code)):
+        return True
+    depth = 1
     for directive in _CONDITIONAL.finditer(host_code):
         depth += 1 if directive[1] == b"if" else -1
         if depth == 0:

@@ -11,10 +11,11 @@ from translator import pipeline
 from translator.frontend.inputs import sources_in
 from translator.frontend.program import Program
 from translator.planning.winners import IGNORED_CODES
-from translator.support.authorship import has_tuned_kernels, is_foreign
+from translator.support.authorship import has_tuned_kernels, is_edited, is_foreign
 from translator.support.codes.program import ProgramCode
 from translator.support.diagnostics import Diagnostic, TranslationError
 from translator.support.options import Options
+from translator.support.seal import sealed, unsealed
 from translator.support.writing import refuse_to_overwrite_source, write_files
 
 
@@ -40,13 +41,15 @@ class Comparison(NamedTuple):
         return self.status in (Status.SAME, Status.UPDATED)
 
 
-def compare_text(text: str, golden: Path, *, update: bool = False) -> Comparison:
-    """Compares the text with its golden, ignoring the line endings and byte-order mark that editors may change."""
-    kept = golden.read_text(encoding="utf-8-sig", errors="replace") if golden.exists() else None
+def compare_text(text: str, golden: Path, *, update: bool = False, seal: bool = False) -> Comparison:
+    """Compares the text with its golden, ignoring its seal, line endings and byte-order mark."""
+    kept = None
+    if golden.exists():
+        kept = unsealed(golden.read_text(encoding="utf-8-sig", errors="replace").encode()).decode()
     if kept == text:
         return Comparison(golden, Status.SAME)
     if update:
-        write_files({golden: text.encode()})
+        write_files({golden: sealed(text.encode()) if seal else text.encode()})
         return Comparison(golden, Status.UPDATED)
     if kept is None:
         return Comparison(golden, Status.MISSING)
@@ -75,7 +78,7 @@ def compare_paths(
             yield Comparison(golden, Status.REFUSED, refusal=refusal)
         else:
             warnings = tuple(each for each in outcome.diagnostics if each.code in IGNORED_CODES)
-            yield compare_text(outcome.cuda, golden, update=update)._replace(warnings=warnings)
+            yield compare_text(outcome.cuda, golden, update=update, seal=True)._replace(warnings=warnings)
 
 
 def _built(program: Program, options: Options) -> pipeline.Translation | TranslationError:
@@ -90,6 +93,8 @@ def _refusal(golden: Path, sources: list[Path], included: set[str], cuda: bytes,
         return f"{golden} would be the golden of {' and of '.join(map(str, sources))}; rename or move one of them"
     if _identity(golden) in included:
         return f"{golden} is hand-written CUDA that another source uses, so it is no golden; rename {sources[0]}"
+    if is_edited(golden, cuda):
+        return f"{golden} has been edited, so it is no golden and will not be replaced; move it, or delete it"
     if is_foreign(golden, cuda):
         return f"cs2cu did not write {golden}, so it is no golden and will not be replaced; rename it or its source"
     if not options.optimize and golden.exists() and has_tuned_kernels(golden.read_bytes()):
