@@ -60,6 +60,14 @@ CROSSED = """int y = t.blockIdx.y * 8 + t.threadIdx.y, x = t.blockIdx.x * 8 + la
     int r = t.blockIdx.x * 8 + t.threadIdx.y;
     float v = {} < a.Length ? a[r] : 0; if (x < a.Length && y < a.Length) o[y, x] = v + a[y];"""
 SPRING = "if (i < o.Length) {{ int p = ends[2 * i], q = ends[{}]; o[i] = x[p] - x[q]; }}"
+COUNTDOWN = "if (i < n) for (int k = {}; k >= 0; k--) o[i] += a[i * {} + k];"
+GAP = "if (i < n && a[i] > 0) {{ int k = 0; while (k < m && a[{}] < 0) k++; o[i] = k; }}"
+DELAY = "if (i < n) for (int c = 0; c < m; c++) {{ int s = i + b[c]; if (s >= 0 && {}) o[i] += a[c * n + s]; }}"
+PEAK = "if (i < n) {{ o[i] = a[i * m]; for (int k = 1; k < m; k++) o[i] = Math.Max(o[i], a[i * {} + k]); }}"
+AHEAD = """int y = t.blockIdx.y * t.blockDim.y + t.threadIdx.y, h = a.GetLength(0), w = a.GetLength(1);
+    if (i < h && y < w) for (int r = i; r < Math.Min(i + 3, h); r++)
+        for (int c = y; c < Math.Min(y + 3, {}); c++) o[i, y] += a[r, c] * a[i, y];"""
+BINS = "if (i < a.Length) {{ int k = a[i] & 3; if (k {} o.Length) t.atomicAdd(ref o[k], 1); }}"
 
 
 @pytest.fixture
@@ -120,6 +128,13 @@ def pair(body, right, wrong):
         (PLANES, *pair(TRANSPOSE, "x < h && y < w", "x < w && y < h"), "failed"),
         ("float[] a, float[,] o", *pair(CROSSED, "r", "x"), "no guard keeps"),
         ("int[] ends, float[] x, float[] o", *pair(SPRING, "2 * i + 1", "2 * i"), "every result was 0.0"),
+        (LINES, COUNTDOWN.format(15, 16), COUNTDOWN.format(16, 16), "past the end of a row"),
+        (LINES + ", int m", COUNTDOWN.format("m - 1", "m"), COUNTDOWN.format("m", "m"), "past the end of a row"),
+        (LINES + ", int m", *pair(GAP, "(i + k + 1) % n", "i + k + 1"), "keeps this scan"),
+        (LINES + ", int m", *pair(DELAY, "s < n", "s <= n"), "does not keep it within a"),
+        (LINES + ", int m", *pair(PEAK, "m", "n"), "the number of rows"),
+        ("int[,] a, int[,] o", *pair(AHEAD, "w", "h"), "another axis of a"),
+        (LINES, *pair(BINS, "<", "<="), "does not keep it within o"),
         (
             "Link[] links, int[] cost, int[] o, int n",
             *pair("if (i < n) o[i] = links[i].Cost >= 0 ? 1 : cost[links[{}].From];", "i", "i + 1"),
@@ -145,6 +160,8 @@ def test_a_bug_at_an_edge_is_found(search, parameters, right, wrong, words):
         (LINES, "if (i < n) { int k = t.atomicAdd(ref b[0], -1); if (k > 0) o[i] = a[k - 1]; }"),
         (LINES, "if (i < n) for (int k = 0; k < b.Length; k++) o[i] += a[i + k] * b[k];"),
         ("int[] a, int n", "if (i < n + 2) a[i] = 0;"),
+        (LINES, "if (i < n) { int k = a[i] & 3; if (k > o.Length) return; if (k == o.Length) k--; b[i] = o[k]; }"),
+        (LINES + ", int m", "if (i < n) for (int k = 0; k < m; k++) o[i] += a[i * n + k] * b[i * m + k];"),
         (PLANES, ROWS + "if (i < w && y < h / 2) { a[2 * y * w + i] = 1; a[(h + y) * w + i] = 2; }"),
         ("int[] a, int first, int n", "if (i < n) a[first + i] *= 2;"),
         ("int[] a, int w, int h, int pitch", ROWS + "if (i < w && y < h) a[y * pitch + i] *= 2;"),
@@ -199,6 +216,13 @@ def test_only_flags_that_may_mark_the_boundary_keep_a_kernel_from_failing(search
         ("if (i > 0 && i < n - 1 && b[i] > 9) o[i] = o[i - 1] + o[i + 1];", APART),
         ("if (a[i] > i) { int x = o[i]; o[i] = o[a[i]]; o[a[i]] = x; }", APART),
         ("if (a[i] > 3) o[0]++;", "failed"),
+        ("{ if (a[i] > 0) o[0] = i; else o[0] = -i; }", "failed"),
+        ("{ if (a[i] > 0) o[0] = i; else o[i + 1] = -i; }", APART),
+        ("{ int k = 0; if (a[i] > 0) o[k] = i; else { k = i + 1; o[k] = i; } }", APART),
+        ("if (b[0] > 0) o[i] = o[(i + 1) % n];", "failed"),
+        ("if (b[0] > i) o[0] = i;", APART),
+        ("{ if (b[0] > 0) o[i] = 1; if (b[1] > 0) a[i] = o[(i + 1) % n]; }", APART),
+        ("o[2 * i % n + 2 * i / n] = i;", "no safe input"),
         ("if (a[i] > o[0]) o[0] = a[i];", "failed"),
         ("o[0] = a[i] > 3 ? i : 0;", "failed"),
         ("{ " + LOOK_UP + " o[0] += k; }", "failed"),
@@ -270,6 +294,11 @@ def test_narrower_data_does_not_excuse_a_search_that_passes_the_step_limit(searc
     monkeypatch.setenv("CS2CU_STEP_LIMIT", "40000")
     bodies = [BISECT.format("n - 1", low).replace("int mid", "o[i]++; int mid") for low in ("mid + 1", "mid")]
     assert [objection(*search(COUNTED, body)) for body in bodies] == ["", "no safe input"]
+
+
+def test_a_window_beyond_the_guarded_length_gets_a_warning(search):
+    found = search(LINES + ", int m", "if (i < n) for (int k = 0; k < m; k++) o[i] += a[i + k] * a[i];")
+    assert objection(*found) == "" and "more elements in a" in str([*found[1].warnings.values()])
 
 
 def test_a_table_of_distinct_values_may_grow(search):

@@ -6,6 +6,7 @@ Such inputs may break a rule that real ones always keep, so no fault here is tak
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,8 @@ from translator.run.arguments.dtypes import dtype_of
 from translator.support.codes.faults import FaultCode
 from translator.tools.verify.infer import constant, edges, lengths_by_count
 from translator.tools.verify.infer.guess import element_type
+from translator.tools.verify.infer.off_by_one import needed_length
+from translator.tools.verify.infer.rounds import with_input
 
 if TYPE_CHECKING:
     from translator.tools.verify.infer.search import Search
@@ -31,6 +34,37 @@ def _small_sizes(search: Search) -> None:
         search.doubt(found.case, found.fault, "it faults on sizes that are smaller than a tile")
     elif found.fault.code != FaultCode.STEP_LIMIT:
         search.assume(found.fault, "verified only with larger sizes")
+
+
+def _other_proportions(search: Search) -> None:
+    """A test against the wrong axis does no harm until that axis is the longer one."""
+    hints, first = search.hints, search.safe[0].guess
+    layout = search.layout(first)
+    for counter, extent in hints.crossings:
+        limit, own = hints.size(counter), hints.sizes.get(extent)
+        if own and own.positions and hints.position(counter) and not search.given.holds(extent.path):
+            guess = with_input(hints, first, extent, max(2, layout.size(limit) - 2))
+            if (found := search.try_edge(guess)) and found.diagnosis.extent == extent:
+                search.doubt(found.case, found.fault, f"this index is tested against another axis of {extent.path}")
+                return
+
+
+def _tops_of_tables(search: Search) -> None:
+    """Ends a table just where the data reaches, if a test such as `bin <= counts.Length` lets its length through."""
+    hints = search.hints
+    for lookup in hints.lookups:
+        extent, guards = lookup.extent, hints.guards.over([lookup.value])
+        if search.given.holds(extent.path) or not any(
+            guard.limit == extent and guard.is_inclusive and guard.is_exact for guard in guards
+        ):
+            continue
+        for guess, outcome in search.safe:
+            length = needed_length(outcome.trace, extent) - 1
+            found = search.overrun_of(guess, extent, length) if length > 0 else None
+            overrun = found and found.fault.diagnostics[0].span == lookup.span and found.fault.overrun
+            if found and overrun and overrun.furthest == length:
+                search.doubt(found.case, found.fault, f"the guard on this index does not keep it within {extent.path}")
+                return
 
 
 def _extreme_data(search: Search) -> None:
@@ -54,6 +88,22 @@ def _lengths_by_count(search: Search) -> None:
         if not given.holds(extent.path) and (found := search.overrun_of(run.layout.guess, extent, length)):
             search.doubt(found.case, found.fault, reason)
             return
+
+
+def _windows(search: Search) -> None:
+    """Cuts an array to the length that its guard gives, if a window has gone further."""
+    scans_first = sorted(lengths_by_count.windows(search.hints), key=lambda window: not window.is_scan)
+    for (extent, size, is_scan), (layout, trace) in product(scans_first, search.runs):
+        length = layout.size(size)
+        if search.given.holds(extent.path) or needed_length(trace, extent) <= length:
+            continue
+        if not (found := search.overrun_of(layout.guess, extent, length)):
+            continue
+        if is_scan:
+            search.doubt(found.case, found.fault, f"no guard keeps this scan within {extent.path}")
+        else:  # The guard may well count the windows.
+            search.assume(found.fault, f"verified with more elements in {extent.path} than the guards suggest")
+        return
 
 
 def _fresh_counters(search: Search) -> None:
@@ -95,4 +145,14 @@ def _constant_results(search: Search) -> None:
         search.distrust(outcome.case, f"every result was {value}, whatever was in {data[0]}")
 
 
-CHECKS = (_small_sizes, _extreme_data, _lengths_by_count, _fresh_counters, _one_branch, _constant_results)
+CHECKS = (
+    _other_proportions,
+    _small_sizes,
+    _tops_of_tables,
+    _extreme_data,
+    _lengths_by_count,
+    _windows,
+    _fresh_counters,
+    _one_branch,
+    _constant_results,
+)

@@ -92,6 +92,8 @@ class Hints:
         self.indexings: list[Indexing] = []
         self.lookups: list[Indexing] = []
         """The indices that depend on the contents of an array. `indexings` has the others."""
+        self.crossings: list[tuple[Counter, Origin]] = []
+        """Each counter that runs along an extent, but is tested against another axis of that array."""
         self.registers = registers_read(dependence.nodes)
         self.shared_sizes: list[int] = []
         self.tiles: dict[int, int] = {}
@@ -116,10 +118,12 @@ class Hints:
         self.indexings.reverse()
         self._note_block_counts()
         for counter, extent in self._walks:
-            if not self._is_wrong_axis(counter, extent):
+            if self._is_wrong_axis(counter, extent):
+                self.crossings.append((counter, extent))
+            else:
                 self._join(counter, extent)
         for size in dict.fromkeys(self.sizes.values()):
-            size.positions += [found for member in size.members if (found := self._position(member))]
+            size.positions += [found for member in size.members if (found := self.position(member))]
 
     def size(self, member: Counter | Origin) -> Size:
         return self.sizes.setdefault(member, Size([member]))
@@ -195,7 +199,7 @@ class Hints:
     def _guarded_position(self, counter: Counter, guard: Guard) -> frozenset[Origin]:
         """In `first + threadIdx.x < n`, the whole sum is a position, and not each of its parts."""
         parts = [counter] if guard.is_direct else self.guards.counters([guard.value])
-        return frozenset[Origin]().union(*map(self._position, parts))
+        return frozenset[Origin]().union(*map(self.position, parts))
 
     def _is_wrong_axis(self, counter: Counter, extent: Origin) -> bool:
         """Whether a counter is checked against one axis of an array and used on another. A square would hide that."""
@@ -216,7 +220,7 @@ class Hints:
         """Whether it divides or wraps a value that varies. The `size / 2` of a window's offset bounds nothing."""
         return isinstance(node, ir.Binary) and node.op in _SHRINKING and self.guards.varies(node)
 
-    def _position(self, member: Counter | Origin) -> frozenset[Origin]:
+    def position(self, member: Counter | Origin) -> frozenset[Origin]:
         if isinstance(member, Origin):
             return frozenset()
         values = self.dependence.definitions.of(member) if isinstance(member, Variable) else []
@@ -337,13 +341,15 @@ class Hints:
         self, node: ir.Expr, extent: Origin, index: ir.Expr, counter: Counter | None, origins: set[Origin]
     ) -> None:
         kinds = {origin.kind for origin in origins}
+        polynomial = self.lengths.polynomial(index)
+        length = self.lengths.implied(polynomial)
+        # Guards on a row and on a column give the length, even if data goes into them.
+        if length and (Kind.DATA not in kinds or (len(polynomial.parts) > 1 and not polynomial.offset)):
+            self.implied[extent].append(length)
         if Kind.DATA in kinds:
             self.lookups.append(Indexing(node.span, extent, index, origins))
             return
         guarded = [each for each in self.guards.counters([index], until_guarded=True) if self.guards.of[each]]
-        length = self.lengths.implied(self.lengths.polynomial(index))
-        if length:
-            self.implied[extent].append(length)
         if counter and (guarded == [counter] or not (guarded or kinds - set(_POSITION_KINDS))):
             self._walks[counter, extent] = None
         elif guarded and not length and not any(self.is_free(origin) and origin in self.pitches for origin in origins):

@@ -3,6 +3,7 @@
 if (i < n) a[i] += a[i + step];                 If `a` does not have n elements, nothing has.
 lo = 0; hi = n; while (lo <= hi) ... keys[mid]  The search takes in keys[n].
 if (a[j] <= a[i]) rank++;  ...  o[rank] = a[i]  The ranks run from 1 to n.
+while (k < m && a[i + k] == a[i]) k++;          The last thread scans beyond a[n - 1].
 """
 
 import math
@@ -15,7 +16,7 @@ from translator.ir.source import Span
 from translator.tools.verify.infer import off_by_one
 from translator.tools.verify.infer.control import steering_values
 from translator.tools.verify.infer.dependence import Kind, Origin
-from translator.tools.verify.infer.hints import Hints
+from translator.tools.verify.infer.hints import Hints, Size
 from translator.tools.verify.infer.off_by_one import Run, needed_length, used_indices
 
 Counts: TypeAlias = dict[Origin, list[Origin]]
@@ -31,6 +32,13 @@ class Excess(NamedTuple):
     length: int
     """The length that the counts give."""
     reason: str
+
+
+class Window(NamedTuple):
+    extent: Origin
+    size: Size
+    is_scan: bool
+    """The array's own contents, and no other data, decide how far the window reaches."""
 
 
 def array_counts(hints: Hints) -> Counts:
@@ -62,6 +70,19 @@ def excesses(hints: Hints, counts: Counts, runs: list[Run]) -> Iterator[Excess]:
                 yield Excess(run, extent, length, f"{reason}, and no other array has that many")
 
 
+def windows(hints: Hints) -> Iterator[Window]:
+    """Each unguarded `a[i + k]` that slides along an array which the kernel also takes as `a[i]`, under `i < n`."""
+    for indexing in hints.indexings:
+        extent, index = indexing.extent, hints.lengths.polynomial(indexing.value)
+        size = hints.sizes.get(extent)
+        if extent in hints.read_extents or not size or not size.is_limit or not size.positions:
+            continue
+        is_sum = len(index.unknowns) == 2 and all(index.coefficient(each).constant == 1 for each in index.unknowns)
+        if is_sum and sum(each in size.members for each in index.unknowns) == 1 and not hints.lengths.implied(index):
+            data = {each.path for each in _steering_of(hints, [indexing.value]) if each.kind is Kind.DATA}
+            yield Window(extent, size, is_scan=data == {extent.path})
+
+
 def _lowest_indices(runs: list[Run], extent: Origin) -> list[int]:
     """For each access to the array, its lowest index in the first trial and its edges, where no offset is 0."""
     lowest: dict[Span, int] = {}
@@ -76,7 +97,11 @@ def _indices(hints: Hints, extent: Origin) -> list[ir.Expr]:
 
 
 def _steering(hints: Hints, extent: Origin) -> set[Origin]:
-    values = [value for index in _indices(hints, extent) for value in steering_values(hints, index)]
+    return _steering_of(hints, _indices(hints, extent))
+
+
+def _steering_of(hints: Hints, indices: list[ir.Expr]) -> set[Origin]:
+    values = [value for index in indices for value in steering_values(hints, index)]
     return hints.dependence.origins({id(value): value for value in values}.values())
 
 

@@ -11,6 +11,7 @@ from translator.analysis.dependence import Via
 from translator.analysis.polynomial import Polynomial
 from translator.interpreter.state import Trace
 from translator.ir import nodes as ir
+from translator.ir.fold import constant_value
 from translator.ir.query import is_integer
 from translator.ir.source import Span
 from translator.ir.symbols import Variable
@@ -133,9 +134,10 @@ def suspects(hints: Hints, runs: list[Run]) -> Iterator[Suspect]:
         # A kernel may well leave out the first column of whole rows.
         has_whole_rows = all(_has_whole_rows(hints, indexing, run) for run in runs)
         is_meant = has_whole_rows or has_a_border(hints, extent)
+        wide = [run for run in runs if _has_wide_rows(hints, indexing, run)]
         if not is_meant and all(_skips_the_first(hints, indexing, run) for run in runs):
             yield Suspect(extent, f"it skips the first element of {extent.path}")
-        elif all(_runs_over_a_row(hints, indexing, run) for run in runs):
+        elif len(wide) > 1 and all(_runs_over_a_row(hints, indexing, run) for run in wide):
             yield Suspect(extent, f"it runs past the end of a row of {extent.path}")
 
 
@@ -219,19 +221,37 @@ def _has_whole_rows(hints: Hints, indexing: Indexing, run: Run) -> bool:
     return row > 1 and needed_length(run.trace, indexing.extent) % row == 0
 
 
+def _has_wide_rows(hints: Hints, indexing: Indexing, run: Run) -> bool:
+    """Rows of one element do not show where a row ends."""
+    strides = hints.lengths.strides(hints.lengths.polynomial(indexing.value))
+    return max(map(run.layout.value, strides), default=0) > 1
+
+
 def _runs_over_a_row(hints: Hints, indexing: Indexing, run: Run) -> bool:
     """A dense layout ends on a multiple of each stride. This one ends just one smaller stride further on."""
     strides = hints.lengths.strides(hints.lengths.polynomial(indexing.value))
     values = [run.layout.value(stride) for stride in strides]
     # A constant stride may be that of windows that overlap, unless a guard lets its counter reach that very constant.
     inclusive = {guard.limit for guard in hints.guards.over([indexing.value]) if guard.is_inclusive}
-    inclusive |= _centred_reaches(hints, indexing)
+    inclusive |= _centred_reaches(hints, indexing) | _countdown_starts(hints, indexing)
     end = needed_length(run.trace, indexing.extent)
     return any(
         0 < smaller < value and end % value == smaller and (stride.atoms or value // smaller in inclusive)
         for stride, value in zip(strides, values, strict=True)
         for smaller in values
     )
+
+
+def _countdown_starts(hints: Hints, indexing: Indexing) -> set[int]:
+    """The constants from which the counters in an index count down, as in `for (k = 16; k >= 0; k--)`."""
+    starts = set()
+    for counter in hints.guards.counters([indexing.value], until_guarded=True):
+        match hints.dependence.definitions.of(counter) if isinstance(counter, Variable) else []:
+            case [first, ir.Update() as step] | [ir.Update() as step, first]:
+                is_down = (step.op, constant_value(step.value)) in ((ir.Op.SUBTRACT, 1), (ir.Op.ADD, -1))
+                if is_down and (start := hints.lengths.polynomial(first).constant):
+                    starts.add(start)
+    return starts
 
 
 def _centred_reaches(hints: Hints, indexing: Indexing) -> set[int]:

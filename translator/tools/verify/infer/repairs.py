@@ -21,7 +21,7 @@ from translator.tools.verify.data import Entry
 from translator.tools.verify.infer.control import deciding_conditions
 from translator.tools.verify.infer.dependence import Kind, Origin
 from translator.tools.verify.infer.guards import ORDERINGS, Guard
-from translator.tools.verify.infer.hints import Hints
+from translator.tools.verify.infer.hints import Hints, Size
 from translator.tools.verify.infer.rounds import with_input
 
 from .guess import (
@@ -189,6 +189,13 @@ class Diagnosis:
     def has_free_inputs(self) -> bool:
         """Whether a value that was picked at will, such as an offset, goes into the fault."""
         return bool(self._free)
+
+    @property
+    def only_size(self) -> Size | None:
+        """The size, if one size that the user did not give is the only input that goes into the fault."""
+        sizes = {self._hints.sizes.get(origin) for origin in self._origins if origin.kind not in _PLACES}
+        size = sizes.pop() if len(sizes) == 1 else None
+        return size if size and not self._layout.is_given(size) else None
 
     @property
     def is_past_a_guarded_index(self) -> bool:

@@ -296,7 +296,8 @@ class Search:
             self.assume(fault, "some inputs were given up")
             return
         result.fault, result.faulty_case = fault, self.layout(guess).case()
-        result.is_certain = diagnosis.is_certain or races.occurs_on_any_data(self, guess, fault, diagnosis)
+        proofs = (races.occurs_on_any_data, races.occurs_at_any_size)
+        result.is_certain = diagnosis.is_certain or any(proof(self, guess, fault, diagnosis) for proof in proofs)
         result.is_avoidable, result.doubt = False, ""
         if guess.trial.fill != 1 and fault.code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.BARRIER):
             exact = next(number for number, trial in enumerate(TRIALS) if trial.fill == 1)

@@ -8,7 +8,7 @@ from translator.tools.verify.slips.elements import Slip
 from translator.tools.verify.slips.loops import loop_slips, unread_steps
 from translator.tools.verify.slips.neighbours import neighbour_slips
 from translator.tools.verify.slips.repeats import repeat_slips
-from translator.tools.verify.slips.rows import row_slips
+from translator.tools.verify.slips.rows import row_length_slips, row_slips
 from translator.tools.verify.slips.slots import slot_slips
 from translator.tools.verify.slips.windows import window_slips
 from translator.tools.verify.slips.wraps import wrap_slips
@@ -25,7 +25,7 @@ def find_slips(search: Search) -> list[Slip]:
         *neighbour_slips(hints, traces),
         *loop_slips(hints, traces),
     ]
-    found += [*repeat_slips(hints), *window_slips(hints), *slot_slips(hints, traces)]
+    found += [*repeat_slips(hints), *window_slips(hints), *slot_slips(hints, traces), *row_length_slips(hints)]
     found += [*row_slips(hints, runs), *(unread_steps(hints, traces) if search.reaches_every_line else ())]
     # One mistake often fits several patterns, so each line gets only the first, and an error before a warning.
     found.sort(key=lambda slip: slip.is_often_meant)

@@ -1,7 +1,8 @@
-"""Finds an index into a flat array that some thread took out of its row.
+"""Finds an index into a flat array that some thread took out of its row, or that has the wrong length for a row.
 
 if (x < w) ... u[y * w + x + 1]      The last column's neighbour is in the next row.
 if (x < w) ... u[y * w + x - 1]      The first column's neighbour is in the row before.
+u[y * w] ... u[y * h + x]            With y below h and x below w, the rows have two lengths.
 """
 
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from translator.analysis.dependence import Via
-from translator.analysis.polynomial import Polynomial
+from translator.analysis.polynomial import Atom, Polynomial
 from translator.ir.source import Span
 from translator.ir.symbols import Variable
 from translator.tools.verify.infer.hints import Hints
@@ -31,6 +32,29 @@ def row_slips(hints: Hints, runs: list[Run]) -> Iterator[Slip]:
                     end, row = ("end", "next row") if index.offset > 0 else ("start", "row before")
                     yield Slip(element.span, f"at the {end} of a row, this is an element of the {row}")
                     break
+
+
+def row_length_slips(hints: Hints) -> Iterator[Slip]:
+    """Finds an array whose rows have the length of the column's limit in one index, and another length elsewhere."""
+    places = [each for each in places_among(hints, hints.dependence.nodes) if len(each[1].indices) == 1]
+    for element, (array, (index,)) in places:
+        rows = _rows(index)
+        columns = [each for each in index.unknowns if index.coefficient(each).constant == 1]
+        if len(rows) != 1 or len(columns) != 1 or len(index.unknowns) != 2:
+            continue
+        ((row, length),) = rows.items()
+        width = hints.lengths.implied(Polynomial.of(columns[0]))
+        # Only the number of rows counts as a wrong length. Any other may be a pitch.
+        if width and width != length == hints.lengths.implied(Polynomial.of(row)):
+            others = [place.indices[0] for _, place in places if place.array == array]
+            if any(_rows(other) == {row: width} for other in others):
+                yield Slip(element.span, "this takes the number of rows for their length, unlike another index")
+
+
+def _rows(index: Polynomial) -> dict[Atom, Polynomial]:
+    """The changing parts of an index that inputs multiply, each with its factor."""
+    factors = {each: index.coefficient(each) for each in index.unknowns}
+    return {each: factor for each, factor in factors.items() if factor.atoms and not factor.unknowns}
 
 
 def _width(hints: Hints, index: Polynomial, at: Span) -> Polynomial | None:
