@@ -18,9 +18,9 @@ from translator.ir.symbols import Variable
 from translator.ir.types import ArrayType
 from translator.ir.walk import walk
 from translator.tools.verify.infer.dependence import Kind, Origin
+from translator.tools.verify.infer.diagnosis import input_path
 from translator.tools.verify.infer.guess import Layout
 from translator.tools.verify.infer.hints import Hints, Indexing
-from translator.tools.verify.infer.repairs import input_path
 
 _MEASURING = (ir.Op.SUBTRACT, ir.Op.LESS, ir.Op.LESS_EQUAL, ir.Op.GREATER, ir.Op.GREATER_EQUAL)
 

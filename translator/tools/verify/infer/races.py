@@ -19,9 +19,10 @@ from translator.ir.walk import walk
 from translator.support.codes.faults import FaultCode
 from translator.tools.verify.infer.control import deciding_conditions, steering_values
 from translator.tools.verify.infer.dependence import Kind
+from translator.tools.verify.infer.diagnosis import Diagnosis
 from translator.tools.verify.infer.guess import Data, Guess, data_in
 from translator.tools.verify.infer.hints import Hints
-from translator.tools.verify.infer.repairs import Diagnosis, with_distinct
+from translator.tools.verify.infer.repairs import with_distinct
 
 if TYPE_CHECKING:
     from translator.tools.verify.infer.search import Search

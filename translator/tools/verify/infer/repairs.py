@@ -1,60 +1,37 @@
-"""Decides whether a fault comes from the guessed inputs or from the kernel, and proposes better guesses.
+"""Proposes better guesses, for a fault that may come from the guessed inputs.
 
 table[codes[i]] overruns `table`      ->    try again with smaller values in `codes`
 a[i] overruns under i <= a.Length     ->    no repair, since the kernel is wrong
 """
 
 import math
-import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from translator.interpreter.faults import KernelFault
-from translator.ir import nodes as ir
-from translator.ir.fold import constant_value
-from translator.ir.source import Span
-from translator.ir.symbols import Variable
-from translator.ir.types import ArrayType, Type
 from translator.support.codes.faults import FaultCode
-from translator.tools.verify.data import Entry
-from translator.tools.verify.infer.control import deciding_conditions
 from translator.tools.verify.infer.dependence import Kind, Origin
-from translator.tools.verify.infer.guards import ORDERINGS, Guard
-from translator.tools.verify.infer.hints import Hints, Size
+from translator.tools.verify.infer.diagnosis import TAME, Diagnosis
+from translator.tools.verify.infer.hints import Hints
 from translator.tools.verify.infer.rounds import with_input
 
 from .guess import (
     LARGEST_COVERED_CONSTANT,
     MAX_ELEMENTS,
     Data,
-    Given,
     Guess,
     Layout,
     candidate_blocks,
-    data_in,
     largest_index,
 )
 
 T = TypeVar("T")
-
-_PLACES = {Kind.THREAD, Kind.BLOCK}
-_TAME = 255
-"""Data from 0 to this value is small enough to serve as an index, so an array may grow to suit it."""
 
 
 class Repair(NamedTuple):
     guess: Guess
     assumption: str = ""
     """What the repair assumes about the inputs, for a warning to the user."""
-
-
-def input_path(array: str) -> str:
-    return re.sub(r"\[[\d, ]+\]", "[]", array)
-
-
-def identity(fault: KernelFault) -> Hashable:
-    return fault.code, fault.diagnostics[0].span, fault.overrun and fault.overrun.axis
 
 
 def _each_then_all(paths: list[T]) -> list[list[T]]:
@@ -73,337 +50,57 @@ def with_distinct(hints: Hints, guess: Guess, layout: Layout, tables: list[Data]
     return guess
 
 
-class Diagnosis:
-    """What one fault depends on, and the repairs that might remove it."""
+class Repairs:
+    """The changes that might remove one fault. Iterating gives them in the order in which to try them."""
 
-    def __init__(self, hints: Hints, given: Given, guess: Guess, layout: Layout, fault: KernelFault) -> None:
-        self._hints, self._given, self._guess, self._layout, self._fault = hints, given, guess, layout, fault
-        dependence, spans = hints.dependence, [diagnostic.span for diagnostic in fault.diagnostics]
-        self._operands = [operand for span in spans for operand in dependence.operands_at(span)]
-        if fault.code in (FaultCode.THROWS, FaultCode.POINTER, FaultCode.STEP_LIMIT):
-            self._operands += dependence.enclosing_conditions(spans[0])
-        if fault.overrun and len(self._operands) > fault.overrun.axis and fault.code == FaultCode.INDEX:
-            type = dependence.inputs.get(input_path(fault.overrun.array))
-            if isinstance(type, ArrayType) and type.rank == len(self._operands):
-                self._operands = [self._operands[fault.overrun.axis]]
-        self._guards = hints.guards.over(self._operands)
-        self._counters = hints.guards.counters(self._operands, until_guarded=True)
-        limits = [limit for counter in self._counters for limit in hints.guards.moving_limits[counter]]
-        self._values = values = [*self._operands, *limits, *(guard.bound for guard in self._guards)]
-        self._origins = dependence.origins(values)
-        if fault.code == FaultCode.BARRIER:
-            self._origins = set()
-        if fault.code == FaultCode.RACE:
-            # Fewer rounds would only hide that a barrier is missing between one round and the next.
-            self._origins -= hints.round_counts(spans[0])
-        free = [origin for origin in self._origins if hints.is_free(origin) and not given.holds(origin.path)]
-        self._free = sorted(free, key=lambda origin: (origin.kind is not Kind.DATA, origin.path))
-        self._data = [data for data in data_in(hints, values) if Origin(Kind.DATA, data.path) in self._free]
-        self.tables = [data for data in data_in(hints, self._operands) if data in self._data]
-        """The guessed data from which the index itself is computed."""
-        self._offsets = [data for data in data_in(hints, limits) if data in self._data]
-        """The tables that say where the piece ends that a loop walks through."""
-        self.extent = self._argument_extent()
-        self.after_repairs: list[KernelFault | None] = []
-        """The fault, if any, that each repair tried so far has left."""
-
-    def _bounds(self, data: Data) -> Entry:
-        whole = self._layout.range(data.path, self._element(Origin(Kind.DATA, data.path)))
-        return self._guess.ranges.get(data, whole)
-
-    def with_data(self, bounds: Entry, chosen: list[Data] | None = None) -> Guess:
-        """Gives other values to some of the data that goes into the fault, or to all of it."""
-        return self._guess.with_data(bounds, chosen or self._data)
-
-    @property
-    def state(self) -> Hashable:
-        """The fault and its data. A fault that comes back on narrower data is one that another had masked."""
-        return identity(self._fault), str([self._guess.ranges.get(data) for data in self._data])
-
-    def _argument_extent(self) -> Origin | None:
-        """The extent that is overrun, if the guess chose it."""
-        if not (overrun := self._fault.overrun):
-            return None
-        path, dependence = input_path(overrun.array), self._hints.dependence
-        is_fixed = any(symbol.name == path and symbol.shape for symbol in dependence.constants)
-        is_chosen = isinstance(dependence.inputs.get(path), ArrayType) and not self._given.holds(path)
-        return Origin(Kind.EXTENT, path, overrun.axis) if is_chosen and not is_fixed else None
-
-    @property
-    def is_certain(self) -> bool:
-        """Whether the fault is the kernel's own, if no repair helps: no guessed value or length goes into it."""
-        code, overrun = self._fault.code, self._fault.overrun
-        if code == FaultCode.BARRIER or self._is_lost_update or self._includes_a_length or self._ignores_its_inputs:
-            return True
-        origins = self._hints.dependence.origins(self._operands)
-        if self._free or code == FaultCode.UNSUPPORTED or self._may_be_masked:
-            return False
-        if self._guess.block and code in (FaultCode.INDEX, FaultCode.UNWRITTEN, FaultCode.RACE):
-            return False  # The block that the code suggests did not work, so this one is a mere guess.
-        if code == FaultCode.STEP_LIMIT:
-            # If data decides how the counters move, the real data may always let the loop end.
-            is_long = any(isinstance(guard.limit, int) and guard.limit > _TAME for guard in self._guards)
-            return not is_long and not self._follows_a_test_of_data(self._fault.diagnostics[0].span)
-        if any(origin.kind is Kind.SCALAR and not self._given.holds(origin.path) for origin in origins):
-            return False
-        if overrun and overrun.furthest >= 0 and self._given.holds(overrun.array):
-            # A guessed limit is made as large as the user's array, which may be meant to be longer.
-            return all(self._given.holds(each.path) for each in self._origins if each.kind not in _PLACES)
-        return not (self.extent and overrun and overrun.furthest >= 0) or self._is_own_length
-
-    @property
-    def _ignores_its_inputs(self) -> bool:
-        """Whether the values that go into the fault have all been tried at several settings, to no effect at all."""
-        fault, others = self._fault, self.after_repairs
-        if fault.is_never_written:
-            return all(other and other.is_never_written for other in others)
-        is_negative = bool(fault.overrun and fault.overrun.furthest < 0)
-        return (
-            is_negative
-            and len(others) > 2
-            and all(other and other.diagnostics == fault.diagnostics for other in others)
-        )
-
-    @property
-    def _may_be_masked(self) -> bool:
-        """Whether a test of data decides if a neighbour is taken, as flags do that mark a boundary."""
-        indices = map(self._hints.lengths.polynomial, self._operands)
-        is_neighbour = self.extent and any(index.without(index.unknowns) for index in indices)
-        return bool(is_neighbour) and self._follows_a_test_of_data(self._fault.diagnostics[0].span)
-
-    def _follows_a_test_of_data(self, access: Span) -> bool:
-        conditions = deciding_conditions(self._hints.dependence, access)
-        return any(not self._given.holds(data.path) for data in data_in(self._hints, conditions))
-
-    @property
-    def may_lack_a_barrier(self) -> bool:
-        """Whether two accesses race in shared memory, and all that data decides is the cell of one of them."""
-        hints, fault, is_all_data = self._hints, self._fault, {origin.kind for origin in self._free} == {Kind.DATA}
-        spans = {diagnostic.span for diagnostic in fault.diagnostics}
-        if not fault.is_shared_race or fault.is_overwrite or len(spans) < 2 or not is_all_data:
-            return False
-        picked = [span for span in spans if data_in(hints, hints.dependence.operands_at(span))]
-        return len(picked) == 1 and not any(map(self._follows_a_test_of_data, spans))
-
-    @property
-    def has_free_inputs(self) -> bool:
-        """Whether a value that was picked at will, such as an offset, goes into the fault."""
-        return bool(self._free)
-
-    @property
-    def only_size(self) -> Size | None:
-        """The size, if one size that the user did not give is the only input that goes into the fault."""
-        sizes = {self._hints.sizes.get(origin) for origin in self._origins if origin.kind not in _PLACES}
-        size = sizes.pop() if len(sizes) == 1 else None
-        return size if size and not self._layout.is_given(size) else None
-
-    @property
-    def is_past_a_guarded_index(self) -> bool:
-        """Whether the index is a guarded one plus a constant, however the guarded one comes about."""
-        lengths = self._hints.lengths
-        return any(index.offset > 0 and lengths.implied(index) for index in map(lengths.polynomial, self._operands))
-
-    @property
-    def _is_lost_update(self) -> bool:
-        """Whether threads race to update one element, and no table of offsets or guessed scalar is to blame."""
-        has_free_scalar = any(origin.kind is Kind.SCALAR for origin in self._free)
-        return self.updates_one_element and not self._walks_a_piece and not has_free_scalar
-
-    @property
-    def updates_one_element(self) -> bool:
-        """Whether the fault is a race between threads that read and then write the same element."""
-        fault, spans = self._fault, [diagnostic.span for diagnostic in self._fault.diagnostics]
-        targets = [node.target.span for node in self._hints.dependence.nodes if isinstance(node, ir.Update)]
-        is_update = not fault.is_overwrite or spans[0] in targets
-        return fault.code == FaultCode.RACE and spans[0].text == spans[-1].text and is_update
-
-    @property
-    def _walks_a_piece(self) -> bool:
-        """Whether a loop counts on from an entry of a table, so that random entries make the pieces overlap."""
-        definitions = self._hints.dependence.definitions
-        values = [value for each in self._counters if isinstance(each, Variable) for value in definitions.of(each)]
-        is_counted = self._offsets or any(isinstance(value, ir.Update) for value in values)
-        return bool(is_counted and self.tables)
-
-    @property
-    def _is_own_length(self) -> bool:
-        if not (extent := self.extent):
-            return False
-        limits = [o for guard in self._guards for o in guard.origins if o.kind is Kind.EXTENT and o.path == extent.path]
-        return extent in limits or (bool(limits) and extent in self._hints.read_extents)
-
-    @property
-    def _includes_a_length(self) -> bool:
-        """Whether a guard lets the index be an array's length, as `i <= a.Length` does."""
-        exact = [guard.limit for guard in self._guards if guard.is_exact and guard.is_inclusive]
-        return self.passes_guard and any(isinstance(limit, Origin) and limit.kind is Kind.EXTENT for limit in exact)
-
-    @property
-    def passes_guard(self) -> bool:
-        """Whether the index is the very counter that a guard limits to the array's length, and yet goes beyond it."""
-        guards, overrun = self._hints.guards, self._fault.overrun
-        if not self.extent or not overrun or len(self._operands) != 1:
-            return False
-        if self.extent in self._guess.extents:
-            return self.extent in self._hints.read_extents and self._is_clamped_one_too_high
-        if (self._is_guarded_in_parts or self._is_clamped_one_too_high) and overrun.furthest >= 0:
-            return True
-        counter = guards.counter(guards.plain(self._operands[0]))
-        size = self._hints.sizes.get(self.extent)
-        if not counter or not size or self._hints.sizes.get(counter) is not size or overrun.furthest < 0:
-            return False
-        if guards.moving_limits[counter] or any(guard.limit is None for guard in guards.of[counter]):
-            return False
-        return any(
-            guard.is_inclusive and guard.limit == overrun.furthest if isinstance(guard.limit, int) else guard.is_exact
-            for guard in guards.of[counter]
-            if guard.limit and not self._follows_its_loop(guard)
-        )
-
-    @property
-    def _is_guarded_in_parts(self) -> bool:
-        """Whether guards limit each part of an index such as `y * width + x` or `start + threadIdx.x`."""
-        hints, index = self._hints, self._hints.lengths.polynomial(self._operands[0])
-        is_computed = len(index.parts) > 1 and not index.offset
-        return is_computed and self.extent not in hints.read_extents and hints.lengths.implied(index) is not None
-
-    @property
-    def _is_clamped_one_too_high(self) -> bool:
-        """Whether data is wrapped or clamped by a length, and yet the index reaches that length, and no further."""
-        overrun, origins = self._fault.overrun, self._hints.dependence.origins(self._operands)
-        lengths = {self._layout.input(origin) for origin in origins if origin.kind is Kind.EXTENT}
-        is_data = any(origin.kind is Kind.DATA for origin in self._free)
-        return bool(is_data and overrun and overrun.furthest == overrun.extent and overrun.extent in lengths)
-
-    @property
-    def misses_the_last_value(self) -> bool:
-        """Whether a table has an entry for each value of a type, such as `byte`, and the index goes one further."""
-        overrun = self._fault.overrun
-        if not overrun or self.extent or overrun.furthest != overrun.extent or len(self._operands) != 1:
-            return False
-        counts = [getattr(self._element(each), "maximum", 0) + 1 for each in self._free if each.kind is Kind.DATA]
-        return counts == [overrun.extent] and self._hints.lengths.adds_one(self._operands[0])
-
-    def _follows_its_loop(self, guard: Guard) -> bool:
-        """Whether the access comes after the guard's loop, where the counter is meant to be at its limit."""
-        access = self._fault.diagnostics[0].span
-        return any(
-            node.condition.span.start <= guard.span.start < node.condition.span.end
-            and self._hints.dependence.end_of(node) <= access.start
-            for node in self._hints.dependence.nodes
-            if isinstance(node, ir.While | ir.DoWhile | ir.For) and node.condition and node.span.source is access.source
-        )
-
-    @property
-    def counts_to_its_limit(self) -> bool:
-        """Whether a counter in the index runs from 0 up to and including a size, which is one round too many."""
-        limits = self._hints.included_limits(self._counters)
-        # `k <= 2` and `k <= 255` are usual ways to count to 3 and to 256.
-        return any(isinstance(limit, Origin) or (limit > 2 and limit % 2 == 0) for limit in limits)
-
-    @property
-    def passes_a_tested_length(self) -> bool:
-        """Whether threads overrun an array whose own length stops spare threads elsewhere, so that more is no cure."""
-        size = self._hints.sizes.get(self.extent) if self.extent in self._hints.read_extents else None
-        is_placed = {origin.kind for origin in self._hints.dependence.origins(self._operands)} >= _PLACES
-        return bool(size and size.is_limit and size.positions) and is_placed and not self._free
-
-    @property
-    def should_end_on_any_data(self) -> bool:
-        """Whether the fault is in a loop that compares counters alone, as `while (lo <= hi)` does."""
-        if self._fault.code != FaultCode.STEP_LIMIT:
-            return False
-        test = self._hints.dependence.operands_at(self._fault.diagnostics[0].span)[:1]
-        counters = self._hints.guards.counters(
-            [part for each in test for part in self._hints.guards.integer_tests(each)]
-        )
-        return bool(counters) and not data_in(self._hints, test)
-
-    def fills_a_last_tile(self, needed: int, natural: int) -> bool:
-        """Whether whole tiles, or their halos, overrun an array whose other guards allow for a ragged length."""
-        # An array that is padded for `a[i + 128]` would have all of those 128 elements in use.
-        if self.is_past_a_guarded_index and needed - natural < self._hints.lengths.polynomial(self._operands[0]).offset:
-            return True
-        size = self._hints.sizes.get(self.extent) if self.extent else None
-        is_guarded = size and size.is_limit and any({each.kind for each in at} == _PLACES for at in size.positions)
-        is_ragged = is_guarded or any(not guard.is_direct for guard in self._guards)
-        return is_ragged and self._loads_a_tile and needed % self._layout.block[0] == 0
-
-    @property
-    def guards_only_other_axes(self) -> bool:
-        """Whether a tile overruns an array along one axis, though spare threads are kept from it along another."""
-        if not self.extent or not self._is_own_length or not self._loads_a_tile or self._free:
-            return False
-        extents = [Origin(Kind.EXTENT, self.extent.path, axis) for axis in range(3) if axis != self.extent.axis]
-        return any(size.is_limit and size.positions for size in filter(None, map(self._hints.sizes.get, extents)))
-
-    @property
-    def _loads_a_tile(self) -> bool:
-        return {origin.kind for origin in self._hints.dependence.origins(self._operands)} & _PLACES == {Kind.THREAD}
-
-    @property
-    def escapes_its_test(self) -> bool:
-        """Whether the kernel steers an index by data and by the array's own length, and the index still passes it."""
-        extent, overrun, dependence = self.extent, self._fault.overrun, self._hints.dependence
-        if not extent or not overrun or overrun.furthest < 0 or any(self._length_repairs()):
-            return False
-        data = {origin for origin in dependence.origins(self._operands) if origin.kind is Kind.DATA}
-        if not data:
-            # Python's wrapping of a negative index reads the length too, but does not test it.
-            is_tested = extent in dependence.origins(map(self._hints.guards.plain, self._values))
-            return is_tested and overrun.furthest == overrun.extent
-        lengths = {Origin(Kind.EXTENT, extent.path, axis) for axis in range(3)}
-        tests = [node for node in dependence.nodes if isinstance(node, ir.Binary) and node.op in ORDERINGS]
-        compared = [dependence.origins([test]) for test in tests]
-        return all(any(each in origins and lengths & origins for origins in compared) for each in data)
-
-    def follows_the_grid(self, axis: int) -> bool:
-        """Whether the index comes from the thread's place in the whole grid along an axis."""
-        return {Origin(kind, axis=axis) for kind in _PLACES} <= self._hints.dependence.origins(self._operands)
-
-    def needs_an_idle_block(self, axis: int) -> bool:
-        """Whether a ragged last block got through, so that only a block with no data at all overruns, with its halo."""
-        extent, hints = self.extent, self._hints
-        if not extent or extent in self._guess.extents or not hints.uses_barriers or len(self._operands) != 1:
-            return False
-        size, is_behind = hints.sizes.get(extent), hints.lengths.polynomial(self._operands[0]).offset < 0
-        return bool(is_behind and size and size.is_limit and self._layout.extent(extent) % self._layout.block[axis])
+    def __init__(self, diagnosis: Diagnosis) -> None:
+        self._diagnosis, self._fault = diagnosis, diagnosis.fault
+        self._hints, self._given = diagnosis.hints, diagnosis.given
+        self._guess, self._layout = diagnosis.guess, diagnosis.layout
 
     def growth(self) -> Guess | None:
         """A guess with a longer array, unless the kernel checks the length itself or the index is unbounded data."""
         overrun, layout = self._fault.overrun, self._layout
-        if not self.extent or not overrun or overrun.furthest < 0 or self._is_own_length or self.passes_guard:
+        if (
+            not self._diagnosis.extent
+            or not overrun
+            or overrun.furthest < 0
+            or self._diagnosis.is_own_length
+            or self._diagnosis.passes_guard
+        ):
             return None
-        if self.extent in self._hints.read_extents and any(origin.kind is Kind.DATA for origin in self._free):
+        if self._diagnosis.extent in self._hints.read_extents and any(
+            origin.kind is Kind.DATA for origin in self._diagnosis.free
+        ):
             return None  # A longer array would lengthen the loops over it too, so the data must suit the array.
-        for bounds in map(self._bounds, self._data):
-            if "kind" not in bounds and not 0 <= bounds.get("low", -1) <= bounds.get("high", math.inf) <= _TAME:
+        for bounds in map(self._diagnosis.bounds, self._diagnosis.data):
+            if "kind" not in bounds and not 0 <= bounds.get("low", -1) <= bounds.get("high", math.inf) <= TAME:
                 return None
-        shape, length = layout.shape(self.extent.path), max(overrun.furthest + 1, 2 * overrun.extent)
+        shape, length = layout.shape(self._diagnosis.extent.path), max(overrun.furthest + 1, 2 * overrun.extent)
         others = math.prod(shape) // max(1, shape[overrun.axis])
         length = min(length, MAX_ELEMENTS // max(1, others))
         if length <= overrun.furthest:
             return None
-        return replace(self._guess, extents={**self._guess.extents, self.extent: length})
+        return replace(self._guess, extents={**self._guess.extents, self._diagnosis.extent: length})
 
-    def _element(self, origin: Origin) -> Type:
-        type = self._hints.dependence.inputs[origin.path]
-        return type.element if isinstance(type, ArrayType) else type
-
-    def repairs(self) -> Iterator[Repair]:
+    def __iter__(self) -> Iterator[Repair]:
         code = self._fault.code
-        if code in (FaultCode.BARRIER, FaultCode.UNSUPPORTED) or self.passes_guard or self.misses_the_last_value:
+        if (
+            code in (FaultCode.BARRIER, FaultCode.UNSUPPORTED)
+            or self._diagnosis.passes_guard
+            or self._diagnosis.misses_the_last_value
+        ):
             return
         if code == FaultCode.RACE:
             yield from self._race_repairs()
             return
-        if not self.should_end_on_any_data:
+        if not self._diagnosis.should_end_on_any_data:
             yield from self._data_repairs()
         yield from self._length_repairs()
         yield from self._centre_repairs()
         # A block that is too large overruns a shared array from the start. If only later ones do, it is a bug.
         overrun = self._fault.overrun
-        is_fixed_array = overrun and not self.extent and not (overrun.is_shared and overrun.block)
+        is_fixed_array = overrun and not self._diagnosis.extent and not (overrun.is_shared and overrun.block)
         if is_fixed_array or code in (FaultCode.STEP_LIMIT, FaultCode.OVERFLOW):
             yield from self._size_repairs()
         yield from self._tree_repairs()
@@ -415,51 +112,50 @@ class Diagnosis:
 
     def _race_repairs(self) -> Iterator[Repair]:
         layout = self._layout
-        if self._walks_a_piece and self._offsets:
-            bounds = {"low": 0, "high": _TAME, "kind": "sorted"}
-            yield Repair(self.with_data(bounds, self._offsets), f"{self._offsets[0]} in ascending order")
-        for table in () if self.updates_one_element else self._data:
+        if self._diagnosis.walks_a_piece and self._diagnosis.offsets:
+            bounds = {"low": 0, "high": TAME, "kind": "sorted"}
+            yield Repair(
+                self._diagnosis.with_data(bounds, self._diagnosis.offsets),
+                f"{self._diagnosis.offsets[0]} in ascending order",
+            )
+        for table in () if self._diagnosis.updates_one_element else self._diagnosis.data:
             if distinct := with_distinct(self._hints, self._guess, layout, [table]):
                 yield Repair(distinct, f"no value twice in {table}")
-        if not any(origin.kind is Kind.DATA for origin in self._free):
+        if not any(origin.kind is Kind.DATA for origin in self._diagnosis.free):
             # Not 0, which would hide a race such as that of a[i] = a[i + offset].
             # Nor a divisor of 1, which would hide that of total[i / width] += a[i].
-            values = (2,) if self._hints.divisors.intersection(self._free) else (1, 2)
+            values = (2,) if self._hints.divisors.intersection(self._diagnosis.free) else (1, 2)
             yield from self._scalar_repairs((*values, math.prod(layout.block) * math.prod(layout.grid)))
         if self._hints.strides:
             yield from self._block_repairs()
 
     def _data_repairs(self) -> Iterator[Repair]:
         overrun = self._fault.overrun
-        ladder = [(0, max(0, min(overrun.extent - 1, _TAME)))] if overrun else []
+        ladder = [(0, max(0, min(overrun.extent - 1, TAME)))] if overrun else []
         for low, high in (*ladder, (1, 9), (0, 1), (1, 1), (0, 0)):
-            for chosen in _each_then_all(self._data):
+            for chosen in _each_then_all(self._diagnosis.data):
                 if all(self._lies_within(data, low, high) for data in chosen):
                     continue  # Only luck could remove the fault.
-                guess = self.with_data({"low": low, "high": high}, chosen)
+                guess = self._diagnosis.with_data({"low": low, "high": high}, chosen)
                 yield Repair(guess, f"{' and '.join(map(str, chosen))} from {low} to {high}")
 
     def _lies_within(self, data: Data, low: int, high: int) -> bool:
-        bounds = self._bounds(data)
+        bounds = self._diagnosis.bounds(data)
         return bool(low <= bounds.get("low", -math.inf) and bounds.get("high", math.inf) <= high)
 
     def _length_repairs(self) -> Iterator[Repair]:
-        """A loop that takes several elements at a time needs a whole number of such groups."""
-        hints, guess = self._hints, self._guess
-        if not self.extent or not self._is_own_length or not (size := hints.sizes.get(self.extent)):
-            return
-        for counter in self._counters:
-            if hints.lengths.is_tested_in_a_sum(counter):
-                return
-            for value in hints.dependence.definitions.of(counter) if isinstance(counter, Variable) else ():
-                if isinstance(value, ir.Update) and (step := int(constant_value(value.value) or 0)) > 1:
-                    sizes = {**guess.sizes, size: -(-self._layout.size(size) // step) * step}
-                    yield Repair(replace(guess, sizes=sizes), f"a multiple of {step} elements in {self.extent.path}")
+        guess, extent = self._guess, self._diagnosis.extent
+        for size, step in self._diagnosis.groups():
+            assert extent
+            sizes = {**guess.sizes, size: -(-self._layout.size(size) // step) * step}
+            yield Repair(replace(guess, sizes=sizes), f"a multiple of {step} elements in {extent.path}")
 
     def _centre_repairs(self) -> Iterator[Repair]:
         """A window that reaches half its length to each side needs an odd length."""
-        for origin in sorted(self._origins & self._hints.halved, key=str):
-            is_own = origin.kind is Kind.EXTENT and self.extent and origin.path == self.extent.path
+        for origin in sorted(self._diagnosis.origins & self._hints.halved, key=str):
+            is_own = (
+                origin.kind is Kind.EXTENT and self._diagnosis.extent and origin.path == self._diagnosis.extent.path
+            )
             if is_own and (length := self._layout.input(origin)) % 2 == 0:
                 yield Repair(
                     with_input(self._hints, self._guess, origin, length - 1), f"an odd length of {origin.path}"
@@ -467,8 +163,8 @@ class Diagnosis:
 
     def _scalar_repairs(self, values: tuple[int, ...]) -> Iterator[Repair]:
         guess = self._guess
-        paths = [origin.path for origin in self._free if origin.kind is Kind.SCALAR]
-        if any(origin in self._hints.pitches for origin in self._free):
+        paths = [origin.path for origin in self._diagnosis.free if origin.kind is Kind.SCALAR]
+        if any(origin in self._hints.pitches for origin in self._diagnosis.free):
             values = tuple(sorted(values, key=lambda value: value <= 1))  # A width of 1 is the last resort.
         for value in values:
             for chosen in _each_then_all(paths):
@@ -481,7 +177,7 @@ class Diagnosis:
 
     def _size_repairs(self) -> Iterator[Repair]:
         guess, overrun, hints = self._guess, self._fault.overrun, self._hints
-        inputs = sorted((origin for origin in self._origins if origin in hints.sizes), key=str)
+        inputs = sorted((origin for origin in self._diagnosis.origins if origin in hints.sizes), key=str)
         if self._fault.code == FaultCode.STEP_LIMIT:
             inputs = [member for member, size in hints.sizes.items() if isinstance(member, Origin) and size.is_limit]
         names = " and ".join(
@@ -492,7 +188,7 @@ class Diagnosis:
             if smaller:
                 yield Repair(replace(guess, sizes={**guess.sizes, **smaller}), f"{names} at most {cap}")
         # A table may well have one entry for each thread or block. A shared array that a block overruns is a bug.
-        kinds = {origin.kind for origin in self._origins}
+        kinds = {origin.kind for origin in self._diagnosis.origins}
         if overrun and overrun.extent and not overrun.is_shared and kinds & {Kind.THREAD, Kind.BLOCK}:
             grid, block = self._layout.grid, self._layout.block
             if Kind.THREAD in kinds:

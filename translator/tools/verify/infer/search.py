@@ -23,9 +23,10 @@ from translator.tools.verify.cases import Case
 from translator.tools.verify.compare import compare
 from translator.tools.verify.infer import edge_checks, off_by_one, races, rounds, unguarded
 from translator.tools.verify.infer.dependence import Origin
+from translator.tools.verify.infer.diagnosis import Diagnosis, identity
 from translator.tools.verify.infer.guess import TRIALS, Given, Guess, Layout
 from translator.tools.verify.infer.hints import Hints
-from translator.tools.verify.infer.repairs import Diagnosis, identity
+from translator.tools.verify.infer.repairs import Repairs
 from translator.tools.verify.runs import Interpreter, Outcome
 
 _MAX_RUNS_PER_TRIAL = 120
@@ -152,7 +153,7 @@ class Search:
     def _grown(self, guess: Guess) -> tuple[Guess, Outcome | KernelFault]:
         while isinstance(outcome := self._probe(guess), KernelFault) and not self._is_spent:
             diagnosis = self._diagnose(guess, outcome)
-            if diagnosis.escapes_its_test or not (grown := diagnosis.growth()):
+            if diagnosis.escapes_its_test or not (grown := Repairs(diagnosis).growth()):
                 break
             guess = grown
         return guess, outcome
@@ -223,7 +224,7 @@ class Search:
             fault, diagnosis = outcome, self._diagnose(guess, outcome)
             if fault.code == FaultCode.STEP_LIMIT and not self._may_run_longer:
                 return None
-            if not self._is_spent and diagnosis.extent and (grown := diagnosis.growth()):
+            if not self._is_spent and diagnosis.extent and (grown := Repairs(diagnosis).growth()):
                 first_overruns.setdefault(diagnosis.extent, (guess, fault))
                 guess, outcome = grown, self._probe(grown)
             elif found := self._repair(guess, fault, diagnosis, mended):
@@ -251,7 +252,7 @@ class Search:
         """The first change after which the kernel gets past this fault, and past those before it."""
         mended.add(diagnosis.state)
         case = self.layout(guess).case()
-        for repair in diagnosis.repairs():
+        for repair in Repairs(diagnosis):
             if self._is_spent:
                 break
             if self.layout(repair.guess).case() == case:
@@ -264,7 +265,7 @@ class Search:
             is_other_launch = is_other_block or repair.guess.scalars != guess.scalars
             if isinstance(outcome, Outcome) and is_other_launch and _skips_the_access(outcome, fault):
                 continue
-            if isinstance(outcome, Outcome) or (after := self._diagnose(repair.guess, outcome)).growth():
+            if isinstance(outcome, Outcome) or Repairs(after := self._diagnose(repair.guess, outcome)).growth():
                 return repair.guess, outcome, repair.assumption
             is_bad_access = outcome.code in (FaultCode.INDEX, FaultCode.UNWRITTEN)
             is_bad_block = is_other_block and is_bad_access and not after.extent

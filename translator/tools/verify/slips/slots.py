@@ -19,8 +19,8 @@ from translator.ir.fold import constant_value
 from translator.ir.query import is_integer, without_conversions
 from translator.ir.symbols import Variable
 from translator.ir.walk import children, walk
+from translator.tools.verify.infer.diagnosis import input_path
 from translator.tools.verify.infer.hints import Hints
-from translator.tools.verify.infer.repairs import input_path
 from translator.tools.verify.slips.elements import Slip
 
 _MOST_SLOTS = 32
