@@ -175,7 +175,7 @@ class Verifier:
 def _reports_slips(search: Search, report: KernelReport) -> bool:
     slips = find_slips(search) if search.safe else []
     for span, reason, is_often_meant in slips:
-        help = "if that is meant, give the kernel a case file, best of all with the results that you expect"
+        help = "correct the index or its guard; or, if it is meant, give a case file with the results that you expect"
         code = VerifyCode.UNUSUAL_INDEX if is_often_meant else VerifyCode.SLIP
         report.diagnostics.append(code.at(span, f"an index may be wrong: {reason}", help))
     if all(slip.is_often_meant for slip in slips):
